@@ -1,0 +1,38 @@
+#pragma once
+
+#include <clave/device.hpp>
+#include <clave/dtype.hpp>
+
+#include <string>
+#include <vector>
+
+namespace clave::cli {
+
+enum ExitCode : int { success = 0, check_failed = 1, bad_input = 2, device_failed = 3 };
+
+/// With `only`, just the chosen device.
+void list_devices(const Device& chosen, bool only, bool as_json);
+
+/// Whether every result was right.
+bool run_demo(const Device& device);
+
+struct EvalRequest {
+    std::string expression;
+    std::vector<std::string> bindings;  ///< NAME=VALUE
+    std::string output;                 ///< empty to print
+    ScalarType real = ScalarType::float64;
+};
+void run_eval(const Device& device, const EvalRequest& request);
+
+struct TransformRequest {
+    struct Step {
+        std::string option;
+        std::string value;
+    };
+    std::string input;
+    std::string output;
+    std::vector<Step> steps;  ///< in the order given
+};
+void run_transform(const Device& device, const TransformRequest& request);
+
+}  // namespace clave::cli

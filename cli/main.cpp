@@ -1,0 +1,134 @@
+// The command line's grammar and exit codes.
+
+#include "commands.hpp"
+
+#include <clave/error.hpp>
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+namespace clave::cli {
+namespace {
+
+CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
+    CLI::App* command =
+        app.add_subcommand("eval", "Evaluate an expression: clave eval EXPR [NAME=VALUE ...]");
+    command->footer(
+        "EXPR has Python's syntax. A VALUE is a .npy file or an expression.\n"
+        "  clave eval 'A @ x' A=a.npy x=x.npy -o y.npy\n"
+        "  clave eval 'sin(k * x)' k=0.5 'x=[0,3,6,9]'");
+    command->add_option("-o,--output", request.output, "Write a .npy file instead of printing")
+        ->type_name("FILE")
+        ->check([](const std::string& path) { return path.empty() ? "the file name is empty" : ""; });
+    command
+        ->add_option_function<std::string>(
+            "--type",
+            [&](const std::string& type) {
+                request.real = type == "f32" ? ScalarType::float32 : ScalarType::float64;
+            },
+            "The type of fractions, and of integers where a float is needed (default f64)")
+        ->check(CLI::IsMember({"f32", "f64"}));
+    // EXPR may start with a minus sign, so it cannot be a positional option.
+    command->allow_extras();
+    return command;
+}
+
+void read_eval_words(const CLI::App& command, EvalRequest& request) {
+    std::vector<std::string> words = command.remaining();
+    std::erase(words, "--");
+    for (const std::string& word : words) {
+        if (word.starts_with("--"))
+            throw UsageError(fmt::format("eval has no option {}; see clave eval --help", word));
+    }
+    if (words.empty()) throw UsageError("eval needs an expression, as in: clave eval 'a + b' a=a.npy b=2");
+    request.expression = words.front();
+    request.bindings.assign(words.begin() + 1, words.end());
+}
+
+CLI::App* add_transform(CLI::App& app, TransformRequest& request) {
+    CLI::App* command =
+        app.add_subcommand("transform", "Move the vertices of a .obj mesh or an (n, 3) .npy array");
+    command->footer("The steps apply in the order given, and may repeat.");
+    command->add_option("IN", request.input, "The file to read")->required()->type_name("FILE");
+    command->add_option("-o,--output", request.output, "The file to write, which may be IN")
+        ->required()
+        ->type_name("FILE");
+    const auto add_step = [&](const char* option, const char* form, const char* help) {
+        const auto record = [&request, option](const std::string& value) {
+            request.steps.push_back({option, value});
+        };
+        command->add_option_function<std::string>(option, record, help)->type_name(form)->trigger_on_parse();
+    };
+    add_step("--matrix", "VALUE", "A 4x4, 3x4 or 3x3 matrix, rows first, as a .npy file or an expression");
+    add_step("--scale", "S|X,Y,Z", "Scale about the origin");
+    add_step("--rotate", "AXIS,DEGREES", "Turn about x, y or z, by the right-hand rule");
+    add_step("--translate", "X,Y,Z", "Shift");
+    return command;
+}
+
+ExitCode run(int argc, char** argv) {
+    CLI::App app("Checked, fast computing on OpenCL devices", "clave");
+    app.set_version_flag("--version", fmt::format("clave {}", version()));
+    app.require_subcommand(0, 1);
+
+    bool as_json = false;
+    EvalRequest eval_request;
+    TransformRequest transform_request;
+    CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices");
+    devices->add_flag("--json", as_json, "Print everything known of each device as JSON");
+    CLI::App* demo = app.add_subcommand("demo", "Run, check and time the five jobs");
+    CLI::App* eval = add_eval(app, eval_request);
+    CLI::App* transform = add_transform(app, transform_request);
+    std::string selector;
+    for (CLI::App* command : {&app, devices, demo, eval, transform}) {
+        command->add_option("--device", selector, "gpu, cpu, an id such as 1:0, or part of a name")
+            ->type_name("DEVICE");
+    }
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? success : bad_input;
+    }
+    if (app.get_subcommands().empty()) {
+        fmt::print(stderr, "{}", app.help());
+        return bad_input;
+    }
+    if (eval->parsed()) read_eval_words(*eval, eval_request);
+
+    const Device device = selector.empty() ? Device::best() : Device::open(selector);
+    if (devices->parsed()) list_devices(device, !selector.empty(), as_json);
+    if (eval->parsed()) run_eval(device, eval_request);
+    if (transform->parsed()) run_transform(device, transform_request);
+    const bool right = !demo->parsed() || run_demo(device);
+    if (std::fflush(stdout) != 0)
+        throw std::system_error(errno, std::generic_category(), "cannot write the results");
+    return right ? success : check_failed;
+}
+
+ExitCode report(const char* message, ExitCode code) noexcept {
+    static_cast<void>(std::fprintf(stderr, "clave: %s\n", message));
+    return code;
+}
+
+}  // namespace
+}  // namespace clave::cli
+
+int main(int argc, char** argv) {
+    using namespace clave::cli;
+    try {
+        return run(argc, argv);
+    } catch (const clave::DeviceError& error) {
+        return report(error.what(), device_failed);
+    } catch (const clave::OutOfMemory& error) {
+        return report(error.what(), device_failed);
+    } catch (const std::bad_alloc&) {
+        return report("the host is out of memory", device_failed);
+    } catch (const std::exception& error) {
+        return report(error.what(), bad_input);
+    }
+}

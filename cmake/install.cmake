@@ -1,0 +1,19 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/clave)
+install(TARGETS clave EXPORT clave)
+install(TARGETS clave_cli)
+install(DIRECTORY include/clave TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+# Every dependency is private to the shared library, so the exported target is the whole package.
+install(EXPORT clave NAMESPACE clave:: FILE claveConfig.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(claveConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/claveConfigVersion.cmake DESTINATION ${package_dir})
+
+# Relative paths keep an installation working under `--prefix` and after a move.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set_target_properties(clave_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+configure_file(cmake/clave.pc.in clave.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/clave.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <clave/any_view.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace clave {
+
+/// `Array<T>` with its element type known at run time; see there for each call's contract.
+/// Items are read and written through `view()`.
+class CLAVE_API AnyArray {
+public:
+    /// Empty and on no device, as a moved-from array is.
+    explicit AnyArray(DType dtype = {});
+    AnyArray(const Device& device, DType dtype);
+    /// Evaluates an expression.
+    explicit AnyArray(const AnyExpr& value);
+    static AnyArray uninitialized(const Device& device, DType dtype, const Shape& shape);
+
+    AnyArray(AnyArray&& other) noexcept;
+    AnyArray& operator=(AnyArray&& other) noexcept;
+    ~AnyArray();
+    /// Takes the value's device, type, shape and items.
+    AnyArray& operator=(const AnyExpr& value);
+
+    Device device() const { return whole_.device(); }
+    DType dtype() const noexcept { return whole_.dtype(); }
+    const Shape& shape() const noexcept { return whole_.shape(); }
+    std::uint64_t size() const noexcept { return whole_.size(); }
+    AnyView view() { return *this; }
+    AnyView view() const { return *this; }
+
+    std::uint64_t capacity() const noexcept;
+    void reserve(Index count);
+    void resize(const Shape& shape);
+    void clear();
+    void shrink_to_fit();
+    /// Appends the `dtype().size()` bytes at `item`.
+    void push_back(const void* item);
+
+private:
+    friend struct detail::Access;
+    friend class AnyView;
+    template <Element>
+    friend class Array;
+
+    /// Grows by one item and gives its place on the host, so that a typed caller stores it without a call.
+    void* append();
+    void prepare_append();
+    void prepare_size_change(const char* operation, std::uint64_t kept, std::uint64_t needed);
+
+    AnyView whole_;
+};
+
+}  // namespace clave

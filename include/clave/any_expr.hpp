@@ -1,0 +1,61 @@
+#pragma once
+
+#include <clave/any_array.hpp>
+#include <clave/number.hpp>
+
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace clave {
+
+namespace detail {
+struct Node;
+}
+
+/// `Expr<T>` with its element type known at run time: a graph that runs as one kernel when it is used.
+class CLAVE_API AnyExpr {
+public:
+    AnyExpr() = default;
+    /// The items of a view or an array as they are now.
+    AnyExpr(const AnyView& view);
+    template <class X>
+    requires std::is_convertible_v<const X&, AnyView> AnyExpr(const X& array)
+        : AnyExpr(static_cast<AnyView>(array)) {}
+    /// A plain number, which takes the type of the array that it meets.
+    AnyExpr(Number number);
+    template <detail::NumberType T>
+    AnyExpr(T number) : AnyExpr(Number(number)) {}
+
+    /// 0, 1, 2 ... in row-major order.
+    static AnyExpr iota(const Device& device, DType dtype, const Shape& shape);
+    static AnyExpr zeros(const Device& device, DType dtype, const Shape& shape);
+    /// Every item is the `dtype.size()` bytes at `item`.
+    static AnyExpr full(const Device& device, DType dtype, const Shape& shape, const void* item);
+
+    /// An element-wise function by its NumPy name. Integers become `real` where a float is needed.
+    static AnyExpr call(std::string_view function, std::span<const AnyExpr> operands,
+                        ScalarType real = ScalarType::float32);
+    static AnyExpr call(std::string_view function, std::initializer_list<AnyExpr> operands,
+                        ScalarType real = ScalarType::float32) {
+        return call(function, std::span(operands.begin(), operands.size()), real);
+    }
+    /// The names that `call` takes.
+    static std::vector<std::string_view> functions();
+
+    AnyExpr cast(DType dtype) const;
+
+    /// No device for a plain number.
+    Device device() const;
+    DType dtype() const;
+    const Shape& shape() const;
+
+private:
+    friend struct detail::Access;
+    std::shared_ptr<const detail::Node> node_;
+};
+
+}  // namespace clave

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <clave/device.hpp>
+#include <clave/dtype.hpp>
+#include <clave/shape.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace clave {
+
+class AnyArray;
+class AnyExpr;
+
+namespace detail {
+
+class Storage;
+
+/// Where a view's items lie in their storage, counted in items.
+struct Layout {
+    Shape shape;
+    std::int64_t strides[Shape::max_rank] = {};
+    std::int64_t offset = 0;
+};
+
+}  // namespace detail
+
+/// Device memory that the host can address until this is destroyed.
+class CLAVE_API AnyMapping {
+public:
+    AnyMapping() = default;
+    AnyMapping(AnyMapping&&) noexcept = default;
+    AnyMapping& operator=(AnyMapping&&) noexcept = default;
+
+    /// Null when empty. It may be written through only if it came from `map_write`.
+    void* data() const noexcept { return memory_.get(); }
+    std::size_t size_bytes() const noexcept { return memory_ ? size_ : 0; }
+
+private:
+    friend class AnyView;
+    std::shared_ptr<void> memory_;
+    std::size_t size_ = 0;
+};
+
+/// `View<T>` with its element type known at run time; see there for each call's contract.
+class CLAVE_API AnyView {
+public:
+    AnyView() = default;
+    AnyView(AnyArray& array);
+    AnyView(AnyArray&& array);
+    /// A read-only view.
+    AnyView(const AnyArray& array);
+    AnyView(const AnyView&) = default;
+    AnyView(AnyView&&) noexcept = default;
+    AnyView& operator=(const AnyView&) & = default;
+    AnyView& operator=(AnyView&&) & noexcept = default;
+
+    Device device() const;
+    DType dtype() const noexcept { return dtype_; }
+    const Shape& shape() const noexcept { return layout_.shape; }
+    std::uint64_t size() const noexcept { return layout_.shape.size(); }
+    bool is_contiguous() const noexcept;
+    bool is_writable() const noexcept { return writable_; }
+
+    AnyView slice(Index begin, Index end, Index step = 1, Axis axis = {}) const;
+    AnyView reshape(const Shape& shape) const;
+    AnyView transpose() const;
+    AnyView as(DType dtype) const;
+    /// The same items, read-only.
+    AnyView as_const() const;
+
+    AnyArray clone() const;
+    void assign(const AnyExpr& value) const;
+
+    /// Copies the item at a row-major position into `dtype().size()` bytes.
+    void get(Index index, void* item) const;
+    void set(Index index, const void* item) const;
+    /// Copies the only item.
+    void item(void* item) const;
+    void copy_to(std::span<std::byte> host) const;
+    void copy_from(std::span<const std::byte> host) const;
+    AnyMapping map_read() const;
+    AnyMapping map_write() const;
+
+private:
+    friend struct detail::Access;
+    friend class AnyArray;
+    AnyMapping map(bool write) const;
+
+    std::shared_ptr<detail::Storage> storage_;
+    DType dtype_;
+    detail::Layout layout_{Shape(0)};
+    bool writable_ = true;
+};
+
+}  // namespace clave

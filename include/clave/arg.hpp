@@ -1,0 +1,73 @@
+#pragma once
+
+#include <clave/any_expr.hpp>
+#include <clave/expr.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+namespace clave {
+
+class Arg;
+
+/// Room for `count` items in each work-group, for a `local T*` parameter.
+CLAVE_API Arg local(Index count);
+
+/// Passes an array, `const` or not, to a pointer that lacks `const`, on your word that it is only read.
+CLAVE_API Arg read_only(const AnyView& array);
+
+namespace detail {
+
+struct ArgData {
+    enum class Kind : std::uint8_t { null, number, value, array, local };
+
+    Kind kind = Kind::null;
+    bool only_read = false;  ///< the caller's word, from `read_only`
+    Number number;
+    DType value_type;
+    std::vector<std::byte> value;
+    AnyView array;
+    std::uint64_t local_count = 0;
+};
+
+}  // namespace detail
+
+/// One argument of a launch. It holds a copy of a value, or a view of an array.
+class CLAVE_API Arg {
+public:
+    /// A null pointer.
+    Arg(std::nullptr_t = nullptr) {}
+    Arg(Number number);
+    /// An OpenCL vector, a struct or a number, from its `dtype.size()` bytes.
+    Arg(DType dtype, const void* bytes);
+
+    /// A number, an enum, an OpenCL vector, a struct, an array, a view, or an expression, which is run now.
+    template <class X>
+    requires(!std::is_same_v<std::remove_cvref_t<X>, Arg>) Arg(X&& value) {
+        using T = std::remove_cvref_t<X>;
+        if constexpr (std::is_null_pointer_v<T>) {
+            data_.kind = detail::ArgData::Kind::null;
+        } else if constexpr (std::is_convertible_v<T, Number>) {
+            set_number(value);
+        } else if constexpr (std::is_convertible_v<X&, AnyView>) {
+            set_array(value);
+        } else if constexpr (std::is_convertible_v<T, AnyExpr>) {
+            set_array(AnyArray(AnyExpr(value)).view().as_const());
+        } else {
+            static_assert(Element<T>, "a kernel cannot reach host memory: pass clave::upload(device, data)");
+            set_value(dtype_of<T>(), &value);
+        }
+    }
+
+private:
+    friend struct detail::Access;
+    void set_number(Number number);
+    void set_value(DType dtype, const void* bytes);
+    void set_array(AnyView array);
+
+    detail::ArgData data_;
+};
+
+}  // namespace clave

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <clave/array.hpp>
+#include <clave/device.hpp>
+#include <clave/elementwise.hpp>
+#include <clave/error.hpp>
+#include <clave/eval.hpp>
+#include <clave/geometry.hpp>
+#include <clave/io.hpp>
+#include <clave/kernel.hpp>
+#include <clave/linalg.hpp>
+#include <clave/program.hpp>
+#include <clave/sources.hpp>
+#include <clave/vector_types.hpp>

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <clave/export.hpp>
+#include <clave/vec.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+namespace clave {
+
+/// What one lane of an element holds. `structure` is bytes that only the user's kernels interpret.
+enum class ScalarType : std::uint8_t {
+    boolean,
+    int8,
+    uint8,
+    int16,
+    uint16,
+    int32,
+    uint32,
+    int64,
+    uint64,
+    float32,
+    float64,
+    structure,
+};
+
+/// An element type known at run time: a number, an OpenCL vector or a struct.
+class CLAVE_API DType {
+public:
+    /// A single number.
+    constexpr DType(ScalarType scalar = ScalarType::float32) : scalar_(scalar), size_(size_of(scalar)) {}
+    /// An OpenCL vector of 2, 3, 4, 8 or 16 integers or floats.
+    static DType vector(ScalarType scalar, int lanes);
+    /// A struct of so many bytes.
+    static DType structure(std::size_t bytes);
+
+    constexpr ScalarType scalar() const noexcept { return scalar_; }
+    constexpr int lanes() const noexcept { return lanes_; }
+    /// Bytes an element takes.
+    constexpr std::size_t size() const noexcept { return size_; }
+
+    /// A bool, an integer or a float, and not a vector of them.
+    constexpr bool is_number() const noexcept { return lanes_ == 1 && scalar_ != ScalarType::structure; }
+    constexpr bool is_float() const noexcept { return is_number() && scalar_ >= ScalarType::float32; }
+    constexpr bool is_integer() const noexcept {
+        return is_number() && !is_float() && scalar_ != ScalarType::boolean;
+    }
+    /// A number that can be negative.
+    constexpr bool is_signed() const noexcept {
+        return is_float() || (is_integer() && static_cast<int>(scalar_) % 2 == 1);
+    }
+
+    /// `float32`, `uint8`, `bool`, `float32x4`, `struct of 12 bytes`.
+    std::string name() const;
+
+    friend constexpr bool operator==(const DType&, const DType&) = default;
+
+private:
+    static constexpr std::uint32_t size_of(ScalarType scalar) {
+        constexpr std::uint32_t sizes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 1};
+        return sizes[static_cast<int>(scalar)];
+    }
+
+    ScalarType scalar_;
+    std::uint8_t lanes_ = 1;
+    std::uint32_t size_;
+};
+
+namespace detail {
+
+template <class T>
+concept NumberType =
+    (std::is_integral_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+template <class T>
+concept ComplexLike = requires(const T& value) {
+    value.real();
+    value.imag();
+};
+
+template <class T>
+inline constexpr int lanes_of = 0;
+template <class T, int Lanes>
+inline constexpr int lanes_of<Vec<T, Lanes>> = Lanes;
+
+constexpr ScalarType integer_type(std::size_t bytes, bool is_signed) {
+    const int step = bytes == 8 ? 3 : static_cast<int>(bytes / 2);
+    return static_cast<ScalarType>(2 * step + (is_signed ? 1 : 2));
+}
+
+template <class T>
+inline constexpr ScalarType scalar_of = std::is_same_v<T, bool>     ? ScalarType::boolean
+                                        : std::is_same_v<T, float>  ? ScalarType::float32
+                                        : std::is_same_v<T, double> ? ScalarType::float64
+                                        : std::is_integral_v<T> ? integer_type(sizeof(T), std::is_signed_v<T>)
+                                                                : ScalarType::structure;
+template <class T, int Lanes>
+inline constexpr ScalarType scalar_of<Vec<T, Lanes>> = scalar_of<T>;
+
+}  // namespace detail
+
+/// What an array can hold: a number, an enum, an OpenCL vector or a trivially copyable struct.
+template <class T>
+concept Element =
+    !std::is_const_v<T> && (detail::NumberType<T> || std::is_enum_v<T> ||
+                            ((std::is_class_v<T> || std::is_union_v<T>)&&std::is_trivially_copyable_v<T> &&
+                             !detail::ComplexLike<T>));
+
+/// The run-time type of `T`.
+template <Element T>
+DType dtype_of() {
+    if constexpr (std::is_enum_v<T>) {
+        return dtype_of<std::underlying_type_t<T>>();
+    } else if constexpr (detail::lanes_of<T> != 0) {
+        return DType::vector(detail::scalar_of<T>, detail::lanes_of<T>);
+    } else if constexpr (detail::NumberType<T>) {
+        return detail::scalar_of<T>;
+    } else {
+        return DType::structure(sizeof(T));
+    }
+}
+
+}  // namespace clave

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <clave/any_expr.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clave {
+
+/// A name in expression text, and the array, view, expression or number that it stands for.
+struct Binding {
+    std::string name;
+    AnyExpr value;
+};
+
+struct EvalOptions {
+    /// Where arrays written in the text are made. By default the bindings' device, or else the best one.
+    Device device{};
+    /// The type of fractional numbers in the text, and of integers where a float is needed.
+    /// A device without doubles always uses `float32`.
+    ScalarType real = ScalarType::float64;
+};
+
+/// Evaluates an expression in Python's syntax, such as `A @ x + sin(b)`.
+CLAVE_API AnyArray eval(std::string_view text, const std::vector<Binding>& bindings = {},
+                        const EvalOptions& options = {});
+
+}  // namespace clave

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <clave/arg.hpp>
+#include <clave/range.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clave {
+
+namespace detail {
+struct UserKernel;
+}
+
+enum class ParameterKind : std::uint8_t { value, global, constant, local, image, sampler };
+
+/// A kernel's parameter, as the device's compiler sees it.
+struct Parameter {
+    std::string name;
+    std::string type_name;  ///< such as `global const real*`
+    ParameterKind kind = ParameterKind::value;
+    /// The value's or pointee's type with typedefs resolved.
+    DType dtype;
+    /// False where `dtype` says nothing: `void*`, a pointer to an incomplete struct, an image, a sampler.
+    bool has_dtype = true;
+    /// The kernel cannot write through it.
+    bool is_const = false;
+};
+
+/// A handle on one of a program's kernels, which threads may share.
+class CLAVE_API Kernel {
+public:
+    /// False for a default-constructed handle, whose other calls throw.
+    explicit operator bool() const noexcept { return kernel_ != nullptr; }
+    const std::string& name() const;
+    const std::vector<Parameter>& parameters() const;
+
+    /// Checks the arguments against the signature and queues the work; it does not wait.
+    template <class... Args>
+    void operator()(const Range& range, Args&&... args) const {
+        if constexpr (sizeof...(Args) == 0) {
+            launch(range, {});
+        } else {
+            const Arg list[] = {Arg(args)...};
+            launch(range, list);
+        }
+    }
+    void launch(const Range& range, std::span<const Arg> args) const;
+
+private:
+    friend class Program;
+    std::shared_ptr<detail::UserKernel> kernel_;
+};
+
+}  // namespace clave

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <clave/dtype.hpp>
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+
+namespace clave {
+
+/// One host number of any element type.
+class CLAVE_API Number {
+public:
+    Number() = default;
+    template <detail::NumberType T>
+    Number(T value) noexcept : type_(detail::scalar_of<T>) {
+        std::memcpy(&bits_, &value, sizeof value);
+    }
+    /// The number of this type that is stored at `bytes`.
+    Number(DType type, const void* bytes);
+
+    DType dtype() const noexcept { return type_; }
+    /// Its `dtype().size()` bytes.
+    const void* data() const noexcept { return &bits_; }
+    /// The nearest double.
+    double to_double() const noexcept;
+    /// The fewest digits that read back exactly, in any locale.
+    std::string to_string() const;
+
+private:
+    ScalarType type_ = ScalarType::int32;
+    std::uint64_t bits_ = 0;
+};
+
+}  // namespace clave

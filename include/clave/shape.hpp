@@ -1,0 +1,67 @@
+#pragma once
+
+#include <clave/export.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+
+namespace clave {
+
+/// A position or a count. It takes any integer, so that a negative one is refused rather than wrapped.
+class Index {
+public:
+    template <std::integral I>
+    constexpr Index(I value) noexcept
+        : value_(std::is_unsigned_v<I> && static_cast<std::int64_t>(value) < 0
+                     ? INT64_MAX
+                     : static_cast<std::int64_t>(value)) {}
+
+    constexpr std::int64_t value() const noexcept { return value_; }
+
+private:
+    std::int64_t value_;
+};
+
+/// An axis, counted from 0, or from the last as -1.
+struct Axis {
+    int index = 0;
+};
+
+/// The extents of an array, rows first. `Shape{}` is rank 0 and has one item.
+class CLAVE_API Shape {
+public:
+    static constexpr int max_rank = 8;
+
+    Shape() = default;
+    /// Refuses a negative extent, more than `max_rank` of them, and 2^63 - 1 or more items.
+    template <std::integral... I>
+    Shape(I... extents) {
+        (append(extents), ...);
+    }
+    explicit Shape(std::span<const std::uint64_t> extents);
+
+    int rank() const noexcept { return rank_; }
+    /// The number of items.
+    std::uint64_t size() const noexcept { return size_; }
+    /// The extent of an axis.
+    std::uint64_t operator[](Index axis) const;
+    const std::uint64_t* begin() const noexcept { return extents_; }
+    const std::uint64_t* end() const noexcept { return extents_ + rank_; }
+    /// As Python writes it: `(4, 4)`, `(3,)`, `()`.
+    std::string to_string() const;
+
+    friend bool operator==(const Shape&, const Shape&) = default;
+
+private:
+    friend struct detail::Access;
+    void append(Index extent);
+
+    std::uint64_t extents_[max_rank] = {};
+    std::uint64_t size_ = 1;
+    int rank_ = 0;
+};
+
+}  // namespace clave

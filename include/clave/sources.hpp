@@ -1,0 +1,61 @@
+#pragma once
+
+#include <clave/array.hpp>
+
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+
+namespace clave {
+
+namespace detail {
+
+/// The item type of a contiguous host range.
+template <class R>
+using HostItem = typename decltype(std::span(std::declval<const R&>()))::value_type;
+
+}  // namespace detail
+
+/// Copies a contiguous host range of `shape.size()` items, which may change as soon as this returns.
+template <class T = void, class R, Element Item = detail::HostItem<R>>
+Array<Item> upload(const Device& device, const R& host, const Shape& shape) {
+    static_assert(std::is_void_v<T> || std::is_same_v<T, Item>,
+                  "upload does not convert: upload the range as it is, then use cast<T>");
+    auto array = Array<Item>::uninitialized(device, shape);
+    array.copy_from(std::span(host));
+    return array;
+}
+
+/// Copies a contiguous host range into a rank-1 array.
+template <class T = void, class R, Element Item = detail::HostItem<R>>
+Array<Item> upload(const Device& device, const R& host) {
+    return upload<T>(device, host, std::span(host).size());
+}
+
+template <Element T>
+Array<T> upload(const Device& device, std::initializer_list<T> items, const Shape& shape) {
+    return upload(device, std::span(items.begin(), items.size()), shape);
+}
+
+template <Element T>
+Array<T> upload(const Device& device, std::initializer_list<T> items) {
+    return upload(device, std::span(items.begin(), items.size()));
+}
+
+/// 0, 1, 2 ... in row-major order. Small integer types wrap; floats round to nearest.
+template <detail::NumberType T>
+Expr<T> iota(const Device& device, const Shape& shape) {
+    return Expr<T>(AnyExpr::iota(device, dtype_of<T>(), shape));
+}
+
+template <Element T>
+Expr<T> zeros(const Device& device, const Shape& shape) {
+    return Expr<T>(AnyExpr::zeros(device, dtype_of<T>(), shape));
+}
+
+template <Element T>
+Expr<T> full(const Device& device, const Shape& shape, const T& value) {
+    return Expr<T>(AnyExpr::full(device, dtype_of<T>(), shape, &value));
+}
+
+}  // namespace clave

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <clave/any_view.hpp>
+#include <clave/expr.hpp>
+#include <clave/mapping.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace clave {
+
+/// Some of an array's items, with strides. It shares the storage and keeps it alive.
+/// As with `std::span`, `View<const T>` is the read-only form and `=` rebinds; `assign` writes.
+template <class T>
+class View {
+    static constexpr bool writable = !std::is_const_v<T>;
+
+public:
+    using value_type = std::remove_const_t<T>;
+
+    View() : view_(AnyArray(dtype_of<value_type>())) {}
+    /// Refuses another element type. A view of a read-only `AnyView` refuses each write.
+    explicit View(const AnyView& view) : view_(writable ? view : view.as_const()) {
+        detail::require_dtype("View", dtype_of<value_type>(), view_.dtype());
+    }
+    View(std::conditional_t<writable, Array<value_type>, const Array<value_type>>& array)
+        : View(static_cast<AnyView>(array)) {}
+    template <class U>
+    requires std::is_same_v<const U, T> View(const View<U>& other) : View(static_cast<AnyView>(other)) {}
+
+    View(const View&) = default;
+    View(View&&) noexcept = default;
+    View& operator=(const View&) & = default;
+    View& operator=(View&&) & noexcept = default;
+
+    operator AnyView() const { return view_; }
+
+    Device device() const { return view_.device(); }
+    const Shape& shape() const noexcept { return view_.shape(); }
+    std::uint64_t size() const noexcept { return view_.size(); }
+    bool empty() const noexcept { return size() == 0; }
+    /// Whether the items lie side by side in row-major order.
+    bool is_contiguous() const noexcept { return view_.is_contiguous(); }
+
+    /// Positions `begin`, `begin + step` ... before `end` along an axis. Bounds outside it are refused.
+    View slice(Index begin, Index end, Index step = 1, Axis axis = {}) const {
+        return View(view_.slice(begin, end, step, axis));
+    }
+    View slice(Index begin, Index end, Axis axis) const { return slice(begin, end, 1, axis); }
+    /// The same items in another shape; the view must be contiguous.
+    View reshape(const Shape& shape) const { return View(view_.reshape(shape)); }
+    /// The axes in reverse order.
+    View transpose() const { return View(view_.transpose()); }
+    /// The same bytes as another type; the last axis changes length when the sizes differ.
+    template <Element U>
+    auto as() const {
+        return View<std::conditional_t<writable, U, const U>>(view_.as(dtype_of<U>()));
+    }
+
+    /// A contiguous copy.
+    Array<value_type> clone() const { return Array<value_type>(view_.clone()); }
+    /// Writes through; the value broadcasts to this shape and may overlap it.
+    template <OperandOf<value_type> X>
+    void assign(const X& value) const requires writable {
+        view_.assign(value);
+    }
+    /// Fills with a number, which must keep its value in an integer type.
+    template <detail::NumberType N>
+    void assign(N number) const requires writable {
+        view_.assign(number);
+    }
+
+    /// The item at a row-major position. Like every read by the host, it waits for earlier work.
+    value_type at(Index index) const {
+        value_type value{};
+        view_.get(index, &value);
+        return value;
+    }
+    void set(Index index, const value_type& value) const requires writable { view_.set(index, &value); }
+    /// The only item.
+    value_type item() const {
+        value_type value{};
+        view_.item(&value);
+        return value;
+    }
+
+    std::vector<value_type> to_vector() const {
+        constexpr bool packed = std::is_same_v<value_type, bool>;  // std::vector<bool> has no bytes to fill
+        std::vector<std::conditional_t<packed, unsigned char, value_type>> host(size());
+        view_.copy_to(std::as_writable_bytes(std::span(host)));
+        if constexpr (packed) {
+            return {host.begin(), host.end()};
+        } else {
+            return host;
+        }
+    }
+    /// Copies to exactly `size()` host items, in row-major order.
+    void copy_to(std::span<value_type> host) const { view_.copy_to(std::as_writable_bytes(host)); }
+    /// Copies from exactly `size()` host items, which may change as soon as this returns.
+    void copy_from(std::span<const value_type> host) const requires writable {
+        view_.copy_from(std::as_bytes(host));
+    }
+
+    /// The items in host memory; the view must be contiguous.
+    Mapping<const value_type> map_read() const { return Mapping<const value_type>(view_.map_read()); }
+    /// The same, with the present contents, and written back when the mapping ends.
+    Mapping<value_type> map_write() const requires writable { return Mapping<value_type>(view_.map_write()); }
+
+private:
+    AnyView view_;
+};
+
+}  // namespace clave

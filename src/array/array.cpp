@@ -1,0 +1,119 @@
+// An array's ownership and growth.
+
+#include <clave/any_array.hpp>
+
+#include "array/storage.hpp"
+#include "core/access.hpp"
+#include "core/fail.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace clave {
+
+using detail::dense_layout;
+using detail::Storage;
+using detail::storage_of;
+
+AnyArray::AnyArray(DType dtype) { whole_.dtype_ = dtype; }
+
+AnyArray::AnyArray(const Device& device, DType dtype) : AnyArray(uninitialized(device, dtype, 0)) {}
+
+AnyArray AnyArray::uninitialized(const Device& device, DType dtype, const Shape& shape) {
+    detail::Pool& pool = detail::context_of(device, "creating an array").pool();
+    AnyArray array(dtype);
+    array.whole_.storage_ = Storage::create(device, pool.checked_size(shape.size(), dtype.size()));
+    array.whole_.layout_ = dense_layout(shape);
+    return array;
+}
+
+AnyArray::AnyArray(AnyArray&& other) noexcept { *this = std::move(other); }
+
+AnyArray& AnyArray::operator=(AnyArray&& other) noexcept {
+    AnyView empty;
+    empty.dtype_ = other.dtype();
+    whole_ = std::exchange(other.whole_, std::move(empty));
+    return *this;
+}
+
+AnyArray::~AnyArray() = default;
+
+std::uint64_t AnyArray::capacity() const noexcept {
+    return whole_.storage_ ? whole_.storage_->capacity() / dtype().size() : 0;
+}
+
+void AnyArray::reserve(Index count) {
+    if (count.value() < 0) detail::fail("reserve: the count {} is negative", count.value());
+    const auto wanted = static_cast<std::uint64_t>(count.value());
+    if (wanted <= capacity()) return;
+    Storage& storage = storage_of(whole_, "reserve");
+    storage.require_unmapped("reserve");
+    storage.reallocate(storage.context().pool().checked_size(wanted, dtype().size()),
+                       size() * dtype().size());
+}
+
+void AnyArray::shrink_to_fit() {
+    if (capacity() == size()) return;
+    whole_.storage_->require_unmapped("shrink_to_fit");
+    whole_.storage_->reallocate(size() * dtype().size(), size() * dtype().size());
+}
+
+void AnyArray::resize(const Shape& shape) {
+    if (shape.size() != size()) {
+        const std::uint64_t kept = std::min(size(), shape.size());
+        prepare_size_change("resize", kept, shape.size());
+        Storage& storage = *whole_.storage_;
+        if (shape.size() > kept) {
+            storage.context().queue().zero(storage.buffer("resize", detail::Use::write),
+                                           {kept * dtype().size(), shape.size() * dtype().size()});
+        }
+        storage.mark_written();
+    }
+    whole_.layout_ = dense_layout(shape);
+}
+
+void AnyArray::clear() { resize(0); }
+
+/// Leaves the array as the only holder of storage for `needed` items, with its first `kept` in place.
+void AnyArray::prepare_size_change(const char* operation, std::uint64_t kept, std::uint64_t needed) {
+    Storage& storage = storage_of(whole_, operation);
+    storage.require_unmapped(operation);
+    detail::Context& context = storage.context();
+    const std::uint64_t bytes = context.pool().checked_size(needed, dtype().size());
+    const std::uint64_t kept_bytes = kept * dtype().size();
+
+    if (whole_.storage_.use_count() > 1) {
+        auto own = Storage::create(storage.device(), bytes);
+        context.queue().copy(storage.buffer(operation, detail::Use::read), {0, kept_bytes},
+                             own->buffer(operation, detail::Use::write), 0);
+        whole_.storage_ = std::move(own);
+    } else if (needed > kept) {
+        storage.grow(bytes, kept_bytes);
+    } else {
+        storage.truncate(kept_bytes);
+    }
+}
+
+void AnyArray::prepare_append() {
+    if (shape().rank() != 1) {
+        detail::fail("push_back: the array has shape {}, and only one of rank 1 can grow by an item",
+                     shape());
+    }
+    prepare_size_change("push_back", size(), size());
+    whole_.storage_->prepare_append(size() * dtype().size(), dtype().size());
+}
+
+void* AnyArray::append() {
+    const std::size_t item_size = dtype().size();
+    if (whole_.storage_.use_count() != 1 || shape().rank() != 1 || !whole_.storage_->can_append(item_size))
+        [[unlikely]] {
+        prepare_append();
+    }
+    detail::Access::set_length(whole_.layout_.shape, size() + 1);
+    return whole_.storage_->append(item_size);
+}
+
+void AnyArray::push_back(const void* item) { std::memcpy(append(), item, dtype().size()); }
+
+}  // namespace clave

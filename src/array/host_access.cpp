@@ -1,0 +1,91 @@
+// Reading and writing a view's items from the host.
+
+#include <clave/any_expr.hpp>
+
+#include "array/storage.hpp"
+#include "core/access.hpp"
+#include "core/fail.hpp"
+
+namespace clave {
+namespace {
+
+using detail::ByteRange;
+using detail::fail;
+using detail::Storage;
+using detail::Use;
+
+ByteRange item_range(const AnyView& view, Index index, std::string_view operation) {
+    const auto position = static_cast<std::uint64_t>(index.value());
+    if (position >= view.size()) {
+        fail("{}: index {} is out of range for {} items", operation, index.value(), view.size());
+    }
+    const auto place = static_cast<std::uint64_t>(detail::locate(detail::Access::layout(view), position));
+    return {place * view.dtype().size(), (place + 1) * view.dtype().size()};
+}
+
+void require_host_size(const AnyView& view, std::size_t bytes, std::string_view operation) {
+    const std::size_t item_size = view.dtype().size();
+    if (bytes == view.size() * item_size) return;
+    fail("{}: shape {} has {} items of {}, but the host memory has {}", operation, view.shape(), view.size(),
+         view.dtype(),
+         bytes % item_size == 0 ? std::to_string(bytes / item_size) : fmt::format("{} bytes", bytes));
+}
+
+void read(const AnyView& view, ByteRange range, void* host, std::string_view operation) {
+    Storage& storage = detail::storage_of(view, operation);
+    storage.context().queue().read(storage.buffer(operation, Use::read), range, host);
+}
+
+void write(const AnyView& view, ByteRange range, const void* host, std::string_view operation) {
+    Storage& storage = detail::writable_storage_of(view, operation);
+    storage.context().queue().write(storage.buffer(operation, Use::write), range, host);
+    storage.mark_written();
+}
+
+}  // namespace
+
+void AnyView::get(Index index, void* item) const { read(*this, item_range(*this, index, "at"), item, "at"); }
+
+void AnyView::set(Index index, const void* item) const {
+    write(*this, item_range(*this, index, "set"), item, "set");
+}
+
+void AnyView::item(void* item) const {
+    if (size() != 1) fail("item: shape {} has {} items, not one; use at(index)", shape(), size());
+    get(0, item);
+}
+
+void AnyView::copy_to(std::span<std::byte> host) const {
+    require_host_size(*this, host.size(), "copy_to");
+    if (host.empty()) return;
+    const AnyView dense = is_contiguous() ? *this : clone().view();
+    read(dense, detail::byte_range(dense), host.data(), "copy_to");
+}
+
+void AnyView::copy_from(std::span<const std::byte> host) const {
+    require_host_size(*this, host.size(), "copy_from");
+    if (host.empty()) return;
+    const AnyView dense = is_contiguous() ? *this : AnyArray::uninitialized(device(), dtype_, shape()).view();
+    write(dense, detail::byte_range(dense), host.data(), "copy_from");
+    if (!is_contiguous()) assign(dense);
+}
+
+AnyMapping AnyView::map_read() const { return map(false); }
+
+AnyMapping AnyView::map_write() const { return map(true); }
+
+AnyMapping AnyView::map(bool write) const {
+    const std::string_view operation = write ? "map_write" : "map_read";
+    if (!is_contiguous()) {
+        fail("{}: the view of shape {} is not contiguous; use copy_to and copy_from, or clone() it",
+             operation, shape());
+    }
+    AnyMapping mapping;
+    if (size() == 0) return mapping;
+    Storage& storage = write ? detail::writable_storage_of(*this, operation) : *storage_;
+    mapping.memory_ = storage.map(operation, detail::byte_range(*this), write ? Use::write : Use::read);
+    mapping.size_ = size() * dtype_.size();
+    return mapping;
+}
+
+}  // namespace clave

@@ -1,0 +1,163 @@
+#include "array/storage.hpp"
+
+#include "core/access.hpp"
+#include "core/fail.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace clave::detail {
+namespace {
+
+[[noreturn]] void fail_mapped(std::string_view operation, Use mapped_for) {
+    fail("{}: the array is mapped for {}; let the mapping go out of scope first", operation,
+         mapped_for == Use::write ? "writing" : "reading");
+}
+
+}  // namespace
+
+std::shared_ptr<Storage> Storage::create(const Device& device, std::uint64_t bytes) {
+    auto owner = std::make_shared<Storage>(device, bytes);
+    Storage* storage = owner.get();
+    return {storage, [owner = std::move(owner)](Storage* /*same*/) mutable { owner.reset(); }};
+}
+
+Storage::Storage(const Device& device, std::uint64_t bytes)
+    : device_(device),
+      context_(context_of(device, "creating an array")),
+      buffer_(context_.pool().allocate(bytes)),
+      capacity_(bytes) {}
+
+cl_mem Storage::buffer(std::string_view operation, Use use) {
+    if (!plain_) {
+        const std::scoped_lock lock(mutex_);
+        for (const Mapped& mapped : mapped_) {
+            if (use == Use::write || mapped.use == Use::write) fail_mapped(operation, mapped.use);
+        }
+        send_tail();
+    }
+    return buffer_.get();
+}
+
+void Storage::require_unmapped(std::string_view operation) {
+    if (plain_) return;
+    const std::scoped_lock lock(mutex_);
+    if (!mapped_.empty()) fail_mapped(operation, mapped_.front().use);
+}
+
+void Storage::reallocate(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least) {
+    const std::scoped_lock lock(mutex_);
+    move_to(bytes, tail_.bytes ? std::min(kept, tail_.offset) : kept, least);
+    tail_.capacity = tail_.size;  // the next append must see the new capacity
+}
+
+void Storage::move_to(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least) {
+    Buffer moved;
+    try {
+        moved = context_.pool().allocate(bytes);
+    } catch (const OutOfMemory&) {
+        if (least >= bytes) throw;
+        bytes = least;
+        moved = context_.pool().allocate(bytes);
+    }
+    context_.queue().copy(buffer_.get(), {0, kept}, moved.get(), 0);
+    buffer_ = std::move(moved);
+    capacity_ = bytes;
+}
+
+void Storage::grow(std::uint64_t bytes, std::uint64_t kept) {
+    if (bytes > buffer_.size()) {
+        reallocate(std::max({bytes, 2 * kept, capacity()}), kept, bytes);
+    } else {
+        capacity_ = std::max(bytes, capacity());
+    }
+}
+
+void Storage::truncate(std::uint64_t kept) {
+    const std::scoped_lock lock(mutex_);
+    if (kept > tail_.offset) {
+        tail_.size = std::min<std::size_t>(tail_.size, kept - tail_.offset);
+    } else if (tail_.bytes) {
+        tail_.offset = kept;
+        tail_.size = tail_.capacity = 0;
+    }
+}
+
+void Storage::prepare_append(std::uint64_t used, std::size_t item_size) {
+    const std::scoped_lock lock(mutex_);
+    const std::uint64_t needed = context_.pool().checked_size(used / item_size + 1, item_size);
+    std::uint64_t capacity = capacity_;
+    if (needed > capacity) capacity = std::clamp(2 * capacity, needed, context_.info().max_allocation);
+
+    const std::uint64_t offset = used - tail_.size;
+    const std::size_t room = std::min(2 * tail_.size + 64 * item_size, capacity - offset);
+    // realloc can grow a large block without copying it.
+    void* grown = std::realloc(tail_.bytes.get(), room);
+    if (grown == nullptr) fail<OutOfMemory>("push_back: the host cannot hold {} bytes", room);
+    static_cast<void>(tail_.bytes.release());
+    tail_.bytes.reset(static_cast<std::byte*>(grown));
+    tail_.offset = offset;
+    tail_.capacity = room;
+    capacity_ = capacity;
+    update_plain();
+}
+
+void Storage::send_tail() {
+    if (!tail_.bytes) return;
+    const ByteRange range{tail_.offset, tail_.offset + tail_.size};
+    if (buffer_.size() < capacity_) move_to(capacity_, tail_.offset, range.end);
+    context_.queue().write(buffer_.get(), range, tail_.bytes.get());
+    tail_ = {};
+    update_plain();
+}
+
+std::shared_ptr<void> Storage::map(std::string_view operation, ByteRange range, Use use) {
+    if (range.size() == 0) return nullptr;
+    const Mapped wanted{range, use};
+    std::unique_lock lock(mutex_);
+    for (const Mapped& mapped : mapped_) {
+        if ((use == Use::write || mapped.use == Use::write) && mapped.range.overlaps(range)) {
+            fail_mapped(operation, mapped.use);
+        }
+    }
+    send_tail();
+    void* host = context_.queue().map(buffer_.get(), range, use == Use::write);
+    mapped_.push_back(wanted);
+    update_plain();
+    lock.unlock();
+    return {host, [self = shared_from_this(), wanted](void* memory) { self->unmap(wanted, memory); }};
+}
+
+void Storage::unmap(const Mapped& mapped, void* host) noexcept {
+    const std::scoped_lock lock(mutex_);
+    context_.queue().unmap(buffer_.get(), host);
+    if (mapped.use == Use::write) mark_written();
+    mapped_.erase(std::find(mapped_.begin(), mapped_.end(), mapped));
+    update_plain();
+}
+
+Storage& storage_of(const AnyView& view, std::string_view operation) {
+    if (!Access::storage(view)) context_of(Device(), operation);
+    return *Access::storage(view);
+}
+
+Storage& writable_storage_of(const AnyView& view, std::string_view operation) {
+    if (!view.is_writable()) fail("{}: the view is of a const array and cannot be written", operation);
+    return storage_of(view, operation);
+}
+
+ByteRange byte_range(const AnyView& view) { return byte_range(Access::layout(view), view.dtype().size()); }
+
+bool may_overlap(const AnyView& a, const AnyView& b) {
+    return Access::storage(a).get() == Access::storage(b).get() && byte_range(a).overlaps(byte_range(b));
+}
+
+AnyView make_view(std::shared_ptr<Storage> storage, DType dtype, const Layout& layout) {
+    AnyView view;
+    Access::storage(view) = std::move(storage);
+    Access::dtype(view) = dtype;
+    Access::layout(view) = layout;
+    return view;
+}
+
+}  // namespace clave::detail

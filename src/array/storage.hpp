@@ -1,0 +1,112 @@
+#pragma once
+
+#include <clave/any_view.hpp>
+
+#include "core/layout.hpp"
+#include "runtime/context.hpp"
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+namespace clave::detail {
+
+enum class Use : std::uint8_t { read, write };
+
+/// The device memory behind an array and its views, with the items still waiting on the host and the open
+/// mappings.
+///
+/// It has two reference counts. Arrays and views share the pointer that `create` returns, so its `use_count`
+/// tells whether a view exists. Expressions and mappings hold `shared_from_this()`, which only keeps it
+/// alive.
+class Storage : public std::enable_shared_from_this<Storage> {
+public:
+    static std::shared_ptr<Storage> create(const Device& device, std::uint64_t bytes);
+    Storage(const Device& device, std::uint64_t bytes);
+
+    const Device& device() const { return device_; }
+    Context& context() const { return context_; }
+    std::uint64_t capacity() const { return capacity_; }
+
+    /// The buffer, with every appended item in it. Throws if a mapping conflicts with the use.
+    cl_mem buffer(std::string_view operation, Use use);
+    void require_unmapped(std::string_view operation);
+
+    /// Changes with every write, so that an expression can tell that its input is stale.
+    std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
+    void mark_written() { version_.fetch_add(1, std::memory_order_relaxed); }
+
+    /// Moves the first `kept` bytes to a buffer of `bytes`, or of `least` if memory is short.
+    void reallocate(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least = UINT64_MAX);
+    /// Makes the buffer hold `bytes`. It doubles, so that a loop of small steps takes linear time.
+    void grow(std::uint64_t bytes, std::uint64_t kept);
+    /// Forgets appended items past the first `kept` bytes.
+    void truncate(std::uint64_t kept);
+
+    /// Makes room on the host for an item after the `used` bytes.
+    void prepare_append(std::uint64_t used, std::size_t item_size);
+    bool can_append(std::size_t item_size) const { return tail_.size + item_size <= tail_.capacity; }
+    void* append(std::size_t item_size) {
+        // Only the array's one writer gets here, so this need not be an atomic increment.
+        version_.store(version() + 1, std::memory_order_relaxed);
+        tail_.size += item_size;
+        return tail_.bytes.get() + (tail_.size - item_size);
+    }
+
+    /// Host memory for a range; it is unmapped when the pointer dies.
+    std::shared_ptr<void> map(std::string_view operation, ByteRange range, Use use);
+
+private:
+    struct Free {
+        void operator()(std::byte* bytes) const { std::free(bytes); }
+    };
+    /// Appended items, bound for `offset` in the buffer.
+    struct Tail {
+        std::unique_ptr<std::byte, Free> bytes;
+        std::uint64_t offset = 0;
+        std::size_t size = 0;
+        std::size_t capacity = 0;
+    };
+    struct Mapped {
+        ByteRange range;
+        Use use;
+        friend bool operator==(const Mapped&, const Mapped&) = default;
+    };
+
+    void move_to(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least);
+    void send_tail();
+    void unmap(const Mapped& mapped, void* host) noexcept;
+    void update_plain() { plain_ = !tail_.bytes && mapped_.empty(); }
+
+    Device device_;
+    Context& context_;
+    Buffer buffer_;
+    std::atomic<std::uint64_t> capacity_;  ///< ahead of the buffer's size while appended items wait
+    std::atomic<std::uint64_t> version_{0};
+    std::atomic<bool> plain_{true};  ///< no tail and no mapping, so the buffer is usable without the lock
+    std::mutex mutex_;
+    Tail tail_;
+    std::vector<Mapped> mapped_;
+};
+
+/// A view's storage; refuses a view that has none.
+Storage& storage_of(const AnyView& view, std::string_view operation);
+
+/// The same for a write; also refuses a read-only view.
+Storage& writable_storage_of(const AnyView& view, std::string_view operation);
+
+/// The smallest range of its storage that holds a view.
+ByteRange byte_range(const AnyView& view);
+
+/// Whether two views may share an item.
+bool may_overlap(const AnyView& a, const AnyView& b);
+
+/// A writable view of a storage.
+AnyView make_view(std::shared_ptr<Storage> storage, DType dtype, const Layout& layout);
+
+}  // namespace clave::detail

@@ -1,0 +1,79 @@
+#include <clave/dtype.hpp>
+#include <clave/expr.hpp>
+
+#include "core/fail.hpp"
+#include "core/types.hpp"
+
+#include <array>
+
+namespace clave {
+namespace {
+
+struct Names {
+    std::string_view numpy;
+    std::string_view opencl;
+};
+
+// In the order of ScalarType.
+constexpr std::array<Names, 11> names{{{"bool", "uchar"},
+                                       {"int8", "char"},
+                                       {"uint8", "uchar"},
+                                       {"int16", "short"},
+                                       {"uint16", "ushort"},
+                                       {"int32", "int"},
+                                       {"uint32", "uint"},
+                                       {"int64", "long"},
+                                       {"uint64", "ulong"},
+                                       {"float32", "float"},
+                                       {"float64", "double"}}};
+
+}  // namespace
+
+DType DType::vector(ScalarType scalar, int lanes) {
+    DType type(scalar);
+    const bool known_lanes = lanes == 2 || lanes == 3 || lanes == 4 || lanes == 8 || lanes == 16;
+    if (!known_lanes || !(type.is_integer() || type.is_float())) {
+        detail::fail("an OpenCL vector has 2, 3, 4, 8 or 16 integers or floats, not {} of {}", lanes, type);
+    }
+    type.lanes_ = static_cast<std::uint8_t>(lanes);
+    type.size_ *= static_cast<std::uint32_t>(lanes == 3 ? 4 : lanes);
+    return type;
+}
+
+DType DType::structure(std::size_t bytes) {
+    if (bytes == 0 || bytes > INT32_MAX) detail::fail("a struct has 1 to 2^31 - 1 bytes, not {}", bytes);
+    DType type(ScalarType::structure);
+    type.size_ = static_cast<std::uint32_t>(bytes);
+    return type;
+}
+
+std::string DType::name() const {
+    if (scalar_ == ScalarType::structure) return fmt::format("struct of {} bytes", size_);
+    const std::string_view scalar = names.at(static_cast<std::size_t>(scalar_)).numpy;
+    return lanes_ == 1 ? std::string(scalar) : fmt::format("{}x{}", scalar, lanes());
+}
+
+namespace detail {
+
+void require_dtype(const char* what, DType wanted, DType given) {
+    if (wanted != given) fail("{}<{}> cannot hold items of {}; cast them first", what, wanted, given);
+}
+
+std::string opencl_name(ScalarType scalar, int lanes) {
+    const std::string_view name = names.at(static_cast<std::size_t>(scalar)).opencl;
+    return lanes == 1 ? std::string(name) : fmt::format("{}{}", name, lanes);
+}
+
+std::optional<DType> opencl_type(std::string_view name) {
+    for (std::size_t i = 1; i < names.size(); ++i) {
+        const auto scalar = static_cast<ScalarType>(i);
+        if (!name.starts_with(names[i].opencl)) continue;
+        for (const int lanes : {1, 2, 3, 4, 8, 16}) {
+            if (name == opencl_name(scalar, lanes)) return lanes == 1 ? scalar : DType::vector(scalar, lanes);
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace detail
+}  // namespace clave

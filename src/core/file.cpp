@@ -1,0 +1,88 @@
+#include "core/file.hpp"
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <random>
+#include <system_error>
+#include <utility>
+
+namespace clave::detail {
+
+namespace fs = std::filesystem;
+
+InputFile::InputFile(std::string path) : path_(std::move(path)) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path_, error);
+    if (fs::is_directory(status)) fail<FileError>("cannot read '{}': it is a folder, not a file", path_);
+    if (fs::is_other(status))
+        fail<FileError>("cannot read '{}': it is a pipe or a device, not a file", path_);
+    remaining_ = fs::file_size(path_, error);
+    if (error) fail<FileError>("cannot read '{}': {}", path_, error.message());
+    file_.reset(std::fopen(path_.c_str(), "rb"));
+    if (!file_) fail<FileError>("cannot read '{}': {}", path_, std::generic_category().message(errno));
+}
+
+void InputFile::read(std::span<std::byte> bytes) {
+    if (bytes.empty()) return;
+    if (bytes.size() > remaining_ || std::fread(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
+        fail<FileError>(
+            "cannot read '{}': {}", path_,
+            std::ferror(file_.get()) != 0 ? std::generic_category().message(errno) : "the file is truncated");
+    }
+    remaining_ -= bytes.size();
+}
+
+std::string InputFile::read(std::size_t count) {
+    std::string text(count, '\0');
+    read(std::as_writable_bytes(std::span(text)));
+    return text;
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+    std::error_code error;
+    const fs::file_status old = fs::status(path_, error);
+    if (fs::exists(old) && !fs::is_regular_file(old)) {
+        fail<FileError>("cannot write '{}': it is {}, not a file", path_,
+                        fs::is_directory(old) ? "a folder" : "a pipe or a device");
+    }
+    const fs::path target = fs::weakly_canonical(path_, error);
+    if (error) fail<FileError>("cannot write '{}': {}", path_, error.message());
+    target_ = target.string();
+    temporary_ = (target.parent_path() / fmt::format(".clave-{:08x}.tmp", std::random_device()())).string();
+    file_.reset(std::fopen(temporary_.c_str(), "wbx"));
+    if (!file_) fail_with_errno();
+    // A private file stays private when it is replaced.
+    if (fs::exists(old)) fs::permissions(temporary_, old.permissions(), error);
+}
+
+OutputFile::~OutputFile() {
+    file_.reset();
+    if (!temporary_.empty()) static_cast<void>(std::remove(temporary_.c_str()));
+}
+
+void OutputFile::write(std::string_view bytes) {
+    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
+        fail_with_errno();
+    }
+}
+
+void OutputFile::commit() {
+    if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 ||
+        std::fclose(file_.release()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+        fail_with_errno();
+    }
+    temporary_.clear();
+}
+
+void OutputFile::fail_with_errno() const {
+    fail<FileError>("cannot write '{}': {}", path_, std::generic_category().message(errno));
+}
+
+std::string extension_of(const std::string& path) { return lower_case(fs::path(path).extension().string()); }
+
+}  // namespace clave::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <clave/any_view.hpp>
+
+#include <cstdint>
+#include <optional>
+
+namespace clave::detail {
+
+/// Row-major, with no gaps, from item `offset`.
+Layout dense_layout(const Shape& shape, std::int64_t offset = 0);
+
+bool is_dense(const Layout& layout);
+
+/// The shape in which two shapes meet under NumPy's broadcasting, if there is one.
+std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
+
+/// The same items seen in a shape that theirs broadcasts to. Every axis of one item gets stride 0.
+Layout broadcast_layout(const Layout& layout, const Shape& shape);
+
+/// Where the item at a row-major position lies.
+std::int64_t locate(const Layout& layout, std::uint64_t position);
+
+struct ByteRange {
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+
+    std::uint64_t size() const { return end - begin; }
+    bool overlaps(const ByteRange& other) const {
+        return begin < other.end && other.begin < end && size() != 0 && other.size() != 0;
+    }
+    friend bool operator==(const ByteRange&, const ByteRange&) = default;
+};
+
+/// The smallest range of the storage that holds every item.
+ByteRange byte_range(const Layout& layout, std::size_t item_size);
+
+/// A copy of a shape with one extent changed.
+Shape with_extent(const Shape& shape, int axis, std::uint64_t extent);
+
+}  // namespace clave::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <clave/any_view.hpp>
+#include <clave/number.hpp>
+
+#include "expr/operations.hpp"
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace clave::detail {
+
+inline constexpr std::size_t most_operands = 3;
+
+enum class NodeKind : std::uint8_t {
+    input,     ///< items in a storage
+    position,  ///< each item's own place in its layout: the source of `iota`
+    constant,
+    cast,
+    call,
+};
+
+struct Node;
+using NodePtr = std::shared_ptr<const Node>;
+
+/// One value of an expression. Nodes never change, so graphs share them.
+struct Node {
+    NodeKind kind = NodeKind::constant;
+    DType dtype;
+    Layout layout;  ///< the shape of any node; the strides of an input or a position
+    Device device;
+    std::array<NodePtr, most_operands> operands;
+    const Operation* operation = nullptr;
+
+    Number value;
+    bool is_plain_number = false;  ///< it takes the type of whatever it meets
+
+    std::shared_ptr<Storage> storage;
+    std::uint64_t version = 0;  ///< the storage's when the node was made
+
+    /// Upper bounds on what is reachable from here.
+    std::uint32_t nodes = 1;
+    std::uint32_t leaves = 1;
+
+    const Shape& shape() const { return layout.shape; }
+};
+
+NodePtr input_node(const Device& device, DType dtype, const Layout& layout, std::shared_ptr<Storage> storage,
+                   std::uint64_t version);
+NodePtr number_node(const Number& value);
+NodePtr full_node(const Device& device, const Shape& shape, const Number& value);
+NodePtr iota_node(const Device& device, DType dtype, const Shape& shape);
+
+/// A plain number is rounded to a float type, and must keep its value in any other.
+NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation);
+
+/// Promotes and broadcasts the operands, which must be on one device.
+NodePtr call_node(const Operation& operation, std::span<const NodePtr> operands, ScalarType real);
+
+/// Whether one kernel can take the graph over a shape of this rank: compilers slow down on long kernels, and
+/// OpenCL promises only 1024 bytes of arguments.
+bool fits_one_kernel(const Node& node, int rank);
+
+}  // namespace clave::detail

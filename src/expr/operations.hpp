@@ -1,0 +1,38 @@
+#pragma once
+
+#include <clave/promotion.hpp>
+
+#include <span>
+#include <string_view>
+
+namespace clave::detail {
+
+/// One element-wise function. Its operands are converted to the result's type first.
+///
+/// Code is OpenCL C for scalars and vectors alike. `{0}` and `{1}` are the operands, and `{f}` is the
+/// function of this name in `helper`. Empty code means that the type is refused.
+struct Operation {
+    std::string_view name;
+    int arity = 1;
+    TypeRule rule = TypeRule::common;
+    std::string_view for_floats{};
+    /// Without a helper this runs on unsigned operands, so that overflow wraps.
+    std::string_view for_integers{};
+    std::string_view for_bools{};
+    /// A .cl file, included once for each type and width in use.
+    std::string_view helper{};
+    /// False where the helper takes scalars only.
+    bool vectorizes = true;
+
+    std::string_view code(DType dtype) const {
+        if (dtype.is_float()) return for_floats;
+        return dtype.is_integer() ? for_integers : for_bools;
+    }
+};
+
+std::span<const Operation> operations();
+
+/// Refuses an unknown name, and suggests the nearest.
+const Operation& find_operation(std::string_view name);
+
+}  // namespace clave::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <clave/any_expr.hpp>
+
+#include "expr/graph.hpp"
+
+#include <string_view>
+
+namespace clave::detail {
+
+/// An expression's graph; refuses a default-constructed one.
+const NodePtr& node_of(const AnyExpr& expr, std::string_view operation);
+
+AnyExpr make_expr(NodePtr node);
+
+/// Runs a graph into a view of its type and device, to whose shape it broadcasts.
+void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view operation);
+
+/// Runs a graph into a new array.
+AnyArray evaluate(const NodePtr& root, std::string_view operation);
+
+/// The items of an operand for an operation to read: its own view if it is one, or else a new array.
+AnyView view_of(const AnyExpr& operand, std::string_view operation);
+
+}  // namespace clave::detail

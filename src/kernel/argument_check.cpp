@@ -1,0 +1,137 @@
+#include "kernel/argument_check.hpp"
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "core/types.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace clave::detail {
+namespace {
+
+using Kind = ArgData::Kind;
+
+std::string describe(const ArgData& arg) {
+    switch (arg.kind) {
+        case Kind::null: return "nullptr";
+        case Kind::number: return fmt::format("the {} {}", arg.number.dtype(), arg.number);
+        case Kind::value: return fmt::format("a {}", arg.value_type);
+        case Kind::local: return fmt::format("local({})", arg.local_count);
+        default: return fmt::format("Array<{}>", arg.array.dtype());
+    }
+}
+
+/// What a typedef or a struct's name stands for, where the type's name does not show it.
+std::string resolved_type(const Parameter& parameter) {
+    const DType dtype = parameter.dtype;
+    if (!parameter.has_dtype) return {};
+    if (dtype.scalar() != ScalarType::structure) {
+        const auto words = split(parameter.type_name, " *");
+        if (words.back() == opencl_name(dtype.scalar(), dtype.lanes())) return {};
+    }
+    return fmt::format(" ({})", dtype);
+}
+
+}  // namespace
+
+void ArgumentCheck::refuse(std::string_view advice) const {
+    fail("{}: argument {} '{}' is '{}'{} but got {}{}{}", kernel_.native.name(), index_ + 1, parameter_.name,
+         parameter_.type_name, resolved_type(parameter_), describe(arg_), advice.empty() ? "" : "; ", advice);
+}
+
+Number ArgumentCheck::number() const {
+    if (arg_.kind != Kind::number) refuse("pass a number");
+    const Number& given = arg_.number;
+    if (given.dtype() == parameter_.dtype) return given;
+    if (given.dtype().is_float() && parameter_.dtype.is_float()) {
+        const Number rounded = round_to(given, parameter_.dtype.scalar());
+        if (std::isinf(rounded.to_double()) == std::isinf(given.to_double())) return rounded;
+    } else if (const auto exact = convert_exactly(given, parameter_.dtype.scalar())) {
+        return *exact;
+    }
+    refuse("it would not keep its value");
+}
+
+void ArgumentCheck::value() const {
+    if (!parameter_.has_dtype) refuse("the device's compiler gives no size for this type");
+    if (arg_.kind != Kind::value || arg_.value_type != parameter_.dtype) {
+        // A struct may be another library's vector type, such as cl_float4.
+        const bool same_bytes = arg_.kind == Kind::value &&
+                                arg_.value_type.scalar() == ScalarType::structure &&
+                                arg_.value_type.size() == parameter_.dtype.size();
+        if (same_bytes) return;
+        refuse(parameter_.dtype.lanes() > 1
+                   ? fmt::format("pass a clave::{}",
+                                 opencl_name(parameter_.dtype.scalar(), parameter_.dtype.lanes()))
+                   : "pass a struct with the device's layout, in which a float3 takes 16 bytes");
+    }
+}
+
+void ArgumentCheck::array() const {
+    if (arg_.kind == Kind::null) return;
+    if (arg_.kind != Kind::array) refuse("pass an array, a view or nullptr");
+    const AnyView& array = arg_.array;
+    const Device device = array.device();
+    if (!device) refuse("it is default-constructed or moved from");
+    if (device != kernel_.device) {
+        refuse(fmt::format("it is on device {} ({}), and the kernel on {} ({})", device.info().id,
+                           device.info().name, kernel_.device.info().id, kernel_.device.info().name));
+    }
+    if (parameter_.has_dtype && array.dtype() != parameter_.dtype) array_type();
+    if (!array.is_contiguous()) refuse("the view is not contiguous, so clone() it");
+    if (!array.is_writable() && !parameter_.is_const && !arg_.only_read) {
+        refuse(
+            "it is const and the kernel may write it: add const to the parameter, or pass read_only(array)");
+    }
+    const std::uint64_t bytes = array.size() * array.dtype().size();
+    const std::uint64_t limit = kernel_.context.info().constant_memory;
+    if (parameter_.kind == ParameterKind::constant && bytes > limit) {
+        refuse(fmt::format("its {} are over the device's {} of constant memory, so use 'global const'",
+                           size_text(bytes), size_text(limit)));
+    }
+}
+
+void ArgumentCheck::array_type() const {
+    const DType given = arg_.array.dtype();
+    const DType wanted = parameter_.dtype;
+    if (kernel_.signature.parts[index_] == given) {
+        const std::uint64_t parts = wanted.size() / given.size();
+        if (arg_.array.size() % parts == 0) return;
+        refuse(fmt::format("its {} items are not a multiple of {}", arg_.array.size(), parts));
+    }
+    if (wanted.lanes() == 3 && given == wanted.scalar()) {
+        refuse(
+            "a three-lane vector takes the room of four, so read packed xyz with vload3 from a scalar "
+            "pointer");
+    }
+    refuse("");
+}
+
+std::uint64_t ArgumentCheck::local_bytes(std::uint64_t taken) const {
+    if (arg_.kind != Kind::local) refuse("pass clave::local(count)");
+    const std::uint64_t item_size = parameter_.has_dtype ? parameter_.dtype.size() : 1;
+    const std::uint64_t total = kernel_.context.info().local_memory;
+    const std::uint64_t count =
+        std::max<std::uint64_t>(arg_.local_count, 1);  // drivers refuse a size of zero
+    if (count > (total - std::min(taken, total)) / item_size) {
+        refuse(fmt::format("the device has {} bytes of local memory, and the kernel takes {} besides this",
+                           total, taken));
+    }
+    return count * item_size;
+}
+
+void refuse_count(const UserKernel& kernel, std::size_t given) {
+    const auto& parameters = kernel.signature.parameters;
+    std::vector<std::string> listed;
+    listed.reserve(parameters.size());
+    for (const Parameter& parameter : parameters)
+        listed.push_back(parameter.type_name + " " + parameter.name);
+    fail("{}: takes {} argument{} after the range ({}) but got {}{}", kernel.native.name(), parameters.size(),
+         parameters.size() == 1 ? "" : "s", fmt::join(listed, ", "), given,
+         given < parameters.size() ? fmt::format("; '{}' is missing", parameters[given].name) : "");
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,39 @@
+#include "kernel/windows.hpp"
+
+#include <algorithm>
+
+namespace clave::detail {
+
+cl_mem Windows::open(cl_mem buffer, ByteRange range, Use use) {
+    if (range.begin % context_.buffer_alignment() == 0) {
+        const cl_buffer_region region{range.begin, range.size()};
+        cl_int status = CL_SUCCESS;
+        MemoryHandle window(clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
+        check(status, "passing a view to a kernel");
+        return sub_buffers_.emplace_back(std::move(window)).get();
+    }
+    auto copy = std::find_if(copies_.begin(), copies_.end(), [&](const Copy& other) {
+        return other.buffer == buffer && other.range == range;
+    });
+    if (copy == copies_.end()) {
+        copy = copies_.insert(copy, {buffer, range, context_.pool().allocate(range.size()), false});
+        context_.queue().copy(buffer, range, copy->memory.get(), 0);
+    }
+    copy->written = copy->written || use == Use::write;
+    return copy->memory.get();
+}
+
+bool Windows::copy_conflicts(cl_mem buffer, ByteRange range) const {
+    return std::any_of(copies_.begin(), copies_.end(), [&](const Copy& copy) {
+        return copy.written && copy.buffer == buffer && copy.range != range && copy.range.overlaps(range);
+    });
+}
+
+void Windows::write_back() {
+    for (const Copy& copy : copies_) {
+        if (copy.written)
+            context_.queue().copy(copy.memory.get(), {0, copy.range.size()}, copy.buffer, copy.range.begin);
+    }
+}
+
+}  // namespace clave::detail

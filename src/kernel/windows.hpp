@@ -1,0 +1,37 @@
+#pragma once
+
+#include "array/storage.hpp"
+
+#include <string_view>
+#include <vector>
+
+namespace clave::detail {
+
+/// Gives a user's kernel a pointer into the middle of a buffer, for one launch. OpenCL can do that only at
+/// aligned offsets, through a sub-buffer; at any other, the kernel works on a copy.
+class Windows {
+public:
+    explicit Windows(Context& context) : context_(context) {}
+
+    /// A buffer that starts where the range does.
+    cl_mem open(cl_mem buffer, ByteRange range, Use use);
+    /// Whether the kernel may write a copy of some of this range, other than as the very same range.
+    bool copy_conflicts(cl_mem buffer, ByteRange range) const;
+    bool has_copies() const { return !copies_.empty(); }
+    /// Call after the launch.
+    void write_back();
+
+private:
+    struct Copy {
+        cl_mem buffer;
+        ByteRange range;
+        Buffer memory;
+        bool written;
+    };
+
+    Context& context_;
+    std::vector<MemoryHandle> sub_buffers_;
+    std::vector<Copy> copies_;
+};
+
+}  // namespace clave::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <clave/error.hpp>
+
+#include "runtime/process.hpp"
+
+#include <CL/cl.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace clave::detail {
+
+/// Throws `OutOfMemory` or `DeviceError`, saying what was being attempted.
+[[noreturn]] void throw_status(cl_int status, std::string_view attempt);
+
+inline void check(cl_int status, std::string_view attempt) {
+    if (status != CL_SUCCESS) throw_status(status, attempt);
+}
+
+template <auto Release>
+struct Releaser {
+    void operator()(auto object) const {
+        if (driver_is_alive()) Release(object);
+    }
+};
+
+template <class Object, auto Release>
+using Handle = std::unique_ptr<std::remove_pointer_t<Object>, Releaser<Release>>;
+
+using ContextHandle = Handle<cl_context, clReleaseContext>;
+using QueueHandle = Handle<cl_command_queue, clReleaseCommandQueue>;
+using MemoryHandle = Handle<cl_mem, clReleaseMemObject>;
+using ProgramHandle = Handle<cl_program, clReleaseProgram>;
+using KernelHandle = Handle<cl_kernel, clReleaseKernel>;
+using EventHandle = Handle<cl_event, clReleaseEvent>;
+
+/// A fixed-size answer of a `clGet...Info` function; `keys` are its arguments before the size.
+template <class T>
+T query(auto function, auto... keys) {
+    T value{};
+    check(function(keys..., sizeof value, &value, nullptr), "asking the driver for a property");
+    return value;
+}
+
+template <class T>
+std::vector<T> query_list(auto function, auto... keys) {
+    std::size_t bytes = 0;
+    check(function(keys..., 0, nullptr, &bytes), "asking the driver for a property");
+    std::vector<T> list(bytes / sizeof(T));
+    if (bytes != 0) check(function(keys..., bytes, list.data(), nullptr), "asking the driver for a property");
+    return list;
+}
+
+std::string query_text(auto function, auto... keys) {
+    std::vector<char> text = query_list<char>(function, keys...);
+    text.push_back('\0');
+    return text.data();
+}
+
+}  // namespace clave::detail

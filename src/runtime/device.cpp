@@ -1,0 +1,125 @@
+#include <clave/device.hpp>
+
+#include "core/access.hpp"
+#include "core/fail.hpp"
+#include "runtime/context.hpp"
+#include "runtime/selection.hpp"
+
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+namespace clave {
+namespace detail {
+
+struct Marker {
+    Device device;
+    EventHandle event;
+};
+
+namespace {
+
+/// Contexts stay open for good: releasing one at exit would race the driver's own teardown.
+struct OpenContexts {
+    std::mutex mutex;
+    std::map<std::size_t, std::shared_ptr<Context>> by_position;
+};
+
+OpenContexts& open_contexts() {
+    static OpenContexts* const contexts = std::make_unique<OpenContexts>().release();
+    return *contexts;
+}
+
+void drain_all() noexcept {
+    const std::scoped_lock lock(open_contexts().mutex);
+    for (const auto& [position, context] : open_contexts().by_position) context->queue().drain();
+}
+
+void require_some_device() {
+    if (!machine().devices.empty()) return;
+    fail<DeviceError>(
+        "{}. Install the OpenCL driver for your hardware:\n"
+        "  any CPU: pocl-opencl-icd (sudo apt install pocl-opencl-icd)\n"
+        "  NVIDIA:  the GPU driver, with 'libnvidia-opencl.so.1' in /etc/OpenCL/vendors/nvidia.icd\n"
+        "  AMD:     rocm-opencl-icd or mesa-opencl-icd\n"
+        "  Intel:   intel-opencl-icd",
+        machine().platform_count == 0 ? "no OpenCL platform is installed"
+                                      : "no installed OpenCL platform has a usable device");
+}
+
+Device open_device(std::string_view selector, std::string_view origin) {
+    require_driver();
+    require_some_device();
+    const std::size_t position = select_device(devices(), selector, origin);
+    OpenContexts& open = open_contexts();
+    const std::scoped_lock lock(open.mutex);
+    if (!open.by_position.contains(position)) {
+        open.by_position.emplace(position, std::make_shared<Context>(machine().devices[position]));
+        watch_process(drain_all);
+    }
+    Device device;
+    Access::context(device) = open.by_position.at(position);
+    return device;
+}
+
+cl_ulong end_time(const Marker& marker) {
+    require_driver();
+    return query<cl_ulong>(clGetEventProfilingInfo, marker.event.get(), CL_PROFILING_COMMAND_END);
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::context_of;
+using detail::end_time;
+
+std::string_view version() noexcept { return CLAVE_VERSION; }
+
+Device Device::best() {
+    const char* selector = std::getenv("CLAVE_DEVICE");
+    return detail::open_device(selector != nullptr ? selector : "", "CLAVE_DEVICE=");
+}
+
+Device Device::open(std::string_view selector) { return detail::open_device(selector, ""); }
+
+const DeviceInfo& Device::info() const { return context_of(*this, "info").info(); }
+
+void Device::finish() const { context_of(*this, "finish").queue().finish(); }
+
+Event Device::mark() const {
+    Event event;
+    event.marker_ =
+        std::make_shared<detail::Marker>(detail::Marker{*this, context_of(*this, "mark").queue().mark()});
+    return event;
+}
+
+MemoryUse Device::memory_use() const { return context_of(*this, "memory_use").pool().use(); }
+
+void Device::trim_memory() const { context_of(*this, "trim_memory").pool().trim(); }
+
+void Event::wait() const {
+    if (marker_) context_of(marker_->device, "wait").queue().wait(marker_->event.get());
+}
+
+bool Event::done() const {
+    if (!marker_ || detail::is_exiting()) return true;
+    detail::require_driver();
+    if (detail::query<cl_int>(clGetEventInfo, marker_->event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) >
+        CL_COMPLETE) {
+        return false;
+    }
+    wait();  // returns at once, and reports work that failed
+    return true;
+}
+
+double Event::seconds_since(const Event& earlier) const {
+    if (!marker_ || !earlier.marker_ || marker_->device != earlier.marker_->device) {
+        detail::fail("seconds_since: both events must come from mark() on one device");
+    }
+    wait();
+    earlier.wait();
+    return 1e-9 *
+           static_cast<double>(static_cast<std::int64_t>(end_time(*marker_) - end_time(*earlier.marker_)));
+}
+
+}  // namespace clave

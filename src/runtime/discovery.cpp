@@ -1,0 +1,104 @@
+#include "runtime/discovery.hpp"
+
+#include "core/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clave {
+namespace detail {
+namespace {
+
+DeviceKind kind_of(cl_device_type type) {
+    if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceKind::gpu;
+    return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::accelerator;
+}
+
+DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
+    const auto about_platform = [&](cl_uint key) { return query_text(clGetPlatformInfo, platform, key); };
+    const auto text = [&](cl_uint key) {
+        return std::string(trim(query_text(clGetDeviceInfo, device, key)));
+    };
+    const auto small = [&](cl_uint key) { return query<cl_uint>(clGetDeviceInfo, device, key); };
+    const auto large = [&](cl_uint key) { return query<cl_ulong>(clGetDeviceInfo, device, key); };
+    const auto size = [&](cl_uint key) { return query<std::size_t>(clGetDeviceInfo, device, key); };
+
+    DeviceInfo info;
+    info.name = text(CL_DEVICE_NAME);
+    info.vendor = text(CL_DEVICE_VENDOR);
+    info.kind = kind_of(large(CL_DEVICE_TYPE));
+    info.platform = about_platform(CL_PLATFORM_NAME);
+    info.platform_vendor = about_platform(CL_PLATFORM_VENDOR);
+    info.platform_version = about_platform(CL_PLATFORM_VERSION);
+    info.version = text(CL_DEVICE_VERSION);
+    info.opencl_c_version = text(CL_DEVICE_OPENCL_C_VERSION);
+    info.driver_version = text(CL_DRIVER_VERSION);
+    info.compute_units = small(CL_DEVICE_MAX_COMPUTE_UNITS);
+    info.clock_mhz = small(CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    info.global_memory = large(CL_DEVICE_GLOBAL_MEM_SIZE);
+    info.local_memory = large(CL_DEVICE_LOCAL_MEM_SIZE);
+    info.constant_memory = large(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+    info.cache_size = large(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    info.max_allocation = large(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    info.max_parameter_size = size(CL_DEVICE_MAX_PARAMETER_SIZE);
+    info.max_work_group_size = size(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    const auto sizes = query_list<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+    info.max_work_item_sizes.assign(sizes.begin(), sizes.end());
+    info.unified_memory = small(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+    info.has_images = small(CL_DEVICE_IMAGE_SUPPORT) != 0;
+    const std::string extensions = text(CL_DEVICE_EXTENSIONS);
+    for (const std::string_view extension : split(extensions, " ")) info.extensions.emplace_back(extension);
+    info.has_double = info.has_extension("cl_khr_fp64");
+    return info;
+}
+
+/// A driver with nothing to offer answers with an error, which must not hide the other drivers.
+template <class Id>
+std::vector<Id> list_ids(auto function, auto... keys) {
+    cl_uint count = 0;
+    if (function(keys..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+    std::vector<Id> ids(count);
+    check(function(keys..., count, ids.data(), nullptr), "listing the OpenCL devices");
+    return ids;
+}
+
+Machine discover() {
+    Machine found;
+    for (cl_platform_id platform : list_ids<cl_platform_id>(clGetPlatformIDs)) {
+        const auto ids = list_ids<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL);
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            const auto has = [&](cl_uint key) { return query<cl_bool>(clGetDeviceInfo, ids[i], key) != 0; };
+            // A driver that is registered twice is listed twice by some loaders.
+            const bool seen = std::any_of(found.devices.begin(), found.devices.end(),
+                                          [&](const FoundDevice& other) { return other.device == ids[i]; });
+            if (seen || !has(CL_DEVICE_AVAILABLE) || !has(CL_DEVICE_COMPILER_AVAILABLE)) continue;
+            found.devices.push_back({platform, ids[i], describe(platform, ids[i])});
+            found.devices.back().info.id = fmt::format("{}:{}", found.platform_count, i);
+        }
+        ++found.platform_count;
+    }
+    return found;
+}
+
+}  // namespace
+
+const Machine& machine() {
+    // Never destroyed: a static destructor of the user's may come later.
+    static const Machine* const found = std::make_unique<Machine>(discover()).release();
+    return *found;
+}
+
+}  // namespace detail
+
+bool DeviceInfo::has_extension(std::string_view extension) const {
+    return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
+}
+
+std::vector<DeviceInfo> devices() {
+    std::vector<DeviceInfo> list;
+    for (const detail::FoundDevice& found : detail::machine().devices) list.push_back(found.info);
+    return list;
+}
+
+}  // namespace clave

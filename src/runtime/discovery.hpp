@@ -1,0 +1,26 @@
+#pragma once
+
+#include <clave/device.hpp>
+
+#include "runtime/cl.hpp"
+
+#include <cstddef>
+#include <vector>
+
+namespace clave::detail {
+
+struct FoundDevice {
+    cl_platform_id platform = nullptr;
+    cl_device_id device = nullptr;
+    DeviceInfo info;
+};
+
+struct Machine {
+    std::size_t platform_count = 0;
+    std::vector<FoundDevice> devices;
+};
+
+/// The devices that are available and can compile, found once.
+const Machine& machine();
+
+}  // namespace clave::detail

@@ -1,0 +1,54 @@
+#include "runtime/launch.hpp"
+
+#include "core/fail.hpp"
+#include "runtime/context.hpp"
+
+#include <utility>
+
+namespace clave::detail {
+
+NativeKernel::NativeKernel(Context& context, cl_program program, std::string name)
+    : context_(context), name_(std::move(name)) {
+    require_compiler();
+    cl_int status = CL_SUCCESS;
+    handle_.reset(clCreateKernel(program, name_.c_str(), &status));
+    check(status, fmt::format("creating kernel '{}'", name_));
+}
+
+Launch::Launch(NativeKernel& kernel) : kernel_(kernel), lock_((require_compiler(), kernel.mutex_)) {}
+
+Launch& Launch::bytes(const void* value, std::size_t size) {
+    const cl_int status = clSetKernelArg(kernel_.handle(), next_++, size, value);
+    if (status != CL_SUCCESS)
+        throw_status(status, fmt::format("{}: setting argument {}", kernel_.name_, next_));
+    return *this;
+}
+
+void Launch::run(const RangeData& range) {
+    Context& context = kernel_.context_;
+    const bool watch = range.local != kernel_.watched_local_;
+    const auto enqueue = [&] {
+        return context.queue().launch(kernel_.handle(), range, kernel_.name_, watch);
+    };
+    cl_int status = enqueue();
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+        context.pool().trim();
+        context.queue().finish();
+        status = enqueue();
+    }
+    if (status != CL_SUCCESS) {
+        const auto& local = range.local.values;
+        throw_status(status, fmt::format("{}: launching in groups of {} work-items", kernel_.name_,
+                                         local[0] * local[1] * local[2]));
+    }
+    kernel_.watched_local_ = range.local;
+}
+
+void Launch::run(std::uint64_t groups, std::uint64_t group_size) {
+    RangeData range;
+    range.global = {{groups * group_size, 1, 1}, 1};
+    range.local = {{group_size, 1, 1}, 1};
+    run(range);
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <clave/range.hpp>
+
+#include "runtime/cl.hpp"
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <type_traits>
+
+namespace clave::detail {
+
+class Context;
+
+/// A compiled kernel. Its arguments are state in the driver, so a `Launch` holds it alone.
+class NativeKernel {
+public:
+    NativeKernel(Context& context, cl_program program, std::string name);
+
+    const std::string& name() const { return name_; }
+    cl_kernel handle() const { return handle_.get(); }
+
+private:
+    friend class Launch;
+    Context& context_;
+    std::string name_;
+    KernelHandle handle_;
+    std::mutex mutex_;
+    Extents watched_local_;  ///< a driver may compile again for each group size
+};
+
+/// The one point through which every kernel is launched: arguments in order, then `run`.
+class Launch {
+public:
+    explicit Launch(NativeKernel& kernel);
+
+    /// A buffer or a value.
+    template <class T>
+    requires std::is_trivially_copyable_v<T> Launch& arg(const T& value) {
+        return bytes(&value, sizeof(T));  // NOLINT(bugprone-sizeof-expression): a cl_mem is a pointer
+    }
+    /// With a null `value`, so much local memory.
+    Launch& bytes(const void* value, std::size_t size);
+
+    /// The local size must be given and divide the global one.
+    void run(const RangeData& range);
+    void run(std::uint64_t groups, std::uint64_t group_size);
+
+private:
+    NativeKernel& kernel_;
+    std::scoped_lock<std::mutex> lock_;
+    cl_uint next_ = 0;
+};
+
+}  // namespace clave::detail

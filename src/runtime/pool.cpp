@@ -1,0 +1,136 @@
+#include "runtime/pool.hpp"
+
+#include "core/fail.hpp"
+#include "core/math.hpp"
+#include "core/text.hpp"
+#include "runtime/context.hpp"
+#include "runtime/huge_pages.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace clave::detail {
+namespace {
+
+constexpr std::size_t most_cached_buffers = 256;
+
+/// Sizes are rounded so that near ones share buffers. Past 4 KiB that wastes under 1.6%.
+std::uint64_t size_class(std::uint64_t bytes) {
+    if (bytes <= 4096) return std::max<std::uint64_t>(std::bit_ceil(bytes), 128);
+    return round_up(bytes, std::bit_floor(bytes) / 64);
+}
+
+}  // namespace
+
+Buffer::~Buffer() {
+    // A forked child may have inherited the pool's mutex locked.
+    if (memory_ && driver_is_alive()) pool_->recycle(std::move(memory_), size_);
+}
+
+void Buffer::swap(Buffer& other) noexcept {
+    std::swap(pool_, other.pool_);
+    std::swap(memory_, other.memory_);
+    std::swap(size_, other.size_);
+}
+
+std::uint64_t Pool::checked_size(std::uint64_t count, std::uint64_t item_size) const {
+    const DeviceInfo& info = context_.info();
+    // Some drivers accept a larger buffer and fail at its first use.
+    if (count > info.max_allocation / item_size) {
+        fail<OutOfMemory>("cannot allocate {} items of {} bytes: one array on {} holds at most {}", count,
+                          item_size, info.name, size_text(info.max_allocation));
+    }
+    return count * item_size;
+}
+
+Buffer Pool::allocate(std::uint64_t bytes) {
+    Buffer buffer;
+    if (bytes == 0) return buffer;
+    require_driver();
+    buffer.pool_ = this;
+    buffer.size_ = std::min(size_class(checked_size(bytes, 1)), context_.info().max_allocation);
+    buffer.memory_ = reuse_or_make_room(buffer.size_);
+    if (buffer.memory_) return buffer;
+    try {
+        buffer.memory_ = create(buffer.size_);
+    } catch (...) {
+        const std::scoped_lock lock(mutex_);
+        use_.in_use -= buffer.size_;
+        throw;
+    }
+    return buffer;
+}
+
+MemoryHandle Pool::reuse_or_make_room(std::uint64_t size) {
+    const std::scoped_lock lock(mutex_);
+    use_.in_use += size;
+    auto newest = cached_.upper_bound({size, UINT64_MAX});
+    if (newest != cached_.begin() && (--newest)->first.first == size) {
+        use_.cached -= size;
+        return std::move(cached_.extract(newest).mapped());
+    }
+    const std::uint64_t total = context_.info().global_memory;
+    evict_down_to(total - std::min(total, use_.in_use));
+    return nullptr;
+}
+
+MemoryHandle Pool::create(std::uint64_t size) {
+    const DeviceInfo& info = context_.info();
+    // Drivers that work in host memory overcommit, and the process would be killed at first use instead.
+    const std::uint64_t wanted = use().in_use;
+    for (int attempt = 0; attempt < 2 && wanted <= info.global_memory; ++attempt) {
+        cl_int status = CL_SUCCESS;
+        MemoryHandle memory(
+            context_.tuning().huge_pages && size >= huge_page_size
+                ? create_in_huge_pages(context_.handle(), size, status)
+                : clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE, size, nullptr, &status));
+        if (status == CL_SUCCESS && !info.unified_memory) status = context_.queue().commit(memory.get());
+        if (status == CL_SUCCESS) return memory;
+        if (status != CL_MEM_OBJECT_ALLOCATION_FAILURE && status != CL_OUT_OF_RESOURCES &&
+            status != CL_OUT_OF_HOST_MEMORY) {
+            throw_status(status, fmt::format("allocating {}", size_text(size)));
+        }
+        trim();
+        context_.queue().finish();  // a released buffer lives until the work on it ends
+    }
+    fail<OutOfMemory>("cannot allocate {} on {}: this program's arrays already hold {} of its {}",
+                      size_text(size), info.name, size_text(wanted - size), size_text(info.global_memory));
+}
+
+void Pool::recycle(MemoryHandle memory, std::uint64_t size) noexcept {
+    const std::scoped_lock lock(mutex_);
+    use_.in_use -= size;
+    // Other programs need memory too, and a shared-memory device takes it from the host.
+    const std::uint64_t limit = context_.info().global_memory / (context_.info().unified_memory ? 8 : 4);
+    if (size > limit) return;
+    evict_down_to(limit - size);
+    try {
+        cached_.emplace(std::pair(size, ++clock_), std::move(memory));
+        use_.cached += size;
+    } catch (const std::bad_alloc&) {
+        return;  // the buffer goes back to the driver instead
+    }
+}
+
+void Pool::evict_down_to(std::uint64_t bytes) {
+    while (use_.cached > bytes || cached_.size() >= most_cached_buffers) {
+        const auto oldest =
+            std::min_element(cached_.begin(), cached_.end(),
+                             [](const auto& a, const auto& b) { return a.first.second < b.first.second; });
+        use_.cached -= oldest->first.first;
+        cached_.erase(oldest);
+    }
+}
+
+void Pool::trim() {
+    const std::scoped_lock lock(mutex_);
+    evict_down_to(0);
+}
+
+MemoryUse Pool::use() const {
+    const std::scoped_lock lock(mutex_);
+    return use_;
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <clave/device.hpp>
+
+#include "runtime/cl.hpp"
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+namespace clave::detail {
+
+class Context;
+class Pool;
+
+/// Device memory that returns to its pool. Work still queued on it is safe, because the queue is in order.
+class Buffer {
+public:
+    Buffer() = default;
+    Buffer(Buffer&& other) noexcept { swap(other); }
+    Buffer& operator=(Buffer other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~Buffer();
+
+    /// Null for a size of zero, which drivers refuse.
+    cl_mem get() const { return memory_.get(); }
+    std::uint64_t size() const { return size_; }
+
+private:
+    friend class Pool;
+    void swap(Buffer& other) noexcept;
+
+    Pool* pool_ = nullptr;
+    MemoryHandle memory_;
+    std::uint64_t size_ = 0;
+};
+
+/// Keeps freed buffers for reuse, since a driver's allocation costs far more than a launch.
+class Pool {
+public:
+    explicit Pool(Context& context) : context_(context) {}
+
+    /// At least `bytes`, with any contents.
+    Buffer allocate(std::uint64_t bytes);
+    /// The size of `count` items; throws `OutOfMemory` if one buffer cannot hold them.
+    std::uint64_t checked_size(std::uint64_t count, std::uint64_t item_size) const;
+    /// Gives every cached buffer back to the driver.
+    void trim();
+    MemoryUse use() const;
+
+private:
+    friend class Buffer;
+
+    MemoryHandle reuse_or_make_room(std::uint64_t size);
+    MemoryHandle create(std::uint64_t size);
+    void recycle(MemoryHandle memory, std::uint64_t size) noexcept;
+    void evict_down_to(std::uint64_t bytes);
+
+    Context& context_;
+    mutable std::mutex mutex_;
+    std::map<std::pair<std::uint64_t, std::uint64_t>, MemoryHandle> cached_;  ///< by size, then by age
+    std::uint64_t clock_ = 0;
+    MemoryUse use_;
+};
+
+}  // namespace clave::detail

@@ -1,0 +1,53 @@
+// Comes before every built-in kernel. Each vendor path has a portable twin, which PORTABLE selects.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+// Every operation rounds by itself, as on the host; a kernel that wants fma says so.
+#pragma OPENCL FP_CONTRACT OFF
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+#define AS(type, value) JOIN(as_, type)(value)
+#define KERNEL(group_size) kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void
+
+// The sum of a vector's lanes, in pairs.
+#define add_lanes1(v) (v)
+#define add_lanes2(v) ((v).lo + (v).hi)
+#define add_lanes4(v) add_lanes2((v).lo + (v).hi)
+#define add_lanes8(v) add_lanes4((v).lo + (v).hi)
+#define add_lanes16(v) add_lanes8((v).lo + (v).hi)
+
+#if defined(__clang__) && defined(__x86_64__) && !defined(PORTABLE)
+
+// Stores an aligned vector past the cache, which spares the read of the line that it replaces.
+#define store_streaming(value, pointer) __builtin_nontemporal_store(value, pointer)
+// Streaming stores are weakly ordered: this publishes them before the work-item ends.
+#define finish_streaming() __builtin_ia32_sfence()
+#define prefetch_line(pointer) __builtin_prefetch((const void*)(size_t)(pointer))
+// Loads a vector from an address that is aligned for one lane only. PoCL's vloadn goes lane by lane.
+#define load_unaligned(type, lanes, pointer)                                  \
+    ({                                                                        \
+        typedef JOIN(type, lanes) __attribute__((aligned(sizeof(type)))) any; \
+        *(global const any*)(pointer);                                        \
+    })
+
+#else
+
+#define store_streaming(value, pointer) (*(pointer) = (value))
+#define finish_streaming()
+#define prefetch_line(pointer)
+#define load_unaligned(type, lanes, pointer) JOIN(vload, lanes)(0, pointer)
+
+#endif
+
+// Whether a vector comparison holds in some lane. PoCL's `any` tests lane by lane.
+#if defined(__has_builtin) && !defined(PORTABLE)
+#if __has_builtin(__builtin_reduce_or)
+#define any_lane(mask) (__builtin_reduce_or(mask) < 0)
+#endif
+#endif
+#ifndef any_lane
+#define any_lane(mask) any(mask)
+#endif

@@ -1,0 +1,49 @@
+#include "runtime/selection.hpp"
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+#include <optional>
+#include <tuple>
+
+namespace clave::detail {
+namespace {
+
+bool matches(const DeviceInfo& device, const std::string& selector) {
+    if (selector == "gpu") return device.kind == DeviceKind::gpu;
+    if (selector == "cpu") return device.kind == DeviceKind::cpu;
+    if (selector == "accelerator") return device.kind == DeviceKind::accelerator;
+    const bool is_id = selector.find(':') != std::string::npos &&
+                       selector.find_first_not_of("0123456789:") == std::string::npos;
+    if (is_id) return selector == device.id;
+    const std::string names =
+        fmt::format("{}\n{}\n{}\n{}", device.name, device.vendor, device.platform, device.platform_vendor);
+    return lower_case(names).find(selector) != std::string::npos;
+}
+
+// Accelerators come last: most that OpenCL lists are FPGA emulators.
+auto merit(const DeviceInfo& device) {
+    const bool gpu = device.kind == DeviceKind::gpu;
+    return std::tuple(gpu && !device.unified_memory, gpu, device.kind == DeviceKind::cpu,
+                      gpu ? device.global_memory : 0);
+}
+
+}  // namespace
+
+std::size_t select_device(std::span<const DeviceInfo> devices, std::string_view selector,
+                          std::string_view origin) {
+    const std::string wanted = lower_case(trim(selector));
+    std::optional<std::size_t> best;
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        if (matches(devices[i], wanted) && (!best || merit(devices[i]) > merit(devices[*best]))) best = i;
+    }
+    if (best) return *best;
+
+    std::string list;
+    for (const DeviceInfo& device : devices) {
+        list += fmt::format("\n  {}  {} ({})", device.id, device.name, device.platform);
+    }
+    fail("no device matches {}'{}'. Give gpu, cpu, an id or part of a name from:{}", origin, selector, list);
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,83 @@
+#include "tuning/tuning.hpp"
+
+#include "core/embedded.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <map>
+
+namespace clave::detail {
+namespace {
+
+using Values = std::map<std::string, std::uint64_t, std::less<>>;
+
+Values parse_overrides(std::string_view text) {
+    Values values;
+    for (const std::string_view pair : split(text, ", ")) {
+        const auto parts = split(pair, "=");
+        std::uint64_t value = 0;
+        if (parts.size() != 2 ||
+            std::from_chars(parts[1].begin(), parts[1].end(), value).ptr != parts[1].end()) {
+            fail("CLAVE_TESTING: '{}' is not name=number", pair);
+        }
+        values[std::string(parts[0])] = value;
+    }
+    return values;
+}
+
+Values default_values(std::string_view kind) {
+    const auto defaults = nlohmann::json::parse(embedded("tuning/defaults.json"));
+    Values values;
+    for (const auto& row : defaults.at("rows")) {
+        if (row.at("kind").get<std::string>() == kind) values = row.at("values").get<Values>();
+    }
+    return values;
+}
+
+}  // namespace
+
+Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
+    Values values = parse_overrides(overrides);
+    const bool gpu = values.contains("gpu_shape") ? values["gpu_shape"] != 0 : info.kind != DeviceKind::cpu;
+    values.merge(default_values(gpu ? "gpu" : "cpu"));
+
+    const auto take = [&values](const char* name, std::uint64_t absent = 0) {
+        const auto entry = values.extract(name);
+        return entry ? entry.mapped() : absent;
+    };
+    const auto cap = [&take](const char* name, std::uint64_t& limit) {
+        limit = std::min(limit, take(name, limit));
+    };
+    cap("global_memory", info.global_memory);
+    cap("max_allocation", info.max_allocation);
+    cap("local_memory", info.local_memory);
+    cap("max_work_group_size", info.max_work_group_size);
+    info.has_double = take("has_double", 1) != 0 && info.has_double;
+
+    const std::uint64_t largest_group = std::min(info.max_work_group_size, info.max_work_item_sizes.at(0));
+    const auto power_of_two = [&take](const char* name, std::uint64_t most) {
+        return std::bit_floor(std::clamp<std::uint64_t>(take(name), 1, most));
+    };
+    const std::uint64_t per_group = gpu ? largest_group : INT32_MAX;
+
+    Tuning tuning;
+    tuning.gpu_shape = take("gpu_shape") != 0;
+    tuning.portable = take("portable") != 0;
+    tuning.huge_pages = take("huge_pages") != 0 && info.kind == DeviceKind::cpu;
+    tuning.stream_from_bytes = take("stream_from_bytes");
+    tuning.elementwise = {power_of_two("elementwise.vector_bytes", 64),
+                          power_of_two("elementwise.per_group", per_group)};
+    tuning.matvec = {power_of_two("matvec.vector_bytes", 64),
+                     power_of_two("matvec.group_size", largest_group),
+                     power_of_two("matvec.rows_at_once", 16)};
+    tuning.vertices = {power_of_two("vertices.per_group", per_group)};
+    if (!values.empty()) fail("CLAVE_TESTING: there is no setting '{}'", values.begin()->first);
+    return tuning;
+}
+
+}  // namespace clave::detail
