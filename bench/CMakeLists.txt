@@ -1,0 +1,28 @@
+find_package(benchmark REQUIRED)
+find_package(Boost REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(clblast REQUIRED IMPORTED_TARGET clblast)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+find_package(CUDAToolkit QUIET)
+
+add_library(bench_opencl INTERFACE)
+target_link_libraries(bench_opencl INTERFACE OpenCL::OpenCL)
+target_compile_definitions(bench_opencl INTERFACE CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                           CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp peers/*.cpp)
+add_executable(clave_bench ${sources})
+target_include_directories(clave_bench PRIVATE .)
+target_link_libraries(clave_bench PRIVATE clave::clave bench_opencl benchmark::benchmark Boost::headers fmt::fmt
+                      OpenMP::OpenMP_CXX PkgConfig::clblast PkgConfig::openblas)
+set_source_files_properties(peers/native.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
+set_target_properties(clave_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
+if(TARGET CUDA::cublas)
+  target_compile_definitions(clave_bench PRIVATE CLAVE_BENCH_CUDA)
+  target_link_libraries(clave_bench PRIVATE CUDA::cudart CUDA::cublas)
+endif()
+
+# The peer of the compile-time job; building it here shows that it is a real program.
+add_executable(clhpp_vector_add compile/clhpp_vector_add.cpp)
+target_link_libraries(clhpp_vector_add PRIVATE OpenCL::OpenCL)

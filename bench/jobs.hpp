@@ -1,0 +1,45 @@
+#pragma once
+
+#include "harness.hpp"
+#include "peers/peers.hpp"
+
+#include <clave/device.hpp>
+
+#include <vector>
+
+namespace bench {
+
+/// The jobs, each with its size, its peers and its target on this kind of device.
+class Jobs {
+public:
+    explicit Jobs(clave::Device device);
+
+    Job iota() const;
+    Job add() const;
+    Job sin() const;
+    Job vertices() const;
+    Job matvec() const;
+    Job launch() const;
+    Job small_add() const;
+    Job push_back() const;
+    Job compile() const;
+
+private:
+    /// A job over large arrays, which moves so many floats.
+    Job large(std::string name, std::size_t floats, Target on_gpu, Target on_cpu) const;
+    Job small(std::string name, Target target) const;
+    /// Random, from 0 to 10240.
+    Floats angles(std::size_t count) const { return Floats(angles_).first(count); }
+    /// Random, from -1 to 1.
+    Floats units(std::size_t count) const { return Floats(units_).first(count); }
+
+    clave::Device device_;
+    OpenClPtr cl_;
+    bool on_cpu_;
+    bool on_nvidia_;
+    std::size_t count_;
+    std::vector<float> angles_;
+    std::vector<float> units_;
+};
+
+}  // namespace bench

@@ -1,0 +1,73 @@
+// clave_bench [JOB ...] [--benchmark_repetitions=N]: times Clave beside its peers on the device that
+// CLAVE_DEVICE names, and prints the table of ratios.
+
+#include "jobs.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+#include <string_view>
+
+namespace {
+
+using bench::Jobs;
+
+struct NamedJob {
+    std::string_view name;
+    bench::Job (Jobs::*make)() const;
+};
+
+constexpr NamedJob all_jobs[] = {{"iota", &Jobs::iota},
+                                 {"add", &Jobs::add},
+                                 {"sin", &Jobs::sin},
+                                 {"vertices", &Jobs::vertices},
+                                 {"matvec", &Jobs::matvec},
+                                 {"launch", &Jobs::launch},
+                                 {"small_add", &Jobs::small_add},
+                                 {"push_back", &Jobs::push_back},
+                                 {"compile", &Jobs::compile}};
+
+const NamedJob& find_job(std::string_view name) {
+    std::string names;
+    for (const NamedJob& job : all_jobs) {
+        if (job.name == name) return job;
+        names += fmt::format(" {}", job.name);
+    }
+    throw std::runtime_error(fmt::format("there is no job '{}'; there are:{}", name, names));
+}
+
+void run(int argc, char** argv) {
+    // Interleaving spreads a machine's drift over all contenders alike.
+    std::string repetitions = "--benchmark_repetitions=9";
+    std::string interleaving = "--benchmark_enable_random_interleaving=true";
+    std::vector<char*> words{argv[0], repetitions.data(), interleaving.data()};
+    words.insert(words.end(), argv + 1, argv + argc);
+    auto count = static_cast<int>(words.size());
+    benchmark::Initialize(&count, words.data());
+
+    std::vector<NamedJob> chosen(static_cast<std::size_t>(count - 1));
+    std::transform(words.begin() + 1, words.begin() + count, chosen.begin(), find_job);
+    if (chosen.empty()) chosen.assign(std::begin(all_jobs), std::end(all_jobs));
+
+    const clave::Device device = clave::Device::best();
+    const Jobs jobs(device);
+    bench::Suite suite;
+    for (const NamedJob& job : chosen) suite.run((jobs.*job.make)());
+    fmt::print("{} ({}, driver {})\n\n", device.info().name, device.info().platform,
+               device.info().driver_version);
+    suite.print_table();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        run(argc, argv);
+    } catch (const std::exception& error) {
+        static_cast<void>(std::fprintf(stderr, "clave_bench: %s\n", error.what()));
+        return 1;
+    }
+}

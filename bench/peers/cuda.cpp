@@ -1,0 +1,92 @@
+#include "peers/peers.hpp"
+#include "process.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#ifdef CLAVE_BENCH_CUDA
+#include <cublas_v2.h>
+#include <cuda_runtime.h>
+#endif
+
+namespace bench::cuda {
+
+std::optional<Contender> pytorch(const std::string& job, std::size_t count) {
+    static Process worker({"python3", "bench/peers/pytorch.py"});
+    if (worker.ask(fmt::format("prepare {} {}", job, count)) != "ready") return std::nullopt;
+    return Contender{"PyTorch",
+                     [](int calls) { return std::stod(worker.ask(fmt::format("time {}", calls))); }};
+}
+
+#ifdef CLAVE_BENCH_CUDA
+
+namespace {
+
+void check(int status) {
+    if (status != 0) throw std::runtime_error(fmt::format("a CUDA call failed with status {}", status));
+}
+
+bool has_gpu() {
+    int count = 0;
+    return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
+}
+
+std::shared_ptr<float> output(std::size_t count) {
+    float* memory = nullptr;
+    check(cudaMalloc(&memory, count * sizeof(float)));
+    check(cudaMemset(memory, 0xFF, count * sizeof(float)));  // NaN
+    return {memory, cudaFree};
+}
+
+std::shared_ptr<float> upload(Floats host) {
+    auto memory = output(host.size());
+    check(cudaMemcpy(memory.get(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice));
+    return memory;
+}
+
+void finish() { check(cudaDeviceSynchronize()); }
+
+}  // namespace
+
+std::optional<Contender> cublas_matvec(Floats matrix, Floats x) {
+    if (!has_gpu()) return std::nullopt;
+    cublasHandle_t created = nullptr;
+    check(cublasCreate(&created));
+    const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
+    const auto columns = static_cast<int>(x.size());
+    const std::size_t rows = matrix.size() / x.size();
+    const auto y = output(rows);
+    const auto call = [=, a = upload(matrix), v = upload(x)] {
+        const float one = 1;
+        const float zero = 0;
+        // cuBLAS is column-major, so our rows are its transpose.
+        check(cublasSgemv(handle.get(), CUBLAS_OP_T, columns, static_cast<int>(rows), &one, a.get(), columns,
+                          v.get(), 1, &zero, y.get(), 1));
+    };
+    return Contender{
+        "cuBLAS", timed(call, finish), [=] {
+            std::vector<float> host(rows);
+            check(cudaMemcpy(host.data(), y.get(), rows * sizeof(float), cudaMemcpyDeviceToHost));
+            return host;
+        }};
+}
+
+std::optional<Contender> copy(Floats half_of_the_bytes) {
+    if (!has_gpu()) return std::nullopt;
+    const auto call = [=, from = upload(half_of_the_bytes), to = output(half_of_the_bytes.size())] {
+        check(
+            cudaMemcpyAsync(to.get(), from.get(), half_of_the_bytes.size_bytes(), cudaMemcpyDeviceToDevice));
+    };
+    return Contender{"copy (CUDA)", timed(call, finish)};
+}
+
+#else
+
+std::optional<Contender> cublas_matvec(Floats /*matrix*/, Floats /*x*/) { return std::nullopt; }
+
+std::optional<Contender> copy(Floats /*half_of_the_bytes*/) { return std::nullopt; }
+
+#endif
+
+}  // namespace bench::cuda

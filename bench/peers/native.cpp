@@ -1,0 +1,85 @@
+#include "peers/peers.hpp"
+
+#include <cblas.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace bench::native {
+namespace {
+
+using Memory = std::shared_ptr<float>;
+
+Memory allocate(std::size_t count) {
+    const std::size_t bytes = count * sizeof(float);
+    void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) throw std::bad_alloc();
+    madvise(start, bytes, MADV_HUGEPAGE);
+    std::memset(start, 0xFF, bytes);  // NaN
+    return {static_cast<float*>(start), [bytes](float* memory) { munmap(memory, bytes); }};
+}
+
+Memory copy_of(Floats host) {
+    Memory memory = allocate(host.size());
+    std::copy(host.begin(), host.end(), memory.get());
+    return memory;
+}
+
+/// Runs `loop(out, count, inputs...)`.
+Contender run(const char* name, std::size_t count, auto loop, const auto&... inputs) {
+    const Memory out = allocate(count);
+    return {name, timed([=, ... in = copy_of(inputs)] { loop(out.get(), count, in.get()...); }, [] {}),
+            [=] { return std::vector<float>(out.get(), out.get() + count); }};
+}
+
+void iota_loop(float* out, std::size_t count) {
+    const auto last = static_cast<int>(count);  // an int converts in vector registers
+#pragma omp parallel for simd
+    for (int i = 0; i < last; ++i) out[i] = static_cast<float>(i);
+}
+
+void add_loop(float* out, std::size_t count, const float* a, const float* b) {
+#pragma omp parallel for simd
+    for (std::size_t i = 0; i < count; ++i) out[i] = a[i] + b[i];
+}
+
+void sin_loop(float* out, std::size_t count, const float* a) {
+#pragma omp parallel for simd
+    for (std::size_t i = 0; i < count; ++i) out[i] = std::sin(a[i]);
+}
+
+void vertex_loop(clave::Mat4 m, float* __restrict out, std::size_t count, const float* __restrict xyz) {
+#pragma omp parallel for firstprivate(m)
+    for (std::size_t i = 0; i < count / 4; ++i) {
+        const float x = xyz[3 * i];
+        const float y = xyz[3 * i + 1];
+        const float z = xyz[3 * i + 2];
+        for (int r = 0; r < 4; ++r) out[4 * i + r] = m(r, 0) * x + m(r, 1) * y + m(r, 2) * z + m(r, 3);
+    }
+}
+
+}  // namespace
+
+Contender iota(std::size_t count) { return run("native", count, iota_loop); }
+
+Contender add(Floats a, Floats b) { return run("native", a.size(), add_loop, a, b); }
+
+Contender sin(Floats a) { return run("native", a.size(), sin_loop, a); }
+
+Contender vertices(const clave::Mat4& matrix, Floats xyz) {
+    const auto loop = [matrix](auto... arguments) { vertex_loop(matrix, arguments...); };
+    return run("native", xyz.size() / 3 * 4, loop, xyz);
+}
+
+Contender openblas_matvec(Floats matrix, Floats x) {
+    const auto loop = [columns = static_cast<int>(x.size())](float* y, std::size_t rows, float* a, float* v) {
+        std::fill_n(y, rows, 0.0F);  // some versions scale a NaN by beta rather than dropping it
+        cblas_sgemv(CblasRowMajor, CblasNoTrans, static_cast<int>(rows), columns, 1, a, columns, v, 1, 0, y,
+                    1);
+    };
+    return run("OpenBLAS", matrix.size() / x.size(), loop, matrix, x);
+}
+
+}  // namespace bench::native

@@ -1,0 +1,64 @@
+#pragma once
+
+// The other ways of doing each job. Each contender owns its copy of the inputs, and its output.
+
+#include "harness.hpp"
+
+#include <clave/device.hpp>
+#include <clave/mat4.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace bench {
+
+inline constexpr const char* vector_add_source = R"(
+kernel void VectorAdd(global const float* a, global const float* b, global float* c, int count) {
+    const int i = get_global_id(0);
+    if (i < count) c[i] = a[i] + b[i];
+})";
+
+/// A plain OpenCL context and queue on Clave's device.
+struct OpenCl;
+using OpenClPtr = std::shared_ptr<OpenCl>;
+OpenClPtr open_opencl(const clave::DeviceInfo& device);
+
+/// One work-item an output, with the driver's choice of groups.
+namespace tutorial {
+Contender iota(const OpenClPtr& cl, std::size_t count);
+Contender add(const OpenClPtr& cl, Floats a, Floats b);
+Contender sin(const OpenClPtr& cl, Floats a);
+/// Four work-items a vertex, in groups of four.
+Contender vertices(const OpenClPtr& cl, const clave::Mat4& matrix, Floats xyz);
+Contender matvec(const OpenClPtr& cl, Floats matrix, Floats x);
+/// `add`, setting its arguments at each launch as a call with arguments must.
+Contender launch(const OpenClPtr& cl, Floats a, Floats b);
+/// The driver's copy, of as many bytes as a job moves.
+Contender copy(const OpenClPtr& cl, Floats half_of_the_bytes);
+}  // namespace tutorial
+
+namespace boost_compute {
+Contender iota(const OpenClPtr& cl, std::size_t count);
+Contender add(const OpenClPtr& cl, Floats a, Floats b);
+Contender sin(const OpenClPtr& cl, Floats a);
+}  // namespace boost_compute
+
+Contender clblast_matvec(const OpenClPtr& cl, Floats matrix, Floats x);
+
+/// OpenMP loops built with -O3 -march=native -ffast-math, on huge pages as Clave's arrays are.
+namespace native {
+Contender iota(std::size_t count);
+Contender add(Floats a, Floats b);
+Contender sin(Floats a);
+Contender vertices(const clave::Mat4& matrix, Floats xyz);
+Contender openblas_matvec(Floats matrix, Floats x);
+}  // namespace native
+
+/// These are absent without CUDA, or without PyTorch in `python3`.
+namespace cuda {
+std::optional<Contender> cublas_matvec(Floats matrix, Floats x);
+std::optional<Contender> copy(Floats half_of_the_bytes);
+std::optional<Contender> pytorch(const std::string& job, std::size_t count);
+}  // namespace cuda
+
+}  // namespace bench
