@@ -9,12 +9,10 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 option(CLAVE_BUILD_TESTS "Build the tests and the examples" ${clave_tests_by_default})
 option(CLAVE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
-option(CLAVE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
-                    $<$<BOOL:${CLAVE_WARNINGS_AS_ERRORS}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)

@@ -1,0 +1,51 @@
+find_package(GTest REQUIRED)
+
+# Tests of the public API link the shared library, as users do; *_unit.cpp reach the internals.
+file(GLOB public_tests CONFIGURE_DEPENDS */*_test.cpp)
+file(GLOB unit_tests CONFIGURE_DEPENDS */*_unit.cpp)
+add_library(test_support OBJECT support/support.cpp)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(test_support PUBLIC GTest::gtest_main)
+target_compile_options(test_support PUBLIC -ffp-contract=off $<$<CONFIG:Release>:-O1>)
+
+add_executable(clave_tests ${public_tests})
+add_executable(clave_unit_tests ${unit_tests})
+add_executable(process_cases runtime/process_cases.cpp)
+target_link_libraries(clave_tests PRIVATE test_support clave::clave)
+target_link_libraries(clave_unit_tests PRIVATE test_support clave_objects)
+target_link_libraries(process_cases PRIVATE clave::clave)
+set_target_properties(clave_tests process_cases PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+
+function(add_suite name program filter overrides)
+  add_test(NAME ${name} COMMAND ${program} --gtest_filter=${filter})
+  # PoCL then offers a second device, for the tests that mix two up.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200
+                       ENVIRONMENT "CLAVE_TESTING=${overrides};POCL_DEVICES=pthread pthread")
+endfunction()
+
+set(builtin_kernels "Elementwise*:Sin*:Matvec*:Vertices*")
+add_suite(library clave_tests "-SmallDevice.*" "")
+add_suite(gpu_shape clave_tests "${builtin_kernels}" "gpu_shape=1,portable=1")
+add_suite(cpu_shape_streaming clave_tests "Elementwise.Sizes*:Vertices*"
+          "gpu_shape=0,stream_from_bytes=0,elementwise.per_group=64,vertices.per_group=16")
+add_suite(cpu_shape_portable clave_tests "Elementwise.Sizes*:Sin.Neighbours*:Matvec.Sizes*:Vertices.Sizes*"
+          "gpu_shape=0,stream_from_bytes=0,portable=1")
+add_suite(small_device clave_tests "SmallDevice.*"
+          "gpu_shape=1,global_memory=67108864,max_allocation=8388608,max_work_group_size=64,local_memory=16384,has_double=0")
+add_suite(units clave_unit_tests "*" "")
+
+# The command line, the examples and the installation are tested from outside, with NumPy as the reference.
+function(has_pytest_and_numpy result candidate)
+  execute_process(COMMAND ${candidate} -c "import numpy, pytest" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(CLAVE_TEST_PYTHON python3 VALIDATOR has_pytest_and_numpy)
+if(NOT CLAVE_TEST_PYTHON)
+  message(WARNING "No python3 has pytest and NumPy, so the tests that need them will not run")
+endif()
+foreach(folder cli install)
+  add_test(NAME ${folder} COMMAND ${CLAVE_TEST_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 1200 ENVIRONMENT "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR}")
+endforeach()

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it. Everything here writes to standard error, so that results stay clean.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build/release
+
+build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev libfmt-dev nlohmann-json3-dev libcli11-dev)
+# shellcheck disable=SC2034
+test_packages=(libgtest-dev python3-numpy python3-pytest pkgconf)
+# shellcheck disable=SC2034
+bench_packages=(libbenchmark-dev libboost-dev libclblast-dev libopenblas-dev opencl-clhpp-headers pkgconf)
+
+has_opencl_driver() {
+    [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null
+}
+
+# Installs what building needs, the packages given, and PoCL where there is no OpenCL driver.
+install_missing() {
+    local wanted=("${build_packages[@]}" "$@") missing=() as_root=() package
+    has_opencl_driver || wanted+=(pocl-opencl-icd)
+    if ! command -v dpkg-query >/dev/null; then
+        [[ -d $build ]] || echo "This is not Debian or Ubuntu; install your system's forms of: ${wanted[*]}"
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing the missing packages: ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    # One unreachable source fails the update, and need not stop the installation.
+    "${as_root[@]}" apt-get update -qq </dev/null || true
+    if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >/dev/null; then
+        echo "That failed. As root, run: apt-get install ${missing[*]}"
+        exit 3
+    fi
+} >&2
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output"; return 1; }
+} >&2
+
+configure() {
+    quietly cmake -S "$root" --preset release "$@"
+}
+
+build_target() {
+    [[ -f $build/build.ninja ]] || configure
+    if [[ -x $build/bin/clave ]]; then
+        quietly cmake --build "$build" --target "$1"
+    else
+        echo "Building in $build; the first time takes a few minutes."
+        cmake --build "$build" --target "$1"
+    fi
+} >&2

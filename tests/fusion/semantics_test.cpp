@@ -1,0 +1,129 @@
+#include "support/support.hpp"
+
+namespace clave::test {
+namespace {
+
+template <class A, class B>
+using Sum = typename decltype(std::declval<A>() + std::declval<B>())::value_type;
+
+static_assert(std::is_same_v<Sum<Array<std::int8_t>, Array<std::uint8_t>>, std::int16_t>);
+static_assert(std::is_same_v<Sum<Array<std::uint32_t>, Expr<std::int32_t>>, std::int64_t>);
+static_assert(std::is_same_v<Sum<Array<std::uint16_t>, Array<std::int64_t>>, std::int64_t>);
+static_assert(std::is_same_v<Sum<Array<std::int64_t>, View<const float>>, float>);
+static_assert(std::is_same_v<Sum<Array<float>, double>, float>);
+static_assert(std::is_same_v<Sum<double, Array<int>>, float>);
+static_assert(std::is_same_v<Sum<Array<std::uint8_t>, long>, std::uint8_t>);
+static_assert(std::is_same_v<Sum<Array<bool>, int>, std::int64_t>);
+static_assert(std::is_same_v<decltype(std::declval<Array<int>>() / 2), Expr<float>>);
+static_assert(std::is_same_v<decltype(sin(std::declval<Array<int>>())), Expr<float>>);
+static_assert(std::is_assignable_v<Array<double>&, Expr<float>> &&
+              !std::is_assignable_v<Array<float>&, Expr<double>>);
+static_assert(!std::is_constructible_v<Array<int>, Expr<float>>);
+
+using Ints = std::vector<int>;
+
+TEST(Expression, MistakesAreNamed) {
+    Array<std::uint8_t> a = iota<std::uint8_t>(dev(), {2, 3});
+    EXPECT_TRUE(refuses([&] { return a + iota<int>(dev(), 2); }, {"add", "(2, 3)", "(2,)"}));
+    EXPECT_TRUE(refuses([&] { return a + 300; }, {"300", "uint8"}));
+    EXPECT_TRUE(refuses([&] { a.assign(2.5); }, {"2.5", "uint8"}));
+    EXPECT_TRUE(refuses([&] { a.slice(0, 1).assign(a); }, {"(2, 3)", "(1, 3)"}));
+    EXPECT_TRUE(refuses([&] { AnyView(a).assign(a * 0.5); }, {"float32", "uint8", "cast"}));
+    EXPECT_TRUE(refuses([&] { return -cast<bool>(a); }, {"negative", "bool"}));
+    EXPECT_TRUE(refuses(
+        [&] {
+            AnyExpr::call("add", {cast<std::uint64_t>(a), cast<int>(a)});
+        },
+        {"uint64", "cast"}));
+    EXPECT_TRUE(refuses([&] { AnyExpr::call("sine", {a}); }, {"'sine'", "'sin'"}));
+    EXPECT_TRUE(refuses([&] { AnyExpr::call("sin", {a, a}); }, {"1 operand", "not 2"}));
+    EXPECT_TRUE(refuses([&] { AnyExpr::call("sin", {zeros<float4>(dev(), 1)}); }, {"float32x4", "as<T>"}));
+    EXPECT_EQ(a.to_vector(), (std::vector<std::uint8_t>{0, 1, 2, 3, 4, 5}));
+}
+
+TEST(Expression, DevicesDoNotMix) {
+    const Device other = other_device();
+    if (!other) GTEST_SKIP() << "there is only one device";
+    Array<int> here = upload<int>(dev(), {1});
+    const Array<int> there = upload<int>(other, {2});
+    EXPECT_TRUE(refuses([&] { return here + there; }, {"different devices", other.info().id}));
+    EXPECT_TRUE(refuses([&] { here.assign(there); }, {"different devices"}));
+    here = there.view();
+    EXPECT_EQ(here.device(), other);
+    EXPECT_EQ(here.item(), 2);
+}
+
+TEST(Expression, KeepsItsInputsAlive) {
+    const Expr<int> later = upload<int>(dev(), {1, 2}) * 2;
+    const Array<int> reuser = upload<int>(dev(), {8, 9});
+    EXPECT_EQ(later.to_vector(), (Ints{2, 4}));
+    EXPECT_EQ(later.to_vector(), (Ints{2, 4}));
+}
+
+TEST(Expression, EveryKindOfWriteMakesItStale) {
+    const Kernel touch = dev().build("kernel void k(global float* a) { a[0] = 1; }").kernel("k");
+    const std::vector<std::function<void(Array<float>&)>> writes{
+        [](auto& a) { a.set(0, 5); },
+        [](auto& a) { a = a * 2; },
+        [](auto& a) { a.slice(0, 1).assign(0); },
+        [](auto& a) { a.map_write()[0] = 1; },
+        [](auto& a) { a.push_back(1); },
+        [](auto& a) { a.clear(); },
+        [](auto& a) {
+            matvec(iota<float>(dev(), {4, 4}), iota<float>(dev(), 4), out(a));
+        },
+        [&](auto& a) { touch(1, a); }};
+    for (const auto& write : writes) {
+        Array<float> a = iota<float>(dev(), 4);
+        const Expr<float> early = a * 2;
+        write(a);
+        EXPECT_TRUE(refuses([&] { early.eval(); }, {"written after"}));
+    }
+}
+
+TEST(Expression, InPlaceAllocatesNothing) {
+    Array<float> a = iota<float>(dev(), 100000);
+    dev().trim_memory();
+    const std::uint64_t before = dev().memory_use().in_use;
+    a = sin(a) * a + 1;
+    EXPECT_EQ(dev().memory_use().in_use, before);
+    EXPECT_EQ(dev().memory_use().cached, 0U);
+}
+
+TEST(Expression, OverlapGivesTheSeparateResult) {
+    Array<int> a = iota<int>(dev(), 100000);
+    a.slice(1, 100000).assign(a.slice(0, 99999));
+    EXPECT_EQ(a.slice(99998, 100000).to_vector(), (Ints{99997, 99998}));
+
+    Array<int> square = iota<int>(dev(), {2, 2});
+    const Expr<int> flipped = square.transpose();
+    square = flipped;
+    EXPECT_EQ(square.to_vector(), (Ints{0, 2, 1, 3}));
+
+    Array<int> row = iota<int>(dev(), 2);
+    row.reserve(100);
+    row = row + square;
+    EXPECT_EQ(row.to_vector(), (Ints{0, 3, 1, 4}));
+}
+
+TEST(Expression, LongChainsRunInParts) {
+    const Array<int> one = upload<int>(dev(), {1, 2, 3});
+    Expr<int> total = one;
+    for (int i = 0; i < 20000; ++i) total = total + one;
+    EXPECT_EQ(total.to_vector(), (Ints{20001, 40002, 60003}));
+
+    Expr<std::uint64_t> doubled = cast<std::uint64_t>(one);
+    for (int i = 0; i < 60; ++i) doubled = doubled + doubled;
+    EXPECT_EQ(doubled.eval().at(2), std::uint64_t{3} << 60);
+}
+
+TEST(Expression, ManyInputsFitTheArgumentLimit) {
+    Expr<int> total = zeros<int>(dev(), 2);
+    for (int i = 1; i <= 100; ++i) total = total + upload<int>(dev(), {i, -i});
+    Array<int> deep = Array<int>::uninitialized(dev(), {2, 2, 2, 2, 2, 2, 2, 2});
+    deep.assign(total);
+    EXPECT_EQ(deep.reshape(256).slice(254, 256).to_vector(), (Ints{5050, -5050}));
+}
+
+}  // namespace
+}  // namespace clave::test

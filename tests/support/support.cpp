@@ -1,0 +1,49 @@
+#include "support/support.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+namespace clave::test {
+
+namespace fs = std::filesystem;
+
+const Device& dev() {
+    static const Device device = Device::best();
+    return device;
+}
+
+Device other_device() {
+    for (const DeviceInfo& info : devices()) {
+        if (info.id != dev().info().id) return Device::open(info.id);
+    }
+    return {};
+}
+
+testing::AssertionResult contains(std::string_view text, Words words) {
+    for (const std::string_view word : words) {
+        if (text.find(word) == std::string_view::npos) {
+            return testing::AssertionFailure() << "\"" << word << "\" is not in: " << text;
+        }
+    }
+    return testing::AssertionSuccess();
+}
+
+TempFolder::TempFolder()
+    : root_(testing::TempDir() + "clavé test " + std::to_string(std::random_device()())) {
+    fs::create_directory(root_);
+}
+
+TempFolder::~TempFolder() {
+    std::error_code error;
+    fs::remove_all(root_, error);
+}
+
+std::string TempFolder::path(std::string_view name) const { return root_ + "/" + std::string(name); }
+
+std::string TempFolder::write(std::string_view name, std::string_view content) const {
+    fs::create_directories(fs::path(path(name)).parent_path());
+    std::ofstream(path(name), std::ios::binary) << content;
+    return path(name);
+}
+
+}  // namespace clave::test
