@@ -90,6 +90,7 @@ void Suite::run(const Job& job) {
         benchmark::RegisterBenchmark(contender.name.c_str(), repetition)
             ->UseManualTime()
             ->Iterations(1)
+            ->Repetitions(job.repetitions)
             ->Unit(benchmark::kSecond);
     }
     Medians medians;

@@ -43,6 +43,7 @@ struct Job {
     std::function<Expected(std::size_t)> expected;
     std::vector<Contender> contenders{};  ///< Clave first
     bool cooling = false;                 ///< pauses before each batch
+    int repetitions = 9;
 };
 
 /// Checks and times jobs under Google Benchmark, and gathers the table of ratios.

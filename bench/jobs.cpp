@@ -84,8 +84,10 @@ Job Jobs::large(std::string name, std::size_t floats, Target on_gpu, Target on_c
 }
 
 Job Jobs::small(std::string name, Target target) const {
-    return {std::move(name), 0, 20000, std::move(target),
+    Job job{std::move(name), 0, 5000, std::move(target),
             [this](std::size_t i) { return Expected{angles_[i] + units_[i]}; }};
+    job.repetitions = 201;  // a launch's time depends on how the driver's threads happen to be scheduled
+    return job;
 }
 
 Job Jobs::iota() const {

@@ -1,4 +1,4 @@
-// clave_bench [JOB ...] [--benchmark_repetitions=N]: times Clave beside its peers on the device that
+// clave_bench [JOB ...] : times Clave beside its peers on the device that
 // CLAVE_DEVICE names, and prints the table of ratios.
 
 #include "jobs.hpp"
@@ -41,9 +41,9 @@ const NamedJob& find_job(std::string_view name) {
 
 void run(int argc, char** argv) {
     // Interleaving spreads a machine's drift over all contenders alike.
-    std::string repetitions = "--benchmark_repetitions=9";
+
     std::string interleaving = "--benchmark_enable_random_interleaving=true";
-    std::vector<char*> words{argv[0], repetitions.data(), interleaving.data()};
+    std::vector<char*> words{argv[0], interleaving.data()};
     words.insert(words.end(), argv + 1, argv + argc);
     auto count = static_cast<int>(words.size());
     benchmark::Initialize(&count, words.data());

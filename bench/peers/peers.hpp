@@ -31,7 +31,7 @@ Contender sin(const OpenClPtr& cl, Floats a);
 /// Four work-items a vertex, in groups of four.
 Contender vertices(const OpenClPtr& cl, const clave::Mat4& matrix, Floats xyz);
 Contender matvec(const OpenClPtr& cl, Floats matrix, Floats x);
-/// `add`, setting its arguments at each launch as a call with arguments must.
+/// `add` in one group, setting its arguments at each launch as a call with arguments must.
 Contender launch(const OpenClPtr& cl, Floats a, Floats b);
 /// The driver's copy, of as many bytes as a job moves.
 Contender copy(const OpenClPtr& cl, Floats half_of_the_bytes);

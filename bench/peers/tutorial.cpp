@@ -77,7 +77,7 @@ Contender launch(const OpenClPtr& cl, Floats a, Floats b) {
         "tutorial", cl, out,
         [=, kernel = build(cl, "VectorAdd"), first = cl->upload(a), second = cl->upload(b)]() mutable {
             set_arguments(kernel, first, second, out, static_cast<cl_int>(a.size()));
-            cl->queue.enqueueNDRangeKernel(kernel, cl::NullRange, a.size());
+            cl->queue.enqueueNDRangeKernel(kernel, cl::NullRange, a.size(), a.size());
         });
 }
 

@@ -2,6 +2,7 @@
 
 #include <clave/any_view.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -40,17 +41,27 @@ public:
     void push_back(const void* item);
 
 private:
-    friend struct detail::Access;
     friend class AnyView;
     template <Element>
     friend class Array;
 
-    /// Grows by one item and gives its place on the host, so that a typed caller stores it without a call.
-    void* append();
-    void prepare_append();
+    /// Grows by one item and gives its place on the host. Inline, to keep pace with `std::vector`.
+    void* append(std::size_t item_size) {
+        const std::uint64_t position = size();
+        if (position >= append_limit_.load(std::memory_order_relaxed)) begin_appending();
+        Shape& shape = whole_.layout_.shape;
+        shape.size_ = shape.extents_[0] = position + 1;
+        return appended_ + (position - first_appended_) * item_size;
+    }
+    void begin_appending();
+    /// Tells the storage how much was appended. Every other use of the storage comes after this.
+    const AnyView& settled() const;
     void prepare_size_change(const char* operation, std::uint64_t kept, std::uint64_t needed);
 
     AnyView whole_;
+    std::byte* appended_ = nullptr;
+    std::uint64_t first_appended_ = 0;
+    mutable std::atomic<std::uint64_t> append_limit_{0};  ///< 0 once settled, which concurrent readers may do
 };
 
 }  // namespace clave

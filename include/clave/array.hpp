@@ -64,7 +64,7 @@ public:
     void clear() { array_.clear(); }
     void shrink_to_fit() { array_.shrink_to_fit(); }
     /// Appends to a rank-1 array. Items gather on the host and travel once, before the next use.
-    void push_back(const T& value) { std::memcpy(array_.append(), &value, sizeof value); }
+    void push_back(const T& value) { std::memcpy(array_.append(sizeof value), &value, sizeof value); }
 
     View<T> view() { return *this; }
     View<const T> view() const { return *this; }

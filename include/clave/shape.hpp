@@ -39,6 +39,13 @@ public:
     /// Refuses a negative extent, more than `max_rank` of them, and 2^63 - 1 or more items.
     template <std::integral... I>
     Shape(I... extents) {
+        if constexpr (sizeof...(I) == 1) {
+            // Inline, since every launch makes a few of these.
+            if (const std::int64_t length = Index(extents...).value(); length >= 0 && length < INT64_MAX) {
+                size_ = extents_[rank_++] = static_cast<std::uint64_t>(length);
+                return;
+            }
+        }
         (append(extents), ...);
     }
     explicit Shape(std::span<const std::uint64_t> extents);
@@ -56,7 +63,7 @@ public:
     friend bool operator==(const Shape&, const Shape&) = default;
 
 private:
-    friend struct detail::Access;
+    friend class AnyArray;
     void append(Index extent);
 
     std::uint64_t extents_[max_rank] = {};

@@ -3,7 +3,6 @@
 #include <clave/any_array.hpp>
 
 #include "array/storage.hpp"
-#include "core/access.hpp"
 #include "core/fail.hpp"
 
 #include <algorithm>
@@ -33,6 +32,8 @@ AnyArray::AnyArray(AnyArray&& other) noexcept { *this = std::move(other); }
 AnyArray& AnyArray::operator=(AnyArray&& other) noexcept {
     AnyView empty;
     empty.dtype_ = other.dtype();
+    other.settled();
+    append_limit_ = 0;
     whole_ = std::exchange(other.whole_, std::move(empty));
     return *this;
 }
@@ -47,7 +48,7 @@ void AnyArray::reserve(Index count) {
     if (count.value() < 0) detail::fail("reserve: the count {} is negative", count.value());
     const auto wanted = static_cast<std::uint64_t>(count.value());
     if (wanted <= capacity()) return;
-    Storage& storage = storage_of(whole_, "reserve");
+    Storage& storage = storage_of(settled(), "reserve");
     storage.require_unmapped("reserve");
     storage.reallocate(storage.context().pool().checked_size(wanted, dtype().size()),
                        size() * dtype().size());
@@ -55,11 +56,13 @@ void AnyArray::reserve(Index count) {
 
 void AnyArray::shrink_to_fit() {
     if (capacity() == size()) return;
-    whole_.storage_->require_unmapped("shrink_to_fit");
-    whole_.storage_->reallocate(size() * dtype().size(), size() * dtype().size());
+    Storage& storage = storage_of(settled(), "shrink_to_fit");
+    storage.require_unmapped("shrink_to_fit");
+    storage.reallocate(size() * dtype().size(), size() * dtype().size());
 }
 
 void AnyArray::resize(const Shape& shape) {
+    settled();
     if (shape.size() != size()) {
         const std::uint64_t kept = std::min(size(), shape.size());
         prepare_size_change("resize", kept, shape.size());
@@ -77,7 +80,7 @@ void AnyArray::clear() { resize(0); }
 
 /// Leaves the array as the only holder of storage for `needed` items, with its first `kept` in place.
 void AnyArray::prepare_size_change(const char* operation, std::uint64_t kept, std::uint64_t needed) {
-    Storage& storage = storage_of(whole_, operation);
+    Storage& storage = storage_of(settled(), operation);
     storage.require_unmapped(operation);
     detail::Context& context = storage.context();
     const std::uint64_t bytes = context.pool().checked_size(needed, dtype().size());
@@ -95,25 +98,27 @@ void AnyArray::prepare_size_change(const char* operation, std::uint64_t kept, st
     }
 }
 
-void AnyArray::prepare_append() {
+void AnyArray::begin_appending() {
     if (shape().rank() != 1) {
         detail::fail("push_back: the array has shape {}, and only one of rank 1 can grow by an item",
                      shape());
     }
-    prepare_size_change("push_back", size(), size());
-    whole_.storage_->prepare_append(size() * dtype().size(), dtype().size());
-}
-
-void* AnyArray::append() {
     const std::size_t item_size = dtype().size();
-    if (whole_.storage_.use_count() != 1 || shape().rank() != 1 || !whole_.storage_->can_append(item_size))
-        [[unlikely]] {
-        prepare_append();
-    }
-    detail::Access::set_length(whole_.layout_.shape, size() + 1);
-    return whole_.storage_->append(item_size);
+    prepare_size_change("push_back", size(), size());
+    const std::span<std::byte> room = whole_.storage_->begin_appending(size() * item_size, item_size);
+    appended_ = room.data();
+    first_appended_ = size();
+    append_limit_ = size() + room.size() / item_size;
 }
 
-void AnyArray::push_back(const void* item) { std::memcpy(append(), item, dtype().size()); }
+const AnyView& AnyArray::settled() const {
+    if (append_limit_ != 0) {
+        whole_.storage_->end_appending(size() * dtype().size());
+        append_limit_ = 0;
+    }
+    return whole_;
+}
+
+void AnyArray::push_back(const void* item) { std::memcpy(append(dtype().size()), item, dtype().size()); }
 
 }  // namespace clave

@@ -48,7 +48,6 @@ void Storage::require_unmapped(std::string_view operation) {
 void Storage::reallocate(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least) {
     const std::scoped_lock lock(mutex_);
     move_to(bytes, tail_.bytes ? std::min(kept, tail_.offset) : kept, least);
-    tail_.capacity = tail_.size;  // the next append must see the new capacity
 }
 
 void Storage::move_to(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least) {
@@ -79,11 +78,11 @@ void Storage::truncate(std::uint64_t kept) {
         tail_.size = std::min<std::size_t>(tail_.size, kept - tail_.offset);
     } else if (tail_.bytes) {
         tail_.offset = kept;
-        tail_.size = tail_.capacity = 0;
+        tail_.size = 0;
     }
 }
 
-void Storage::prepare_append(std::uint64_t used, std::size_t item_size) {
+std::span<std::byte> Storage::begin_appending(std::uint64_t used, std::size_t item_size) {
     const std::scoped_lock lock(mutex_);
     const std::uint64_t needed = context_.pool().checked_size(used / item_size + 1, item_size);
     std::uint64_t capacity = capacity_;
@@ -97,9 +96,15 @@ void Storage::prepare_append(std::uint64_t used, std::size_t item_size) {
     static_cast<void>(tail_.bytes.release());
     tail_.bytes.reset(static_cast<std::byte*>(grown));
     tail_.offset = offset;
-    tail_.capacity = room;
     capacity_ = capacity;
     update_plain();
+    mark_written();
+    return std::span(tail_.bytes.get(), room).subspan(tail_.size);
+}
+
+void Storage::end_appending(std::uint64_t used) {
+    const std::scoped_lock lock(mutex_);
+    if (tail_.bytes) tail_.size = used - tail_.offset;
 }
 
 void Storage::send_tail() {

@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -48,15 +49,10 @@ public:
     /// Forgets appended items past the first `kept` bytes.
     void truncate(std::uint64_t kept);
 
-    /// Makes room on the host for an item after the `used` bytes.
-    void prepare_append(std::uint64_t used, std::size_t item_size);
-    bool can_append(std::size_t item_size) const { return tail_.size + item_size <= tail_.capacity; }
-    void* append(std::size_t item_size) {
-        // Only the array's one writer gets here, so this need not be an atomic increment.
-        version_.store(version() + 1, std::memory_order_relaxed);
-        tail_.size += item_size;
-        return tail_.bytes.get() + (tail_.size - item_size);
-    }
+    /// Host memory for one or more items after the `used` bytes.
+    std::span<std::byte> begin_appending(std::uint64_t used, std::size_t item_size);
+    /// Says how many bytes are used now. Saying it again changes nothing.
+    void end_appending(std::uint64_t used);
 
     /// Host memory for a range; it is unmapped when the pointer dies.
     std::shared_ptr<void> map(std::string_view operation, ByteRange range, Use use);
@@ -70,7 +66,6 @@ private:
         std::unique_ptr<std::byte, Free> bytes;
         std::uint64_t offset = 0;
         std::size_t size = 0;
-        std::size_t capacity = 0;
     };
     struct Mapped {
         ByteRange range;

@@ -12,11 +12,11 @@ namespace clave {
 
 using detail::fail;
 
-AnyView::AnyView(AnyArray& array) : AnyView(array.whole_) {}
+AnyView::AnyView(AnyArray& array) : AnyView(array.settled()) {}
 
-AnyView::AnyView(AnyArray&& array) : AnyView(array.whole_) {}
+AnyView::AnyView(AnyArray&& array) : AnyView(array.settled()) {}
 
-AnyView::AnyView(const AnyArray& array) : AnyView(array.whole_) { writable_ = false; }
+AnyView::AnyView(const AnyArray& array) : AnyView(array.settled()) { writable_ = false; }
 
 Device AnyView::device() const { return storage_ ? storage_->device() : Device(); }
 

@@ -2,8 +2,6 @@
 
 #include <clave/export.hpp>
 
-#include <cstdint>
-
 namespace clave::detail {
 
 /// Reaches the private members of the public handles. Templates keep this header below all of them.
@@ -15,9 +13,6 @@ struct Access {
     static auto& node(auto& expr) { return expr.node_; }
     static auto& data(auto& range_or_arg) { return range_or_arg.data_; }
     static auto& program(auto& handle) { return handle.program_; }
-
-    /// Sets the length of a rank-1 shape without the constructor's checks, for `push_back`.
-    static void set_length(auto& shape, std::uint64_t length) { shape.size_ = shape.extents_[0] = length; }
 };
 
 }  // namespace clave::detail

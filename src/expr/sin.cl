@@ -4,7 +4,19 @@
 // the reach of that reduction go one by one to the scalar built-in: PoCL's vector sin spoils small lanes beside
 // a large one. So a lane's result never depends on its neighbours.
 
-TYPE NAME(sin)(TYPE x) {
+NEVER_INLINE TYPE NAME(sin_far)(TYPE x, TYPE near, SCALAR reach) {
+    union {
+        TYPE whole;
+        SCALAR lanes[LANES];
+    } given = {x}, result = {near};
+#pragma unroll 1
+    for (int i = 0; i < LANES; ++i) {
+        if (fabs(given.lanes[i]) > reach) result.lanes[i] = sin(given.lanes[i]);
+    }
+    return result.whole;
+}
+
+ALWAYS_INLINE TYPE NAME(sin)(TYPE x) {
     const TYPE size = fabs(x);
 #if BITS == 32
     const SCALAR reach = 0x1p18f;
@@ -39,22 +51,11 @@ TYPE NAME(sin)(TYPE x) {
 #endif
     const TYPE magnitude = fma(series * square, r, r);
     const UNSIGNED sign = (AS(UNSIGNED, shifted) << (BITS - 1)) ^ AS(UNSIGNED, x) ^ AS(UNSIGNED, size);
-    TYPE result = AS(TYPE, AS(UNSIGNED, magnitude) ^ sign);
+    const TYPE result = AS(TYPE, AS(UNSIGNED, magnitude) ^ sign);
 
 #if LANES == 1
-    if (size > reach) result = sin(x);
+    return size > reach ? NAME(sin_far)(x, result, reach) : result;
 #else
-    if (any_lane(size > reach)) {
-        union {
-            TYPE whole;
-            SCALAR lanes[LANES];
-        } given = {x}, mended = {result};
-#pragma unroll 1
-        for (int i = 0; i < LANES; ++i) {
-            if (fabs(given.lanes[i]) > reach) mended.lanes[i] = sin(given.lanes[i]);
-        }
-        result = mended.whole;
-    }
+    return any_lane(size > reach) ? NAME(sin_far)(x, result, reach) : result;
 #endif
-    return result;
 }

@@ -18,7 +18,7 @@ AnyArray::AnyArray(const AnyExpr& value) : AnyArray(evaluate(node_of(value, "ass
 AnyArray& AnyArray::operator=(const AnyExpr& value) {
     constexpr std::string_view operation = "assignment";
     const detail::NodePtr& root = node_of(value, operation);
-    detail::Storage* storage = whole_.storage_.get();
+    detail::Storage* storage = settled().storage_.get();
     if (storage != nullptr) storage->require_unmapped(operation);
 
     const bool reusable = storage != nullptr && whole_.storage_.use_count() == 1 &&

@@ -1,5 +1,7 @@
 #include "kernel/argument_check.hpp"
 
+#include "array/storage.hpp"
+#include "core/access.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/types.hpp"
@@ -74,8 +76,8 @@ void ArgumentCheck::array() const {
     if (arg_.kind == Kind::null) return;
     if (arg_.kind != Kind::array) refuse("pass an array, a view or nullptr");
     const AnyView& array = arg_.array;
-    const Device device = array.device();
-    if (!device) refuse("it is default-constructed or moved from");
+    if (!Access::storage(array)) refuse("it is default-constructed or moved from");
+    const Device& device = Access::storage(array)->device();
     if (device != kernel_.device) {
         refuse(fmt::format("it is on device {} ({}), and the kernel on {} ({})", device.info().id,
                            device.info().name, kernel_.device.info().id, kernel_.device.info().name));

@@ -11,6 +11,9 @@
 namespace clave::detail {
 namespace {
 
+/// NVIDIA warns so of every kernel, whatever its source says.
+constexpr std::string_view nvidia_noise = "is a kernel, so overriding noinline attribute";
+
 struct Diagnostic {
     std::string_view file;
     std::size_t line = 0;
@@ -99,7 +102,7 @@ std::string translate_log(std::string_view log, const Source& source) {
             shown = trim(place.line);
             if (shown.empty()) continue;
             text += fmt::format("    {}\n    {}\n", place.line, caret_under(place.line, diagnostic->column));
-        } else if (!echo) {
+        } else if (!echo && line.find(nvidia_noise) == std::string_view::npos) {
             text += fmt::format("{}\n", line);
         }
     }

@@ -6,6 +6,8 @@
 
 #include <CL/cl.h>
 
+#include <atomic>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -21,6 +23,14 @@ inline void check(cl_int status, std::string_view attempt) {
     if (status != CL_SUCCESS) throw_status(status, attempt);
 }
 
+/// Counts releases, after any of which a driver may give a new buffer an old one's handle.
+inline std::atomic<std::uint64_t> released_buffers{0};
+
+inline void release_memory(cl_mem memory) {
+    ++released_buffers;
+    clReleaseMemObject(memory);
+}
+
 template <auto Release>
 struct Releaser {
     void operator()(auto object) const {
@@ -33,7 +43,7 @@ using Handle = std::unique_ptr<std::remove_pointer_t<Object>, Releaser<Release>>
 
 using ContextHandle = Handle<cl_context, clReleaseContext>;
 using QueueHandle = Handle<cl_command_queue, clReleaseCommandQueue>;
-using MemoryHandle = Handle<cl_mem, clReleaseMemObject>;
+using MemoryHandle = Handle<cl_mem, release_memory>;
 using ProgramHandle = Handle<cl_program, clReleaseProgram>;
 using KernelHandle = Handle<cl_kernel, clReleaseKernel>;
 using EventHandle = Handle<cl_event, clReleaseEvent>;

@@ -3,6 +3,8 @@
 #include "core/fail.hpp"
 #include "runtime/context.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace clave::detail {
@@ -13,12 +15,23 @@ NativeKernel::NativeKernel(Context& context, cl_program program, std::string nam
     cl_int status = CL_SUCCESS;
     handle_.reset(clCreateKernel(program, name_.c_str(), &status));
     check(status, fmt::format("creating kernel '{}'", name_));
+    held_.resize(query<cl_uint>(clGetKernelInfo, handle(), CL_KERNEL_NUM_ARGS));
 }
 
 Launch::Launch(NativeKernel& kernel) : kernel_(kernel), lock_((require_compiler(), kernel.mutex_)) {}
 
 Launch& Launch::bytes(const void* value, std::size_t size) {
-    const cl_int status = clSetKernelArg(kernel_.handle(), next_++, size, value);
+    if (const std::uint64_t released = released_buffers; released != kernel_.held_since_) {
+        kernel_.held_since_ = released;
+        std::fill(kernel_.held_.begin(), kernel_.held_.end(), std::nullopt);
+    }
+    std::optional<std::uint64_t> bits;
+    if (value != nullptr && size <= sizeof *bits) std::memcpy(&bits.emplace(0), value, size);
+    std::optional<std::uint64_t>& held = kernel_.held_.at(next_++);
+    if (bits && bits == held) return *this;
+
+    const cl_int status = clSetKernelArg(kernel_.handle(), next_ - 1, size, value);
+    held = status == CL_SUCCESS ? bits : std::nullopt;
     if (status != CL_SUCCESS)
         throw_status(status, fmt::format("{}: setting argument {}", kernel_.name_, next_));
     return *this;

@@ -6,8 +6,10 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace clave::detail {
 
@@ -27,7 +29,10 @@ private:
     std::string name_;
     KernelHandle handle_;
     std::mutex mutex_;
-    Extents watched_local_;  ///< a driver may compile again for each group size
+    /// Arguments of up to 8 bytes that the driver holds already, and need not be set again.
+    std::vector<std::optional<std::uint64_t>> held_;
+    std::uint64_t held_since_ = 0;  ///< `released_buffers` at that time
+    Extents watched_local_;         ///< a driver may compile again for each group size
 };
 
 /// The one point through which every kernel is launched: arguments in order, then `run`.

@@ -21,6 +21,9 @@
 
 #if defined(__clang__) && defined(__x86_64__) && !defined(PORTABLE)
 
+// Left to itself, PoCL calls a large function from a hot loop, and passes its vectors through memory.
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NEVER_INLINE static __attribute__((noinline, cold))
 // Stores an aligned vector past the cache, which spares the read of the line that it replaces.
 #define store_streaming(value, pointer) __builtin_nontemporal_store(value, pointer)
 // Streaming stores are weakly ordered: this publishes them before the work-item ends.
@@ -35,6 +38,8 @@
 
 #else
 
+#define ALWAYS_INLINE
+#define NEVER_INLINE
 #define store_streaming(value, pointer) (*(pointer) = (value))
 #define finish_streaming()
 #define prefetch_line(pointer)

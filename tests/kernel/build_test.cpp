@@ -26,9 +26,9 @@ TEST(Build, ErrorsStandAtTheUsersLine) {
 }
 
 TEST(Build, WarningsCanBeRead) {
-    const Program program = dev().build("#warning mind the gap\nkernel void k(global int* a) { a[0] = 1; }");
+    const Program program = dev().build("\nkernel void k(global int* a) { a[0] = 1.5; }");
     EXPECT_EQ(result_of(program), 1);
-    EXPECT_TRUE(contains(program.log(), {"<source>:1:", "mind the gap"}));
+    EXPECT_TRUE(contains(program.log(), {"<source>:2:", "warning", "1.5"}));
 }
 
 TEST(Build, FindsHeadersAndSeesThemChange) {

@@ -150,6 +150,17 @@ TEST(Launch, ViewsPassAtAnyOffset) {
     EXPECT_TRUE(refuses([&] { kernel("pair")(2, a, a.slice(3, 5)); }, {"overlaps"}));
 }
 
+TEST(Launch, ANewBufferMayHaveAnOldOnesHandle) {
+    const Kernel fill = kernel("fill");
+    for (int round = 0; round < 50; ++round) {
+        Array<int> a = zeros<int>(dev(), 4096 + 1024 * (round % 3));
+        fill(1, a.slice(1024 * (round % 3), 4096), 7);
+        ASSERT_EQ(a.at(1024 * (round % 3)), 7);
+        a = Array<int>();
+        dev().trim_memory();
+    }
+}
+
 TEST(Launch, LocalMemoryIsSizedAndLimited) {
     Array<int> a = iota<int>(dev(), 4);
     kernel("reverse")(Range{4}.local(2), a, local(2));
