@@ -15,7 +15,9 @@ random = np.random.default_rng(7)
 def evaluate(expression: str, *options: str, **arrays: Any) -> Any:  # noqa: ANN401
     for name, array in arrays.items():
         np.save(f"{name}.npy", array)
-    assert clave("eval", expression, *(f"{name}={name}.npy" for name in arrays), *options, "-o", "y.npy") == ""
+    assert (
+        clave("eval", expression, *(f"{name}={name}.npy" for name in arrays), *options, "-o", "y.npy") == ""
+    )
     return np.load("y.npy")
 
 

@@ -41,7 +41,9 @@ def test_public_meshes(path: Path, answer: dict[str, Any]) -> None:
 def test_steps_apply_in_the_order_given() -> None:
     assert transform("v 1 2 3\n", "--scale", "2", "--translate", "-1,0,0") == "v 1 4 6\n"
     assert transform("v 1 2 3\n", "--translate", "-1,0,0", "--scale", "2") == "v 0 4 6\n"
-    assert transform("v 1 2 3\n", "--rotate", "z,90", "--scale", "1,2,3", "--rotate", "X,-450") == "v -2 9 -2\n"
+    assert (
+        transform("v 1 2 3\n", "--rotate", "z,90", "--scale", "1,2,3", "--rotate", "X,-450") == "v -2 9 -2\n"
+    )
     assert transform("v 2 4 2\n", "--matrix", "[[1,0,0,0],[0,1,0,0],[0,0,1,2],[0,0,1,0]]") == "v 1 2 2\n"
 
 
@@ -53,8 +55,12 @@ def test_any_angle(degrees: int) -> None:
 
 
 def test_only_the_changed_numbers_are_rewritten() -> None:
-    before = "\ufeffv\t+1.0  2.50 3e0 0.1 0.2 0.3 # v 1 1 1\r\n  v 1 \\\r\n 2 3\rvt 1 1\n# café\nv 5412345.678 0 0"
-    after = "\ufeffv\t2  2.50 3e0 0.1 0.2 0.3 # v 1 1 1\r\n  v 2 \\\r\n 2 3\rvt 1 1\n# café\nv 5412346.678 0 0"
+    before = (
+        "\ufeffv\t+1.0  2.50 3e0 0.1 0.2 0.3 # v 1 1 1\r\n  v 1 \\\r\n 2 3\rvt 1 1\n# café\nv 5412345.678 0 0"
+    )
+    after = (
+        "\ufeffv\t2  2.50 3e0 0.1 0.2 0.3 # v 1 1 1\r\n  v 2 \\\r\n 2 3\rvt 1 1\n# café\nv 5412346.678 0 0"
+    )
     assert transform(before, "--translate", "1,0,0") == after
 
 
