@@ -10,8 +10,8 @@ namespace clave::cli {
 
 enum ExitCode : int { success = 0, check_failed = 1, bad_input = 2, device_failed = 3 };
 
-/// With `only`, just the chosen device.
-void list_devices(const Device& chosen, bool only, bool as_json);
+/// With a selector, just the device that it chooses.
+void list_devices(const std::string& selector, bool as_json);
 
 /// Whether every result was right.
 bool run_demo(const Device& device);

@@ -1,5 +1,7 @@
 #include "commands.hpp"
 
+#include <clave/error.hpp>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -52,13 +54,24 @@ void print_summary(const DeviceInfo& info, bool chosen) {
                info.local_memory / 1024);
 }
 
+/// This command is how people find out what CLAVE_DEVICE may be, so a wrong one must not stop it.
+std::string default_id() {
+    try {
+        return Device::best().info().id;
+    } catch (const UsageError& error) {
+        fmt::print(stderr, "clave: warning: {}\n", error.what());
+        return {};
+    }
+}
+
 }  // namespace
 
-void list_devices(const Device& chosen, bool only, bool as_json) {
+void list_devices(const std::string& selector, bool as_json) {
+    const std::string chosen = selector.empty() ? default_id() : Device::open(selector).info().id;
     auto list = nlohmann::ordered_json::array();
     for (const DeviceInfo& info : devices()) {
-        const bool is_chosen = info.id == chosen.info().id;
-        if (only && !is_chosen) continue;
+        const bool is_chosen = info.id == chosen;
+        if (!selector.empty() && !is_chosen) continue;
         if (as_json) {
             list.push_back(to_json(info, is_chosen));
         } else {

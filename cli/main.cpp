@@ -7,16 +7,17 @@
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <span>
 #include <system_error>
 
 namespace clave::cli {
 namespace {
 
 CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
-    CLI::App* command =
-        app.add_subcommand("eval", "Evaluate an expression: clave eval EXPR [NAME=VALUE ...]");
+    CLI::App* command = app.add_subcommand("eval", "Evaluate an expression over arrays");
     command->footer(
         "EXPR has Python's syntax. A VALUE is a .npy file or an expression.\n"
         "  clave eval 'A @ x' A=a.npy x=x.npy -o y.npy\n"
@@ -32,21 +33,32 @@ CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
             },
             "The type of fractions, and of integers where a float is needed (default f64)")
         ->check(CLI::IsMember({"f32", "f64"}));
-    // EXPR may start with a minus sign, so it cannot be a positional option.
-    command->allow_extras();
+    command
+        ->add_option_function<std::string>(
+            "EXPR",
+            [&](const std::string& text) {
+                request.expression = text.substr(text.starts_with(" -") ? 1 : 0);
+            },
+            "The expression")
+        ->required()
+        ->type_name("");
+    command->add_option("NAME=VALUE", request.bindings, "What each name stands for")->type_name("");
     return command;
 }
 
-void read_eval_words(const CLI::App& command, EvalRequest& request) {
-    std::vector<std::string> words = command.remaining();
-    std::erase(words, "--");
-    for (const std::string& word : words) {
-        if (word.starts_with("--"))
-            throw UsageError(fmt::format("eval has no option {}; see clave eval --help", word));
+/// The arguments as CLI11 takes them, last first. An expression such as `-height` would pass for the option
+/// -h, so a space goes before it.
+std::vector<std::string> arguments_of(int argc, char** argv) {
+    std::vector<std::string> words;
+    bool in_eval = false;
+    for (const std::string word : std::span(argv + 1, argv + argc)) {
+        const bool is_file = !words.empty() && (words.back() == "-o" || words.back() == "--output");
+        const bool is_option = word.starts_with("--") || word == "-h" || word == "-o";
+        words.push_back(in_eval && word.starts_with('-') && !is_option && !is_file ? " " + word : word);
+        in_eval = in_eval || word == "eval";
     }
-    if (words.empty()) throw UsageError("eval needs an expression, as in: clave eval 'a + b' a=a.npy b=2");
-    request.expression = words.front();
-    request.bindings.assign(words.begin() + 1, words.end());
+    std::reverse(words.begin(), words.end());
+    return words;
 }
 
 CLI::App* add_transform(CLI::App& app, TransformRequest& request) {
@@ -90,7 +102,7 @@ ExitCode run(int argc, char** argv) {
     }
 
     try {
-        app.parse(argc, argv);
+        app.parse(arguments_of(argc, argv));
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? success : bad_input;
     }
@@ -98,13 +110,12 @@ ExitCode run(int argc, char** argv) {
         fmt::print(stderr, "{}", app.help());
         return bad_input;
     }
-    if (eval->parsed()) read_eval_words(*eval, eval_request);
 
-    const Device device = selector.empty() ? Device::best() : Device::open(selector);
-    if (devices->parsed()) list_devices(device, !selector.empty(), as_json);
-    if (eval->parsed()) run_eval(device, eval_request);
-    if (transform->parsed()) run_transform(device, transform_request);
-    const bool right = !demo->parsed() || run_demo(device);
+    const auto device = [&] { return selector.empty() ? Device::best() : Device::open(selector); };
+    if (devices->parsed()) list_devices(selector, as_json);
+    if (eval->parsed()) run_eval(device(), eval_request);
+    if (transform->parsed()) run_transform(device(), transform_request);
+    const bool right = !demo->parsed() || run_demo(device());
     if (std::fflush(stdout) != 0)
         throw std::system_error(errno, std::generic_category(), "cannot write the results");
     return right ? success : check_failed;

@@ -24,9 +24,11 @@ bool names_a_file(const std::string& text) {
 AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options) {
     if (names_a_file(text)) return load(options.device, text);
     try {
-        const AnyArray value = eval(text, {}, options);
+        AnyArray value = eval(text, {}, options);
         if (value.shape().rank() > 0) return value;
-        return number_at(value.view().map_read(), value.dtype(), 0);  // so that it takes an array's type
+        // A single number stays plain and wide, so that it takes the type of the array that it meets.
+        if (options.real != ScalarType::float64) value = eval(text, {}, {options.device});
+        return number_at(value.view().map_read(), value.dtype(), 0);
     } catch (const UsageError& error) {
         std::error_code missing;
         if (std::filesystem::exists(text, missing)) return load(options.device, text);

@@ -50,7 +50,7 @@ configure() {
 }
 
 build_target() {
-    [[ -f $build/build.ninja ]] || configure
+    [[ -f $build/build.ninja ]] || configure -DCLAVE_BUILD_BENCHMARKS=OFF
     if [[ -x $build/bin/clave ]]; then
         quietly cmake --build "$build" --target "$1"
     else

@@ -25,6 +25,7 @@ struct ArgData {
 
     Kind kind = Kind::null;
     bool only_read = false;  ///< the caller's word, from `read_only`
+    bool is_expression = false;
     Number number;
     DType value_type;
     std::vector<std::byte> value;
@@ -44,8 +45,8 @@ public:
     Arg(DType dtype, const void* bytes);
 
     /// A number, an enum, an OpenCL vector, a struct, an array, a view, or an expression, which is run now.
-    template <class X>
-    requires(!std::is_same_v<std::remove_cvref_t<X>, Arg>) Arg(X&& value) {
+    template <class X, class = std::enable_if_t<!std::is_same_v<std::remove_cvref_t<X>, Arg>>>
+    Arg(X&& value) {
         using T = std::remove_cvref_t<X>;
         if constexpr (std::is_null_pointer_v<T>) {
             data_.kind = detail::ArgData::Kind::null;
@@ -55,6 +56,7 @@ public:
             set_array(value);
         } else if constexpr (std::is_convertible_v<T, AnyExpr>) {
             set_array(AnyArray(AnyExpr(value)).view().as_const());
+            data_.is_expression = true;
         } else {
             static_assert(Element<T>, "a kernel cannot reach host memory: pass clave::upload(device, data)");
             set_value(dtype_of<T>(), &value);

@@ -94,7 +94,7 @@ public:
 
     Array clone() const { return view().clone(); }
     template <class X>
-    requires OperandOf<X, T> || detail::NumberType<X>
+    requires requires(View<T> target, const X& value) { target.assign(value); }
     void assign(const X& value) { view().assign(value); }
     T at(Index index) const { return view().at(index); }
     void set(Index index, const T& value) { view().set(index, value); }

@@ -5,6 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <span>
 #include <string>
 #include <type_traits>
 
@@ -80,6 +82,16 @@ concept ComplexLike = requires(const T& value) {
     value.imag();
 };
 
+/// A span or its like is trivially copyable, but its bytes are a host address.
+template <class T>
+inline constexpr bool points_to_host = std::ranges::enable_borrowed_range<T>;
+template <class T>
+inline constexpr bool points_to_host<std::initializer_list<T>> = true;
+
+template <class T>
+concept Struct = std::is_trivially_copyable_v<T> && !ComplexLike<T> && !points_to_host<T> &&
+                 (std::is_class_v<T> || std::is_union_v<T>);
+
 template <class T>
 inline constexpr int lanes_of = 0;
 template <class T, int Lanes>
@@ -103,10 +115,7 @@ inline constexpr ScalarType scalar_of<Vec<T, Lanes>> = scalar_of<T>;
 
 /// What an array can hold: a number, an enum, an OpenCL vector or a trivially copyable struct.
 template <class T>
-concept Element =
-    !std::is_const_v<T> && (detail::NumberType<T> || std::is_enum_v<T> ||
-                            ((std::is_class_v<T> || std::is_union_v<T>)&&std::is_trivially_copyable_v<T> &&
-                             !detail::ComplexLike<T>));
+concept Element = !std::is_const_v<T> && (detail::NumberType<T> || std::is_enum_v<T> || detail::Struct<T>);
 
 /// The run-time type of `T`.
 template <Element T>

@@ -32,14 +32,43 @@ CLAVE_API void transform_vertices(const Device& device, const Mat4d& matrix, std
 CLAVE_API void transform_vertices(const Device& device, const Mat4d& matrix, std::span<const double> xyz,
                                   std::span<double> xyzw);
 
-/// The same to n four-lane vectors.
-inline void transform_vertices(const Device& device, const Mat4d& matrix, std::span<const float> xyz,
-                               std::span<float4> xyzw) {
-    transform_vertices(device, matrix, xyz, {reinterpret_cast<float*>(xyzw.data()), 4 * xyzw.size()});
+namespace detail {
+
+/// The number type of a vertex that is a number, an array, or a struct with `x`, `y` and `z`.
+template <class V>
+auto coordinate_of(const V& vertex) {
+    if constexpr (requires { vertex.x, vertex.y, vertex.z; }) {
+        return vertex.x;
+    } else if constexpr (requires { vertex[0]; }) {
+        return vertex[0];
+    } else {
+        return vertex;
+    }
 }
-inline void transform_vertices(const Device& device, const Mat4d& matrix, std::span<const double> xyz,
-                               std::span<double4> xyzw) {
-    transform_vertices(device, matrix, xyz, {reinterpret_cast<double*>(xyzw.data()), 4 * xyzw.size()});
+
+template <std::size_t Count, class V, std::size_t Extent>
+auto coordinates_of(std::span<V, Extent> vertices) {
+    using T = decltype(coordinate_of(vertices[0]));
+    constexpr std::size_t each = std::floating_point<V> ? 1 : Count;
+    static_assert(
+        std::floating_point<T> && sizeof(V) == each * sizeof(T),
+        "a vertex is 3 packed floats or doubles going in (a float3 is padded to 4), and 4 coming out");
+    return std::span(reinterpret_cast<std::conditional_t<std::is_const_v<V>, const T, T>*>(vertices.data()),
+                     each * vertices.size());
+}
+
+}  // namespace detail
+
+/// The same for any contiguous host ranges of numbers, arrays, or structs with `x`, `y` and `z` in that
+/// order.
+template <class In, class Result>
+void transform_vertices(const Device& device, const Mat4d& matrix, const In& xyz, Result&& xyzw) {
+    const auto from = detail::coordinates_of<3>(std::span(xyz));
+    const auto to = detail::coordinates_of<4>(std::span(xyzw));
+    using T = typename decltype(from)::value_type;
+    static_assert(std::is_same_v<decltype(to), const std::span<T>>,
+                  "the output must be writable, and of the input's number type");
+    transform_vertices(device, matrix, std::span<const T>(from), to);
 }
 
 }  // namespace clave

@@ -4,6 +4,7 @@
 #include <clave/range.hpp>
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -42,13 +43,16 @@ public:
     template <class... Args>
     void operator()(const Range& range, Args&&... args) const {
         if constexpr (sizeof...(Args) == 0) {
-            launch(range, {});
+            launch(range, std::span<const Arg>());
         } else {
             const Arg list[] = {Arg(args)...};
             launch(range, list);
         }
     }
     void launch(const Range& range, std::span<const Arg> args) const;
+    void launch(const Range& range, std::initializer_list<Arg> args) const {
+        launch(range, std::span(args.begin(), args.size()));
+    }
 
 private:
     friend class Program;

@@ -6,11 +6,12 @@
 #include <cstddef>
 #include <initializer_list>
 #include <span>
+#include <type_traits>
 
 namespace clave {
 
 namespace detail {
-CLAVE_API void require_sixteen(const char* what, std::size_t count);
+CLAVE_API void require_mat4_count(const char* what, std::size_t wanted, std::size_t given);
 }
 
 /// A 4x4 matrix on the host, which acts on column vectors. It starts as the identity.
@@ -23,32 +24,24 @@ public:
         for (int i = 0; i < 16; ++i) items_[i] = static_cast<T>(other(i / 4, i % 4));
     }
 
-    /// From 16 numbers, a row after a row, as a matrix is written on paper.
-    static BasicMat4 from_rows(std::span<const T> items) {
-        detail::require_sixteen("Mat4::from_rows", items.size());
-        BasicMat4 matrix;
-        for (std::size_t i = 0; i < 16; ++i) matrix.items_[i] = items[i];
-        return matrix;
+    /// From 16 numbers or four rows of four, as a matrix is written on paper.
+    template <class Numbers>
+    static BasicMat4 from_rows(const Numbers& numbers) {
+        return read(numbers, 4, 1);
     }
-    static BasicMat4 from_rows(std::initializer_list<T> items) {
-        return from_rows(std::span(items.begin(), items.size()));
-    }
-    template <std::same_as<T> U>
-    static BasicMat4 from_rows(const U (&rows)[4][4]) {
-        BasicMat4 matrix;
-        for (int i = 0; i < 16; ++i) matrix.items_[i] = rows[i / 4][i % 4];
-        return matrix;
+    static BasicMat4 from_rows(std::initializer_list<T> numbers) { return read(numbers, 4, 1); }
+    static BasicMat4 from_rows(std::initializer_list<std::initializer_list<T>> rows) {
+        return read(rows, 4, 1);
     }
 
-    /// From 16 numbers, a column after a column, as OpenGL and glm store them.
-    static BasicMat4 from_columns(std::span<const T> items) {
-        detail::require_sixteen("Mat4::from_columns", items.size());
-        BasicMat4 matrix;
-        for (std::size_t i = 0; i < 16; ++i) matrix.items_[i % 4 * 4 + i / 4] = items[i];
-        return matrix;
+    /// From 16 numbers or four columns of four, as OpenGL and glm store them.
+    template <class Numbers>
+    static BasicMat4 from_columns(const Numbers& numbers) {
+        return read(numbers, 1, 4);
     }
-    static BasicMat4 from_columns(std::initializer_list<T> items) {
-        return from_columns(std::span(items.begin(), items.size()));
+    static BasicMat4 from_columns(std::initializer_list<T> numbers) { return read(numbers, 1, 4); }
+    static BasicMat4 from_columns(std::initializer_list<std::initializer_list<T>> columns) {
+        return read(columns, 1, 4);
     }
 
     /// Row and column are 0 to 3.
@@ -67,6 +60,25 @@ public:
     friend bool operator==(const BasicMat4&, const BasicMat4&) = default;
 
 private:
+    template <class Numbers>
+    static BasicMat4 read(const Numbers& numbers, std::size_t line_step, std::size_t item_step) {
+        const auto given = std::span(numbers);
+        constexpr bool flat = std::is_arithmetic_v<typename decltype(given)::value_type>;
+        detail::require_mat4_count(flat ? "numbers" : "rows or columns", flat ? 16 : 4, given.size());
+        BasicMat4 matrix;
+        for (std::size_t i = 0; i < 16; ++i) {
+            T& item = matrix.items_[i / 4 * line_step + i % 4 * item_step];
+            if constexpr (flat) {
+                item = static_cast<T>(given[i]);
+            } else {
+                const auto line = std::span(given[i / 4]);
+                detail::require_mat4_count("numbers in each row or column", 4, line.size());
+                item = static_cast<T>(line[i % 4]);
+            }
+        }
+        return matrix;
+    }
+
     T items_[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
 };
 

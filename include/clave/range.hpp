@@ -4,7 +4,7 @@
 
 #include <concepts>
 #include <cstdint>
-#include <initializer_list>
+#include <span>
 
 namespace clave {
 
@@ -22,7 +22,6 @@ struct RangeData {
     Extents local;   ///< rank 0 where Clave chooses
     Extents offset;  ///< rank 0 where there is none
     bool padded = false;
-    friend bool operator==(const RangeData&, const RangeData&) = default;
 };
 
 }  // namespace detail
@@ -31,37 +30,33 @@ struct RangeData {
 class CLAVE_API Range {
 public:
     template <std::integral... I>
-    requires(sizeof...(I) >= 1 && sizeof...(I) <= 3) Range(I... counts) { set_global({Index(counts)...}); }
+    requires(sizeof...(I) >= 1 && sizeof...(I) <= 3) Range(I... counts) { (append(counts), ...); }
+    explicit Range(std::span<const std::uint64_t> counts);
 
     /// The same range in groups of this size, which must divide it unless it is `padded`.
-    template <std::integral... I>
-    [[nodiscard]] Range local(I... counts) const {
-        return with_local({Index(counts)...});
+    [[nodiscard]] Range local(const Range& group) const;
+    [[nodiscard]] Range local(Index x, Index y) const { return local({x.value(), y.value()}); }
+    [[nodiscard]] Range local(Index x, Index y, Index z) const {
+        return local({x.value(), y.value(), z.value()});
     }
+
     /// The same range with its global ids starting here.
-    template <std::integral... I>
-    [[nodiscard]] Range offset(I... firsts) const {
-        return with_offset({Index(firsts)...});
+    [[nodiscard]] Range offset(const Range& first) const;
+    [[nodiscard]] Range offset(Index x, Index y) const { return offset({x.value(), y.value()}); }
+    [[nodiscard]] Range offset(Index x, Index y, Index z) const {
+        return offset({x.value(), y.value(), z.value()});
     }
 
 private:
     friend struct detail::Access;
-    template <std::integral... I>
-    friend Range padded(I... counts);
-
-    void set_global(std::initializer_list<Index> counts);
-    Range with_local(std::initializer_list<Index> counts) const;
-    Range with_offset(std::initializer_list<Index> firsts) const;
+    void append(Index count);
 
     detail::RangeData data_;
 };
 
-/// A range that is rounded up to whole groups, for a kernel that guards its index.
-template <std::integral... I>
-Range padded(I... counts) {
-    Range range(counts...);
-    range.data_.padded = true;
-    return range;
-}
+/// The range rounded up to whole groups, for a kernel that guards its index.
+CLAVE_API Range padded(Range range);
+inline Range padded(Index x, Index y) { return padded({x.value(), y.value()}); }
+inline Range padded(Index x, Index y, Index z) { return padded({x.value(), y.value(), z.value()}); }
 
 }  // namespace clave

@@ -70,8 +70,12 @@ public:
     }
     /// Fills with a number, which must keep its value in an integer type.
     template <detail::NumberType N>
-    void assign(N number) const requires writable {
+    void assign(N number) const requires(writable&& detail::NumberType<value_type>) {
         view_.assign(number);
+    }
+    /// Fills with an enum, a vector or a struct.
+    void assign(const value_type& value) const requires(writable && !detail::NumberType<value_type>) {
+        view_.assign(AnyExpr::full(device(), view_.dtype(), {}, &value));
     }
 
     /// The item at a row-major position. Like every read by the host, it waits for earlier work.

@@ -71,7 +71,7 @@ void AnyArray::resize(const Shape& shape) {
             storage.context().queue().zero(storage.buffer("resize", detail::Use::write),
                                            {kept * dtype().size(), shape.size() * dtype().size()});
         }
-        storage.mark_written();
+        storage.readers().invalidate(detail::every_byte);
     }
     whole_.layout_ = dense_layout(shape);
 }

@@ -39,7 +39,7 @@ void read(const AnyView& view, ByteRange range, void* host, std::string_view ope
 void write(const AnyView& view, ByteRange range, const void* host, std::string_view operation) {
     Storage& storage = detail::writable_storage_of(view, operation);
     storage.context().queue().write(storage.buffer(operation, Use::write), range, host);
-    storage.mark_written();
+    storage.readers().invalidate(range);
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ std::span<std::byte> Storage::begin_appending(std::uint64_t used, std::size_t it
     tail_.offset = offset;
     capacity_ = capacity;
     update_plain();
-    mark_written();
+    readers_.invalidate(every_byte);
     return std::span(tail_.bytes.get(), room).subspan(tail_.size);
 }
 
@@ -136,7 +136,7 @@ std::shared_ptr<void> Storage::map(std::string_view operation, ByteRange range, 
 void Storage::unmap(const Mapped& mapped, void* host) noexcept {
     const std::scoped_lock lock(mutex_);
     context_.queue().unmap(buffer_.get(), host);
-    if (mapped.use == Use::write) mark_written();
+    if (mapped.use == Use::write) readers_.invalidate(mapped.range);
     mapped_.erase(std::find(mapped_.begin(), mapped_.end(), mapped));
     update_plain();
 }
@@ -152,6 +152,8 @@ Storage& writable_storage_of(const AnyView& view, std::string_view operation) {
 }
 
 ByteRange byte_range(const AnyView& view) { return byte_range(Access::layout(view), view.dtype().size()); }
+
+void mark_written(const AnyView& view) { Access::storage(view)->readers().invalidate(byte_range(view)); }
 
 bool may_overlap(const AnyView& a, const AnyView& b) {
     return Access::storage(a).get() == Access::storage(b).get() && byte_range(a).overlaps(byte_range(b));

@@ -2,6 +2,7 @@
 
 #include <clave/any_view.hpp>
 
+#include "array/readers.hpp"
 #include "core/layout.hpp"
 #include "runtime/context.hpp"
 
@@ -38,9 +39,7 @@ public:
     cl_mem buffer(std::string_view operation, Use use);
     void require_unmapped(std::string_view operation);
 
-    /// Changes with every write, so that an expression can tell that its input is stale.
-    std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
-    void mark_written() { version_.fetch_add(1, std::memory_order_relaxed); }
+    Readers& readers() { return readers_; }
 
     /// Moves the first `kept` bytes to a buffer of `bytes`, or of `least` if memory is short.
     void reallocate(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least = UINT64_MAX);
@@ -82,7 +81,7 @@ private:
     Context& context_;
     Buffer buffer_;
     std::atomic<std::uint64_t> capacity_;  ///< ahead of the buffer's size while appended items wait
-    std::atomic<std::uint64_t> version_{0};
+    Readers readers_;
     std::atomic<bool> plain_{true};  ///< no tail and no mapping, so the buffer is usable without the lock
     std::mutex mutex_;
     Tail tail_;
@@ -97,6 +96,9 @@ Storage& writable_storage_of(const AnyView& view, std::string_view operation);
 
 /// The smallest range of its storage that holds a view.
 ByteRange byte_range(const AnyView& view);
+
+/// Records a write to a view.
+void mark_written(const AnyView& view);
 
 /// Whether two views may share an item.
 bool may_overlap(const AnyView& a, const AnyView& b);

@@ -60,14 +60,14 @@ DType common_type(const Operation& operation, std::span<const NodePtr> operands,
 }  // namespace
 
 NodePtr input_node(const Device& device, DType dtype, const Layout& layout, std::shared_ptr<Storage> storage,
-                   std::uint64_t version) {
+                   std::shared_ptr<const std::atomic<bool>> stale) {
     auto node = std::make_shared<Node>();
     node->kind = NodeKind::input;
     node->dtype = dtype;
     node->layout = layout;
     node->device = device;
     node->storage = std::move(storage);
-    node->version = version;
+    node->stale = std::move(stale);
     return node;
 }
 

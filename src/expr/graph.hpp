@@ -6,6 +6,7 @@
 #include "expr/operations.hpp"
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -38,7 +39,7 @@ struct Node {
     bool is_plain_number = false;  ///< it takes the type of whatever it meets
 
     std::shared_ptr<Storage> storage;
-    std::uint64_t version = 0;  ///< the storage's when the node was made
+    std::shared_ptr<const std::atomic<bool>> stale;  ///< set once the input's items are written
 
     /// Upper bounds on what is reachable from here.
     std::uint32_t nodes = 1;
@@ -48,7 +49,7 @@ struct Node {
 };
 
 NodePtr input_node(const Device& device, DType dtype, const Layout& layout, std::shared_ptr<Storage> storage,
-                   std::uint64_t version);
+                   std::shared_ptr<const std::atomic<bool>> stale);
 NodePtr number_node(const Number& value);
 NodePtr full_node(const Device& device, const Shape& shape, const Number& value);
 NodePtr iota_node(const Device& device, DType dtype, const Shape& shape);

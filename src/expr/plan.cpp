@@ -16,8 +16,8 @@ Stream make_stream(const Node* node, DType dtype, const Layout& layout, const Sh
 }
 
 bool same_items(const Node& a, const Node& b) {
-    return a.kind == NodeKind::input && a.storage == b.storage && a.version == b.version &&
-           a.dtype == b.dtype && a.layout.offset == b.layout.offset && a.shape() == b.shape() &&
+    return a.kind == NodeKind::input && a.storage == b.storage && a.stale == b.stale && a.dtype == b.dtype &&
+           a.layout.offset == b.layout.offset && a.shape() == b.shape() &&
            std::equal(a.layout.strides, a.layout.strides + a.shape().rank(), b.layout.strides);
 }
 

@@ -21,18 +21,22 @@ AnyArray& AnyArray::operator=(const AnyExpr& value) {
     detail::Storage* storage = settled().storage_.get();
     if (storage != nullptr) storage->require_unmapped(operation);
 
-    const bool reusable = storage != nullptr && whole_.storage_.use_count() == 1 &&
-                          storage->device() == root->device &&
-                          root->shape().size() <= storage->capacity() / root->dtype.size();
-    if (!reusable) return *this = evaluate(root, operation);
-
-    // Sending appended items may leave less capacity than was planned for them.
-    storage->buffer(operation, detail::Use::write);
-    AnyView target = detail::make_view(whole_.storage_, root->dtype, detail::dense_layout(root->shape()));
-    storage->grow(target.size() * target.dtype().size(), size() * dtype().size());
-    evaluate_into(target, root, operation);
-    whole_ = std::move(target);
-    return *this;
+    const bool alone = whole_.storage_.use_count() == 1;
+    if (alone && storage->device() == root->device &&
+        root->shape().size() <= storage->capacity() / root->dtype.size()) {
+        // Sending appended items may leave less capacity than was planned for them.
+        storage->buffer(operation, detail::Use::write);
+        AnyView target = detail::make_view(whole_.storage_, root->dtype, detail::dense_layout(root->shape()));
+        storage->grow(target.size() * target.dtype().size(), size() * dtype().size());
+        evaluate_into(target, root, operation);
+        storage->readers().invalidate(detail::every_byte);  // items past the new size are gone too
+        whole_ = std::move(target);
+        return *this;
+    }
+    AnyArray result = evaluate(root, operation);
+    // Older expressions go stale alike, whether or not the value happened to fit.
+    if (alone) storage->readers().invalidate(detail::every_byte);
+    return *this = std::move(result);
 }
 
 AnyArray AnyView::clone() const {

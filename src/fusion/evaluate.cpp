@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint64_t driver_copy_limit = 1 << 20;
 
 void require_fresh(const Node& node, std::string_view operation) {
-    if (node.kind == NodeKind::input && node.version != node.storage->version()) {
+    if (node.kind == NodeKind::input && *node.stale) {
         fail(
             "{}: an input of the expression ({} of shape {}) was written after the expression was built; "
             "assign the expression to an array before that write, or build it again",
@@ -123,7 +123,7 @@ void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view 
     if (races_with_output(plan, target)) return through_copy();
     if (!run_in_driver(plan, storage, output, operation))
         run_kernel(plan, storage.context(), output, operation);
-    storage.mark_written();
+    mark_written(target);
 }
 
 AnyArray evaluate(const NodePtr& root, std::string_view operation) {

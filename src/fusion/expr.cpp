@@ -37,7 +37,7 @@ AnyExpr build_within_limits(std::span<NodePtr> operands, std::string_view operat
 AnyExpr::AnyExpr(const AnyView& view) {
     detail::Storage& storage = detail::storage_of(view, "using an array");
     node_ = detail::input_node(storage.device(), view.dtype(), detail::Access::layout(view),
-                               storage.shared_from_this(), storage.version());
+                               storage.shared_from_this(), storage.readers().add(detail::byte_range(view)));
 }
 
 AnyExpr::AnyExpr(Number number) : node_(detail::number_node(number)) {}

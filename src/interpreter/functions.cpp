@@ -7,6 +7,8 @@
 #include "core/types.hpp"
 #include "fusion/evaluate.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -34,7 +36,8 @@ void Functions::require_known(std::string_view name) {
     std::vector<std::string> names{"iota", "zeros", "matvec", "matmul"};
     for (const std::string_view function : AnyExpr::functions()) names.emplace_back(function);
     if (std::find(names.begin(), names.end(), name) != names.end()) return;
-    fail("there is no function '{}'; the nearest is '{}'", excerpt(name), nearest_first(name, names).front());
+    fail("there is no function '{}'; nearest first, there are: {}", excerpt(name),
+         fmt::join(nearest_first(name, names), ", "));
 }
 
 Value Functions::call(std::string_view name, std::span<const Value> arguments) const {
@@ -50,6 +53,10 @@ Value Functions::call_elementwise(std::string_view name, std::span<const Value> 
     // number.
     const bool plain = std::all_of(arguments.begin(), arguments.end(),
                                    [](const Value& value) { return std::holds_alternative<Number>(value); });
+    if (plain && real_ != ScalarType::float64 && device_.info().has_double) {
+        // A plain number is rounded once, when it meets an array.
+        return Functions(device_, ScalarType::float64).call_elementwise(name, arguments);
+    }
     std::vector<AnyExpr> operands;
     for (const Value& value : arguments) {
         const Number* number = plain ? nullptr : std::get_if<Number>(&value);

@@ -23,6 +23,8 @@ public:
 
     std::vector<Instruction> parse() {
         sum();
+        if (rest().starts_with(','))
+            fail_at(text_, at_, "a list needs brackets, as in [1, 2], and a fraction a point, as in 1.5");
         if (!rest().empty()) unexpected("an operator");
         return std::move(code_);
     }
@@ -80,7 +82,11 @@ private:
             factor();
         } else if (take("(")) {
             sum();
-            if (!take(")")) unexpected("')'");
+            if (take(",")) {
+                code_.push_back({Kind::list, position, {}, 1 + items(")"), {}});  // a tuple
+            } else if (!take(")")) {
+                unexpected("')'");
+            }
         } else if (take("[")) {
             code_.push_back({Kind::list, position, {}, items("]"), {}});
         } else {

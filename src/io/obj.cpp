@@ -65,6 +65,12 @@ ObjGeometry read_obj(std::string_view text, const std::string& path) {
     }
     ObjGeometry geometry;
     for_each_statement(text, [&](const Words& words, std::size_t line) {
+        for (const std::string_view word : std::span(words).subspan(1)) {
+            if ((word == "v" || word == "vn") && (*(word.data() - 1) == '\n' || *(word.data() - 1) == '\r')) {
+                fail<FileError>("{}:{}: the line ends in a backslash, which joins the next vertex to it",
+                                path, line);
+            }
+        }
         const bool is_position = words[0] == "v";
         if (!is_position && words[0] != "vn") {
             // A lone Ctrl-Z ends files that came through DOS.
@@ -76,16 +82,17 @@ ObjGeometry read_obj(std::string_view text, const std::string& path) {
             fail<FileError>("{}:{}: '{}' needs x, y and z, but has {} of them", path, line, words[0],
                             words.size() - 1);
         }
-        for (std::size_t i = 1; i <= 3; ++i) {
+        // Numbers after z are a weight or a colour.
+        for (std::size_t i = 1; i < words.size(); ++i) {
             const std::optional<double> value = parse_coordinate(words[i]);
             // Exporters do write NaN for the normal of a face without area.
-            if (!value || (is_position && !std::isfinite(*value))) {
+            if (!value || (is_position && i <= 3 && !std::isfinite(*value))) {
                 fail<FileError>("{}:{}: '{}' is not a finite number{}", path, line, excerpt(words[i]),
                                 words[i].find(',') != std::string_view::npos
                                     ? "; OBJ takes decimal points, and spaces between numbers"
                                     : "");
             }
-            (is_position ? geometry.positions : geometry.normals).push_back(*value);
+            if (i <= 3) (is_position ? geometry.positions : geometry.normals).push_back(*value);
         }
     });
     if (geometry.positions.empty()) {

@@ -114,10 +114,11 @@ void transform_obj(const Device& device, const Mat4d& matrix, const std::string&
     detail::InputFile source(input);
     const std::string text = source.read(source.remaining());
     detail::ObjGeometry geometry = detail::read_obj(text, input);
-    detail::OutputFile file(output);
+
     require_enough_digits(device, geometry.positions);
     transform_digits(device, matrix, geometry.positions);
     if (!geometry.normals.empty()) transform_normals(device, matrix, geometry.normals);
+    detail::OutputFile file(output);
     write_obj(text, geometry, determinant(matrix) < 0, file);
     file.commit();
 }

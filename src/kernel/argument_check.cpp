@@ -22,7 +22,7 @@ std::string describe(const ArgData& arg) {
         case Kind::number: return fmt::format("the {} {}", arg.number.dtype(), arg.number);
         case Kind::value: return fmt::format("a {}", arg.value_type);
         case Kind::local: return fmt::format("local({})", arg.local_count);
-        default: return fmt::format("Array<{}>", arg.array.dtype());
+        default: return fmt::format("{}<{}>", arg.is_expression ? "Expr" : "Array", arg.array.dtype());
     }
 }
 
@@ -60,11 +60,6 @@ Number ArgumentCheck::number() const {
 void ArgumentCheck::value() const {
     if (!parameter_.has_dtype) refuse("the device's compiler gives no size for this type");
     if (arg_.kind != Kind::value || arg_.value_type != parameter_.dtype) {
-        // A struct may be another library's vector type, such as cl_float4.
-        const bool same_bytes = arg_.kind == Kind::value &&
-                                arg_.value_type.scalar() == ScalarType::structure &&
-                                arg_.value_type.size() == parameter_.dtype.size();
-        if (same_bytes) return;
         refuse(parameter_.dtype.lanes() > 1
                    ? fmt::format("pass a clave::{}",
                                  opencl_name(parameter_.dtype.scalar(), parameter_.dtype.lanes()))
@@ -84,6 +79,11 @@ void ArgumentCheck::array() const {
     }
     if (parameter_.has_dtype && array.dtype() != parameter_.dtype) array_type();
     if (!array.is_contiguous()) refuse("the view is not contiguous, so clone() it");
+    if (arg_.is_expression && !parameter_.is_const) {
+        refuse(
+            "what the kernel writes there would be lost: assign the expression to an Array first (auto keeps "
+            "it an expression), or add const to the parameter");
+    }
     if (!array.is_writable() && !parameter_.is_const && !arg_.only_read) {
         refuse(
             "it is const and the kernel may write it: add const to the parameter, or pass read_only(array)");

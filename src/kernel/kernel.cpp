@@ -64,17 +64,18 @@ void set_arguments(Launch& launch, const UserKernel& kernel, std::span<const Arg
     }
 }
 
-/// Writing a copy back would undo what the kernel wrote to the same items through another pointer.
-void refuse_lost_writes(const UserKernel& kernel, std::span<const Arg> args, const Windows& windows) {
+/// A write through one pointer would not show through the other, if one of them points at a copy.
+void refuse_split_aliases(const UserKernel& kernel, std::span<const Arg> args, const Windows& windows) {
     for (std::size_t i = 0; i < args.size(); ++i) {
         const ArgData& arg = Access::data(args[i]);
-        if (may_write(kernel.signature.parameters[i], arg) &&
-            windows.copy_conflicts(Access::storage(arg.array)->buffer("launch", Use::write),
-                                   byte_range(arg.array))) {
+        if (arg.array.size() == 0) continue;
+        const Use use = may_write(kernel.signature.parameters[i], arg) ? Use::write : Use::read;
+        if (windows.copy_conflicts(Access::storage(arg.array)->buffer("launch", use), byte_range(arg.array),
+                                   use)) {
             ArgumentCheck(kernel, i, arg)
                 .refuse(fmt::format(
-                    "it overlaps another writable view, whose offset is not a multiple of {} bytes; "
-                    "pass one of them as read_only(view), or pass one array and an index",
+                    "it overlaps another argument whose offset is not a multiple of {} bytes, and one of "
+                    "them is written; clone() the one that is read, or pass the whole array and an index",
                     kernel.context.buffer_alignment()));
         }
     }
@@ -104,13 +105,13 @@ void Kernel::launch(const Range& range, std::span<const Arg> args) const {
     Windows windows(kernel.context);
     Launch launch(kernel.native);
     set_arguments(launch, kernel, args, windows);
-    if (windows.has_copies()) refuse_lost_writes(kernel, args, windows);
+    if (windows.has_copies()) refuse_split_aliases(kernel, args, windows);
     if (is_empty(resolved)) return;
     launch.run(resolved);
     windows.write_back();
     for (std::size_t i = 0; i < args.size(); ++i) {
         const ArgData& arg = Access::data(args[i]);
-        if (may_write(signature.parameters[i], arg)) Access::storage(arg.array)->mark_written();
+        if (may_write(signature.parameters[i], arg)) mark_written(arg.array);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "kernel/range.hpp"
 
+#include "core/access.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
 
@@ -16,22 +17,10 @@ std::string to_text(const Extents& extents) {
     return fmt::format("{}", fmt::join(extents.values, extents.values + extents.rank, " x "));
 }
 
-Extents make_extents(std::initializer_list<Index> counts, int rank, std::string_view what,
-                     std::int64_t least) {
-    if (counts.size() != static_cast<std::size_t>(rank)) {
-        fail("Range: the {} has {} dimensions, but the range has {}", what, counts.size(), rank);
-    }
-    Extents extents;
-    std::uint64_t product = 1;
-    for (const Index count : counts) {
-        if (count.value() < least) fail("Range: the {} cannot be {}", what, count.value());
-        const auto value = static_cast<std::uint64_t>(count.value());
-        if (__builtin_mul_overflow(product, value, &product) || product >= std::uint64_t{1} << 62) {
-            fail("Range: the {} is too large; the limit is 2^62", what);
-        }
-        extents.values[extents.rank++] = value;
-    }
-    return extents;
+void require_same_rank(std::string_view what, const Extents& given, const Extents& global) {
+    if (given.rank != global.rank)
+        fail("Range: the {} {} and the range {} differ in their dimensions", what, to_text(given),
+             to_text(global));
 }
 
 /// The largest group extent up to `most` that divides `count`.
@@ -107,19 +96,46 @@ RangeData resolve_range(RangeData range, std::string_view kernel, const Signatur
 
 }  // namespace detail
 
-void Range::set_global(std::initializer_list<Index> counts) {
-    data_.global = detail::make_extents(counts, static_cast<int>(counts.size()), "global size", 0);
+using detail::require_same_rank;
+using detail::to_text;
+
+Range::Range(std::span<const std::uint64_t> counts) {
+    if (counts.empty() || counts.size() > 3)
+        detail::fail("Range: it has 1 to 3 dimensions, not {}", counts.size());
+    for (const std::uint64_t count : counts) append(count);
 }
 
-Range Range::with_local(std::initializer_list<Index> counts) const {
+void Range::append(Index count) {
+    if (count.value() < 0) detail::fail("Range: the count {} is negative", count.value());
+    detail::Extents& global = data_.global;
+    global.values[global.rank++] = static_cast<std::uint64_t>(count.value());
+    std::uint64_t product = 1;
+    for (const std::uint64_t value : global.values) {
+        if (__builtin_mul_overflow(product, std::max<std::uint64_t>(value, 1), &product) ||
+            product >> 62 != 0) {
+            detail::fail("Range: {} is too large; the limit is 2^62 - 1 work-items", to_text(global));
+        }
+    }
+}
+
+Range Range::local(const Range& group) const {
+    require_same_rank("local size", group.data_.global, data_.global);
+    if (is_empty(group.data_))
+        detail::fail("Range: the local size cannot be {}", to_text(group.data_.global));
     Range range = *this;
-    range.data_.local = detail::make_extents(counts, data_.global.rank, "local size", 1);
+    range.data_.local = group.data_.global;
     return range;
 }
 
-Range Range::with_offset(std::initializer_list<Index> firsts) const {
+Range Range::offset(const Range& first) const {
+    require_same_rank("offset", first.data_.global, data_.global);
     Range range = *this;
-    range.data_.offset = detail::make_extents(firsts, data_.global.rank, "offset", 0);
+    range.data_.offset = first.data_.global;
+    return range;
+}
+
+Range padded(Range range) {
+    detail::Access::data(range).padded = true;
     return range;
 }
 

@@ -23,9 +23,10 @@ cl_mem Windows::open(cl_mem buffer, ByteRange range, Use use) {
     return copy->memory.get();
 }
 
-bool Windows::copy_conflicts(cl_mem buffer, ByteRange range) const {
+bool Windows::copy_conflicts(cl_mem buffer, ByteRange range, Use use) const {
     return std::any_of(copies_.begin(), copies_.end(), [&](const Copy& copy) {
-        return copy.written && copy.buffer == buffer && copy.range != range && copy.range.overlaps(range);
+        return (copy.written || use == Use::write) && copy.buffer == buffer && copy.range != range &&
+               copy.range.overlaps(range);
     });
 }
 

@@ -15,8 +15,9 @@ public:
 
     /// A buffer that starts where the range does.
     cl_mem open(cl_mem buffer, ByteRange range, Use use);
-    /// Whether the kernel may write a copy of some of this range, other than as the very same range.
-    bool copy_conflicts(cl_mem buffer, ByteRange range) const;
+    /// Whether a copy stands for part of this range, other than as the very same range, and one of the two is
+    /// written.
+    bool copy_conflicts(cl_mem buffer, ByteRange range, Use use) const;
     bool has_copies() const { return !copies_.empty(); }
     /// Call after the launch.
     void write_back();

@@ -39,7 +39,7 @@ void write_result(std::string_view operation, const AnyView& target, std::initia
     if (target.is_contiguous() && offset_of(target) % alignment == 0 &&
         std::none_of(inputs.begin(), inputs.end(), overlaps)) {
         compute(target);
-        storage.mark_written();
+        mark_written(target);
     } else {
         const AnyView apart = AnyArray::uninitialized(storage.device(), target.dtype(), target.shape());
         compute(apart);

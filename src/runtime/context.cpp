@@ -39,7 +39,8 @@ Context::Context(const FoundDevice& found)
 
 void Context::require_support(std::string_view operation, DType dtype) const {
     if (dtype.scalar() == ScalarType::float64 && !info_.has_double) {
-        fail("{}: {} cannot compute in float64; use float32, or another device", operation, info_.name);
+        fail("{}: {} cannot compute in float64; convert the data to float32, or use another device",
+             operation, info_.name);
     }
 }
 

@@ -24,6 +24,8 @@ void expect_round_trip(const std::vector<T>& host) {
     EXPECT_TRUE(a.slice(1, -1, -1).to_vector() == (std::vector<T>{host[1], host[0]}));
     EXPECT_TRUE(full<T>(dev(), 3, host[1]).to_vector() == std::vector<T>(3, host[1]));
     EXPECT_TRUE(zeros<T>(dev(), 2).to_vector() == std::vector<T>(2));
+    a.slice(0, 1).assign(T(host[1]));
+    EXPECT_TRUE(a.at(0) == host[1]);
 }
 
 TEST(Array, HoldsEveryKindOfElement) {

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from programs import clave, refusal
+from programs import CLAVE, clave, refusal, run
 
 
 def test_devices_lists_what_can_be_chosen() -> None:
@@ -31,6 +31,12 @@ def test_no_platform_gets_advice(command: list[str], tmp_path: Path, monkeypatch
     assert "pocl-opencl-icd" in message
 
 
+def test_devices_survives_a_wrong_default() -> None:
+    result = run(CLAVE, "devices", "--json", CLAVE_DEVICE="abacus")
+    assert "abacus" in result.stderr
+    assert {device["chosen"] for device in json.loads(result.stdout)} == {False}
+
+
 def test_demo_checks_every_job() -> None:
     output = clave("demo")
     assert "84 228 372 516" in output
@@ -43,5 +49,5 @@ def test_usage() -> None:
     assert "transform" in refusal()
     assert "frobnicate" in refusal("frobnicate")
     assert "--fast" in refusal("eval", "1", "--fast")
-    assert "needs an expression" in refusal("eval")
+    assert "EXPR is required" in refusal("eval")
     assert "f16" in refusal("eval", "1", "--type", "f16")

@@ -87,6 +87,19 @@ def test_prints_a_row_a_line_in_exact_digits() -> None:
     assert clave("eval", "x / 3", "x=[1]", "--type", "f32") == "0.33333334\n"
 
 
+def test_an_expression_may_look_like_an_option() -> None:
+    assert clave("eval", "-height", "height=[1,2]") == "-1 -2\n"
+    assert clave("eval", "-omega*t", "omega=2", "t=3") == "-6\n"
+    assert clave("eval", "--", "-h", "h=3") == "-3\n"
+    assert clave("eval", "[1,2]") == "1 2\n"
+    assert "column 3" in refusal("eval", "-1$")
+
+
+@pytest.mark.parametrize("factor", ["0.1", "k", "(1 / 10)"])
+def test_a_number_is_rounded_only_to_the_arrays_type(factor: str) -> None:
+    assert evaluate(f"x * {factor}", "k=0.1", "--type", "f32", x=np.ones(1)).tolist() == [0.1]
+
+
 def test_types() -> None:
     whole = np.arange(4, dtype="i4")
     assert evaluate("a * k", "k=2", a=whole).dtype == "i4"

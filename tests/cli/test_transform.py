@@ -95,6 +95,8 @@ def test_arrays_of_points() -> None:
         (b"v 1 2 3\nv 1 2\n", "in.obj:2"),
         (b"v 1,5 2,5 3,5\n", "decimal points"),
         (b"v 1 2 nan\n", "'nan'"),
+        (b"v 1 2 3 v 4 5 6\n", "'v' is not"),
+        (b"v 1 2 3\no C:\\\nv 4 5 6\n", "backslash"),
         (b"v 1 2 3\nV 1 2 3\n", "'V'"),
         (b"v 1 2 3\nv,1,2,3\n", "'v,1,2,3'"),
         ("v 1 2 3\nv\u00a01 2 3\n".encode(), "in.obj:2"),

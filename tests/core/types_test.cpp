@@ -13,8 +13,10 @@ enum class Colour : std::uint16_t { red };
 static_assert(Element<bool> && Element<long long> && Element<float4> && Element<Particle> && Element<Colour>);
 static_assert(!Element<std::complex<float>> && !Element<long double> && !Element<float*> &&
               !Element<std::string>);
-static_assert(sizeof(float3) == 16 && alignof(float3) == 16 && alignof(double16) == 128 &&
-              sizeof(char2) == 2);
+static_assert(!Element<std::span<float>> && !Element<std::string_view> &&
+              !Element<std::initializer_list<int>>);
+static_assert(sizeof(float3) == 16);
+static_assert(alignof(float3) == 16 && alignof(double16) == 128 && sizeof(char2) == 2);
 
 TEST(DType, NamesEveryKindOfElement) {
     EXPECT_EQ(dtype_of<bool>().name(), "bool");

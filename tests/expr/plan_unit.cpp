@@ -16,7 +16,7 @@ Tuning gpu_tuning() {
 }
 
 NodePtr input(const Layout& layout, DType dtype = float32) {
-    return input_node({}, dtype, layout, nullptr, 0);
+    return input_node({}, dtype, layout, nullptr, nullptr);
 }
 
 NodePtr call(std::string_view name, std::vector<NodePtr> operands) {

@@ -65,6 +65,8 @@ TEST(Expression, EveryKindOfWriteMakesItStale) {
     const std::vector<std::function<void(Array<float>&)>> writes{
         [](auto& a) { a.set(0, 5); },
         [](auto& a) { a = a * 2; },
+        [](auto& a) { a = zeros<float>(dev(), 0); },
+        [](auto& a) { a = zeros<float>(dev(), 100); },
         [](auto& a) { a.slice(0, 1).assign(0); },
         [](auto& a) { a.map_write()[0] = 1; },
         [](auto& a) { a.push_back(1); },
@@ -79,6 +81,21 @@ TEST(Expression, EveryKindOfWriteMakesItStale) {
         write(a);
         EXPECT_TRUE(refuses([&] { early.eval(); }, {"written after"}));
     }
+}
+
+TEST(Expression, WritesElsewhereInTheArrayDoNotCount) {
+    Array<int> a = zeros<int>(dev(), 1000);
+    const Expr<int> early = a.slice(0, 2) + 1;
+    const Expr<int> overwritten = a.slice(2, 3) + 1;
+    for (int i = 2; i < 1000; ++i) a.set(i, 5);
+    EXPECT_EQ(early.to_vector(), (Ints{1, 1}));
+    EXPECT_TRUE(refuses([&] { overwritten.eval(); }, {"written after"}));
+
+    on_threads(8, [&a](int t) {
+        const View<int> own = a.slice(100 * t + 100, 100 * t + 200);
+        for (int round = 0; round < 300; ++round) own += t;
+        EXPECT_EQ(own.at(99), 5 + 300 * t);
+    });
 }
 
 TEST(Expression, InPlaceAllocatesNothing) {

@@ -14,6 +14,7 @@ std::vector<T> run(std::string_view text, const std::vector<Binding>& bindings =
 TEST(Eval, FollowsPythonsPrecedence) {
     EXPECT_EQ(run<std::int64_t>("1 + 2 * 3 - 4 - -5"), (Longs{8}));
     EXPECT_EQ(run<std::int64_t>("-7 // 2 * [1, (1 + 1),] % 5"), (Longs{1, 2}));
+    EXPECT_EQ(eval("zeros((2, 3))").shape(), Shape(2, 3));
     EXPECT_EQ(run<double>("1 / 2 / .25 + 1e1"), (Doubles{12}));
     EXPECT_EQ(run<std::int64_t>("[-9223372036854775808, 9007199254740993]"),
               (Longs{INT64_MIN, 9007199254740993}));
@@ -38,11 +39,11 @@ TEST(Eval, ErrorsPointAtTheColumn) {
     EXPECT_TRUE(refuses(text("1 + * 2"), {"column 5", "'*'", "1 + * 2\n        ^"}));
     EXPECT_TRUE(refuses(text("(1 + 2"), {"column 7", "')'"}));
     EXPECT_TRUE(refuses(text(""), {"column 1", "ends"}));
-    EXPECT_TRUE(refuses(text("1,5"), {"column 2"}));
+    EXPECT_TRUE(refuses(text("1,5"), {"column 2", "brackets"}));
     EXPECT_TRUE(refuses(text("2x"), {"not a number"}));
     EXPECT_TRUE(refuses(text("99999999999999999999"), {"int64"}));
     EXPECT_TRUE(refuses(text("2 * alpah"), {"column 5", "'alpah'", "'alpha'"}));
-    EXPECT_TRUE(refuses(text("sine(1)"), {"'sine'", "'sin'"}));
+    EXPECT_TRUE(refuses(text("sine(1)"), {"'sine'", "there are: sin,"}));
     EXPECT_TRUE(refuses(text("iota(2) + iota(3)"), {"column 9", "(2,)", "(3,)"}));
     EXPECT_TRUE(refuses(text("iota(2, 3) @ iota(2)"), {"column 12", "(2, 3)", "(2,)"}));
     EXPECT_TRUE(refuses(text("[[1, 2], [3]]"), {"ragged"}));

@@ -1,6 +1,6 @@
 #include "support/support.hpp"
 
-#include <thread>
+#include <array>
 
 namespace clave::test {
 namespace {
@@ -84,6 +84,8 @@ TEST(Launch, CountKindAndTypeAreChecked) {
     EXPECT_TRUE(refuses([&] { add(4, a, local(4), a, 4); }, {"'b'", "local(4)"}));
     EXPECT_TRUE(refuses([&] { add(2, a.slice(0, 4, 2), a, a, 2); }, {"'a'", "not contiguous"}));
     EXPECT_TRUE(refuses([&] { add(4, a, a, std::as_const(a), 4); }, {"'c'", "const", "read_only"}));
+    EXPECT_TRUE(refuses([&] { add(4, a, a, zeros<float>(dev(), 4), 4); },
+                        {"'c'", "Expr<float32>", "an Array first"}));
     EXPECT_TRUE(refuses([&] { add(4, a, Array<float>(), a, 4); }, {"'b'", "default-constructed"}));
     const auto mapping = a.map_read();
     EXPECT_TRUE(refuses([&] { add(4, a, a, a, 4); }, {"'c'", "mapped for reading"}));
@@ -125,6 +127,11 @@ TEST(Launch, VectorsAndArraysTakeTheirScalars) {
     EXPECT_EQ(out.to_vector(), (Floats{9, 10, 11, 12}));
     EXPECT_TRUE(refuses([&] { k(1, out.slice(0, 3), float4{}, nullptr, four, four); }, {"multiple of 4"}));
     EXPECT_TRUE(refuses([&] { k(1, out, int4{}, nullptr, four, four); }, {"'add'", "int32x4"}));
+    EXPECT_TRUE(refuses(
+        [&] {
+            k.launch(1, {out, std::array{1, 2, 3, 4}, nullptr, four, four});
+        },
+        {"'add'", "clave::float4"}));
     EXPECT_TRUE(refuses([&] { k(1, out, 1.0F, nullptr, four, four); }, {"'add'", "clave::float4"}));
     EXPECT_TRUE(refuses([&] { k(1, out, float4{}, four, four, four); }, {"'three'", "vload3"}));
 
@@ -148,6 +155,10 @@ TEST(Launch, ViewsPassAtAnyOffset) {
     }
     Array<int> a = zeros<int>(dev(), 8);
     EXPECT_TRUE(refuses([&] { kernel("pair")(2, a, a.slice(3, 5)); }, {"overlaps"}));
+    EXPECT_TRUE(refuses([&] { kernel("pair")(2, a, read_only(a.slice(3, 5))); }, {"overlaps"}));
+    EXPECT_TRUE(refuses([&] { kernel("pair")(2, read_only(a), a.slice(3, 5)); }, {"overlaps"}));
+    kernel("pair")(2, a.slice(1, 3), a.slice(3, 5));
+    EXPECT_EQ(a.to_vector(), (Ints{0, 1, 1, 10, 10, 0, 0, 0}));
 }
 
 TEST(Launch, ANewBufferMayHaveAnOldOnesHandle) {
@@ -182,6 +193,8 @@ TEST(Launch, ExactlyTheRangeRuns) {
     EXPECT_EQ(items_run_and_last_id({12, 7}), (Ints{84, 6011}));
     EXPECT_EQ(items_run_and_last_id(Range{2, 3, 5}.offset(100, 10, 0)), (Ints{30, 12101}));
     EXPECT_EQ(items_run_and_last_id(padded(60).local(16)), (Ints{64, 63}));
+    EXPECT_EQ(items_run_and_last_id(padded({5, 3}).local({4, 2})), (Ints{32, 3007}));
+    EXPECT_EQ(items_run_and_last_id(Range(std::vector<std::uint64_t>{4, 2}).local(2, 2)), (Ints{8, 1003}));
     EXPECT_EQ(items_run_and_last_id(padded(997)), (Ints{1024, 1023}));
 }
 
@@ -190,7 +203,8 @@ TEST(Launch, BadRangesAreRefused) {
     EXPECT_TRUE(refuses([] { items_run_and_last_id(Range{60}.local(16)); }, {"16", "60", "padded(60)"}));
     EXPECT_TRUE(refuses([] { items_run_and_last_id(Range{1 << 20}.local(1 << 20)); }, {"1048576", "allows"}));
     EXPECT_TRUE(refuses([] { items_run_and_last_id(-1); }, {"-1"}));
-    EXPECT_TRUE(refuses([] { items_run_and_last_id(Range{4, 4}.local(2)); }, {"1 dimensions", "2"}));
+    EXPECT_TRUE(refuses([] { items_run_and_last_id(Range{4, 4}.local(2)); }, {"local size 2", "4 x 4"}));
+    EXPECT_TRUE(refuses([] { items_run_and_last_id(Range{4}.local(0)); }, {"cannot be 0"}));
     EXPECT_TRUE(
         refuses([&] { kernel("eights")(Range{16}.local(4), a); }, {"reqd_work_group_size", "8 x 1 x 1"}));
     kernel("eights")(64, a);
@@ -199,16 +213,13 @@ TEST(Launch, BadRangesAreRefused) {
 
 TEST(Launch, ThreadsShareOneKernel) {
     const Kernel fill = kernel("fill");
-    std::vector<std::jthread> threads;
-    for (int t = 0; t < 8; ++t) {
-        threads.emplace_back([&fill, t] {
-            Array<int> own = Array<int>::uninitialized(dev(), 64);
-            for (int round = 0; round < 500; ++round) {
-                fill(64, own, 1000 * t + round);
-                ASSERT_EQ(own.at(63), 1000 * t + round);
-            }
-        });
-    }
+    on_threads(8, [&fill](int t) {
+        Array<int> own = Array<int>::uninitialized(dev(), 64);
+        for (int round = 0; round < 500; ++round) {
+            fill(64, own, 1000 * t + round);
+            ASSERT_EQ(own.at(63), 1000 * t + round);
+        }
+    });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "support/support.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -59,6 +60,22 @@ TEST(Vertices, TakeViewsAndExpressionsAndGiveVectors) {
     EXPECT_EQ(vectors.to_vector(), (std::vector<float4>{{}, {20, 41, 62, 1}, {}, {23, 44, 65, 1}}));
 }
 
+TEST(Vertices, TakeHostVerticesAsRenderersHoldThem) {
+    struct Point {
+        float x, y, z;
+    };
+    const Mat4 matrix = Mat4::from_columns({{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {10, 20, 30, 1}});
+    const std::vector<Point> points{{1, 2, 3}, {4, 5, 6}};
+    std::vector<float4> vectors(2);
+    transform_vertices(dev(), matrix, std::span(points), std::span(vectors));
+    EXPECT_EQ(vectors[1], (float4{14, 25, 36, 1}));
+
+    const double rows[2][3] = {{1, 2, 3}, {4, 5, 6}};
+    std::vector<std::array<double, 4>> arrays(2);
+    transform_vertices(dev(), matrix, rows, arrays);
+    EXPECT_EQ(arrays[1], (std::array<double, 4>{14, 25, 36, 1}));
+}
+
 TEST(Vertices, OutputMayOverlapTheInput) {
     const auto rows = random_values<float>(16, 2);
     const auto xyz = random_values<float>(3 * 1100000L, 3);
@@ -81,6 +98,7 @@ TEST(Vertices, MistakesAreNamed) {
     EXPECT_TRUE(
         refuses([&] { transform_vertices(Mat4(), upload(dev(), xyz), out(array)); }, {"(2, 4)", "(3, 4)"}));
     EXPECT_TRUE(refuses([&] { Mat4::from_rows(xyz); }, {"16", "not 6"}));
+    EXPECT_TRUE(refuses([] { Mat4::from_rows({{1, 2, 3, 4}, {1, 2, 3}, {}, {}}); }, {"each row", "not 3"}));
 }
 
 TEST(Mat4, OrdersAndProducts) {

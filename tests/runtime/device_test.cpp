@@ -1,7 +1,6 @@
 #include "support/support.hpp"
 
 #include <chrono>
-#include <thread>
 
 namespace clave::test {
 namespace {
@@ -74,17 +73,14 @@ TEST(Device, ThreadsShareItAndReadOneArray) {
     Array<int> shared(dev());
     for (int i = 0; i < 1000; ++i) shared.push_back(i);
     const Array<int>& input = shared;  // the first reader sends the items
-    std::vector<std::jthread> threads;
-    for (int t = 0; t < 8; ++t) {
-        threads.emplace_back([&input, t] {
-            for (int round = 0; round < 50; ++round) {
-                Array<int> own = input * t + round;
-                own.push_back(input.map_read()[7]);
-                ASSERT_EQ(own.at(999), 999 * t + round);
-                ASSERT_EQ(own.at(1000), 7);
-            }
-        });
-    }
+    on_threads(8, [&input](int t) {
+        for (int round = 0; round < 50; ++round) {
+            Array<int> own = input * t + round;
+            own.push_back(input.map_read()[7]);
+            ASSERT_EQ(own.at(999), 999 * t + round);
+            ASSERT_EQ(own.at(1000), 7);
+        }
+    });
 }
 
 }  // namespace

@@ -10,10 +10,10 @@ namespace {
 constexpr std::uint64_t mib = 1 << 20;
 
 std::vector<Array<char>> take_all_memory() {
-    std::vector<Array<char>> arrays;
-    for (int i = 0; i < 8; ++i) {
-        arrays.push_back(Array<char>::uninitialized(
-            dev(), std::min(8 * mib, (64 * mib - dev().memory_use().in_use) / mib * mib)));
+    std::vector<Array<char>> arrays(8);
+    for (Array<char>& array : arrays) {
+        array = Array<char>::uninitialized(
+            dev(), std::min(8 * mib, (64 * mib - dev().memory_use().in_use) / mib * mib));
     }
     return arrays;
 }

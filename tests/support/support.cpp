@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 namespace clave::test {
 
@@ -17,6 +18,11 @@ Device other_device() {
         if (info.id != dev().info().id) return Device::open(info.id);
     }
     return {};
+}
+
+void on_threads(int count, const std::function<void(int)>& work) {
+    std::vector<std::jthread> threads(count);
+    for (int t = 0; t < count; ++t) threads[t] = std::jthread(work, t);
 }
 
 testing::AssertionResult contains(std::string_view text, Words words) {

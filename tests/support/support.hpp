@@ -35,6 +35,9 @@ std::vector<T> random_values(std::size_t count, std::uint64_t seed) {
     return values;
 }
 
+/// Runs `work(0)` to `work(count - 1)` at once, and waits.
+void on_threads(int count, const std::function<void(int)>& work);
+
 using Words = std::initializer_list<std::string_view>;
 
 testing::AssertionResult contains(std::string_view text, Words words);

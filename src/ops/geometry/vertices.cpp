@@ -95,8 +95,8 @@ void transform_host(const Device& device, const Mat4d& matrix, std::span<const T
 
 }  // namespace
 
-void require_sixteen(const char* what, std::size_t count) {
-    if (count != 16) fail("{}: a 4x4 matrix has 16 numbers, not {}", what, count);
+void require_mat4_count(const char* what, std::size_t wanted, std::size_t given) {
+    if (given != wanted) fail("Mat4: a 4x4 matrix has {} {}, not {}", wanted, what, given);
 }
 
 }  // namespace detail
