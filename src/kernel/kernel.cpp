@@ -73,10 +73,10 @@ void refuse_split_aliases(const UserKernel& kernel, std::span<const Arg> args, c
         if (windows.copy_conflicts(Access::storage(arg.array)->buffer("launch", use), byte_range(arg.array),
                                    use)) {
             ArgumentCheck(kernel, i, arg)
-                .refuse(fmt::format(
-                    "it overlaps another argument whose offset is not a multiple of {} bytes, and one of "
-                    "them is written; clone() the one that is read, or pass the whole array and an index",
-                    kernel.context.buffer_alignment()));
+                .refuse(
+                    "it overlaps a view that the device cannot point into, which travels as a copy, and one "
+                    "of the two is written; clone() the one that is read, or pass the whole array and an "
+                    "index");
         }
     }
 }

@@ -5,7 +5,7 @@
 namespace clave::detail {
 
 cl_mem Windows::open(cl_mem buffer, ByteRange range, Use use) {
-    if (range.begin % context_.buffer_alignment() == 0) {
+    if (context_.allows_sub_buffer(range.begin)) {
         const cl_buffer_region region{range.begin, range.size()};
         cl_int status = CL_SUCCESS;
         MemoryHandle window(clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));

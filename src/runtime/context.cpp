@@ -19,6 +19,15 @@ ContextHandle create_context(const FoundDevice& found) {
     return context;
 }
 
+/// In bytes, or 0 for none at all: PoCL 7.1 aborts once short-lived sub-buffers and their parent are used in
+/// turn, and its tracking of them was rewritten in the time of version 6.
+std::uint64_t sub_buffer_alignment(const FoundDevice& found) {
+    const DeviceInfo& info = found.info;
+    if (info.platform == "Portable Computing Language" && std::atoi(info.driver_version.c_str()) >= 6)
+        return 0;
+    return query<cl_uint>(clGetDeviceInfo, found.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+}
+
 std::string_view testing_overrides() {
     const char* text = std::getenv("CLAVE_TESTING");
     return text != nullptr ? text : "";
@@ -32,7 +41,7 @@ Context::Context(const FoundDevice& found)
       device_(found.device),
       exact_division_((query<cl_device_fp_config>(clGetDeviceInfo, device_, CL_DEVICE_SINGLE_FP_CONFIG) &
                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
-      buffer_alignment_(query<cl_uint>(clGetDeviceInfo, device_, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8),
+      sub_buffer_alignment_(sub_buffer_alignment(found)),
       handle_(create_context(found)),
       queue_(handle_.get(), device_),
       pool_(*this) {}

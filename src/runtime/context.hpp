@@ -29,8 +29,10 @@ public:
     Queue& queue() { return queue_; }
     Pool& pool() { return pool_; }
     bool has_exact_division() const { return exact_division_; }
-    /// A sub-buffer must start at a multiple of this many bytes.
-    std::uint64_t buffer_alignment() const { return buffer_alignment_; }
+    /// Whether a sub-buffer can start at this byte.
+    bool allows_sub_buffer(std::uint64_t offset) const {
+        return sub_buffer_alignment_ != 0 && offset % sub_buffer_alignment_ == 0;
+    }
 
     /// Refuses doubles on a device without them, before its compiler does so less clearly.
     void require_support(std::string_view operation, DType dtype) const;
@@ -49,7 +51,7 @@ private:
     Tuning tuning_;
     cl_device_id device_;
     bool exact_division_;
-    std::uint64_t buffer_alignment_;
+    std::uint64_t sub_buffer_alignment_;
     ContextHandle handle_;
     Queue queue_;
     Pool pool_;
