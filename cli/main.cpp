@@ -42,7 +42,7 @@ CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
             "The expression")
         ->required()
         ->type_name("");
-    command->add_option("NAME=VALUE", request.bindings, "What each name stands for")->type_name("");
+    command->add_option("BINDINGS", request.bindings, "What each name stands for")->type_name("NAME=VALUE");
     return command;
 }
 

@@ -2,7 +2,7 @@
 // to an aligned address, whole vectors follow, and single items finish the row. The code generator defines the
 // upper-case names.
 
-#define LOAD(type, pointer) load_unaligned(type, WIDTH, pointer)
+#define LOAD(type, pointer) (prefetch_ahead(pointer, PREFETCH_BYTES), load_unaligned(type, WIDTH, pointer))
 #if BYPASS_CACHE
 #define STORE(value, pointer) store_streaming(value, pointer)
 #else

@@ -66,7 +66,7 @@ void probe(const Device& device, const Source& source, std::span<const std::stri
     Context& context = context_of(device, "build");
     const std::vector<Candidate> known = candidates(context.info().has_double);
     const Compiled compiled =
-        compile(context, source.text() + probe_source(names, known), source.options() + " -w");
+        compile(context, no_warnings + source.text() + probe_source(names, known), source.options());
     if (!compiled.program) {
         // Some name has no size. Halving finds it without giving up on the others.
         if (names.size() == 1) return;

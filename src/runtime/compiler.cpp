@@ -23,11 +23,11 @@ Compiled compile(Context& context, const std::string& source, const std::string&
 }
 
 ProgramHandle compile_builtin(Context& context, const std::string& source) {
-    // Without -w, drivers print a count of warnings to the process's standard error.
-    std::string options = "-cl-std=CL1.2 -w";
+    std::string options = fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={}", context.tuning().prefetch_bytes);
     if (context.has_exact_division()) options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (context.tuning().portable) options += " -DPORTABLE";
-    Compiled compiled = compile(context, std::string(embedded("runtime/prelude.cl")) + source, options);
+    Compiled compiled =
+        compile(context, fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source), options);
     if (!compiled.program) {
         throw DeviceError(fmt::format("the driver of {} cannot compile one of Clave's own kernels:\n{}",
                                       context.info().name, compiled.log),

@@ -8,6 +8,10 @@ namespace clave::detail {
 
 class Context;
 
+/// Goes before source of Clave's own, since drivers print a count of warnings to standard error. The flag -w
+/// will not do: NVIDIA keeps it for the process's later builds, the user's too.
+inline constexpr const char* no_warnings = "#pragma clang diagnostic ignored \"-Weverything\"\n";
+
 struct Compiled {
     ProgramHandle program;  ///< null if the compiler refused the source
     std::string log;

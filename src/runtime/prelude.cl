@@ -28,7 +28,8 @@
 #define store_streaming(value, pointer) __builtin_nontemporal_store(value, pointer)
 // Streaming stores are weakly ordered: this publishes them before the work-item ends.
 #define finish_streaming() __builtin_ia32_sfence()
-#define prefetch_line(pointer) __builtin_prefetch((const void*)(size_t)(pointer))
+// Asks for a line that a stream will reach soon. An address past the buffer's end does no harm.
+#define prefetch_ahead(pointer, bytes) __builtin_prefetch((const void*)((size_t)(pointer) + (bytes)))
 // Loads a vector from an address that is aligned for one lane only. PoCL's vloadn goes lane by lane.
 #define load_unaligned(type, lanes, pointer)                                  \
     ({                                                                        \
@@ -42,7 +43,7 @@
 #define NEVER_INLINE
 #define store_streaming(value, pointer) (*(pointer) = (value))
 #define finish_streaming()
-#define prefetch_line(pointer)
+#define prefetch_ahead(pointer, bytes) ((void)0)
 #define load_unaligned(type, lanes, pointer) JOIN(vload, lanes)(0, pointer)
 
 #endif

@@ -70,6 +70,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
     tuning.portable = take("portable") != 0;
     tuning.huge_pages = take("huge_pages") != 0 && info.kind == DeviceKind::cpu;
     tuning.stream_from_bytes = take("stream_from_bytes");
+    tuning.prefetch_bytes = take("prefetch_bytes");
     tuning.elementwise = {power_of_two("elementwise.vector_bytes", 64),
                           power_of_two("elementwise.per_group", per_group)};
     tuning.matvec = {power_of_two("matvec.vector_bytes", 64),

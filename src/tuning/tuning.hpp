@@ -17,6 +17,8 @@ struct Tuning {
     bool huge_pages = false;
     /// In the CPU shape, outputs of this size and more bypass the cache.
     std::uint64_t stream_from_bytes = 0;
+    /// In the CPU shape, how far ahead of a read its line is asked for.
+    std::uint64_t prefetch_bytes = 0;
 
     struct {
         std::uint64_t vector_bytes = 0;

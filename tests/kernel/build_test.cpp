@@ -26,6 +26,7 @@ TEST(Build, ErrorsStandAtTheUsersLine) {
 }
 
 TEST(Build, WarningsCanBeRead) {
+    iota<int>(dev(), 1).eval();  // building a kernel of our own must not silence them
     const Program program = dev().build("\nkernel void k(global int* a) { a[0] = 1.5; }");
     EXPECT_EQ(result_of(program), 1);
     EXPECT_TRUE(contains(program.log(), {"<source>:2:", "warning", "1.5"}));

@@ -19,6 +19,7 @@ transform(const ulong count, const real16 m, global const REAL* restrict xyz, co
     for (ulong i = first; i < stop; ++i) {
         // A vector load takes 16 numbers where 12 are needed, so it must stop short of the input's end.
         for (; i >= aligned && i + 4 <= stop && i + 6 <= count; i += 4) {
+            prefetch_ahead(xyz + 3 * i, PREFETCH_BYTES);
             const real16 v = load_unaligned(REAL, 16, xyz + 3 * i);
             const real16 four = fma(FOUR_TIMES(m.s0123), v.s0000333366669999,
                                     fma(FOUR_TIMES(m.s4567), v.s111144447777aaaa,

@@ -28,6 +28,7 @@ matvec(const ulong rows, const ulong columns, const ulong segments, const ulong 
             const piece factor = load_unaligned(REAL, WIDTH, x + i);
 #pragma unroll
             for (int r = 0; r < ROWS; ++r) {
+                prefetch_ahead(lines[r] + i, PREFETCH_BYTES / 2);  // the rows share the cache
                 sums[r] = fma(load_unaligned(REAL, WIDTH, lines[r] + i), factor, sums[r]);
             }
         }
