@@ -27,7 +27,9 @@ TEST(Build, ErrorsStandAtTheUsersLine) {
 
 TEST(Build, WarningsCanBeRead) {
     iota<int>(dev(), 1).eval();  // building a kernel of our own must not silence them
-    const Program program = dev().build("\nkernel void k(global int* a) { a[0] = 1.5; }");
+    // New source each time, since NVIDIA's own cache keeps no warnings.
+    const std::string unique = "void f" + std::to_string(std::random_device()()) + "(void) {}";
+    const Program program = dev().build(unique + "\nkernel void k(global int* a) { a[0] = 1.5; }");
     EXPECT_EQ(result_of(program), 1);
     EXPECT_TRUE(contains(program.log(), {"<source>:2:", "warning", "1.5"}));
 }
