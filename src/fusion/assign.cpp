@@ -21,7 +21,7 @@ AnyArray& AnyArray::operator=(const AnyExpr& value) {
     detail::Storage* storage = settled().storage_.get();
     if (storage != nullptr) storage->require_unmapped(operation);
 
-    const bool alone = whole_.storage_.use_count() == 1;
+    const bool alone = storage != nullptr && whole_.storage_.use_count() == 1;
     if (alone && storage->device() == root->device &&
         root->shape().size() <= storage->capacity() / root->dtype.size()) {
         // Sending appended items may leave less capacity than was planned for them.
