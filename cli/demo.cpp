@@ -138,8 +138,7 @@ private:
         return times[2];
     }
 
-    /// Times a job that moves so many floats, and checks a sample of its results. The first job is the
-    /// yardstick.
+    /// Times a job that moves so many floats, and checks a sample of it. The first job is the yardstick.
     void measure(std::string_view name, const std::string& size, std::uint64_t floats,
                  const std::function<void()>& job, std::uint64_t results, const Check& check) {
         const double speed = 4e-9 * static_cast<double>(floats) / seconds_for(job);

@@ -59,8 +59,7 @@ auto coordinates_of(std::span<V, Extent> vertices) {
 
 }  // namespace detail
 
-/// The same for any contiguous host ranges of numbers, arrays, or structs with `x`, `y` and `z` in that
-/// order.
+/// The same for contiguous host ranges of numbers, arrays, or structs with `x`, `y`, `z` in that order.
 template <class In, class Result>
 void transform_vertices(const Device& device, const Mat4d& matrix, const In& xyz, Result&& xyzw) {
     const auto from = detail::coordinates_of<3>(std::span(xyz));

@@ -20,12 +20,10 @@ namespace clave::detail {
 
 enum class Use : std::uint8_t { read, write };
 
-/// The device memory behind an array and its views, with the items still waiting on the host and the open
-/// mappings.
+/// The device memory behind an array and its views, with its appended items and its open mappings.
 ///
 /// It has two reference counts. Arrays and views share the pointer that `create` returns, so its `use_count`
-/// tells whether a view exists. Expressions and mappings hold `shared_from_this()`, which only keeps it
-/// alive.
+/// tells whether a view exists. Expressions and mappings only keep it alive, through `shared_from_this()`.
 class Storage : public std::enable_shared_from_this<Storage> {
 public:
     static std::shared_ptr<Storage> create(const Device& device, std::uint64_t bytes);

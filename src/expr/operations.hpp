@@ -11,8 +11,7 @@ namespace clave::detail {
 ///
 /// Code is OpenCL C for scalars and vectors alike. `{0}` and `{1}` are the operands, and `{f}` is the
 /// function of this name in `helper`. Empty code means that the type is refused.
-struct Operation {  // NOLINT(clang-analyzer-optin.performance.Padding): in the order that the table reads
-                    // best
+struct Operation {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered as the table reads
     std::string_view name;
     int arity = 1;
     TypeRule rule = TypeRule::common;

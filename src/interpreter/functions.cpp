@@ -49,8 +49,7 @@ Value Functions::call(std::string_view name, std::span<const Value> arguments) c
 }
 
 Value Functions::call_elementwise(std::string_view name, std::span<const Value> arguments) const {
-    // Arithmetic on plain numbers runs on the device too, so that it has the same rules, and gives a plain
-    // number.
+    // Arithmetic on plain numbers runs on the device too, to have the same rules, and gives a plain number.
     const bool plain = std::all_of(arguments.begin(), arguments.end(),
                                    [](const Value& value) { return std::holds_alternative<Number>(value); });
     if (plain && real_ != ScalarType::float64 && device_.info().has_double) {

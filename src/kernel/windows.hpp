@@ -15,8 +15,7 @@ public:
 
     /// A buffer that starts where the range does.
     cl_mem open(cl_mem buffer, ByteRange range, Use use);
-    /// Whether a copy stands for part of this range, other than as the very same range, and one of the two is
-    /// written.
+    /// Whether a copy of another range overlaps this one, and one of the two is written.
     bool copy_conflicts(cl_mem buffer, ByteRange range, Use use) const;
     bool has_copies() const { return !copies_.empty(); }
     /// Call after the launch.

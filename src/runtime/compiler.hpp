@@ -8,8 +8,8 @@ namespace clave::detail {
 
 class Context;
 
-/// Goes before source of Clave's own, since drivers print a count of warnings to standard error. The flag -w
-/// will not do: NVIDIA keeps it for the process's later builds, the user's too.
+/// Goes before source of Clave's own, since drivers print a count of warnings to standard error.
+/// The flag -w will not do: after it, NVIDIA gives no warnings for the user's builds either.
 inline constexpr const char* no_warnings = "#pragma clang diagnostic ignored \"-Weverything\"\n";
 
 struct Compiled {

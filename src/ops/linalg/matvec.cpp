@@ -16,8 +16,7 @@ namespace {
 constexpr std::string_view operation = "matvec";
 
 /// Longer rows are summed in segments, and the segments' sums by a second product. That spreads a few long
-/// rows over the device and bounds the rounding error. It is not tuned, since it decides the order of the
-/// additions.
+/// rows over the device and bounds the rounding error.
 constexpr std::uint64_t segment_length = 32768;
 
 /// The kernel's shape, and its division of one product.
