@@ -17,6 +17,7 @@ constexpr std::string_view operation = "matvec";
 
 /// Longer rows are summed in segments, and the segments' sums by a second product. That spreads a few long
 /// rows over the device and bounds the rounding error.
+/// The length is not tuned, since it decides the order of the additions.
 constexpr std::uint64_t segment_length = 32768;
 
 /// The kernel's shape, and its division of one product.
