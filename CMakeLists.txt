@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clave VERSION 0.1.0 DESCRIPTION "Checked, fast computing on OpenCL devices" LANGUAGES CXX)
+project(clave VERSION 0.2.0 DESCRIPTION "Checked, fast computing on OpenCL devices" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 
@@ -19,6 +19,7 @@ find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(cli)

@@ -12,9 +12,10 @@ add_custom_command(
 # The objects are a target of their own, so that tests of the internals can reach hidden symbols.
 add_library(clave_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 target_include_directories(clave_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(clave_objects SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS} PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(clave_objects PUBLIC CL_TARGET_OPENCL_VERSION=120 PRIVATE CLAVE_VERSION="${PROJECT_VERSION}")
 target_compile_options(clave_objects PRIVATE -fno-semantic-interposition)
-target_link_libraries(clave_objects PUBLIC OpenCL::OpenCL Threads::Threads fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(clave_objects PUBLIC ${CMAKE_DL_LIBS} Threads::Threads fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 set_target_properties(clave_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

@@ -16,11 +16,14 @@ target_link_libraries(clave_unit_tests PRIVATE test_support clave_objects)
 target_link_libraries(process_cases PRIVATE clave::clave)
 set_target_properties(clave_tests process_cases PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
+# Most kernels here are built once, so that storing them would only cost time. tests/cli/test_cache.py has a cache.
+set(no_cache CLAVE_CACHE_SIZE=0)
+
 function(add_suite name program filter overrides)
   add_test(NAME ${name} COMMAND ${program} --gtest_filter=${filter})
   # PoCL then offers a second device, for the tests that mix two up.
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200
-                       ENVIRONMENT "CLAVE_TESTING=${overrides};POCL_DEVICES=pthread pthread")
+                       ENVIRONMENT "CLAVE_TESTING=${overrides};POCL_DEVICES=pthread pthread;${no_cache}")
 endfunction()
 
 set(builtin_kernels "Elementwise*:Sin*:Matvec*:Vertices*")
@@ -47,5 +50,5 @@ if(NOT CLAVE_TEST_PYTHON)
 endif()
 foreach(folder cli install)
   add_test(NAME ${folder} COMMAND ${CLAVE_TEST_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 1200 ENVIRONMENT "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR}")
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 1200 ENVIRONMENT "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};CLAVE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()

@@ -2,6 +2,7 @@
 
 #include <clave/any_expr.hpp>
 #include <clave/expr.hpp>
+#include <clave/image.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,15 +22,17 @@ CLAVE_API Arg read_only(const AnyView& array);
 namespace detail {
 
 struct ArgData {
-    enum class Kind : std::uint8_t { null, number, value, array, local };
+    enum class Kind : std::uint8_t { null, number, value, array, local, image, sampler };
 
     Kind kind = Kind::null;
     bool only_read = false;  ///< the caller's word, from `read_only`
     bool is_expression = false;
+    Sampler sampler;
     Number number;
     DType value_type;
     std::vector<std::byte> value;
     AnyView array;
+    Image image;
     std::uint64_t local_count = 0;
 };
 
@@ -44,12 +47,19 @@ public:
     /// An OpenCL vector, a struct or a number, from its `dtype.size()` bytes.
     Arg(DType dtype, const void* bytes);
 
-    /// A number, an enum, an OpenCL vector, a struct, an array, a view, or an expression, which is run now.
+    /// A number, an enum, an OpenCL vector, a struct, an array, a view, an image, a sampler, or an
+    /// expression, which is run now.
     template <class X, class = std::enable_if_t<!std::is_same_v<std::remove_cvref_t<X>, Arg>>>
     Arg(X&& value) {
         using T = std::remove_cvref_t<X>;
         if constexpr (std::is_null_pointer_v<T>) {
             data_.kind = detail::ArgData::Kind::null;
+        } else if constexpr (std::is_same_v<T, Image>) {
+            data_.kind = detail::ArgData::Kind::image;
+            data_.image = value;
+        } else if constexpr (std::is_same_v<T, Sampler>) {
+            data_.kind = detail::ArgData::Kind::sampler;
+            data_.sampler = value;
         } else if constexpr (std::is_convertible_v<T, Number>) {
             set_number(value);
         } else if constexpr (std::is_convertible_v<X&, AnyView>) {

@@ -8,9 +8,16 @@
 #include <initializer_list>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
+/// Lets `dtype_of` find what `CLAVE_STRUCT` declares. It is global, so that the macro may be used there too.
+template <class T>
+struct ClaveStructTag {};
+
 namespace clave {
+
+struct Field;
 
 /// What one lane of an element holds. `structure` is bytes that only the user's kernels interpret.
 enum class ScalarType : std::uint8_t {
@@ -37,6 +44,8 @@ public:
     static DType vector(ScalarType scalar, int lanes);
     /// A struct of so many bytes.
     static DType structure(std::size_t bytes);
+    /// A struct of up to 1 MiB with known fields, which must not overlap. See <clave/structs.hpp>.
+    static DType structure(std::size_t bytes, std::string_view name, std::span<const Field> fields);
 
     constexpr ScalarType scalar() const noexcept { return scalar_; }
     constexpr int lanes() const noexcept { return lanes_; }
@@ -54,12 +63,20 @@ public:
         return is_float() || (is_integer() && static_cast<int>(scalar_) % 2 == 1);
     }
 
+    constexpr bool has_fields() const noexcept { return fields_id_ != 0; }
+    /// A struct's fields by offset, where they are known. They live as long as the program.
+    std::span<const Field> fields() const;
+
     /// `float32`, `uint8`, `bool`, `float32x4`, `struct of 12 bytes`.
     std::string name() const;
 
-    friend constexpr bool operator==(const DType&, const DType&) = default;
+    /// Structs of one size are equal, whatever is known of their fields.
+    friend constexpr bool operator==(const DType& a, const DType& b) noexcept {
+        return a.scalar_ == b.scalar_ && a.lanes_ == b.lanes_ && a.size_ == b.size_;
+    }
 
 private:
+    friend struct detail::Access;
     static constexpr std::uint32_t size_of(ScalarType scalar) {
         constexpr std::uint32_t sizes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 1};
         return sizes[static_cast<int>(scalar)];
@@ -67,6 +84,7 @@ private:
 
     ScalarType scalar_;
     std::uint8_t lanes_ = 1;
+    std::uint16_t fields_id_ = 0;
     std::uint32_t size_;
 };
 
@@ -126,6 +144,8 @@ DType dtype_of() {
         return DType::vector(detail::scalar_of<T>, detail::lanes_of<T>);
     } else if constexpr (detail::NumberType<T>) {
         return detail::scalar_of<T>;
+    } else if constexpr (requires { clave_describe(ClaveStructTag<T>()); }) {
+        return clave_describe(ClaveStructTag<T>());
     } else {
         return DType::structure(sizeof(T));
     }

@@ -20,6 +20,12 @@ public:
     using Error::Error;
 };
 
+/// Check mode caught a kernel writing where it must not. Its arrays are as they were before the launch.
+class CLAVE_API CheckError : public UsageError {
+public:
+    using UsageError::UsageError;
+};
+
 /// The device's compiler refused the source. The message holds its log.
 class CLAVE_API BuildError : public Error {
 public:

@@ -23,12 +23,22 @@ struct Parameter {
     std::string name;
     std::string type_name;  ///< such as `global const real*`
     ParameterKind kind = ParameterKind::value;
-    /// The value's or pointee's type with typedefs resolved.
+    /// The value's or pointee's type with typedefs resolved; for an image, what the kernel reads or writes it
+    /// as.
     DType dtype;
-    /// False where `dtype` says nothing: `void*`, a pointer to an incomplete struct, an image, a sampler.
+    /// False where `dtype` says nothing: `void*`, a pointer to an incomplete struct, a sampler, some images.
     bool has_dtype = true;
     /// The kernel cannot write through it.
     bool is_const = false;
+};
+
+/// What a kernel needs of its device, as the driver reports it.
+struct KernelResources {
+    std::uint64_t local_bytes = 0;    ///< that it declares itself
+    std::uint64_t private_bytes = 0;  ///< of each work-item
+    std::uint64_t largest_group = 0;
+    std::uint64_t preferred_group_multiple = 0;
+    std::vector<std::uint64_t> required_group;  ///< x, y and z of `reqd_work_group_size`, or empty
 };
 
 /// A handle on one of a program's kernels, which threads may share.
@@ -38,6 +48,10 @@ public:
     explicit operator bool() const noexcept { return kernel_ != nullptr; }
     const std::string& name() const;
     const std::vector<Parameter>& parameters() const;
+    /// A parameter's `dtype` with a struct's fields, which may take a build to find. A pointer to arrays
+    /// gives a struct whose one field is the array.
+    DType described_type(Index parameter) const;
+    const KernelResources& resources() const;
 
     /// Checks the arguments against the signature and queues the work; it does not wait.
     template <class... Args>
@@ -52,6 +66,12 @@ public:
     void launch(const Range& range, std::span<const Arg> args) const;
     void launch(const Range& range, std::initializer_list<Arg> args) const {
         launch(range, std::span(args.begin(), args.size()));
+    }
+
+    /// Launches, waits, and gives the seconds that the kernel itself took, by the device's clock.
+    double time(const Range& range, std::span<const Arg> args) const;
+    double time(const Range& range, std::initializer_list<Arg> args) const {
+        return time(range, std::span(args.begin(), args.size()));
     }
 
 private:

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 
 namespace clave {
@@ -24,6 +25,9 @@ public:
     const void* data() const noexcept { return &bits_; }
     /// The nearest double.
     double to_double() const noexcept;
+    /// The same value in another type, as a launch passes it: a float may round to another float type.
+    /// Nothing if it would not keep its value.
+    std::optional<Number> as(ScalarType type) const;
     /// The fewest digits that read back exactly, in any locale.
     std::string to_string() const;
 

@@ -25,6 +25,8 @@ struct BuildOptions {
     std::vector<std::string> include_folders{};
     /// Compiler options, one an item, such as `-cl-fast-relaxed-math`. The default standard is CL1.2.
     std::vector<std::string> flags{};
+    /// Structs from `CLAVE_STRUCT`, each given as `dtype_of<T>()`, to define before the source.
+    std::vector<DType> structs{};
 };
 
 /// A handle on compiled OpenCL C source, from `Device::build` or `Device::build_file`.

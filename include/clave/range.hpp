@@ -22,6 +22,7 @@ struct RangeData {
     Extents local;   ///< rank 0 where Clave chooses
     Extents offset;  ///< rank 0 where there is none
     bool padded = false;
+    friend bool operator==(const RangeData&, const RangeData&) = default;
 };
 
 }  // namespace detail

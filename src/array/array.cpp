@@ -4,6 +4,8 @@
 
 #include "array/storage.hpp"
 #include "core/fail.hpp"
+#include "core/math.hpp"
+#include "core/types.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -20,9 +22,15 @@ AnyArray::AnyArray(DType dtype) { whole_.dtype_ = dtype; }
 AnyArray::AnyArray(const Device& device, DType dtype) : AnyArray(uninitialized(device, dtype, 0)) {}
 
 AnyArray AnyArray::uninitialized(const Device& device, DType dtype, const Shape& shape) {
-    detail::Pool& pool = detail::context_of(device, "creating an array").pool();
+    detail::Context& context = detail::context_of(device, "creating an array");
+    const std::uint64_t bytes = context.pool().checked_size(shape.size(), dtype.size());
     AnyArray array(dtype);
-    array.whole_.storage_ = Storage::create(device, pool.checked_size(shape.size(), dtype.size()));
+    array.whole_.storage_ = Storage::create(device, bytes);
+    if (context.checks()) {
+        // The pool's sizes are multiples of 8.
+        context.queue().fill(array.whole_.storage_->buffer("creating an array", detail::Use::write),
+                             {0, detail::round_up(bytes, 8)}, detail::poison_word(dtype, 0));
+    }
     array.whole_.layout_ = dense_layout(shape);
     return array;
 }

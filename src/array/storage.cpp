@@ -17,15 +17,19 @@ namespace {
 }  // namespace
 
 std::shared_ptr<Storage> Storage::create(const Device& device, std::uint64_t bytes) {
-    auto owner = std::make_shared<Storage>(device, bytes);
+    return create(device, context_of(device, "creating an array").pool().allocate(bytes), bytes);
+}
+
+std::shared_ptr<Storage> Storage::create(const Device& device, Buffer buffer, std::uint64_t bytes) {
+    auto owner = std::make_shared<Storage>(device, std::move(buffer), bytes);
     Storage* storage = owner.get();
     return {storage, [owner = std::move(owner)](Storage* /*same*/) mutable { owner.reset(); }};
 }
 
-Storage::Storage(const Device& device, std::uint64_t bytes)
+Storage::Storage(const Device& device, Buffer buffer, std::uint64_t bytes)
     : device_(device),
       context_(context_of(device, "creating an array")),
-      buffer_(context_.pool().allocate(bytes)),
+      buffer_(std::move(buffer)),
       capacity_(bytes) {}
 
 cl_mem Storage::buffer(std::string_view operation, Use use) {
@@ -43,6 +47,18 @@ void Storage::require_unmapped(std::string_view operation) {
     if (plain_) return;
     const std::scoped_lock lock(mutex_);
     if (!mapped_.empty()) fail_mapped(operation, mapped_.front().use);
+}
+
+cl_mem Storage::share(std::string_view operation, Use use) {
+    cl_mem memory = buffer(operation, use);
+    const std::scoped_lock lock(mutex_);
+    buffer_.share();
+    return memory;
+}
+
+bool Storage::holds(cl_mem memory) {
+    const std::scoped_lock lock(mutex_);
+    return buffer_.get() == memory;
 }
 
 void Storage::reallocate(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least) {

@@ -27,7 +27,8 @@ enum class Use : std::uint8_t { read, write };
 class Storage : public std::enable_shared_from_this<Storage> {
 public:
     static std::shared_ptr<Storage> create(const Device& device, std::uint64_t bytes);
-    Storage(const Device& device, std::uint64_t bytes);
+    static std::shared_ptr<Storage> create(const Device& device, Buffer buffer, std::uint64_t bytes);
+    Storage(const Device& device, Buffer buffer, std::uint64_t bytes);
 
     const Device& device() const { return device_; }
     Context& context() const { return context_; }
@@ -36,6 +37,9 @@ public:
     /// The buffer, with every appended item in it. Throws if a mapping conflicts with the use.
     cl_mem buffer(std::string_view operation, Use use);
     void require_unmapped(std::string_view operation);
+    /// The same buffer, for code outside Clave.
+    cl_mem share(std::string_view operation, Use use);
+    bool holds(cl_mem memory);
 
     Readers& readers() { return readers_; }
 

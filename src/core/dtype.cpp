@@ -2,6 +2,7 @@
 #include <clave/expr.hpp>
 
 #include "core/fail.hpp"
+#include "core/structs.hpp"
 #include "core/types.hpp"
 
 #include <array>
@@ -48,7 +49,10 @@ DType DType::structure(std::size_t bytes) {
 }
 
 std::string DType::name() const {
-    if (scalar_ == ScalarType::structure) return fmt::format("struct of {} bytes", size_);
+    if (scalar_ == ScalarType::structure) {
+        const std::string_view own = detail::struct_name(*this);
+        return fmt::format("struct {}{}of {} bytes", own, own.empty() ? "" : " ", size_);
+    }
     const std::string_view scalar = names.at(static_cast<std::size_t>(scalar_)).numpy;
     return lanes_ == 1 ? std::string(scalar) : fmt::format("{}x{}", scalar, lanes());
 }
@@ -57,11 +61,21 @@ namespace detail {
 
 void require_dtype(const char* what, DType wanted, DType given) {
     if (wanted != given) fail("{}<{}> cannot hold items of {}; cast them first", what, wanted, given);
+    require_same_layout(what, given, wanted);
 }
 
 std::string opencl_name(ScalarType scalar, int lanes) {
     const std::string_view name = names.at(static_cast<std::size_t>(scalar)).opencl;
     return lanes == 1 ? std::string(name) : fmt::format("{}{}", name, lanes);
+}
+
+std::uint64_t poison_word(DType dtype, std::size_t variant) {
+    const std::uint64_t byte = 0x80 + (0x25 + variant) % 0x40;
+    const std::uint64_t bytes = byte * 0x0101010101010101;
+    if (dtype.scalar() == ScalarType::float64) return bytes >> 16 | 0xFFF4000000000000;
+    return DType(dtype.scalar()).size() < 4 && dtype.scalar() != ScalarType::structure
+               ? bytes
+               : bytes | 0xFF000000FF000000;
 }
 
 std::optional<DType> opencl_type(std::string_view name) {

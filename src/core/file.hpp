@@ -41,6 +41,11 @@ public:
     void write(std::string_view bytes);
     void commit();
 
+    /// Whether a file of this name is one that was being written.
+    static bool is_temporary(std::string_view name) {
+        return name.starts_with(".clave-") && name.ends_with(".tmp");
+    }
+
 private:
     [[noreturn]] void fail_with_errno() const;
 

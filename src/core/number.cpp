@@ -55,6 +55,14 @@ double Number::to_double() const noexcept {
     return visit(*this, [](auto value) { return static_cast<double>(value); });
 }
 
+std::optional<Number> Number::as(ScalarType type) const {
+    if (type == type_) return *this;
+    if (!DType(type).is_number()) return std::nullopt;
+    if (!dtype().is_float() || !DType(type).is_float()) return detail::convert_exactly(*this, type);
+    const Number rounded = detail::round_to(*this, type);
+    return std::isinf(rounded.to_double()) == std::isinf(to_double()) ? std::optional(rounded) : std::nullopt;
+}
+
 std::string Number::to_string() const {
     if (std::isnan(to_double())) return "nan";  // its sign means nothing
     return visit(*this, [](auto value) { return fmt::format("{}", +value); });

@@ -34,6 +34,10 @@ std::string opencl_name(ScalarType scalar, int lanes = 1);
 /// The type of a built-in OpenCL C name such as `ushort4`.
 std::optional<DType> opencl_type(std::string_view name);
 
+/// Eight bytes that stand out among items of a type, and differ with the `variant`. As floats they are
+/// signalling NaNs, which any arithmetic changes.
+std::uint64_t poison_word(DType dtype, std::size_t variant);
+
 /// The number in another type, if it keeps its value.
 std::optional<Number> convert_exactly(const Number& number, ScalarType to);
 

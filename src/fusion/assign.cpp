@@ -4,6 +4,7 @@
 
 #include "array/storage.hpp"
 #include "core/fail.hpp"
+#include "core/structs.hpp"
 #include "fusion/evaluate.hpp"
 
 #include <utility>
@@ -53,6 +54,7 @@ void AnyView::assign(const AnyExpr& value) const {
         (!dtype_.is_number() || detail::promote(root.dtype, dtype_) != dtype_.scalar())) {
         fail("assign: items of {} would be narrowed to {}; cast them first", root.dtype, dtype_);
     }
+    detail::require_same_layout("assign", root.dtype, dtype_);
     if (detail::broadcast_shapes(root.shape(), shape()) != shape()) {
         fail("assign: a value of shape {} does not broadcast to the target's shape {}", root.shape(),
              shape());

@@ -3,13 +3,15 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "core/structs.hpp"
 #include "core/text.hpp"
 #include "core/types.hpp"
+#include "kernel/image.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
 namespace clave::detail {
 namespace {
@@ -22,6 +24,10 @@ std::string describe(const ArgData& arg) {
         case Kind::number: return fmt::format("the {} {}", arg.number.dtype(), arg.number);
         case Kind::value: return fmt::format("a {}", arg.value_type);
         case Kind::local: return fmt::format("local({})", arg.local_count);
+        case Kind::sampler: return "a Sampler";
+        case Kind::image:
+            return arg.image ? fmt::format("a {}D Image of {}", arg.image.dimensions(), arg.image.dtype())
+                             : "an Image";
         default: return fmt::format("{}<{}>", arg.is_expression ? "Expr" : "Array", arg.array.dtype());
     }
 }
@@ -29,7 +35,7 @@ std::string describe(const ArgData& arg) {
 /// What a typedef or a struct's name stands for, where the type's name does not show it.
 std::string resolved_type(const Parameter& parameter) {
     const DType dtype = parameter.dtype;
-    if (!parameter.has_dtype) return {};
+    if (!parameter.has_dtype || parameter.kind == ParameterKind::image) return {};
     if (dtype.scalar() != ScalarType::structure) {
         const auto words = split(parameter.type_name, " *");
         if (words.back() == opencl_name(dtype.scalar(), dtype.lanes())) return {};
@@ -46,14 +52,7 @@ void ArgumentCheck::refuse(std::string_view advice) const {
 
 Number ArgumentCheck::number() const {
     if (arg_.kind != Kind::number) refuse("pass a number");
-    const Number& given = arg_.number;
-    if (given.dtype() == parameter_.dtype) return given;
-    if (given.dtype().is_float() && parameter_.dtype.is_float()) {
-        const Number rounded = round_to(given, parameter_.dtype.scalar());
-        if (std::isinf(rounded.to_double()) == std::isinf(given.to_double())) return rounded;
-    } else if (const auto exact = convert_exactly(given, parameter_.dtype.scalar())) {
-        return *exact;
-    }
+    if (const auto passed = arg_.number.as(parameter_.dtype.scalar())) return *passed;
     refuse("it would not keep its value");
 }
 
@@ -65,6 +64,64 @@ void ArgumentCheck::value() const {
                                  opencl_name(parameter_.dtype.scalar(), parameter_.dtype.lanes()))
                    : "pass a struct with the device's layout, in which a float3 takes 16 bytes");
     }
+    fields(arg_.value_type);
+}
+
+void ArgumentCheck::fields(DType given) const {
+    if (!given.has_fields() || kernel_.agreed_fields[index_] == Access::fields_id(given)) return;
+    DType wanted = kernel_.described_type(index_, given);
+    if (kernel_.signature.types[index_].part == given)
+        wanted = wanted.has_fields() ? wanted.fields()[0].dtype : wanted;
+    if (!wanted.has_fields()) {
+        refuse(
+            "its fields cannot be found in the device's struct; give them the same names, or pass it as a "
+            "type without CLAVE_STRUCT");
+    }
+    if (const std::string difference = layout_difference(given, wanted, "the device's"); !difference.empty())
+        refuse(difference);
+    kernel_.agreed_fields[index_] = Access::fields_id(given);
+}
+
+void ArgumentCheck::same_device(const Device& device) const {
+    if (device == kernel_.device) return;
+    if (Access::context(device)->device() == kernel_.context.device()) {
+        refuse("it is on another queue than the kernel; share its buffer with opencl::adopt");
+    }
+    refuse(fmt::format("it is on device {} ({}), and the kernel on {} ({})", device.info().id,
+                       device.info().name, kernel_.device.info().id, kernel_.device.info().name));
+}
+
+cl_mem ArgumentCheck::image() const {
+    const std::string& type = kernel_.signature.types[index_].name;
+    if (type != "image1d_t" && type != "image2d_t" && type != "image3d_t") {
+        refuse("Clave's images are image1d_t, image2d_t and image3d_t");
+    }
+    if (arg_.kind != Kind::image) refuse(fmt::format("pass clave::Image({}, pixels)", type[5]));
+    if (!arg_.image) refuse("it is default-constructed or moved from");
+    const ImageData& image = *Access::image(arg_.image);
+    same_device(image.device);
+    if (image.extents.rank != type[5] - '0') refuse("the dimensions differ");
+    if (parameter_.has_dtype && parameter_.dtype != image.seen_as) {
+        refuse(parameter_.dtype.is_float()
+                   ? "the kernel uses read_imagef or write_imagef, which take float or Pixels::normalized"
+                   : fmt::format("the kernel uses read_image{0} or write_image{0}, which take {1} integers "
+                                 "with Pixels::exact",
+                                 parameter_.dtype.is_signed() ? "i" : "ui",
+                                 parameter_.dtype.is_signed() ? "signed" : "unsigned"));
+    }
+    return image.memory.get();
+}
+
+cl_sampler ArgumentCheck::sampler() const {
+    if (arg_.kind != Kind::sampler) refuse("pass a clave::Sampler");
+    const auto& [filter, addressing, normalized] = arg_.sampler;
+    if (addressing >= Addressing::repeat && !normalized)
+        refuse("a sampler that repeats needs normalized coordinates");
+    constexpr std::array<cl_addressing_mode, 5> modes{CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE,
+                                                      CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
+                                                      CL_ADDRESS_MIRRORED_REPEAT};
+    return kernel_.context.sampler(normalized, modes.at(static_cast<std::size_t>(addressing)),
+                                   filter == Filter::linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST);
 }
 
 void ArgumentCheck::array() const {
@@ -72,12 +129,9 @@ void ArgumentCheck::array() const {
     if (arg_.kind != Kind::array) refuse("pass an array, a view or nullptr");
     const AnyView& array = arg_.array;
     if (!Access::storage(array)) refuse("it is default-constructed or moved from");
-    const Device& device = Access::storage(array)->device();
-    if (device != kernel_.device) {
-        refuse(fmt::format("it is on device {} ({}), and the kernel on {} ({})", device.info().id,
-                           device.info().name, kernel_.device.info().id, kernel_.device.info().name));
-    }
+    same_device(Access::storage(array)->device());
     if (parameter_.has_dtype && array.dtype() != parameter_.dtype) array_type();
+    if (parameter_.has_dtype) fields(array.dtype());
     if (!array.is_contiguous()) refuse("the view is not contiguous, so clone() it");
     if (arg_.is_expression && !parameter_.is_const) {
         refuse(
@@ -99,7 +153,7 @@ void ArgumentCheck::array() const {
 void ArgumentCheck::array_type() const {
     const DType given = arg_.array.dtype();
     const DType wanted = parameter_.dtype;
-    if (kernel_.signature.parts[index_] == given) {
+    if (kernel_.signature.types[index_].part == given) {
         const std::uint64_t parts = wanted.size() / given.size();
         if (arg_.array.size() % parts == 0) return;
         refuse(fmt::format("its {} items are not a multiple of {}", arg_.array.size(), parts));

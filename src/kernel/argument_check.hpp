@@ -14,7 +14,7 @@ namespace clave::detail {
 /// both types.
 class ArgumentCheck {
 public:
-    ArgumentCheck(const UserKernel& kernel, std::size_t index, const ArgData& arg)
+    ArgumentCheck(UserKernel& kernel, std::size_t index, const ArgData& arg)
         : kernel_(kernel), index_(index), parameter_(kernel.signature.parameters[index]), arg_(arg) {}
 
     /// The number in the parameter's type.
@@ -23,15 +23,19 @@ public:
     void value() const;
     /// Checks an array or `nullptr` for a `global` or `constant` pointer.
     void array() const;
+    cl_mem image() const;
+    cl_sampler sampler() const;
     /// The bytes of local memory asked for, given how many are `taken` already.
     std::uint64_t local_bytes(std::uint64_t taken) const;
 
     [[noreturn]] void refuse(std::string_view advice) const;
 
 private:
+    void same_device(const Device& device) const;
     void array_type() const;
+    void fields(DType given) const;
 
-    const UserKernel& kernel_;
+    UserKernel& kernel_;
     std::size_t index_;
     const Parameter& parameter_;
     const ArgData& arg_;

@@ -81,8 +81,8 @@ Place place_of(const Diagnostic& diagnostic, const Source& source) {
         return {at(diagnostic.file, diagnostic.line), {}};  // the driver's own
     // Anything else is the main source, which each driver calls something different.
     const std::string_view line = line_of(source.text(), diagnostic.line);
-    if (diagnostic.line <= source.define_lines()) return {at("<defines>", diagnostic.line), line};
-    return {at(source.name(), diagnostic.line - source.define_lines()), line};
+    if (diagnostic.line <= source.added_lines()) return {at("<defines>", diagnostic.line), line};
+    return {at(source.name(), diagnostic.line - source.added_lines()), line};
 }
 
 }  // namespace

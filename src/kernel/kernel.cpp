@@ -6,6 +6,7 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "kernel/argument_check.hpp"
+#include "kernel/check_mode.hpp"
 #include "kernel/range.hpp"
 #include "kernel/windows.hpp"
 
@@ -16,10 +17,6 @@ namespace {
 UserKernel& require_kernel(const std::shared_ptr<UserKernel>& kernel) {
     if (!kernel) fail("the Kernel is default-constructed or moved from; get one from Program::kernel");
     return *kernel;
-}
-
-bool may_write(const Parameter& parameter, const ArgData& arg) {
-    return arg.kind == ArgData::Kind::array && !parameter.is_const && !arg.only_read && arg.array.size() != 0;
 }
 
 cl_mem pointer_for(const ArgumentCheck& check, const Parameter& parameter, const ArgData& arg,
@@ -41,8 +38,22 @@ cl_mem pointer_for(const ArgumentCheck& check, const Parameter& parameter, const
     return windows.open(buffer, byte_range(arg.array), use);
 }
 
-void set_arguments(Launch& launch, const UserKernel& kernel, std::span<const Arg> args, Windows& windows) {
-    std::uint64_t local_bytes = kernel.signature.local_bytes;
+/// What a kernel reads from an image that it also writes is undefined.
+void refuse_image_aliases(const UserKernel& kernel, std::span<const Arg> args, std::size_t index,
+                          const ArgumentCheck& check) {
+    const auto& parameters = kernel.signature.parameters;
+    for (std::size_t i = 0; i < index; ++i) {
+        if (Access::image(Access::data(args[i]).image) == Access::image(Access::data(args[index]).image) &&
+            !(parameters[i].is_const && parameters[index].is_const)) {
+            check.refuse(
+                fmt::format("it is also passed as '{}', and an image that is written can be passed only once",
+                            parameters[i].name));
+        }
+    }
+}
+
+void set_arguments(Launch& launch, UserKernel& kernel, std::span<const Arg> args, Windows& windows) {
+    std::uint64_t local_bytes = kernel.signature.resources.local_bytes;
     for (std::size_t i = 0; i < args.size(); ++i) {
         const Parameter& parameter = kernel.signature.parameters[i];
         const ArgData& arg = Access::data(args[i]);
@@ -53,8 +64,11 @@ void set_arguments(Launch& launch, const UserKernel& kernel, std::span<const Arg
             const std::uint64_t bytes = check.local_bytes(local_bytes);
             local_bytes += bytes;
             launch.bytes(nullptr, bytes);
-        } else if (parameter.kind != ParameterKind::value) {
-            check.refuse("Clave cannot pass images or samplers");
+        } else if (parameter.kind == ParameterKind::image) {
+            launch.arg(check.image());
+            refuse_image_aliases(kernel, args, i, check);
+        } else if (parameter.kind == ParameterKind::sampler) {
+            launch.arg(check.sampler());
         } else if (parameter.has_dtype && parameter.dtype.is_number()) {
             launch.bytes(check.number().data(), parameter.dtype.size());
         } else {
@@ -65,7 +79,7 @@ void set_arguments(Launch& launch, const UserKernel& kernel, std::span<const Arg
 }
 
 /// A write through one pointer would not show through the other, if one of them points at a copy.
-void refuse_split_aliases(const UserKernel& kernel, std::span<const Arg> args, const Windows& windows) {
+void refuse_split_aliases(UserKernel& kernel, std::span<const Arg> args, const Windows& windows) {
     for (std::size_t i = 0; i < args.size(); ++i) {
         const ArgData& arg = Access::data(args[i]);
         if (arg.array.size() == 0) continue;
@@ -81,38 +95,68 @@ void refuse_split_aliases(const UserKernel& kernel, std::span<const Arg> args, c
     }
 }
 
-}  // namespace
-}  // namespace detail
-
-const std::string& Kernel::name() const { return detail::require_kernel(kernel_).native.name(); }
-
-const std::vector<Parameter>& Kernel::parameters() const {
-    return detail::require_kernel(kernel_).signature.parameters;
-}
-
-void Kernel::launch(const Range& range, std::span<const Arg> args) const {
-    using namespace detail;
-    UserKernel& kernel = require_kernel(kernel_);
+void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, double* seconds) {
     const Signature& signature = kernel.signature;
     const DeviceInfo& device = kernel.context.info();
     if (args.size() != signature.parameters.size()) refuse_count(kernel, args.size());
-    if (signature.local_bytes > device.local_memory) {
-        fail("{}: it declares {} bytes of local memory, and {} has {}", name(), signature.local_bytes,
-             device.name, device.local_memory);
+    if (signature.resources.local_bytes > device.local_memory) {
+        fail("{}: it declares {} bytes of local memory, and {} has {}", signature.name,
+             signature.resources.local_bytes, device.name, device.local_memory);
     }
-    const RangeData resolved = resolve_range(Access::data(range), name(), signature, device);
 
     Windows windows(kernel.context);
     Launch launch(kernel.native);
+    if (range != kernel.last_asked) {
+        kernel.last_resolved = resolve_range(range, signature.name, signature, device);
+        kernel.last_asked = range;
+    }
     set_arguments(launch, kernel, args, windows);
     if (windows.has_copies()) refuse_split_aliases(kernel, args, windows);
-    if (is_empty(resolved)) return;
-    launch.run(resolved);
-    windows.write_back();
+    if (is_empty(range)) return;
+    if (kernel.context.checks()) {
+        run_guarded(kernel, launch, kernel.last_resolved, args, seconds);
+    } else {
+        launch.run(kernel.last_resolved, seconds);
+        windows.write_back();
+    }
     for (std::size_t i = 0; i < args.size(); ++i) {
         const ArgData& arg = Access::data(args[i]);
         if (may_write(signature.parameters[i], arg)) mark_written(arg.array);
     }
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::require_kernel;
+using detail::run;
+
+const std::string& Kernel::name() const { return require_kernel(kernel_).signature.name; }
+
+const std::vector<Parameter>& Kernel::parameters() const {
+    return require_kernel(kernel_).signature.parameters;
+}
+
+const KernelResources& Kernel::resources() const { return require_kernel(kernel_).signature.resources; }
+
+DType Kernel::described_type(Index parameter) const {
+    const auto index = static_cast<std::size_t>(parameter.value());
+    if (index >= parameters().size()) {
+        detail::fail("{}: it has {} parameters, so there is none at index {}", name(), parameters().size(),
+                     parameter.value());
+    }
+    return kernel_->described_type(index);
+}
+
+void Kernel::launch(const Range& range, std::span<const Arg> args) const {
+    run(require_kernel(kernel_), detail::Access::data(range), args, nullptr);
+}
+
+double Kernel::time(const Range& range, std::span<const Arg> args) const {
+    require_kernel(kernel_).context.queue().require_profiling(name());
+    double seconds = 0;
+    run(*kernel_, detail::Access::data(range), args, &seconds);
+    return seconds;
 }
 
 }  // namespace clave

@@ -4,7 +4,7 @@
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "kernel/build_log.hpp"
+#include "kernel/compile_source.hpp"
 #include "kernel/user_kernel.hpp"
 #include "runtime/compiler.hpp"
 
@@ -23,41 +23,40 @@ struct UserProgram {
 
 namespace {
 
-constexpr std::uint64_t largest_source = 64 << 20;
-
-void require_source_size(std::string_view name, std::uint64_t bytes) {
-    if (bytes > largest_source) {
-        fail<BuildError>("{} is {}, and the limit for source is {}", name, size_text(bytes),
-                         size_text(largest_source));
-    }
-}
-
-Program build_program(const Device& device, const Source& source) {
-    const Compiled compiled = compile(context_of(device, "build"), source.text(), source.options());
+Program make_program(const Device& device, const std::shared_ptr<const Source>& source, cl_program built,
+                     ProgramFacts facts) {
     auto program = std::make_shared<UserProgram>();
-    program->name = source.name();
-    program->log = translate_log(compiled.log, source);
-    if (!compiled.program) {
-        fail<BuildError>("{} does not compile on {}:\n{}", source.name(), device.info().name, program->log);
+    program->name = source->name();
+    program->log = std::move(facts.log);
+    for (Signature& signature : facts.signatures) {
+        program->kernels.push_back(std::make_shared<UserKernel>(device, source, built, std::move(signature)));
     }
-
-    std::vector<cl_kernel> handles;
-    if (query<std::size_t>(clGetProgramInfo, compiled.program.get(), CL_PROGRAM_NUM_KERNELS) != 0) {
-        const std::string names =
-            query_text(clGetProgramInfo, compiled.program.get(), CL_PROGRAM_KERNEL_NAMES);
-        for (const std::string_view name : split(names, ";")) {
-            program->kernels.push_back(
-                std::make_shared<UserKernel>(device, compiled.program.get(), std::string(name)));
-            handles.push_back(program->kernels.back()->native.handle());
-        }
-    }
-    std::vector<Signature> signatures = read_signatures(device, source, handles);
-    for (std::size_t i = 0; i < signatures.size(); ++i)
-        program->kernels[i]->signature = std::move(signatures[i]);
-
     Program result;
     Access::program(result) = std::move(program);
     return result;
+}
+
+Program build_program(const Device& device, std::string_view text, const std::string& path,
+                      const BuildOptions& options) {
+    Context& context = context_of(device, "build");
+    const auto source = std::make_shared<const Source>(text, path, options);
+    const bool cacheable = !source->fingerprint().empty();
+    const std::string key = cache_key(context, {"program", source->fingerprint()});
+    if (const auto cached = cacheable ? load_program(context, key, source->flags()) : std::nullopt) {
+        if (auto facts = decode_facts(cached->facts))
+            return make_program(device, source, cached->program.get(), std::move(*facts));
+    }
+
+    const Compiled compiled = compile_source(context, *source);
+    if (!compiled.program) {
+        fail<BuildError>("{} does not compile on {}:\n{}", source->name(), device.info().name, compiled.log);
+    }
+    ProgramFacts facts{compiled.log, read_signatures(device, *source, compiled.program.get())};
+    // A header saved during the build would leave the new program under the old key.
+    if (cacheable && !facts.signatures.empty() && source->headers_are_unchanged()) {
+        store_program(context, key, compiled.program.get(), encode_facts(facts));
+    }
+    return make_program(device, source, compiled.program.get(), std::move(facts));
 }
 
 const UserProgram& program_of(const Program& program) {
@@ -72,7 +71,7 @@ Program Device::build(std::string_view source) const { return build(source, {});
 
 Program Device::build(std::string_view source, const BuildOptions& options) const {
     detail::require_source_size("the source", source.size());
-    return detail::build_program(*this, detail::Source(source, "", options));
+    return detail::build_program(*this, source, "", options);
 }
 
 Program Device::build_file(const std::string& path) const { return build_file(path, {}); }
@@ -80,7 +79,7 @@ Program Device::build_file(const std::string& path) const { return build_file(pa
 Program Device::build_file(const std::string& path, const BuildOptions& options) const {
     detail::InputFile file(path);
     detail::require_source_size(path, file.remaining());
-    return detail::build_program(*this, detail::Source(file.read(file.remaining()), path, options));
+    return detail::build_program(*this, file.read(file.remaining()), path, options);
 }
 
 Kernel Program::kernel(std::string_view name) const {

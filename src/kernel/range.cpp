@@ -35,7 +35,8 @@ std::uint64_t dividing_extent(std::uint64_t count, std::uint64_t most, const Dev
 }
 
 Extents choose_group(const RangeData& range, const Signature& signature, const DeviceInfo& device) {
-    std::uint64_t room = std::min({std::uint64_t{256}, signature.largest_group, device.max_work_group_size});
+    std::uint64_t room =
+        std::min({std::uint64_t{256}, signature.resources.largest_group, device.max_work_group_size});
     Extents group;
     group.rank = range.global.rank;
     for (int axis = 0; axis < group.rank; ++axis) {
@@ -67,14 +68,14 @@ void check_group(const Extents& group, std::string_view kernel, const DeviceInfo
 
 RangeData resolve_range(RangeData range, std::string_view kernel, const Signature& signature,
                         const DeviceInfo& device) {
-    if (const Extents& required = signature.required_group; required.rank != 0) {
+    if (const auto& required = signature.resources.required_group; !required.empty()) {
         if (range.local.rank == 0) {
             range.local.rank = range.global.rank;
-            std::copy_n(required.values, range.local.rank, range.local.values);
+            std::copy_n(required.begin(), range.local.rank, range.local.values);
         }
-        if (!std::equal(required.values, required.values + 3, range.local.values)) {
+        if (!std::equal(required.begin(), required.end(), range.local.values)) {
             fail("{}: its reqd_work_group_size is {}, which the launch's groups of {} do not match", kernel,
-                 to_text(required), to_text(range.local));
+                 fmt::join(required, " x "), to_text(range.local));
         }
     }
     if (range.local.rank == 0) range.local = choose_group(range, signature, device);

@@ -1,6 +1,8 @@
 #include "kernel/signature.hpp"
 
 #include "core/text.hpp"
+#include "core/types.hpp"
+#include "kernel/declarations.hpp"
 #include "kernel/type_probe.hpp"
 
 #include <fmt/core.h>
@@ -19,30 +21,48 @@ std::string bare_type(std::string_view name) {
     return std::string(trim(name));
 }
 
-/// `float` for `float[4][4]`.
-std::string innermost_type(std::string_view type) {
-    return std::string(trim(type.substr(0, type.find('['))));
-}
+/// Reads the source's text only if some parameter needs it.
+class LazyDeclarations {
+public:
+    explicit LazyDeclarations(const Source& source) : source_(source) {}
+    const Declarations* operator->() {
+        return declarations_ ? &*declarations_ : &declarations_.emplace(source_);
+    }
 
-/// Fills in everything but the dtype, and gives the name from which that follows.
-std::string read_parameter(cl_kernel kernel, cl_uint index, Parameter& parameter) {
+private:
+    const Source& source_;
+    std::optional<Declarations> declarations_;
+};
+
+/// Adds a parameter, but for the dtype of a value or a pointee.
+void read_parameter(cl_kernel kernel, cl_uint index, Signature& signature, LazyDeclarations& declarations) {
     const auto number = [&](cl_uint key) { return query<cl_uint>(clGetKernelArgInfo, kernel, index, key); };
     const std::string reported = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
-    std::string type = bare_type(reported);
+    Parameter& parameter = signature.parameters.emplace_back();
+    std::string& type = signature.types.emplace_back().name = bare_type(reported);
     parameter.name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME);
     parameter.type_name = type;
+    parameter.has_dtype = false;
 
     const cl_uint space = number(CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    if (number(CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_NONE && !reported.ends_with('*') &&
+    const cl_uint access = number(CL_KERNEL_ARG_ACCESS_QUALIFIER);
+    if (access != CL_KERNEL_ARG_ACCESS_NONE && !reported.ends_with('*') &&
         (space != CL_KERNEL_ARG_ADDRESS_PRIVATE || type.starts_with("image"))) {
         parameter.kind = ParameterKind::image;
-    } else if (type == "sampler_t") {
-        parameter.kind = ParameterKind::sampler;
+        parameter.is_const = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+        type = declarations->opaque_type(type);
+        if (const auto pixel = declarations->pixel_type(signature.name, parameter.name)) {
+            parameter.dtype = *pixel;
+            parameter.has_dtype = true;
+        }
+    } else if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+        if (!opencl_type(type) && declarations->opaque_type(type) == "sampler_t")
+            parameter.kind = ParameterKind::sampler;
     } else if (space == CL_KERNEL_ARG_ADDRESS_CONSTANT) {
         parameter.kind = ParameterKind::constant;
         parameter.is_const = true;
         parameter.type_name = fmt::format("constant {}*", type);
-    } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+    } else {
         const bool local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
         const auto qualifiers =
             query<cl_ulong>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
@@ -51,50 +71,69 @@ std::string read_parameter(cl_kernel kernel, cl_uint index, Parameter& parameter
         parameter.type_name =
             fmt::format("{} {}{}*", local ? "local" : "global", parameter.is_const ? "const " : "", type);
     }
-    const bool opaque = parameter.kind == ParameterKind::image || parameter.kind == ParameterKind::sampler;
-    return opaque ? "void" : type;
 }
 
-void read_limits(cl_kernel kernel, cl_device_id device, Signature& signature) {
+KernelResources read_resources(cl_kernel kernel, cl_device_id device) {
+    const auto size = [&](cl_uint key) {
+        return query<std::size_t>(clGetKernelWorkGroupInfo, kernel, device, key);
+    };
+    const auto bytes = [&](cl_uint key) {
+        return query<cl_ulong>(clGetKernelWorkGroupInfo, kernel, device, key);
+    };
+    KernelResources resources{bytes(CL_KERNEL_LOCAL_MEM_SIZE),
+                              bytes(CL_KERNEL_PRIVATE_MEM_SIZE),
+                              size(CL_KERNEL_WORK_GROUP_SIZE),
+                              size(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+                              {}};
     const auto required = query<std::array<std::size_t, 3>>(clGetKernelWorkGroupInfo, kernel, device,
                                                             CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-    if (required[0] != 0) signature.required_group = {{required[0], required[1], required[2]}, 3};
-    signature.largest_group =
-        query<std::size_t>(clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_WORK_GROUP_SIZE);
-    signature.local_bytes =
-        query<cl_ulong>(clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE);
+    if (required[0] != 0) resources.required_group.assign(required.begin(), required.end());
+    return resources;
+}
+
+void for_each_typed_parameter(std::vector<Signature>& signatures, auto action) {
+    for (Signature& signature : signatures) {
+        for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
+            const ParameterKind kind = signature.parameters[i].kind;
+            if (kind != ParameterKind::image && kind != ParameterKind::sampler)
+                action(signature.parameters[i], signature.types[i]);
+        }
+    }
 }
 
 }  // namespace
 
-std::vector<Signature> read_signatures(const Device& device, const Source& source,
-                                       std::span<const cl_kernel> kernels) {
-    std::vector<Signature> signatures(kernels.size());
-    std::vector<std::string> types;  // of every parameter in turn
-    std::set<std::string> names;
-    for (std::size_t k = 0; k < kernels.size(); ++k) {
-        read_limits(kernels[k], context_of(device, "build").device(), signatures[k]);
-        auto& parameters = signatures[k].parameters;
-        parameters.resize(query<cl_uint>(clGetKernelInfo, kernels[k], CL_KERNEL_NUM_ARGS));
-        for (cl_uint i = 0; i < parameters.size(); ++i) {
-            types.push_back(read_parameter(kernels[k], i, parameters[i]));
-            names.insert({types.back(), innermost_type(types.back())});
-        }
+std::string innermost_type(std::string_view type) {
+    return std::string(trim(type.substr(0, type.find('['))));
+}
+
+std::vector<Signature> read_signatures(const Device& device, const Source& source, cl_program program) {
+    Context& context = context_of(device, "build");
+    if (query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0) return {};
+    const std::string kernels = query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
+    std::vector<Signature> signatures;
+    LazyDeclarations declarations(source);
+    for (const std::string_view name : split(kernels, ";")) {
+        const NativeKernel kernel(context, program, std::string(name));
+        Signature signature{kernel.name(), {}, {}, read_resources(kernel.handle(), context.device())};
+        const auto count = query<cl_uint>(clGetKernelInfo, kernel.handle(), CL_KERNEL_NUM_ARGS);
+        for (cl_uint i = 0; i < count; ++i) read_parameter(kernel.handle(), i, signature, declarations);
+        signatures.push_back(std::move(signature));
     }
 
+    std::set<std::string> names;
+    for_each_typed_parameter(signatures, [&](const Parameter& /*parameter*/, const ParameterType& type) {
+        names.insert({type.name, innermost_type(type.name)});
+    });
     const auto resolved = resolve_types(device, source, names);
-    auto type = types.begin();
-    for (Signature& signature : signatures) {
-        for (Parameter& parameter : signature.parameters) {
-            const auto found = resolved.find(*type);
-            const auto innermost = resolved.find(innermost_type(*type++));
-            std::optional<DType>& part = signature.parts.emplace_back();
-            parameter.has_dtype = found != resolved.end() && innermost != resolved.end();
-            if (!parameter.has_dtype) continue;
-            parameter.dtype = found->second.dtype;
-            part = innermost == found ? found->second.part : innermost->second.dtype;
-        }
-    }
+    for_each_typed_parameter(signatures, [&](Parameter& parameter, ParameterType& type) {
+        const auto found = resolved.find(type.name);
+        const auto innermost = resolved.find(innermost_type(type.name));
+        parameter.has_dtype = found != resolved.end() && innermost != resolved.end();
+        if (!parameter.has_dtype) return;
+        parameter.dtype = found->second.dtype;
+        type.part = innermost == found ? found->second.part : innermost->second.dtype;
+    });
     return signatures;
 }
 

@@ -5,25 +5,43 @@
 #include "kernel/source.hpp"
 #include "runtime/context.hpp"
 
-#include <cstdint>
 #include <optional>
-#include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace clave::detail {
 
-/// What a launch is checked against.
-struct Signature {
-    std::vector<Parameter> parameters;
+/// What the checks need of a parameter's type, beyond `Parameter`.
+struct ParameterType {
+    /// The value's or pointee's type as the source spells it; for an image, `image2d_t` or its like.
+    std::string name;
     /// For a pointer to vectors or to arrays, the type of their parts, an array of which may stand in.
-    std::vector<std::optional<DType>> parts;
-    Extents required_group;           ///< rank 0 without `reqd_work_group_size`
-    std::uint64_t largest_group = 0;  ///< that the driver vouches for
-    std::uint64_t local_bytes = 0;    ///< that the kernel declares itself
+    std::optional<DType> part;
 };
 
-/// The signatures of kernels that were built from `source` and have no argument set yet.
-std::vector<Signature> read_signatures(const Device& device, const Source& source,
-                                       std::span<const cl_kernel> kernels);
+/// `float` for `float[4][4]`.
+std::string innermost_type(std::string_view type);
+
+/// What a launch is checked against.
+struct Signature {
+    std::string name;
+    std::vector<Parameter> parameters;
+    std::vector<ParameterType> types;
+    KernelResources resources;
+};
+
+/// What a program's binary does not keep.
+struct ProgramFacts {
+    std::string log;
+    std::vector<Signature> signatures;
+};
+
+/// The signatures of a program that was built from `source`.
+std::vector<Signature> read_signatures(const Device& device, const Source& source, cl_program program);
+
+/// To and from the bytes of a cache entry.
+std::string encode_facts(const ProgramFacts& facts);
+std::optional<ProgramFacts> decode_facts(std::string_view bytes);
 
 }  // namespace clave::detail

@@ -1,13 +1,13 @@
 #include "kernel/source.hpp"
 
+#include <clave/structs.hpp>
+
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "runtime/disk_cache.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <functional>
 #include <optional>
 #include <random>
 
@@ -16,12 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Drivers split their options at spaces, and disagree about quotes.
-bool is_plain_word(std::string_view text) {
-    return std::all_of(text.begin(), text.end(), [](char c) {
-        return is_name_char(c) || std::string_view("/.-+=").find(c) != std::string_view::npos;
-    });
-}
+constexpr std::uint64_t largest_source = 64 << 20;
 
 /// A define goes into the source rather than the options, where a space would end it.
 std::string define_line(const Define& define) {
@@ -35,103 +30,176 @@ std::string define_line(const Define& define) {
     return fmt::format("#define {} {}\n", define.name, value);
 }
 
-/// What follows `#include` on a line.
-std::optional<std::string_view> include_target(std::string_view line) {
+std::string read_header(const fs::path& path) {
+    InputFile file(path.string());
+    require_source_size(file.path(), file.remaining());
+    return file.read(file.remaining());
+}
+
+/// The name in an `#include` line. Sets `opaque` if a macro gives it.
+std::optional<std::string_view> included_name(std::string_view line, bool& opaque) {
     line = trim(line);
-    if (!line.starts_with('#')) return std::nullopt;
-    line = trim(line.substr(1));
-    if (!line.starts_with("include")) return std::nullopt;
-    return trim(line.substr(7));
+    if (!line.starts_with('#') && !line.starts_with("%:")) return std::nullopt;
+    line = trim(line.substr(line[0] == '#' ? 1 : 2));
+    const std::string_view directive(line.begin(), std::find_if_not(line.begin(), line.end(), is_name_char));
+    if (directive != "include" && directive != "include_next" && directive != "import") return std::nullopt;
+    line = trim(line.substr(directive.size()));
+    const std::size_t end = line.find(line.starts_with('"') ? '"' : '>', 1);
+    if (line.find_first_of("\"<") == 0 && end != std::string_view::npos) return line.substr(1, end - 1);
+    opaque = true;
+    return std::nullopt;
+}
+
+/// Whether the result may depend on more than text that can be found and read. The last two are trigraphs.
+bool looks_outside(std::string_view code) {
+    const auto words = {"__has_include", "__has_embed",   "#embed", "__DATE__",
+                        "__TIME__",      "__TIMESTAMP__", "?\?=",   "?\?/"};
+    return std::any_of(words.begin(), words.end(),
+                       [&](const char* word) { return code.find(word) != std::string_view::npos; });
+}
+
+std::string join_continued_lines(std::string_view text) {
+    std::string joined;
+    joined.reserve(text.size());
+    while (!text.empty()) {
+        const std::string_view line = take_line(text);
+        const std::size_t last = line.find_last_not_of(" \t\r\n");
+        joined += last != std::string_view::npos && line[last] == '\\' ? line.substr(0, last) : line;
+    }
+    return joined;
 }
 
 }  // namespace
 
+void require_source_size(std::string_view name, std::uint64_t bytes) {
+    if (bytes > largest_source) {
+        fail<BuildError>("{} is {}, and the limit for source is {}", name, size_text(bytes),
+                         size_text(largest_source));
+    }
+}
+
+bool is_plain_word(std::string_view text) {
+    return std::all_of(text.begin(), text.end(), [](char c) {
+        return is_name_char(c) || std::string_view("/.-+=").find(c) != std::string_view::npos;
+    });
+}
+
+std::string without_comments(std::string_view text) {
+    const std::string joined = join_continued_lines(without_bom(text));
+    std::string code;
+    code.reserve(joined.size());
+    char quote = 0;
+    for (std::size_t i = 0; i < joined.size(); ++i) {
+        const char c = joined[i];
+        const char next = joined[i + 1];
+        if (quote == 0 && c == '/' && (next == '/' || next == '*')) {
+            const std::size_t end = next == '/' ? joined.find_first_of("\r\n", i) : joined.find("*/", i + 2);
+            if (end == std::string::npos) break;
+            i = next == '/' ? end - 1 : end + 1;
+            code += ' ';
+            continue;
+        }
+        code += c;
+        if (quote != 0 && c == '\\' && next != 0) {
+            code += joined[++i];
+        } else if (c == quote || c == '\n' || c == '\r') {
+            quote = 0;
+        } else if (quote == 0 && (c == '"' || c == '\'')) {
+            quote = c;
+        }
+    }
+    return code;
+}
+
 Source::Source(std::string_view text, const std::string& path, const BuildOptions& options)
-    : name_(path.empty() ? "<source>" : path),
-      options_("-cl-kernel-arg-info"),
-      define_lines_(options.defines.size()) {
+    : name_(path.empty() ? "<source>" : path) {
     if (text.find('\0') != std::string_view::npos) {
         fail<BuildError>("{}: the source holds zero bytes, so it is not text or is UTF-16; save it as UTF-8",
                          name_);
     }
+    // The structs come first, so that no macro of the user's renames a field.
+    for (const DType dtype : options.structs) text_ += opencl_definition(dtype);
     for (const Define& define : options.defines) text_ += define_line(define);
+    added_lines_ = static_cast<std::size_t>(std::count(text_.begin(), text_.end(), '\n'));
     text_ += without_bom(text);
     text_ += "\n\n";
+    read_flags(options.flags);
 
+    std::error_code error;
+    if (!path.empty()) folders_.push_back(fs::absolute(path, error).parent_path());
+    for (const std::string& folder : options.include_folders) {
+        if (!fs::is_directory(folder, error))
+            fail<FileError>("build: there is no include folder '{}'", folder);
+        folders_.push_back(fs::absolute(folder, error));
+    }
+    find_headers();
+}
+
+void Source::read_flags(const std::vector<std::string>& flags) {
+    flags_ = "-cl-kernel-arg-info";
     bool has_standard = false;
-    for (const std::string& flag : options.flags) {
+    for (const std::string& flag : flags) {
         if (!flag.starts_with('-') || !is_plain_word(flag) || flag.starts_with("-I")) {
             fail(
                 "build: '{}' is not one compiler flag; give one an item, and use defines and include_folders",
                 excerpt(flag));
         }
         has_standard = has_standard || flag.starts_with("-cl-std=");
-        options_ += " " + flag;
+        flags_ += " " + flag;
     }
-    if (!has_standard) options_ += " -cl-std=CL1.2";
-
-    std::vector<fs::path> folders;
-    std::error_code error;
-    if (!path.empty()) folders.push_back(fs::absolute(path, error).parent_path());
-    for (const std::string& folder : options.include_folders) {
-        if (!fs::is_directory(folder, error))
-            fail<FileError>("build: there is no include folder '{}'", folder);
-        folders.push_back(fs::absolute(folder, error));
-    }
-    for (const fs::path& folder : folders) {
-        options_ += " -I " + (is_plain_word(folder.string()) ? folder.string() : links_.add(folder));
-    }
-    folders.emplace_back(".");  // some drivers look here unasked
-    find_headers(folders);
+    if (!has_standard) flags_ += " -cl-std=CL1.2";
 }
 
-// A driver's cache may be keyed by the main source alone, and would then miss a changed header. So the
-// headers' hash goes into the source. Reading more than the preprocessor will is harmless.
-void Source::find_headers(const std::vector<fs::path>& folders) {
-    std::size_t hash = 0;
+// Reading more headers than the preprocessor will is harmless.
+void Source::find_headers() {
+    std::vector<fs::path> folders = folders_;
+    folders.emplace_back(".");  // some drivers look here unasked
+    bool opaque = flags_.find(" -i") != std::string::npos || looks_outside(flags_);  // -isystem and its kin
+    std::string found;                                                               // where each name led
     std::vector<std::pair<fs::path, std::string_view>> pending{{folders.front(), text_}};
     while (!pending.empty()) {
-        auto [own_folder, text] = std::move(pending.back());
+        const fs::path own_folder = std::move(pending.back().first);
+        const std::string code = without_comments(pending.back().second);
         pending.pop_back();
-        while (!text.empty()) {
-            const auto target = include_target(take_line(text));
-            if (!target) continue;
-            if (!target->starts_with('"') && !target->starts_with('<')) {
-                hash ^= std::random_device()();  // a macro names it, so no cached build can be trusted
-                continue;
-            }
-            const std::string_view name = target->substr(1, target->find_first_of("\">", 1) - 1);
-            for (std::size_t i = 0; i <= folders.size(); ++i) {
+        opaque = opaque || looks_outside(code);
+        for (std::string_view rest = code; !rest.empty();) {
+            const auto name = included_name(take_line(rest), opaque);
+            for (std::size_t i = 0; name && i <= folders.size(); ++i) {
                 std::error_code error;
-                const fs::path candidate = (i == 0 ? own_folder : folders[i - 1]) / name;
+                const fs::path candidate = (i == 0 ? own_folder : folders[i - 1]) / *name;
                 const fs::path header = fs::canonical(candidate, error);
-                if (error || !fs::is_regular_file(header, error) || headers_.contains(header)) continue;
-                InputFile file(header.string());
-                const std::string& content = headers_[header] = file.read(file.remaining());
-                hash = 31 * hash + std::hash<std::string>()(content);
-                pending.emplace_back(candidate.parent_path(), without_bom(content));
+                if (error || !fs::is_regular_file(header, error)) continue;
+                found += fmt::format("{} {}{}", i, header.string(), '\0');
+                if (!headers_.contains(header)) {
+                    pending.emplace_back(candidate.parent_path(), headers_[header] = read_header(header));
+                }
             }
         }
     }
-    if (hash != 0) text_ += fmt::format("#define CLAVE_HEADERS_{:x}\n", hash);
-}
 
-std::string Source::Links::add(const fs::path& target) {
-    std::error_code error;
-    if (folder.empty()) {
-        std::string name = "/tmp/clave-XXXXXX";  // not TMPDIR, which may itself hold a space
-        if (mkdtemp(name.data()) != nullptr) folder = name;
-        if (folder.empty()) error.assign(errno, std::generic_category());
+    // A driver's own cache may be keyed by the main source alone, so what else counts is written into that.
+    if (opaque) {
+        text_ +=
+            fmt::format("#define CLAVE_FRESH_{:x}{:x}\n", std::random_device()(), std::random_device()());
+        return;
     }
-    std::string link = fmt::format("{}/{}", folder, count++);
-    if (!error) fs::create_directory_symlink(target, link, error);
-    if (error) fail<FileError>("build: cannot link to '{}' from /tmp: {}", target.string(), error.message());
-    return link;
+    std::vector<std::string_view> parts{found};
+    for (const auto& [path, content] : headers_) parts.emplace_back(content);
+    if (!headers_.empty()) text_ += fmt::format("#define CLAVE_HEADERS_{}\n", digest(parts));
+    parts = {name_, text_, flags_};
+    for (const fs::path& folder : folders_) parts.emplace_back(folder.native());
+    const std::string lines = std::to_string(added_lines_);  // the log's line numbers follow from it
+    parts.emplace_back(lines);
+    fingerprint_ = digest(parts);
 }
 
-Source::Links::~Links() {
-    std::error_code error;
-    if (!folder.empty()) fs::remove_all(folder, error);
+bool Source::headers_are_unchanged() const {
+    try {
+        return std::all_of(headers_.begin(), headers_.end(),
+                           [](const auto& header) { return read_header(header.first) == header.second; });
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 }  // namespace clave::detail

@@ -3,6 +3,7 @@
 #include <clave/program.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -11,7 +12,13 @@
 
 namespace clave::detail {
 
-/// A user's source and options, in the form that every driver takes.
+/// Refuses a source or header past the limit.
+void require_source_size(std::string_view name, std::uint64_t bytes);
+
+/// Joins continued lines and turns each comment into a space, as the preprocessor does first.
+std::string without_comments(std::string_view text);
+
+/// A user's source, headers and options, as they were when it was made.
 class Source {
 public:
     /// `path` is empty for source that came from no file.
@@ -19,36 +26,35 @@ public:
 
     /// What messages call the main source.
     const std::string& name() const { return name_; }
-    /// The defines, one a line, and then the user's text.
+    /// The defines and structs, and then the user's text.
     const std::string& text() const { return text_; }
-    const std::string& options() const { return options_; }
-    std::size_t define_lines() const { return define_lines_; }
+    std::size_t added_lines() const { return added_lines_; }
+    /// The compiler's options, except for the include folders.
+    const std::string& flags() const { return flags_; }
+    const std::vector<std::filesystem::path>& folders() const { return folders_; }
     /// The text of each header that may be included, by its canonical path.
     const std::map<std::filesystem::path, std::string>& headers() const { return headers_; }
 
+    /// Changes with anything here that could change the program. Empty where no result can be kept, as when a
+    /// macro names a header.
+    const std::string& fingerprint() const { return fingerprint_; }
+    bool headers_are_unchanged() const;
+
 private:
-    /// A temporary folder of links, removed with this.
-    struct Links {
-        Links() = default;
-        Links(const Links&) = delete;
-        Links& operator=(const Links&) = delete;
-        ~Links();
-
-        /// Another name for `target` that is safe among compiler options.
-        std::string add(const std::filesystem::path& target);
-
-        std::string folder;
-        int count = 0;
-    };
-
-    void find_headers(const std::vector<std::filesystem::path>& folders);
+    void read_flags(const std::vector<std::string>& flags);
+    void find_headers();
 
     std::string name_;
     std::string text_;
-    std::string options_;
-    std::size_t define_lines_;
+    std::size_t added_lines_ = 0;
+    std::string flags_;
+    std::vector<std::filesystem::path> folders_;
     std::map<std::filesystem::path, std::string> headers_;
-    Links links_;
+    std::string fingerprint_;
 };
+
+/// Whether every driver takes this as one word of its options: they split at spaces, and disagree about
+/// quotes.
+bool is_plain_word(std::string_view text);
 
 }  // namespace clave::detail

@@ -1,13 +1,15 @@
 #include "kernel/type_probe.hpp"
 
-#include <clave/array.hpp>
-
-#include "array/storage.hpp"
+#include "core/structs.hpp"
+#include "core/text.hpp"
 #include "core/types.hpp"
-#include "runtime/compiler.hpp"
+#include "kernel/compile_source.hpp"
+#include "kernel/declarations.hpp"
+#include "runtime/context.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -16,80 +18,187 @@ namespace {
 
 using Types = std::map<std::string, ResolvedType>;
 
-struct Candidate {
-    std::string name;
-    DType dtype;
-};
-
 ResolvedType builtin_type(DType dtype) {
     if (dtype.lanes() == 1 || dtype.lanes() == 3) return {dtype, std::nullopt};
     return {dtype, dtype.scalar()};
 }
 
-std::vector<Candidate> candidates(bool with_double) {
-    std::vector<Candidate> list{{"signed char", ScalarType::int8}, {"bool", ScalarType::boolean}};
-    const auto last = static_cast<int>(with_double ? ScalarType::float64 : ScalarType::float32);
-    for (int i = static_cast<int>(ScalarType::int8); i <= last; ++i) {
-        const auto scalar = static_cast<ScalarType>(i);
-        list.push_back({opencl_name(scalar), scalar});
-        for (const int lanes : {2, 3, 4, 8, 16}) {
-            list.push_back({opencl_name(scalar, lanes), DType::vector(scalar, lanes)});
+/// Questions to the device's compiler, asked together, whose answers are then taken in the same order.
+class Probe {
+public:
+    Probe(const Device& device, const Source& source) : device_(device), source_(source) {
+        const auto last =
+            static_cast<int>(device.info().has_double ? ScalarType::float64 : ScalarType::float32);
+        for (int i = static_cast<int>(ScalarType::int8); i <= last; ++i) {
+            const auto scalar = static_cast<ScalarType>(i);
+            known_.push_back({opencl_name(scalar), scalar});
+            for (const int lanes : {2, 3, 4, 8, 16}) {
+                known_.push_back({opencl_name(scalar, lanes), DType::vector(scalar, lanes)});
+            }
         }
     }
-    return list;
-}
 
-/// A kernel that stores each type's size, which candidate it is, and which it is an array of, counting
-/// from 1.
-std::string probe_source(std::span<const std::string> names, const std::vector<Candidate>& known) {
-    std::string text;
-    std::string which = "0";
-    for (std::size_t i = 0; i < known.size(); ++i) {
-        if (known[i].dtype.is_float())
-            text += fmt::format("#undef {}\n", known[i].name);  // #define float double
-        which += fmt::format(" + {} * __builtin_types_compatible_p(clave_type, {} clave_suffix)", i + 1,
-                             known[i].name);
+    void ask(std::string question) { questions_.push_back(std::move(question)); }
+    /// A type's size, which known type it is, and which it is an array of.
+    void ask_type(const std::string& type) {
+        ask(fmt::format("sizeof({})", type));
+        ask(fmt::format("CLAVE_WHICH({}, )", type));
+        ask(fmt::format("CLAVE_WHICH({}, [])", type));
     }
-    text += fmt::format("#define CLAVE_WHICH(clave_type, clave_suffix) ({})\n", which);
-    text += "__kernel void clave_probe(__global unsigned long* clave_facts) {\n";
-    for (const std::string& name : names) {
-        text += fmt::format(
-            "*clave_facts++ = sizeof({0});\n*clave_facts++ = CLAVE_WHICH({0}, );\n"
-            "*clave_facts++ = CLAVE_WHICH({0}, []);\n",
-            name);
-    }
-    return text + "}\n";
-}
 
-void probe(const Device& device, const Source& source, std::span<const std::string> names, Types& types) {
+    bool run() {
+        std::string preamble;
+        std::string which = "0";
+        for (std::size_t i = 0; i < known_.size(); ++i) {
+            if (known_[i].dtype.is_float())
+                preamble += fmt::format("#undef {}\n", known_[i].name);  // #define float double
+            which += fmt::format(" + {} * __builtin_types_compatible_p(clave_type, {} clave_suffix)", i + 1,
+                                 known_[i].name);
+        }
+        preamble += fmt::format("#define CLAVE_WHICH(clave_type, clave_suffix) ({})\n", which);
+        answers_ = ask_compiler(device_, source_, preamble, questions_);
+        return !answers_.values.empty();
+    }
+    const std::string& log() const { return answers_.log; }
+
+    std::uint64_t take() { return answers_.values.at(next_++); }
+    std::optional<ResolvedType> take_type() {
+        const std::uint64_t size = take();
+        const std::uint64_t itself = take();
+        const std::uint64_t item = take();
+        if (itself != 0 && known_.at(itself - 1).dtype.size() == size)
+            return builtin_type(known_[itself - 1].dtype);
+        if (size == 0) return std::nullopt;
+        return ResolvedType{DType::structure(size),
+                            item != 0 ? std::optional(known_.at(item - 1).dtype) : std::nullopt};
+    }
+
+private:
+    struct Candidate {
+        std::string name;
+        DType dtype;
+    };
+
+    const Device& device_;
+    const Source& source_;
+    std::vector<Candidate> known_{{"signed char", ScalarType::int8}, {"bool", ScalarType::boolean}};
+    std::vector<std::string> questions_;
+    Answers answers_;
+    std::size_t next_ = 0;
+};
+
+void resolve(const Device& device, const Source& source, std::span<const std::string> names, Types& types) {
     if (names.empty()) return;
-    Context& context = context_of(device, "build");
-    const std::vector<Candidate> known = candidates(context.info().has_double);
-    const Compiled compiled =
-        compile(context, no_warnings + source.text() + probe_source(names, known), source.options());
-    if (!compiled.program) {
-        // Some name has no size. Halving finds it without giving up on the others.
-        if (names.size() == 1) return;
-        probe(device, source, names.first(names.size() / 2), types);
-        return probe(device, source, names.subspan(names.size() / 2), types);
-    }
-
-    auto answers = Array<std::uint64_t>::uninitialized(device, 3 * names.size());
-    NativeKernel kernel(context, compiled.program.get(), "clave_probe");
-    Launch(kernel).arg(storage_of(answers, "build").buffer("build", Use::write)).run(1, 1);
-    const std::vector<std::uint64_t> facts = answers.to_vector();
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        const std::uint64_t size = facts[3 * i];
-        const std::uint64_t itself = facts[3 * i + 1];
-        const std::uint64_t item = facts[3 * i + 2];
-        if (itself != 0 && known.at(itself - 1).dtype.size() == size) {
-            types[names[i]] = builtin_type(known.at(itself - 1).dtype);
-        } else if (size != 0) {
-            types[names[i]] = {DType::structure(size), std::nullopt};
-            if (item != 0) types[names[i]].part = known.at(item - 1).dtype;
+    Probe probe(device, source);
+    for (const std::string& name : names) probe.ask_type(name);
+    if (probe.run()) {
+        for (const std::string& name : names) {
+            if (const auto type = probe.take_type()) types[name] = *type;
         }
+    } else if (names.size() > 1) {
+        // Some name has no size. Halving finds it without giving up on the others.
+        resolve(device, source, names.first(names.size() / 2), types);
+        resolve(device, source, names.subspan(names.size() / 2), types);
     }
 }
+
+/// Finds a struct's fields: the text gives their names, and the compiler everything else.
+class FieldFinder {
+public:
+    FieldFinder(const Device& device, const Source& source)
+        : device_(device), source_(source), declarations_(source) {}
+
+    /// `spelling` is how the compiler is told the type, and `declared` how the text does.
+    DType describe(const std::string& spelling, const Declarations::Type& declared, DType bare, DType hint,
+                   int depth = 0) const {
+        Declarations::Members members = declarations_.members_of(declared);
+        if (!members.complete) {
+            members.list.clear();
+            for (const Field& field : hint.fields()) {
+                if (is_identifier(field.name)) members.list.push_back({field.name, {}, field.shape.rank()});
+            }
+        }
+        std::erase_if(members.list,
+                      [](const auto& member) { return member.name.starts_with(padding_prefix); });
+        if (bare.size() > largest_described_struct || depth == deepest_struct) return bare;
+
+        while (!members.list.empty()) {
+            Probe probe(device_, source_);
+            for (const Declarations::Declared& member : members.list) ask_about(probe, spelling, member);
+            if (probe.run()) {
+                std::vector<Field> fields;
+                for (const Declarations::Declared& member : members.list) {
+                    if (auto field = take_field(probe, spelling, member, hint, depth))
+                        fields.push_back(*field);
+                }
+                return overlap(fields) ? bare : DType::structure(bare.size(), short_name(declared), fields);
+            }
+            // The text may have had a member on the other side of an #if.
+            const auto is_absent = [&](const Declarations::Declared& member) {
+                return probe.log().find(fmt::format("no member named '{}'", member.name)) !=
+                       std::string::npos;
+            };
+            if (!members.complete || std::erase_if(members.list, is_absent) == 0) break;
+        }
+        return bare;
+    }
+
+private:
+    /// The type of a member after so many subscripts.
+    static std::string type_of(const std::string& spelling, const Declarations::Declared& member,
+                               int subscripts) {
+        std::string text = fmt::format("__typeof__((({}*)0)->{}", spelling, member.name);
+        for (int i = 0; i < subscripts; ++i) text += "[0]";
+        return text + ")";
+    }
+
+    static std::string short_name(const Declarations::Type& type) {
+        return type.name.substr(type.name.rfind(' ') + 1);
+    }
+
+    /// As the members of a union do.
+    static bool overlap(std::vector<Field>& fields) {
+        std::stable_sort(fields.begin(), fields.end(),
+                         [](const Field& a, const Field& b) { return a.offset < b.offset; });
+        return std::adjacent_find(fields.begin(), fields.end(), [](const Field& a, const Field& b) {
+                   return a.offset + a.shape.size() * a.dtype.size() > b.offset;
+               }) != fields.end();
+    }
+
+    static void ask_about(Probe& probe, const std::string& spelling, const Declarations::Declared& member) {
+        probe.ask(fmt::format("__builtin_offsetof({}, {})", spelling, member.name));
+        for (int i = 0; i <= member.rank; ++i)
+            probe.ask(fmt::format("sizeof({})", type_of(spelling, member, i)));
+        probe.ask_type(type_of(spelling, member, member.rank));
+    }
+
+    std::optional<Field> take_field(Probe& probe, const std::string& spelling,
+                                    const Declarations::Declared& member, DType hint, int depth) const {
+        const std::uint64_t offset = probe.take();
+        std::vector<std::uint64_t> extents(static_cast<std::size_t>(member.rank) + 1);
+        for (std::uint64_t& size : extents) size = probe.take();
+        const std::optional<ResolvedType> type = probe.take_type();
+        if (!type || extents.front() == 0) return std::nullopt;
+
+        DType dtype = type->dtype;
+        if (dtype.scalar() == ScalarType::structure && type->part) {
+            extents.push_back((dtype = *type->part).size());  // a typedef of an array
+        } else if (dtype.scalar() == ScalarType::structure) {
+            const auto hints = hint.fields();
+            const auto same = std::find_if(hints.begin(), hints.end(),
+                                           [&](const Field& f) { return f.name == member.name; });
+            dtype = describe(type_of(spelling, member, member.rank), member.type, dtype,
+                             same != hints.end() ? same->dtype : DType(), depth + 1);
+        }
+        for (std::size_t i = 0; i + 1 < extents.size(); ++i) extents[i] /= extents[i + 1];
+        extents.pop_back();
+        return Field{std::string(member.name), dtype, offset, Shape(extents)};
+    }
+
+    const Device& device_;
+    const Source& source_;
+    Declarations declarations_;
+};
 
 }  // namespace
 
@@ -104,8 +213,13 @@ Types resolve_types(const Device& device, const Source& source, const std::set<s
             unknown.push_back(name);
         }
     }
-    probe(device, source, unknown, types);
+    resolve(device, source, unknown, types);
     return types;
+}
+
+DType describe_struct(const Device& device, const Source& source, const std::string& name, DType bare,
+                      DType hint) {
+    return FieldFinder(device, source).describe(name, {name}, bare, hint);
 }
 
 }  // namespace clave::detail

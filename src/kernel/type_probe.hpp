@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clave/device.hpp>
 #include <clave/dtype.hpp>
 
 #include "kernel/source.hpp"
@@ -21,5 +22,10 @@ struct ResolvedType {
 /// compiler is asked about those. A name without a size, such as `void` or an incomplete struct, is left out.
 std::map<std::string, ResolvedType> resolve_types(const Device& device, const Source& source,
                                                   const std::set<std::string>& names);
+
+/// The struct of this name and size with its fields, or `bare` as it is where they cannot be found. If the
+/// text does not show its members, those of `hint` are tried.
+DType describe_struct(const Device& device, const Source& source, const std::string& name, DType bare,
+                      DType hint);
 
 }  // namespace clave::detail

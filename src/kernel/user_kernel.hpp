@@ -5,22 +5,44 @@
 #include "kernel/signature.hpp"
 #include "runtime/launch.hpp"
 
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace clave::detail {
 
 /// What a `Kernel` is a handle on.
 struct UserKernel {
-    UserKernel(Device owner, cl_program program, std::string name)
+    UserKernel(Device owner, std::shared_ptr<const Source> text, cl_program program, Signature facts)
         : device(std::move(owner)),
           context(context_of(device, "build")),
-          native(context, program, std::move(name)) {}
+          source(std::move(text)),
+          signature(std::move(facts)),
+          native(context, program, signature.name),
+          agreed_fields(signature.parameters.size()),
+          described_(signature.parameters.size()) {}
+
+    /// A parameter's type, with a struct's fields where they can be found. That takes a build, so it waits
+    /// until someone asks. A struct that macros declare is searched for the names in `hint`.
+    DType described_type(std::size_t index, DType hint = {});
 
     Device device;
     Context& context;
-    NativeKernel native;
+    std::shared_ptr<const Source> source;
     Signature signature;
+    NativeKernel native;
+
+    // These are guarded by the launch's lock.
+    std::vector<std::uint16_t> agreed_fields;  ///< of the last struct that each parameter was checked against
+    RangeData last_asked;
+    RangeData last_resolved;
+
+private:
+    std::mutex mutex_;
+    std::vector<std::optional<DType>> described_;
 };
 
 }  // namespace clave::detail

@@ -2,9 +2,8 @@
 
 #include <clave/error.hpp>
 
+#include "runtime/loader.hpp"
 #include "runtime/process.hpp"
-
-#include <CL/cl.h>
 
 #include <atomic>
 #include <cstdint>
@@ -31,14 +30,14 @@ inline void release_memory(cl_mem memory) {
     clReleaseMemObject(memory);
 }
 
-template <auto Release>
+template <auto& Release>
 struct Releaser {
     void operator()(auto object) const {
         if (driver_is_alive()) Release(object);
     }
 };
 
-template <class Object, auto Release>
+template <class Object, auto& Release>
 using Handle = std::unique_ptr<std::remove_pointer_t<Object>, Releaser<Release>>;
 
 using ContextHandle = Handle<cl_context, clReleaseContext>;
@@ -46,12 +45,14 @@ using QueueHandle = Handle<cl_command_queue, clReleaseCommandQueue>;
 using MemoryHandle = Handle<cl_mem, release_memory>;
 using ProgramHandle = Handle<cl_program, clReleaseProgram>;
 using KernelHandle = Handle<cl_kernel, clReleaseKernel>;
+using SamplerHandle = Handle<cl_sampler, clReleaseSampler>;
 using EventHandle = Handle<cl_event, clReleaseEvent>;
 
 /// A fixed-size answer of a `clGet...Info` function; `keys` are its arguments before the size.
 template <class T>
 T query(auto function, auto... keys) {
     T value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): OpenCL's handles are pointers
     check(function(keys..., sizeof value, &value, nullptr), "asking the driver for a property");
     return value;
 }
@@ -60,7 +61,7 @@ template <class T>
 std::vector<T> query_list(auto function, auto... keys) {
     std::size_t bytes = 0;
     check(function(keys..., 0, nullptr, &bytes), "asking the driver for a property");
-    std::vector<T> list(bytes / sizeof(T));
+    std::vector<T> list(bytes / sizeof(T));  // NOLINT(bugprone-sizeof-expression)
     if (bytes != 0) check(function(keys..., bytes, list.data(), nullptr), "asking the driver for a property");
     return list;
 }

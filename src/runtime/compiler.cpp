@@ -4,6 +4,10 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "runtime/context.hpp"
+#include "runtime/disk_cache.hpp"
+
+#include <algorithm>
+#include <cstdlib>
 
 namespace clave::detail {
 
@@ -22,17 +26,75 @@ Compiled compile(Context& context, const std::string& source, const std::string&
     return {status == CL_SUCCESS ? std::move(program) : nullptr, std::move(log)};
 }
 
+std::string cache_key(const Context& context, std::vector<std::string_view> inputs) {
+    const DeviceInfo& info = context.info();
+    // The number is the version of what entries hold.
+    inputs.insert(inputs.end(), {"1", version(), info.name, info.vendor, info.version, info.driver_version,
+                                 info.platform_version, info.has_double ? "double" : ""});
+    inputs.insert(inputs.end(), info.extensions.begin(), info.extensions.end());
+    // Drivers add these to every build's options.
+    for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS",
+                             "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
+        const char* value = std::getenv(name);
+        inputs.emplace_back(value != nullptr ? value : "");
+    }
+    return digest(inputs);
+}
+
+std::optional<CachedProgram> load_program(Context& context, const std::string& key,
+                                          const std::string& options) {
+    require_compiler();
+    std::optional<CacheEntry> entry = load_entry(key);
+    if (!entry) return std::nullopt;
+    cl_device_id device = context.device();
+    const std::size_t size = entry->binary.size();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(entry->binary.data());
+    cl_int status = CL_SUCCESS;
+    ProgramHandle program(
+        clCreateProgramWithBinary(context.handle(), 1, &device, &size, &bytes, nullptr, &status));
+    if (status == CL_SUCCESS)
+        status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+    if (status != CL_SUCCESS) return std::nullopt;
+    return CachedProgram{std::move(program), std::move(entry->facts)};
+}
+
+void store_program(Context& context, const std::string& key, cl_program program, std::string facts) {
+    if (!cache_accepts_entries()) return;  // PoCL compiles every kernel once more for its binary
+    try {
+        // An adopted context may have several devices, and there is a slot for each.
+        const auto devices = query_list<cl_device_id>(clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+        const auto sizes = query_list<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+        const auto own = static_cast<std::size_t>(
+            std::find(devices.begin(), devices.end(), context.device()) - devices.begin());
+        if (sizes.size() != devices.size() || own == sizes.size() || sizes[own] == 0) return;
+        std::vector<std::string> binaries(sizes.size());
+        std::vector<char*> slots(sizes.size());
+        for (std::size_t i = 0; i < sizes.size(); ++i) slots[i] = binaries[i].assign(sizes[i], '\0').data();
+        check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, slots.size() * sizeof(char*), slots.data(),
+                               nullptr),
+              "fetching a binary");
+        store_entry(key, {std::move(facts), std::move(binaries[own])});
+    } catch (const Error&) {
+        return;  // the program itself is sound
+    }
+}
+
 ProgramHandle compile_builtin(Context& context, const std::string& source) {
-    std::string options = fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={}", context.tuning().prefetch_bytes);
+    std::string options = fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d}",
+                                      context.tuning().prefetch_bytes, context.tuning().gpu_shape);
     if (context.has_exact_division()) options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (context.tuning().portable) options += " -DPORTABLE";
-    Compiled compiled =
-        compile(context, fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source), options);
+    const std::string text = fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source);
+    const std::string key = cache_key(context, {"builtin", text, options});
+    if (auto cached = load_program(context, key, options)) return std::move(cached->program);
+
+    Compiled compiled = compile(context, text, options);
     if (!compiled.program) {
         throw DeviceError(fmt::format("the driver of {} cannot compile one of Clave's own kernels:\n{}",
                                       context.info().name, compiled.log),
                           CL_BUILD_PROGRAM_FAILURE);
     }
+    store_program(context, key, compiled.program.get(), {});
     return std::move(compiled.program);
 }
 

@@ -2,7 +2,10 @@
 
 #include "runtime/cl.hpp"
 
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace clave::detail {
 
@@ -19,6 +22,19 @@ struct Compiled {
 
 /// Compiles for the context's device. `options` must name the standard.
 Compiled compile(Context& context, const std::string& source, const std::string& options);
+
+/// The disk cache's key for whatever these inputs give on this device, driver and version of Clave.
+std::string cache_key(const Context& context, std::vector<std::string_view> inputs);
+
+struct CachedProgram {
+    ProgramHandle program;
+    std::string facts;
+};
+
+/// Nothing if the cache has no such entry, or the driver refuses its binary.
+std::optional<CachedProgram> load_program(Context& context, const std::string& key,
+                                          const std::string& options);
+void store_program(Context& context, const std::string& key, cl_program program, std::string facts);
 
 /// Compiles one of Clave's own kernels after the prelude; a refusal is the driver's fault or ours.
 ProgramHandle compile_builtin(Context& context, const std::string& source);

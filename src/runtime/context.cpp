@@ -2,6 +2,7 @@
 
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "core/text.hpp"
 #include "runtime/compiler.hpp"
 
 #include <array>
@@ -19,13 +20,23 @@ ContextHandle create_context(const FoundDevice& found) {
     return context;
 }
 
-/// In bytes, or 0 for none at all: PoCL 7.1 aborts once short-lived sub-buffers and their parent are used in
-/// turn, and its tracking of them was rewritten in the time of version 6.
-std::uint64_t sub_buffer_alignment(const FoundDevice& found) {
-    const DeviceInfo& info = found.info;
-    if (info.platform == "Portable Computing Language" && std::atoi(info.driver_version.c_str()) >= 6)
-        return 0;
-    return query<cl_uint>(clGetDeviceInfo, found.device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+ContextHandle retain_context(cl_command_queue queue) {
+    auto* context = query<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+    check(clRetainContext(context), "retaining a context");
+    return ContextHandle(context);
+}
+
+/// PoCL 7.1 aborts once short-lived sub-buffers and their parent are used in turn, and its tracking of them
+/// was rewritten in the time of version 6.
+bool has_sub_buffers(const DeviceInfo& info) {
+    return info.platform != "Portable Computing Language" || std::atoi(info.driver_version.c_str()) < 6;
+}
+
+bool check_mode_is_on() {
+    const char* value = std::getenv("CLAVE_CHECK");
+    const std::string_view text = value != nullptr ? value : "";
+    if (!text.empty() && text != "0" && text != "1") fail("CLAVE_CHECK is 1 or 0, not '{}'", excerpt(text));
+    return text == "1";
 }
 
 std::string_view testing_overrides() {
@@ -35,16 +46,25 @@ std::string_view testing_overrides() {
 
 }  // namespace
 
-Context::Context(const FoundDevice& found)
+Context::Context(const FoundDevice& found) : Context(found, nullptr) {}
+
+Context::Context(const FoundDevice& found, cl_command_queue queue)
     : info_(found.info),
       tuning_(choose_tuning(info_, testing_overrides())),
       device_(found.device),
       exact_division_((query<cl_device_fp_config>(clGetDeviceInfo, device_, CL_DEVICE_SINGLE_FP_CONFIG) &
                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
-      sub_buffer_alignment_(sub_buffer_alignment(found)),
-      handle_(create_context(found)),
-      queue_(handle_.get(), device_),
+      checks_(check_mode_is_on()),
+      has_sub_buffers_(has_sub_buffers(info_)),
+      alignment_(query<cl_uint>(clGetDeviceInfo, device_, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8),
+      handle_(queue != nullptr ? retain_context(queue) : create_context(found)),
+      queue_(queue != nullptr ? Queue(queue) : Queue(handle_.get(), device_)),
       pool_(*this) {}
+
+// Nothing would drain this queue at exit any more.
+Context::~Context() {
+    if (driver_is_alive() && !is_exiting()) queue_.drain();
+}
 
 void Context::require_support(std::string_view operation, DType dtype) const {
     if (dtype.scalar() == ScalarType::float64 && !info_.has_double) {
@@ -74,6 +94,17 @@ std::size_t Context::builtin_count() const {
     return builtins_.size();
 }
 
+cl_sampler Context::sampler(bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) {
+    const std::scoped_lock lock(mutex_);
+    SamplerHandle& sampler = samplers_[{normalized, addressing, filter}];
+    cl_int status = CL_SUCCESS;
+    if (!sampler)
+        sampler.reset(
+            clCreateSampler(handle(), normalized ? CL_TRUE : CL_FALSE, addressing, filter, &status));
+    check(status, "creating a sampler");
+    return sampler.get();
+}
+
 Context& context_of(const Device& device, std::string_view operation) {
     if (!device) {
         fail(
@@ -88,6 +119,10 @@ void require_same_device(std::string_view operation, const Device& a, const Devi
     if (a == b) return;
     const DeviceInfo& first = context_of(a, operation).info();
     const DeviceInfo& second = context_of(b, operation).info();
+    if (Access::context(a)->device() == Access::context(b)->device()) {
+        fail("{}: the arrays are on different queues of {}; share one's buffer with opencl::adopt", operation,
+             first.name);
+    }
     fail("{}: the arrays are on different devices, {} ({}) and {} ({}); copy one through the host", operation,
          first.id, first.name, second.id, second.name);
 }

@@ -14,6 +14,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 namespace clave::detail {
 
@@ -21,6 +22,11 @@ namespace clave::detail {
 class Context {
 public:
     explicit Context(const FoundDevice& found);
+    /// Works on the user's queue, which it retains.
+    Context(const FoundDevice& found, cl_command_queue queue);
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context();
 
     const DeviceInfo& info() const { return info_; }
     const Tuning& tuning() const { return tuning_; }
@@ -29,9 +35,13 @@ public:
     Queue& queue() { return queue_; }
     Pool& pool() { return pool_; }
     bool has_exact_division() const { return exact_division_; }
+    /// Whether CLAVE_CHECK was set when the device was opened.
+    bool checks() const { return checks_; }
+    /// Bytes to which the start of a buffer is aligned.
+    std::uint64_t alignment() const { return alignment_; }
     /// Whether a sub-buffer can start at this byte.
     bool allows_sub_buffer(std::uint64_t offset) const {
-        return sub_buffer_alignment_ != 0 && offset % sub_buffer_alignment_ == 0;
+        return has_sub_buffers_ && offset % alignment_ == 0;
     }
 
     /// Refuses doubles on a device without them, before its compiler does so less clearly.
@@ -40,6 +50,9 @@ public:
     /// The built-in kernel for a key, compiled from `source()` on first use.
     NativeKernel& builtin(std::string_view key, const char* name, const std::function<std::string()>& source);
     std::size_t builtin_count() const;
+
+    /// There are few samplers, so each is made once and kept.
+    cl_sampler sampler(bool normalized, cl_addressing_mode addressing, cl_filter_mode filter);
 
 private:
     struct Builtin {
@@ -51,13 +64,19 @@ private:
     Tuning tuning_;
     cl_device_id device_;
     bool exact_division_;
-    std::uint64_t sub_buffer_alignment_;
+    bool checks_;
+    bool has_sub_buffers_;
+    std::uint64_t alignment_;
     ContextHandle handle_;
     Queue queue_;
     Pool pool_;
     mutable std::mutex mutex_;
     std::map<std::string, Builtin, std::less<>> builtins_;
+    std::map<std::tuple<bool, cl_addressing_mode, cl_filter_mode>, SamplerHandle> samplers_;
 };
+
+/// The handle on a raw in-order queue: the same one for as long as a copy of it lives.
+Device device_on_queue(cl_command_queue queue);
 
 /// Refuses a default-constructed handle, naming the operation.
 Context& context_of(const Device& device, std::string_view operation);

@@ -23,6 +23,8 @@ namespace {
 struct OpenContexts {
     std::mutex mutex;
     std::map<std::size_t, std::shared_ptr<Context>> by_position;
+    /// These close with their last handle, since the user may make any number of queues.
+    std::vector<std::weak_ptr<Context>> adopted;
 };
 
 OpenContexts& open_contexts() {
@@ -33,16 +35,36 @@ OpenContexts& open_contexts() {
 void drain_all() noexcept {
     const std::scoped_lock lock(open_contexts().mutex);
     for (const auto& [position, context] : open_contexts().by_position) context->queue().drain();
+    for (const std::weak_ptr<Context>& adopted : open_contexts().adopted) {
+        if (const auto context = adopted.lock()) context->queue().drain();
+    }
+}
+
+Device handle_on(std::shared_ptr<Context> context) {
+    Device device;
+    Access::context(device) = std::move(context);
+    return device;
+}
+
+void require_loader() {
+    if (machine().loader_fault.empty()) return;
+    fail<DeviceError>(
+        "the OpenCL loader is not installed ({}). Install it and a driver: sudo apt install "
+        "ocl-icd-libopencl1 "
+        "pocl-opencl-icd",
+        machine().loader_fault);
 }
 
 void require_some_device() {
+    require_loader();
     if (!machine().devices.empty()) return;
     fail<DeviceError>(
         "{}. Install the OpenCL driver for your hardware:\n"
         "  any CPU: pocl-opencl-icd (sudo apt install pocl-opencl-icd)\n"
         "  NVIDIA:  the GPU driver, with 'libnvidia-opencl.so.1' in /etc/OpenCL/vendors/nvidia.icd\n"
         "  AMD:     rocm-opencl-icd or mesa-opencl-icd\n"
-        "  Intel:   intel-opencl-icd",
+        "  Intel:   intel-opencl-icd\n"
+        "'clave doctor' looks for the cause.",
         machine().platform_count == 0 ? "no OpenCL platform is installed"
                                       : "no installed OpenCL platform has a usable device");
 }
@@ -57,9 +79,7 @@ Device open_device(std::string_view selector, std::string_view origin) {
         open.by_position.emplace(position, std::make_shared<Context>(machine().devices[position]));
         watch_process(drain_all);
     }
-    Device device;
-    Access::context(device) = open.by_position.at(position);
-    return device;
+    return handle_on(open.by_position.at(position));
 }
 
 cl_ulong end_time(const Marker& marker) {
@@ -68,6 +88,28 @@ cl_ulong end_time(const Marker& marker) {
 }
 
 }  // namespace
+
+Device device_on_queue(cl_command_queue queue) {
+    require_compiler();
+    require_loader();
+    if (queue == nullptr) fail("adopt: the queue is null");
+    OpenContexts& open = open_contexts();
+    const std::scoped_lock lock(open.mutex);
+    for (const auto& [position, context] : open.by_position) {
+        if (context->queue().handle() == queue) return handle_on(context);
+    }
+    std::erase_if(open.adopted, [](const std::weak_ptr<Context>& adopted) { return adopted.expired(); });
+    for (const std::weak_ptr<Context>& adopted : open.adopted) {
+        const auto context = adopted.lock();
+        if (context && context->queue().handle() == queue) return handle_on(context);
+    }
+    const auto context = std::make_shared<Context>(
+        find_device(query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)), queue);
+    open.adopted.push_back(context);
+    watch_process(drain_all);
+    return handle_on(context);
+}
+
 }  // namespace detail
 
 using detail::context_of;
@@ -116,6 +158,7 @@ double Event::seconds_since(const Event& earlier) const {
     if (!marker_ || !earlier.marker_ || marker_->device != earlier.marker_->device) {
         detail::fail("seconds_since: both events must come from mark() on one device");
     }
+    context_of(marker_->device, "seconds_since").queue().require_profiling("seconds_since");
     wait();
     earlier.wait();
     return 1e-9 *

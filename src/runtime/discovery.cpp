@@ -65,6 +65,8 @@ std::vector<Id> list_ids(auto function, auto... keys) {
 
 Machine discover() {
     Machine found;
+    found.loader_fault = open_loader();
+    if (!found.loader_fault.empty()) return found;
     for (cl_platform_id platform : list_ids<cl_platform_id>(clGetPlatformIDs)) {
         const auto ids = list_ids<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL);
         for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -87,6 +89,16 @@ const Machine& machine() {
     // Never destroyed: a static destructor of the user's may come later.
     static const Machine* const found = std::make_unique<Machine>(discover()).release();
     return *found;
+}
+
+FoundDevice find_device(cl_device_id device) {
+    for (const FoundDevice& found : machine().devices) {
+        if (found.device == device) return found;
+    }
+    auto* platform = query<cl_platform_id>(clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+    FoundDevice found{platform, device, describe(platform, device)};
+    found.info.id = "adopted";
+    return found;
 }
 
 }  // namespace detail

@@ -16,11 +16,15 @@ struct FoundDevice {
 };
 
 struct Machine {
+    std::string loader_fault;  ///< empty where the ICD loader opened
     std::size_t platform_count = 0;
     std::vector<FoundDevice> devices;
 };
 
 /// The devices that are available and can compile, found once.
 const Machine& machine();
+
+/// Any device, also one that `machine` does not list, such as a sub-device.
+FoundDevice find_device(cl_device_id device);
 
 }  // namespace clave::detail

@@ -37,10 +37,12 @@ Launch& Launch::bytes(const void* value, std::size_t size) {
     return *this;
 }
 
-void Launch::run(const RangeData& range) {
+void Launch::run(const RangeData& range, double* seconds) {
     Context& context = kernel_.context_;
     const bool watch = range.local != kernel_.watched_local_;
     const auto enqueue = [&] {
+        if (seconds != nullptr)
+            return context.queue().launch_timed(kernel_.handle(), range, kernel_.name_, *seconds);
         return context.queue().launch(kernel_.handle(), range, kernel_.name_, watch);
     };
     cl_int status = enqueue();

@@ -45,11 +45,16 @@ public:
     requires std::is_trivially_copyable_v<T> Launch& arg(const T& value) {
         return bytes(&value, sizeof(T));  // NOLINT(bugprone-sizeof-expression): a cl_mem is a pointer
     }
+    /// Makes the argument at this position the next.
+    Launch& at(std::size_t position) {
+        next_ = static_cast<cl_uint>(position);
+        return *this;
+    }
     /// With a null `value`, so much local memory.
     Launch& bytes(const void* value, std::size_t size);
 
-    /// The local size must be given and divide the global one.
-    void run(const RangeData& range);
+    /// The local size must be given and divide the global one. With `seconds`, waits and times the kernel.
+    void run(const RangeData& range, double* seconds = nullptr);
     void run(std::uint64_t groups, std::uint64_t group_size);
 
 private:

@@ -25,13 +25,22 @@ std::uint64_t size_class(std::uint64_t bytes) {
 
 Buffer::~Buffer() {
     // A forked child may have inherited the pool's mutex locked.
-    if (memory_ && driver_is_alive()) pool_->recycle(std::move(memory_), size_);
+    if (memory_ && pool_ != nullptr && driver_is_alive()) pool_->recycle(std::move(memory_), size_, !shared_);
+}
+
+Buffer Buffer::adopt(cl_mem memory, std::uint64_t size) {
+    check(clRetainMemObject(memory), "retaining a buffer");
+    Buffer buffer;
+    buffer.memory_.reset(memory);
+    buffer.size_ = size;
+    return buffer;
 }
 
 void Buffer::swap(Buffer& other) noexcept {
     std::swap(pool_, other.pool_);
     std::swap(memory_, other.memory_);
     std::swap(size_, other.size_);
+    std::swap(shared_, other.shared_);
 }
 
 std::uint64_t Pool::checked_size(std::uint64_t count, std::uint64_t item_size) const {
@@ -98,12 +107,12 @@ MemoryHandle Pool::create(std::uint64_t size) {
                       size_text(size), info.name, size_text(wanted - size), size_text(info.global_memory));
 }
 
-void Pool::recycle(MemoryHandle memory, std::uint64_t size) noexcept {
+void Pool::recycle(MemoryHandle memory, std::uint64_t size, bool reusable) noexcept {
     const std::scoped_lock lock(mutex_);
     use_.in_use -= size;
     // Other programs need memory too, and a shared-memory device takes it from the host.
     const std::uint64_t limit = context_.info().global_memory / (context_.info().unified_memory ? 8 : 4);
-    if (size > limit) return;
+    if (!reusable || size > limit) return;
     evict_down_to(limit - size);
     try {
         cached_.emplace(std::pair(size, ++clock_), std::move(memory));

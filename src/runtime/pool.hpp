@@ -23,6 +23,11 @@ public:
         return *this;
     }
     ~Buffer();
+    /// Retains the user's buffer, which belongs to no pool.
+    static Buffer adopt(cl_mem memory, std::uint64_t size);
+
+    /// Keeps it out of the pool for good, because other code may hold its handle.
+    void share() { shared_ = true; }
 
     /// Null for a size of zero, which drivers refuse.
     cl_mem get() const { return memory_.get(); }
@@ -35,6 +40,7 @@ private:
     Pool* pool_ = nullptr;
     MemoryHandle memory_;
     std::uint64_t size_ = 0;
+    bool shared_ = false;
 };
 
 /// Keeps freed buffers for reuse, since a driver's allocation costs far more than a launch.
@@ -55,7 +61,7 @@ private:
 
     MemoryHandle reuse_or_make_room(std::uint64_t size);
     MemoryHandle create(std::uint64_t size);
-    void recycle(MemoryHandle memory, std::uint64_t size) noexcept;
+    void recycle(MemoryHandle memory, std::uint64_t size, bool reusable) noexcept;
     void evict_down_to(std::uint64_t bytes);
 
     Context& context_;

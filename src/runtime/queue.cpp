@@ -1,6 +1,6 @@
 #include "runtime/queue.hpp"
 
-#include <fmt/core.h>
+#include "core/fail.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,12 +15,40 @@ std::array<std::size_t, 3> sizes(const Extents& extents) {
     return {extents.values[0], extents.values[1], extents.values[2]};
 }
 
+[[noreturn]] void fail_not_run(const std::string& kernel, cl_int status) {
+    throw DeviceError(
+        fmt::format("the driver did not run kernel '{}' (status {}); PoCL does this when there is no "
+                    "linker, 'ld', on PATH",
+                    kernel, status),
+        status);
+}
+
+bool has_property(cl_command_queue queue, cl_command_queue_properties property) {
+    return (query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
+            property) != 0;
+}
+
 }  // namespace
 
 Queue::Queue(cl_context context, cl_device_id device) {
     cl_int status = CL_SUCCESS;
     queue_.reset(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status));
     check(status, "creating a command queue");
+}
+
+Queue::Queue(cl_command_queue queue) {
+    if (has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
+        fail("adopt: the queue is out of order, and Clave relies on work running in the order issued");
+    }
+    check(clRetainCommandQueue(queue), "retaining a queue");
+    queue_.reset(queue);
+}
+
+void Queue::require_profiling(std::string_view operation) const {
+    require_driver();
+    if (!has_property(handle(), CL_QUEUE_PROFILING_ENABLE)) {
+        fail("{}: the adopted queue was made without CL_QUEUE_PROFILING_ENABLE", operation);
+    }
 }
 
 void Queue::read(cl_mem buffer, ByteRange range, void* host) {
@@ -81,20 +109,63 @@ void Queue::zero(cl_mem buffer, ByteRange range) {
     queued();
 }
 
+void Queue::fill(cl_mem buffer, ByteRange range, std::uint64_t word) {
+    if (range.size() == 0) return;
+    require_compiler();
+    check(clEnqueueFillBuffer(queue_.get(), buffer, &word, sizeof word, range.begin, range.size(), 0, nullptr,
+                              nullptr),
+          "filling an array");
+    queued();
+}
+
+void Queue::copy_to_image(cl_mem buffer, cl_mem image, const Extents& extents) {
+    require_compiler();
+    const std::array<std::size_t, 3> origin{};
+    check(clEnqueueCopyBufferToImage(queue_.get(), buffer, image, 0, origin.data(), sizes(extents).data(), 0,
+                                     nullptr, nullptr),
+          "copying to an image");
+    queued();
+}
+
+void Queue::copy_from_image(cl_mem image, const Extents& extents, cl_mem buffer) {
+    require_compiler();
+    const std::array<std::size_t, 3> origin{};
+    check(clEnqueueCopyImageToBuffer(queue_.get(), image, buffer, origin.data(), sizes(extents).data(), 0, 0,
+                                     nullptr, nullptr),
+          "copying from an image");
+    queued();
+}
+
 cl_int Queue::commit(cl_mem buffer) {
     const cl_uint zero = 0;
     return clEnqueueFillBuffer(queue_.get(), buffer, &zero, sizeof zero, 0, sizeof zero, 0, nullptr, nullptr);
 }
 
-cl_int Queue::launch(cl_kernel kernel, const RangeData& range, const std::string& name, bool watch) {
+cl_int Queue::enqueue(cl_kernel kernel, const RangeData& range, cl_event* event) {
     const auto global = sizes(range.global);
     const auto local = sizes(range.local);
     const auto offset = sizes(range.offset);
+    return clEnqueueNDRangeKernel(queue_.get(), kernel, static_cast<cl_uint>(range.global.rank),
+                                  range.offset.rank == 0 ? nullptr : offset.data(), global.data(),
+                                  local.data(), 0, nullptr, event);
+}
+
+cl_int Queue::launch_timed(cl_kernel kernel, const RangeData& range, const std::string& name,
+                           double& seconds) {
     cl_event event = nullptr;
-    const cl_int status =
-        clEnqueueNDRangeKernel(queue_.get(), kernel, static_cast<cl_uint>(range.global.rank),
-                               range.offset.rank == 0 ? nullptr : offset.data(), global.data(), local.data(),
-                               0, nullptr, watch ? &event : nullptr);
+    if (const cl_int status = enqueue(kernel, range, &event); status != CL_SUCCESS) return status;
+    const EventHandle owner(event);
+    finish();
+    const auto state = query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    if (state < 0) fail_not_run(name, state);
+    const auto time = [event](cl_uint key) { return query<cl_ulong>(clGetEventProfilingInfo, event, key); };
+    seconds = 1e-9 * static_cast<double>(time(CL_PROFILING_COMMAND_END) - time(CL_PROFILING_COMMAND_START));
+    return CL_SUCCESS;
+}
+
+cl_int Queue::launch(cl_kernel kernel, const RangeData& range, const std::string& name, bool watch) {
+    cl_event event = nullptr;
+    const cl_int status = enqueue(kernel, range, watch ? &event : nullptr);
     if (status != CL_SUCCESS) return status;
     if (watch) {
         Watched watched{EventHandle(event), name};
@@ -159,12 +230,7 @@ void Queue::check_watched() {
         return state <= CL_COMPLETE;
     });
     watching_ = !watched_.empty();
-    if (failure != CL_SUCCESS) {
-        throw DeviceError(fmt::format("the driver did not run kernel '{}' (status {}); PoCL does this when "
-                                      "there is no linker, 'ld', on PATH",
-                                      kernel, failure),
-                          failure);
-    }
+    if (failure != CL_SUCCESS) fail_not_run(kernel, failure);
 }
 
 }  // namespace clave::detail

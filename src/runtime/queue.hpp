@@ -17,6 +17,12 @@ namespace clave::detail {
 class Queue {
 public:
     Queue(cl_context context, cl_device_id device);
+    /// Retains the user's queue; refuses one that is out of order.
+    explicit Queue(cl_command_queue queue);
+
+    cl_command_queue handle() const { return queue_.get(); }
+    /// Refuses a queue whose events carry no times.
+    void require_profiling(std::string_view operation) const;
 
     /// These three return when the host's side is complete.
     void read(cl_mem buffer, ByteRange range, void* host);
@@ -26,12 +32,19 @@ public:
     void unmap(cl_mem buffer, void* host) noexcept;
     void copy(cl_mem from, ByteRange range, cl_mem to, std::uint64_t offset);
     void zero(cl_mem buffer, ByteRange range);
+    /// Repeats a word over a range that starts and ends at multiples of 8.
+    void fill(cl_mem buffer, ByteRange range, std::uint64_t word);
+    /// Copies a whole image of these extents from or to packed pixels.
+    void copy_to_image(cl_mem buffer, cl_mem image, const Extents& extents);
+    void copy_from_image(cl_mem image, const Extents& extents, cl_mem buffer);
     /// Makes a driver that allocates lazily do so now, while a failure can still be handled.
     cl_int commit(cl_mem buffer);
 
     /// With `watch`, the launch's own event is checked at the next wait: for a kernel that never ran, some
     /// drivers report success everywhere else.
     cl_int launch(cl_kernel kernel, const RangeData& range, const std::string& name, bool watch);
+    /// Launches, waits, and gives the kernel's own time on the device.
+    cl_int launch_timed(cl_kernel kernel, const RangeData& range, const std::string& name, double& seconds);
 
     EventHandle mark();
     void wait(cl_event event);
@@ -45,6 +58,7 @@ private:
         std::string kernel;
     };
 
+    cl_int enqueue(cl_kernel kernel, const RangeData& range, cl_event* event);
     void queued();
     void check_watched();
 

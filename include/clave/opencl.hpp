@@ -1,0 +1,39 @@
+#pragma once
+
+// Sharing queues and buffers with other OpenCL code. A program that calls OpenCL itself links it itself.
+
+#include <clave/array.hpp>
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl.h>
+
+#include <cstdint>
+
+namespace clave::opencl {
+
+/// The raw handles are borrowed: retain one to keep it past its owner.
+CLAVE_API cl_device_id device(const Device& device);
+CLAVE_API cl_context context(const Device& device);
+/// Work put on this queue runs in order with Clave's.
+CLAVE_API cl_command_queue queue(const Device& device);
+
+/// The buffer that holds an array's or a contiguous view's items, from `offset(view)` on; null if there are
+/// none. An array may move to another buffer when it grows or is assigned to with `=`.
+CLAVE_API cl_mem buffer(const AnyView& view);
+/// Counted in items.
+CLAVE_API std::uint64_t offset(const AnyView& view);
+
+/// A device that works on this in-order queue, which it retains.
+CLAVE_API Device adopt(cl_command_queue queue);
+
+/// A view of a buffer of the device's context, from item `offset` on. It retains the buffer.
+CLAVE_API AnyView adopt(const Device& device, cl_mem buffer, DType dtype, const Shape& shape,
+                        Index offset = 0);
+template <Element T>
+View<T> adopt(const Device& device, cl_mem buffer, const Shape& shape, Index offset = 0) {
+    return View<T>(adopt(device, buffer, dtype_of<T>(), shape, offset));
+}
+
+}  // namespace clave::opencl

@@ -1,0 +1,67 @@
+// A change to this form needs a new version in `cache_key`.
+
+#include "kernel/signature.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace clave::detail {
+namespace {
+
+using nlohmann::json;
+
+json encode(DType dtype) { return {dtype.scalar(), dtype.lanes(), dtype.size()}; }
+
+DType decode_dtype(const json& value) {
+    const auto scalar = value.at(0).get<ScalarType>();
+    if (scalar == ScalarType::structure) return DType::structure(value.at(2));
+    return value.at(1) == 1 ? DType(scalar) : DType::vector(scalar, value.at(1));
+}
+
+json encode(const Signature& signature) {
+    json parameters = json::array();
+    for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
+        const auto& [name, type_name, kind, dtype, has_dtype, is_const] = signature.parameters[i];
+        const auto& [spelling, part] = signature.types[i];
+        parameters.push_back({name, type_name, kind, encode(dtype), has_dtype, is_const, spelling,
+                              part ? encode(*part) : json()});
+    }
+    const auto& [local, own, largest, multiple, required] = signature.resources;
+    return {signature.name, parameters, local, own, largest, multiple, required};
+}
+
+Signature decode_signature(const json& value) {
+    Signature signature{
+        value.at(0), {}, {}, {value.at(2), value.at(3), value.at(4), value.at(5), value.at(6)}};
+    for (const json& item : value.at(1)) {
+        signature.parameters.push_back(
+            {item.at(0), item.at(1), item.at(2), decode_dtype(item.at(3)), item.at(4), item.at(5)});
+        signature.types.push_back(
+            {item.at(6), item.at(7).is_null() ? std::nullopt : std::optional(decode_dtype(item.at(7)))});
+    }
+    return signature;
+}
+
+}  // namespace
+
+// CBOR, because a log quotes source, which need not be the UTF-8 that JSON's text demands.
+std::string encode_facts(const ProgramFacts& facts) {
+    json signatures = json::array();
+    for (const Signature& signature : facts.signatures) signatures.push_back(encode(signature));
+    std::string bytes;
+    json::to_cbor(json::array({json::binary({facts.log.begin(), facts.log.end()}), signatures}), bytes);
+    return bytes;
+}
+
+std::optional<ProgramFacts> decode_facts(std::string_view bytes) {
+    try {
+        const json value = json::from_cbor(bytes);
+        const json::binary_t& log = value.at(0).get_binary();
+        ProgramFacts facts{{log.begin(), log.end()}, {}};
+        for (const json& signature : value.at(1)) facts.signatures.push_back(decode_signature(signature));
+        return facts;
+    } catch (const json::exception&) {
+        return std::nullopt;
+    }
+}
+
+}  // namespace clave::detail
