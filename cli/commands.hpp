@@ -13,6 +13,10 @@ enum ExitCode : int { success = 0, check_failed = 1, bad_input = 2, device_faile
 /// With a selector, just the device that it chooses.
 void list_devices(const std::string& selector, bool as_json);
 
+/// Reports on the loader, the drivers and the devices, and gives whether there is a device and every
+/// self-test passed. Each step gets `timeout` seconds. It forks, so no device may have been opened or listed.
+bool run_doctor(const std::string& selector, double timeout);
+
 /// Whether every result was right.
 bool run_demo(const Device& device);
 

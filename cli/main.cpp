@@ -82,21 +82,36 @@ CLI::App* add_transform(CLI::App& app, TransformRequest& request) {
     return command;
 }
 
+CLI::App* add_doctor(CLI::App& app, double& timeout) {
+    CLI::App* command = app.add_subcommand("doctor", "Explain why a device is missing, and test each device");
+    const auto record = [&timeout](double seconds) {
+        if (!(seconds > 0)) throw CLI::ValidationError("--timeout", "give a number of seconds above 0");
+        timeout = seconds;
+    };
+    command
+        ->add_option_function<double>("--timeout", record,
+                                      "How long a driver may take over a step (default 30)")
+        ->type_name("SECONDS");
+    return command;
+}
+
 ExitCode run(int argc, char** argv) {
     CLI::App app("Checked, fast computing on OpenCL devices", "clave");
     app.set_version_flag("--version", fmt::format("clave {}", version()));
     app.require_subcommand(0, 1);
 
     bool as_json = false;
+    double timeout = 30;
     EvalRequest eval_request;
     TransformRequest transform_request;
     CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices");
     devices->add_flag("--json", as_json, "Print everything known of each device as JSON");
+    CLI::App* doctor = add_doctor(app, timeout);
     CLI::App* demo = app.add_subcommand("demo", "Run, check and time the five jobs");
     CLI::App* eval = add_eval(app, eval_request);
     CLI::App* transform = add_transform(app, transform_request);
     std::string selector;
-    for (CLI::App* command : {&app, devices, demo, eval, transform}) {
+    for (CLI::App* command : {&app, devices, doctor, demo, eval, transform}) {
         command->add_option("--device", selector, "gpu, cpu, an id such as 1:0, or part of a name")
             ->type_name("DEVICE");
     }
@@ -116,8 +131,10 @@ ExitCode run(int argc, char** argv) {
     if (eval->parsed()) run_eval(device(), eval_request);
     if (transform->parsed()) run_transform(device(), transform_request);
     const bool right = !demo->parsed() || run_demo(device());
+    const bool healthy = !doctor->parsed() || run_doctor(selector, timeout);
     if (std::fflush(stdout) != 0)
         throw std::system_error(errno, std::generic_category(), "cannot write the results");
+    if (!healthy) return device_failed;
     return right ? success : check_failed;
 }
 
