@@ -146,8 +146,8 @@ void Event::wait() const {
 bool Event::done() const {
     if (!marker_ || detail::is_exiting()) return true;
     detail::require_driver();
-    if (detail::query<cl_int>(clGetEventInfo, marker_->event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) >
-        CL_COMPLETE) {
+    if (detail::query<cl_int>(detail::clGetEventInfo, marker_->event.get(),
+                              CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE) {
         return false;
     }
     wait();  // returns at once, and reports work that failed
