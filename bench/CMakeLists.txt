@@ -26,3 +26,9 @@ endif()
 # The peer of the compile-time job; building it here shows that it is a real program.
 add_executable(clhpp_vector_add compile/clhpp_vector_add.cpp)
 target_link_libraries(clhpp_vector_add PRIVATE OpenCL::OpenCL)
+
+add_executable(bench_start start/start.cpp)
+target_include_directories(bench_start PRIVATE .)
+target_link_libraries(bench_start PRIVATE clave::clave bench_opencl)
+set_target_properties(bench_start PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
+add_dependencies(clave_bench bench_start)

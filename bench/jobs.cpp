@@ -9,6 +9,7 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
+#include <filesystem>
 #include <random>
 #include <stdexcept>
 
@@ -59,6 +60,19 @@ Contender compiler(std::string name, const std::string& file) {
         }
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
+    return {std::move(name), time};
+}
+
+/// A new process that builds and runs one kernel. A cold one has source that nothing has seen.
+Contender starter(std::string name, const char* mode, bool cold) {
+    const auto time = [mode, cold](int /*calls*/) {
+        const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("bench_start");
+        Process child({program, mode, std::to_string(cold ? std::random_device()() : 0)});
+        const std::string seconds = child.read_line();
+        if (!child.wait()) throw std::runtime_error("bench_start failed");
+        return std::stod(seconds);
+    };
+    time(1);
     return {std::move(name), time};
 }
 
@@ -216,6 +230,17 @@ Job Jobs::compile() const {
     Job job{"compiling the vector-add example", 0, 1, {"OpenCL-CLHPP", 1.0}, {}};
     enter(job, compiler("Clave", "examples/vector_add.cpp"));
     enter(job, compiler("OpenCL-CLHPP", "bench/compile/clhpp_vector_add.cpp"));
+    return job;
+}
+
+Job Jobs::start() const {
+    // Intel's runtime has no cache of its own.
+    const bool on_intel = device_.info().platform.starts_with("Intel");
+    Job job{"warm start", 0, 1, on_intel ? Target{"cold build", 0.1} : Target{"driver's cache", 1.0}, {}};
+    enter(job, starter("Clave", "clave", false));
+    enter(job, starter("driver's cache", "raw", false));
+    enter(job, starter("cold build", "raw", true));
+    enter(job, starter("Clave, cold", "clave", true));
     return job;
 }
 

@@ -23,6 +23,7 @@ public:
     Job small_add() const;
     Job push_back() const;
     Job compile() const;
+    Job start() const;
 
 private:
     /// A job over large arrays, which moves so many floats.

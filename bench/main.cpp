@@ -28,7 +28,8 @@ constexpr NamedJob all_jobs[] = {{"iota", &Jobs::iota},
                                  {"launch", &Jobs::launch},
                                  {"small_add", &Jobs::small_add},
                                  {"push_back", &Jobs::push_back},
-                                 {"compile", &Jobs::compile}};
+                                 {"compile", &Jobs::compile},
+                                 {"start", &Jobs::start}};
 
 const NamedJob& find_job(std::string_view name) {
     std::string names;

@@ -32,6 +32,10 @@ Process::Process(std::vector<std::string> command) {
 std::string Process::ask(const std::string& line) {
     const std::string request = line + '\n';
     if (send(socket_, request.data(), request.size(), MSG_NOSIGNAL) < 0) return {};
+    return read_line();
+}
+
+std::string Process::read_line() const {
     std::string answer;
     for (char c = 0; read(socket_, &c, 1) == 1 && c != '\n';) answer += c;
     return answer;

@@ -17,6 +17,7 @@ public:
 
     /// The answering line; empty if the child has ended.
     std::string ask(const std::string& line);
+    std::string read_line() const;
     /// Ends its input and waits. True if it ran and succeeded.
     bool wait();
 

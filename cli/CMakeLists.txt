@@ -1,5 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(clave_cli ${sources})
+target_include_directories(clave_cli PRIVATE .)
 target_link_libraries(clave_cli PRIVATE clave::clave CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   ${CMAKE_DL_LIBS})
 set_target_properties(clave_cli PROPERTIES

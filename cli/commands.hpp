@@ -2,7 +2,9 @@
 
 #include <clave/device.hpp>
 #include <clave/dtype.hpp>
+#include <clave/program.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,5 +40,36 @@ struct TransformRequest {
     std::vector<Step> steps;  ///< in the order given
 };
 void run_transform(const Device& device, const TransformRequest& request);
+
+struct SourceRequest {
+    std::string file;
+    std::vector<std::string> include_folders;
+    std::vector<std::string> defines;  ///< NAME or NAME=VALUE
+    std::vector<std::string> flags;
+};
+/// Shows the compiler's warnings.
+Program build_program(const Device& device, const SourceRequest& request);
+/// `name(global float* a, int n)`.
+std::string signature_of(const Kernel& kernel);
+void run_build(const Device& device, const SourceRequest& request, bool as_json);
+
+struct RunRequest {
+    SourceRequest source;
+    std::vector<std::string> words;  ///< perhaps the kernel's name, and then NAME=VALUE
+    std::string global;
+    std::optional<std::string> local;
+    std::optional<std::string> offset;
+    std::vector<std::string> prints;
+    std::vector<std::string> saves;
+    std::vector<std::string> expects;
+    std::optional<double> rtol;
+    double atol = 0;
+    bool check = false;
+    bool time = false;
+};
+/// Whether every expectation held.
+bool run_kernel(const Device& device, const RunRequest& request);
+
+void run_cache(bool clear);
 
 }  // namespace clave::cli

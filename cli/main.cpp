@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <span>
 #include <system_error>
 
@@ -50,12 +51,14 @@ CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
 /// -h, so a space goes before it.
 std::vector<std::string> arguments_of(int argc, char** argv) {
     std::vector<std::string> words;
-    bool in_eval = false;
+    std::string command;
     for (const std::string word : std::span(argv + 1, argv + argc)) {
         const bool is_file = !words.empty() && (words.back() == "-o" || words.back() == "--output");
         const bool is_option = word.starts_with("--") || word == "-h" || word == "-o";
-        words.push_back(in_eval && word.starts_with('-') && !is_option && !is_file ? " " + word : word);
-        in_eval = in_eval || word == "eval";
+        words.push_back(command == "eval" && word.starts_with('-') && !is_option && !is_file ? " " + word
+                                                                                             : word);
+        const bool is_selector = words.size() > 1 && words[words.size() - 2] == "--device";
+        if (command.empty() && !word.starts_with('-') && !is_selector) command = word;
     }
     std::reverse(words.begin(), words.end());
     return words;
@@ -82,6 +85,57 @@ CLI::App* add_transform(CLI::App& app, TransformRequest& request) {
     return command;
 }
 
+/// An option that may repeat, and takes one word each time.
+void add_repeating(CLI::App& command, const char* names, std::vector<std::string>& words, const char* form,
+                   const char* help) {
+    const auto record = [&words](const std::string& word) { words.push_back(word); };
+    command.add_option_function<std::string>(names, record, help)->type_name(form)->trigger_on_parse();
+}
+
+void add_source_options(CLI::App& command, SourceRequest& request) {
+    command.add_option("FILE", request.file, "OpenCL C source")->required()->type_name("FILE.cl");
+    add_repeating(command, "-I", request.include_folders, "DIR", "A folder to search for headers");
+    add_repeating(command, "-D", request.defines, "NAME[=VALUE]", "A macro to define");
+    add_repeating(command, "--flag", request.flags, "FLAG",
+                  "A compiler flag, as in --flag=-cl-fast-relaxed-math");
+}
+
+CLI::App* add_run(CLI::App& app, RunRequest& request) {
+    CLI::App* command = app.add_subcommand("run", "Launch a kernel from a .cl file");
+    command->footer(
+        "NAME is a parameter of the kernel. A VALUE is a .npy file or an expression, local(N), or "
+        "sampler(...).\n"
+        "  clave run add.cl --global 512 a=a.npy 'b=random(512)' 'c=zeros(512)' n=512 --expect 'c=a+b'");
+    add_source_options(*command, request.source);
+    command
+        ->add_option("ARGUMENTS", request.words,
+                     "The kernel's name, if the file has several; then NAME=VALUE")
+        ->type_name("");
+    command
+        ->add_option("--global", request.global,
+                     "The work-items, x first; padded(N) rounds up to whole groups")
+        ->required()
+        ->type_name("N[,N[,N]]");
+    command->add_option("--local", request.local, "The size of a group")->type_name("N[,N[,N]]");
+    command->add_option("--offset", request.offset, "The first global id")->type_name("N[,N[,N]]");
+    add_repeating(*command, "--print", request.prints, "NAME", "Print an array after the launch");
+    add_repeating(*command, "--save", request.saves, "NAME=FILE", "Write an array to a .npy file");
+    add_repeating(*command, "--expect", request.expects, "NAME=VALUE",
+                  "Compare an array; VALUE may use the arguments' names");
+    const auto add_tolerance = [command](const char* name, auto& target, const char* help) {
+        const auto record = [name, &target](double value) {
+            if (!(value >= 0)) throw CLI::ValidationError(name, "give a number from 0 up");
+            target = value;
+        };
+        command->add_option_function<double>(name, record, help)->type_name("X");
+    };
+    add_tolerance("--rtol", request.rtol, "The relative tolerance (default 1e-5 for floats, 0 for integers)");
+    add_tolerance("--atol", request.atol, "The absolute tolerance (default 0)");
+    command->add_flag("--check", request.check, "Catch writes outside the arrays");
+    command->add_flag("--time", request.time, "Print the kernel's median time on the device");
+    return command;
+}
+
 CLI::App* add_doctor(CLI::App& app, double& timeout) {
     CLI::App* command = app.add_subcommand("doctor", "Explain why a device is missing, and test each device");
     const auto record = [&timeout](double seconds) {
@@ -102,6 +156,9 @@ ExitCode run(int argc, char** argv) {
 
     bool as_json = false;
     double timeout = 30;
+    bool clear = false;
+    SourceRequest build_request;
+    RunRequest run_request;
     EvalRequest eval_request;
     TransformRequest transform_request;
     CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices");
@@ -110,8 +167,14 @@ ExitCode run(int argc, char** argv) {
     CLI::App* demo = app.add_subcommand("demo", "Run, check and time the five jobs");
     CLI::App* eval = add_eval(app, eval_request);
     CLI::App* transform = add_transform(app, transform_request);
+    CLI::App* build = app.add_subcommand("build", "Compile a .cl file and list its kernels");
+    add_source_options(*build, build_request);
+    build->add_flag("--json", as_json, "Print the kernels as JSON");
+    CLI::App* launch = add_run(app, run_request);
+    CLI::App* cache = app.add_subcommand("cache", "Show the cache of compiled programs");
+    cache->add_flag("--clear", clear, "Remove every entry first");
     std::string selector;
-    for (CLI::App* command : {&app, devices, doctor, demo, eval, transform}) {
+    for (CLI::App* command : {&app, devices, doctor, demo, eval, transform, build, launch, cache}) {
         command->add_option("--device", selector, "gpu, cpu, an id such as 1:0, or part of a name")
             ->type_name("DEVICE");
     }
@@ -130,7 +193,11 @@ ExitCode run(int argc, char** argv) {
     if (devices->parsed()) list_devices(selector, as_json);
     if (eval->parsed()) run_eval(device(), eval_request);
     if (transform->parsed()) run_transform(device(), transform_request);
-    const bool right = !demo->parsed() || run_demo(device());
+    if (build->parsed()) run_build(device(), build_request, as_json);
+    if (cache->parsed()) run_cache(clear);
+    if (run_request.check) setenv("CLAVE_CHECK", "1", 1);
+    const bool right =
+        (!demo->parsed() || run_demo(device())) && (!launch->parsed() || run_kernel(device(), run_request));
     const bool healthy = !doctor->parsed() || run_doctor(selector, timeout);
     if (std::fflush(stdout) != 0)
         throw std::system_error(errno, std::generic_category(), "cannot write the results");
@@ -150,6 +217,8 @@ int main(int argc, char** argv) {
     using namespace clave::cli;
     try {
         return run(argc, argv);
+    } catch (const clave::CheckError& error) {
+        return report(error.what(), check_failed);
     } catch (const clave::DeviceError& error) {
         return report(error.what(), device_failed);
     } catch (const clave::OutOfMemory& error) {

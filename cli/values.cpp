@@ -12,23 +12,26 @@
 namespace clave::cli {
 namespace {
 
-/// No expression ends in a dot and letters, so a missing file is still told apart from a mistyped expression.
+std::string trimmed(const std::string& text) {
+    const std::size_t first = std::min(text.find_first_not_of(' '), text.size());
+    return text.substr(first, text.find_last_not_of(' ') + 1 - first);
+}
+
+}  // namespace
+
+// No expression ends in a dot and several letters, so a missing file is still told apart from a mistyped
+// expression.
 bool names_a_file(const std::string& text) {
     const std::string extension = std::filesystem::path(text).extension().string();
     const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
     return extension.size() > 2 && std::all_of(extension.begin() + 1, extension.end(), is_letter);
 }
 
-}  // namespace
-
-AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options) {
+AnyArray read_array(const std::string& label, const std::string& text, const std::vector<Binding>& bindings,
+                    const EvalOptions& options) {
     if (names_a_file(text)) return load(options.device, text);
     try {
-        AnyArray value = eval(text, {}, options);
-        if (value.shape().rank() > 0) return value;
-        // A single number stays plain and wide, so that it takes the type of the array that it meets.
-        if (options.real != ScalarType::float64) value = eval(text, {}, {options.device});
-        return number_at(value.view().map_read(), value.dtype(), 0);
+        return eval(text, bindings, options);
     } catch (const UsageError& error) {
         std::error_code missing;
         if (std::filesystem::exists(text, missing)) return load(options.device, text);
@@ -36,19 +39,48 @@ AnyExpr read_value(const std::string& label, const std::string& text, const Eval
     }
 }
 
+AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options) {
+    AnyArray value = read_array(label, text, {}, options);
+    if (value.shape().rank() > 0 || names_a_file(text)) return value;
+    // It stays wide too, so that it is rounded only once.
+    if (options.real != ScalarType::float64)
+        value = eval(text, {}, {options.device, ScalarType::float64, options.seed});
+    return number_at(value.view().map_read(), value.dtype(), 0);
+}
+
 Number number_at(const AnyMapping& items, DType dtype, std::uint64_t position) {
     return {dtype, static_cast<const std::byte*>(items.data()) + position * dtype.size()};
 }
 
-void print_array(const AnyArray& array) {
-    const Shape& shape = array.shape();
-    const std::uint64_t columns = shape.rank() == 0 ? 1 : shape[shape.rank() - 1];
-    const AnyMapping items = array.view().map_read();
-    for (std::uint64_t i = 0; i < array.size(); ++i) {
-        fmt::print("{}{}", number_at(items, array.dtype(), i).to_string(),
-                   (i + 1) % columns == 0 ? '\n' : ' ');
+std::pair<std::string, std::string> name_and_value(const std::string& word) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == word.size()) {
+        throw UsageError(fmt::format(
+            "'{}' is not NAME=VALUE; write no spaces around =, and put quotes around the expression", word));
     }
-    if (shape == Shape(0)) fmt::print("\n");
+    return {word.substr(0, equals), word.substr(equals + 1)};
+}
+
+std::vector<std::string> comma_separated(const std::string& text) {
+    std::vector<std::string> pieces;
+    for (std::size_t begin = 0; begin <= text.size();) {
+        const std::size_t end = std::min(text.find(',', begin), text.size());
+        pieces.push_back(trimmed(text.substr(begin, end - begin)));
+        begin = end + 1;
+    }
+    return pieces;
+}
+
+std::optional<std::string> call_argument(const std::string& text, const std::string& function) {
+    if (!trimmed(text).starts_with(function)) return std::nullopt;
+    const std::string rest = trimmed(trimmed(text).substr(function.size()));
+    int depth = 0;
+    const auto closer = std::find_if(rest.begin(), rest.end(), [&depth](char c) {
+        depth += c == '(' ? 1 : (c == ')' ? -1 : 0);
+        return depth == 0;
+    });
+    if (!rest.starts_with('(') || rest.end() - closer != 1) return std::nullopt;
+    return rest.substr(1, rest.size() - 2);
 }
 
 }  // namespace clave::cli

@@ -2,17 +2,33 @@
 
 #include <clave/eval.hpp>
 
+#include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace clave::cli {
 
-/// A VALUE of the command line: a file, or an expression. `label` names it in an error.
+bool names_a_file(const std::string& text);
+
+/// A VALUE of the command line: a file, or an expression over the bindings. `label` names it in an error.
+AnyArray read_array(const std::string& label, const std::string& text, const std::vector<Binding>& bindings,
+                    const EvalOptions& options);
+
+/// The same, except that a single number in text stays a plain one, to take the type of the array that it
+/// meets.
 AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options);
 
 /// The item at a position of mapped numbers.
 Number number_at(const AnyMapping& items, DType dtype, std::uint64_t position);
 
-/// Prints a row a line, in digits that read back exactly.
-void print_array(const AnyArray& array);
+/// The two sides of NAME=VALUE.
+std::pair<std::string, std::string> name_and_value(const std::string& word);
+
+/// The pieces between commas, without spaces around them.
+std::vector<std::string> comma_separated(const std::string& text);
+
+/// `x`, if the whole text is `function(x)`.
+std::optional<std::string> call_argument(const std::string& text, const std::string& function);
 
 }  // namespace clave::cli

@@ -3,3 +3,13 @@ foreach(example consecutive_numbers matrix_times_vector vector_add sine_in_place
   target_link_libraries(${example} PRIVATE clave::clave)
   set_target_properties(${example} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 endforeach()
+
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(clblast QUIET IMPORTED_TARGET clblast)
+endif()
+if(clblast_FOUND)
+  add_executable(with_clblast with_clblast.cpp)
+  target_link_libraries(with_clblast PRIVATE clave::clave PkgConfig::clblast OpenCL::OpenCL)
+  set_target_properties(with_clblast PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+endif()

@@ -2,6 +2,7 @@
 
 #include <clave/any_expr.hpp>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,8 @@ struct EvalOptions {
     /// The type of fractional numbers in the text, and of integers where a float is needed.
     /// A device without doubles always uses `float32`.
     ScalarType real = ScalarType::float64;
+    /// Random arrays that name no seed get this one, the next, and so on.
+    std::uint64_t seed = 0;
 };
 
 /// Evaluates an expression in Python's syntax, such as `A @ x + sin(b)`.

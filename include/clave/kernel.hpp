@@ -30,6 +30,8 @@ struct Parameter {
     bool has_dtype = true;
     /// The kernel cannot write through it.
     bool is_const = false;
+    /// 1 to 3 for an `image1d_t` to `image3d_t`, and else 0.
+    int image_dimensions = 0;
 };
 
 /// What a kernel needs of its device, as the driver reports it.

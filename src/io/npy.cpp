@@ -44,8 +44,9 @@ AnyArray load(const Device& device, const std::string& path) {
     const std::size_t item_size = header.dtype.size();
     in_chunks(array, [&](const AnyView& piece, std::span<std::byte> host) {
         file.read(host);
-        for (std::size_t i = 0; header.swapped && i < host.size(); i += item_size) {
-            std::reverse(host.data() + i, host.data() + i + item_size);
+        for (std::size_t i = 0; !header.swapped.empty() && i < host.size(); i += item_size) {
+            for (const auto& [begin, end] : header.swapped)
+                std::reverse(host.data() + i + begin, host.data() + i + end);
         }
         piece.copy_from(host);
     });
@@ -55,8 +56,11 @@ AnyArray load(const Device& device, const std::string& path) {
 
 void save(const std::string& path, const AnyExpr& value) {
     require_npy(path, "write");
-    if (!value.dtype().is_number()) {
-        fail("save: items of {} are not numbers; view them as numbers with as<T>()", value.dtype());
+    if (!value.dtype().is_number() && !value.dtype().has_fields()) {
+        fail(
+            "save: items of {} are not numbers; view them as numbers with as<T>(), or name a struct's fields "
+            "with CLAVE_STRUCT",
+            value.dtype());
     }
     detail::OutputFile file(path);
     AnyView view = detail::view_of(value, "save");

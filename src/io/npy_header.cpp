@@ -4,8 +4,10 @@
 
 #include "core/fail.hpp"
 #include "core/math.hpp"
+#include "core/structs.hpp"
 #include "core/text.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <set>
@@ -24,6 +26,49 @@ std::string type_code(DType dtype) {
     return fmt::format("{}{}", dtype == ScalarType::boolean ? 'b' : kind, dtype.size());
 }
 
+/// Headers before version 3 are in Latin-1.
+std::string from_latin1(std::string_view text) {
+    std::string utf8;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        if (byte >= 0x80) utf8 += static_cast<char>(0xC0 | byte >> 6);
+        utf8 += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
+    }
+    return utf8;
+}
+
+/// The `descr` of a number or a struct. A vector within a struct becomes an array of its lanes.
+std::string describe(DType dtype) {
+    if (dtype.is_number())
+        return fmt::format("'{}{}'", dtype.size() == 1 ? '|' : host_order, type_code(dtype));
+    if (!dtype.has_fields()) return fmt::format("'|V{}'", dtype.size());
+    std::string text = "[";
+    std::size_t end = 0;
+    const auto pad_to = [&](std::size_t offset) {
+        if (offset > end) text += fmt::format("('', '|V{}'), ", offset - end);
+    };
+    for (const Field& field : dtype.fields()) {
+        pad_to(field.offset);
+        const char quote = field.name.find('\'') == std::string::npos ? '\'' : '"';
+        if (std::any_of(field.name.begin(), field.name.end(),
+                        [&](unsigned char c) { return c == quote || c == '\\' || c < ' '; })) {
+            fail("save: the name of the field '{}' would need an escape", excerpt(field.name));
+        }
+        const bool is_vector = field.dtype.lanes() > 1;
+        const DType item = is_vector ? field.dtype.scalar() : field.dtype;
+        std::vector<std::uint64_t> extents(field.shape.begin(), field.shape.end());
+        // An array of three-lane vectors has its padding inside, where only a fourth lane can stand for it.
+        if (is_vector)
+            extents.push_back(extents.empty() ? field.dtype.lanes() : field.dtype.size() / item.size());
+        const Shape shape(extents);
+        text += fmt::format("({0}{1}{0}, {2}{3}), ", quote, field.name, describe(item),
+                            extents.empty() ? "" : ", " + shape.to_string());
+        end = field.offset + shape.size() * item.size();
+    }
+    pad_to(dtype.size());
+    return text + "]";
+}
+
 /// Reads the header's Python dictionary, which has three known keys.
 class HeaderParser {
 public:
@@ -38,7 +83,7 @@ public:
             expect(":");
             if (!keys.insert(key).second) damaged(fmt::format("'{}' comes twice", excerpt(key)));
             if (key == "descr") {
-                read_type(header);
+                header.dtype = read_type(header.swapped, 0);
             } else if (key == "shape") {
                 header.shape = read_shape();
             } else if (key == "fortran_order") {
@@ -59,7 +104,8 @@ private:
     }
     [[noreturn]] void unsupported(std::string_view what) const {
         fail<FileError>(
-            "'{}' holds {}, which Clave does not support; it reads bools, integers, float32 and float64",
+            "'{}' holds {}, which Clave does not support; it reads bools, integers, float32, float64 and "
+            "structs of them",
             path_, what);
     }
 
@@ -80,22 +126,58 @@ private:
         return content;
     }
 
-    void read_type(NpyHeader& header) {
-        if (take("[")) unsupported("a structured array");
+    /// Adds the type's numbers that need swapping, counted from its own start.
+    DType read_type(std::vector<ByteRange>& swapped, int depth) {
+        if (take("[")) return read_struct(swapped, depth);
         std::string_view code = quoted();
-        if (code.find_first_of("<>|=") == 0) {
-            header.swapped = code[0] == (host_order == '<' ? '>' : '<');
-            code.remove_prefix(1);
-        }
+        const bool foreign = code.starts_with(host_order == '<' ? '>' : '<');
+        if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
         for (int i = 0; i <= static_cast<int>(ScalarType::float64); ++i) {
-            header.dtype = static_cast<ScalarType>(i);
-            if (code == type_code(header.dtype)) return;
+            const DType dtype = static_cast<ScalarType>(i);
+            if (code != type_code(dtype)) continue;
+            if (foreign) swapped.push_back({0, dtype.size()});
+            return dtype;
+        }
+        std::uint32_t bytes = 0;
+        if (depth > 0 && code.starts_with('V') &&
+            std::from_chars(code.begin() + 1, code.end(), bytes).ptr == code.end()) {
+            return DType::structure(bytes);
         }
         if (code.starts_with('c')) unsupported("complex numbers");
         if (code == "f2") unsupported("half floats");
         if (code.starts_with('O')) unsupported("Python objects");
         if (code.starts_with('U') || code.starts_with('S')) unsupported("text");
         unsupported(fmt::format("items of type '{}'", excerpt(code)));
+    }
+
+    /// A list of (name, type) and (name, type, shape), one after the other. Padding has no name.
+    DType read_struct(std::vector<ByteRange>& swapped, int depth) {
+        if (depth == deepest_struct) fail("structs nest at most {} deep", deepest_struct);
+        std::vector<Field> fields;
+        std::uint64_t end = 0;
+        while (!take("]")) {
+            expect("(");
+            const bool titled = take("(");
+            std::string_view name = quoted();
+            if (titled) name = (expect(","), quoted());
+            if (titled) expect(")");
+            if (name.find('\\') != std::string_view::npos) unsupported("a field whose name has an escape");
+            expect(",");
+            std::vector<ByteRange> within;
+            Field field{std::string(name), read_type(within, depth + 1), end};
+            if (take(",") && !trim(text_).starts_with(')')) field.shape = read_shape();
+            expect(")");
+            if (field.shape.size() > (largest_described_struct - end) / field.dtype.size()) {
+                unsupported(fmt::format("structs of over {}", size_text(largest_described_struct)));
+            }
+            for (std::uint64_t i = 0; i < field.shape.size(); ++i, end += field.dtype.size()) {
+                for (const ByteRange& number : within)
+                    swapped.push_back({end + number.begin, end + number.end});
+            }
+            if (!name.empty()) fields.push_back(std::move(field));
+            if (!take(",") && !text_.starts_with(']')) expect(",");
+        }
+        return DType::structure(end, "", fields);
     }
 
     Shape read_shape() {
@@ -108,11 +190,7 @@ private:
             take("L");  // Python 2 wrote these
             if (!take(",") && !text_.starts_with(')')) expect(",");
         }
-        try {
-            return Shape(extents);
-        } catch (const UsageError& error) {
-            fail<FileError>("cannot load '{}': {}", path_, error.what());
-        }
+        return Shape(extents);
     }
 
     std::string_view text_;
@@ -143,7 +221,13 @@ NpyHeader read_npy_header(InputFile& file) {
         fail<FileError>("'{}' claims a header of {}; the limit is {}", path, size_text(length),
                         size_text(longest_header));
     }
-    const NpyHeader header = HeaderParser(file.read(length), path).parse();
+    NpyHeader header;
+    try {
+        const std::string text = file.read(length);
+        header = HeaderParser(version == 3 ? text : from_latin1(text), path).parse();
+    } catch (const UsageError& error) {
+        fail<FileError>("cannot load '{}': {}", path, error.what());
+    }
 
     const std::uint64_t count = header.shape.size();
     if (count > file.remaining() / header.dtype.size()) {
@@ -159,14 +243,19 @@ NpyHeader read_npy_header(InputFile& file) {
 }
 
 std::string make_npy_header(DType dtype, const Shape& shape) {
-    std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
-                                   dtype.size() == 1 ? '|' : host_order, type_code(dtype), shape);
-    // The data starts at a multiple of 64 bytes.
-    const std::size_t prefix = magic.size() + 4;
-    text.resize(round_up(prefix + text.size() + 1, 64) - prefix, ' ');
+    std::string text =
+        fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}", describe(dtype), shape);
+    // Version 1.0 has two bytes for the length, and is not in UTF-8.
+    const bool plain = text.size() < 65000 && from_latin1(text) == text;
+    std::string header = std::string(magic) + (plain ? '\1' : '\3') + '\0';
+    const std::size_t prefix = header.size() + (plain ? 2 : 4);
+    text.resize(round_up(prefix + text.size() + 1, 64) - prefix, ' ');  // the data starts at a multiple of 64
     text.back() = '\n';
-    return std::string(magic) + '\1' + '\0' + static_cast<char>(text.size()) +
-           static_cast<char>(text.size() >> 8) + text;
+    if (text.size() > longest_header)
+        fail("save: the struct has too many fields for a header of {}", size_text(longest_header));
+    for (std::size_t length = text.size(); header.size() < prefix; length >>= 8)
+        header += static_cast<char>(length);
+    return header + text;
 }
 
 }  // namespace clave::detail

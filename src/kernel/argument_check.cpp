@@ -91,16 +91,23 @@ void ArgumentCheck::same_device(const Device& device) const {
                        device.info().name, kernel_.device.info().id, kernel_.device.info().name));
 }
 
-cl_mem ArgumentCheck::image() const {
-    const std::string& type = kernel_.signature.types[index_].name;
-    if (type != "image1d_t" && type != "image2d_t" && type != "image3d_t") {
-        refuse("Clave's images are image1d_t, image2d_t and image3d_t");
+// PoCL tells these parameters by their type's name. Under another it reads zeros from an image, and aborts on
+// a sampler.
+void ArgumentCheck::require_own_name(std::string_view name) const {
+    if (kernel_.context.pocl_version() != 0 && parameter_.type_name != name) {
+        refuse(fmt::format("PoCL cannot pass it through a typedef, so declare the parameter as {}", name));
     }
-    if (arg_.kind != Kind::image) refuse(fmt::format("pass clave::Image({}, pixels)", type[5]));
+}
+
+cl_mem ArgumentCheck::image() const {
+    const int dimensions = parameter_.image_dimensions;
+    if (dimensions == 0) refuse("Clave's images are image1d_t, image2d_t and image3d_t");
+    require_own_name(std::array{"image1d_t", "image2d_t", "image3d_t"}.at(dimensions - 1));
+    if (arg_.kind != Kind::image) refuse(fmt::format("pass clave::Image({}, pixels)", dimensions));
     if (!arg_.image) refuse("it is default-constructed or moved from");
     const ImageData& image = *Access::image(arg_.image);
     same_device(image.device);
-    if (image.extents.rank != type[5] - '0') refuse("the dimensions differ");
+    if (image.extents.rank != dimensions) refuse("the dimensions differ");
     if (parameter_.has_dtype && parameter_.dtype != image.seen_as) {
         refuse(parameter_.dtype.is_float()
                    ? "the kernel uses read_imagef or write_imagef, which take float or Pixels::normalized"
@@ -113,6 +120,7 @@ cl_mem ArgumentCheck::image() const {
 }
 
 cl_sampler ArgumentCheck::sampler() const {
+    require_own_name("sampler_t");
     if (arg_.kind != Kind::sampler) refuse("pass a clave::Sampler");
     const auto& [filter, addressing, normalized] = arg_.sampler;
     if (addressing >= Addressing::repeat && !normalized)

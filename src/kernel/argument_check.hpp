@@ -32,6 +32,7 @@ public:
 
 private:
     void same_device(const Device& device) const;
+    void require_own_name(std::string_view name) const;
     void array_type() const;
     void fields(DType given) const;
 

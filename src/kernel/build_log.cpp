@@ -11,8 +11,18 @@
 namespace clave::detail {
 namespace {
 
-/// NVIDIA warns so of every kernel, whatever its source says.
-constexpr std::string_view nvidia_noise = "is a kernel, so overriding noinline attribute";
+/// What drivers say of every build: NVIDIA's warning about each kernel, and the progress of Intel's runtime.
+bool is_chatter(std::string_view line) {
+    for (const std::string_view whole :
+         {"Compilation started", "Compilation done", "Compilation failed", "Linking started", "Linking done",
+          "Device build started", "Device build done", "Done."}) {
+        if (line == whole) return true;
+    }
+    return line.find("is a kernel, so overriding noinline attribute") != std::string_view::npos ||
+           line.starts_with("Options used by backend compiler") ||
+           line.ends_with(" instructions in function") ||
+           (line.starts_with("Kernel ") && line.find(" vectorized") != std::string_view::npos);
+}
 
 struct Diagnostic {
     std::string_view file;
@@ -93,6 +103,7 @@ std::string translate_log(std::string_view log, const Source& source) {
     std::string_view shown;
     while (!log.empty()) {
         const std::string_view line = trim(take_line(log));
+        if (is_chatter(line)) continue;
         // Some drivers show the line and a caret themselves, newer ones behind a line number and a bar.
         const bool echo = (!shown.empty() && line.ends_with(shown)) ||
                           line.find_first_not_of(" ^~|") == std::string_view::npos;
@@ -102,7 +113,7 @@ std::string translate_log(std::string_view log, const Source& source) {
             shown = trim(place.line);
             if (shown.empty()) continue;
             text += fmt::format("    {}\n    {}\n", place.line, caret_under(place.line, diagnostic->column));
-        } else if (!echo && line.find(nvidia_noise) == std::string_view::npos) {
+        } else if (!echo) {
             text += fmt::format("{}\n", line);
         }
     }

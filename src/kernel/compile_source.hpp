@@ -23,6 +23,6 @@ struct Answers {
 /// The values of constant expressions, such as `sizeof(Body)`, as they would be after the source and
 /// `preamble`.
 Answers ask_compiler(const Device& device, const Source& source, const std::string& preamble,
-                     std::span<const std::string> questions);
+                     std::span<const std::string> questions, bool cached);
 
 }  // namespace clave::detail

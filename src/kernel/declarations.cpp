@@ -193,6 +193,19 @@ std::optional<ScalarType> Declarations::pixel_type(std::string_view kernel, std:
             if (!function.starts_with("get_image_")) uses.insert(pixel_type_of(function));
         }
     }
+    if (uses.size() == 1 && *uses.begin()) return *uses.begin();
+
+    // Wherever the image goes, it can only meet the functions that the source names.
+    uses.clear();
+    for (const std::string& text : texts_) {
+        for (const char* start : {"read_image", "write_image"}) {
+            for (std::size_t at = text.find(start); at != std::string::npos; at = text.find(start, at + 1)) {
+                const std::string_view rest = std::string_view(text).substr(at);
+                uses.insert(
+                    pixel_type_of({rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_name_char)}));
+            }
+        }
+    }
     return uses.size() == 1 ? *uses.begin() : std::nullopt;
 }
 

@@ -43,8 +43,7 @@ public:
     Members members_of(const Type& type) const;
     /// What a name stands for, if it is a typedef of one image type or of `sampler_t`; else the name itself.
     std::string opaque_type(const std::string& name) const;
-    /// float32, int32 or uint32, if the kernel reads or writes the image in that one way and passes it
-    /// nowhere.
+    /// float32, int32 or uint32, if the text shows that the kernel reads or writes the image in that one way.
     std::optional<ScalarType> pixel_type(std::string_view kernel, std::string_view image) const;
 
 private:

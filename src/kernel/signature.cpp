@@ -50,7 +50,9 @@ void read_parameter(cl_kernel kernel, cl_uint index, Signature& signature, LazyD
         (space != CL_KERNEL_ARG_ADDRESS_PRIVATE || type.starts_with("image"))) {
         parameter.kind = ParameterKind::image;
         parameter.is_const = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
-        type = declarations->opaque_type(type);
+        const std::string kind = declarations->opaque_type(type);
+        if (kind == "image1d_t" || kind == "image2d_t" || kind == "image3d_t")
+            parameter.image_dimensions = kind[5] - '0';
         if (const auto pixel = declarations->pixel_type(signature.name, parameter.name)) {
             parameter.dtype = *pixel;
             parameter.has_dtype = true;

@@ -14,7 +14,7 @@ namespace clave::detail {
 
 /// What the checks need of a parameter's type, beyond `Parameter`.
 struct ParameterType {
-    /// The value's or pointee's type as the source spells it; for an image, `image2d_t` or its like.
+    /// The value's or pointee's type as the source spells it.
     std::string name;
     /// For a pointer to vectors or to arrays, the type of their parts, an array of which may stand in.
     std::optional<DType> part;

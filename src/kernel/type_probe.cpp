@@ -46,7 +46,7 @@ public:
         ask(fmt::format("CLAVE_WHICH({}, [])", type));
     }
 
-    bool run() {
+    bool run(bool cached) {
         std::string preamble;
         std::string which = "0";
         for (std::size_t i = 0; i < known_.size(); ++i) {
@@ -56,7 +56,7 @@ public:
                                  known_[i].name);
         }
         preamble += fmt::format("#define CLAVE_WHICH(clave_type, clave_suffix) ({})\n", which);
-        answers_ = ask_compiler(device_, source_, preamble, questions_);
+        answers_ = ask_compiler(device_, source_, preamble, questions_, cached);
         return !answers_.values.empty();
     }
     const std::string& log() const { return answers_.log; }
@@ -91,7 +91,7 @@ void resolve(const Device& device, const Source& source, std::span<const std::st
     if (names.empty()) return;
     Probe probe(device, source);
     for (const std::string& name : names) probe.ask_type(name);
-    if (probe.run()) {
+    if (probe.run(false)) {  // the answers are cached with the program
         for (const std::string& name : names) {
             if (const auto type = probe.take_type()) types[name] = *type;
         }
@@ -125,7 +125,7 @@ public:
         while (!members.list.empty()) {
             Probe probe(device_, source_);
             for (const Declarations::Declared& member : members.list) ask_about(probe, spelling, member);
-            if (probe.run()) {
+            if (probe.run(true)) {
                 std::vector<Field> fields;
                 for (const Declarations::Declared& member : members.list) {
                     if (auto field = take_field(probe, spelling, member, hint, depth))

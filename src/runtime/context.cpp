@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "runtime/compiler.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -26,10 +27,10 @@ ContextHandle retain_context(cl_command_queue queue) {
     return ContextHandle(context);
 }
 
-/// PoCL 7.1 aborts once short-lived sub-buffers and their parent are used in turn, and its tracking of them
-/// was rewritten in the time of version 6.
-bool has_sub_buffers(const DeviceInfo& info) {
-    return info.platform != "Portable Computing Language" || std::atoi(info.driver_version.c_str()) < 6;
+int pocl_version_of(const DeviceInfo& info) {
+    return info.platform == "Portable Computing Language"
+               ? std::max(std::atoi(info.driver_version.c_str()), 1)
+               : 0;
 }
 
 bool check_mode_is_on() {
@@ -55,7 +56,7 @@ Context::Context(const FoundDevice& found, cl_command_queue queue)
       exact_division_((query<cl_device_fp_config>(clGetDeviceInfo, device_, CL_DEVICE_SINGLE_FP_CONFIG) &
                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
       checks_(check_mode_is_on()),
-      has_sub_buffers_(has_sub_buffers(info_)),
+      pocl_version_(pocl_version_of(info_)),
       alignment_(query<cl_uint>(clGetDeviceInfo, device_, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8),
       handle_(queue != nullptr ? retain_context(queue) : create_context(found)),
       queue_(queue != nullptr ? Queue(queue) : Queue(handle_.get(), device_)),

@@ -39,9 +39,12 @@ public:
     bool checks() const { return checks_; }
     /// Bytes to which the start of a buffer is aligned.
     std::uint64_t alignment() const { return alignment_; }
-    /// Whether a sub-buffer can start at this byte.
+    /// The major version, or 0 for another driver.
+    int pocl_version() const { return pocl_version_; }
+    /// Whether a sub-buffer can start at this byte. PoCL 7.1 aborts when sub-buffers are released with work
+    /// pending, and its tracking of them was rewritten in the time of version 6.
     bool allows_sub_buffer(std::uint64_t offset) const {
-        return has_sub_buffers_ && offset % alignment_ == 0;
+        return pocl_version_ < 6 && offset % alignment_ == 0;
     }
 
     /// Refuses doubles on a device without them, before its compiler does so less clearly.
@@ -65,7 +68,7 @@ private:
     cl_device_id device_;
     bool exact_division_;
     bool checks_;
-    bool has_sub_buffers_;
+    int pocl_version_;
     std::uint64_t alignment_;
     ContextHandle handle_;
     Queue queue_;

@@ -121,7 +121,7 @@ def test_bad_input_names_its_cause_and_keeps_the_old_output() -> None:
         "none.npy": "No such file",
         "folder.npy": "folder",
         "half.npy": "half",
-        "records.npy": "structured",
+        "records.npy": "not numbers",
         "objects.npy": "objects",
         "cut.npy": "truncated",
         "table.csv": ".npy",

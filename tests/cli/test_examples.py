@@ -1,8 +1,9 @@
-"""The five examples print the right numbers, and the README quotes them truly."""
+"""The examples print the right numbers, and the README quotes them truly."""
 
 import re
 
 import numpy as np
+import pytest
 from programs import BUILD, ROOT, run
 
 
@@ -28,6 +29,12 @@ def test_sine_in_place() -> None:
 
 def test_vertex_stage() -> None:
     assert numbers_from("vertex_stage") == [0, 2, 1, 2, 0, 2, 2, 3, 0, 2, 3, 4]
+
+
+def test_with_clblast() -> None:
+    if not (BUILD / "examples/with_clblast").exists():
+        pytest.skip("CLBlast is not installed")
+    assert numbers_from("with_clblast") == [2, 4, 8, 10]
 
 
 def test_the_readme_quotes_the_examples() -> None:

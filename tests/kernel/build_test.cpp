@@ -32,6 +32,7 @@ TEST(Build, WarningsCanBeRead) {
     const Program program = dev().build(unique + "\nkernel void k(global int* a) { a[0] = 1.5; }");
     EXPECT_EQ(result_of(program), 1);
     EXPECT_TRUE(contains(program.log(), {"<source>:2:", "warning", "1.5"}));
+    EXPECT_EQ(dev().build("kernel void k(global int* a) { a[0] = 1; }").log(), "");
 }
 
 TEST(Build, FindsHeadersAndSeesThemChange) {

@@ -1,6 +1,7 @@
 #include "support/support.hpp"
 
 #include <array>
+#include <set>
 
 namespace clave::test {
 namespace {
@@ -209,6 +210,56 @@ TEST(Launch, BadRangesAreRefused) {
         refuses([&] { kernel("eights")(Range{16}.local(4), a); }, {"reqd_work_group_size", "8 x 1 x 1"}));
     kernel("eights")(64, a);
     EXPECT_EQ(a.item(), 8);
+}
+
+TEST(Launch, FortyParametersKeepTheirPlaces) {
+    constexpr std::array types{"char", "float", "ulong", "global const int*", "short"};
+    std::string parameters;
+    std::string body;
+    std::vector<Arg> args;
+    for (int i = 0; i < 40; ++i) {
+        const std::string name = "p" + std::to_string(i);
+        parameters += std::string(types[i % 5]) + " " + name + ", ";
+        body += "*out++ = " + std::string(i % 5 == 3 ? "*" : "") + name + ";";
+        args.push_back(i % 5 == 3 ? Arg(upload<int>(dev(), {i})) : Arg(i));
+    }
+    Array<int> out = zeros<int>(dev(), 40);
+    args.emplace_back(out);
+    const Kernel k =
+        dev().build("kernel void k(" + parameters + "global int* out) {" + body + "}").kernel("k");
+    k.launch(1, args);
+    EXPECT_EQ(out.to_vector(), iota<int>(dev(), 40).to_vector());
+    args[35] = 128;
+    EXPECT_TRUE(refuses([&] { k.launch(1, args); }, {"argument 36 'p35'"}));
+}
+
+TEST(Launch, KeepsItsArraysAndItsProgramAlive) {
+    constexpr int count = 1 << 20;
+    Array<float> c = zeros<float>(dev(), count);
+    {
+        const Array<float> a = full(dev(), count, 2.0F);
+        dev()
+            .build(
+                "kernel void k(global const float* a, global float* c) { c[get_global_id(0)] = "
+                "a[get_global_id(0)]; }")
+            .kernel("k")(count, a, c);
+    }
+    const Array<float> reuses_the_buffer = zeros<float>(dev(), count);
+    dev().trim_memory();
+    EXPECT_EQ(c.to_vector(), Floats(count, 2));
+}
+
+TEST(Launch, DefaultGroupsComeFromAFewSizes) {
+    const Kernel k =
+        dev().build("kernel void k(global int* size) { *size = get_local_size(0); }").kernel("k");
+    Array<int> size = zeros<int>(dev(), 1);
+    std::set<int> sizes;
+    for (int n = 1; n < 3000; n += 7) {
+        EXPECT_GT(k.time(padded(n), {size}), 0);
+        sizes.insert(size.item());
+    }
+    EXPECT_LE(sizes.size(), 9U);
+    EXPECT_GE(*sizes.rbegin(), 64);
 }
 
 TEST(Launch, ThreadsShareOneKernel) {

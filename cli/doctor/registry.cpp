@@ -1,8 +1,8 @@
 // Where each loader looks for drivers, and how it reads an .icd file.
 
-#include "doctor_registry.hpp"
+#include "doctor/registry.hpp"
 
-#include "doctor_report.hpp"
+#include "doctor/report.hpp"
 
 #include <fmt/core.h>
 

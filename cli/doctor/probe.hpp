@@ -1,6 +1,6 @@
 #pragma once
 
-#include "doctor_child.hpp"
+#include "doctor/child.hpp"
 
 #include <string>
 

@@ -1,6 +1,6 @@
 // Loads the loader and single drivers, each in a child process, whose environment is free to change.
 
-#include "doctor_probe.hpp"
+#include "doctor/probe.hpp"
 
 #include <clave/device.hpp>
 #include <clave/error.hpp>

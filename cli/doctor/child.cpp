@@ -1,4 +1,4 @@
-#include "doctor_child.hpp"
+#include "doctor/child.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

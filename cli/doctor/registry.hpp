@@ -1,6 +1,6 @@
 #pragma once
 
-#include "doctor_probe.hpp"
+#include "doctor/probe.hpp"
 
 #include <filesystem>
 #include <string>

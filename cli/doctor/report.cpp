@@ -1,4 +1,4 @@
-#include "doctor_report.hpp"
+#include "doctor/report.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

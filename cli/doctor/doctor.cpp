@@ -2,10 +2,10 @@
 // process, which keeps this one alive and fit to fork.
 
 #include "commands.hpp"
-#include "doctor_drivers.hpp"
-#include "doctor_registry.hpp"
-#include "doctor_report.hpp"
-#include "doctor_self_test.hpp"
+#include "doctor/drivers.hpp"
+#include "doctor/registry.hpp"
+#include "doctor/report.hpp"
+#include "doctor/self_test.hpp"
 
 #include <clave/error.hpp>
 

@@ -1,7 +1,7 @@
-#include "doctor_drivers.hpp"
+#include "doctor/drivers.hpp"
 
-#include "doctor_registry.hpp"
-#include "doctor_report.hpp"
+#include "doctor/registry.hpp"
+#include "doctor/report.hpp"
 
 #include <fmt/core.h>
 #include <glob.h>

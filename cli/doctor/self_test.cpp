@@ -1,4 +1,4 @@
-#include "doctor_self_test.hpp"
+#include "doctor/self_test.hpp"
 
 #include <clave/clave.hpp>
 

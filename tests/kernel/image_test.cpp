@@ -1,0 +1,117 @@
+#include "support/support.hpp"
+
+namespace clave::test {
+namespace {
+
+using Floats = std::vector<float>;
+
+Kernel kernel(std::string_view name) {
+    static const Program program = dev().build(R"(
+typedef sampler_t lookup;
+typedef image1d_t line;
+kernel void renamed(line in, lookup how, global float* out) { *out = read_imagef(in, how, 0).x; }
+kernel void sample1(read_only image1d_t in, sampler_t how, global const float* at, global float* out) {
+    out[get_global_id(0)] = read_imagef(in, how, at[get_global_id(0)]).x;
+}
+kernel void mirror(read_only image2d_t in, sampler_t how, write_only image2d_t out) {
+    const int x = get_global_id(0), y = get_global_id(1);
+    write_imagef(out, (int2)(get_image_width(in) - 1 - x, y), read_imagef(in, how, (int2)(x, y)));
+}
+kernel void voxel(read_only image3d_t in, sampler_t how, int4 at, global int4* out) {
+    *out = read_imagei(in, how, at);
+}
+kernel void layers(read_only image2d_array_t in) {}
+)");
+    return program.kernel(name);
+}
+
+TEST(Image, SamplersFilterAndAddress) {
+    const Image line(1, upload<float>(dev(), {10, 20, 40, 80}));
+    const auto sample = [&](Sampler sampler, std::initializer_list<float> at) {
+        Array<float> out = zeros<float>(dev(), at.size());
+        kernel("sample1")(at.size(), line, sampler, upload(dev(), at), out);
+        return out.to_vector();
+    };
+    EXPECT_EQ(sample({}, {-3, 1.5, 9}), (Floats{10, 20, 80}));
+    EXPECT_EQ(sample({.filter = Filter::linear}, {1, 2.75}), (Floats{15, 50}));
+    EXPECT_EQ(sample({.addressing = Addressing::clamp}, {-3, 0.5}), (Floats{0, 10}));
+    EXPECT_EQ(sample({.addressing = Addressing::repeat, .normalized = true}, {1.375}), Floats{20});
+    EXPECT_EQ(sample({.addressing = Addressing::mirrored_repeat, .normalized = true}, {1.375}), Floats{40});
+    EXPECT_TRUE(refuses([&] { sample({.addressing = Addressing::repeat}, {0}); }, {"'how'", "normalized"}));
+}
+
+template <class T>
+void check_mirror(int channels, Pixels meaning) {
+    constexpr int height = 3;
+    constexpr int width = 5;
+    const Shape shape{height, width, channels};
+    const std::vector<T> pixels = random_values<T>(shape.size(), channels);
+    const Image out(2, zeros<T>(dev(), shape), meaning);
+    kernel("mirror")({width, height}, Image(2, upload(dev(), pixels, shape), meaning), Sampler{}, out);
+    const Array<T> result = out.to_array<T>();
+    ASSERT_EQ(result.shape(), shape);
+    const std::vector<T> got = result.to_vector();
+    for (std::size_t i = 0; i < got.size(); ++i) {
+        const std::size_t x = i / channels % width;
+        ASSERT_EQ(got[i], pixels[i + (width - 1 - 2 * x) * channels]) << channels << " channels, at " << i;
+    }
+}
+
+TEST(Image, EveryChannelCountIsReadAndWritten) {
+    for (const int channels : {1, 2, 3, 4}) {
+        check_mirror<float>(channels, Pixels::exact);
+        check_mirror<std::uint8_t>(channels, Pixels::normalized);
+    }
+}
+
+TEST(Image, ThreeDimensionsAndVectorPixels) {
+    Array<int4> out = zeros<int4>(dev(), 1);
+    const Array<int> numbers = iota<int>(dev(), {2, 3, 4, 4});
+    const Image volume(3, numbers.as<int3>().reshape({2, 3, 4}));
+    kernel("voxel")(1, volume, Sampler{}, int4{3, 1, 1, 0}, out);
+    EXPECT_EQ(out.item(), (int4{76, 77, 78, 1}));
+    EXPECT_EQ(volume.to_array<int3>().at(23), (int3{92, 93, 94}));
+    volume.assign(full(dev(), {}, int3{7, 8, 9}));
+    kernel("voxel")(1, volume, Sampler{}, int4{}, out);
+    EXPECT_EQ(out.item(), (int4{7, 8, 9, 1}));
+}
+
+TEST(Image, TypedefsWorkOrAreRefused) {
+    Array<float> out = zeros<float>(dev(), 1);
+    const auto launch = [&] { kernel("renamed")(1, Image(1, upload<float>(dev(), {3})), Sampler{}, out); };
+    if (dev().info().platform == "Portable Computing Language") {
+        EXPECT_TRUE(refuses(launch, {"'in'", "typedef", "image1d_t"}));
+    } else {
+        launch();
+        EXPECT_EQ(out.item(), 3);
+    }
+}
+
+TEST(Image, MistakesAreNamed) {
+    const Kernel mirror = kernel("mirror");
+    const Array<float> pixels = zeros<float>(dev(), {2, 2});
+    const Image image(2, pixels);
+    const auto passing = [&](const Arg& in, const Arg& how) {
+        return [=] { mirror.launch({2, 2}, {in, how, image}); };
+    };
+    EXPECT_TRUE(
+        refuses(passing(Image(1, pixels), Sampler{}), {"mirror: argument 1 'in'", "image2d_t", "1D Image"}));
+    EXPECT_TRUE(refuses(passing(pixels, Sampler{}), {"'in'", "Array<float32>", "clave::Image(2"}));
+    EXPECT_TRUE(refuses(passing(Image(), Sampler{}), {"'in'", "default-constructed"}));
+    EXPECT_TRUE(refuses(passing(Image(2, pixels), 0), {"'how'", "clave::Sampler"}));
+    EXPECT_TRUE(refuses(passing(Image(2, pixels.as<int>()), Sampler{}), {"'in'", "int32", "read_imagef"}));
+    EXPECT_TRUE(refuses(passing(image, Sampler{}), {"'out'", "also passed as 'in'"}));
+    EXPECT_TRUE(refuses([&] { kernel("layers")(1, image); }, {"image2d_array_t", "image3d_t"}));
+    EXPECT_TRUE(refuses([&] { kernel("sample1")(1, Image(1, pixels), Sampler{}, image, nullptr); },
+                        {"'at'", "2D Image"}));
+
+    EXPECT_TRUE(refuses([&] { Image(3, pixels); }, {"(2, 2)", "depth, height, width"}));
+    EXPECT_TRUE(refuses([] { Image(1, zeros<float>(dev(), {2, 5})); }, {"1 to 4 channels"}));
+    EXPECT_TRUE(refuses([] { Image(1, zeros<float>(dev(), 0)); }, {"empty"}));
+    EXPECT_TRUE(refuses([] { Image(1, zeros<double>(dev(), 2)); }, {"float64"}));
+    EXPECT_TRUE(refuses([] { Image(2, zeros<float>(dev(), {1, 1 << 30})); }, {"width 1073741824"}));
+    EXPECT_TRUE(refuses([&] { Image(2, pixels, Pixels::normalized); }, {"normalized", "float32"}));
+}
+
+}  // namespace
+}  // namespace clave::test
