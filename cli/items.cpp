@@ -3,6 +3,7 @@
 #include <clave/error.hpp>
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <cmath>
@@ -39,8 +40,11 @@ void match_fields(const Field& given, const Field& wanted, std::size_t offset, c
     const auto own = given.dtype.fields();
     const auto theirs = wanted.dtype.fields();
     const auto find = [&own](const Field& field) {
-        return std::find_if(own.begin(), own.end(),
-                            [&](const Field& other) { return other.name == field.name; });
+        const auto same = std::find_if(own.begin(), own.end(),
+                                       [&](const Field& other) { return other.name == field.name; });
+        return same != own.end() ? same : std::find_if(own.begin(), own.end(), [&](const Field& other) {
+            return strcasecmp(other.name.c_str(), field.name.c_str()) == 0;
+        });
     };
     const auto shared = static_cast<std::size_t>(std::count_if(
         theirs.begin(), theirs.end(), [&](const Field& field) { return find(field) != own.end(); }));
@@ -66,7 +70,7 @@ void match_fields(const Field& given, const Field& wanted, std::size_t offset, c
     }
 }
 
-/// As in the library, vectors without padding and arrays may come as plain numbers of any shape.
+/// As in the library, vectors without padding and arrays may lie side by side along the last axis.
 bool may_be_flat(DType item) {
     return item.scalar() == ScalarType::structure ? item.fields().size() == 1 : item.lanes() != 3;
 }
@@ -79,7 +83,8 @@ Shape item_shape(const Shape& shape, DType item, const std::vector<Field>& colum
             return Shape(std::span(shape.begin(), static_cast<std::size_t>(rank)));
         if (rank > 0) trailing *= shape[rank - 1];
     }
-    if (shape.size() == 0 || (may_be_flat(item) && shape.size() % columns.size() == 0))
+    if (shape.size() == 0 ||
+        (may_be_flat(item) && shape.rank() > 0 && shape[shape.rank() - 1] % columns.size() == 0))
         return shape.size() / columns.size();
     throw UsageError(
         fmt::format("{}: each item is {} numbers ({}), so it needs a shape such as (n, {}), not {}", label,
@@ -137,6 +142,13 @@ Converted convert_items(const AnyView& value, DType item, const std::string& lab
         for (std::size_t i = 0; i < rows.columns().size(); ++i) {
             const Field& column = rows.columns()[i];
             const Number given = rows.at(row, i);
+            if (column.name.find("[byte ") != std::string::npos && given.dtype() != column.dtype &&
+                given.to_double() != 0) {
+                throw UsageError(
+                    fmt::format("{}{} is in a union or a struct that macros declare, so it takes 0, or bytes "
+                                "from a file of uint8",
+                                label, rows.place(row, i)));
+            }
             const std::optional<Number> number = given.as(column.dtype.scalar());
             if (!number) {
                 throw UsageError(fmt::format("{}{} is {}, which would not keep its value as {}", label,

@@ -117,6 +117,7 @@ AnyArray Argument::convert(const AnyView& value, DType dtype, bool from_file) co
 }
 
 void Argument::read_by_value(const AnyView& value, DType dtype) {
+    if (parameter_.is_half) refuse("the host has no half floats, so declare the parameter as float");
     const bool one_number = value.size() == 1 && value.dtype().is_number();
     if (dtype.is_number() && !one_number)
         refuse(fmt::format("give a number, not an array of shape {}", value.shape().to_string()));
@@ -134,7 +135,7 @@ void Argument::read_pointer(const AnyView& value, const Kernel& kernel, std::siz
     if (value.shape().rank() == 0 && !from_file)
         refuse(fmt::format("give an array, such as [{}] or zeros(512)", text));
     if (!parameter_.has_dtype && !from_file) refuse("that gives the items no type, so give a .npy file");
-    if (parameter_.type_name.ends_with(" half*") && !is_zeros && value.dtype() != ScalarType::uint16) {
+    if (parameter_.is_half && !is_zeros && value.dtype() != ScalarType::uint16) {
         refuse("give the bits of half floats in a .npy file of uint16");
     }
 
@@ -160,7 +161,13 @@ void Argument::read_image(const AnyView& value, bool from_file) {
     DType seen_as = ScalarType::float32;
     if (from_file && given.is_integer() && given.size() <= 4)
         seen_as = given.is_signed() ? ScalarType::int32 : ScalarType::uint32;
-    if (parameter_.has_dtype) seen_as = parameter_.dtype;
+    if (parameter_.has_dtype) {
+        seen_as = parameter_.dtype;
+    } else {
+        fmt::print(stderr,
+                   "clave: warning: the source does not show how '{}' is read or written; taking it as {}\n",
+                   parameter_.name, seen_as.name());
+    }
 
     const bool as_it_is = narrow && (seen_as.is_float() || seen_as.is_signed() == given.is_signed());
     const AnyView pixels = as_it_is ? value : convert(value, seen_as, from_file).view();

@@ -32,6 +32,8 @@ struct Parameter {
     bool is_const = false;
     /// 1 to 3 for an `image1d_t` to `image3d_t`, and else 0.
     int image_dimensions = 0;
+    /// Its numbers are half floats, for whose bits `dtype` has `uint16`.
+    bool is_half = false;
 };
 
 /// What a kernel needs of its device, as the driver reports it.

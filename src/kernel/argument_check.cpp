@@ -52,6 +52,10 @@ void ArgumentCheck::refuse(std::string_view advice) const {
 
 Number ArgumentCheck::number() const {
     if (arg_.kind != Kind::number) refuse("pass a number");
+    if (parameter_.is_half && arg_.number.dtype() != ScalarType::uint16) {
+        refuse(
+            "the host has no half floats, so declare the parameter as float, or pass its bits as a uint16");
+    }
     if (const auto passed = arg_.number.as(parameter_.dtype.scalar())) return *passed;
     refuse("it would not keep its value");
 }
@@ -74,8 +78,8 @@ void ArgumentCheck::fields(DType given) const {
         wanted = wanted.has_fields() ? wanted.fields()[0].dtype : wanted;
     if (!wanted.has_fields()) {
         refuse(
-            "its fields cannot be found in the device's struct; give them the same names, or pass it as a "
-            "type without CLAVE_STRUCT");
+            "its fields cannot be found in the device's struct; if macros declare those, use the same names, "
+            "or else pass a type without CLAVE_STRUCT");
     }
     if (const std::string difference = layout_difference(given, wanted, "the device's"); !difference.empty())
         refuse(difference);
@@ -171,7 +175,9 @@ void ArgumentCheck::array_type() const {
             "a three-lane vector takes the room of four, so read packed xyz with vload3 from a scalar "
             "pointer");
     }
-    refuse("");
+    refuse(given.size() == wanted.size() && !given.is_number()
+               ? "if it has this layout, view it so with as<T>()"
+               : "");
 }
 
 std::uint64_t ArgumentCheck::local_bytes(std::uint64_t taken) const {

@@ -20,7 +20,7 @@ bool is_chatter(std::string_view line) {
     }
     return line.find("is a kernel, so overriding noinline attribute") != std::string_view::npos ||
            line.starts_with("Options used by backend compiler") ||
-           line.ends_with(" instructions in function") ||
+           line.starts_with("In file included from") ||
            (line.starts_with("Kernel ") && line.find(" vectorized") != std::string_view::npos);
 }
 
@@ -87,12 +87,17 @@ Place place_of(const Diagnostic& diagnostic, const Source& source) {
         return {at(header->first.string(), diagnostic.line),
                 line_of(without_bom(header->second), diagnostic.line)};
     }
-    if (diagnostic.file.ends_with(".h"))
-        return {at(diagnostic.file, diagnostic.line), {}};  // the driver's own
+    // The driver's own header, or a name from the user's #line.
+    if (diagnostic.file.ends_with(".h") ||
+        source.text().find(fmt::format(" \"{}\"", diagnostic.file)) != std::string::npos) {
+        return {at(diagnostic.file, diagnostic.line), {}};
+    }
     // Anything else is the main source, which each driver calls something different.
-    const std::string_view line = line_of(source.text(), diagnostic.line);
-    if (diagnostic.line <= source.added_lines()) return {at("<defines>", diagnostic.line), line};
-    return {at(source.name(), diagnostic.line - source.added_lines()), line};
+    const std::size_t added = source.added_lines();
+    if (diagnostic.line <= added)
+        return {at("<defines>", diagnostic.line), line_of(source.text(), diagnostic.line)};
+    const std::size_t own = std::min(diagnostic.line - added, source.own_lines());
+    return {at(source.name(), own), line_of(source.text(), added + own)};
 }
 
 }  // namespace
@@ -108,6 +113,8 @@ std::string translate_log(std::string_view log, const Source& source) {
         const bool echo = (!shown.empty() && line.ends_with(shown)) ||
                           line.find_first_not_of(" ^~|") == std::string_view::npos;
         if (const auto diagnostic = parse_diagnostic(line)) {
+            if (diagnostic->line == 0 && diagnostic->message.find("error") == std::string::npos)
+                continue;  // Intel's remarks
             const Place place = place_of(*diagnostic, source);
             text += fmt::format("{}: {}\n", place.name, diagnostic->message);
             shown = trim(place.line);

@@ -18,6 +18,18 @@ constexpr std::uint64_t least_guard = 64 << 10;
 constexpr std::uint64_t largest_guard = 64 << 20;
 constexpr std::uint64_t chunk_bytes = 1 << 20;
 
+/// What the guards hold. Only a write that changes them shows, and `min` or `max` leaves any one value as it
+/// is.
+enum class Guard : std::uint8_t { poison, low, high };
+
+std::uint64_t guard_word(Guard guard, DType dtype, std::size_t index) {
+    // Each array has its own poison, or copying one guard to another would go unseen.
+    if (guard == Guard::poison) return poison_word(dtype, 1 + index);
+    const DType lane = dtype.scalar();
+    const std::uint64_t low = lane.is_float() ? 0xFE : (lane.is_signed() ? 0x80 : 0);
+    return (guard == Guard::low ? low : 0x7E) * 0x0101010101010101;
+}
+
 struct Member {
     std::size_t index;
     ByteRange range;
@@ -69,8 +81,9 @@ std::vector<Region> find_regions(const UserKernel& kernel, std::span<const Arg> 
 
 class GuardedLaunch {
 public:
-    GuardedLaunch(const UserKernel& kernel, std::span<const Arg> args)
-        : kernel_(kernel),
+    GuardedLaunch(const UserKernel& kernel, std::span<const Arg> args, Guard guard)
+        : guard_(guard),
+          kernel_(kernel),
           queue_(kernel.context.queue()),
           args_(args),
           regions_(find_regions(kernel, args)) {}
@@ -85,6 +98,9 @@ public:
 
         for (const Region& region : regions_) inspect(region);
         if (!findings_.empty()) throw CheckError(fmt::format("{}", fmt::join(findings_, "\n")));
+    }
+
+    void write_back() {
         for (const Region& region : regions_) {
             for (const Member& member : region.members) {
                 if (member.written)
@@ -92,7 +108,6 @@ public:
                                 member.range.begin);
             }
         }
-        queue_.finish();
     }
 
 private:
@@ -110,8 +125,7 @@ private:
         const std::uint64_t room = (context.info().max_allocation - region.range.size()) / 2;
         const std::uint64_t guard = std::min(std::clamp(wanted, least_guard, largest_guard), room - room / 8);
         region.guard = std::max(guard / context.alignment(), std::uint64_t{1}) * context.alignment();
-        // Each has its own pattern, or copying one guard to another would go unseen.
-        region.poison = poison_word(item_type(first), 1 + first.index);
+        region.poison = guard_word(guard_, item_type(first), first.index);
         region.copy = context.pool().allocate(region.end());
         queue_.fill(region.copy.get(), {0, region.end()}, region.poison);
         queue_.copy(region.origin, region.range, region.copy.get(), region.guard);
@@ -194,6 +208,7 @@ private:
             member.index + 1, kernel_.signature.parameters[member.index].name, fault));
     }
 
+    Guard guard_;
     const UserKernel& kernel_;
     Queue& queue_;
     std::span<const Arg> args_;
@@ -206,7 +221,20 @@ private:
 
 void run_guarded(const UserKernel& kernel, Launch& launch, const RangeData& range, std::span<const Arg> args,
                  double* seconds) {
-    GuardedLaunch(kernel, args).run(launch, range, seconds);
+    GuardedLaunch real(kernel, args, Guard::poison);
+    real.run(launch, range, seconds);
+    // Only the copies have changed, so the kernel can run again, unless it prints or writes an image.
+    const auto& parameters = kernel.signature.parameters;
+    const auto writes_image = [](const Parameter& p) {
+        return p.kind == ParameterKind::image && !p.is_const;
+    };
+    if (!kernel.source->mentions("printf") &&
+        std::none_of(parameters.begin(), parameters.end(), writes_image)) {
+        for (const Guard guard : {Guard::low, Guard::high})
+            GuardedLaunch(kernel, args, guard).run(launch, range, nullptr);
+    }
+    real.write_back();
+    kernel.context.queue().finish();  // PoCL 7.1 aborts if sub-buffers go while their parent is in use
 }
 
 }  // namespace clave::detail

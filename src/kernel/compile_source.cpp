@@ -4,6 +4,7 @@
 
 #include "array/storage.hpp"
 #include "core/fail.hpp"
+#include "core/text.hpp"
 #include "kernel/build_log.hpp"
 #include "runtime/disk_cache.hpp"
 
@@ -63,33 +64,69 @@ Compiled compile_source(Context& context, const Source& source) {
     return compiled;
 }
 
-Answers ask_compiler(const Device& device, const Source& source, const std::string& preamble,
+Answers ask_compiler(const Device& device, const Source& source, const std::string& text,
                      std::span<const std::string> questions, bool cached) {
     cached = cached && !source.fingerprint().empty();
     Context& context = context_of(device, "build");
-    std::string probe = preamble + "__kernel void clave_probe(__global unsigned long* clave_answers) {\n";
+    std::string probe =
+        no_warnings + text + "__kernel void clave_probe(__global unsigned long* clave_answers) {\n";
     for (const std::string& question : questions) probe += fmt::format("*clave_answers++ = {};\n", question);
     probe += "}\n";
 
     Answers answers{std::vector<std::uint64_t>(questions.size()), {}};
     const std::size_t bytes = questions.size() * sizeof(std::uint64_t);
     const std::string key = cache_key(context, {"answers", source.fingerprint(), probe});
-    if (const auto entry = cached ? load_entry(key) : std::nullopt; entry && entry->facts.size() == bytes) {
-        std::memcpy(answers.values.data(), entry->facts.data(), bytes);
+    if (auto entry = cached ? load_entry(key) : std::nullopt) {
+        if (entry->binary.size() != bytes) return {{}, std::move(entry->facts)};
+        std::memcpy(answers.values.data(), entry->binary.data(), bytes);
         return answers;
     }
 
-    const Compiled compiled =
-        compile(context, no_warnings + source.text() + probe, DriverOptions(context, source).text);
-    if (!compiled.program) return {{}, compiled.log};
+    const Compiled compiled = compile(context, probe, DriverOptions(context, source).text);
+    if (!source.headers_are_unchanged()) {
+        fail("{}: a header has changed or gone since the program was built; build it again", source.name());
+    }
+    if (!compiled.program) {
+        // Any other failure may be the machine's, and pass.
+        if (cached && compiled.log.find("no member named") != std::string::npos)
+            store_entry(key, {compiled.log, {}});
+        return {{}, compiled.log};
+    }
     auto results = Array<std::uint64_t>::uninitialized(device, questions.size());
     NativeKernel kernel(context, compiled.program.get(), "clave_probe");
     Launch(kernel).arg(storage_of(results, "build").buffer("build", Use::write)).run(1, 1);
     results.copy_to(answers.values);
-    if (cached && source.headers_are_unchanged()) {
-        store_entry(key, {{reinterpret_cast<const char*>(answers.values.data()), bytes}, {}});
-    }
+    if (cached) store_entry(key, {{}, {reinterpret_cast<const char*>(answers.values.data()), bytes}});
     return answers;
+}
+
+// Each branch defines a macro of its own, and the compiler is asked which are defined.
+std::string live_text(const Device& device, const Source& source) {
+    std::string code = without_comments(source.text());
+    std::string marked;
+    std::string defaults;
+    std::vector<std::string> questions{"1"};
+    std::vector<std::size_t> open{0};
+    std::vector<std::pair<std::string_view, std::size_t>> lines;
+    for (std::string_view rest = code; !rest.empty();) {
+        const std::string_view line = take_line(rest);
+        marked += lines.emplace_back(line, open.back()).first;
+        const std::string_view directive = trim(line).starts_with('#') ? trim(trim(line).substr(1)) : "";
+        if (open.size() > 1 && (directive.starts_with("el") || directive.starts_with("endif")))
+            open.pop_back();
+        if (!directive.starts_with("if") && !directive.starts_with("el")) continue;
+        open.push_back(questions.size());
+        const std::string& macro = questions.emplace_back(fmt::format("CLAVE_BRANCH_{}", open.back()));
+        marked += fmt::format("#define {} 1\n", macro);
+        defaults += fmt::format("#ifndef {0}\n#define {0} 0\n#endif\n", macro);
+    }
+    const auto live = questions.size() > 1
+                          ? ask_compiler(device, source, marked + defaults, questions, true).values
+                          : std::vector<std::uint64_t>();
+    if (live.empty()) return code;
+    std::string text;
+    for (const auto& [line, branch] : lines) text += live[branch] != 0 ? line : "";
+    return text;
 }
 
 }  // namespace clave::detail

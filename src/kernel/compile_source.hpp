@@ -20,9 +20,12 @@ struct Answers {
     std::string log;
 };
 
-/// The values of constant expressions, such as `sizeof(Body)`, as they would be after the source and
-/// `preamble`.
-Answers ask_compiler(const Device& device, const Source& source, const std::string& preamble,
+/// The values of constant expressions, such as `sizeof(Body)`, after `text`, which starts as the source's
+/// does.
+Answers ask_compiler(const Device& device, const Source& source, const std::string& text,
                      std::span<const std::string> questions, bool cached);
+
+/// The main source without comments, and without the lines that an `#if` leaves out.
+std::string live_text(const Device& device, const Source& source);
 
 }  // namespace clave::detail

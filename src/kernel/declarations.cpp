@@ -81,8 +81,8 @@ std::optional<ScalarType> pixel_type_of(std::string_view function) {
 
 }  // namespace
 
-Declarations::Declarations(const Source& source) {
-    texts_.push_back(without_comments(source.text()));
+Declarations::Declarations(const Source& source, std::string main) {
+    texts_.push_back(std::move(main));
     for (const auto& [path, text] : source.headers()) texts_.push_back(without_comments(text));
     for (const std::string& text : texts_) add_tokens(text);
 
@@ -108,7 +108,7 @@ Declarations::Declarations(const Source& source) {
         } else if (std::vector<Declared> names;
                    tokens_[i] == "typedef" && read_declaration(take_until(rest, ";"), names)) {
             for (const Declared& name : names) {
-                if (name.rank == 0) meanings_.emplace(name.name, name.type);
+                meanings_.emplace(name.name, Type{name.type.name, name.type.body, name.rank});
             }
         }
     }
@@ -143,8 +143,10 @@ std::vector<Declarations::Type> Declarations::meanings_of(const Type& type) cons
     std::set<std::string> seen;
     for (std::size_t i = 0; i < meanings.size(); ++i) {
         if (meanings[i].body || !seen.insert(meanings[i].name).second) continue;
-        for (auto [next, end] = meanings_.equal_range(meanings[i].name); next != end; ++next)
+        for (auto [next, end] = meanings_.equal_range(meanings[i].name); next != end; ++next) {
             meanings.push_back(next->second);
+            meanings.back().rank += meanings[i].rank;
+        }
     }
     return meanings;
 }
@@ -163,10 +165,26 @@ Declarations::Members Declarations::members_of(const Type& type) const {
         }
     }
     members.complete = members.complete && understood;
-    std::set<std::string_view> names;
-    std::erase_if(members.list,
-                  [&names](const Declared& member) { return !names.insert(member.name).second; });
+
+    // Of a member that is declared twice, fewer subscripts are right for both.
+    std::map<std::string_view, int> ranks;
+    for (const Declared& member : members.list) {
+        const int rank = member.rank + array_rank(member.type);
+        int& least = ranks.try_emplace(member.name, rank).first->second;
+        least = std::min(least, rank);
+    }
+    for (Declared& member : members.list) member.rank = ranks[member.name];
+    std::erase_if(members.list, [&ranks](const Declared& member) { return ranks.erase(member.name) == 0; });
     return members;
+}
+
+int Declarations::array_rank(const Type& type) const {
+    std::optional<int> least;
+    for (const Type& meaning : meanings_of(type)) {
+        if (meaning.body || !meanings_.contains(meaning.name))
+            least = std::min(least.value_or(meaning.rank), meaning.rank);
+    }
+    return least.value_or(0);
 }
 
 std::string Declarations::opaque_type(const std::string& name) const {

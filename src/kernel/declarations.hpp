@@ -15,8 +15,8 @@
 namespace clave::detail {
 
 /// What no driver reports, read from a source's text: the names of a struct's members, and how a kernel uses
-/// an image. Macros are not expanded and both sides of an `#if` are read, so the compiler must confirm each
-/// member.
+/// an image. Macros are not expanded and both sides of a header's `#if` are read, so the compiler must
+/// confirm each member.
 class Declarations {
 public:
     using Tokens = std::span<const std::string_view>;
@@ -25,6 +25,7 @@ public:
     struct Type {
         std::string name;
         std::optional<Tokens> body{};
+        int rank = 0;  ///< of the array of these that a typedef names
     };
     struct Declared {
         std::string_view name;
@@ -36,11 +37,14 @@ public:
         bool complete = false;  ///< a definition was found, and all of it understood
     };
 
-    explicit Declarations(const Source& source);
+    /// `main` is the main source without comments.
+    Declarations(const Source& source, std::string main);
     Declarations(const Declarations&) = delete;
     Declarations& operator=(const Declarations&) = delete;
 
     Members members_of(const Type& type) const;
+    /// How many subscripts a typedef of an array takes. Of several definitions, the fewest.
+    int array_rank(const Type& type) const;
     /// What a name stands for, if it is a typedef of one image type or of `sampler_t`; else the name itself.
     std::string opaque_type(const std::string& name) const;
     /// float32, int32 or uint32, if the text shows that the kernel reads or writes the image in that one way.

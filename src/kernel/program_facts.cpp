@@ -20,10 +20,11 @@ DType decode_dtype(const json& value) {
 json encode(const Signature& signature) {
     json parameters = json::array();
     for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
-        const auto& [name, type_name, kind, dtype, has_dtype, is_const, dimensions] = signature.parameters[i];
-        const auto& [spelling, part] = signature.types[i];
+        const auto& [name, type_name, kind, dtype, has_dtype, is_const, dimensions, is_half] =
+            signature.parameters[i];
+        const auto& [spelling, item, part] = signature.types[i];
         parameters.push_back({name, type_name, kind, encode(dtype), has_dtype, is_const, spelling,
-                              part ? encode(*part) : json(), dimensions});
+                              part ? encode(*part) : json(), dimensions, is_half, item});
     }
     const auto& [local, own, largest, multiple, required] = signature.resources;
     return {signature.name, parameters, local, own, largest, multiple, required};
@@ -34,9 +35,10 @@ Signature decode_signature(const json& value) {
         value.at(0), {}, {}, {value.at(2), value.at(3), value.at(4), value.at(5), value.at(6)}};
     for (const json& item : value.at(1)) {
         signature.parameters.push_back({item.at(0), item.at(1), item.at(2), decode_dtype(item.at(3)),
-                                        item.at(4), item.at(5), item.at(8)});
+                                        item.at(4), item.at(5), item.at(8), item.at(9)});
         signature.types.push_back(
-            {item.at(6), item.at(7).is_null() ? std::nullopt : std::optional(decode_dtype(item.at(7)))});
+            {item.at(6), item.at(10),
+             item.at(7).is_null() ? std::nullopt : std::optional(decode_dtype(item.at(7)))});
     }
     return signature;
 }

@@ -2,10 +2,11 @@
 
 #include "core/text.hpp"
 #include "core/types.hpp"
+#include "kernel/compile_source.hpp"
 #include "kernel/declarations.hpp"
 #include "kernel/type_probe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -24,14 +25,21 @@ std::string bare_type(std::string_view name) {
 /// Reads the source's text only if some parameter needs it.
 class LazyDeclarations {
 public:
-    explicit LazyDeclarations(const Source& source) : source_(source) {}
+    LazyDeclarations(const Device& device, const Source& source) : device_(device), source_(source) {}
+
     const Declarations* operator->() {
-        return declarations_ ? &*declarations_ : &declarations_.emplace(source_);
+        return all_ ? &*all_ : &all_.emplace(source_, without_comments(source_.text()));
+    }
+    /// Without what an `#if` leaves out, which may take a build.
+    const Declarations& live() {
+        return live_ ? *live_ : live_.emplace(source_, live_text(device_, source_));
     }
 
 private:
+    const Device& device_;
     const Source& source_;
-    std::optional<Declarations> declarations_;
+    std::optional<Declarations> all_;
+    std::optional<Declarations> live_;
 };
 
 /// Adds a parameter, but for the dtype of a value or a pointee.
@@ -53,7 +61,9 @@ void read_parameter(cl_kernel kernel, cl_uint index, Signature& signature, LazyD
         const std::string kind = declarations->opaque_type(type);
         if (kind == "image1d_t" || kind == "image2d_t" || kind == "image3d_t")
             parameter.image_dimensions = kind[5] - '0';
-        if (const auto pixel = declarations->pixel_type(signature.name, parameter.name)) {
+        auto pixel = declarations->pixel_type(signature.name, parameter.name);
+        if (!pixel) pixel = declarations.live().pixel_type(signature.name, parameter.name);
+        if (pixel) {
             parameter.dtype = *pixel;
             parameter.has_dtype = true;
         }
@@ -114,7 +124,7 @@ std::vector<Signature> read_signatures(const Device& device, const Source& sourc
     if (query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0) return {};
     const std::string kernels = query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
     std::vector<Signature> signatures;
-    LazyDeclarations declarations(source);
+    LazyDeclarations declarations(device, source);
     for (const std::string_view name : split(kernels, ";")) {
         const NativeKernel kernel(context, program, std::string(name));
         Signature signature{kernel.name(), {}, {}, read_resources(kernel.handle(), context.device())};
@@ -124,16 +134,22 @@ std::vector<Signature> read_signatures(const Device& device, const Source& sourc
     }
 
     std::set<std::string> names;
-    for_each_typed_parameter(signatures, [&](const Parameter& /*parameter*/, const ParameterType& type) {
-        names.insert({type.name, innermost_type(type.name)});
+    for_each_typed_parameter(signatures, [&](const Parameter& /*parameter*/, ParameterType& type) {
+        type.item = innermost_type(type.name);
+        if (const int rank = opencl_type(type.item) ? 0 : declarations->array_rank({type.item}); rank > 0) {
+            type.item = fmt::format("__typeof__((*({}*)0){})", type.item,
+                                    fmt::join(std::vector<std::string>(rank, "[0]"), ""));
+        }
+        names.insert({type.name, type.item});
     });
     const auto resolved = resolve_types(device, source, names);
     for_each_typed_parameter(signatures, [&](Parameter& parameter, ParameterType& type) {
         const auto found = resolved.find(type.name);
-        const auto innermost = resolved.find(innermost_type(type.name));
+        const auto innermost = resolved.find(type.item);
         parameter.has_dtype = found != resolved.end() && innermost != resolved.end();
         if (!parameter.has_dtype) return;
         parameter.dtype = found->second.dtype;
+        parameter.is_half = innermost->second.is_half;
         type.part = innermost == found ? found->second.part : innermost->second.dtype;
     });
     return signatures;

@@ -16,7 +16,9 @@ namespace clave::detail {
 struct ParameterType {
     /// The value's or pointee's type as the source spells it.
     std::string name;
-    /// For a pointer to vectors or to arrays, the type of their parts, an array of which may stand in.
+    /// The same, or an array's innermost item, in a form that the compiler takes.
+    std::string item;
+    /// For a pointer to vectors, arrays or enums, the type of their parts, an array of which may stand in.
     std::optional<DType> part;
 };
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <optional>
 #include <random>
+#include <set>
 
 namespace clave::detail {
 namespace {
@@ -17,10 +18,18 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t largest_source = 64 << 20;
+constexpr const char* unnamed = "<source>";
 
 /// A define goes into the source rather than the options, where a space would end it.
 std::string define_line(const Define& define) {
-    if (!is_identifier(define.name)) fail("build: '{}' is not a name for a macro", excerpt(define.name));
+    // A macro may have parameters.
+    const std::string_view name = std::string_view(define.name).substr(0, define.name.find('('));
+    const std::string_view list = std::string_view(define.name).substr(name.size());
+    const auto is_listed = [](char c) { return is_name_char(c) || c == ',' || c == ' ' || c == '.'; };
+    const bool plain_list =
+        list.empty() || (list.ends_with(')') && std::all_of(list.begin() + 1, list.end() - 1, is_listed));
+    if (!is_identifier(name) || !plain_list)
+        fail("build: '{}' is not a name for a macro", excerpt(define.name));
     const std::string_view value = trim(define.value);
     if (value.find_first_of(std::string_view("\n\r\0", 3)) != std::string_view::npos ||
         value.ends_with('\\') || value.ends_with("?\?/") || value.find("/*") != std::string_view::npos) {
@@ -34,6 +43,12 @@ std::string read_header(const fs::path& path) {
     InputFile file(path.string());
     require_source_size(file.path(), file.remaining());
     return file.read(file.remaining());
+}
+
+/// Whether the current folder has another header of this name.
+bool is_hidden(const fs::path& meant, std::string_view name) {
+    std::error_code error;
+    return fs::is_regular_file(name, error) && !fs::equivalent(name, meant, error);
 }
 
 /// The name in an `#include` line. Sets `opaque` if a macro gives it.
@@ -112,7 +127,7 @@ std::string without_comments(std::string_view text) {
 }
 
 Source::Source(std::string_view text, const std::string& path, const BuildOptions& options)
-    : name_(path.empty() ? "<source>" : path) {
+    : name_(path.empty() ? unnamed : path) {
     if (text.find('\0') != std::string_view::npos) {
         fail<BuildError>("{}: the source holds zero bytes, so it is not text or is UTF-16; save it as UTF-8",
                          name_);
@@ -121,8 +136,6 @@ Source::Source(std::string_view text, const std::string& path, const BuildOption
     for (const DType dtype : options.structs) text_ += opencl_definition(dtype);
     for (const Define& define : options.defines) text_ += define_line(define);
     added_lines_ = static_cast<std::size_t>(std::count(text_.begin(), text_.end(), '\n'));
-    text_ += without_bom(text);
-    text_ += "\n\n";
     read_flags(options.flags);
 
     std::error_code error;
@@ -132,7 +145,35 @@ Source::Source(std::string_view text, const std::string& path, const BuildOption
             fail<FileError>("build: there is no include folder '{}'", folder);
         folders_.push_back(fs::absolute(folder, error));
     }
-    find_headers();
+    add_text(without_bom(text));
+    find_headers(path.empty() ? "." : folders_.front());
+}
+
+/// The header that a name means by the rules of C: beside the file that names it, or in the first folder to
+/// have it.
+std::optional<fs::path> Source::meant_header(const fs::path& own_folder, std::string_view name) const {
+    for (std::size_t i = 0; i <= folders_.size(); ++i) {
+        const fs::path candidate = (i == 0 ? own_folder : folders_[i - 1]) / name;
+        if (std::error_code error; fs::is_regular_file(candidate, error)) return candidate;
+    }
+    return std::nullopt;
+}
+
+// Drivers take the main source for a file in the current folder, so a header there would hide the one that is
+// meant.
+void Source::add_text(std::string_view text) {
+    for (bool opaque = false; !text.empty(); ++own_lines_) {
+        const std::string_view line = take_line(text);
+        const auto name = name_ != unnamed ? included_name(line, opaque) : std::nullopt;
+        const auto meant = name ? meant_header(folders_.front(), *name) : std::nullopt;
+        if (!meant || !is_hidden(*meant, *name) ||
+            meant->native().find_first_of("\"<>\r\n") != std::string::npos) {
+            text_ += line;
+            continue;
+        }
+        text_.append(line.begin(), name->begin()).append(meant->native()).append(name->end(), line.end());
+    }
+    text_ += "\n\n";
 }
 
 void Source::read_flags(const std::vector<std::string>& flags) {
@@ -151,12 +192,14 @@ void Source::read_flags(const std::vector<std::string>& flags) {
 }
 
 // Reading more headers than the preprocessor will is harmless.
-void Source::find_headers() {
+void Source::find_headers(const fs::path& main_folder) {
     std::vector<fs::path> folders = folders_;
     folders.emplace_back(".");  // some drivers look here unasked
     bool opaque = flags_.find(" -i") != std::string::npos || looks_outside(flags_);  // -isystem and its kin
     std::string found;                                                               // where each name led
-    std::vector<std::pair<fs::path, std::string_view>> pending{{folders.front(), text_}};
+    std::vector<std::pair<fs::path, std::string_view>> pending{{main_folder, text_}};
+    std::set<std::pair<fs::path, fs::path>>
+        scanned;  // a linked header finds other neighbours from each folder
     while (!pending.empty()) {
         const fs::path own_folder = std::move(pending.back().first);
         const std::string code = without_comments(pending.back().second);
@@ -164,14 +207,22 @@ void Source::find_headers() {
         opaque = opaque || looks_outside(code);
         for (std::string_view rest = code; !rest.empty();) {
             const auto name = included_name(take_line(rest), opaque);
+            if (const auto meant = name ? meant_header(own_folder, *name) : std::nullopt;
+                meant && *meant != own_folder / *name && is_hidden(*meant, *name)) {
+                fail<BuildError>(
+                    "{}: '{}' is in the current folder too, which some drivers would take for '{}'; rename "
+                    "one, or work from another folder",
+                    name_, *name, meant->string());
+            }
             for (std::size_t i = 0; name && i <= folders.size(); ++i) {
                 std::error_code error;
                 const fs::path candidate = (i == 0 ? own_folder : folders[i - 1]) / *name;
                 const fs::path header = fs::canonical(candidate, error);
                 if (error || !fs::is_regular_file(header, error)) continue;
                 found += fmt::format("{} {}{}", i, header.string(), '\0');
-                if (!headers_.contains(header)) {
-                    pending.emplace_back(candidate.parent_path(), headers_[header] = read_header(header));
+                if (!headers_.contains(header)) headers_[header] = read_header(header);
+                if (scanned.emplace(header, fs::canonical(candidate.parent_path(), error)).second) {
+                    pending.emplace_back(candidate.parent_path(), headers_[header]);
                 }
             }
         }
@@ -191,6 +242,11 @@ void Source::find_headers() {
     const std::string lines = std::to_string(added_lines_);  // the log's line numbers follow from it
     parts.emplace_back(lines);
     fingerprint_ = digest(parts);
+}
+
+bool Source::mentions(std::string_view word) const {
+    const auto has = [word](const auto& header) { return header.second.find(word) != std::string::npos; };
+    return text_.find(word) != std::string::npos || std::any_of(headers_.begin(), headers_.end(), has);
 }
 
 bool Source::headers_are_unchanged() const {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,7 @@ public:
     /// The defines and structs, and then the user's text.
     const std::string& text() const { return text_; }
     std::size_t added_lines() const { return added_lines_; }
+    std::size_t own_lines() const { return own_lines_; }
     /// The compiler's options, except for the include folders.
     const std::string& flags() const { return flags_; }
     const std::vector<std::filesystem::path>& folders() const { return folders_; }
@@ -39,14 +41,20 @@ public:
     /// macro names a header.
     const std::string& fingerprint() const { return fingerprint_; }
     bool headers_are_unchanged() const;
+    /// Whether the text or a header holds this word anywhere.
+    bool mentions(std::string_view word) const;
 
 private:
     void read_flags(const std::vector<std::string>& flags);
-    void find_headers();
+    std::optional<std::filesystem::path> meant_header(const std::filesystem::path& own_folder,
+                                                      std::string_view name) const;
+    void add_text(std::string_view text);
+    void find_headers(const std::filesystem::path& main_folder);
 
     std::string name_;
     std::string text_;
     std::size_t added_lines_ = 0;
+    std::size_t own_lines_ = 0;
     std::string flags_;
     std::vector<std::filesystem::path> folders_;
     std::map<std::filesystem::path, std::string> headers_;

@@ -23,6 +23,17 @@ ResolvedType builtin_type(DType dtype) {
     return {dtype, dtype.scalar()};
 }
 
+/// The type of a name that needs no question.
+std::optional<ResolvedType> builtin_type(std::string name) {
+    if (name.starts_with("atomic_")) name.erase(0, name.find('_') + 1);
+    const bool is_half = name.starts_with("half");
+    const std::optional<DType> dtype = opencl_type(is_half ? "ushort" + name.substr(4) : name);
+    if (!dtype) return std::nullopt;
+    ResolvedType type = builtin_type(*dtype);
+    type.is_half = is_half;
+    return type;
+}
+
 /// Questions to the device's compiler, asked together, whose answers are then taken in the same order.
 class Probe {
 public:
@@ -36,18 +47,30 @@ public:
                 known_.push_back({opencl_name(scalar, lanes), DType::vector(scalar, lanes)});
             }
         }
+        if (!device.info().has_extension("cl_khr_fp16")) return;
+        for (const int lanes : {2, 3, 4, 8, 16})
+            known_.push_back({fmt::format("half{}", lanes), DType::vector(ScalarType::uint16, lanes)});
     }
 
     void ask(std::string question) { questions_.push_back(std::move(question)); }
-    /// A type's size, which known type it is, and which it is an array of.
+    /// A type's size, which known type it is, which it is an array of, and whether it is a plain 32-bit
+    /// integer: those match an enum, and no two enums match.
     void ask_type(const std::string& type) {
-        ask(fmt::format("sizeof({})", type));
-        ask(fmt::format("CLAVE_WHICH({}, )", type));
-        ask(fmt::format("CLAVE_WHICH({}, [])", type));
+        const std::string name = fmt::format("clave_type{}", questions_.size());
+        typedefs_ += fmt::format("typedef __typeof__({}) {};\n", type, name);
+        ask(fmt::format("sizeof({})", name));
+        ask(fmt::format("CLAVE_WHICH({}, )", name));
+        ask(fmt::format("CLAVE_WHICH({}, [])", name));
+        ask(
+            fmt::format("__builtin_types_compatible_p({0}, enum clave_unsigned) || "
+                        "__builtin_types_compatible_p({0}, enum clave_signed)",
+                        name));
     }
 
     bool run(bool cached) {
-        std::string preamble;
+        std::string preamble =
+            source_.text() + typedefs_ +
+            "enum clave_unsigned { clave_one = 1 };\nenum clave_signed { clave_minus = -1 };\n";
         std::string which = "0";
         for (std::size_t i = 0; i < known_.size(); ++i) {
             if (known_[i].dtype.is_float())
@@ -66,8 +89,13 @@ public:
         const std::uint64_t size = take();
         const std::uint64_t itself = take();
         const std::uint64_t item = take();
-        if (itself != 0 && known_.at(itself - 1).dtype.size() == size)
-            return builtin_type(known_[itself - 1].dtype);
+        const bool is_plain = take() != 0;
+        if (itself != 0 && known_.at(itself - 1).dtype.size() == size) {
+            const auto& [name, dtype] = known_[itself - 1];
+            if (dtype.is_integer() && size == 4 && !is_plain)
+                return ResolvedType{dtype, integer_type(size, !dtype.is_signed())};
+            return builtin_type(name).value_or(builtin_type(dtype));
+        }
         if (size == 0) return std::nullopt;
         return ResolvedType{DType::structure(size),
                             item != 0 ? std::optional(known_.at(item - 1).dtype) : std::nullopt};
@@ -81,7 +109,9 @@ private:
 
     const Device& device_;
     const Source& source_;
-    std::vector<Candidate> known_{{"signed char", ScalarType::int8}, {"bool", ScalarType::boolean}};
+    std::vector<Candidate> known_{
+        {"signed char", ScalarType::int8}, {"bool", ScalarType::boolean}, {"half", ScalarType::uint16}};
+    std::string typedefs_;
     std::vector<std::string> questions_;
     Answers answers_;
     std::size_t next_ = 0;
@@ -106,11 +136,13 @@ void resolve(const Device& device, const Source& source, std::span<const std::st
 class FieldFinder {
 public:
     FieldFinder(const Device& device, const Source& source)
-        : device_(device), source_(source), declarations_(source) {}
+        : device_(device), source_(source), declarations_(source, live_text(device, source)) {}
 
     /// `spelling` is how the compiler is told the type, and `declared` how the text does.
     DType describe(const std::string& spelling, const Declarations::Type& declared, DType bare, DType hint,
-                   int depth = 0) const {
+                   int depth = 0) {
+        const auto known = found_.find(declared.name);
+        if (known != found_.end() && known->second == bare) return known->second;
         Declarations::Members members = declarations_.members_of(declared);
         if (!members.complete) {
             members.list.clear();
@@ -131,7 +163,10 @@ public:
                     if (auto field = take_field(probe, spelling, member, hint, depth))
                         fields.push_back(*field);
                 }
-                return overlap(fields) ? bare : DType::structure(bare.size(), short_name(declared), fields);
+                const DType dtype =
+                    overlap(fields) ? bare : DType::structure(bare.size(), short_name(declared), fields);
+                if (members.complete && !declared.body) found_[declared.name] = dtype;
+                return dtype;
             }
             // The text may have had a member on the other side of an #if.
             const auto is_absent = [&](const Declarations::Declared& member) {
@@ -173,7 +208,7 @@ private:
     }
 
     std::optional<Field> take_field(Probe& probe, const std::string& spelling,
-                                    const Declarations::Declared& member, DType hint, int depth) const {
+                                    const Declarations::Declared& member, DType hint, int depth) {
         const std::uint64_t offset = probe.take();
         std::vector<std::uint64_t> extents(static_cast<std::size_t>(member.rank) + 1);
         for (std::uint64_t& size : extents) size = probe.take();
@@ -198,6 +233,7 @@ private:
     const Device& device_;
     const Source& source_;
     Declarations declarations_;
+    std::map<std::string, DType> found_;  ///< each takes a build
 };
 
 }  // namespace
@@ -206,9 +242,8 @@ Types resolve_types(const Device& device, const Source& source, const std::set<s
     Types types;
     std::vector<std::string> unknown;
     for (const std::string& name : names) {
-        // A half has no host type, so its bits stand for it.
-        if (const auto dtype = opencl_type(name == "half" ? "ushort" : name)) {
-            types[name] = builtin_type(*dtype);
+        if (const auto type = builtin_type(name)) {
+            types[name] = *type;
         } else if (name != "void") {
             unknown.push_back(name);
         }
@@ -217,9 +252,9 @@ Types resolve_types(const Device& device, const Source& source, const std::set<s
     return types;
 }
 
-DType describe_struct(const Device& device, const Source& source, const std::string& name, DType bare,
-                      DType hint) {
-    return FieldFinder(device, source).describe(name, {name}, bare, hint);
+DType describe_struct(const Device& device, const Source& source, const std::string& spelling,
+                      const std::string& name, DType bare, DType hint) {
+    return FieldFinder(device, source).describe(spelling, {name}, bare, hint);
 }
 
 }  // namespace clave::detail

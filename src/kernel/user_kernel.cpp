@@ -12,7 +12,7 @@ DType UserKernel::described_type(std::size_t index, DType hint) {
     const auto describe = [&](DType names) {
         DType item = type.part.value_or(dtype);
         if (item.scalar() == ScalarType::structure)
-            item = describe_struct(device, *source, innermost_type(type.name), item, names);
+            item = describe_struct(device, *source, type.item, innermost_type(type.name), item, names);
         if (!type.part) return item;
         const Field array{"items", item, 0, dtype.size() / item.size()};
         return DType::structure(dtype.size(), "", {&array, 1});

@@ -51,7 +51,11 @@ std::uint64_t cache_limit() {
     std::uint32_t count = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
     constexpr std::array<std::string_view, 4> units{"", "k", "m", "g"};
-    const auto* unit = std::find(units.begin(), units.end(), lower_case(end));
+    const std::string suffix = lower_case(trim(end));
+    const auto* unit = std::find_if(units.begin(), units.end(), [&](std::string_view letter) {
+        const std::string_view rest = std::string_view(suffix).substr(std::min(letter.size(), suffix.size()));
+        return suffix.starts_with(letter) && (rest.empty() || rest == "b" || rest == "ib");
+    });
     if (error != std::errc() || unit == units.end()) {
         fail("CLAVE_CACHE_SIZE='{}' is not a size; write it as 500M or 2G, or 0 for no cache", excerpt(text));
     }

@@ -122,3 +122,16 @@ def test_settings() -> None:
     assert "/h/.cache/clave\n" in clave("cache", CLAVE_CACHE_DIR="", XDG_CACHE_HOME="relative", HOME="/h")
     assert "2048.00 MiB" in clave("cache", CLAVE_CACHE_SIZE="2G")
     assert "CLAVE_CACHE_SIZE='lots'" in refusal("cache", CLAVE_CACHE_SIZE="lots")
+
+
+def test_a_linked_header_has_the_neighbours_of_each_link() -> None:
+    Path("body.h").write_text('#include "own.h"\n')
+    for folder in map(Path, "ab"):
+        folder.mkdir()
+        (folder / "body.h").symlink_to("../body.h")
+        (folder / "own.h").write_text("+ 1\n")
+    Path("k.cl").write_text('kernel void k(global int* n) { *n = 0\n#include "a/body.h"\n#include "b/body.h"\n; }')
+    command = ("run", "k.cl", "--global", "1", "n=[0]", "--print", "n")
+    clave(*command)
+    Path("b/own.h").write_text("+ 20\n")
+    assert clave(*command) == clave(*command, CLAVE_CACHE_SIZE="0")

@@ -188,3 +188,22 @@ def test_a_crash_is_explained() -> None:
 def test_mistakes_are_named(file: Path, change: dict[str, str], causes: list[str]) -> None:
     message = refusal("run", file, *(change.get(word, word) for word in ADD))
     assert all(cause in message for cause in causes), message
+
+
+def test_a_header_in_the_current_folder_hides_nothing() -> None:
+    Path("kernels/more").mkdir(parents=True)
+    Path("config.h").write_text("#define K(x) 2\n")
+    Path("kernels/config.h").write_text("#define K(x) x\n")
+    Path("kernels/k.cl").write_text('#include "config.h"\nkernel void k(global int* a) { a[0] = F(1); }')
+    command = ("run", "kernels/k.cl", "--global", "1", "a=[0]", "--print", "a", "-D", "F(x)=K(x)")
+    assert clave(*command) == "1\n"
+    Path("kernels/more/deep.h").write_text("#include <config.h>\n")
+    Path("kernels/k.cl").write_text('#include "more/deep.h"\n')
+    assert "'config.h' is in the current folder too" in refusal(*command)
+
+
+def test_numbers_are_never_taken_for_bytes(file: Path) -> None:
+    Path("k.cl").write_text("typedef union { float f; int i; } U;\nkernel void k(global U* u) { u->i = 258; }")
+    assert clave("run", "k.cl", "--global", "1", "u=zeros(1)", "--print", "u") == "2 1 0 0\n"
+    assert "union" in refusal("run", "k.cl", "--global", "1", "u=[1,2,3,4]")
+    assert "(4, 3)" in refusal("run", file, "shift", "--global", "3", "by=[1,2,3,4]", "w=null", "v=iota(4,3)")

@@ -20,6 +20,8 @@ TEST(Build, ErrorsStandAtTheUsersLine) {
         {path + ":2:8: error", path + ":3:9: error", "\td[0] = oops;\n    \t       ^", "kernel void"}));
     EXPECT_TRUE(refuses<BuildError>([] { dev().build("\nint f(void) { return x; }"); }, {"<source>:2:22"}));
 
+    EXPECT_TRUE(refuses<BuildError>([] { dev().build("void f(void) {\nint a;\n"); }, {"<source>:2:"}));
+
     folder.write("bad.h", "\nnonsense here;\n");
     EXPECT_TRUE(refuses<BuildError>([&] { dev().build_file(folder.write("a.cl", "#include \"bad.h\"")); },
                                     {folder.path("bad.h") + ":2:1", "nonsense here;"}));

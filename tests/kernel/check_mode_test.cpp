@@ -12,6 +12,8 @@ Kernel kernel(std::string_view name) {
 kernel void poke(global int* safe, global int* out, long at) { *safe = 1; out[at] = 7; }
 kernel void scale(global float* a) { a[get_global_id(0)] *= 2; }
 kernel void copy(global const uchar* from, global uchar* to) { to[get_global_id(0)] = from[get_global_id(0)]; }
+kernel void relu(global float* a) { a[get_global_id(0)] = a[get_global_id(0)] < 0 ? 0 : a[get_global_id(0)]; }
+kernel void bounds(global int* low, global uint* high, int at) { atomic_min(low + at, 5); atomic_max(high + 1 - at, 5); }
 kernel void sneak(global const int* a) { ((global int*)a)[2] = 7; }
 )");
     return program.kernel(name);
@@ -39,6 +41,12 @@ TEST(CheckMode, SeesWritesThatDependOnWhatWasRead) {
     Array<float> a = zeros<float>(dev(), 10);
     EXPECT_TRUE(refuses<CheckError>([&] { kernel("scale")(1 << 20, a); },
                                     {"items 10 to 1048575", "up to 1048566 past"}));
+    EXPECT_TRUE(refuses<CheckError>([&] { kernel("relu")(11, a); }, {"item 10"}));
+    const auto bounds = [&](int at) {
+        return [&a, at] { kernel("bounds")(1, a.slice(0, 1).as<int>(), a.slice(5, 6).as<unsigned>(), at); };
+    };
+    EXPECT_TRUE(refuses<CheckError>(bounds(1), {"'low'"}));
+    EXPECT_TRUE(refuses<CheckError>(bounds(0), {"'high'"}));
     const Array<std::uint8_t> from = zeros<std::uint8_t>(dev(), 5);
     Array<std::uint8_t> to = from.clone();
     EXPECT_TRUE(refuses<CheckError>([&] { kernel("copy")(6, from, to); }, {"item 5 of argument 2 'to'"}));

@@ -18,7 +18,11 @@ kernel void mirror(read_only image2d_t in, sampler_t how, write_only image2d_t o
     write_imagef(out, (int2)(get_image_width(in) - 1 - x, y), read_imagef(in, how, (int2)(x, y)));
 }
 kernel void voxel(read_only image3d_t in, sampler_t how, int4 at, global int4* out) {
+    #ifdef NEVER
+    *out = as_int4(read_imagef(in, how, at));
+#else
     *out = read_imagei(in, how, at);
+#endif
 }
 kernel void layers(read_only image2d_array_t in) {}
 )");
@@ -100,6 +104,7 @@ TEST(Image, MistakesAreNamed) {
     EXPECT_TRUE(refuses(passing(Image(), Sampler{}), {"'in'", "default-constructed"}));
     EXPECT_TRUE(refuses(passing(Image(2, pixels), 0), {"'how'", "clave::Sampler"}));
     EXPECT_TRUE(refuses(passing(Image(2, pixels.as<int>()), Sampler{}), {"'in'", "int32", "read_imagef"}));
+    EXPECT_EQ(kernel("voxel").parameters()[0].dtype, ScalarType::int32);
     EXPECT_TRUE(refuses(passing(image, Sampler{}), {"'out'", "also passed as 'in'"}));
     EXPECT_TRUE(refuses([&] { kernel("layers")(1, image); }, {"image2d_array_t", "image3d_t"}));
     EXPECT_TRUE(refuses([&] { kernel("sample1")(1, Image(1, pixels), Sampler{}, image, nullptr); },

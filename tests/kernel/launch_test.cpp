@@ -212,6 +212,30 @@ TEST(Launch, BadRangesAreRefused) {
     EXPECT_EQ(a.item(), 8);
 }
 
+TEST(Launch, TypedefsOfArraysEnumsAndHalvesAreSeenThrough) {
+    const Kernel k = dev()
+                         .build(R"(
+typedef float line[2];
+typedef line square[2];
+typedef enum { first, second } Choice;
+typedef half stored;
+kernel void k(global square* m, global const Choice* choices, global const stored* halves) {
+    m[0][1][1] = choices[0] + vload_half(0, halves);
+})")
+                         .kernel("k");
+    Array<float> m = zeros<float>(dev(), 4);
+    const Array<std::uint16_t> two = upload<std::uint16_t>(dev(), {0x4000});
+    k(1, m, upload<int>(dev(), {1}), two);
+    EXPECT_EQ(m.at(3), 3);
+    EXPECT_TRUE(k.parameters()[2].is_half);
+    EXPECT_TRUE(refuses([&] { k(1, m.as<int>(), nullptr, two); }, {"'m'", "int32"}));
+    EXPECT_TRUE(refuses([&] { k(1, m, m.clone(), two); }, {"'choices'", "float32"}));
+    if (!dev().info().has_extension("cl_khr_fp16")) return;
+    const Program halves =
+        dev().build("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(half h) {}");
+    EXPECT_TRUE(refuses([&] { halves.kernel("k")(1, 2); }, {"'h'", "float"}));
+}
+
 TEST(Launch, FortyParametersKeepTheirPlaces) {
     constexpr std::array types{"char", "float", "ulong", "global const int*", "short"};
     std::string parameters;

@@ -105,6 +105,19 @@ TEST(Struct, FieldsAreFoundThroughThePreprocessor) {
     EXPECT_TRUE(refuses(launch_with(macro + "typedef struct { FIELDS(a, b) } S;"), {"cannot be found"}));
     EXPECT_TRUE(
         refuses(launch_with("typedef struct {\n#if 0\nfloat old;\n#endif\nint a, b; } S;"), {"int32 'a'"}));
+    launch_with(
+        "typedef struct {\n#ifdef MANY\nfloat mass[4];\n#else\nfloat mass;\n#endif\nfloat charge; } S;")();
+    EXPECT_TRUE(
+        refuses(launch_with("typedef int grid[2][1]; typedef struct { grid g; } S;"), {"int32 'g[0][0]'"}));
+}
+
+TEST(Struct, AHeaderThatChangedIsNotTakenForTheBuiltOne) {
+    const TempFolder folder;
+    folder.write("s.h", "typedef struct { int mass, charge; } S;");
+    const Kernel k =
+        dev().build_file(folder.write("k.cl", "#include \"s.h\"\nkernel void k(S s) {}")).kernel("k");
+    folder.write("s.h", "typedef struct { float mass, charge; } S;");
+    EXPECT_TRUE(refuses([&] { k(1, Pair{}); }, {"header has changed"}));
 }
 
 TEST(Struct, PointersToArraysOfStructsAreChecked) {
