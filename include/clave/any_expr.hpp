@@ -36,6 +36,10 @@ public:
     /// Every item is the `dtype.size()` bytes at `item`.
     static AnyExpr full(const Device& device, DType dtype, const Shape& shape, const void* item);
 
+    static AnyExpr linspace(const Device& device, DType dtype, double start, double stop, Index count);
+    static AnyExpr random_uniform(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed);
+    static AnyExpr random_normal(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed);
+
     /// An element-wise function by its NumPy name. Integers become `real` where a float is needed.
     static AnyExpr call(std::string_view function, std::span<const AnyExpr> operands,
                         ScalarType real = ScalarType::float32);

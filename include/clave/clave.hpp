@@ -6,12 +6,15 @@
 #include <clave/elementwise.hpp>
 #include <clave/error.hpp>
 #include <clave/eval.hpp>
+#include <clave/function.hpp>
 #include <clave/geometry.hpp>
 #include <clave/image.hpp>
 #include <clave/io.hpp>
 #include <clave/kernel.hpp>
 #include <clave/linalg.hpp>
+#include <clave/logic.hpp>
 #include <clave/program.hpp>
+#include <clave/reduce.hpp>
 #include <clave/sources.hpp>
 #include <clave/structs.hpp>
 #include <clave/vector_types.hpp>

@@ -12,15 +12,19 @@ namespace detail {
 template <class X>
 concept NumericOperand = Operand<X> && NumberType<typename X::value_type>;
 
-template <class A, class B>
+/// The type in which operands and plain numbers meet.
+template <class... X>
 constexpr ScalarType common_type() {
-    if constexpr (NumberType<A>) {
-        return common_type<B, A>();
-    } else if constexpr (NumberType<B>) {
-        return promote_with_number(scalar_of<typename A::value_type>, scalar_of<B>, ScalarType::float32);
-    } else {
-        return promote(scalar_of<typename A::value_type>, scalar_of<typename B::value_type>);
-    }
+    ScalarType common = ScalarType::boolean;
+    const auto meet = [&common]<class T>(T* /*type*/, bool numbers) {
+        if constexpr (NumberType<T>) {
+            if (numbers) common = promote_with_number(common, scalar_of<T>, ScalarType::float32);
+        } else {
+            if (!numbers) common = promote(common, scalar_of<typename T::value_type>);
+        }
+    };
+    for (const bool numbers : {false, true}) (meet(static_cast<X*>(nullptr), numbers), ...);
+    return common;
 }
 
 /// Two operands, or one and a plain number.
@@ -37,7 +41,8 @@ auto unary(std::string_view function, const A& a) {
 template <TypeRule Rule, class A, class B>
 auto binary(std::string_view function, const A& a, const B& b) {
     constexpr ScalarType result = apply_rule(Rule, common_type<A, B>(), ScalarType::float32);
-    static_assert(result != no_common_type, "no type holds both uint64 and a signed integer: cast one");
+    static_assert(Rule == TypeRule::logical || common_type<A, B>() != no_common_type,
+                  "no type holds both uint64 and a signed integer: cast one");
     return Expr<TypeOf<result>>(AnyExpr::call(function, {AnyExpr(a), AnyExpr(b)}));
 }
 
@@ -83,6 +88,36 @@ auto operator%(const A& a, const B& b) {
 template <detail::NumericOperand A>
 auto operator-(const A& a) {
     return detail::unary<detail::TypeRule::common>("negative", a);
+}
+
+/// The smallest signed integer stays as it is.
+template <detail::NumericOperand A>
+auto abs(const A& a) {
+    return detail::unary<detail::TypeRule::common>("abs", a);
+}
+
+/// -1, 0 or 1, or NaN.
+template <detail::NumericOperand A>
+auto sign(const A& a) {
+    return detail::unary<detail::TypeRule::common>("sign", a);
+}
+
+/// Integers stay as they are, here and in `ceil` and `round`.
+template <detail::NumericOperand A>
+auto floor(const A& a) {
+    return detail::unary<detail::TypeRule::common>("floor", a);
+}
+
+/// The nearest whole number that is not below.
+template <detail::NumericOperand A>
+auto ceil(const A& a) {
+    return detail::unary<detail::TypeRule::common>("ceil", a);
+}
+
+/// Halves go to the even number.
+template <detail::NumericOperand A>
+auto round(const A& a) {
+    return detail::unary<detail::TypeRule::common>("round", a);
 }
 
 /// Within 4 ULP for every input. Integers become `float`.

@@ -27,12 +27,16 @@ constexpr ScalarType promote_with_number(DType array, DType number, ScalarType r
 
 /// How an operation's type follows from the common type of its operands.
 enum class TypeRule : std::uint8_t {
-    common,   ///< unchanged
-    real,     ///< integers become floats
-    counted,  ///< bools become int8, as in NumPy's `floor_divide`
+    common,      ///< unchanged
+    real,        ///< integers become floats
+    counted,     ///< bools become int8, as in NumPy's `floor_divide`
+    comparison,  ///< they meet unchanged, and give a bool
+    logical,     ///< they become bools
+    choice,      ///< the first becomes a bool, and the others meet unchanged
 };
 
 constexpr ScalarType apply_rule(TypeRule rule, DType common, ScalarType real) {
+    if (rule == TypeRule::comparison || rule == TypeRule::logical) return ScalarType::boolean;
     if (rule == TypeRule::real && !common.is_float()) return real;
     return rule == TypeRule::counted && common == ScalarType::boolean ? ScalarType::int8 : common.scalar();
 }

@@ -2,6 +2,8 @@
 
 #include <clave/array.hpp>
 
+#include <concepts>
+#include <cstdint>
 #include <initializer_list>
 #include <span>
 #include <type_traits>
@@ -56,6 +58,24 @@ Expr<T> zeros(const Device& device, const Shape& shape) {
 template <Element T>
 Expr<T> full(const Device& device, const Shape& shape, const T& value) {
     return Expr<T>(AnyExpr::full(device, dtype_of<T>(), shape, &value));
+}
+
+/// `count` evenly spaced numbers, from exactly `start` to exactly `stop`.
+template <std::floating_point T>
+Expr<T> linspace(const Device& device, double start, double stop, Index count) {
+    return Expr<T>(AnyExpr::linspace(device, dtype_of<T>(), start, stop, count));
+}
+
+/// Floats from 0 to below 1, or integers over their whole range. A seed gives the same items on every device.
+template <detail::NumberType T>
+Expr<T> random_uniform(const Device& device, const Shape& shape, std::uint64_t seed) {
+    return Expr<T>(AnyExpr::random_uniform(device, dtype_of<T>(), shape, seed));
+}
+
+/// Finite numbers of mean 0 and variance 1, independent of `random_uniform` with the same seed.
+template <std::floating_point T>
+Expr<T> random_normal(const Device& device, const Shape& shape, std::uint64_t seed) {
+    return Expr<T>(AnyExpr::random_normal(device, dtype_of<T>(), shape, seed));
 }
 
 }  // namespace clave

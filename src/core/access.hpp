@@ -12,6 +12,7 @@ struct Access {
     static auto& dtype(auto& view) { return view.dtype_; }
     static auto& node(auto& expr) { return expr.node_; }
     static auto& data(auto& range_or_arg) { return range_or_arg.data_; }
+    static auto& function(auto& handle) { return handle.function_; }
     static auto& image(auto& handle) { return handle.image_; }
     static auto fields_id(const auto& dtype) { return dtype.fields_id_; }
     static auto& program(auto& handle) { return handle.program_; }

@@ -6,8 +6,7 @@
 
 namespace clave::detail {
 
-/// The source of a plan's kernel, `elementwise`. Its parameters are the count; each extent but the first; for
-/// each stream its buffer if it has one, its offset and `stride_count` strides; and each constant.
+/// The source of a plan's kernel, `clave_elementwise`, whose parameters are those of its body.
 std::string generate_source(const Plan& plan);
 
 }  // namespace clave::detail

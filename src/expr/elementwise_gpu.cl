@@ -1,10 +1,7 @@
 // The GPU shape: each work-item moves one aligned vector, and neighbours touch neighbouring memory. More vectors
 // an item, or cache hints, only slow it down. The code generator defines the upper-case names.
 
-#define LOAD(type, pointer) (*(global const JOIN(type, WIDTH)*)(pointer))
-#define STORE(value, pointer) (*(pointer) = (value))
-
-KERNEL(PER_GROUP) elementwise(PARAMETERS) {
+KERNEL(PER_GROUP) clave_elementwise(PARAMETERS) {
     const ulong first = ((ulong)get_group_id(0) * PER_GROUP + get_local_id(0)) * WIDTH;
     if (first >= count) return;
     LOCATE(first)

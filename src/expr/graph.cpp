@@ -2,7 +2,9 @@
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "core/structs.hpp"
 #include "core/types.hpp"
+#include "expr/user_function.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -18,8 +20,10 @@ constexpr std::uint32_t most_nodes = 128;
 void count_reachable(Node& node) {
     node.leaves = 0;
     for (const NodePtr& operand : node.operands) {
-        node.nodes += operand ? operand->nodes : 0;
-        node.leaves += operand ? operand->leaves : 0;
+        if (!operand) break;
+        node.nodes += operand->nodes;
+        node.leaves += operand->leaves;
+        node.costly = node.costly || operand->costly;
     }
     if (fits_one_kernel(node, node.shape().rank())) return;
 
@@ -37,24 +41,49 @@ void count_reachable(Node& node) {
 }
 
 DType common_type(const Operation& operation, std::span<const NodePtr> operands, ScalarType real) {
-    std::optional<DType> common;
+    if (operation.rule == TypeRule::choice && operands[0]->dtype == operands[1]->dtype &&
+        !operands[0]->dtype.is_number()) {
+        require_same_layout(operation.name, operands[1]->dtype, operands[0]->dtype);
+        return operands[0]->dtype;
+    }
+    DType common = ScalarType::boolean;
     for (const NodePtr& operand : operands) {
         if (!operand->dtype.is_number()) {
             fail("{}: items of {} are not numbers; view them as numbers with as<T>()", operation.name,
                  operand->dtype);
         }
-        if (operand->is_plain_number) continue;
-        const ScalarType met = promote(common.value_or(operand->dtype), operand->dtype);
-        if (met == no_common_type) {
-            fail("{}: no type holds both {} and {}; cast one", operation.name, *common, operand->dtype);
-        }
+        if (operand->is_plain_number || operation.rule == TypeRule::logical) continue;
+        const ScalarType met = promote(common, operand->dtype);
+        if (met == no_common_type)
+            fail("{}: no type holds both {} and {}; cast one", operation.name, common, operand->dtype);
         common = met;
     }
-    if (!common) fail("{}: every operand is a plain number; one must be an array", operation.name);
+    if (operation.rule == TypeRule::logical) return common;
     for (const NodePtr& operand : operands) {
-        if (operand->is_plain_number) common = promote_with_number(*common, operand->dtype, real);
+        if (operand->is_plain_number) common = promote_with_number(common, operand->dtype, real);
     }
-    return *common;
+    return operation.rule == TypeRule::comparison ? common : apply_rule(operation.rule, common, real);
+}
+
+NodePtr truth_of(const NodePtr& node, std::string_view operation) {
+    return node->is_plain_number ? number_node(node->value.to_double() != 0)
+                                 : cast_node(node, ScalarType::boolean, operation);
+}
+
+/// Gives a node its next operand, and with that its shape and device.
+void attach(Node& node, std::size_t index, NodePtr operand, std::string_view name) {
+    const std::optional<Shape> shape = broadcast_shapes(node.shape(), operand->shape());
+    if (!shape) fail("{}: shapes {} and {} do not broadcast", name, node.shape(), operand->shape());
+    node.layout.shape = *shape;
+    if (!node.device) node.device = operand->device;
+    node.operands.at(index) = std::move(operand);
+}
+
+void require_some_array(std::span<const NodePtr> operands, std::string_view name) {
+    if (std::all_of(operands.begin(), operands.end(),
+                    [](const NodePtr& operand) { return operand->is_plain_number; })) {
+        fail("{}: every operand is a plain number; one must be an array", name);
+    }
 }
 
 }  // namespace
@@ -88,15 +117,19 @@ NodePtr full_node(const Device& device, const Shape& shape, const Number& value)
     return node;
 }
 
-NodePtr iota_node(const Device& device, DType dtype, const Shape& shape) {
-    if (!dtype.is_integer() && !dtype.is_float()) fail("iota: cannot count in {}", dtype);
+NodePtr position_node(const Device& device, const Shape& shape, std::optional<DType> dtype) {
     auto node = std::make_shared<Node>();
     node->kind = NodeKind::position;
     // Converting from 32 bits is several times faster than from 64.
-    node->dtype = shape.size() <= INT32_MAX ? ScalarType::int32 : ScalarType::int64;
+    node->dtype = dtype.value_or(shape.size() <= INT32_MAX ? ScalarType::int32 : ScalarType::int64);
     node->layout = dense_layout(shape);
     node->device = device;
-    return cast_node(node, dtype, "iota");
+    return node;
+}
+
+NodePtr iota_node(const Device& device, DType dtype, const Shape& shape) {
+    if (!dtype.is_integer() && !dtype.is_float()) fail("iota: cannot count in {}", dtype);
+    return cast_node(position_node(device, shape), dtype, "iota");
 }
 
 NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation) {
@@ -114,39 +147,62 @@ NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation) 
     auto cast = std::make_shared<Node>();
     cast->kind = NodeKind::cast;
     cast->dtype = dtype;
-    cast->layout.shape = node->shape();
-    cast->device = node->device;
-    cast->operands[0] = node;
+    attach(*cast, 0, node, operation);
     count_reachable(*cast);
     return cast;
 }
 
 NodePtr call_node(const Operation& operation, std::span<const NodePtr> operands, ScalarType real) {
+    require_some_array(operands, operation.name);
+    const std::size_t conditions = operation.rule == TypeRule::choice ? 1 : 0;
+    const DType dtype = common_type(operation, operands.subspan(conditions), real);
+    if (dtype.is_number() && operation.code(dtype).empty()) {
+        fail("{}: not defined for {}; cast to an integer type first", operation.name, dtype);
+    }
     auto node = std::make_shared<Node>();
     node->kind = NodeKind::call;
     node->operation = &operation;
-    node->dtype = apply_rule(operation.rule, common_type(operation, operands, real), real);
-    if (operation.code(node->dtype).empty()) {
-        fail("{}: not defined for {}; cast to an integer type first", operation.name, node->dtype);
-    }
+    node->dtype = operation.rule == TypeRule::comparison ? ScalarType::boolean : dtype;
+    node->costly = operation.is_costly();
     for (std::size_t i = 0; i < operands.size(); ++i) {
-        const std::optional<Shape> shape = broadcast_shapes(node->shape(), operands[i]->shape());
-        if (!shape) {
-            fail("{}: shapes {} and {} do not broadcast", operation.name, node->shape(),
-                 operands[i]->shape());
-        }
-        node->layout.shape = *shape;
-        if (!node->device) node->device = operands[i]->device;
-        node->operands.at(i) = cast_node(operands[i], node->dtype, operation.name);
+        const bool is_truth = i < conditions || operation.rule == TypeRule::logical;
+        attach(
+            *node, i,
+            is_truth ? truth_of(operands[i], operation.name) : cast_node(operands[i], dtype, operation.name),
+            operation.name);
     }
     count_reachable(*node);
     return node;
 }
 
-bool fits_one_kernel(const Node& node, int rank) {
+NodePtr function_node(const std::shared_ptr<const UserFunction>& function,
+                      std::span<const NodePtr> operands) {
+    require_some_array(operands, function->name);
+    auto node = std::make_shared<Node>();
+    node->kind = NodeKind::function;
+    node->function = function;
+    node->dtype = function->result;
+    node->costly = true;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const DType given = operands[i]->dtype;
+        const DType wanted = function->parameters[i];
+        const bool widens =
+            wanted.is_number() && (operands[i]->is_plain_number || promote(given, wanted) == wanted.scalar());
+        if (given != wanted && !widens) {
+            fail("{}: argument {} is {} but got items of {}; cast them first", function->name, i + 1, wanted,
+                 given);
+        }
+        require_same_layout(function->name, given, wanted);
+        attach(*node, i, cast_node(operands[i], wanted, function->name), function->name);
+    }
+    count_reachable(*node);
+    return node;
+}
+
+bool fits_one_kernel(const Node& node, int rank, std::uint32_t other_bytes) {
     // A leaf takes a pointer, an offset and a stride an axis, and so do the output and the extents.
-    const auto most_leaves = static_cast<std::uint32_t>(1024 / (8 * (2 + std::max(rank, 1))) - 2);
-    return node.nodes <= most_nodes && node.leaves <= most_leaves;
+    const auto each = static_cast<std::uint32_t>(8 * (2 + std::max(rank, 1)));
+    return node.nodes <= most_nodes && (node.leaves + 2) * each + other_bytes <= 1024;
 }
 
 }  // namespace clave::detail

@@ -9,11 +9,13 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <vector>
 
 namespace clave::detail {
 
-inline constexpr std::size_t most_operands = 3;
+inline constexpr std::size_t most_operands = 8;
 
 enum class NodeKind : std::uint8_t {
     input,     ///< items in a storage
@@ -21,9 +23,11 @@ enum class NodeKind : std::uint8_t {
     constant,
     cast,
     call,
+    function,  ///< a user's
 };
 
 struct Node;
+struct UserFunction;
 using NodePtr = std::shared_ptr<const Node>;
 
 /// One value of an expression. Nodes never change, so graphs share them.
@@ -34,6 +38,7 @@ struct Node {
     Device device;
     std::array<NodePtr, most_operands> operands;
     const Operation* operation = nullptr;
+    std::shared_ptr<const UserFunction> function;
 
     Number value;
     bool is_plain_number = false;  ///< it takes the type of whatever it meets
@@ -41,17 +46,25 @@ struct Node {
     std::shared_ptr<Storage> storage;
     std::shared_ptr<const std::atomic<bool>> stale;  ///< set once the input's items are written
 
-    /// Upper bounds on what is reachable from here.
+    /// For an input that holds an evaluated part of a large graph, the same of that part's inputs.
+    std::vector<std::shared_ptr<const std::atomic<bool>>> sources_stale;
+
+    bool costly = false;  ///< it or a node below it takes more than a few instructions
+                          /// Upper bounds on what is reachable from here.
     std::uint32_t nodes = 1;
     std::uint32_t leaves = 1;
 
     const Shape& shape() const { return layout.shape; }
+    /// The type that a call works in.
+    DType operand_type() const { return operands[operation->arity - 1]->dtype; }
 };
 
 NodePtr input_node(const Device& device, DType dtype, const Layout& layout, std::shared_ptr<Storage> storage,
                    std::shared_ptr<const std::atomic<bool>> stale);
 NodePtr number_node(const Number& value);
 NodePtr full_node(const Device& device, const Shape& shape, const Number& value);
+/// Each item's row-major position, by default in the narrower of int32 and int64 that holds it.
+NodePtr position_node(const Device& device, const Shape& shape, std::optional<DType> dtype = {});
 NodePtr iota_node(const Device& device, DType dtype, const Shape& shape);
 
 /// A plain number is rounded to a float type, and must keep its value in any other.
@@ -59,9 +72,10 @@ NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation);
 
 /// Promotes and broadcasts the operands, which must be on one device.
 NodePtr call_node(const Operation& operation, std::span<const NodePtr> operands, ScalarType real);
+NodePtr function_node(const std::shared_ptr<const UserFunction>& function, std::span<const NodePtr> operands);
 
 /// Whether one kernel can take the graph over a shape of this rank: compilers slow down on long kernels, and
 /// OpenCL promises only 1024 bytes of arguments.
-bool fits_one_kernel(const Node& node, int rank);
+bool fits_one_kernel(const Node& node, int rank, std::uint32_t other_bytes = 0);
 
 }  // namespace clave::detail

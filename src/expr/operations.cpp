@@ -5,11 +5,15 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 
+#include <algorithm>
+
 namespace clave {
 namespace detail {
 namespace {
 
 using enum TypeRule;
+
+constexpr std::string_view choose = "convert_{mask}({0}) != ({mask})0 ? {1} : {2}";
 
 // clang-format off
 constexpr Operation table[] = {
@@ -20,6 +24,44 @@ constexpr Operation table[] = {
     {"divide",       2, real,    "{0} / {1}"},
     {"floor_divide", 2, counted, "{f}({0}, {1})", "{f}({0}, {1})", "",          "expr/division.cl", false},
     {"remainder",    2, counted, "{f}({0}, {1})", "{f}({0}, {1})", "",          "expr/division.cl", false},
+    {"floor",        1, common,  "floor({0})",    "{0}",           "{0}"},
+    {"ceil",         1, common,  "ceil({0})",     "{0}",           "{0}"},
+    {"round",        1, common,  "rint({0})",     "{0}",           "{0}"},
+    {"abs",          1, common,  "fabs({0})",     "{f}({0})",      "{0}",       "expr/elementary.cl"},
+    {"sign",         1, common,  "{f}({0})",      "{f}({0})",      "{0}",       "expr/elementary.cl"},
+    {"minimum",      2, common,  "{f}({0}, {1})", "{f}({0}, {1})", "{0} & {1}", "expr/elementary.cl"},
+    {"maximum",      2, common,  "{f}({0}, {1})", "{f}({0}, {1})", "{0} | {1}", "expr/elementary.cl"},
+    {"clip",         3, common,  "{f}({0}, {1}, {2})", "{f}({0}, {1}, {2})", "({0} | {1}) & {2}", "expr/elementary.cl"},
+    {"where",        3, choice,  choose,          choose,          choose},
+
+    {"equal",        2, comparison, "{0} == {1}",    "{0} == {1}",    "{0} == {1}"},
+    {"not_equal",    2, comparison, "{0} != {1}",    "{0} != {1}",    "{0} != {1}"},
+    {"less",         2, comparison, "{0} < {1}",     "{0} < {1}",     "{0} < {1}"},
+    {"less_equal",   2, comparison, "{0} <= {1}",    "{0} <= {1}",    "{0} <= {1}"},
+    {"greater",      2, comparison, "{0} > {1}",     "{0} > {1}",     "{0} > {1}"},
+    {"greater_equal", 2, comparison, "{0} >= {1}",    "{0} >= {1}",    "{0} >= {1}"},
+    {"isnan",        1, comparison, "{0} != {0}",    "{0} != {0}",    "{0} != {0}"},
+    {"isinf",        1, comparison, "fabs({0}) == ({T})INFINITY", "{0} != {0}",    "{0} != {0}"},
+    {"isfinite",     1, comparison, "fabs({0}) < ({T})INFINITY", "{0} == {0}",    "{0} == {0}"},
+
+    {"logical_and",  2, logical, "",              "",              "{0} & {1}"},
+    {"logical_or",   2, logical, "",              "",              "{0} | {1}"},
+    {"logical_xor",  2, logical, "",              "",              "{0} ^ {1}"},
+    {"logical_not",  1, logical, "",              "",              "{0} ^ ({T})1"},
+    {"bitwise_and",  2, common,  "",              "{0} & {1}",     "{0} & {1}"},
+    {"bitwise_or",   2, common,  "",              "{0} | {1}",     "{0} | {1}"},
+    {"bitwise_xor",  2, common,  "",              "{0} ^ {1}",     "{0} ^ {1}"},
+    {"invert",       1, common,  "",              "~{0}",          "{0} ^ ({T})1"},
+    {"left_shift",   2, counted, "",              "{f}({0}, {1})", "",          "expr/elementary.cl"},
+    {"right_shift",  2, counted, "",              "{f}({0}, {1})", "",          "expr/elementary.cl"},
+
+    {"_random32",    3, common,  "",              "{f}({0}, {1}, {2})", "",          "expr/philox.cl"},
+    {"_random64",    3, common,  "",              "{f}({0}, {1}, {2})", "",          "expr/philox.cl"},
+    {"_small_square", 1, real,    "{f}({0})",      "",              "",          "expr/norm.cl"},
+    {"_middle_square", 1, real,    "{f}({0})",      "",              "",          "expr/norm.cl"},
+    {"_large_square", 1, real,    "{f}({0})",      "",              "",          "expr/norm.cl"},
+    {"_norm",        3, real,    "{f}({0}, {1}, {2})", "",              "",          "expr/norm.cl"},
+
     {"negative",     1, common,  "-{0}",          "-{0}"},
     {"sin",          1, real,    "{f}({0})",      "",              "",          "expr/sin.cl"},
 };
@@ -31,18 +73,25 @@ std::span<const Operation> operations() { return table; }
 
 const Operation& find_operation(std::string_view name) {
     for (const Operation& operation : table) {
-        if (operation.name == name) return operation;
+        if (operation.name == name && name[0] != '_') return operation;
     }
     const auto names = AnyExpr::functions();
     fail("there is no element-wise function '{}'; the nearest is '{}'", excerpt(name),
          nearest_first(name, {names.begin(), names.end()}).front());
 }
 
+const Operation& internal_operation(std::string_view name) {
+    return *std::find_if(std::begin(table), std::end(table),
+                         [name](const Operation& operation) { return operation.name == name; });
+}
+
 }  // namespace detail
 
 std::vector<std::string_view> AnyExpr::functions() {
     std::vector<std::string_view> names;
-    for (const detail::Operation& operation : detail::operations()) names.push_back(operation.name);
+    for (const detail::Operation& operation : detail::operations()) {
+        if (operation.name[0] != '_') names.push_back(operation.name);
+    }
     return names;
 }
 

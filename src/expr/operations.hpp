@@ -7,10 +7,11 @@
 
 namespace clave::detail {
 
-/// One element-wise function. Its operands are converted to the result's type first.
+/// One element-wise function. Its operands are converted first, as its rule says.
 ///
-/// Code is OpenCL C for scalars and vectors alike. `{0}` and `{1}` are the operands, and `{f}` is the
-/// function of this name in `helper`. Empty code means that the type is refused.
+/// Code is OpenCL C for scalars and vectors alike. `{0}` to `{2}` are the operands, `{T}` is their type,
+/// `{mask}` the signed integer of its size, and `{f}` the function of this name in `helper`. Empty code means
+/// that the type is refused. A name that starts with _ is for Clave's own use.
 struct Operation {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered as the table reads
     std::string_view name;
     int arity = 1;
@@ -24,6 +25,7 @@ struct Operation {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     /// False where the helper takes scalars only.
     bool vectorizes = true;
 
+    bool is_costly() const { return !helper.empty() && helper != "expr/elementary.cl"; }
     std::string_view code(DType dtype) const {
         if (dtype.is_float()) return for_floats;
         return dtype.is_integer() ? for_integers : for_bools;
@@ -34,5 +36,6 @@ std::span<const Operation> operations();
 
 /// Refuses an unknown name, and suggests the nearest.
 const Operation& find_operation(std::string_view name);
+const Operation& internal_operation(std::string_view name);
 
 }  // namespace clave::detail

@@ -1,144 +1,141 @@
 #include "expr/plan.hpp"
 
-#include "core/layout.hpp"
+#include "core/math.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 namespace clave::detail {
 namespace {
 
-Stream make_stream(const Node* node, DType dtype, const Layout& layout, const Shape& shape) {
-    const Layout spread = broadcast_layout(layout, shape);
-    Stream stream{node, dtype, Walk::unit, spread.offset, {}};
-    std::copy_n(spread.strides, Shape::max_rank, stream.strides.begin());
-    return stream;
+/// Below this many items no special form is worth compiling.
+constexpr std::uint64_t least_for_a_form = 1 << 14;
+
+/// The outer axis along which a strided input moves least, if that is less than along the rows; else -1.
+int nearer_axis(const Plan& plan, const Stream& stream) {
+    int nearest = plan.vector_axis;
+    for (int axis = 0; stream.in_memory() && stream.walk == Walk::strided && axis < plan.vector_axis;
+         ++axis) {
+        if (stream.strides[axis] != 0 && std::abs(stream.strides[axis]) < std::abs(stream.strides[nearest]))
+            nearest = axis;
+    }
+    return nearest == plan.vector_axis ? -1 : nearest;
 }
 
-bool same_items(const Node& a, const Node& b) {
-    return a.kind == NodeKind::input && a.storage == b.storage && a.stale == b.stale && a.dtype == b.dtype &&
-           a.layout.offset == b.layout.offset && a.shape() == b.shape() &&
-           std::equal(a.layout.strides, a.layout.strides + a.shape().rank(), b.layout.strides);
-}
+bool plan_tiles(Plan& plan, const Tuning& tuning) {
+    const auto crosses = [&plan](const Stream& stream) { return nearer_axis(plan, stream) >= 0; };
+    const auto first = std::find_if(plan.streams.begin(), plan.streams.end(), crosses);
+    if (first == plan.streams.end() || plan.extents[plan.vector_axis] < 16) return false;
+    const int axis = nearer_axis(plan, *first);
+    const auto is_staged = [&](const Stream& stream) { return nearer_axis(plan, stream) == axis; };
+    std::uint64_t bytes = 0;
+    for (const Stream& stream : plan.streams) bytes += is_staged(stream) ? stream.dtype.size() : 0;
+    // A tile is padded by up to a quarter, against conflicts between banks.
+    const std::uint64_t area =
+        std::bit_floor(std::min(tuning.elementwise.tile_bytes, tuning.local_bytes * 4 / 5) / bytes);
+    if (area < 256) return false;
 
-/// Adds a node after its operands, once however often it is reached. `fits_one_kernel` bounds the depth.
-std::uint8_t add_step(Plan& plan, const Node& node, const Shape& shape) {
-    for (std::size_t i = 0; i < plan.steps.size(); ++i) {
-        if (plan.steps[i].node == &node || same_items(node, *plan.steps[i].node)) {
-            return static_cast<std::uint8_t>(i);
-        }
-    }
-    Step step{&node};
-    for (std::size_t i = 0; i < most_operands && node.operands[i]; ++i) {
-        step.operands[i] = add_step(plan, *node.operands[i], shape);
-    }
-    if (node.kind == NodeKind::input || node.kind == NodeKind::position) {
-        step.operands[0] = static_cast<std::uint8_t>(plan.streams.size());
-        plan.streams.push_back(make_stream(&node, node.dtype, node.layout, shape));
-    }
-    plan.steps.push_back(step);
-    return static_cast<std::uint8_t>(plan.steps.size() - 1);
-}
-
-/// Orders the axes as the output lies in memory, drops those of one item, and merges where it can.
-void simplify_axes(Plan& plan, const Shape& shape) {
-    const auto distance = [&](std::size_t axis) { return std::abs(plan.streams[0].strides[axis]); };
-    std::array<std::size_t, Shape::max_rank> order{};
-    std::size_t kept = 0;
-    for (std::size_t axis = 0; axis < static_cast<std::size_t>(shape.rank()); ++axis) {
-        if (shape.begin()[axis] == 1) continue;
-        std::size_t place = kept++;
-        for (; place > 0 && distance(order[place - 1]) < distance(axis); --place)
-            order[place] = order[place - 1];
-        order[place] = axis;
-    }
-
-    std::array<std::size_t, Shape::max_rank> innermost{};  // of each merged group
-    std::size_t rank = 0;
-    for (const std::size_t axis : std::span(order.data(), kept)) {
-        const std::uint64_t extent = shape.begin()[axis];
-        const bool merges =
-            rank > 0 && std::all_of(plan.streams.begin(), plan.streams.end(), [&](const Stream& s) {
-                return s.strides[innermost[rank - 1]] == s.strides[axis] * static_cast<std::int64_t>(extent);
-            });
-        if (!merges) plan.extents[rank++] = 1;
-        plan.extents[rank - 1] *= extent;
-        innermost[rank - 1] = axis;
-    }
-
+    const int y = plan.vector_axis - 1;
+    std::swap(plan.extents[axis], plan.extents[y]);
     for (Stream& stream : plan.streams) {
-        const auto strides = stream.strides;
-        for (std::size_t i = 0; i < rank; ++i) stream.strides[i] = strides[innermost[i]];
-        const std::int64_t inner = rank == 0 ? 1 : stream.strides[rank - 1];
-        stream.walk = inner == 1 ? Walk::unit : (inner == 0 ? Walk::fixed : Walk::strided);
+        if (is_staged(stream)) stream.walk = Walk::staged;
+        std::swap(stream.strides[axis], stream.strides[y]);
     }
-    if (rank == 0) plan.extents[rank++] = 1;
-    plan.rank = static_cast<int>(rank);
+    const std::uint64_t side = std::uint64_t{1} << std::countr_zero(area) / 2;
+    plan.tile_height = plan.extents[y] <= 4 ? 4 : (plan.extents[y] <= 16 ? 16 : side);
+    plan.tile_width = area / plan.tile_height;
+    return true;
+}
+
+bool plan_flat(Plan& plan) {
+    const auto columns = static_cast<std::int64_t>(plan.extents[1]);
+    const auto is_dense = [columns](const Stream& stream) {
+        return stream.walk == Walk::unit && stream.strides[0] == columns;
+    };
+    // The distance between a vector's lanes is computed in 32 bits.
+    const auto is_near = [columns](const Stream& stream) {
+        return std::abs(stream.strides[0]) < 1 << 26 &&
+               std::abs(stream.strides[1]) < (1 << 30) / (columns + 16) / 16;
+    };
+    const bool needed = plan.gpu_shape ? columns % plan.lanes != 0 : plan.extents[1] < short_row;
+    if (plan.rank != 2 || plan.lanes == 1 || !needed || !plan.has_narrow_index() ||
+        !is_dense(plan.streams[0]) || (plan.gpu_shape && plan.streams[0].offset % plan.lanes != 0) ||
+        !std::all_of(plan.streams.begin(), plan.streams.end(), is_near)) {
+        return false;
+    }
+    const auto is_position = [](const Stream& stream) { return !stream.in_memory(); };
+    // Random bits count on their positions moving evenly from lane to lane.
+    if (std::any_of(plan.streams.begin(), plan.streams.end(), [&](const Stream& s) {
+            return is_position(s) && s.dtype == ScalarType::uint64 && !is_dense(s);
+        })) {
+        return false;
+    }
+    for (Stream& stream : plan.streams) {
+        const bool loads_whole = !plan.gpu_shape || is_position(stream) || stream.offset % plan.lanes == 0;
+        if ((is_dense(stream) && loads_whole) || (stream.walk == Walk::fixed && stream.strides[0] == 0))
+            continue;
+        stream.walk =
+            !plan.gpu_shape && stream.in_memory() && stream.strides[0] == 0 ? Walk::cyclic : Walk::wrapped;
+    }
+    return true;
 }
 
 /// A GPU moves a vector in one instruction only when it is aligned; the CPU shape aligns as it goes.
-bool is_aligned(const Plan& plan, int lanes) {
-    const auto inner = static_cast<std::size_t>(plan.rank - 1);
-    if (inner > 0 && plan.extents[inner] % static_cast<std::uint64_t>(lanes) != 0) return false;
-    const auto divides = [lanes](std::int64_t items) { return items % lanes == 0; };
-    return std::all_of(plan.streams.begin(), plan.streams.end(), [&](const Stream& stream) {
-        return !stream.in_memory() || stream.walk == Walk::fixed ||
-               (divides(stream.offset) &&
-                std::all_of(stream.strides.data(), stream.strides.data() + inner, divides));
-    });
-}
-
-int choose_lanes(const Plan& plan, const Tuning& tuning) {
-    std::uint64_t widest = 1;
-    for (const Stream& stream : plan.streams) {
-        if (stream.walk == Walk::strided || !stream.dtype.is_number()) return 1;
-        if (stream.in_memory()) widest = std::max<std::uint64_t>(widest, stream.dtype.size());
+void align_for_gpu(Plan& plan) {
+    if ((plan.rank > 1 && plan.extents[plan.vector_axis] % plan.lanes != 0) ||
+        !is_aligned(plan, plan.streams[0], plan.lanes))
+        plan.lanes = 1;
+    for (Stream& stream : plan.streams) {
+        if (!is_aligned(plan, stream, plan.lanes)) stream.walk = Walk::strided;
     }
-    for (const Step& step : plan.steps) {
-        if (step.node->operation != nullptr && !step.node->operation->vectorizes) return 1;
-    }
-    const auto lanes =
-        static_cast<int>(std::clamp<std::uint64_t>(tuning.elementwise.vector_bytes / widest, 1, 16));
-    return !plan.gpu_shape || is_aligned(plan, lanes) ? lanes : 1;
 }
 
 }  // namespace
 
 Plan make_plan(const Node& root, const Layout& output, const Storage* storage, const Tuning& tuning) {
     Plan plan;
+    plan.gpu_shape = tuning.gpu_shape;
+    plan.per_group = tuning.elementwise.per_group;
     plan.steps.reserve(root.nodes);
     plan.streams.reserve(root.leaves + 1);
     plan.streams.push_back(make_stream(nullptr, root.dtype, output, output.shape));
     add_step(plan, root, output.shape);
-    simplify_axes(plan, output.shape);
 
-    plan.count = output.shape.size();
-    plan.gpu_shape = tuning.gpu_shape;
-    plan.per_group = tuning.elementwise.per_group;
-    plan.lanes = choose_lanes(plan, tuning);
+    AxisList axes;
+    for (int axis = 0; axis < output.shape.rank(); ++axis) {
+        if (output.shape.begin()[axis] > 1) axes.push_back(axis);
+    }
+    axes.sort_by(plan.streams[0]);
+    arrange_axes(plan, output.shape, {&axes, 1});
+    walk_along(plan, plan.rank - 1);
+
+    plan.lanes = plan.streams[0].walk == Walk::unit ? widest_lanes(plan, tuning.elementwise.vector_bytes) : 1;
+    if (plan.rank > 1 && plan.count >= least_for_a_form) {
+        plan.form = plan_tiles(plan, tuning) ? Form::tiles : (plan_flat(plan) ? Form::flat : Form::rows);
+    }
+    if (plan.gpu_shape && plan.form != Form::flat) align_for_gpu(plan);
+
     // In place, the line is in the cache already and there is no read to spare.
-    const bool in_place =
-        std::any_of(plan.streams.begin() + 1, plan.streams.end(),
-                    [&](const Stream& stream) { return stream.node->storage.get() == storage; });
-    plan.bypasses_cache = !plan.gpu_shape && plan.lanes > 1 && !in_place &&
-                          plan.count * root.dtype.size() >= tuning.stream_from_bytes;
+    const auto is_output = [&](const Stream& stream) { return stream.node->storage.get() == storage; };
+    plan.bypasses_cache = !plan.gpu_shape && plan.lanes > 1 &&
+                          plan.count * root.dtype.size() >= tuning.stream_from_bytes &&
+                          std::none_of(plan.streams.begin() + 1, plan.streams.end(), is_output);
     return plan;
+}
+
+std::uint64_t Plan::group_count() const {
+    if (form != Form::tiles) return divide_up(count, per_group * (gpu_shape ? lanes : 1));
+    const std::uint64_t width = extents[rank - 1];
+    const std::uint64_t height = extents[rank - 2];
+    return count / (width * height) * divide_up(width, tile_width) * divide_up(height, tile_height);
 }
 
 std::string Plan::key() const {
     std::string key;
     key.reserve(16 + 6 * steps.size() + streams.size());
-    const auto add = [&key](auto... values) { (key.push_back(static_cast<char>(values)), ...); };
-    const std::size_t item_size = streams[0].dtype.size();
-    add('e', rank, lanes, bypasses_cache, has_narrow_index(), steps.size());
-    add(item_size, item_size >> 8, item_size >> 16, item_size >> 24);
-    for (const Step& step : steps) {
-        const Node& node = *step.node;
-        add(node.kind, node.dtype.is_number() ? node.dtype.scalar() : ScalarType::structure,
-            node.operation != nullptr ? node.operation - operations().data() : 0, step.operands[0],
-            step.operands[1], step.operands[2]);
-    }
-    for (const Stream& stream : streams) add(stream.walk);
+    add_bytes(key, 'e', form, bypasses_cache, std::countr_zero(tile_width), std::countr_zero(tile_height));
+    add_to_key(*this, key);
     return key;
 }
 

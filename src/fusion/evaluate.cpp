@@ -3,9 +3,10 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
-#include "core/math.hpp"
 #include "expr/codegen.hpp"
+#include "expr/hoist.hpp"
 #include "expr/plan.hpp"
+#include "fusion/body_launch.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -16,15 +17,6 @@ namespace {
 
 /// Below this size the driver's own copy and fill are as fast as a kernel, and need no compiling.
 constexpr std::uint64_t driver_copy_limit = 1 << 20;
-
-void require_fresh(const Node& node, std::string_view operation) {
-    if (node.kind == NodeKind::input && *node.stale) {
-        fail(
-            "{}: an input of the expression ({} of shape {}) was written after the expression was built; "
-            "assign the expression to an array before that write, or build it again",
-            operation, node.dtype, node.shape());
-    }
-}
 
 /// Reading the very item that is about to be written is safe; any other overlap is a race.
 bool races_with_output(const Plan& plan, const AnyView& target) {
@@ -67,31 +59,11 @@ bool run_in_driver(const Plan& plan, Storage& storage, cl_mem output, std::strin
     return true;
 }
 
-void run_kernel(const Plan& plan, Context& context, cl_mem output, std::string_view operation) {
-    for (const Step& step : plan.steps) {
-        if (step.node->dtype.is_number()) context.require_support(operation, step.node->dtype);
-    }
-    Launch launch(context.builtin(plan.key(), "elementwise", [&plan] { return generate_source(plan); }));
-    launch.arg(plan.count);
-    for (const std::uint64_t extent : std::span(plan.extents.data() + 1, plan.extents.data() + plan.rank)) {
-        launch.arg(extent);
-    }
-    for (const Stream& stream : plan.streams) {
-        if (stream.in_memory()) {
-            launch.arg(stream.node == nullptr ? output : stream.node->storage->buffer(operation, Use::read));
-        }
-        launch.arg(stream.offset);
-        const std::int64_t* strides = stream.strides.data();
-        for (const std::int64_t stride : std::span(strides, strides + plan.stride_count(stream))) {
-            launch.arg(stride);
-        }
-    }
-    for (const Step& step : plan.steps) {
-        const Node& node = *step.node;
-        if (node.kind == NodeKind::constant) launch.bytes(node.value.data(), node.dtype.size());
-    }
-    const std::uint64_t lanes = plan.gpu_shape ? static_cast<std::uint64_t>(plan.lanes) : 1;
-    launch.run(divide_up(plan.count, plan.per_group * lanes), plan.gpu_shape ? plan.per_group : 1);
+void run_kernel(const Plan& plan, const Device& device, cl_mem output, std::string_view operation) {
+    Launch launch(kernel_for(plan, device, operation, plan.key(), "clave_elementwise",
+                             [&plan] { return generate_source(plan); }));
+    add_arguments(launch, plan, output, operation);
+    launch.run(plan.group_count(), plan.gpu_shape ? plan.per_group : 1);
 }
 
 }  // namespace
@@ -107,6 +79,13 @@ AnyExpr make_expr(NodePtr node) {
     return expr;
 }
 
+NodePtr hoisted(const NodePtr& root, std::uint64_t count, std::string_view operation) {
+    if (!may_hoist(*root, count)) return root;
+    return hoist_repeated(root, count, [operation](const NodePtr& part) {
+        return node_of(evaluate(part, operation), operation);
+    });
+}
+
 void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view operation) {
     Storage& storage = writable_storage_of(target, operation);
     if (target.size() == 0) return;
@@ -117,12 +96,13 @@ void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view 
         return through_copy();
     }
 
-    const Plan plan = make_plan(*root, Access::layout(target), &storage, storage.context().tuning());
+    const NodePtr once = hoisted(root, target.size(), operation);
+    const Plan plan = make_plan(*once, Access::layout(target), &storage, storage.context().tuning());
     for (const Step& step : plan.steps) require_fresh(*step.node, operation);
     cl_mem output = storage.buffer(operation, Use::write);
     if (races_with_output(plan, target)) return through_copy();
     if (!run_in_driver(plan, storage, output, operation))
-        run_kernel(plan, storage.context(), output, operation);
+        run_kernel(plan, storage.device(), output, operation);
     mark_written(target);
 }
 

@@ -13,6 +13,14 @@ const NodePtr& node_of(const AnyExpr& expr, std::string_view operation);
 
 AnyExpr make_expr(NodePtr node);
 
+/// An operation or a user's function over operands. A graph that grows too large is run in parts.
+AnyExpr apply(const Operation& operation, std::span<const AnyExpr> operands,
+              ScalarType real = ScalarType::float32);
+AnyExpr apply(const std::shared_ptr<const UserFunction>& function, std::span<const AnyExpr> operands);
+
+/// The graph with the costly parts that `count` items would repeat run now, once.
+NodePtr hoisted(const NodePtr& root, std::uint64_t count, std::string_view operation);
+
 /// Runs a graph into a view of its type and device, to whose shape it broadcasts.
 void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view operation);
 

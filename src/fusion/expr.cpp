@@ -5,10 +5,13 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "expr/rewrites.hpp"
+#include "expr/user_function.hpp"
 #include "fusion/evaluate.hpp"
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace clave {
 namespace {
@@ -17,6 +20,26 @@ using detail::fail;
 using detail::make_expr;
 using detail::node_of;
 using detail::NodePtr;
+
+/// Runs a part of a large graph now. The result still goes stale with the part's inputs.
+NodePtr evaluated_part(const NodePtr& part, std::string_view operation) {
+    auto result = std::make_shared<detail::Node>(*node_of(evaluate(part, operation), operation));
+    std::set<std::shared_ptr<const std::atomic<bool>>> flags;
+    std::set<const detail::Node*> seen;
+    for (std::vector pending{part.get()}; !pending.empty();) {
+        const detail::Node* node = pending.back();
+        pending.pop_back();
+        if (node == nullptr || !seen.insert(node).second) continue;
+        for (const NodePtr& operand : node->operands) pending.push_back(operand.get());
+        // A flag that nothing else holds belongs to an array that is gone.
+        for (const auto& flag : node->sources_stale) {
+            if (flag.use_count() > 1) flags.insert(flag);
+        }
+        if (node->stale) flags.insert(node->stale);
+    }
+    result->sources_stale.assign(flags.begin(), flags.end());
+    return result;
+}
 
 /// Builds a node over `operands`, running the largest of them first for as long as the graph is too large for
 /// one kernel. Graphs therefore stay small however long a chain of operations grows.
@@ -27,12 +50,39 @@ AnyExpr build_within_limits(std::span<NodePtr> operands, std::string_view operat
         const NodePtr largest =
             *std::max_element(operands.begin(), operands.end(),
                               [](const NodePtr& a, const NodePtr& b) { return a->nodes < b->nodes; });
-        const NodePtr result = node_of(evaluate(largest, operation), operation);
+        const NodePtr result = evaluated_part(largest, operation);
         std::replace(operands.begin(), operands.end(), largest, result);
     }
 }
 
+/// Checks the operands' count and device, and has `build` make a node of theirs.
+AnyExpr build_call(std::string_view name, std::size_t arity, std::span<const AnyExpr> operands, auto build) {
+    if (operands.size() != arity)
+        fail("{} takes {} operand{}, not {}", name, arity, arity == 1 ? "" : "s", operands.size());
+    std::array<NodePtr, detail::most_operands> store;
+    const std::span nodes(store.data(), operands.size());
+    const Device* device = nullptr;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        nodes[i] = node_of(operands[i], name);
+        if (nodes[i]->is_plain_number) continue;
+        if (device != nullptr) detail::require_same_device(name, *device, nodes[i]->device);
+        device = &nodes[i]->device;
+    }
+    return build_within_limits(nodes, name, [&] { return build(nodes); });
+}
+
 }  // namespace
+
+AnyExpr detail::apply(const Operation& operation, std::span<const AnyExpr> operands, ScalarType real) {
+    return build_call(operation.name, static_cast<std::size_t>(operation.arity), operands,
+                      [&](std::span<const NodePtr> nodes) { return rewritten_call(operation, nodes, real); });
+}
+
+AnyExpr detail::apply(const std::shared_ptr<const UserFunction>& function,
+                      std::span<const AnyExpr> operands) {
+    return build_call(function->name, function->parameters.size(), operands,
+                      [&](std::span<const NodePtr> nodes) { return function_node(function, nodes); });
+}
 
 AnyExpr::AnyExpr(const AnyView& view) {
     detail::Storage& storage = detail::storage_of(view, "using an array");
@@ -62,24 +112,9 @@ AnyExpr AnyExpr::full(const Device& device, DType dtype, const Shape& shape, con
 }
 
 AnyExpr AnyExpr::call(std::string_view function, std::span<const AnyExpr> operands, ScalarType real) {
-    const detail::Operation& operation = detail::find_operation(function);
-    if (operands.size() != static_cast<std::size_t>(operation.arity)) {
-        fail("{} takes {} operand{}, not {}", function, operation.arity, operation.arity == 1 ? "" : "s",
-             operands.size());
-    }
     if (!DType(real).is_float())
         fail("{}: integers cannot become {}, which is no float", function, DType(real));
-
-    std::array<NodePtr, detail::most_operands> store;
-    const std::span nodes(store.data(), operands.size());
-    const Device* device = nullptr;
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        nodes[i] = node_of(operands[i], function);
-        if (nodes[i]->is_plain_number) continue;
-        if (device != nullptr) detail::require_same_device(function, *device, nodes[i]->device);
-        device = &nodes[i]->device;
-    }
-    return build_within_limits(nodes, function, [&] { return call_node(operation, nodes, real); });
+    return detail::apply(detail::find_operation(function), operands, real);
 }
 
 AnyExpr AnyExpr::cast(DType dtype) const {

@@ -30,12 +30,15 @@
 #define finish_streaming() __builtin_ia32_sfence()
 // Asks for a line that a stream will reach soon. An address past the buffer's end does no harm.
 #define prefetch_ahead(pointer, bytes) __builtin_prefetch((const void*)((size_t)(pointer) + (bytes)))
-// Loads a vector from an address that is aligned for one lane only. PoCL's vloadn goes lane by lane.
-#define load_unaligned(type, lanes, pointer)                                  \
-    ({                                                                        \
+// These move a vector at an address that is aligned for one lane only. PoCL's vloadn and vstoren go lane by lane.
+#define unaligned(space, type, lanes, pointer)                                \
+    (*({                                                                      \
         typedef JOIN(type, lanes) __attribute__((aligned(sizeof(type)))) any; \
-        *(global const any*)(pointer);                                        \
-    })
+        (space any*)(pointer);                                                \
+    }))
+#define load_unaligned(type, lanes, pointer) unaligned(global const, type, lanes, pointer)
+#define load_private(type, lanes, pointer) unaligned(private const, type, lanes, pointer)
+#define store_unaligned(type, lanes, value, pointer) (unaligned(global, type, lanes, pointer) = (value))
 
 #else
 
@@ -45,6 +48,8 @@
 #define finish_streaming()
 #define prefetch_ahead(pointer, bytes) ((void)0)
 #define load_unaligned(type, lanes, pointer) JOIN(vload, lanes)(0, pointer)
+#define load_private load_unaligned
+#define store_unaligned(type, lanes, value, pointer) JOIN(vstore, lanes)(value, 0, pointer)
 
 #endif
 

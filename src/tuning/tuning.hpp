@@ -19,11 +19,24 @@ struct Tuning {
     std::uint64_t stream_from_bytes = 0;
     /// In the CPU shape, how far ahead of a read its line is asked for.
     std::uint64_t prefetch_bytes = 0;
+    /// How much local memory a group may use.
+    std::uint64_t local_bytes = 0;
 
     struct {
         std::uint64_t vector_bytes = 0;
-        std::uint64_t per_group = 0;  ///< work-items in the GPU shape, array items in the CPU shape
+        std::uint64_t per_group = 0;   ///< work-items in the GPU shape, array items in the CPU shape
+        std::uint64_t tile_bytes = 0;  ///< of all transposed inputs together
     } elementwise;
+    /// None of these changes a result's bits.
+    struct {
+        std::uint64_t vector_bytes = 0;
+        std::uint64_t group_size = 0;  ///< GPU shape
+        std::uint64_t rounds = 0;      ///< GPU shape: of four cells a work-item
+        std::uint64_t side_by_side =
+            0;                          ///< GPU shape: vectors of outputs in a group, where they lie together
+        std::uint64_t per_group = 0;    ///< CPU shape: items
+        std::uint64_t strip_bytes = 0;  ///< CPU shape: of outputs that lie together
+    } reduce;
     struct {
         std::uint64_t vector_bytes = 0;
         std::uint64_t group_size = 0;    ///< GPU shape

@@ -1,0 +1,178 @@
+#pragma once
+
+// Reductions. Each takes an array, a view or an expression, which it fuses with, and then:
+//   nothing              the result over all items, on the host
+//   Axis{n}              an Array without that axis
+//   out(target)          the result over all items, into a target of one item, with no wait
+//   Axis{n}, out(target)
+
+#include <clave/elementwise.hpp>
+#include <clave/function.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+namespace clave {
+
+enum class Reduction : std::uint8_t {
+    sum,
+    prod,
+    min,
+    max,
+    argmin,
+    argmax,
+    mean,
+    norm,
+    any,
+    all,
+    count_nonzero
+};
+
+struct ReduceOptions {
+    /// All items, if there is none.
+    std::optional<Axis> axis{};
+    /// What `mean` and `norm` make of integers.
+    ScalarType real = ScalarType::float32;
+};
+
+/// The reductions with run-time types. None waits for the device.
+CLAVE_API AnyArray reduce(const AnyExpr& values, Reduction reduction, const ReduceOptions& options = {});
+CLAVE_API void reduce(const AnyExpr& values, Reduction reduction, const ReduceOptions& options,
+                      const Out<AnyView>& result);
+CLAVE_API AnyArray reduce(const AnyExpr& values, const AnyFunction& combine,
+                          const ReduceOptions& options = {});
+CLAVE_API void reduce(const AnyExpr& values, const AnyFunction& combine, const ReduceOptions& options,
+                      const Out<AnyView>& result);
+
+namespace detail {
+
+/// What `dot` sums.
+CLAVE_API AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis);
+
+/// Integers are summed and multiplied in 64 bits.
+constexpr ScalarType total_type(DType dtype) {
+    if (dtype.is_float()) return dtype.scalar();
+    return dtype.is_integer() && !dtype.is_signed() ? ScalarType::uint64 : ScalarType::int64;
+}
+
+constexpr ScalarType reduced_type(Reduction reduction, DType dtype, ScalarType real) {
+    if (reduction == Reduction::sum || reduction == Reduction::prod) return total_type(dtype);
+    if (reduction == Reduction::min || reduction == Reduction::max) return dtype.scalar();
+    if (reduction == Reduction::mean || reduction == Reduction::norm)
+        return apply_rule(TypeRule::real, dtype, real);
+    return reduction == Reduction::any || reduction == Reduction::all ? ScalarType::boolean
+                                                                      : ScalarType::int64;
+}
+
+template <class T, class How>
+T reduced(const AnyExpr& values, const How& how) {
+    return Array<T>(reduce(values, how)).item();
+}
+template <class T, class How>
+Array<T> reduced(const AnyExpr& values, const How& how, Axis axis) {
+    return Array<T>(reduce(values, how, {axis}));
+}
+template <class T, class How>
+void reduced(const AnyExpr& values, const How& how, const Out<View<T>>& result) {
+    reduce(values, how, {}, {result.target});
+}
+template <class T, class How>
+void reduced(const AnyExpr& values, const How& how, Axis axis, const Out<View<T>>& result) {
+    reduce(values, how, {axis}, {result.target});
+}
+
+template <class X>
+inline constexpr bool is_place = std::is_same_v<X, Axis>;
+template <class V>
+inline constexpr bool is_place<Out<V>> = true;
+/// An `Axis` or an `out`.
+template <class X>
+concept Place = is_place<X>;
+
+template <Reduction How, class A, class... Where>
+auto builtin_reduced(const A& a, const Where&... where) {
+    using Result = TypeOf<reduced_type(How, scalar_of<typename A::value_type>, ScalarType::float32)>;
+    return reduced<Result>(a, How, where...);
+}
+
+}  // namespace detail
+
+/// Floats are added in pairs, with the same bits on every run; integers in 64 bits.
+template <detail::NumericOperand A, detail::Place... Where>
+auto sum(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::sum>(a, where...);
+}
+
+/// Integers are multiplied in 64 bits.
+template <detail::NumericOperand A, detail::Place... Where>
+auto prod(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::prod>(a, where...);
+}
+
+/// NaN if there is one. Refuses empty input, as do the next three.
+template <detail::NumericOperand A, detail::Place... Where>
+auto min(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::min>(a, where...);
+}
+
+template <detail::NumericOperand A, detail::Place... Where>
+auto max(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::max>(a, where...);
+}
+
+/// The row-major position of the first smallest item, or of the first NaN.
+template <detail::NumericOperand A, detail::Place... Where>
+auto argmin(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::argmin>(a, where...);
+}
+
+template <detail::NumericOperand A, detail::Place... Where>
+auto argmax(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::argmax>(a, where...);
+}
+
+/// NaN for empty input. Integers give `float`.
+template <detail::NumericOperand A, detail::Place... Where>
+auto mean(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::mean>(a, where...);
+}
+
+/// The root of the sum of squares, with no overflow or underflow on the way. Integers give `float`.
+template <detail::NumericOperand A, detail::Place... Where>
+auto norm(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::norm>(a, where...);
+}
+
+template <detail::NumericOperand A, detail::Place... Where>
+auto any(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::any>(a, where...);
+}
+
+template <detail::NumericOperand A, detail::Place... Where>
+auto all(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::all>(a, where...);
+}
+
+template <detail::NumericOperand A, detail::Place... Where>
+auto count_nonzero(const A& a, const Where&... where) {
+    return detail::builtin_reduced<Reduction::count_nonzero>(a, where...);
+}
+
+/// The sum of products of two vectors of one length, or along an axis of operands that broadcast.
+template <detail::NumericOperand A, detail::NumericOperand B, detail::Place... Where>
+auto dot(const A& a, const B& b, const Where&... where) {
+    using namespace detail;
+    static_assert(common_type<A, B>() != no_common_type,
+                  "no type holds both uint64 and a signed integer: cast one");
+    return reduced<TypeOf<total_type(common_type<A, B>())>>(
+        dot_terms(a, b, (std::is_same_v<Where, Axis> || ...)), Reduction::sum, where...);
+}
+
+/// Combines the items in their order with your own associative function. Refuses empty input.
+template <Element T, OperandOf<T> A, detail::Place... Where>
+auto reduce(const A& a, const Function<T(T, T)>& combine, const Where&... where) {
+    return detail::reduced<T>(a, static_cast<const AnyFunction&>(combine), where...);
+}
+
+}  // namespace clave

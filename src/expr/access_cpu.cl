@@ -1,0 +1,23 @@
+// How the CPU shape of a generated kernel reaches memory.
+
+#define LOAD(type, pointer) (prefetch_ahead(pointer, PREFETCH_BYTES), load_unaligned(type, WIDTH, pointer))
+#if BYPASS_CACHE
+#define STORE(value, pointer) store_streaming(value, pointer)
+#define FINISH_STORES finish_streaming()
+#else
+#define STORE(value, pointer) (*(pointer) = (value))
+#define FINISH_STORES
+#endif
+
+// Writes `length` items from the located one. Single items bring it to an aligned address, whole vectors follow,
+// and single items finish. A buffer starts aligned for every vector type.
+#define WRITE_RUN(length)                                \
+    for (long j = 0; j < (length); ++j) {                \
+        if (WIDTH > 1 && j == (-at0 & (WIDTH - 1))) {    \
+            for (; j + WIDTH <= (length); j += WIDTH) {  \
+                ONE_VECTOR(j)                            \
+            }                                            \
+            if (j == (length)) break;                    \
+        }                                                \
+        ONE_ITEM(j)                                      \
+    }

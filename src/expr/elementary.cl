@@ -1,0 +1,33 @@
+// The functions that only compare or move bits, for a scalar or vector TYPE.
+
+#if IS_FLOAT
+
+// NaN wins, and -0 is below +0, so that neither depends on the order of its operands.
+ALWAYS_INLINE TYPE NAME(minimum)(TYPE a, TYPE b) {
+    return a == b ? AS(TYPE, AS(UNSIGNED, a) | AS(UNSIGNED, b)) : ((a < b) | (a != a) ? a : b);
+}
+ALWAYS_INLINE TYPE NAME(maximum)(TYPE a, TYPE b) {
+    return a == b ? AS(TYPE, AS(UNSIGNED, a) & AS(UNSIGNED, b)) : ((a > b) | (a != a) ? a : b);
+}
+ALWAYS_INLINE TYPE NAME(sign)(TYPE a) {
+    return a == a ? (a > (TYPE)0 ? (TYPE)1 : (a < (TYPE)0 ? (TYPE)-1 : (TYPE)0)) : a;
+}
+
+#else
+
+ALWAYS_INLINE TYPE NAME(minimum)(TYPE a, TYPE b) { return a < b ? a : b; }
+ALWAYS_INLINE TYPE NAME(maximum)(TYPE a, TYPE b) { return a > b ? a : b; }
+ALWAYS_INLINE TYPE NAME(sign)(TYPE a) { return a > (TYPE)0 ? (TYPE)1 : (a < (TYPE)0 ? (TYPE)-1 : (TYPE)0); }
+ALWAYS_INLINE TYPE NAME(abs)(TYPE a) { return a < (TYPE)0 ? AS(TYPE, (UNSIGNED)((UNSIGNED)0 - AS(UNSIGNED, a))) : a; }
+
+// OpenCL takes a count modulo the width. In NumPy, one that is too large or negative shifts everything out.
+ALWAYS_INLINE TYPE NAME(left_shift)(TYPE a, TYPE count) {
+    return AS(UNSIGNED, count) < (UNSIGNED)BITS ? AS(TYPE, (UNSIGNED)(AS(UNSIGNED, a) << AS(UNSIGNED, count))) : (TYPE)0;
+}
+ALWAYS_INLINE TYPE NAME(right_shift)(TYPE a, TYPE count) {
+    return AS(UNSIGNED, count) < (UNSIGNED)BITS ? (TYPE)(a >> count) : (a < (TYPE)0 ? (TYPE)-1 : (TYPE)0);
+}
+
+#endif
+
+ALWAYS_INLINE TYPE NAME(clip)(TYPE a, TYPE low, TYPE high) { return NAME(minimum)(NAME(maximum)(a, low), high); }

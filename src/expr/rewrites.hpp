@@ -1,0 +1,13 @@
+#pragma once
+
+#include "expr/graph.hpp"
+
+#include <span>
+
+namespace clave::detail {
+
+/// `call_node`, after replacing a call with a plain number by a better one of the same meaning, where there
+/// is one.
+NodePtr rewritten_call(const Operation& operation, std::span<const NodePtr> operands, ScalarType real);
+
+}  // namespace clave::detail

@@ -1,0 +1,94 @@
+#include "fusion/body_launch.hpp"
+
+#include <clave/program.hpp>
+
+#include "array/storage.hpp"
+#include "core/fail.hpp"
+#include "expr/user_function.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace clave::detail {
+namespace {
+
+/// Builds each function alone, for a message at the user's own line.
+[[noreturn]] void blame(const std::set<const UserFunction*>& functions, const Device& device,
+                        const DeviceError& error) {
+    std::vector<std::string> prototypes;
+    for (const UserFunction* function : functions) {
+        BuildOptions options{.structs = function->parameters};
+        options.structs.push_back(function->result);
+        std::erase_if(options.structs, [](DType dtype) { return !dtype.has_fields(); });
+        try {
+            device.build(function->source, options);
+        } catch (const BuildError& own) {
+            fail<BuildError>("{}: {}", function->name, own.what());
+        }
+        prototypes.push_back(function->prototype());
+    }
+    const std::string_view log = error.what();
+    fail<BuildError>(
+        "the source must define exactly '{}'{}:{}", fmt::join(prototypes, "' and '"),
+        functions.size() > 1 ? ", and two sources in one expression must not share another name" : "",
+        log.substr(std::min(log.find('\n'), log.size())));
+}
+
+}  // namespace
+
+void require_fresh(const Node& node, std::string_view operation) {
+    if (node.kind != NodeKind::input) return;
+    if (*node.stale) {
+        fail(
+            "{}: an input of the expression ({} of shape {}) was written after the expression was built; "
+            "assign the expression to an array before that write, or build it again",
+            operation, node.dtype, node.shape());
+    }
+    if (std::any_of(node.sources_stale.begin(), node.sources_stale.end(),
+                    [](const auto& stale) { return stale->load(); })) {
+        fail(
+            "{}: an input of the expression was written after the expression was built; "
+            "assign the expression to an array before that write, or build it again",
+            operation);
+    }
+}
+
+NativeKernel& kernel_for(const Body& body, const Device& device, std::string_view operation,
+                         const std::string& key, const char* name, const std::function<std::string()>& source,
+                         const UserFunction* extra) {
+    Context& context = context_of(device, operation);
+    for (const Step& step : body.steps) {
+        if (step.node->dtype.is_number() || step.node->function)
+            context.require_support(operation, step.node->dtype);
+    }
+    try {
+        return context.builtin(key, name, source);
+    } catch (const DeviceError& error) {
+        std::set<const UserFunction*> functions{extra};
+        for (const Step& step : body.steps) functions.insert(step.node->function.get());
+        functions.erase(nullptr);
+        if (functions.empty() || error.status() != CL_BUILD_PROGRAM_FAILURE) throw;
+        blame(functions, device, error);
+    }
+}
+
+void add_arguments(Launch& launch, const Body& body, cl_mem output, std::string_view operation) {
+    launch.arg(body.count);
+    for (int axis = 1; axis < body.rank; ++axis) launch.arg(body.extents[axis]);
+    for (const Stream& stream : body.streams) {
+        if (stream.in_memory())
+            launch.arg(stream.node == nullptr ? output : stream.node->storage->buffer(operation, Use::read));
+        launch.arg(stream.offset);
+        for (int axis = 0; axis < body.rank; ++axis) {
+            if (body.takes_stride(stream, axis)) launch.arg(stream.strides[axis]);
+        }
+    }
+    for (const Step& step : body.steps) {
+        const Node& node = *step.node;
+        if (node.kind == NodeKind::constant) launch.bytes(node.value.data(), node.dtype.size());
+    }
+}
+
+}  // namespace clave::detail

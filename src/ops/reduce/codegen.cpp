@@ -1,0 +1,167 @@
+#include "ops/reduce/plan.hpp"
+
+#include "core/embedded.hpp"
+#include "expr/body_code.hpp"
+#include "expr/user_function.hpp"
+
+#include <fmt/format.h>
+
+namespace clave::detail {
+namespace {
+
+using fmt::format;
+using Kind = Reducer::Kind;
+
+class Generator {
+public:
+    Generator(const ReducePlan& plan, const Reducer& reducer, bool is_last)
+        : plan_(plan), reducer_(reducer), is_last_(is_last) {}
+
+    std::string source() const {
+        Extras extras{{}, reducer_.function};
+        if (reducer_.operation != nullptr) extras.operations.emplace_back(reducer_.operation, type(0));
+        if (reducer_.kind == Kind::norm)
+            extras.operations.emplace_back(&internal_operation("_norm"), type(0));
+        const int last = plan_.rank - 1;
+        Lines locate_item = locate_streams(plan_, plan_.kept_rank, plan_.rank, "base", "at");
+        locate_item.push_back(format("const long row_left = extent{0} - i{0};", last));
+        const std::string_view shape = plan_.gpu_shape ? "gpu" : "cpu";
+
+        return declarations(plan_, extras) + cell("item", 1) + cell("vector", plan_.lanes) +
+               lane_functions() +
+               format(
+                   "#define ACROSS {:d}\n#define KEEPS_ORDER {:d}\n#define GROUP {}\n#define ROOM "
+                   "{}\n#define BYPASS_CACHE 0\n",
+                   plan_.across, reducer_.keeps_order, plan_.group_size, plan_.room) +
+               format("#define ONE_ROW {:d}\n#define COLUMNS {}\n#define PARAMETERS {}\n",
+                      last == plan_.kept_rank,
+                      plan_.kept_rank == 1 ? "outputs" : format("extent{}", plan_.kept_rank - 1),
+                      all_parameters()) +
+               define("LOCATE_OUTPUT(index)", locate_streams(plan_, 0, plan_.kept_rank, "offset", "base")) +
+               define("LOCATE_ITEM(index)", locate_item) + define("READ_ITEM(into, j)", read(1)) +
+               define("READ_VECTOR(into, j)", read(plan_.lanes)) + define("WRITE_ITEM(from, at)", write(1)) +
+               define("WRITE_VECTOR(from, at)", write(plan_.lanes)) +
+               format("{}{}", embedded(format("expr/access_{}.cl", shape)),
+                      embedded(format("ops/reduce/reduce_{}.cl", shape)));
+    }
+
+private:
+    DType type(std::size_t part) const { return plan_.steps[plan_.parts[part]].node->dtype; }
+
+    /// The texts that `line` gives for each part's name and number.
+    Lines for_parts(auto line) const {
+        Lines lines;
+        for (std::size_t i = 0; i < plan_.parts.size(); ++i) lines.push_back(line(format("part{}", i), i));
+        return lines;
+    }
+
+    std::string all_parameters() const {
+        const Lines buffers = for_parts([&](const std::string& part, std::size_t i) {
+            return format("global {}* out_{}", type_name(type(i), 1), part);
+        });
+        const std::string result = type_name(reducer_.result, 1);
+        return format(
+            "{}, const ulong outputs, const ulong length, const ulong segment_length, const ulong segments, "
+            "const uint share, const ulong out_offset, {}{}",
+            parameters(plan_),
+            is_last_ ? format("global {}* out", result) : format("{}", fmt::join(buffers, ", ")),
+            is_last_ && reducer_.kind == Kind::mean ? format(", const {} divisor", result) : "");
+    }
+
+    /// Statements that make `a` the combination of `a` and the later `b`.
+    Lines combination(int lanes) const {
+        if (reducer_.function != nullptr)
+            return {format("a.part0 = {}(a.part0, b.part0);", wrapper_name(*reducer_.function, lanes))};
+        if (reducer_.operation != nullptr) {
+            return for_parts([&](const std::string& part, std::size_t i) {
+                return format(
+                    "a.{} = {};", part,
+                    operation_code(*reducer_.operation, type(i), lanes, {"a." + part, "b." + part}));
+            });
+        }
+        // Ties go by position, not by order, so that lanes may be combined in any.
+        const std::string mask = type_name(integer_type(type(0).size(), true), lanes);
+        return {format("const {0} earlier = convert_{0}(b.part1 < a.part1);", mask),
+                format("const {} wins = (b.part0 {} a.part0) | ((b.part0 == a.part0) & earlier) | ((b.part0 "
+                       "!= b.part0) & ((a.part0 == a.part0) | earlier));",
+                       mask, reducer_.kind == Kind::argmax ? '>' : '<'),
+                "a.part0 = wins ? b.part0 : a.part0;",
+                format("a.part1 = convert_{}(wins) ? b.part1 : a.part1;", type_name(type(1), lanes))};
+    }
+
+    std::string cell(std::string_view name, int lanes) const {
+        if (name == "vector" && lanes == 1)
+            return "#define clave_vector clave_item\n#define clave_combine_vectors clave_combine_items\n";
+        const Lines members = for_parts([&](const std::string& part, std::size_t i) {
+            return format("{} {};", type_name(type(i), lanes), part);
+        });
+        return format(
+            "typedef struct {{ {1} }} clave_{0};\nALWAYS_INLINE clave_{0} clave_combine_{0}s(clave_{0} a, "
+            "clave_{0} b) {{\n    {2}\n    return a;\n}}\n",
+            name, fmt::join(members, " "), fmt::join(combination(lanes), "\n    "));
+    }
+
+    /// Macros that move lanes between cells.
+    std::string lane_functions() const {
+        const bool single = plan_.lanes == 1;
+        const auto each = [&](std::string_view one_lane, std::string_view many) {
+            return for_parts([&](const std::string& part, std::size_t i) {
+                return format(fmt::runtime(single ? one_lane : many), part, type_name(type(i), plan_.lanes),
+                              type_name(type(i), 1));
+            });
+        };
+        return define("UNZIP(evens, odds, a, b)", each("evens.{0} = a.{0}; odds.{0} = b.{0};",
+                                                       "evens.{0} = ({1})(a.{0}.even, b.{0}.even); odds.{0} "
+                                                       "= ({1})(a.{0}.odd, b.{0}.odd);")) +
+               define("FIRST_LANE(into, from)", each("into.{0} = from.{0};", "into.{0} = from.{0}.s0;")) +
+               define("SET_LANE(into, lane, from)",
+                      each("into.{0} = from.{0};", "(({2}*)&into.{0})[lane] = from.{0};")) +
+               std::string(embedded("ops/reduce/lanes.cl"));
+    }
+
+    Lines read(int lanes) const {
+        Lines lines = compute_steps(plan_, lanes);
+        lines.insert(lines.begin(), "{");
+        for (std::size_t i = 0; i < plan_.parts.size(); ++i)
+            lines.push_back(format("into.part{} = v{};", i, plan_.parts[i]));
+        lines.emplace_back("}");
+        return lines;
+    }
+
+    std::string result_code(int lanes) const {
+        const std::string result = type_name(reducer_.result, lanes);
+        // NumPy's sum starts from +0, so it never gives -0.
+        const bool is_sum = reducer_.operation != nullptr && reducer_.operation->name == "add";
+        switch (reducer_.kind) {
+            case Kind::plain: return is_sum ? format("from.part0 + ({})0", result) : "from.part0";
+            case Kind::mean: return format("(convert_{0}(from.part0) + ({0})0) / divisor", result);
+            case Kind::norm:
+                return operation_code(internal_operation("_norm"), type(0), lanes,
+                                      {"from.part0", "from.part1", "from.part2"});
+            default: return format("convert_{}(from.part1)", result);
+        }
+    }
+
+    Lines write(int lanes) const {
+        const auto store = [&](const std::string& buffer, DType dtype, const std::string& value) {
+            if (lanes == 1) return format("{}[out_offset + (at)] = {};", buffer, value);
+            return format("STORE_CELLS({}, {}, {} + out_offset + (at));", type_name(dtype, 1), value, buffer);
+        };
+        if (is_last_) return {store("out", reducer_.result, result_code(lanes))};
+        return for_parts([&](const std::string& part, std::size_t i) {
+            return store("out_" + part, type(i), "from." + part);
+        });
+    }
+
+    const ReducePlan& plan_;
+    const Reducer& reducer_;
+    bool is_last_;
+};
+
+}  // namespace
+
+std::string reduction_source(const ReducePlan& plan, const Reducer& reducer, bool is_last) {
+    return Generator(plan, reducer, is_last).source();
+}
+
+}  // namespace clave::detail
