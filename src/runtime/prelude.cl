@@ -42,8 +42,9 @@
 
 #else
 
-#define ALWAYS_INLINE
-#define NEVER_INLINE
+// Static, so that the helpers that a kernel does not call are never compiled.
+#define ALWAYS_INLINE static inline
+#define NEVER_INLINE static
 #define store_streaming(value, pointer) (*(pointer) = (value))
 #define finish_streaming()
 #define prefetch_ahead(pointer, bytes) ((void)0)
