@@ -54,8 +54,9 @@
 
 #endif
 
-// Whether a vector comparison holds in some lane. PoCL's `any` tests lane by lane.
-#if defined(__has_builtin) && !defined(PORTABLE)
+// Whether a vector comparison holds in some lane. PoCL's `any` tests lane by lane. Oclgrind, which compiles
+// to SPIR, would see only the first lane of the reduction.
+#if defined(__has_builtin) && !defined(__SPIR__) && !defined(PORTABLE)
 #if __has_builtin(__builtin_reduce_or)
 #define any_lane(mask) (__builtin_reduce_or(mask) < 0)
 #endif
