@@ -45,8 +45,15 @@
 // Static, so that the helpers that a kernel does not call are never compiled.
 #define ALWAYS_INLINE static inline
 #define NEVER_INLINE static
+// Intel's CPU runtime compiles through SPIR, so it has no x86 built-ins, but it keeps the hint on a store and
+// takes assembly. Releases before 2026.2, with clang 23, are untried.
+#if defined(cl_intel_vec_len_hint) && __clang_major__ >= 23 && !GPU_SHAPE && !defined(PORTABLE)
+#define store_streaming(value, pointer) __builtin_nontemporal_store(value, pointer)
+#define finish_streaming() __asm__ volatile("sfence" ::: "memory")
+#else
 #define store_streaming(value, pointer) (*(pointer) = (value))
 #define finish_streaming()
+#endif
 #define prefetch_ahead(pointer, bytes) ((void)0)
 #define load_unaligned(type, lanes, pointer) JOIN(vload, lanes)(0, pointer)
 #define load_private load_unaligned
