@@ -13,6 +13,7 @@
 #include <clave/kernel.hpp>
 #include <clave/linalg.hpp>
 #include <clave/logic.hpp>
+#include <clave/math.hpp>
 #include <clave/program.hpp>
 #include <clave/reduce.hpp>
 #include <clave/sources.hpp>

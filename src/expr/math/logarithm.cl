@@ -1,0 +1,67 @@
+// The logarithms. With x = 2^exponent * (1 + f), ln(1 + f) is the exact f plus a small tail, and the terms
+// are added smallest first.
+
+// ln(1 + f) - f. With s = f / (2 + f) the logarithm is 2 * atanh(s), and 2 * s is f - s * f.
+ALWAYS_INLINE TYPE NAME(log_tail)(TYPE f) {
+#if BITS == 32
+    const SCALAR terms[] = {0x1.31e1fcp-2f, 0x1.995ec6p-2f, 0x1.55557ap-1f};
+#else
+    const SCALAR terms[] = {0x1.2f057b011c17fp-3, 0x1.39a1bd21148e6p-3, 0x1.74663e9ee32fbp-3,
+                            0x1.c71c520bc344bp-3, 0x1.24924941ece31p-2, 0x1.999999997fe1ep-2,
+                            0x1.5555555555592p-1};
+#endif
+    const TYPE s = f / (2 + f);
+    const TYPE square = s * s;
+    return s * fma(POLYNOMIAL(square, terms), square, -f);
+}
+
+// `result` where x is finite and above 0, and elsewhere what every logarithm gives.
+ALWAYS_INLINE TYPE NAME(log_edges)(TYPE x, TYPE result) {
+    const TYPE edge = x == 0 ? (TYPE)-INFINITY : (x < 0 ? (TYPE)NAN : x);
+    return (x > 0) & (x < INFINITY) ? result : edge;
+}
+
+// The logarithm of 2^exponent * (1 + f) to the base 2 or 10, or the natural one for a `base` of 0.
+ALWAYS_INLINE TYPE NAME(log_of_parts)(TYPE exponent, TYPE f, int base) {
+    const TYPE tail = NAME(log_tail)(f);
+    if (base == 2) {
+        const TYPE log2_e_rest = NUMBER(0x1.4ae0cp-26f, 0x1.777d0ffda0d24p-56);
+        return exponent + fma(f, LOG2_E, fma(tail, LOG2_E, f * log2_e_rest));
+    }
+    if (base == 10) {
+        const TYPE log10_e = NUMBER(0x1.bcb7b2p-2f, 0x1.bcb7b1526e50ep-2);
+        const TYPE log10_e_rest = NUMBER(-0x1.5b235ep-27f, 0x1.95355baaafad3p-57);
+        const TYPE log10_2 = NUMBER(0x1.344136p-2f, 0x1.34413509f79ffp-2);
+        const TYPE log10_2_rest = NUMBER(-0x1.ec10cp-27f, -0x1.9dc1da994fd21p-59);
+        const TYPE small = fma(tail, log10_e, fma(f, log10_e_rest, exponent * log10_2_rest));
+        return fma(exponent, log10_2, fma(f, log10_e, small));
+    }
+    return fma(exponent, LN2, f + fma(exponent, LN2_REST, tail));
+}
+
+// Denormals and edges cost as much as the logarithm itself, so most vectors skip them. Both ways give a
+// normal lane the same bits.
+ALWAYS_INLINE TYPE NAME(logarithm)(TYPE x, int base) {
+    TYPE exponent;
+    if (ANY(!((x >= SMALLEST_NORMAL) & (x < INFINITY)))) {
+        const TYPE f = NAME(split_exponent)(x, &exponent);
+        return NAME(log_edges)(x, NAME(log_of_parts)(exponent, f, base));
+    }
+    const TYPE f = NAME(split_normal)(x, &exponent);
+    return NAME(log_of_parts)(exponent, f, base);
+}
+
+ALWAYS_INLINE TYPE NAME(log)(TYPE x) { return NAME(logarithm)(x, 0); }
+ALWAYS_INLINE TYPE NAME(log2)(TYPE x) { return NAME(logarithm)(x, 2); }
+ALWAYS_INLINE TYPE NAME(log10)(TYPE x) { return NAME(logarithm)(x, 10); }
+
+ALWAYS_INLINE TYPE NAME(log1p)(TYPE x) {
+    const TYPE sum = 1 + x;
+    TYPE exponent;
+    const TYPE rounded_f = NAME(split_normal)(sum, &exponent);
+    // Near 0, x is the exact f. Further out, what the sum lost comes back through the derivative.
+    const TYPE f = exponent == 0 ? x : rounded_f;
+    const TYPE lost = exponent == 0 ? (TYPE)0 : (x - (sum - 1)) / sum;
+    const TYPE small = NAME(log_tail)(f) + fma(exponent, LN2_REST, lost);
+    return x == 0 ? x : NAME(log_edges)(sum, fma(exponent, LN2, f + small));
+}
