@@ -30,10 +30,12 @@ endfunction()
 set(builtin_kernels "Elementwise*:Sin*:Matvec*:Vertices*")
 add_suite(library clave_tests "-SmallDevice.*:CheckMode.*" "")
 add_suite(check_mode clave_tests "CheckMode.*:Launch.*-Launch.ThreadsShare*" "" CLAVE_CHECK=1)
+set(builtin_kernels "Elementwise*:Math*:Matvec*:Vertices*")
+add_suite(library clave_tests "-SmallDevice.*" "")
 add_suite(gpu_shape clave_tests "${builtin_kernels}" "gpu_shape=1,portable=1")
 add_suite(cpu_shape_streaming clave_tests "Elementwise.Sizes*:Vertices*"
           "gpu_shape=0,stream_from_bytes=0,elementwise.per_group=64,vertices.per_group=16")
-add_suite(cpu_shape_portable clave_tests "Elementwise.Sizes*:Sin.Neighbours*:Matvec.Sizes*:Vertices.Sizes*"
+add_suite(cpu_shape_portable clave_tests "Elementwise.Sizes*:Math*Neighbours*/sin:Matvec.Sizes*:Vertices.Sizes*"
           "gpu_shape=0,stream_from_bytes=0,portable=1")
 add_suite(small_device clave_tests "SmallDevice.*"
           "gpu_shape=1,global_memory=67108864,max_allocation=8388608,max_work_group_size=64,local_memory=16384,has_double=0")
