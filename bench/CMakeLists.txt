@@ -16,7 +16,7 @@ add_executable(clave_bench ${sources})
 target_include_directories(clave_bench PRIVATE .)
 target_link_libraries(clave_bench PRIVATE clave::clave bench_opencl benchmark::benchmark Boost::headers fmt::fmt
                       OpenMP::OpenMP_CXX PkgConfig::clblast PkgConfig::openblas)
-set_source_files_properties(peers/native.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
+set_source_files_properties(peers/native.cpp peers/native_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
 set_target_properties(clave_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
 if(TARGET CUDA::cublas)
   target_compile_definitions(clave_bench PRIVATE CLAVE_BENCH_CUDA)

@@ -17,6 +17,11 @@ public:
     Job iota() const;
     Job add() const;
     Job sin() const;
+    Job cos() const;
+    Job exp() const;
+    Job log() const;
+    Job tanh() const;
+    Job pow() const;
     Job vertices() const;
     Job matvec() const;
     Job launch() const;
@@ -29,6 +34,9 @@ private:
     /// A job over large arrays, which moves so many floats.
     Job large(std::string name, std::size_t floats, Target on_gpu, Target on_cpu) const;
     Job small(std::string name, Target target) const;
+    /// A maths function, with each operand random between two bounds.
+    Job math(const std::string& name, double (*exact)(double, double),
+             std::initializer_list<std::pair<float, float>> ranges) const;
     /// Random, from 0 to 10240.
     Floats angles(std::size_t count) const { return Floats(angles_).first(count); }
     /// Random, from -1 to 1.

@@ -68,6 +68,8 @@ Contender add(Floats a, Floats b) { return run("native", a.size(), add_loop, a, 
 
 Contender sin(Floats a) { return run("native", a.size(), sin_loop, a); }
 
+Contender run_loop(Loop loop, Floats a, Floats b) { return run("native", a.size(), loop, a, b); }
+
 Contender vertices(const clave::Mat4& matrix, Floats xyz) {
     const auto loop = [matrix](auto... arguments) { vertex_loop(matrix, arguments...); };
     return run("native", xyz.size() / 3 * 4, loop, xyz);

@@ -50,6 +50,10 @@ namespace native {
 Contender iota(std::size_t count);
 Contender add(Floats a, Floats b);
 Contender sin(Floats a);
+using Loop = void (*)(float* out, std::size_t count, const float* a, const float* b);
+Contender run_loop(Loop loop, Floats a, Floats b);
+/// cos, exp, log or tanh of `a`, or pow of both.
+Contender math(const std::string& name, Floats a, Floats b);
 Contender vertices(const clave::Mat4& matrix, Floats xyz);
 Contender openblas_matvec(Floats matrix, Floats x);
 }  // namespace native

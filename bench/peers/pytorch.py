@@ -11,11 +11,21 @@ from functools import partial
 
 import torch
 
+RANGES: dict[str, list[tuple[float, float]]] = {
+    "add": [(0, 10240), (0, 1)],
+    "sin": [(0, 10240)],
+    "cos": [(-100, 100)],
+    "exp": [(-80, 80)],
+    "log": [(0.001, 10240)],
+    "tanh": [(-5, 5)],
+    "pow": [(0.001, 100), (-8, 8)],
+}
+
 
 def prepare(job: str, count: int) -> Callable[[], object]:
     """Return a call that does the job, having checked it against float64 on the host."""
-    function, scales = {"add": (torch.add, [10240, 1]), "sin": (torch.sin, [10240])}[job]
-    inputs = [scale * torch.rand(count, device="cuda") for scale in scales]
+    function = getattr(torch, job)
+    inputs = [low + (high - low) * torch.rand(count, device="cuda") for low, high in RANGES[job]]
     output = torch.full_like(inputs[0], torch.nan)
     call = partial(function, *inputs, out=output)
     call()
