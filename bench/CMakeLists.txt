@@ -18,7 +18,10 @@ target_link_libraries(clave_bench PRIVATE clave::clave bench_opencl benchmark::b
                       OpenMP::OpenMP_CXX PkgConfig::clblast PkgConfig::openblas)
 set_source_files_properties(peers/native.cpp peers/native_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
 set_target_properties(clave_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
-if(TARGET CUDA::cublas)
+if(TARGET CUDA::cublas AND CUDAToolkit_NVCC_EXECUTABLE)
+  add_custom_command(OUTPUT cub.o DEPENDS peers/cub.cu VERBATIM
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -O3 -arch=native -Xcompiler -fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/peers/cub.cu -o cub.o)
+  target_sources(clave_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/cub.o)
   target_compile_definitions(clave_bench PRIVATE CLAVE_BENCH_CUDA)
   target_link_libraries(clave_bench PRIVATE CUDA::cudart CUDA::cublas)
 endif()

@@ -1,5 +1,6 @@
 #include "jobs.hpp"
 
+#include "contenders.hpp"
 #include "process.hpp"
 
 #include <clave/clave.hpp>
@@ -16,8 +17,6 @@
 namespace bench {
 namespace {
 
-using clave::Array;
-
 constexpr std::size_t vertex_count = 1 << 26;
 
 std::vector<float> random_floats(std::size_t count, float low, float high, unsigned seed) {
@@ -33,23 +32,9 @@ std::vector<float> random_floats(std::size_t count, float low, float high, unsig
     return values;
 }
 
-/// Clave running `call(output, inputs...)`.
-Contender with_clave(const clave::Device& device, const clave::Shape& shape, auto call,
-                     const auto&... inputs) {
-    const auto out = std::make_shared<Array<float>>(clave::full<float>(device, shape, NAN));
-    const auto run = [=, ... in = std::make_shared<Array<float>>(clave::upload(device, inputs))] {
-        call(*out, *in...);
-    };
-    return {"Clave", timed(run, [device] { device.finish(); }), [out] { return out->to_vector(); }};
-}
-
 Contender clave_add(const clave::Device& device, Floats first, Floats second) {
     return with_clave(
         device, first.size(), [](auto& c, auto& a, auto& b) { c = a + b; }, first, second);
-}
-
-void enter(Job& job, std::optional<Contender> contender) {
-    if (contender) job.contenders.push_back(std::move(*contender));
 }
 
 Contender compiler(std::string name, const std::string& file) {
@@ -85,7 +70,7 @@ Jobs::Jobs(clave::Device device)
       on_nvidia_(device_.info().vendor.starts_with("NVIDIA")),
       count_(on_cpu_ ? 1 << 26 : 1 << 28),
       angles_(random_floats(count_, 0, 10240, 1)),
-      units_(random_floats(std::max(count_, 3 * vertex_count), -1, 1, 2)) {}
+      units_(random_floats(std::max(count_, 7 * vertex_count / 2), -1, 1, 2)) {}
 
 Job Jobs::large(std::string name, std::size_t floats, Target on_gpu, Target on_cpu) const {
     return {std::move(name),

@@ -22,6 +22,12 @@ public:
     Job log() const;
     Job tanh() const;
     Job pow() const;
+    Job sum() const;
+    Job fused() const;
+    /// Along each axis of tall, wide and square shapes.
+    void axes(Suite& suite) const;
+    /// Transposed and broadcast operands.
+    void layouts(Suite& suite) const;
     Job vertices() const;
     Job matvec() const;
     Job launch() const;
@@ -37,6 +43,8 @@ private:
     /// A maths function, with each operand random between two bounds.
     Job math(const std::string& name, double (*exact)(double, double),
              std::initializer_list<std::pair<float, float>> ranges) const;
+    /// A job that moves so many floats, beside a copy of as many.
+    Job beside_copy(std::string name, std::size_t floats, Contender clave) const;
     /// Random, from 0 to 10240.
     Floats angles(std::size_t count) const { return Floats(angles_).first(count); }
     /// Random, from -1 to 1.

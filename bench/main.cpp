@@ -15,26 +15,42 @@ namespace {
 
 using bench::Jobs;
 
+using Run = void (*)(const Jobs&, bench::Suite&);
+
 struct NamedJob {
     std::string_view name;
-    bench::Job (Jobs::*make)() const;
+    Run run;
 };
 
-constexpr NamedJob all_jobs[] = {{"iota", &Jobs::iota},
-                                 {"add", &Jobs::add},
-                                 {"sin", &Jobs::sin},
-                                 {"cos", &Jobs::cos},
-                                 {"exp", &Jobs::exp},
-                                 {"log", &Jobs::log},
-                                 {"tanh", &Jobs::tanh},
-                                 {"pow", &Jobs::pow},
-                                 {"vertices", &Jobs::vertices},
-                                 {"matvec", &Jobs::matvec},
-                                 {"launch", &Jobs::launch},
-                                 {"small_add", &Jobs::small_add},
-                                 {"push_back", &Jobs::push_back},
-                                 {"compile", &Jobs::compile},
-                                 {"start", &Jobs::start}};
+template <bench::Job (Jobs::*Make)() const>
+void one(const Jobs& jobs, bench::Suite& suite) {
+    suite.run((jobs.*Make)());
+}
+
+template <void (Jobs::*Each)(bench::Suite&) const>
+void several(const Jobs& jobs, bench::Suite& suite) {
+    (jobs.*Each)(suite);
+}
+
+constexpr NamedJob all_jobs[] = {{"iota", one<&Jobs::iota>},
+                                 {"add", one<&Jobs::add>},
+                                 {"sin", one<&Jobs::sin>},
+                                 {"cos", one<&Jobs::cos>},
+                                 {"exp", one<&Jobs::exp>},
+                                 {"log", one<&Jobs::log>},
+                                 {"tanh", one<&Jobs::tanh>},
+                                 {"pow", one<&Jobs::pow>},
+                                 {"sum", one<&Jobs::sum>},
+                                 {"fused", one<&Jobs::fused>},
+                                 {"axes", several<&Jobs::axes>},
+                                 {"layouts", several<&Jobs::layouts>},
+                                 {"vertices", one<&Jobs::vertices>},
+                                 {"matvec", one<&Jobs::matvec>},
+                                 {"launch", one<&Jobs::launch>},
+                                 {"small_add", one<&Jobs::small_add>},
+                                 {"push_back", one<&Jobs::push_back>},
+                                 {"compile", one<&Jobs::compile>},
+                                 {"start", one<&Jobs::start>}};
 
 const NamedJob& find_job(std::string_view name) {
     std::string names;
@@ -61,7 +77,7 @@ void run(int argc, char** argv) {
     const clave::Device device = clave::Device::best();
     const Jobs jobs(device);
     bench::Suite suite;
-    for (const NamedJob& job : chosen) suite.run((jobs.*job.make)());
+    for (const NamedJob& job : chosen) job.run(jobs, suite);
     fmt::print("{} ({}, driver {})\n\n", device.info().name, device.info().platform,
                device.info().driver_version);
     suite.print_table();

@@ -27,6 +27,7 @@ struct EvalRequest {
     std::vector<std::string> bindings;  ///< NAME=VALUE
     std::string output;                 ///< empty to print
     ScalarType real = ScalarType::float64;
+    bool explain = false;
 };
 void run_eval(const Device& device, const EvalRequest& request);
 

@@ -4,6 +4,8 @@
 
 #include <clave/io.hpp>
 
+#include <fmt/core.h>
+
 namespace clave::cli {
 
 void run_eval(const Device& device, const EvalRequest& request) {
@@ -14,7 +16,12 @@ void run_eval(const Device& device, const EvalRequest& request) {
         options.seed += std::uint64_t{1} << 32;  // so that no two values draw the same random numbers
         bindings.push_back({name, read_value(name, text, options)});
     }
-    const AnyArray result = eval(request.expression, bindings, {device, request.real});
+    std::vector<std::string> kernels;
+    const AnyArray result =
+        eval(request.expression, bindings, {device, request.real, 0, request.explain ? &kernels : nullptr});
+    if (request.explain && kernels.empty()) fmt::print(stderr, "// This needs no kernel.\n");
+    for (std::size_t i = 0; i < kernels.size(); ++i)
+        fmt::print(stderr, "// Kernel {} of {}\n{}\n", i + 1, kernels.size(), kernels[i]);
     if (request.output.empty()) {
         print_array(result);
     } else {

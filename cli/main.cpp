@@ -43,6 +43,7 @@ CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
             "The expression")
         ->required()
         ->type_name("");
+    command->add_flag("--explain", request.explain, "Print the generated kernels to standard error");
     command->add_option("BINDINGS", request.bindings, "What each name stands for")->type_name("NAME=VALUE");
     return command;
 }

@@ -41,7 +41,8 @@ AnyArray read_array(const std::string& label, const std::string& text, const std
 
 AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options) {
     AnyArray value = read_array(label, text, {}, options);
-    if (value.shape().rank() > 0 || names_a_file(text)) return value;
+    if (value.shape().rank() > 0 || names_a_file(text) || text.find("random") != std::string::npos)
+        return value;
     // It stays wide too, so that it is rounded only once.
     if (options.real != ScalarType::float64)
         value = eval(text, {}, {options.device, ScalarType::float64, options.seed});

@@ -27,11 +27,9 @@ function(add_suite name program filter overrides)
                        ENVIRONMENT "CLAVE_TESTING=${overrides};POCL_DEVICES=pthread pthread;${no_cache};${ARGN}")
 endfunction()
 
-set(builtin_kernels "Elementwise*:Sin*:Matvec*:Vertices*")
+set(builtin_kernels "Elementwise*:Math*:Reduce*:Function*:Random*:Matvec*:Vertices*")
 add_suite(library clave_tests "-SmallDevice.*:CheckMode.*" "")
 add_suite(check_mode clave_tests "CheckMode.*:Launch.*-Launch.ThreadsShare*" "" CLAVE_CHECK=1)
-set(builtin_kernels "Elementwise*:Math*:Matvec*:Vertices*")
-add_suite(library clave_tests "-SmallDevice.*" "")
 add_suite(gpu_shape clave_tests "${builtin_kernels}" "gpu_shape=1,portable=1")
 add_suite(cpu_shape_streaming clave_tests "Elementwise.Sizes*:Vertices*"
           "gpu_shape=0,stream_from_bytes=0,elementwise.per_group=64,vertices.per_group=16")

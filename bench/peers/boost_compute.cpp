@@ -1,6 +1,7 @@
 #include "peers/opencl.hpp"
 
 #include <boost/compute/algorithm/iota.hpp>
+#include <boost/compute/algorithm/reduce.hpp>
 #include <boost/compute/algorithm/transform.hpp>
 #include <boost/compute/functional/math.hpp>
 #include <boost/compute/functional/operator.hpp>
@@ -39,6 +40,13 @@ Contender sin(const OpenClPtr& cl, Floats a) {
         compute::transform(in, in + count, out, compute::sin<float>(), queue);
     };
     return run(cl, a.size(), call, a);
+}
+
+Contender sum(const OpenClPtr& cl, Floats a) {
+    const auto call = [count = a.size()](auto& queue, auto out, auto in) {
+        compute::reduce(in, in + count, out, queue);
+    };
+    return run(cl, 1, call, a);
 }
 
 }  // namespace bench::boost_compute

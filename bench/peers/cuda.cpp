@@ -21,6 +21,9 @@ std::optional<Contender> pytorch(const std::string& job, std::size_t count) {
 
 #ifdef CLAVE_BENCH_CUDA
 
+/// In cub.cu. With null `scratch` it only sets `bytes`.
+int cub_reduce_sum(void* scratch, std::size_t& bytes, const float* in, float* out, std::size_t count);
+
 namespace {
 
 void check(int status) {
@@ -45,6 +48,12 @@ std::shared_ptr<float> upload(Floats host) {
     return memory;
 }
 
+std::vector<float> download(const float* memory, std::size_t count) {
+    std::vector<float> host(count);
+    check(cudaMemcpy(host.data(), memory, count * sizeof(float), cudaMemcpyDeviceToHost));
+    return host;
+}
+
 void finish() { check(cudaDeviceSynchronize()); }
 
 }  // namespace
@@ -64,12 +73,7 @@ std::optional<Contender> cublas_matvec(Floats matrix, Floats x) {
         check(cublasSgemv(handle.get(), CUBLAS_OP_T, columns, static_cast<int>(rows), &one, a.get(), columns,
                           v.get(), 1, &zero, y.get(), 1));
     };
-    return Contender{
-        "cuBLAS", timed(call, finish), [=] {
-            std::vector<float> host(rows);
-            check(cudaMemcpy(host.data(), y.get(), rows * sizeof(float), cudaMemcpyDeviceToHost));
-            return host;
-        }};
+    return Contender{"cuBLAS", timed(call, finish), [=] { return download(y.get(), rows); }};
 }
 
 std::optional<Contender> copy(Floats half_of_the_bytes) {
@@ -81,9 +85,22 @@ std::optional<Contender> copy(Floats half_of_the_bytes) {
     return Contender{"copy (CUDA)", timed(call, finish)};
 }
 
+std::optional<Contender> cub_sum(Floats a) {
+    if (!has_gpu()) return std::nullopt;
+    std::size_t bytes = 0;
+    check(cub_reduce_sum(nullptr, bytes, nullptr, nullptr, a.size()));
+    const auto total = output(1);
+    const auto call = [=, in = upload(a), scratch = output(bytes / sizeof(float) + 1)]() mutable {
+        check(cub_reduce_sum(scratch.get(), bytes, in.get(), total.get(), a.size()));
+    };
+    return Contender{"CUB", timed(call, finish), [total] { return download(total.get(), 1); }};
+}
+
 #else
 
 std::optional<Contender> cublas_matvec(Floats /*matrix*/, Floats /*x*/) { return std::nullopt; }
+
+std::optional<Contender> cub_sum(Floats /*a*/) { return std::nullopt; }
 
 std::optional<Contender> copy(Floats /*half_of_the_bytes*/) { return std::nullopt; }
 

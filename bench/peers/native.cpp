@@ -1,6 +1,7 @@
 #include "peers/peers.hpp"
 
 #include <cblas.h>
+#include <omp.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -73,6 +74,37 @@ Contender run_loop(Loop loop, Floats a, Floats b) { return run("native", a.size(
 Contender vertices(const clave::Mat4& matrix, Floats xyz) {
     const auto loop = [matrix](auto... arguments) { vertex_loop(matrix, arguments...); };
     return run("native", xyz.size() / 3 * 4, loop, xyz);
+}
+
+Contender fused(Floats a, Floats b) {
+    const auto loop = [count = a.size()](float* out, std::size_t /*outputs*/, const float* x,
+                                         const float* y) {
+        constexpr std::size_t block = 4096;  // one float sum over everything would lose its digits
+        double total = 0;
+#pragma omp parallel for reduction(+ : total)
+        for (std::size_t first = 0; first < count; first += block) {
+            float part = 0;
+#pragma omp simd reduction(+ : part)
+            for (std::size_t i = first; i < first + block; ++i) part += std::sin(x[i]) * y[i] + x[i] * x[i];
+            total += part;
+        }
+        *out = static_cast<float>(total);
+    };
+    return run("native", 1, loop, a, b);
+}
+
+Contender copy(Floats half_of_the_bytes) {
+    const auto loop = [](float* out, std::size_t count, const float* in) {
+#pragma omp parallel
+        {
+            const std::size_t first = count * omp_get_thread_num() / omp_get_num_threads();
+            const std::size_t end = count * (omp_get_thread_num() + 1) / omp_get_num_threads();
+            std::memcpy(out + first, in + first, (end - first) * sizeof(float));
+        }
+    };
+    Contender contender = run("copy (memcpy)", half_of_the_bytes.size(), loop, half_of_the_bytes);
+    contender.output = {};
+    return contender;
 }
 
 Contender openblas_matvec(Floats matrix, Floats x) {

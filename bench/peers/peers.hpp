@@ -41,6 +41,7 @@ namespace boost_compute {
 Contender iota(const OpenClPtr& cl, std::size_t count);
 Contender add(const OpenClPtr& cl, Floats a, Floats b);
 Contender sin(const OpenClPtr& cl, Floats a);
+Contender sum(const OpenClPtr& cl, Floats a);
 }  // namespace boost_compute
 
 Contender clblast_matvec(const OpenClPtr& cl, Floats matrix, Floats x);
@@ -55,12 +56,17 @@ Contender run_loop(Loop loop, Floats a, Floats b);
 /// cos, exp, log or tanh of `a`, or pow of both.
 Contender math(const std::string& name, Floats a, Floats b);
 Contender vertices(const clave::Mat4& matrix, Floats xyz);
+/// The sum of `sin(a) * b + a * a`.
+Contender fused(Floats a, Floats b);
+/// `memcpy` on every thread, of as many bytes as a job moves.
+Contender copy(Floats half_of_the_bytes);
 Contender openblas_matvec(Floats matrix, Floats x);
 }  // namespace native
 
 /// These are absent without CUDA, or without PyTorch in `python3`.
 namespace cuda {
 std::optional<Contender> cublas_matvec(Floats matrix, Floats x);
+std::optional<Contender> cub_sum(Floats a);
 std::optional<Contender> copy(Floats half_of_the_bytes);
 std::optional<Contender> pytorch(const std::string& job, std::size_t count);
 }  // namespace cuda

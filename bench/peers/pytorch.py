@@ -22,8 +22,22 @@ RANGES: dict[str, list[tuple[float, float]]] = {
 }
 
 
+def prepare_fused(count: int) -> Callable[[], object]:
+    """Return the eager form of the fused sum, having checked it in float64."""
+    a = 2 * torch.rand(count, device="cuda") - 1
+    b = 10240 * torch.rand(count, device="cuda")
+
+    def fused(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        return torch.sum(torch.sin(x) * y + x * x)
+
+    torch.testing.assert_close(fused(a, b).double(), fused(a.double(), b.double()), rtol=0, atol=1e-4 * count)
+    return partial(fused, a, b)
+
+
 def prepare(job: str, count: int) -> Callable[[], object]:
     """Return a call that does the job, having checked it against float64 on the host."""
+    if job == "fused":
+        return prepare_fused(count)
     function = getattr(torch, job)
     inputs = [low + (high - low) * torch.rand(count, device="cuda") for low, high in RANGES[job]]
     output = torch.full_like(inputs[0], torch.nan)

@@ -23,6 +23,8 @@ struct EvalOptions {
     ScalarType real = ScalarType::float64;
     /// Random arrays that name no seed get this one, the next, and so on.
     std::uint64_t seed = 0;
+    /// If given, the source of each kernel that runs is added to it, once.
+    std::vector<std::string>* kernels = nullptr;
 };
 
 /// Evaluates an expression in Python's syntax, such as `A @ x + sin(b)`.

@@ -138,12 +138,6 @@ namespace detail {
 template <class... X>
 concept OperandMix = ((NumericOperand<X> || NumberType<X>)&&...) && (Operand<X> || ...);
 
-/// The type that `X` brings to a mix. A plain number takes the arrays' type, so it counts as the lowest.
-template <class X>
-inline constexpr ScalarType array_type = ScalarType::boolean;
-template <Operand X>
-inline constexpr ScalarType array_type<X> = scalar_of<typename X::value_type>;
-
 }  // namespace detail
 
 /// a * b + c, rounded once.
@@ -151,8 +145,7 @@ template <class A, class B, class C>
 requires detail::OperandMix<A, B, C>
 auto fma(const A& a, const B& b, const C& c) {
     using namespace detail;
-    constexpr ScalarType common = promote(promote(array_type<A>, array_type<B>), array_type<C>);
-    using Result = TypeOf<apply_rule(TypeRule::real, common, ScalarType::float32)>;
+    using Result = TypeOf<apply_rule(TypeRule::real, common_type<A, B, C>(), ScalarType::float32)>;
     return Expr<Result>(AnyExpr::call("fma", {AnyExpr(a), AnyExpr(b), AnyExpr(c)}));
 }
 

@@ -5,6 +5,7 @@
 #include "fusion/evaluate.hpp"
 #include "interpreter/functions.hpp"
 #include "interpreter/syntax.hpp"
+#include "runtime/kernel_log.hpp"
 
 #include <limits>
 #include <map>
@@ -31,6 +32,10 @@ Names bind_names(const std::vector<Binding>& bindings) {
     }
     // A binding of one of these names wins.
     names.emplace("pi", Number(std::numbers::pi));
+    names.emplace("e", Number(std::numbers::e));
+    names.emplace("True", Number(true));
+    names.emplace("False", Number(false));
+    names.emplace("None", None());
     names.emplace("inf", Number(std::numeric_limits<double>::infinity()));
     names.emplace("nan", Number(std::numeric_limits<double>::quiet_NaN()));
     return names;
@@ -45,7 +50,7 @@ Device choose_device(const std::vector<Binding>& bindings, const EvalOptions& op
 }
 
 void require_bound(std::string_view name, const Names& names, const std::vector<Binding>& bindings) {
-    if (names.contains(name)) return;
+    if (names.contains(name) || type_named(name)) return;
     std::vector<std::string> given;
     given.reserve(bindings.size());
     for (const Binding& binding : bindings) given.push_back(binding.name);
@@ -53,6 +58,24 @@ void require_bound(std::string_view name, const Names& names, const std::vector<
          given.empty()
              ? ""
              : fmt::format("; the nearest name that has one is '{}'", nearest_first(name, given).front()));
+}
+
+Value execute(const Instruction& instruction, std::span<const Value> taken, const Names& names,
+              Functions& functions) {
+    switch (instruction.kind) {
+        case Kind::number: return instruction.number;
+        case Kind::name: {
+            const auto bound = names.find(instruction.name);
+            return bound != names.end() ? bound->second : *type_named(instruction.name);
+        }
+        case Kind::call: return functions.call(instruction.name, taken, instruction.keywords);
+        case Kind::list: return make_list(taken);
+        case Kind::subscript:
+            return subscript(view_of(functions.to_array(taken[0]), "indexing"), taken.subspan(1));
+        case Kind::slice: return make_slice(taken);
+        case Kind::none: return None();
+        default: return Ellipsis();
+    }
 }
 
 /// Calls `action` for each instruction, and points at the one for which it is refused.
@@ -81,14 +104,11 @@ AnyArray eval(std::string_view text, const std::vector<Binding>& bindings, const
     });
 
     const Device device = choose_device(bindings, options);
-    const Functions functions(device, device.info().has_double ? options.real : ScalarType::float32);
+    const KernelLog log(options.kernels);
+    Functions functions(device, device.info().has_double ? options.real : ScalarType::float32, options.seed);
     std::vector<Value> stack;
     for_each_instruction(text, code, [&](const Instruction& instruction) {
-        const std::span<const Value> taken = std::span(stack).last(instruction.count);
-        Value result = instruction.number;
-        if (instruction.kind == Kind::name) result = names.find(instruction.name)->second;
-        if (instruction.kind == Kind::call) result = functions.call(instruction.name, taken);
-        if (instruction.kind == Kind::list) result = Functions::make_list(taken);
+        Value result = execute(instruction, std::span(stack).last(instruction.count), names, functions);
         stack.resize(stack.size() - instruction.count);
         stack.push_back(std::move(result));
     });

@@ -1,11 +1,14 @@
 #include "interpreter/functions.hpp"
 
 #include <clave/linalg.hpp>
+#include <clave/reduce.hpp>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "core/layout.hpp"
 #include "core/types.hpp"
 #include "fusion/evaluate.hpp"
+#include "interpreter/arguments.hpp"
+#include "ops/reduce/names.hpp"
+#include "runtime/kernel_log.hpp"
 
 #include <fmt/format.h>
 
@@ -15,54 +18,191 @@
 namespace clave::detail {
 namespace {
 
-/// The extents are the arguments, or one list of them.
-Shape shape_from(std::string_view function, std::span<const Value> arguments) {
-    const bool one_list = arguments.size() == 1 && std::holds_alternative<List>(arguments[0]);
-    const List list = one_list ? std::get<List>(arguments[0]) : Functions::make_list(arguments);
-    std::vector<std::uint64_t> extents;
-    for (const Number& number : list.items) {
-        const std::optional<Number> extent = convert_exactly(number, ScalarType::uint64);
-        if (!extent || list.extents.size() != 1) {
-            fail("{} takes whole numbers from 0 up as its extents, not {}", function, number);
-        }
-        std::memcpy(&extents.emplace_back(), extent->data(), sizeof(std::uint64_t));
+constexpr std::array<std::string_view, 8> source_names{
+    "iota", "zeros", "ones", "full", "linspace", "random", "random_uniform", "random_normal"};
+constexpr std::array<std::string_view, 7> other_names{"matvec", "matmul",  "dot",      "cast",
+                                                      "astype", "reshape", "transpose"};
+
+bool is_among(const auto& names, std::string_view name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+DType to_type(const Value& value, std::string_view function) {
+    if (!std::holds_alternative<DType>(value))
+        fail("{}: expected a type, such as float32 or int64", function);
+    return std::get<DType>(value);
+}
+
+Number to_number(const Value& value, std::string_view function) {
+    if (!std::holds_alternative<Number>(value)) fail("{}: expected a plain number", function);
+    return std::get<Number>(value);
+}
+
+/// As in Python, it is exact: 2**53 + 1 is no float.
+std::optional<Number> whole_power(std::span<const Value> values) {
+    const auto is_whole = [](const Value& value) {
+        return std::get<Number>(value).dtype() == ScalarType::int64;
+    };
+    if (values.size() != 2 || !std::all_of(values.begin(), values.end(), is_whole)) return std::nullopt;
+    const std::int64_t base = to_integer(values[0], "the base");
+    const std::int64_t exponent = to_integer(values[1], "the exponent");
+    if (exponent < 0 || exponent > 64) return std::nullopt;
+    std::int64_t power = 1;
+    for (std::int64_t i = 0; i < exponent; ++i) {
+        if (__builtin_mul_overflow(power, base, &power)) return std::nullopt;
     }
-    return Shape(extents);
+    return power;
 }
 
 }  // namespace
 
+std::optional<DType> type_named(std::string_view name) {
+    if (name == "f32" || name == "f64") return name == "f32" ? ScalarType::float32 : ScalarType::float64;
+    for (int i = 0; i <= static_cast<int>(ScalarType::float64); ++i) {
+        if (const DType dtype = static_cast<ScalarType>(i); dtype.name() == name) return dtype;
+    }
+    return std::nullopt;
+}
+
 void Functions::require_known(std::string_view name) {
-    std::vector<std::string> names{"iota", "zeros", "matvec", "matmul"};
-    for (const std::string_view function : AnyExpr::functions()) names.emplace_back(function);
-    if (std::find(names.begin(), names.end(), name) != names.end()) return;
-    fail("there is no function '{}'; nearest first, there are: {}", excerpt(name),
-         fmt::join(nearest_first(name, names), ", "));
+    std::vector<std::string_view> names = AnyExpr::functions();
+    names.insert(names.end(), source_names.begin(), source_names.end());
+    names.insert(names.end(), reduction_names.begin(), reduction_names.end());
+    names.insert(names.end(), other_names.begin(), other_names.end());
+    if (is_among(names, name) || type_named(name)) return;
+    const std::vector<std::string> nearest = nearest_first(name, {names.begin(), names.end()});
+    fail("there is no function '{}'; nearest first, there are: {} ...", excerpt(name),
+         fmt::join(nearest.begin(), nearest.begin() + 5, ", "));
 }
 
-Value Functions::call(std::string_view name, std::span<const Value> arguments) const {
-    if (name == "iota") return AnyExpr::iota(device_, ScalarType::int64, shape_from(name, arguments));
-    if (name == "zeros") return AnyExpr::zeros(device_, real_, shape_from(name, arguments));
-    if (name != "matvec" && name != "matmul") return call_elementwise(name, arguments);
-    if (arguments.size() != 2) fail("{} takes 2 operands, not {}", name, arguments.size());
-    return product(to_array(arguments[0]), to_array(arguments[1]));
+Value Functions::call(std::string_view name, std::span<const Value> values,
+                      std::span<const std::string_view> keywords) {
+    Arguments arguments(name, values, keywords);
+    Value result = dispatch(name, arguments);
+    arguments.finish();
+    return result;
 }
 
-Value Functions::call_elementwise(std::string_view name, std::span<const Value> arguments) const {
-    // Arithmetic on plain numbers runs on the device too, to have the same rules, and gives a plain number.
-    const bool plain = std::all_of(arguments.begin(), arguments.end(),
+Value Functions::dispatch(std::string_view name, Arguments& arguments) {
+    if (is_among(source_names, name)) return source(name, arguments);
+    if (is_among(reduction_names, name) || name == "dot") return reduction(name, arguments);
+    if (name == "reshape") return reshape(arguments);
+    const std::optional<DType> type = type_named(name);
+    if (!type && !is_among(other_names, name)) return elementwise(name, arguments.rest());
+
+    const Value& first = arguments.required("a");
+    if (name == "transpose") return view_of(to_array(first), name).transpose();
+    if (name == "matvec" || name == "matmul")
+        return product(to_array(first), to_array(arguments.required("b")));
+    const DType dtype = type ? *type : to_type(arguments.required("dtype"), name);
+    // Numbers in the text are rounded only once.
+    return detail::to_array(first, device_, device_.info().has_double ? ScalarType::float64 : real_)
+        .cast(dtype);
+}
+
+AnyExpr Functions::source(std::string_view name, Arguments& arguments) {
+    const Value* given_type = arguments.keyword("dtype");
+    const DType dtype = given_type != nullptr ? to_type(*given_type, name)
+                                              : DType(name == "iota" ? ScalarType::int64 : real_);
+    if (name == "linspace") {
+        const double start = to_number(arguments.required("start"), name).to_double();
+        const double stop = to_number(arguments.required("stop"), name).to_double();
+        return AnyExpr::linspace(device_, dtype, start, stop,
+                                 to_integer(arguments.required("num"), "linspace: the count"));
+    }
+    const bool one_shape = name == "full" || name.starts_with("random_");
+    const Shape shape = to_shape(one_shape ? arguments.required("shape") : arguments.rest_as_list(), name);
+    if (name == "iota") return AnyExpr::iota(device_, dtype, shape);
+    if (name.starts_with("random")) {
+        const Value* given = arguments.optional("seed");
+        std::uint64_t seed = given == nullptr ? seed_++ : 0;
+        if (given != nullptr) {
+            const std::optional<Number> exact = convert_exactly(to_number(*given, name), ScalarType::uint64);
+            if (!exact) fail("{}: a seed is a whole number from 0 up", name);
+            std::memcpy(&seed, exact->data(), sizeof seed);
+        }
+        return (name == "random_normal" ? AnyExpr::random_normal : AnyExpr::random_uniform)(device_, dtype,
+                                                                                            shape, seed);
+    }
+    const Number value =
+        name == "full" ? to_number(arguments.required("fill_value"), name) : Number(name == "ones" ? 1 : 0);
+    const DType item =
+        name == "full" && given_type == nullptr && !value.dtype().is_float() ? value.dtype() : dtype;
+    return AnyExpr::full(device_, item, shape, cast_node(number_node(value), item, name)->value.data());
+}
+
+AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const {
+    AnyExpr values = to_array(arguments.required("a"));
+    const AnyExpr second = name == "dot" ? to_array(arguments.required("b")) : AnyExpr();
+    // NumPy's norm has its order second, so here too the axis must be named.
+    const Value* given_axis = name == "norm" ? arguments.keyword("axis") : arguments.optional("axis");
+    ReduceOptions options{std::nullopt, real_};
+    if (given_axis != nullptr) {
+        if ((name == "min" || name == "max") &&
+            (values.shape().rank() == 0 || !std::holds_alternative<Number>(*given_axis))) {
+            fail("{0} takes an array and an axis; {0}imum(a, b) compares two values", name);
+        }
+        const std::int64_t axis = to_integer(*given_axis, fmt::format("{}: the axis", name));
+        options.axis = Axis{static_cast<int>(std::clamp<std::int64_t>(axis, INT32_MIN, INT32_MAX))};
+    }
+    if (name == "dot") {
+        if (!options.axis && (values.shape().rank() > 1 || second.shape().rank() > 1))
+            return product(values, second);
+        values = dot_terms(values, second, options.axis.has_value());
+    }
+    const auto* known =
+        std::find(reduction_names.begin(), reduction_names.end(), name == "dot" ? "sum" : name);
+    AnyView result = reduce(values, static_cast<Reduction>(known - reduction_names.begin()), options);
+
+    const Value* keep = arguments.keyword("keepdims");
+    if (keep == nullptr || to_integer(*keep, "keepdims") == 0) return result;
+    Shape kept = values.shape();
+    for (int i = 0; i < kept.rank(); ++i) {
+        if (!options.axis || i == (options.axis->index + kept.rank()) % kept.rank())
+            kept = with_extent(kept, i, 1);
+    }
+    return result.reshape(kept);
+}
+
+AnyExpr Functions::reshape(Arguments& arguments) const {
+    AnyView view = view_of(to_array(arguments.required("a")), "reshape");
+    List extents = std::get<List>(arguments.rest_as_list());
+    const auto open = std::find_if(extents.items.begin(), extents.items.end(),
+                                   [](const Number& item) { return item.to_double() == -1; });
+    if (open != extents.items.end()) {
+        *open = 1;
+        const std::uint64_t rest = to_shape(extents, "reshape").size();
+        if (rest == 0 || view.size() % rest != 0)
+            fail("reshape: no extent for -1 makes {} items from multiples of {}", view.size(), rest);
+        *open = view.size() / rest;
+    }
+    if (!view.is_contiguous()) view = view.clone();
+    return view.reshape(to_shape(extents, "reshape"));
+}
+
+Value Functions::elementwise(std::string_view name, std::span<const Value> values) const {
+    const bool plain = std::all_of(values.begin(), values.end(),
                                    [](const Value& value) { return std::holds_alternative<Number>(value); });
-    if (plain && real_ != ScalarType::float64 && device_.info().has_double) {
-        // A plain number is rounded once, when it meets an array.
-        return Functions(device_, ScalarType::float64).call_elementwise(name, arguments);
-    }
     std::vector<AnyExpr> operands;
-    for (const Value& value : arguments) {
-        const Number* number = plain ? nullptr : std::get_if<Number>(&value);
-        operands.push_back(number != nullptr ? AnyExpr(*number) : to_array(value));
+    if (!plain) {
+        for (const Value& value : values) {
+            const Number* number = std::get_if<Number>(&value);
+            operands.push_back(number != nullptr ? AnyExpr(*number) : to_array(value));
+        }
+        return AnyExpr::call(name, operands, real_);
     }
-    const AnyExpr result = AnyExpr::call(name, operands, real_);
-    if (!plain) return result;
+    if (const auto power = name == "pow" ? whole_power(values) : std::nullopt) return *power;
+
+    // Arithmetic on plain numbers runs on the device too, to have the same rules, and gives a plain number.
+    // That stays wide, to be rounded once, when it meets an array. A bool counts as an integer, as in Python.
+    const KernelLog unlisted(nullptr);
+    const ScalarType wide = device_.info().has_double ? ScalarType::float64 : real_;
+    for (const Value& value : values) {
+        const bool is_bool = std::get<Number>(value).dtype() == ScalarType::boolean;
+        operands.push_back(
+            detail::to_array(is_bool ? Number(to_integer(value, "a bool")) : value, device_, wide));
+    }
+    const AnyExpr result = AnyExpr::call(name, operands, wide);
     std::uint64_t bytes = 0;
     AnyArray(result).view().item(&bytes);
     return Number(result.dtype(), &bytes);
@@ -84,50 +224,6 @@ AnyExpr Functions::product(const AnyExpr& left, const AnyExpr& right) const {
     AnyView row = view_of(first, "@");
     if (!row.is_contiguous()) row = row.clone();
     return matvec(row.reshape({1, a[0]}), right).view().reshape({});
-}
-
-List Functions::make_list(std::span<const Value> items) {
-    List list{{items.size()}, {}};
-    for (const Value& item : items) {
-        if (std::holds_alternative<AnyExpr>(item)) fail("only numbers can stand here, not arrays");
-        const List* row = std::get_if<List>(&item);
-        const std::vector<std::uint64_t> extents =
-            row != nullptr ? row->extents : std::vector<std::uint64_t>();
-        if (&item == items.data()) list.extents.insert(list.extents.end(), extents.begin(), extents.end());
-        if (!std::equal(extents.begin(), extents.end(), list.extents.begin() + 1, list.extents.end())) {
-            fail("the list is ragged: item 1 has shape {}, and item {} has shape {}",
-                 Shape(std::span(list.extents).subspan(1)), &item - items.data() + 1, Shape(extents));
-        }
-        if (row != nullptr) {
-            list.items.insert(list.items.end(), row->items.begin(), row->items.end());
-        } else {
-            list.items.push_back(std::get<Number>(item));
-        }
-    }
-    if (list.extents.size() > Shape::max_rank) fail("a list nests at most {} deep", Shape::max_rank);
-    return list;
-}
-
-AnyExpr Functions::to_array(const Value& value) const {
-    if (const auto* expr = std::get_if<AnyExpr>(&value)) return *expr;
-    const auto* number = std::get_if<Number>(&value);
-    const List single = number != nullptr ? List{{}, {*number}} : List();
-    const List& list = number != nullptr ? single : std::get<List>(value);
-
-    const bool whole =
-        !list.items.empty() && std::none_of(list.items.begin(), list.items.end(),
-                                            [](const Number& item) { return item.dtype().is_float(); });
-    const DType dtype = whole ? ScalarType::int64 : real_;
-    std::vector<std::byte> bytes(list.items.size() * dtype.size());
-    for (std::size_t i = 0; i < list.items.size(); ++i) {
-        const auto item =
-            whole ? convert_exactly(list.items[i], ScalarType::int64) : round_to(list.items[i], real_);
-        if (!item) fail("the number {} is out of the range of int64", list.items[i]);
-        std::memcpy(&bytes[i * dtype.size()], item->data(), dtype.size());
-    }
-    const AnyView array = AnyArray::uninitialized(device_, dtype, Shape(list.extents));
-    array.copy_from(bytes);
-    return array;
 }
 
 }  // namespace clave::detail

@@ -1,41 +1,41 @@
 #pragma once
 
-#include <clave/any_expr.hpp>
+#include "interpreter/value.hpp"
 
 #include <span>
-#include <string>
 #include <string_view>
-#include <variant>
-#include <vector>
 
 namespace clave::detail {
 
-/// Numbers from nested brackets, still on the host.
-struct List {
-    std::vector<std::uint64_t> extents;
-    std::vector<Number> items;
-};
-
-using Value = std::variant<Number, List, AnyExpr>;
+class Arguments;
 
 /// What the functions of expression text do.
 class Functions {
 public:
-    Functions(Device device, ScalarType real) : device_(std::move(device)), real_(real) {}
+    Functions(Device device, ScalarType real, std::uint64_t seed)
+        : device_(std::move(device)), real_(real), seed_(seed) {}
 
     /// Refuses a name that `call` would not know, and suggests the nearest.
     static void require_known(std::string_view name);
-    Value call(std::string_view name, std::span<const Value> arguments) const;
-    static List make_list(std::span<const Value> items);
-    /// The value on the device; a number becomes rank 0.
-    AnyExpr to_array(const Value& value) const;
+    /// The last of the values go by the keywords.
+    Value call(std::string_view name, std::span<const Value> values,
+               std::span<const std::string_view> keywords);
+    AnyExpr to_array(const Value& value) const { return detail::to_array(value, device_, real_); }
 
 private:
-    Value call_elementwise(std::string_view name, std::span<const Value> arguments) const;
+    Value dispatch(std::string_view name, Arguments& arguments);
+    AnyExpr source(std::string_view name, Arguments& arguments);
+    AnyExpr reduction(std::string_view name, Arguments& arguments) const;
+    AnyExpr reshape(Arguments& arguments) const;
+    Value elementwise(std::string_view name, std::span<const Value> values) const;
     AnyExpr product(const AnyExpr& left, const AnyExpr& right) const;
 
     Device device_;
     ScalarType real_;
+    std::uint64_t seed_;
 };
+
+/// The type that a name such as `float32` or `f32` stands for.
+std::optional<DType> type_named(std::string_view name);
 
 }  // namespace clave::detail

@@ -4,6 +4,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "runtime/compiler.hpp"
+#include "runtime/kernel_log.hpp"
 
 #include <algorithm>
 #include <array>
@@ -77,6 +78,10 @@ void Context::require_support(std::string_view operation, DType dtype) const {
 NativeKernel& Context::builtin(std::string_view key, const char* name,
                                const std::function<std::string()>& source) {
     require_compiler();
+    if (std::vector<std::string>* log = KernelLog::current) {
+        if (std::string text = source(); std::find(log->begin(), log->end(), text) == log->end())
+            log->push_back(std::move(text));
+    }
     std::unique_lock lock(mutex_);
     auto found = builtins_.find(key);
     if (found == builtins_.end()) found = builtins_.try_emplace(std::string(key)).first;

@@ -1,5 +1,6 @@
 #include "core/layout.hpp"
 #include "expr/codegen.hpp"
+#include "expr/hoist.hpp"
 #include "runtime/context.hpp"
 #include "support/support.hpp"
 
@@ -11,7 +12,8 @@ using enum ScalarType;
 Tuning gpu_tuning() {
     Tuning tuning;
     tuning.gpu_shape = true;
-    tuning.elementwise = {16, 256};
+    tuning.elementwise = {16, 256, 16384};
+    tuning.local_bytes = 32768;
     return tuning;
 }
 
@@ -36,12 +38,36 @@ TEST(Plan, MergesDenseAxesAndVectorizes) {
 }
 
 TEST(Plan, KeepsGpuVectorsAligned) {
-    const auto lanes = [](const Layout& layout) { return plan_of(call("sin", {input(layout)})).lanes; };
-    EXPECT_EQ(lanes(dense_layout(64, 4)), 4);
-    EXPECT_EQ(lanes(dense_layout(64, 2)), 1);
-    EXPECT_EQ(lanes({{5, 8}, {12, 1}}), 4);
-    EXPECT_EQ(lanes({{5, 8}, {10, 1}}), 1);
-    EXPECT_EQ(lanes({{5, 6}, {12, 1}}), 1);
+    const auto loads_vectors = [](const Layout& layout) {
+        const NodePtr root = call("negative", {input(layout)});
+        const Plan plan = plan_of(root);
+        return plan.lanes == 4 && plan.streams[1].walk == Walk::unit;
+    };
+    EXPECT_TRUE(loads_vectors(dense_layout(64, 4)));
+    EXPECT_FALSE(loads_vectors(dense_layout(64, 2)));
+    EXPECT_TRUE(loads_vectors({{5, 8}, {12, 1}}));
+    EXPECT_FALSE(loads_vectors({{5, 8}, {10, 1}}));
+    EXPECT_FALSE(loads_vectors({{5, 6}, {12, 1}}));
+}
+
+TEST(Plan, TilesTransposesAndFlattensOddRows) {
+    const auto form = [](const Layout& other) {
+        return plan_of(call("add", {input(dense_layout({999, 333})), input(other)})).form;
+    };
+    EXPECT_EQ(form({{999, 333}, {1, 999}}), Form::tiles);
+    EXPECT_EQ(form(dense_layout(333)), Form::flat);
+    EXPECT_EQ(form(dense_layout({999, 333})), Form::rows);
+}
+
+TEST(Plan, HoistsWhatBroadcastingWouldRepeat) {
+    const NodePtr sines = call("sin", {input(dense_layout(1000))});
+    const NodePtr root = call("sin", {call("multiply", {input(dense_layout({1000, 1000})), sines})});
+    std::vector<NodePtr> parts;
+    const NodePtr rest = hoist_repeated(root, 1000000, [&](const NodePtr& part) {
+        return input(dense_layout(parts.emplace_back(part)->shape()));
+    });
+    EXPECT_EQ(parts, std::vector{sines});
+    EXPECT_EQ(rest->operands[0]->operands[1]->kind, NodeKind::input);
 }
 
 TEST(Plan, ReadsAnArrayOnceHoweverOftenItIsNamed) {
