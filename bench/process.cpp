@@ -11,19 +11,36 @@
 #include <utility>
 
 namespace bench {
+namespace {
+
+// A copy from before main: the Khronos loader cuts OCL_ICD_FILENAMES short where it stands.
+const std::vector<std::string> first_environment = [] {
+    std::vector<std::string> copy;
+    for (char** entry = environ; *entry != nullptr; ++entry) copy.emplace_back(*entry);
+    return copy;
+}();
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+    std::vector<char*> pointers(texts.size() + 1);
+    for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
+    return pointers;
+}
+
+}  // namespace
 
 Process::Process(std::vector<std::string> command) {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         throw std::system_error(errno, std::generic_category(), "socketpair");
     }
-    std::vector<char*> words(command.size() + 1);
-    for (std::size_t i = 0; i < command.size(); ++i) words[i] = command[i].data();
+    std::vector<std::string> environment = first_environment;
+    const std::vector<char*> words = pointers_to(command);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    if (posix_spawnp(&id_, words[0], &actions, nullptr, words.data(), environ) != 0) id_ = -1;
+    if (posix_spawnp(&id_, words[0], &actions, nullptr, words.data(), pointers_to(environment).data()) != 0)
+        id_ = -1;
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     socket_ = ends[0];

@@ -27,7 +27,7 @@ function(add_suite name program filter overrides)
                        ENVIRONMENT "CLAVE_TESTING=${overrides};POCL_DEVICES=pthread pthread;${no_cache};${ARGN}")
 endfunction()
 
-set(builtin_kernels "Elementwise*:Math*:Reduce*:Function*:Random*:Matvec*:Vertices*")
+set(builtin_kernels "Elementwise*:Math*:Reduce*:Function.*:Random*:Matvec*:Vertices*")
 add_suite(library clave_tests "-SmallDevice.*:CheckMode.*" "")
 add_suite(check_mode clave_tests "CheckMode.*:Launch.*-Launch.ThreadsShare*" "" CLAVE_CHECK=1)
 add_suite(gpu_shape clave_tests "${builtin_kernels}" "gpu_shape=1,portable=1")
@@ -35,6 +35,11 @@ add_suite(cpu_shape_streaming clave_tests "Elementwise.Sizes*:Vertices*"
           "gpu_shape=0,stream_from_bytes=0,elementwise.per_group=64,vertices.per_group=16")
 add_suite(cpu_shape_portable clave_tests "Elementwise.Sizes*:Math*Neighbours*/sin:Matvec.Sizes*:Vertices.Sizes*"
           "gpu_shape=0,stream_from_bytes=0,portable=1")
+# No tuning may change a sum's bits.
+add_suite(gpu_shape_small_groups clave_tests "Reduce.Tree*:ElementwiseLayout.Trans*"
+          "gpu_shape=1,max_work_group_size=64,local_memory=16384,reduce.rounds=1,reduce.vector_bytes=8")
+add_suite(cpu_shape_short_runs clave_tests "Reduce.Tree*"
+          "gpu_shape=0,portable=1,reduce.per_group=256,reduce.strip_bytes=64,reduce.vector_bytes=16")
 add_suite(small_device clave_tests "SmallDevice.*"
           "gpu_shape=1,global_memory=67108864,max_allocation=8388608,max_work_group_size=64,local_memory=16384,has_double=0")
 add_suite(units clave_unit_tests "*" "")

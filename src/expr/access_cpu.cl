@@ -1,6 +1,11 @@
 // How the CPU shape of a generated kernel reaches memory.
 
 #define LOAD(type, pointer) (prefetch_ahead(pointer, PREFETCH_BYTES), load_unaligned(type, WIDTH, pointer))
+// Lanes that are a few items apart still make a stream, of up to four lines a vector.
+#define BEFORE_GATHER(first, stride)                                                               \
+    ((ulong)(stride) <= 8 ? (prefetch_ahead(first, PREFETCH_BYTES), prefetch_ahead(first, PREFETCH_BYTES + 64), \
+                      prefetch_ahead(first, PREFETCH_BYTES + 128), prefetch_ahead(first, PREFETCH_BYTES + 192)) \
+                   : (void)0)
 #if BYPASS_CACHE
 #define STORE(value, pointer) store_streaming(value, pointer)
 #define FINISH_STORES finish_streaming()

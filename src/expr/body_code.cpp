@@ -63,7 +63,10 @@ std::string read_code(const Body& body, std::size_t s, int lanes) {
             "at{}{}", s, advance(body, s, body.vector_axis, lane == 0 ? "(j)" : format("((j) + {})", lane))));
     };
     switch (stream.walk) {
-        case Walk::strided: return gather(stream.dtype, lanes, along);
+        case Walk::strided:
+            if (lanes == 1 || !stream.in_memory()) return gather(stream.dtype, lanes, along);
+            return format("(BEFORE_GATHER(&{}, stride{}_{}), {})", along(0), s, body.vector_axis,
+                          gather(stream.dtype, lanes, along));
         case Walk::staged:
             return gather(stream.dtype, lanes,
                           [&](int lane) { return format("tile{}[(j) + {}][y]", s, lane); });

@@ -72,16 +72,14 @@ std::string tile_macros(const Plan& plan) {
                                 advance(plan, s, x, "left")));
         row.push_back(format("const long at{0} = corner{0}{1};", s, advance(plan, s, y, "y")));
     }
-    const std::string stage = format(
-        "tile{{0}}[x][y] = p{{0}}[corner{{0}} + (from_x) * stride{{0}}_{} + (from_y) * stride{{0}}_{}];", x,
-        y);
+    const std::string stage =
+        format("STAGE_INPUT({{1}}, tile{{0}}, p{{0}} + corner{{0}}, stride{{0}}_{}, stride{{0}}_{})", x, y);
     return format(
                "#define TILE_WIDTH {}\n#define TILE_HEIGHT {}\n#define COLUMNS extent{}\n#define ROWS {}\n",
                plan.tile_width, plan.tile_height, x, y == 0 ? "(count / extent1)" : format("extent{}", y)) +
            define("DECLARE_TILES(space, height)",
                   for_streams(plan, Walk::staged, "space {1} tile{0}[TILE_WIDTH][height];")) +
-           define("LOCATE_TILE(index)", corner) +
-           define("STAGE(from_x, from_y)", for_streams(plan, Walk::staged, stage)) +
+           define("LOCATE_TILE(index)", corner) + define("STAGE", for_streams(plan, Walk::staged, stage)) +
            define("LOCATE_ROW", row);
 }
 

@@ -45,6 +45,7 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
     const std::uint64_t side = std::uint64_t{1} << std::countr_zero(area) / 2;
     plan.tile_height = plan.extents[y] <= 4 ? 4 : (plan.extents[y] <= 16 ? 16 : side);
     plan.tile_width = area / plan.tile_height;
+    plan.per_group = std::min(tuning.elementwise.tile_group, area / 16);
     return true;
 }
 

@@ -130,7 +130,9 @@ def test_a_linked_header_has_the_neighbours_of_each_link() -> None:
         folder.mkdir()
         (folder / "body.h").symlink_to("../body.h")
         (folder / "own.h").write_text("+ 1\n")
-    Path("k.cl").write_text('kernel void k(global int* n) { *n = 0\n#include "a/body.h"\n#include "b/body.h"\n; }')
+    Path("k.cl").write_text(
+        'kernel void k(global int* n) { *n = 0\n#include "a/body.h"\n#include "b/body.h"\n; }'
+    )
     command = ("run", "k.cl", "--global", "1", "n=[0]", "--print", "n")
     clave(*command)
     Path("b/own.h").write_text("+ 20\n")

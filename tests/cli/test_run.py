@@ -203,7 +203,9 @@ def test_a_header_in_the_current_folder_hides_nothing() -> None:
 
 
 def test_numbers_are_never_taken_for_bytes(file: Path) -> None:
-    Path("k.cl").write_text("typedef union { float f; int i; } U;\nkernel void k(global U* u) { u->i = 258; }")
+    Path("k.cl").write_text(
+        "typedef union { float f; int i; } U;\nkernel void k(global U* u) { u->i = 258; }"
+    )
     assert clave("run", "k.cl", "--global", "1", "u=zeros(1)", "--print", "u") == "2 1 0 0\n"
     assert "union" in refusal("run", "k.cl", "--global", "1", "u=[1,2,3,4]")
     assert "(4, 3)" in refusal("run", file, "shift", "--global", "3", "by=[1,2,3,4]", "w=null", "v=iota(4,3)")

@@ -33,6 +33,7 @@ public:
                    "#define ACROSS {:d}\n#define KEEPS_ORDER {:d}\n#define GROUP {}\n#define ROOM "
                    "{}\n#define BYPASS_CACHE 0\n",
                    plan_.across, reducer_.keeps_order, plan_.group_size, plan_.room) +
+               format("#define INTERLEAVED {:d}\n", plan_.interleaved) +
                format("#define ONE_ROW {:d}\n#define COLUMNS {}\n#define PARAMETERS {}\n",
                       last == plan_.kept_rank,
                       plan_.kept_rank == 1 ? "outputs" : format("extent{}", plan_.kept_rank - 1),

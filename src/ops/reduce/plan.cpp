@@ -82,23 +82,27 @@ void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuni
     if (!whole_rows || !std::all_of(plan.streams.begin(), plan.streams.end(), loads_whole)) plan.lanes = 1;
 
     const std::uint64_t lanes = plan.lanes;
+    plan.interleaved = !plan.across && lanes > 1 && (plan.outputs == 1 || plan.length >= 512);
+    // Local memory has a gap after every 32 cells.
     const std::uint64_t fitting =
-        std::bit_floor(tuning.local_bytes / (cell_bytes(plan) * (plan.across ? lanes : 1)));
+        std::bit_floor(tuning.local_bytes * 32 / 33 / (cell_bytes(plan) * (plan.across ? lanes : 1)));
     plan.group_size = std::min(tuning.reduce.group_size, fitting);
-    plan.room = std::min(tuning.reduce.rounds, fitting / plan.group_size);
+    // Leaves whose order does not matter are combined as they come, and take no room.
+    std::uint64_t own_leaves =
+        (plan.interleaved ? 4 : 1) * (reducer.keeps_order ? tuning.reduce.rounds : tuning.reduce.free_rounds);
+    if (reducer.keeps_order) plan.room = own_leaves = std::min(own_leaves, fitting / plan.group_size);
 
-    // A work-item combines four cells by itself in each round.
-    const std::uint64_t each = 4 * (plan.across ? 1 : lanes);
-    const std::uint64_t quads = std::bit_ceil(divide_up(plan.length, each));
+    const std::uint64_t each = (plan.interleaved ? 1 : 4) * (plan.across ? 1 : lanes);
+    const std::uint64_t leaves = std::bit_ceil(divide_up(plan.length, each));
     const std::uint64_t columns = plan.across ? plan.outputs / lanes : plan.outputs;
     std::uint64_t side_by_side = plan.across ? tuning.reduce.side_by_side * (lanes == 1 ? 2 : 1) : 1;
     if (!plan.across && is_crossed(plan, last_kept)) side_by_side = 8;
     const std::uint64_t largest_team =
         std::max<std::uint64_t>(plan.group_size / std::min(side_by_side, std::bit_ceil(columns)), 1);
     const std::uint64_t team = std::min(
-        largest_team, std::max(quads / plan.room, std::min<std::uint64_t>(quads, plan.across ? 1 : 8)));
+        largest_team, std::max(leaves / own_leaves, std::min<std::uint64_t>(leaves, plan.across ? 1 : 8)));
     plan.share = static_cast<std::uint32_t>(team);
-    plan.segment_length = each * std::min(quads, team * plan.room);
+    plan.segment_length = each * std::min(leaves, team * own_leaves);
     plan.segments = divide_up(plan.length, plan.segment_length);
     plan.groups = plan.segments * divide_up(columns, plan.group_size / team);
 }
@@ -146,8 +150,8 @@ ReducePlan plan_reduction(std::span<const NodePtr> parts, const Shape& shape, st
 
 std::string reduction_key(const ReducePlan& plan, const Reducer& reducer, bool is_last) {
     std::string key;
-    add_bytes(key, 'r', plan.kept_rank, plan.across, is_last, reducer.kind, reducer.result.scalar(),
-              reducer.keeps_order,
+    add_bytes(key, 'r', plan.kept_rank, plan.across, plan.interleaved, is_last, reducer.kind,
+              reducer.result.scalar(), reducer.keeps_order,
               reducer.operation != nullptr ? reducer.operation - operations().data() + 1 : 0,
               plan.parts.size());
     key.append(plan.parts.begin(), plan.parts.end());

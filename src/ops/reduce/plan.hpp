@@ -30,6 +30,8 @@ struct ReducePlan : Body {
     int kept_rank = 1;
     /// A vector's lanes are different outputs, rather than items of one.
     bool across = false;
+    /// On a GPU, neighbouring work-items read neighbouring vectors.
+    bool interleaved = false;
     /// Of all the axes to reduce, this pass takes only the last, so that neighbouring rows can share their
     /// reads.
     bool by_rows = false;

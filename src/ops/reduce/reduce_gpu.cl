@@ -1,7 +1,8 @@
 // The GPU shape of a reduction. A team of `share` work-items takes one segment of one output, or ACROSS of one
-// vector of outputs. In each round a work-item reads four neighbouring cells and leaves their combination in local
-// memory, where the team then climbs the tree two levels at a time. Whichever of the members and the teams lie
-// closer in memory are neighbours in the group.
+// vector of outputs. Each member makes leaves of the tree, with four loads in flight: a leaf is four neighbouring
+// cells, or one if they are INTERLEAVED, which long rows need for their lines to be fetched whole. The team then
+// climbs the tree in local memory, two levels at a time. Whichever of the members and the teams lie closer in
+// memory are neighbours in the group.
 
 #define STORE_CELLS(type, value, pointer) (*(global JOIN(type, WIDTH)*)(pointer) = (value))
 
@@ -14,7 +15,7 @@ typedef clave_vector clave_cell;
         LOCATE_ITEM(index)     \
         READ_VECTOR(into, 0)   \
     }
-#define CELL(i) cells[(i) * teams + team]
+#define PLACE(i) ((i) * teams + team)
 #else
 typedef clave_item clave_cell;
 #define COMBINE clave_combine_items
@@ -26,11 +27,39 @@ typedef clave_item clave_cell;
         READ_VECTOR(lanes, 0)              \
         into = clave_combine_lanes(lanes); \
     }
-#define CELL(i) cells[team * (uint)(segment_length / (4 * STEP)) + (i)]
+#define PLACE(i) (team * (KEEPS_ORDER ? (uint)(segment_length / LEAF) : share) + (i))
+#endif
+
+#define LEAF (INTERLEAVED ? STEP : 4 * STEP)
+// The gaps spread the upper levels over the banks.
+#define SPREAD(place) ((place) + (place) / 32)
+#define CELL(i) cells[SPREAD(PLACE(i))]
+
+#if KEEPS_ORDER
+#define KEEP(leaf, cell) CELL(leaf) = (cell)
+#else
+#define KEEP(leaf, cell) running = (leaf) == member ? (cell) : COMBINE(running, cell)
+#endif
+
+// The cell at `first`, which the segment's end may cut short.
+#if STEP == 1
+#define READ_LAST_CELL(into, first) READ_CELL(into, begin + (first))
+#else
+#define READ_LAST_CELL(into, first)                                       \
+    if ((first) + STEP <= size) {                                         \
+        READ_CELL(into, begin + (first))                                  \
+    } else {                                                              \
+        _Pragma("unroll 1") for (uint loose = first; loose < size; ++loose) { \
+            LOCATE_ITEM(begin + loose)                                    \
+            clave_cell item;                                              \
+            READ_ITEM(item, 0)                                            \
+            into = loose == (first) ? item : COMBINE(into, item);         \
+        }                                                                 \
+    }
 #endif
 
 KERNEL(GROUP) clave_reduce(PARAMETERS) {
-    local clave_cell cells[GROUP * ROOM];
+    local clave_cell cells[SPREAD(GROUP * ROOM)];
     const uint id = get_local_id(0);
     const uint group = get_group_id(0);
     const uint share_bits = 31 - clz(share);
@@ -49,53 +78,55 @@ KERNEL(GROUP) clave_reduce(PARAMETERS) {
     const bool has_output = output < outputs;
     const ulong begin = segment * segment_length;
     const uint size = min(segment_length, length - begin);
-    const uint quads = (size + 4 * STEP - 1) / (4 * STEP);
+    const uint leaves = (size + LEAF - 1) / LEAF;
 
     LOCATE_OUTPUT(output)
+    clave_cell running;
 #pragma unroll 1
-    for (uint quad = member; has_output && quad < quads; quad += share) {
-        const uint first = quad * 4 * STEP;
+    for (uint leaf = member; has_output && leaf < leaves; leaf += INTERLEAVED ? 4 * share : share) {
+        const uint first = leaf * LEAF;
+        const uint apart = INTERLEAVED ? share * STEP : STEP;
         clave_cell a, b, c, d;
-        if (first + 4 * STEP <= size) {
+        if (first + 3 * apart + STEP <= size) {
             READ_CELL(a, begin + first)
-            READ_CELL(b, begin + first + STEP)
-            READ_CELL(c, begin + first + 2 * STEP)
-            READ_CELL(d, begin + first + 3 * STEP)
+            READ_CELL(b, begin + first + apart)
+            READ_CELL(c, begin + first + 2 * apart)
+            READ_CELL(d, begin + first + 3 * apart)
+#if INTERLEAVED
+            KEEP(leaf, a);
+            KEEP(leaf + share, b);
+            KEEP(leaf + 2 * share, c);
+            KEEP(leaf + 3 * share, d);
+#else
             a = COMBINE(COMBINE(a, b), COMBINE(c, d));
-        } else {
-#pragma unroll 1
-            for (uint k = 0; first + k * STEP < size; ++k) {
-                const uint next = first + k * STEP;
-                if (STEP == 1 || next + STEP <= size) {
-                    READ_CELL(d, begin + next)
-                } else {
-#if STEP > 1
-#pragma unroll 1
-                    for (uint loose = next; loose < size; ++loose) {
-                        LOCATE_ITEM(begin + loose)
-                        READ_ITEM(b, 0)
-                        d = loose == next ? b : COMBINE(d, b);
-                    }
+            KEEP(leaf, a);
 #endif
-                }
-                if (k < 2) {
-                    a = k == 0 ? d : COMBINE(a, d);
-                } else {
-                    c = k == 2 ? d : COMBINE(c, d);
-                }
-            }
-            if (first + 2 * STEP < size) a = COMBINE(a, c);
+            continue;
         }
-        CELL(quad) = a;
+#pragma unroll 1
+        for (uint k = 0; first + k * apart < size; ++k) {
+            READ_LAST_CELL(d, first + k * apart)
+            if (INTERLEAVED) {
+                KEEP(leaf + k * share, d);
+            } else if (k < 2) {
+                a = k == 0 ? d : COMBINE(a, d);
+            } else {
+                c = k == 2 ? d : COMBINE(c, d);
+            }
+        }
+        if (!INTERLEAVED && first + 2 * apart < size) a = COMBINE(a, c);
+        if (!INTERLEAVED) KEEP(leaf, a);
     }
+    const uint held = KEEPS_ORDER ? leaves : min(leaves, share);
+    if (!KEEPS_ORDER && has_output && member < held) CELL(member) = running;
 
-    for (uint reach = 1; reach < quads; reach *= 4) {
+    for (uint reach = 1; reach < held; reach *= 4) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint i = member * 4 * reach; has_output && i + reach < quads; i += share * 4 * reach) {
+        for (uint i = member * 4 * reach; has_output && i + reach < held; i += share * 4 * reach) {
             clave_cell a = COMBINE(CELL(i), CELL(i + reach));
-            if (i + 2 * reach < quads) {
+            if (i + 2 * reach < held) {
                 clave_cell c = CELL(i + 2 * reach);
-                if (i + 3 * reach < quads) c = COMBINE(c, CELL(i + 3 * reach));
+                if (i + 3 * reach < held) c = COMBINE(c, CELL(i + 3 * reach));
                 a = COMBINE(a, c);
             }
             CELL(i) = a;
