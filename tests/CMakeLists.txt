@@ -37,7 +37,7 @@ add_suite(cpu_shape_portable clave_tests "Elementwise.Sizes*:Math*Neighbours*/si
           "gpu_shape=0,stream_from_bytes=0,portable=1")
 # No tuning may change a sum's bits.
 add_suite(gpu_shape_small_groups clave_tests "Reduce.Tree*:ElementwiseLayout.Trans*"
-          "gpu_shape=1,max_work_group_size=64,local_memory=16384,reduce.rounds=1,reduce.vector_bytes=8")
+          "gpu_shape=1,max_work_group_size=64,local_memory=16384,reduce.rounds=1,reduce.interleaved_rounds=4,reduce.vector_bytes=8")
 add_suite(cpu_shape_short_runs clave_tests "Reduce.Tree*"
           "gpu_shape=0,portable=1,reduce.per_group=256,reduce.strip_bytes=64,reduce.vector_bytes=16")
 add_suite(small_device clave_tests "SmallDevice.*"

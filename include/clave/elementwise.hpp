@@ -12,18 +12,18 @@ namespace detail {
 template <class X>
 concept NumericOperand = Operand<X> && NumberType<typename X::value_type>;
 
+/// A plain number counts as the lowest type here.
+template <class X>
+inline constexpr ScalarType array_type = ScalarType::boolean;
+template <Operand X>
+inline constexpr ScalarType array_type<X> = scalar_of<typename X::value_type>;
+
 /// The type in which operands and plain numbers meet.
 template <class... X>
 constexpr ScalarType common_type() {
-    ScalarType common = ScalarType::boolean;
-    const auto meet = [&common]<class T>(T* /*type*/, bool numbers) {
-        if constexpr (NumberType<T>) {
-            if (numbers) common = promote_with_number(common, scalar_of<T>, ScalarType::float32);
-        } else {
-            if (!numbers) common = promote(common, scalar_of<typename T::value_type>);
-        }
-    };
-    for (const bool numbers : {false, true}) (meet(static_cast<X*>(nullptr), numbers), ...);
+    ScalarType common = (DType(array_type<X>).is_float() || ...) ? ScalarType::float32 : ScalarType::boolean;
+    ((common = promote(common, array_type<X>)), ...);
+    ((common = NumberType<X> ? promote_with_number(common, scalar_of<X>, ScalarType::float32) : common), ...);
     return common;
 }
 

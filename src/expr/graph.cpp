@@ -46,7 +46,13 @@ DType common_type(const Operation& operation, std::span<const NodePtr> operands,
         require_same_layout(operation.name, operands[1]->dtype, operands[0]->dtype);
         return operands[0]->dtype;
     }
-    DType common = ScalarType::boolean;
+    // A float takes in any integers, also two that have no common type.
+    const auto is_float = [](const NodePtr& operand) {
+        return !operand->is_plain_number && operand->dtype.is_float();
+    };
+    const bool has_float =
+        operation.rule != TypeRule::logical && std::any_of(operands.begin(), operands.end(), is_float);
+    DType common = has_float ? ScalarType::float32 : ScalarType::boolean;
     for (const NodePtr& operand : operands) {
         if (!operand->dtype.is_number()) {
             fail("{}: items of {} are not numbers; view them as numbers with as<T>()", operation.name,

@@ -38,11 +38,14 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
 
     const int y = plan.vector_axis - 1;
     std::swap(plan.extents[axis], plan.extents[y]);
+    // A few rows are close enough together for a CPU to read them where they are.
+    const bool copies = plan.gpu_shape || plan.extents[y] > 8;
     for (Stream& stream : plan.streams) {
-        if (is_staged(stream)) stream.walk = Walk::staged;
+        if (copies && is_staged(stream)) stream.walk = Walk::staged;
         std::swap(stream.strides[axis], stream.strides[y]);
     }
-    const std::uint64_t side = std::uint64_t{1} << std::countr_zero(area) / 2;
+    const std::uint64_t side =
+        std::min(std::uint64_t{1} << std::countr_zero(area) / 2, tuning.elementwise.tile_height);
     plan.tile_height = plan.extents[y] <= 4 ? 4 : (plan.extents[y] <= 16 ? 16 : side);
     plan.tile_width = area / plan.tile_height;
     plan.per_group = std::min(tuning.elementwise.tile_group, area / 16);

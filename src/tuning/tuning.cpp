@@ -71,17 +71,20 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
     tuning.huge_pages = take("huge_pages") != 0 && info.kind == DeviceKind::cpu;
     tuning.stream_from_bytes = take("stream_from_bytes");
     tuning.prefetch_bytes = take("prefetch_bytes");
-    tuning.elementwise = {power_of_two("elementwise.vector_bytes", 64),
-                          power_of_two("elementwise.per_group", per_group),
-                          power_of_two("elementwise.tile_group", largest_group),
-                          power_of_two("elementwise.tile_bytes", 1 << 20)};
+    tuning.elementwise = {
+        power_of_two("elementwise.vector_bytes", 64), power_of_two("elementwise.per_group", per_group),
+        power_of_two("elementwise.tile_group", largest_group), power_of_two("elementwise.tile_height", 1024),
+        power_of_two("elementwise.tile_bytes", 1 << 20)};
     // Drivers keep a little local memory for themselves.
     tuning.local_bytes = std::min(take("local_bytes"), gpu ? info.local_memory * 15 / 16 : UINT64_MAX);
-    tuning.reduce = {
-        power_of_two("reduce.vector_bytes", 64),    power_of_two("reduce.group_size", largest_group),
-        power_of_two("reduce.rounds", 64),          power_of_two("reduce.free_rounds", 64),
-        power_of_two("reduce.side_by_side", 256),   power_of_two("reduce.per_group", 1 << 30),
-        power_of_two("reduce.strip_bytes", 1 << 16)};
+    tuning.reduce = {power_of_two("reduce.vector_bytes", 64),
+                     power_of_two("reduce.group_size", largest_group),
+                     power_of_two("reduce.rounds", 64),
+                     power_of_two("reduce.free_rounds", 64),
+                     power_of_two("reduce.interleaved_rounds", 64),
+                     power_of_two("reduce.side_by_side", 256),
+                     power_of_two("reduce.per_group", 1 << 30),
+                     power_of_two("reduce.strip_bytes", 1 << 16)};
     tuning.matvec = {power_of_two("matvec.vector_bytes", 64),
                      power_of_two("matvec.group_size", largest_group),
                      power_of_two("matvec.rows_at_once", 16)};

@@ -24,9 +24,10 @@ struct Tuning {
 
     struct {
         std::uint64_t vector_bytes = 0;
-        std::uint64_t per_group = 0;   ///< work-items in the GPU shape, array items in the CPU shape
-        std::uint64_t tile_group = 0;  ///< work-items for one tile, in the GPU shape
-        std::uint64_t tile_bytes = 0;  ///< of all transposed inputs together
+        std::uint64_t per_group = 0;    ///< work-items in the GPU shape, array items in the CPU shape
+        std::uint64_t tile_group = 0;   ///< work-items for one tile, in the GPU shape
+        std::uint64_t tile_height = 0;  ///< at most, in rows of the output
+        std::uint64_t tile_bytes = 0;   ///< of all transposed inputs together
     } elementwise;
     /// None of these changes a result's bits.
     struct {
@@ -34,6 +35,8 @@ struct Tuning {
         std::uint64_t group_size = 0;   ///< GPU shape
         std::uint64_t rounds = 0;       ///< GPU shape: of four cells a work-item
         std::uint64_t free_rounds = 0;  ///< the same where their order does not matter
+        std::uint64_t interleaved_rounds =
+            0;  ///< the same for long rows; doubled for costly cells and for free ones
         std::uint64_t side_by_side =
             0;                          ///< GPU shape: vectors of outputs in a group, where they lie together
         std::uint64_t per_group = 0;    ///< CPU shape: items

@@ -12,7 +12,7 @@ using enum ScalarType;
 Tuning gpu_tuning() {
     Tuning tuning;
     tuning.gpu_shape = true;
-    tuning.elementwise = {16, 256, 256, 16384};
+    tuning.elementwise = {16, 256, 256, 64, 16384};
     tuning.local_bytes = 32768;
     return tuning;
 }

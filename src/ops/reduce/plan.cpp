@@ -88,8 +88,11 @@ void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuni
         std::bit_floor(tuning.local_bytes * 32 / 33 / (cell_bytes(plan) * (plan.across ? lanes : 1)));
     plan.group_size = std::min(tuning.reduce.group_size, fitting);
     // Leaves whose order does not matter are combined as they come, and take no room.
-    std::uint64_t own_leaves =
-        (plan.interleaved ? 4 : 1) * (reducer.keeps_order ? tuning.reduce.rounds : tuning.reduce.free_rounds);
+    std::uint64_t own_leaves = reducer.keeps_order ? tuning.reduce.rounds : tuning.reduce.free_rounds;
+    const bool costly =
+        std::any_of(plan.steps.begin(), plan.steps.end(), [](const Step& step) { return step.node->costly; });
+    if (plan.interleaved)
+        own_leaves = 4 * (costly || !reducer.keeps_order ? 2 : 1) * tuning.reduce.interleaved_rounds;
     if (reducer.keeps_order) plan.room = own_leaves = std::min(own_leaves, fitting / plan.group_size);
 
     const std::uint64_t each = (plan.interleaved ? 1 : 4) * (plan.across ? 1 : lanes);
