@@ -126,8 +126,7 @@ Number Rows::at(std::uint64_t row, std::size_t column) const {
 
 std::string Rows::place(std::uint64_t row, std::size_t column) const {
     std::vector<std::uint64_t> index(shape_.begin(), shape_.end());
-    for (auto extent = index.rbegin(); extent != index.rend(); ++extent)
-        row /= std::exchange(*extent, row % *extent);
+    for (std::size_t axis = index.size(); axis-- > 0;) row /= std::exchange(index[axis], row % index[axis]);
     const std::string& field = columns_[column].name;
     return fmt::format("{}{}{}", index.empty() ? "" : fmt::format("[{}]", fmt::join(index, ", ")),
                        field.empty() ? "" : ".", field);

@@ -78,14 +78,14 @@ Mat4d rotation(const Step& step) {
 }
 
 Mat4d given_matrix(const Device& device, const Step& step) {
-    const AnyExpr value = read_value(step.option, step.value, {device});
+    const AnyArray value = read_array(step.option, step.value, {}, {device});
     const Shape& shape = value.shape();
     if (shape != Shape(4, 4) && shape != Shape(3, 4) && shape != Shape(3, 3) && shape != Shape(16)) {
         throw UsageError(
             fmt::format("--matrix takes shape (4, 4), (3, 4), (3, 3) or (16,), but '{}' has shape {}",
                         step.value, shape.to_string()));
     }
-    const AnyMapping items = AnyArray(value).view().map_read();
+    const AnyMapping items = value.view().map_read();
     const int columns = shape == Shape(3, 3) ? 3 : 4;
     Mat4d matrix;
     for (int i = 0; i < static_cast<int>(shape.size()); ++i) {

@@ -17,6 +17,19 @@ std::string trimmed(const std::string& text) {
     return text.substr(first, text.find_last_not_of(' ') + 1 - first);
 }
 
+/// Loads a file, or else calls `evaluate`.
+auto read(const std::string& label, const std::string& text, const EvalOptions& options, auto evaluate)
+    -> decltype(evaluate()) {
+    if (names_a_file(text)) return load(options.device, text);
+    try {
+        return evaluate();
+    } catch (const UsageError& error) {
+        std::error_code missing;
+        if (std::filesystem::exists(text, missing)) return load(options.device, text);
+        throw UsageError(fmt::format("in the value of {}, {}", label, error.what()));
+    }
+}
+
 }  // namespace
 
 // No expression ends in a dot and several letters, so a missing file is still told apart from a mistyped
@@ -29,24 +42,18 @@ bool names_a_file(const std::string& text) {
 
 AnyArray read_array(const std::string& label, const std::string& text, const std::vector<Binding>& bindings,
                     const EvalOptions& options) {
-    if (names_a_file(text)) return load(options.device, text);
-    try {
-        return eval(text, bindings, options);
-    } catch (const UsageError& error) {
-        std::error_code missing;
-        if (std::filesystem::exists(text, missing)) return load(options.device, text);
-        throw UsageError(fmt::format("in the value of {}, {}", label, error.what()));
-    }
+    return read(label, text, options, [&] { return eval(text, bindings, options); });
 }
 
 AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options) {
-    AnyArray value = read_array(label, text, {}, options);
-    if (value.shape().rank() > 0 || names_a_file(text) || text.find("random") != std::string::npos)
-        return value;
-    // It stays wide too, so that it is rounded only once.
-    if (options.real != ScalarType::float64)
-        value = eval(text, {}, {options.device, ScalarType::float64, options.seed});
-    return number_at(value.view().map_read(), value.dtype(), 0);
+    return read(label, text, options, [&]() -> AnyExpr {
+        AnyExpr value = eval_lazily(text, {}, options);
+        if (!value.device()) return value;
+        // The product of two lists counts as a plain number too.
+        if (value.shape().rank() > 0 || text.find('@') == std::string::npos) return AnyArray(value);
+        const AnyArray wide = eval(text, {}, {options.device, ScalarType::float64, options.seed});
+        return number_at(wide.view().map_read(), wide.dtype(), 0);
+    });
 }
 
 Number number_at(const AnyMapping& items, DType dtype, std::uint64_t position) {

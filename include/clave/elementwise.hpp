@@ -41,8 +41,9 @@ auto unary(std::string_view function, const A& a) {
 template <TypeRule Rule, class A, class B>
 auto binary(std::string_view function, const A& a, const B& b) {
     constexpr ScalarType result = apply_rule(Rule, common_type<A, B>(), ScalarType::float32);
-    static_assert(Rule == TypeRule::logical || common_type<A, B>() != no_common_type,
-                  "no type holds both uint64 and a signed integer: cast one");
+    static_assert(
+        Rule == TypeRule::logical || Rule == TypeRule::real || common_type<A, B>() != no_common_type,
+        "no type holds both uint64 and a signed integer: cast one");
     return Expr<TypeOf<result>>(AnyExpr::call(function, {AnyExpr(a), AnyExpr(b)}));
 }
 

@@ -21,7 +21,7 @@ struct EvalOptions {
     /// The type of fractional numbers in the text, and of integers where a float is needed.
     /// A device without doubles always uses `float32`.
     ScalarType real = ScalarType::float64;
-    /// Random arrays that name no seed get this one, the next, and so on.
+    /// Random arrays that name no seed get seeds that follow from this one.
     std::uint64_t seed = 0;
     /// If given, the source of each kernel that runs is added to it, once.
     std::vector<std::string>* kernels = nullptr;
@@ -30,5 +30,9 @@ struct EvalOptions {
 /// Evaluates an expression in Python's syntax, such as `A @ x + sin(b)`.
 CLAVE_API AnyArray eval(std::string_view text, const std::vector<Binding>& bindings = {},
                         const EvalOptions& options = {});
+
+/// The same, but for the last step: the result can still fuse with more, and a plain number stays one.
+CLAVE_API AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings = {},
+                              const EvalOptions& options = {});
 
 }  // namespace clave

@@ -139,8 +139,10 @@ std::string operation_code(const Operation& operation, DType dtype, int lanes, c
         return format("{} ? {} : {}", operands[0], operands[1], operands[2]);  // only `where`
     const bool wraps = dtype.is_integer() && operation.helper.empty() &&
                        (operation.rule == TypeRule::common || operation.rule == TypeRule::counted);
+    const bool is_short = dtype.size() == 2;
     const auto operand = [&](std::size_t i) {
         if (i >= operands.size() || !wraps) return i < operands.size() ? operands[i] : "";
+        if (is_short) return format("convert_{}({})", opencl_name(ScalarType::uint32, lanes), operands[i]);
         // Narrow scalars would be promoted to int, whose overflow is undefined.
         if (lanes == 1) return format("({}){}", dtype.size() == 8 ? "ulong" : "uint", operands[i]);
         return format("as_{}({})", integer_name(dtype, false, lanes), operands[i]);
@@ -150,6 +152,9 @@ std::string operation_code(const Operation& operation, DType dtype, int lanes, c
                               fmt::arg("mask", integer_name(dtype, true, lanes)));
     if (operation.rule == TypeRule::comparison) return as_bool(code, lanes);
     if (!wraps) return code;
+    if (is_short)
+        return format("as_{}(convert_{}(keep_wide({}, {})))", type, integer_name(dtype, false, lanes), lanes,
+                      code);
     return lanes == 1 ? format("({})({})", type, code) : format("as_{}({})", type, code);
 }
 

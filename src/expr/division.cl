@@ -31,7 +31,7 @@ TYPE NAME(remainder)(TYPE a, TYPE b) {
 
 TYPE NAME(floor_divide)(TYPE a, TYPE b) {
     if (b == 0) return 0;
-    if (IS_SIGNED && b == (TYPE)-1) return (TYPE)(0 - (ulong)a);
+    if (IS_SIGNED && b == (TYPE)-1) return BITS == 16 ? (TYPE)keep_wide(1, 0 - (uint)a) : (TYPE)(0 - (ulong)a);
     return a / b - (a % b != 0 && (a < 0) != (b < 0));
 }
 

@@ -18,7 +18,15 @@ ALWAYS_INLINE TYPE NAME(sign)(TYPE a) {
 ALWAYS_INLINE TYPE NAME(minimum)(TYPE a, TYPE b) { return a < b ? a : b; }
 ALWAYS_INLINE TYPE NAME(maximum)(TYPE a, TYPE b) { return a > b ? a : b; }
 ALWAYS_INLINE TYPE NAME(sign)(TYPE a) { return a > (TYPE)0 ? (TYPE)1 : (a < (TYPE)0 ? (TYPE)-1 : (TYPE)0); }
-ALWAYS_INLINE TYPE NAME(abs)(TYPE a) { return a < (TYPE)0 ? AS(TYPE, (UNSIGNED)((UNSIGNED)0 - AS(UNSIGNED, a))) : a; }
+ALWAYS_INLINE TYPE NAME(abs)(TYPE a) {
+#if BITS == 16 && LANES == 1
+    return (TYPE)keep_wide(1, (uint)(a < 0 ? -a : a));
+#elif BITS == 16
+    return AS(TYPE, JOIN(convert_ushort, LANES)(keep_wide(LANES, abs(JOIN(convert_int, LANES)(a)))));
+#else
+    return a < (TYPE)0 ? AS(TYPE, (UNSIGNED)((UNSIGNED)0 - AS(UNSIGNED, a))) : a;
+#endif
+}
 
 // OpenCL takes a count modulo the width. In NumPy, one that is too large or negative shifts everything out.
 ALWAYS_INLINE TYPE NAME(left_shift)(TYPE a, TYPE count) {

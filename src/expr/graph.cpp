@@ -52,7 +52,8 @@ DType common_type(const Operation& operation, std::span<const NodePtr> operands,
     };
     const bool has_float =
         operation.rule != TypeRule::logical && std::any_of(operands.begin(), operands.end(), is_float);
-    DType common = has_float ? ScalarType::float32 : ScalarType::boolean;
+    DType common =
+        has_float ? ScalarType::float32 : (operation.rule == TypeRule::real ? real : ScalarType::boolean);
     for (const NodePtr& operand : operands) {
         if (!operand->dtype.is_number()) {
             fail("{}: items of {} are not numbers; view them as numbers with as<T>()", operation.name,

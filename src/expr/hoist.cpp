@@ -15,7 +15,11 @@ NodePtr hoist_repeated(const NodePtr& root, std::uint64_t count,
         if (result) return result;
         if (node->shape().size() <= count / least_repeats) return result = evaluate(node);
         Node copy = *node;
-        for (NodePtr& operand : copy.operands) operand = visit(operand);
+        copy.costly = copy.function || (copy.operation != nullptr && copy.operation->is_costly());
+        for (NodePtr& operand : copy.operands) {
+            operand = visit(operand);
+            copy.costly = copy.costly || (operand && operand->costly);
+        }
         return result = copy.operands == node->operands ? node : std::make_shared<Node>(std::move(copy));
     };
     return visit(root);

@@ -33,7 +33,8 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
     for (const Stream& stream : plan.streams) bytes += is_staged(stream) ? stream.dtype.size() : 0;
     // A tile is padded by up to a quarter, against conflicts between banks.
     const std::uint64_t area =
-        std::bit_floor(std::min(tuning.elementwise.tile_bytes, tuning.local_bytes * 4 / 5) / bytes);
+        std::bit_floor(std::min(tuning.elementwise.tile_bytes, tuning.local_bytes * 4 / 5) /
+                       std::max<std::uint64_t>(bytes, 1));
     if (area < 256) return false;
 
     const int y = plan.vector_axis - 1;
@@ -44,8 +45,12 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
         if (copies && is_staged(stream)) stream.walk = Walk::staged;
         std::swap(stream.strides[axis], stream.strides[y]);
     }
-    const std::uint64_t side =
-        std::min(std::uint64_t{1} << std::countr_zero(area) / 2, tuning.elementwise.tile_height);
+    // Where rows start anywhere in a line, each end of a tile's row costs a GPU a partial write, so they are
+    // longer.
+    const bool is_ragged =
+        plan.gpu_shape && plan.extents[plan.vector_axis] * plan.streams[0].dtype.size() % 32 != 0;
+    const std::uint64_t side = std::clamp<std::uint64_t>(tuning.elementwise.tile_height / (is_ragged ? 2 : 1),
+                                                         1, std::uint64_t{1} << std::countr_zero(area) / 2);
     plan.tile_height = plan.extents[y] <= 4 ? 4 : (plan.extents[y] <= 16 ? 16 : side);
     plan.tile_width = area / plan.tile_height;
     plan.per_group = std::min(tuning.elementwise.tile_group, area / 16);

@@ -32,9 +32,24 @@ NodePtr compare_integers(std::string_view name, const NodePtr& array, const Numb
     return call(always ? "equal" : "not_equal", array, array, real);
 }
 
+/// Null for a whole number past the range of an integer array, which clips nothing.
+NodePtr clip_bound(const NodePtr& array, const NodePtr& bound, bool is_low) {
+    const bool is_whole = bound->is_plain_number && bound->dtype.is_integer() && !array->is_plain_number &&
+                          array->dtype.is_integer();
+    return is_whole && !bound->value.as(array->dtype.scalar()) && (bound->value.to_double() < 0) == is_low
+               ? nullptr
+               : bound;
+}
+
 }  // namespace
 
 NodePtr rewritten_call(const Operation& operation, std::span<const NodePtr> operands, ScalarType real) {
+    if (operands.size() == 3 && operation.name == "clip") {
+        const NodePtr low = clip_bound(operands[0], operands[1], true);
+        const NodePtr high = clip_bound(operands[0], operands[2], false);
+        if (!low && !high) return operands[0];
+        if (!low || !high) return call(low ? "maximum" : "minimum", operands[0], low ? low : high, real);
+    }
     if (operands.size() == 2 && operands[0]->is_plain_number != operands[1]->is_plain_number) {
         const bool number_first = operands[0]->is_plain_number;
         const NodePtr& array = operands[number_first ? 1 : 0];

@@ -79,25 +79,31 @@ std::string wrapper_name(const UserFunction& function, int lanes) {
 std::string function_definitions(const std::vector<const UserFunction*>& functions, int lanes) {
     std::map<std::string_view, std::map<std::string_view, const UserFunction*>> by_source;
     for (const UserFunction* function : functions) by_source[function->source][function->id] = function;
+    std::map<std::string_view, std::set<std::string_view>> sources_of;
+    for (const UserFunction* function : functions) sources_of[function->name].insert(function->source);
+    const auto for_each = [](const auto& names, std::string_view pragma) {
+        std::string lines;
+        for (const std::string& name : names) lines += format("#pragma {}(\"{}\")\n", pragma, name);
+        return lines;
+    };
+
     std::string text;
     int index = 0;
     for (const auto& [source, own] : by_source) {
-        // Each source gets names of its own for its functions, and keeps its macros to itself.
-        std::set<std::string> macros;
-        for (const auto& [id, function] : own) text += function->struct_definitions();
+        // A source keeps its macros to itself, and a function whose name another source has too is renamed.
+        const std::vector<std::string>& macros = own.begin()->second->macros;
+        std::set<std::string> renamed;
         for (const auto& [id, function] : own) {
-            if (macros.insert(function->name).second)
-                text += format("#undef {0}\n#define {0} {0}_{1}\n", function->name, index);
+            text += function->struct_definitions();
+            if (sources_of[function->name].size() > 1) renamed.insert(function->name);
         }
-        text += format("{}\n\n", source);
-        for (const std::string& macro : own.begin()->second->macros)
-            text += macros.contains(macro) ? "" : "#undef " + macro + "\n";
-        for (const auto& [id, function] : own) {
-            // After the call, which fails if there is no such function, the prototype fails if its types
-            // differ.
+        text += for_each(renamed, "push_macro");
+        for (const std::string& name : renamed) text += format("#define {0} {0}_{1}\n", name, index);
+        text += format("{}{}\n\n{}", for_each(macros, "push_macro"), source, for_each(macros, "pop_macro"));
+        // After the call, which fails if there is no such function, the prototype fails if its types differ.
+        for (const auto& [id, function] : own)
             text += format("{}{};\n", item_wrapper(*function), function->prototype());
-        }
-        for (const std::string& macro : macros) text += format("#undef {}\n", macro);
+        text += for_each(renamed, "pop_macro");
         for (const auto& [id, function] : own) text += lanes > 1 ? vector_wrapper(*function, lanes) : "";
         ++index;
     }

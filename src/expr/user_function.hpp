@@ -13,7 +13,7 @@ struct UserFunction {
     std::string name;
     DType result;
     std::vector<DType> parameters;
-    std::vector<std::string> macros;  ///< that the source defines
+    std::vector<std::string> macros;  ///< that the source defines or undefines
     std::string id;                   ///< a digest of all this
 
     /// The declarations of the structs that it takes and gives.

@@ -19,6 +19,9 @@ namespace {
                         const DeviceError& error) {
     std::vector<std::string> prototypes;
     for (const UserFunction* function : functions) {
+        if ((function->struct_definitions() + function->source).find("double") != std::string::npos) {
+            context_of(device, function->name).require_support(function->name, ScalarType::float64);
+        }
         BuildOptions options{.structs = function->parameters};
         options.structs.push_back(function->result);
         std::erase_if(options.structs, [](DType dtype) { return !dtype.has_fields(); });

@@ -21,23 +21,26 @@ using detail::make_expr;
 using detail::node_of;
 using detail::NodePtr;
 
-/// Runs a part of a large graph now. The result still goes stale with the part's inputs.
+/// Runs a part of a large graph now. The result still goes stale with the part's latest inputs.
 NodePtr evaluated_part(const NodePtr& part, std::string_view operation) {
+    constexpr std::size_t most_remembered = 256;  // or a long chain would take quadratic time
     auto result = std::make_shared<detail::Node>(*node_of(evaluate(part, operation), operation));
-    std::set<std::shared_ptr<const std::atomic<bool>>> flags;
-    std::set<const detail::Node*> seen;
-    for (std::vector pending{part.get()}; !pending.empty();) {
-        const detail::Node* node = pending.back();
-        pending.pop_back();
-        if (node == nullptr || !seen.insert(node).second) continue;
-        for (const NodePtr& operand : node->operands) pending.push_back(operand.get());
-        // A flag that nothing else holds belongs to an array that is gone.
-        for (const auto& flag : node->sources_stale) {
-            if (flag.use_count() > 1) flags.insert(flag);
+    std::vector<const detail::Node*> nodes{part.get()};
+    std::set<const void*> seen;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        for (const NodePtr& operand : nodes[i]->operands) {
+            if (operand && seen.insert(operand.get()).second) nodes.push_back(operand.get());
         }
-        if (node->stale) flags.insert(node->stale);
     }
-    result->sources_stale.assign(flags.begin(), flags.end());
+    auto& flags = result->sources_stale;
+    const auto remember = [&](const auto& flag) {
+        // A flag that nothing else holds belongs to an array that is gone.
+        if (flag.use_count() > 1 && flags.size() < most_remembered && seen.insert(flag.get()).second)
+            flags.push_back(flag);
+    };
+    for (const detail::Node* node : nodes) remember(node->stale);
+    for (const detail::Node* node : nodes)
+        std::for_each(node->sources_stale.begin(), node->sources_stale.end(), remember);
     return result;
 }
 

@@ -55,11 +55,12 @@ AnyExpr AnyExpr::linspace(const Device& device, DType dtype, double start, doubl
     detail::require_float("linspace", device, dtype);
     const AnyExpr index = detail::make_expr(detail::position_node(device, count.value()));
     const std::int64_t last = std::max<std::int64_t>(count.value() - 1, 1);
-    // NumPy's formula, in the widest type at hand, and with its exact end.
+    // NumPy's formula, in the widest type at hand, and with exact ends.
     const DType wide = device.info().has_double ? ScalarType::float64 : dtype;
     const AnyExpr values = call(
         "add", {call("multiply", {index.cast(wide), (stop - start) / static_cast<double>(last)}), start});
-    return call("where", {call("equal", {index, last}), stop, values}).cast(dtype);
+    return call("where", {call("equal", {index, last}), stop, call("where", {index, values, start})})
+        .cast(dtype);
 }
 
 AnyExpr AnyExpr::random_uniform(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed) {

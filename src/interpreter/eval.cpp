@@ -36,6 +36,7 @@ Names bind_names(const std::vector<Binding>& bindings) {
     names.emplace("True", Number(true));
     names.emplace("False", Number(false));
     names.emplace("None", None());
+    for (const auto& [name, dtype] : type_names()) names.emplace(name, dtype);
     names.emplace("inf", Number(std::numeric_limits<double>::infinity()));
     names.emplace("nan", Number(std::numeric_limits<double>::quiet_NaN()));
     return names;
@@ -49,25 +50,29 @@ Device choose_device(const std::vector<Binding>& bindings, const EvalOptions& op
     return Device::best();
 }
 
-void require_bound(std::string_view name, const Names& names, const std::vector<Binding>& bindings) {
-    if (names.contains(name) || type_named(name)) return;
-    std::vector<std::string> given;
-    given.reserve(bindings.size());
-    for (const Binding& binding : bindings) given.push_back(binding.name);
-    fail("'{}' has no value{}", excerpt(name),
-         given.empty()
-             ? ""
-             : fmt::format("; the nearest name that has one is '{}'", nearest_first(name, given).front()));
+ScalarType real_type(const Device& device, const EvalOptions& options) {
+    return device.info().has_double ? options.real : ScalarType::float32;
 }
 
-Value execute(const Instruction& instruction, std::span<const Value> taken, const Names& names,
+void require_bound(std::string_view name, const Names& names, const std::vector<Binding>& bindings) {
+    if (names.contains(name)) return;
+    std::vector<std::string> known;  // of names that are equally near, the user's own come first
+    known.reserve(bindings.size() + names.size());
+    for (const Binding& binding : bindings) known.push_back(binding.name);
+    for (const auto& [each, value] : names) known.push_back(each);
+    fail("'{}' has no value; the nearest name that has one is '{}'", excerpt(name),
+         nearest_first(name, known).front());
+}
+
+Value execute(const Instruction& instruction, std::span<Value> taken, const Names& names,
               Functions& functions) {
+    if (instruction.kind == Kind::call && instruction.keywords.empty()) {
+        if (std::optional<Value> exact = whole_arithmetic(instruction.name, taken)) return std::move(*exact);
+    }
+    for (Value& value : taken) round_if_huge(value);
     switch (instruction.kind) {
         case Kind::number: return instruction.number;
-        case Kind::name: {
-            const auto bound = names.find(instruction.name);
-            return bound != names.end() ? bound->second : *type_named(instruction.name);
-        }
+        case Kind::name: return names.find(instruction.name)->second;
         case Kind::call: return functions.call(instruction.name, taken, instruction.keywords);
         case Kind::list: return make_list(taken);
         case Kind::subscript:
@@ -92,7 +97,7 @@ void for_each_instruction(std::string_view text, const std::vector<Instruction>&
 }  // namespace
 }  // namespace detail
 
-AnyArray eval(std::string_view text, const std::vector<Binding>& bindings, const EvalOptions& options) {
+AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings, const EvalOptions& options) {
     using namespace detail;
     if (!DType(options.real).is_float())
         fail("eval: the real type must be a float, not {}", DType(options.real));
@@ -105,14 +110,27 @@ AnyArray eval(std::string_view text, const std::vector<Binding>& bindings, const
 
     const Device device = choose_device(bindings, options);
     const KernelLog log(options.kernels);
-    Functions functions(device, device.info().has_double ? options.real : ScalarType::float32, options.seed);
+    Functions functions(device, real_type(device, options), options.seed);
     std::vector<Value> stack;
     for_each_instruction(text, code, [&](const Instruction& instruction) {
         Value result = execute(instruction, std::span(stack).last(instruction.count), names, functions);
         stack.resize(stack.size() - instruction.count);
         stack.push_back(std::move(result));
     });
-    return evaluate(node_of(functions.to_array(stack.back()), "eval"), "eval");
+    round_if_huge(stack.back());
+    const auto* number = std::get_if<Number>(&stack.back());
+    return number != nullptr ? AnyExpr(*number) : functions.to_array(stack.back());
+}
+
+AnyArray eval(std::string_view text, const std::vector<Binding>& bindings, const EvalOptions& options) {
+    using namespace detail;
+    AnyExpr value = eval_lazily(text, bindings, options);
+    if (const Node& node = *node_of(value, "eval"); node.is_plain_number) {
+        const Device device = choose_device(bindings, options);
+        value = to_array(node.value, device, real_type(device, options));
+    }
+    const KernelLog log(options.kernels);
+    return evaluate(node_of(value, "eval"), "eval");
 }
 
 }  // namespace clave

@@ -23,8 +23,16 @@ constexpr std::array<std::string_view, 8> source_names{
 constexpr std::array<std::string_view, 7> other_names{"matvec", "matmul",  "dot",      "cast",
                                                       "astype", "reshape", "transpose"};
 
+constexpr std::array<std::string_view, 4> arithmetic_names{"add", "subtract", "multiply", "negative"};
+
 bool is_among(const auto& names, std::string_view name) {
     return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::optional<DType> type_named(std::string_view name) {
+    static const auto names = type_names();
+    const auto found = names.find(name);
+    return found != names.end() ? std::optional(found->second) : std::nullopt;
 }
 
 DType to_type(const Value& value, std::string_view function) {
@@ -38,30 +46,15 @@ Number to_number(const Value& value, std::string_view function) {
     return std::get<Number>(value);
 }
 
-/// As in Python, it is exact: 2**53 + 1 is no float.
-std::optional<Number> whole_power(std::span<const Value> values) {
-    const auto is_whole = [](const Value& value) {
-        return std::get<Number>(value).dtype() == ScalarType::int64;
-    };
-    if (values.size() != 2 || !std::all_of(values.begin(), values.end(), is_whole)) return std::nullopt;
-    const std::int64_t base = to_integer(values[0], "the base");
-    const std::int64_t exponent = to_integer(values[1], "the exponent");
-    if (exponent < 0 || exponent > 64) return std::nullopt;
-    std::int64_t power = 1;
-    for (std::int64_t i = 0; i < exponent; ++i) {
-        if (__builtin_mul_overflow(power, base, &power)) return std::nullopt;
-    }
-    return power;
-}
-
 }  // namespace
 
-std::optional<DType> type_named(std::string_view name) {
-    if (name == "f32" || name == "f64") return name == "f32" ? ScalarType::float32 : ScalarType::float64;
-    for (int i = 0; i <= static_cast<int>(ScalarType::float64); ++i) {
-        if (const DType dtype = static_cast<ScalarType>(i); dtype.name() == name) return dtype;
-    }
-    return std::nullopt;
+std::map<std::string, DType, std::less<>> type_names() {
+    using enum ScalarType;
+    std::map<std::string, DType, std::less<>> names{
+        {"f32", float32}, {"f64", float64}, {"float", float64}, {"int", int64}};
+    for (int i = 0; i <= static_cast<int>(float64); ++i)
+        names.emplace(DType(static_cast<ScalarType>(i)).name(), static_cast<ScalarType>(i));
+    return names;
 }
 
 void Functions::require_known(std::string_view name) {
@@ -88,7 +81,11 @@ Value Functions::dispatch(std::string_view name, Arguments& arguments) {
     if (is_among(reduction_names, name) || name == "dot") return reduction(name, arguments);
     if (name == "reshape") return reshape(arguments);
     const std::optional<DType> type = type_named(name);
-    if (!type && !is_among(other_names, name)) return elementwise(name, arguments.rest());
+    if (!type && !is_among(other_names, name)) {
+        const std::span<const Value> operands = arguments.rest();
+        arguments.finish();
+        return elementwise(name, operands);
+    }
 
     const Value& first = arguments.required("a");
     if (name == "transpose") return view_of(to_array(first), name).transpose();
@@ -115,7 +112,8 @@ AnyExpr Functions::source(std::string_view name, Arguments& arguments) {
     if (name == "iota") return AnyExpr::iota(device_, dtype, shape);
     if (name.starts_with("random")) {
         const Value* given = arguments.optional("seed");
-        std::uint64_t seed = given == nullptr ? seed_++ : 0;
+        // The seeds that are not given lie far from those that people type.
+        std::uint64_t seed = given == nullptr ? 0x9E3779B97F4A7C15 + seed_++ : 0;
         if (given != nullptr) {
             const std::optional<Number> exact = convert_exactly(to_number(*given, name), ScalarType::uint64);
             if (!exact) fail("{}: a seed is a whole number from 0 up", name);
@@ -191,16 +189,17 @@ Value Functions::elementwise(std::string_view name, std::span<const Value> value
         }
         return AnyExpr::call(name, operands, real_);
     }
-    if (const auto power = name == "pow" ? whole_power(values) : std::nullopt) return *power;
 
     // Arithmetic on plain numbers runs on the device too, to have the same rules, and gives a plain number.
-    // That stays wide, to be rounded once, when it meets an array. A bool counts as an integer, as in Python.
+    // That stays wide, to be rounded once, when it meets an array. In arithmetic a bool counts as an integer,
+    // as in Python.
     const KernelLog unlisted(nullptr);
     const ScalarType wide = device_.info().has_double ? ScalarType::float64 : real_;
     for (const Value& value : values) {
-        const bool is_bool = std::get<Number>(value).dtype() == ScalarType::boolean;
+        const bool counts =
+            std::get<Number>(value).dtype() == ScalarType::boolean && is_among(arithmetic_names, name);
         operands.push_back(
-            detail::to_array(is_bool ? Number(to_integer(value, "a bool")) : value, device_, wide));
+            detail::to_array(counts ? Number(to_integer(value, "a bool")) : value, device_, wide));
     }
     const AnyExpr result = AnyExpr::call(name, operands, wide);
     std::uint64_t bytes = 0;

@@ -2,7 +2,9 @@
 
 #include "interpreter/value.hpp"
 
+#include <map>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace clave::detail {
@@ -35,7 +37,7 @@ private:
     std::uint64_t seed_;
 };
 
-/// The type that a name such as `float32` or `f32` stands for.
-std::optional<DType> type_named(std::string_view name);
+/// `float32`, `f32` and the rest.
+std::map<std::string, DType, std::less<>> type_names();
 
 }  // namespace clave::detail

@@ -107,7 +107,7 @@ private:
     void negation() {
         const std::size_t position = (rest(), at_);
         // Before anything but an operand, `not` is a name like any other.
-        if (take("not") && (!next_word().empty() || rest().find_first_of("([~") == 0)) {
+        if (take("not") && (!next_word().empty() || rest().find_first_of("([~+-.") == 0)) {
             nested(&Parser::negation);
             code_.push_back({Kind::call, position, "logical_not", 1});
             return;

@@ -21,8 +21,18 @@ struct List {
 using Slice = std::array<std::optional<std::int64_t>, 3>;
 struct None {};
 struct Ellipsis {};
+/// A whole number past 64 bits, on its way to one within them.
+struct Huge {
+    __extension__ using Wide = __int128;
+    Wide value;
+};
 
-using Value = std::variant<Number, List, AnyExpr, DType, Slice, None, Ellipsis>;
+using Value = std::variant<Number, List, AnyExpr, DType, Slice, None, Ellipsis, Huge>;
+
+/// The exact result of a function of plain whole numbers, unless int64 would give it or 128 bits cannot.
+std::optional<Value> whole_arithmetic(std::string_view name, std::span<const Value> values);
+/// Nothing else takes a `Huge`.
+void round_if_huge(Value& value);
 
 List make_list(std::span<const Value> items);
 Slice make_slice(std::span<const Value> bounds);

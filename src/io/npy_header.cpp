@@ -50,8 +50,9 @@ std::string describe(DType dtype) {
     for (const Field& field : dtype.fields()) {
         pad_to(field.offset);
         const char quote = field.name.find('\'') == std::string::npos ? '\'' : '"';
-        if (std::any_of(field.name.begin(), field.name.end(),
-                        [&](unsigned char c) { return c == quote || c == '\\' || c < ' '; })) {
+        if (std::any_of(field.name.begin(), field.name.end(), [&](char c) {
+                return c == quote || c == '\\' || static_cast<unsigned char>(c) < ' ';
+            })) {
             fail("save: the name of the field '{}' would need an escape", excerpt(field.name));
         }
         const bool is_vector = field.dtype.lanes() > 1;

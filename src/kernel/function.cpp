@@ -45,7 +45,8 @@ AnyFunction::AnyFunction(std::string_view source, std::string_view name, DType r
         if (!line.starts_with('#') || words.size() < 2) continue;
         if (words[0] == "include")
             fail("{}: a Function's source cannot #include; put the header's text before it", name);
-        if (words[0] == "define") function->macros.emplace_back(words[1]);
+        if ((words[0] == "define" || words[0] == "undef") && detail::is_identifier(words[1]))
+            function->macros.emplace_back(words[1]);
     }
     const std::string types = function->struct_definitions() + function->prototype();
     function->id = detail::digest(std::array<std::string_view, 2>{source, types});

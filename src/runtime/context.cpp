@@ -68,6 +68,11 @@ Context::~Context() {
     if (driver_is_alive() && !is_exiting()) queue_.drain();
 }
 
+void Context::drain() noexcept {
+    // Oclgrind runs nothing unless it is waited for, and by now has destroyed what it would run it with.
+    if (info_.platform != "Oclgrind") queue_.drain();
+}
+
 void Context::require_support(std::string_view operation, DType dtype) const {
     if (dtype.scalar() == ScalarType::float64 && !info_.has_double) {
         fail("{}: {} cannot compute in float64; convert the data to float32, or use another device",

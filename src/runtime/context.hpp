@@ -47,6 +47,9 @@ public:
         return pocl_version_ < 6 && offset % alignment_ == 0;
     }
 
+    /// Finishes the queue at the end of the process, without errors.
+    void drain() noexcept;
+
     /// Refuses doubles on a device without them, before its compiler does so less clearly.
     void require_support(std::string_view operation, DType dtype) const;
 

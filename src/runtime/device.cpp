@@ -34,9 +34,9 @@ OpenContexts& open_contexts() {
 
 void drain_all() noexcept {
     const std::scoped_lock lock(open_contexts().mutex);
-    for (const auto& [position, context] : open_contexts().by_position) context->queue().drain();
+    for (const auto& [position, context] : open_contexts().by_position) context->drain();
     for (const std::weak_ptr<Context>& adopted : open_contexts().adopted) {
-        if (const auto context = adopted.lock()) context->queue().drain();
+        if (const auto context = adopted.lock()) context->drain();
     }
 }
 

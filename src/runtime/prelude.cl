@@ -71,3 +71,19 @@
 #ifndef any_lane
 #define any_lane(mask) any(mask)
 #endif
+
+// Keeps arithmetic on shorts in 32 bits. NVIDIA's assembler widens a 16-bit negation of -32768 to 32768, and its
+// compiler makes one of any such arithmetic that it can see through.
+#if defined(__NV_CL_C_VERSION) || defined(__NVPTX__)
+static inline uint keep_wide1(uint x) {
+    asm("mov.b32 %0, %0;" : "+r"(x));
+    return x;
+}
+static inline uint2 keep_wide2(uint2 x) { return (uint2)(keep_wide1(x.lo), keep_wide1(x.hi)); }
+static inline uint4 keep_wide4(uint4 x) { return (uint4)(keep_wide2(x.lo), keep_wide2(x.hi)); }
+static inline uint8 keep_wide8(uint8 x) { return (uint8)(keep_wide4(x.lo), keep_wide4(x.hi)); }
+static inline uint16 keep_wide16(uint16 x) { return (uint16)(keep_wide8(x.lo), keep_wide8(x.hi)); }
+#define keep_wide(lanes, x) JOIN(keep_wide, lanes)(x)
+#else
+#define keep_wide(lanes, x) (x)
+#endif

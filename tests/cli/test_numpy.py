@@ -175,6 +175,24 @@ def test_signed_zeros_and_halves() -> None:
     assert clave("eval", "minimum(ceil(x), abs(x[0]))", x) == "-0 0 -0 0 -2 nan\n"
 
 
+@pytest.mark.parametrize(
+    ("words", "output"),
+    [
+        (["where(~isnan(k), [1, 2], 0)", "k=nan"], "0 0"),
+        (["uint8([255]) + k", "k=int64(1)"], "256"),
+        (["uint8([255]) + k", "k=2 - 1"], "0"),
+        (["[2**64 - 1, 1 << 63, 0xFFFFFFFFFFFFFFFF >> 1]"], f"{2**64 - 1} {2**63} {2**63 - 1}"),
+        (["[(-1)**101, -2**63, 2**70 % 7, 2**70 > 1e21]"], f"-1 {-(2**63)} 2 1"),
+        (["sum(x) / count_nonzero(x)", "x=uint8([0, 2, 5])"], "3.5"),
+        (["clip(uint8([0, 9, 255]), -1, 7)"], "0 7 7"),
+        (["not -x", "x=[0, 2]"], "1 0"),
+        (["linspace(0, inf, 2)"], "0 inf"),
+    ],
+)
+def test_plain_numbers(words: list[str], output: str) -> None:
+    assert clave("eval", *words) == output + "\n"
+
+
 def test_random_values_differ_unless_seeded() -> None:
     assert clave("eval", "any(random(9) == random(9)) or any(a == b)", "a=random(9)", "b=random(9)") == "0\n"
     assert clave("eval", "not any(random(2, 3, seed=7) != random_uniform([2, 3], 7))") == "1\n"
@@ -201,11 +219,12 @@ def test_explain_prints_the_one_fused_kernel() -> None:
         ("a[a > 1]", ["whole number", "an array"]),
         ("a.shape", ["column 2", "x.sum()"]),
         ("a + float32", ["a type"]),
+        ("a.astype(flaot32)", ["'float32'"]),
         ("2**" * 500 + "2", ["more than 100 deep"]),
         ("not " * 500 + "a", ["more than 100 deep"]),
         ("a[" * 500, ["more than 100 deep"]),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_errors_point_at_their_cause(text: str, causes: list[str]) -> None:
     message = refusal("eval", text, "a=[1,2,3]")

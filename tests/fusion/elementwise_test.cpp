@@ -69,6 +69,13 @@ TEST(Elementwise, IntegersWrap) {
     expect_wrapping_arithmetic<std::uint64_t>();
 }
 
+TEST(Elementwise, TheSmallestShortWrapsBeforeItWidens) {
+    const Array<std::int16_t> a = full<std::int16_t>(dev(), 19, INT16_MIN);
+    for (const auto& wrapped : {-a, abs(a), a - a - a, sign(a) * a, floor_divide(a, -1)}) {
+        EXPECT_EQ(cast<std::int64_t>(wrapped).to_vector(), std::vector<std::int64_t>(19, INT16_MIN));
+    }
+}
+
 TEST(Elementwise, DivisionRoundsDownAndNeverTraps) {
     const Array<int> a = upload<int>(dev(), {7, -7, 7, -7, 5, INT32_MIN, 6});
     const Array<int> b = upload<int>(dev(), {2, 2, -2, -2, 0, -1, -3});

@@ -26,6 +26,14 @@ TEST(Function, FusesWithOperatorsAndOtherFunctions) {
     for (int i = 0; i < 37; ++i) ASSERT_EQ(got[i], 10 * i + 2 + (11 * i - 10 > 50 ? 1 : 0));
 }
 
+TEST(Function, NamesAndMacrosDisturbNothing) {
+    const Function<float(float)> x(
+        "#define JOIN 2\n#ifndef INFINITY\n#define INFINITY 0\n#endif\nfloat x(float v) { return JOIN * "
+        "((float2)v).x; }",
+        "x");
+    EXPECT_EQ(count_nonzero(isinf(x(upload<float>(dev(), {3e38F, 1, 0})))), 1);
+}
+
 TEST(Function, ReducesStructsInTheirOrder) {
     const Function<Affine(unsigned, unsigned)> make(affine_source, "make");
     const Function<Affine(Affine, Affine)> then(affine_source, "then");

@@ -30,7 +30,7 @@ TEST(ElementwiseLayout, TransposesAroundEveryTileEdge) {
 
 TEST(ElementwiseLayout, TilesMixWithOtherOperands) {
     constexpr int side = 200;
-    const std::vector<int> items = random_values<int>(side * side, 1);
+    const std::vector<int> items = random_values<int>(std::size_t{side} * side, 1);
     Array<int> a = upload(dev(), items, {side, side});
     a.assign((a.transpose().slice(side - 1, -1, -1) ^ a) | (a.slice(0, 1) & a.slice(5, 6, Axis{1})));
     const std::vector<int> got = a.to_vector();

@@ -129,6 +129,7 @@ TEST(Reduce, TypesAndSmallAnswers) {
     static_assert(std::is_same_v<decltype(mean(a)), float> &&
                   std::is_same_v<decltype(any(a, Axis{0})), Array<bool>>);
     EXPECT_EQ(mean(a), 0.75F);
+    EXPECT_EQ(mean(upload<std::int64_t>(dev(), {(1LL << 40) + 1000, -(1LL << 40)})), 500);
     EXPECT_EQ(prod(a.slice(0, 2)), -(1LL << 60) - (1 << 30));
     EXPECT_EQ(dot(a, a), (1LL << 61) + (1LL << 31) + 5);
     EXPECT_EQ(count_nonzero(a), 3);
@@ -149,7 +150,7 @@ TEST(Reduce, EmptyInput) {
 
 TEST(Reduce, ViewsWithGapsAndCrossedOperands) {
     constexpr int side = 300;
-    const std::vector<int> items = random_values<int>(side * side, 4);
+    const std::vector<int> items = random_values<int>(std::size_t{side} * side, 4);
     const Array<int> a = upload(dev(), items, {side, side});
     std::int64_t inner = 0;
     std::int64_t crossed = 0;

@@ -92,7 +92,7 @@ void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuni
     const bool costly =
         std::any_of(plan.steps.begin(), plan.steps.end(), [](const Step& step) { return step.node->costly; });
     if (plan.interleaved)
-        own_leaves = 4 * (costly || !reducer.keeps_order ? 2 : 1) * tuning.reduce.interleaved_rounds;
+        own_leaves = tuning.reduce.interleaved_rounds * (costly || !reducer.keeps_order ? 8 : 4);
     if (reducer.keeps_order) plan.room = own_leaves = std::min(own_leaves, fitting / plan.group_size);
 
     const std::uint64_t each = (plan.interleaved ? 1 : 4) * (plan.across ? 1 : lanes);
@@ -153,10 +153,10 @@ ReducePlan plan_reduction(std::span<const NodePtr> parts, const Shape& shape, st
 
 std::string reduction_key(const ReducePlan& plan, const Reducer& reducer, bool is_last) {
     std::string key;
-    add_bytes(key, 'r', plan.kept_rank, plan.across, plan.interleaved, is_last, reducer.kind,
-              reducer.result.scalar(), reducer.keeps_order,
-              reducer.operation != nullptr ? reducer.operation - operations().data() + 1 : 0,
-              plan.parts.size());
+    add_bytes(
+        key, 'r', plan.kept_rank, plan.across, plan.interleaved, std::countr_zero(plan.group_size), plan.room,
+        plan.room >> 8, plan.room >> 16, is_last, reducer.kind, reducer.result.scalar(), reducer.keeps_order,
+        reducer.operation != nullptr ? reducer.operation - operations().data() + 1 : 0, plan.parts.size());
     key.append(plan.parts.begin(), plan.parts.end());
     add_to_key(plan, key);
     return reducer.function != nullptr ? key + reducer.function->id : key;

@@ -53,10 +53,13 @@ void require_items(const Task& task) {
 }
 
 /// The type of a built-in reduction's first part.
-DType part_type(Reduction reduction, DType given, DType result) {
+DType part_type(Reduction reduction, const Node& values, DType result) {
+    const DType given = values.dtype;
     if (reduction == Reduction::argmin || reduction == Reduction::argmax) return given;
-    // Narrow integers are summed exactly, and rounded once.
-    return reduction == Reduction::mean && !given.is_float() && given.size() < 8 ? ScalarType::int64 : result;
+    if (reduction != Reduction::mean || given.is_float()) return result;
+    // Narrow integers are summed exactly. Wide ones could overflow, and take the widest float.
+    return given.size() < 8 ? ScalarType::int64
+                            : (values.device.info().has_double ? ScalarType::float64 : result);
 }
 
 Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& options) {
@@ -93,7 +96,7 @@ Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& 
     const bool selects = reduction == min || reduction == max || reduction == argmin || reduction == argmax;
     if (selects) require_items(task);
     if (reduction != argmin && reduction != argmax) reducer.operation = &find_operation(combine);
-    reducer.keeps_order = !selects && part_type(reduction, given, reducer.result).is_float();
+    reducer.keeps_order = !selects && part_type(reduction, *task.values, reducer.result).is_float();
     return task;
 }
 
@@ -127,9 +130,9 @@ std::vector<NodePtr> parts_of(const Task& task) {
     const Reducer& reducer = task.reducer;
     if (task.reduction == Reduction::count_nonzero)
         values = cast_node(values, ScalarType::boolean, task.name);
-    values = cast_node(
-        values, task.reduction ? part_type(*task.reduction, values->dtype, reducer.result) : reducer.result,
-        task.name);
+    values = cast_node(values,
+                       task.reduction ? part_type(*task.reduction, *values, reducer.result) : reducer.result,
+                       task.name);
 
     if (reducer.kind == Reducer::Kind::norm) {
         const auto square = [&](std::string_view name) {

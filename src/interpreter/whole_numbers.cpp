@@ -1,0 +1,70 @@
+// Python's exact arithmetic on plain whole numbers, where 64 signed bits would not do: 2**64 - 1, 1 << 63.
+
+#include "interpreter/value.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace clave::detail {
+namespace {
+
+using Wide = Huge::Wide;
+
+std::optional<Wide> wide_value(const Value& value) {
+    if (const auto* huge = std::get_if<Huge>(&value)) return huge->value;
+    const auto* number = std::get_if<Number>(&value);
+    if (number == nullptr || !number->dtype().is_integer()) return std::nullopt;
+    const std::optional<Number> as_signed = number->as(ScalarType::int64);
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, as_signed.value_or(*number).data(), sizeof bits);
+    return as_signed ? Wide{static_cast<std::int64_t>(bits)} : Wide{bits};
+}
+
+bool is_int64(Wide value) { return value >= INT64_MIN && value <= INT64_MAX; }
+
+std::optional<Wide> power(Wide base, Wide exponent) {
+    if (exponent < 0) return std::nullopt;
+    Wide result = 1;
+    // Past 128, only the exponent's parity matters to a base whose power fits.
+    for (Wide left = std::min<Wide>(exponent, 128 + exponent % 2); left > 0; --left) {
+        if (__builtin_mul_overflow(result, base, &result)) return std::nullopt;
+    }
+    return result;
+}
+
+std::optional<Wide> compute(std::string_view name, Wide a, Wide b) {
+    Wide result = 0;
+    if (name == "pow") return power(a, b);
+    if (name == "add" && !__builtin_add_overflow(a, b, &result)) return result;
+    if (name == "subtract" && !__builtin_sub_overflow(a, b, &result)) return result;
+    if (name == "multiply" && !__builtin_mul_overflow(a, b, &result)) return result;
+    if (name == "left_shift" && b >= 0 && b < 127) return compute("multiply", a, Wide{1} << b);
+    if (name == "right_shift" && b >= 0) return a >> std::min<Wide>(b, 127);
+    if (name == "bitwise_and") return a & b;
+    if (name == "bitwise_or") return a | b;
+    if (name == "bitwise_xor") return a ^ b;
+    if (b <= 0) return std::nullopt;
+    if (name == "remainder") return a % b + (a % b < 0 ? b : 0);
+    return name == "floor_divide" ? std::optional(a / b - (a % b < 0 ? 1 : 0)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Value> whole_arithmetic(std::string_view name, std::span<const Value> values) {
+    const bool negates = name == "negative" && values.size() == 1;
+    if (!negates && values.size() != 2) return std::nullopt;
+    const std::optional<Wide> a = negates ? 0 : wide_value(values.front());
+    const std::optional<Wide> b = wide_value(values.back());
+    if (!a || !b || (is_int64(*a) && is_int64(*b) && name != "pow" && name != "left_shift"))
+        return std::nullopt;
+    const std::optional<Wide> result = compute(negates ? "subtract" : name, *a, *b);
+    if (!result) return std::nullopt;
+    if (is_int64(*result)) return Number(static_cast<std::int64_t>(*result));
+    return *result >> 64 == 0 ? Value(Number(static_cast<std::uint64_t>(*result))) : Huge{*result};
+}
+
+void round_if_huge(Value& value) {
+    if (const auto* huge = std::get_if<Huge>(&value)) value = Number(static_cast<double>(huge->value));
+}
+
+}  // namespace clave::detail
