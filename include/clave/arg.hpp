@@ -27,12 +27,12 @@ struct ArgData {
     Kind kind = Kind::null;
     bool only_read = false;  ///< the caller's word, from `read_only`
     bool is_expression = false;
-    Sampler sampler;
-    Number number;
-    DType value_type;
-    std::vector<std::byte> value;
-    AnyView array;
-    Image image;
+    Sampler sampler{};
+    Number number{};
+    DType value_type{};
+    std::vector<std::byte> value{};
+    AnyView array{};
+    Image image{};
     std::uint64_t local_count = 0;
 };
 
@@ -50,34 +50,36 @@ public:
     /// A number, an enum, an OpenCL vector, a struct, an array, a view, an image, a sampler, or an
     /// expression, which is run now.
     template <class X, class = std::enable_if_t<!std::is_same_v<std::remove_cvref_t<X>, Arg>>>
-    Arg(X&& value) {
-        using T = std::remove_cvref_t<X>;
-        if constexpr (std::is_null_pointer_v<T>) {
-            data_.kind = detail::ArgData::Kind::null;
-        } else if constexpr (std::is_same_v<T, Image>) {
-            data_.kind = detail::ArgData::Kind::image;
-            data_.image = value;
-        } else if constexpr (std::is_same_v<T, Sampler>) {
-            data_.kind = detail::ArgData::Kind::sampler;
-            data_.sampler = value;
-        } else if constexpr (std::is_convertible_v<T, Number>) {
-            set_number(value);
-        } else if constexpr (std::is_convertible_v<X&, AnyView>) {
-            set_array(value);
-        } else if constexpr (std::is_convertible_v<T, AnyExpr>) {
-            set_array(AnyArray(AnyExpr(value)).view().as_const());
-            data_.is_expression = true;
-        } else {
-            static_assert(Element<T>, "a kernel cannot reach host memory: pass clave::upload(device, data)");
-            set_value(dtype_of<T>(), &value);
-        }
-    }
+    Arg(X&& value) : data_(data_of(value)) {}
 
 private:
     friend struct detail::Access;
-    void set_number(Number number);
-    void set_value(DType dtype, const void* bytes);
-    void set_array(AnyView array);
+    using Kind = detail::ArgData::Kind;
+
+    /// Built in place, since a launch makes one for each argument.
+    template <class X>
+    static detail::ArgData data_of(X& value) {
+        using T = std::remove_cv_t<X>;
+        if constexpr (std::is_null_pointer_v<T>) {
+            return {};
+        } else if constexpr (std::is_same_v<T, Image>) {
+            return {.kind = Kind::image, .image = value};
+        } else if constexpr (std::is_same_v<T, Sampler>) {
+            return {.kind = Kind::sampler, .sampler = value};
+        } else if constexpr (std::is_convertible_v<T, Number>) {
+            return {.kind = Kind::number, .number = value};
+        } else if constexpr (std::is_convertible_v<X&, AnyView>) {
+            return {.kind = Kind::array, .array = value};
+        } else if constexpr (std::is_convertible_v<T, AnyExpr>) {
+            return {.kind = Kind::array,
+                    .is_expression = true,
+                    .array = AnyArray(AnyExpr(value)).view().as_const()};
+        } else {
+            static_assert(Element<T>, "a kernel cannot reach host memory: pass clave::upload(device, data)");
+            return data_of(dtype_of<T>(), &value);
+        }
+    }
+    static detail::ArgData data_of(DType dtype, const void* bytes);
 
     detail::ArgData data_;
 };

@@ -16,15 +16,18 @@ std::shared_ptr<const std::atomic<bool>> Readers::add(ByteRange range) {
         readers_.reserve(2 * readers_.size() + 8);
     }
     readers_.push_back({range, std::make_shared<std::atomic<bool>>(false)});
+    has_readers_.store(true, std::memory_order_release);
     return readers_.back().stale;
 }
 
 void Readers::invalidate(ByteRange written) {
+    if (!has_readers_.load(std::memory_order_acquire)) return;
     const std::scoped_lock lock(mutex_);
     std::erase_if(readers_, [&](const Reader& reader) {
         if (reader.range.overlaps(written)) *reader.stale = true;
         return *reader.stale || reader.stale.use_count() == 1;
     });
+    has_readers_.store(!readers_.empty(), std::memory_order_release);
 }
 
 }  // namespace clave::detail

@@ -25,6 +25,7 @@ private:
         std::shared_ptr<std::atomic<bool>> stale;
     };
 
+    std::atomic<bool> has_readers_{false};  ///< spares a launch the lock
     std::mutex mutex_;
     std::vector<Reader> readers_;
 };

@@ -142,7 +142,7 @@ std::uint64_t Plan::group_count() const {
 
 std::string Plan::key() const {
     std::string key;
-    key.reserve(16 + 6 * steps.size() + streams.size());
+    key.reserve(24 + 6 * steps.size() + streams.size());
     add_bytes(key, 'e', form, bypasses_cache, std::countr_zero(tile_width), std::countr_zero(tile_height));
     add_to_key(*this, key);
     return key;

@@ -30,7 +30,9 @@ AnyArray& AnyArray::operator=(const AnyExpr& value) {
         AnyView target = detail::make_view(whole_.storage_, root->dtype, detail::dense_layout(root->shape()));
         storage->grow(target.size() * target.dtype().size(), size() * dtype().size());
         evaluate_into(target, root, operation);
-        storage->readers().invalidate(detail::every_byte);  // items past the new size are gone too
+        if (target.size() * target.dtype().size() < size() * dtype().size()) {
+            storage->readers().invalidate(detail::every_byte);  // items past the new size are gone too
+        }
         whole_ = std::move(target);
         return *this;
     }

@@ -3,38 +3,22 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 
-#include <utility>
-
 namespace clave {
 
-using Kind = detail::ArgData::Kind;
+Arg::Arg(Number number) : data_(data_of(number)) {}
 
-Arg::Arg(Number number) { set_number(number); }
+Arg::Arg(DType dtype, const void* bytes) : data_(data_of(dtype, bytes)) {}
 
-Arg::Arg(DType dtype, const void* bytes) { set_value(dtype, bytes); }
-
-void Arg::set_number(Number number) {
-    data_.kind = Kind::number;
-    data_.number = number;
-}
-
-void Arg::set_value(DType dtype, const void* bytes) {
-    if (dtype.is_number()) return set_number(Number(dtype, bytes));
-    data_.kind = Kind::value;
-    data_.value_type = dtype;
+detail::ArgData Arg::data_of(DType dtype, const void* bytes) {
+    if (dtype.is_number()) return {.kind = Kind::number, .number = Number(dtype, bytes)};
     const auto* first = static_cast<const std::byte*>(bytes);
-    data_.value.assign(first, first + dtype.size());
-}
-
-void Arg::set_array(AnyView array) {
-    data_.kind = Kind::array;
-    data_.array = std::move(array);
+    return {.kind = Kind::value, .value_type = dtype, .value = {first, first + dtype.size()}};
 }
 
 Arg local(Index count) {
     if (count.value() < 0) detail::fail("local: the count {} is negative", count.value());
     Arg arg;
-    detail::Access::data(arg).kind = Kind::local;
+    detail::Access::data(arg).kind = detail::ArgData::Kind::local;
     detail::Access::data(arg).local_count = static_cast<std::uint64_t>(count.value());
     return arg;
 }
