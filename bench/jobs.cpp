@@ -70,7 +70,7 @@ Jobs::Jobs(clave::Device device)
       on_nvidia_(device_.info().vendor.starts_with("NVIDIA")),
       count_(on_cpu_ ? 1 << 26 : 1 << 28),
       angles_(random_floats(count_, 0, 10240, 1)),
-      units_(random_floats(std::max(count_, 7 * vertex_count / 2), -1, 1, 2)) {}
+      units_(random_floats(std::max(count_ + count_ / 4, 7 * vertex_count / 2), -1, 1, 2)) {}
 
 Job Jobs::large(std::string name, std::size_t floats, Target on_gpu, Target on_cpu) const {
     return {std::move(name),
