@@ -24,7 +24,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 
 cl_int clGetEventInfo(cl_event event, cl_event_info key, size_t size, void* value, size_t* written) {
     const cl_int status = REAL(clGetEventInfo)(event, key, size, value, written);
-    if (key == CL_EVENT_COMMAND_EXECUTION_STATUS && std::getenv("NEVER_RAN")) *static_cast<cl_int*>(value) = -1;
+    if (key == CL_EVENT_COMMAND_EXECUTION_STATUS && getenv("NEVER_RAN")) *static_cast<cl_int*>(value) = -1;
     return status;
 }
 """
