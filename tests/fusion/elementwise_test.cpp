@@ -71,7 +71,8 @@ TEST(Elementwise, IntegersWrap) {
 
 TEST(Elementwise, TheSmallestShortWrapsBeforeItWidens) {
     const Array<std::int16_t> a = full<std::int16_t>(dev(), 19, INT16_MIN);
-    for (const auto& wrapped : {-a, abs(a), a - a - a, sign(a) * a, floor_divide(a, -1)}) {
+    const Expr<std::int16_t> same = a;  // a compiler sees that the difference is zero
+    for (const auto& wrapped : {-a, abs(a), same - a - a, sign(a) * a, floor_divide(a, -1)}) {
         EXPECT_EQ(cast<std::int64_t>(wrapped).to_vector(), std::vector<std::int64_t>(19, INT16_MIN));
     }
 }
