@@ -25,14 +25,11 @@ using Step = TransformRequest::Step;
 /// Finite numbers between commas, or none at all if any part is something else.
 std::vector<double> numbers_in(std::string_view text) {
     std::vector<double> numbers;
-    for (std::size_t begin = 0; begin <= text.size();) {
-        const std::size_t end = std::min(text.find(',', begin), text.size());
-        std::string_view part = text.substr(begin, end - begin);
+    for (const std::string& piece : comma_separated(std::string(text))) {
+        std::string_view part = piece;
         part.remove_prefix(std::min(part.find_first_not_of(" +"), part.size()));
-        part = part.substr(0, part.find_last_not_of(' ') + 1);
         const auto [stop, error] = std::from_chars(part.begin(), part.end(), numbers.emplace_back());
         if (error != std::errc() || stop != part.end() || !std::isfinite(numbers.back())) return {};
-        begin = end + 1;
     }
     return numbers;
 }

@@ -7,7 +7,6 @@
 #include "runtime/disk_cache.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace clave::detail {
 
@@ -35,8 +34,7 @@ std::string cache_key(const Context& context, std::vector<std::string_view> inpu
     // Drivers add these to every build's options.
     for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS",
                              "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
-        const char* value = std::getenv(name);
-        inputs.emplace_back(value != nullptr ? value : "");
+        inputs.push_back(environment(name));
     }
     return digest(inputs);
 }

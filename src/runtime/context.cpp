@@ -35,15 +35,9 @@ int pocl_version_of(const DeviceInfo& info) {
 }
 
 bool check_mode_is_on() {
-    const char* value = std::getenv("CLAVE_CHECK");
-    const std::string_view text = value != nullptr ? value : "";
+    const std::string_view text = environment("CLAVE_CHECK");
     if (!text.empty() && text != "0" && text != "1") fail("CLAVE_CHECK is 1 or 0, not '{}'", excerpt(text));
     return text == "1";
-}
-
-std::string_view testing_overrides() {
-    const char* text = std::getenv("CLAVE_TESTING");
-    return text != nullptr ? text : "";
 }
 
 }  // namespace
@@ -52,7 +46,7 @@ Context::Context(const FoundDevice& found) : Context(found, nullptr) {}
 
 Context::Context(const FoundDevice& found, cl_command_queue queue)
     : info_(found.info),
-      tuning_(choose_tuning(info_, testing_overrides())),
+      tuning_(choose_tuning(info_, environment("CLAVE_TESTING"))),
       device_(found.device),
       exact_division_((query<cl_device_fp_config>(clGetDeviceInfo, device_, CL_DEVICE_SINGLE_FP_CONFIG) &
                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),

@@ -5,7 +5,6 @@
 #include "runtime/context.hpp"
 #include "runtime/selection.hpp"
 
-#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -117,10 +116,7 @@ using detail::end_time;
 
 std::string_view version() noexcept { return CLAVE_VERSION; }
 
-Device Device::best() {
-    const char* selector = std::getenv("CLAVE_DEVICE");
-    return detail::open_device(selector != nullptr ? selector : "", "CLAVE_DEVICE=");
-}
+Device Device::best() { return detail::open_device(detail::environment("CLAVE_DEVICE"), "CLAVE_DEVICE="); }
 
 Device Device::open(std::string_view selector) { return detail::open_device(selector, ""); }
 

@@ -8,6 +8,7 @@
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "runtime/process.hpp"
 
 #include <unistd.h>
 
@@ -18,7 +19,6 @@
 #include <array>
 #include <charconv>
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 #include <vector>
 
@@ -32,13 +32,8 @@ constexpr std::string_view extension = ".clave";
 constexpr std::size_t digest_length = 32;
 constexpr std::uint64_t default_limit = 256 << 20;
 
-std::string environment(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
 fs::path cache_folder() {
-    if (const std::string own = environment("CLAVE_CACHE_DIR"); !own.empty()) return own;
+    if (const std::string_view own = environment("CLAVE_CACHE_DIR"); !own.empty()) return own;
     // The XDG specification has a relative path ignored.
     if (const fs::path base = environment("XDG_CACHE_HOME"); base.is_absolute()) return base / "clave";
     const fs::path home = environment("HOME");
@@ -46,7 +41,7 @@ fs::path cache_folder() {
 }
 
 std::uint64_t cache_limit() {
-    const std::string text = environment("CLAVE_CACHE_SIZE");
+    const std::string text(environment("CLAVE_CACHE_SIZE"));
     if (text.empty()) return default_limit;
     std::uint32_t count = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
