@@ -81,6 +81,8 @@ public:
     void item(void* item) const;
     void copy_to(std::span<std::byte> host) const;
     void copy_from(std::span<const std::byte> host) const;
+    Event copy_to_async(std::span<std::byte> host) const;
+    Event copy_from_async(std::span<const std::byte> host) const;
     AnyMapping map_read() const;
     AnyMapping map_write() const;
 

@@ -102,6 +102,8 @@ public:
     std::vector<T> to_vector() const { return view().to_vector(); }
     void copy_to(std::span<T> host) const { view().copy_to(host); }
     void copy_from(std::span<const T> host) { view().copy_from(host); }
+    Event copy_to_async(std::span<T> host) const { return view().copy_to_async(host); }
+    Event copy_from_async(std::span<const T> host) { return view().copy_from_async(host); }
     Mapping<const T> map_read() const { return view().map_read(); }
     Mapping<T> map_write() { return view().map_write(); }
 

@@ -8,12 +8,14 @@
 #include <clave/eval.hpp>
 #include <clave/function.hpp>
 #include <clave/geometry.hpp>
+#include <clave/host_array.hpp>
 #include <clave/image.hpp>
 #include <clave/io.hpp>
 #include <clave/kernel.hpp>
 #include <clave/linalg.hpp>
 #include <clave/logic.hpp>
 #include <clave/math.hpp>
+#include <clave/pipeline.hpp>
 #include <clave/program.hpp>
 #include <clave/reduce.hpp>
 #include <clave/sources.hpp>

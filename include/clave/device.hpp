@@ -95,7 +95,7 @@ public:
     Event mark() const;
 
     MemoryUse memory_use() const;
-    /// Gives the cached memory back to the driver now.
+    /// Gives the cached memory, and that pinned for transfers, back to the driver now.
     void trim_memory() const;
 
     /// Compiles OpenCL C source. The result is declared in <clave/program.hpp>.

@@ -109,6 +109,15 @@ public:
         view_.copy_from(std::as_bytes(host));
     }
 
+    /// Queues a copy to all or part of a `HostArray`, which may be read once the event is done.
+    Event copy_to_async(std::span<value_type> host) const {
+        return view_.copy_to_async(std::as_writable_bytes(host));
+    }
+    /// Queues a copy from all or part of a `HostArray`, which may be changed once the event is done.
+    Event copy_from_async(std::span<const value_type> host) const requires writable {
+        return view_.copy_from_async(std::as_bytes(host));
+    }
+
     /// The items in host memory; the view must be contiguous.
     Mapping<const value_type> map_read() const { return Mapping<const value_type>(view_.map_read()); }
     /// The same, with the present contents, and written back when the mapping ends.

@@ -5,6 +5,7 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "runtime/transfer.hpp"
 
 namespace clave {
 namespace {
@@ -33,13 +34,23 @@ void require_host_size(const AnyView& view, std::size_t bytes, std::string_view 
 
 void read(const AnyView& view, ByteRange range, void* host, std::string_view operation) {
     Storage& storage = detail::storage_of(view, operation);
-    storage.context().queue().read(storage.buffer(operation, Use::read), range, host);
+    download(storage.context(), storage.buffer(operation, Use::read), range, host);
 }
 
 void write(const AnyView& view, ByteRange range, const void* host, std::string_view operation) {
     Storage& storage = detail::writable_storage_of(view, operation);
-    storage.context().queue().write(storage.buffer(operation, Use::write), range, host);
+    upload(storage.context(), storage.buffer(operation, Use::write), range, host);
     storage.readers().invalidate(range);
+}
+
+/// Only a HostArray's memory is certain to outlast a copy that nobody waits for.
+void require_pinned(Storage& storage, const void* host, std::size_t bytes, std::string_view operation) {
+    detail::require_compiler();  // at exit nothing may be left in the queue
+    if (storage.context().pinned().contains(host, bytes)) return;
+    fail(
+        "{}: the host memory does not lie within a HostArray of this device, so the copy could outlive it; "
+        "use one, or the call without _async",
+        operation);
 }
 
 }  // namespace
@@ -68,6 +79,30 @@ void AnyView::copy_from(std::span<const std::byte> host) const {
     const AnyView dense = is_contiguous() ? *this : AnyArray::uninitialized(device(), dtype_, shape()).view();
     write(dense, detail::byte_range(dense), host.data(), "copy_from");
     if (!is_contiguous()) assign(dense);
+}
+
+Event AnyView::copy_to_async(std::span<std::byte> host) const {
+    constexpr std::string_view operation = "copy_to_async";
+    require_host_size(*this, host.size(), operation);
+    if (host.empty()) return storage_ ? device().mark() : Event();
+    require_pinned(*storage_, host.data(), host.size(), operation);
+    const AnyView dense = is_contiguous() ? *this : clone().view();
+    storage_->context().queue().start_read(dense.storage_->buffer(operation, Use::read),
+                                           detail::byte_range(dense), host.data());
+    return device().mark();
+}
+
+Event AnyView::copy_from_async(std::span<const std::byte> host) const {
+    constexpr std::string_view operation = "copy_from_async";
+    require_host_size(*this, host.size(), operation);
+    if (host.empty()) return storage_ ? device().mark() : Event();
+    require_pinned(detail::writable_storage_of(*this, operation), host.data(), host.size(), operation);
+    storage_->require_unmapped(operation);
+    const AnyView dense = is_contiguous() ? *this : AnyArray::uninitialized(device(), dtype_, shape()).view();
+    storage_->context().queue().start_write(dense.storage_->buffer(operation, Use::write),
+                                            detail::byte_range(dense), host.data());
+    is_contiguous() ? detail::mark_written(*this) : assign(dense);
+    return device().mark();
 }
 
 AnyMapping AnyView::map_read() const { return map(false); }

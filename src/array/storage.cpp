@@ -2,6 +2,7 @@
 
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "runtime/transfer.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -88,6 +89,14 @@ void Storage::grow(std::uint64_t bytes, std::uint64_t kept) {
     }
 }
 
+void Storage::leave_host_memory(ByteRange used) {
+    const std::scoped_lock lock(mutex_);
+    if (!mapped_.empty()) return;  // the caller has been told, and the mapping needs its buffer
+    Buffer moved = context_.pool().allocate(used.end);
+    context_.queue().copy(buffer_.get(), used, moved.get(), used.begin);
+    buffer_ = std::move(moved);
+}
+
 void Storage::truncate(std::uint64_t kept) {
     const std::scoped_lock lock(mutex_);
     if (kept > tail_.offset) {
@@ -127,7 +136,7 @@ void Storage::send_tail() {
     if (!tail_.bytes) return;
     const ByteRange range{tail_.offset, tail_.offset + tail_.size};
     if (buffer_.size() < capacity_) move_to(capacity_, tail_.offset, range.end);
-    context_.queue().write(buffer_.get(), range, tail_.bytes.get());
+    upload(context_, buffer_.get(), range, tail_.bytes.get());
     tail_ = {};
     update_plain();
 }

@@ -47,6 +47,8 @@ public:
     void reallocate(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least = UINT64_MAX);
     /// Makes the buffer hold `bytes`. It doubles, so that a loop of small steps takes linear time.
     void grow(std::uint64_t bytes, std::uint64_t kept);
+    /// Moves the one range that is in use from a buffer around host memory to a buffer of the pool.
+    void leave_host_memory(ByteRange used);
     /// Forgets appended items past the first `kept` bytes.
     void truncate(std::uint64_t kept);
 

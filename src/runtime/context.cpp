@@ -55,11 +55,14 @@ Context::Context(const FoundDevice& found, cl_command_queue queue)
       alignment_(query<cl_uint>(clGetDeviceInfo, device_, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8),
       handle_(queue != nullptr ? retain_context(queue) : create_context(found)),
       queue_(queue != nullptr ? Queue(queue) : Queue(handle_.get(), device_)),
-      pool_(*this) {}
+      pool_(*this),
+      rings_(*this) {}
 
 // Nothing would drain this queue at exit any more.
 Context::~Context() {
-    if (driver_is_alive() && !is_exiting()) queue_.drain();
+    if (!driver_is_alive() || is_exiting()) return;
+    rings_.trim();
+    queue_.drain();
 }
 
 void Context::drain() noexcept {

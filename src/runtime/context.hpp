@@ -7,6 +7,7 @@
 #include "runtime/launch.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/ring.hpp"
 #include "tuning/tuning.hpp"
 
 #include <functional>
@@ -34,6 +35,9 @@ public:
     cl_device_id device() const { return device_; }
     Queue& queue() { return queue_; }
     Pool& pool() { return pool_; }
+    const Pool& pool() const { return pool_; }
+    PinnedRanges& pinned() { return pinned_; }
+    Rings& rings() { return rings_; }
     bool has_exact_division() const { return exact_division_; }
     /// Whether CLAVE_CHECK was set when the device was opened.
     bool checks() const { return checks_; }
@@ -76,6 +80,8 @@ private:
     ContextHandle handle_;
     Queue queue_;
     Pool pool_;
+    PinnedRanges pinned_;
+    Rings rings_;
     mutable std::mutex mutex_;
     std::map<std::string, Builtin, std::less<>> builtins_;
     std::map<std::tuple<bool, cl_addressing_mode, cl_filter_mode>, SamplerHandle> samplers_;

@@ -133,7 +133,11 @@ Event Device::mark() const {
 
 MemoryUse Device::memory_use() const { return context_of(*this, "memory_use").pool().use(); }
 
-void Device::trim_memory() const { context_of(*this, "trim_memory").pool().trim(); }
+void Device::trim_memory() const {
+    detail::Context& context = context_of(*this, "trim_memory");
+    context.pool().trim();
+    context.rings().trim();
+}
 
 void Event::wait() const {
     if (marker_) context_of(marker_->device, "wait").queue().wait(marker_->event.get());

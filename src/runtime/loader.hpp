@@ -13,7 +13,8 @@ namespace clave::detail {
 #define CLAVE_OPENCL_FUNCTIONS(X) \
     X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) X(clCreateImage) \
     X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource) X(clCreateSampler) \
-    X(clCreateSubBuffer) X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImageToBuffer) \
+    X(clCreateSubBuffer) X(clEnqueueBarrierWithWaitList) \
+    X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImageToBuffer) \
     X(clEnqueueFillBuffer) X(clEnqueueMapBuffer) X(clEnqueueMarkerWithWaitList) X(clEnqueueNDRangeKernel) \
     X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish) X(clFlush) \
     X(clGetCommandQueueInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventInfo) \

@@ -36,6 +36,17 @@ Buffer Buffer::adopt(cl_mem memory, std::uint64_t size) {
     return buffer;
 }
 
+Buffer Buffer::around(cl_context context, void* host, std::uint64_t size, bool writable) {
+    cl_int status = CL_SUCCESS;
+    Buffer buffer;
+    buffer.memory_.reset(
+        clCreateBuffer(context, (writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY) | CL_MEM_USE_HOST_PTR, size,
+                       host, &status));
+    check(status, "lending host memory to the device");
+    buffer.size_ = size;
+    return buffer;
+}
+
 void Buffer::swap(Buffer& other) noexcept {
     std::swap(pool_, other.pool_);
     std::swap(memory_, other.memory_);

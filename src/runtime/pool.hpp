@@ -25,6 +25,8 @@ public:
     ~Buffer();
     /// Retains the user's buffer, which belongs to no pool.
     static Buffer adopt(cl_mem memory, std::uint64_t size);
+    /// A buffer that is the caller's host memory, and belongs to no pool either.
+    static Buffer around(cl_context context, void* host, std::uint64_t size, bool writable);
 
     /// Keeps it out of the pool for good, because other code may hold its handle.
     void share() { shared_ = true; }

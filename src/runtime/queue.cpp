@@ -84,6 +84,45 @@ void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing) {
     return host;
 }
 
+void Queue::start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* done) {
+    require_driver();
+    cl_event event = nullptr;
+    check(clEnqueueReadBuffer(queue_.get(), buffer, CL_FALSE, range.begin, range.size(), host, 0, nullptr,
+                              done != nullptr ? &event : nullptr),
+          "copying from the device");
+    started(event, done);
+}
+
+void Queue::start_write(cl_mem buffer, ByteRange range, const void* host, EventHandle* done) {
+    require_driver();
+    cl_event event = nullptr;
+    check(clEnqueueWriteBuffer(queue_.get(), buffer, CL_FALSE, range.begin, range.size(), host, 0, nullptr,
+                               done != nullptr ? &event : nullptr),
+          "copying to the device");
+    started(event, done);
+}
+
+void Queue::started(cl_event event, EventHandle* done) {
+    if (done != nullptr) {
+        done->reset(event);
+        check(clFlush(queue_.get()), "starting the queued work");
+    }
+    queued();
+}
+
+std::byte* Queue::map_new(cl_mem buffer, std::uint64_t bytes, cl_int& status) {
+    return static_cast<std::byte*>(clEnqueueMapBuffer(
+        queue_.get(), buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status));
+}
+
+void Queue::publish(cl_mem buffer, ByteRange range) {
+    cl_int status = CL_SUCCESS;
+    void* host = clEnqueueMapBuffer(queue_.get(), buffer, CL_FALSE, CL_MAP_READ, range.begin, range.size(), 0,
+                                    nullptr, nullptr, &status);
+    check(status, "mapping the results");
+    unmap(buffer, host);
+}
+
 void Queue::unmap(cl_mem buffer, void* host) noexcept {
     if (driver_is_alive()) clEnqueueUnmapMemObject(queue_.get(), buffer, host, 0, nullptr, nullptr);
 }
@@ -185,6 +224,10 @@ EventHandle Queue::mark() {
     EventHandle marker(event);
     check(clFlush(queue_.get()), "starting the queued work");
     return marker;
+}
+
+void Queue::follow(cl_event event) {
+    check(clEnqueueBarrierWithWaitList(queue_.get(), 1, &event, nullptr), "ordering two queues");
 }
 
 void Queue::wait(cl_event event) {

@@ -29,6 +29,14 @@ public:
     void write(cl_mem buffer, ByteRange range, const void* host);
     void* map(cl_mem buffer, ByteRange range, bool for_writing);
 
+    /// These two only queue the copy. With `done` they also start it, and give its event.
+    void start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* done = nullptr);
+    void start_write(cl_mem buffer, ByteRange range, const void* host, EventHandle* done = nullptr);
+    /// Maps a buffer that has no contents yet.
+    std::byte* map_new(cl_mem buffer, std::uint64_t bytes, cl_int& status);
+    /// Has the host memory under a buffer brought up to date, which OpenCL promises only for a mapping.
+    void publish(cl_mem buffer, ByteRange range);
+
     void unmap(cl_mem buffer, void* host) noexcept;
     void copy(cl_mem from, ByteRange range, cl_mem to, std::uint64_t offset);
     void zero(cl_mem buffer, ByteRange range);
@@ -47,6 +55,8 @@ public:
     cl_int launch_timed(cl_kernel kernel, const RangeData& range, const std::string& name, double& seconds);
 
     EventHandle mark();
+    /// Holds later work back until another queue's event.
+    void follow(cl_event event);
     void wait(cl_event event);
     void finish();
     /// `finish` without errors, for the end of the process.
@@ -60,6 +70,7 @@ private:
 
     cl_int enqueue(cl_kernel kernel, const RangeData& range, cl_event* event);
     void queued();
+    void started(cl_event event, EventHandle* done);
     void check_watched();
 
     QueueHandle queue_;

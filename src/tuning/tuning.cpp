@@ -57,6 +57,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
     cap("max_allocation", info.max_allocation);
     cap("local_memory", info.local_memory);
     cap("max_work_group_size", info.max_work_group_size);
+    info.unified_memory = take("unified_memory", 1) != 0 && info.unified_memory;
     info.has_double = take("has_double", 1) != 0 && info.has_double;
 
     const std::uint64_t largest_group = std::min(info.max_work_group_size, info.max_work_item_sizes.at(0));
@@ -89,6 +90,15 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
                      power_of_two("matvec.group_size", largest_group),
                      power_of_two("matvec.rows_at_once", 16)};
     tuning.vertices = {power_of_two("vertices.per_group", per_group)};
+    // A ring's chunks must leave most of the device to the user.
+    const std::uint64_t largest_chunk = std::min(info.max_allocation / 2, info.global_memory / 32);
+    tuning.transfer = {take("transfer.upload_from_bytes"),
+                       take("transfer.download_from_bytes"),
+                       power_of_two("transfer.least_chunk_bytes", largest_chunk),
+                       power_of_two("transfer.chunk_bytes", largest_chunk),
+                       take("transfer.threads"),
+                       take("transfer.bypass_from_bytes"),
+                       take("transfer.bypass_upward") != 0};
     if (!values.empty()) fail("CLAVE_TESTING: there is no setting '{}'", values.begin()->first);
     return tuning;
 }

@@ -50,6 +50,16 @@ struct Tuning {
     struct {
         std::uint64_t per_group = 0;
     } vertices;
+    struct {
+        std::uint64_t upload_from_bytes = 0;  ///< smaller copies are left to the driver
+        std::uint64_t download_from_bytes = 0;
+        std::uint64_t least_chunk_bytes = 0;
+        std::uint64_t chunk_bytes = 0;  ///< at most
+        std::uint64_t threads = 0;
+        std::uint64_t bypass_from_bytes =
+            0;                       ///< the host's copies for a transfer this large bypass its cache
+        bool bypass_upward = false;  ///< also those into pinned chunks
+    } transfer;
 };
 
 /// The tuning for a device. `overrides` is the text of CLAVE_TESTING, `name=value` pairs that replace

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "runtime/cl.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+namespace clave::detail {
+
+class Context;
+
+/// Host memory that a device reaches with no copy in between: a driver's host buffer, mapped for life.
+class PinnedMemory {
+public:
+    /// `bytes` is not 0.
+    PinnedMemory(Context& context, std::uint64_t bytes);
+    PinnedMemory(const PinnedMemory&) = delete;
+    PinnedMemory& operator=(const PinnedMemory&) = delete;
+    /// The unmapping is queued, so the memory outlasts the transfers that were queued before.
+    ~PinnedMemory();
+
+    std::byte* data() const { return data_; }
+    std::uint64_t size() const { return size_; }
+
+private:
+    Context& context_;
+    MemoryHandle buffer_;
+    std::byte* data_ = nullptr;
+    std::uint64_t size_;
+};
+
+/// Where a context's pinned memory lies, so that a plain span can be recognised.
+class PinnedRanges {
+public:
+    bool contains(const void* data, std::uint64_t bytes) const;
+
+private:
+    friend class PinnedMemory;
+    mutable std::mutex mutex_;
+    std::map<std::uintptr_t, std::uint64_t> sizes_;  ///< by address
+};
+
+}  // namespace clave::detail

@@ -1,0 +1,64 @@
+#include "runtime/ring.hpp"
+
+#include "runtime/context.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace clave::detail {
+
+Queue& Ring::upward() { return upward_ ? *upward_ : upward_.emplace(context_.handle(), context_.device()); }
+
+Queue& Ring::downward() {
+    return downward_ ? *downward_ : downward_.emplace(context_.handle(), context_.device());
+}
+
+Ring::Slot& Ring::settle(Slot& slot) {
+    if (const EventHandle busy = std::move(slot.busy)) context_.queue().wait(busy.get());
+    return slot;
+}
+
+Ring::Slot& Ring::reclaim(Slot& slot, std::uint64_t bytes) {
+    slot.copies.wait();
+    settle(slot);
+    // Pinning is slow, so a program that only moves a little pins only a little.
+    if (bytes > (slot.pinned_ ? slot.pinned_->size() : 0)) {
+        const std::uint64_t roomy = std::max<std::uint64_t>(std::bit_ceil(bytes), 64 << 10);
+        slot.pinned_.emplace(context_, std::max(bytes, std::min(roomy, context_.info().max_allocation)));
+    }
+    return slot;
+}
+
+void Ring::abandon() noexcept {
+    if (!driver_is_alive()) return;
+    if (upward_) upward_->drain();
+    context_.queue().drain();
+    if (downward_) downward_->drain();
+    for (Slot& slot : slots_) {
+        slot.copies.wait();
+        slot.busy.reset();
+    }
+}
+
+void Rings::GiveBack::operator()(Ring* ring) const noexcept {
+    std::unique_ptr<Ring> owner(ring);
+    const std::scoped_lock lock(rings->mutex_);
+    const auto place = std::find(rings->idle_.begin(), rings->idle_.end(), nullptr);
+    if (place != rings->idle_.end()) *place = std::move(owner);
+}
+
+Rings::Lease Rings::lease() {
+    require_driver();
+    const std::scoped_lock lock(mutex_);
+    for (std::unique_ptr<Ring>& ring : idle_) {
+        if (ring) return {ring.release(), {this}};
+    }
+    return {std::make_unique<Ring>(context_).release(), {this}};
+}
+
+void Rings::trim() {
+    const std::scoped_lock lock(mutex_);
+    idle_ = {};
+}
+
+}  // namespace clave::detail

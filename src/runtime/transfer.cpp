@@ -1,0 +1,84 @@
+#include "runtime/transfer.hpp"
+
+#include "core/math.hpp"
+#include "runtime/context.hpp"
+
+#include <algorithm>
+
+namespace clave::detail {
+namespace {
+
+/// A range cut into chunks.
+struct Chunks {
+    Chunks(const Context& context, ByteRange range)
+        : whole(range), size(std::min(chunk_bytes_for(context, range.size()), range.size())) {}
+
+    std::uint64_t count() const { return divide_up(whole.size(), size); }
+    ByteRange operator[](std::uint64_t chunk) const {
+        return {whole.begin + chunk * size, std::min(whole.begin + (chunk + 1) * size, whole.end)};
+    }
+
+    ByteRange whole;
+    std::uint64_t size;
+};
+
+/// In shared memory there is no bus to feed, but a driver would copy on one core.
+void copy_mapped(Context& context, cl_mem buffer, ByteRange range, void* to, const void* from) {
+    const auto unmap = [&](void* mapped) { context.queue().unmap(buffer, mapped); };
+    const std::unique_ptr<void, decltype(unmap)> mapped(context.queue().map(buffer, range, to == nullptr),
+                                                        unmap);
+    const auto& tuning = context.tuning().transfer;
+    HostCopies().start(to != nullptr ? to : mapped.get(), to != nullptr ? mapped.get() : from, range.size(),
+                       tuning.threads, range.size() >= tuning.bypass_from_bytes);
+}
+
+}  // namespace
+
+std::uint64_t chunk_bytes_for(const Context& context, std::uint64_t bytes) {
+    const auto& tuning = context.tuning().transfer;
+    return std::min(std::max(round_up(bytes / 8, 4096), tuning.least_chunk_bytes), tuning.chunk_bytes);
+}
+
+void upload(Context& context, cl_mem buffer, ByteRange range, const void* host) {
+    const auto& tuning = context.tuning().transfer;
+    Queue& queue = context.queue();
+    if (range.size() == 0) return;
+    // At exit nothing may be left in the queue.
+    if (range.size() < tuning.upload_from_bytes || is_exiting()) return queue.write(buffer, range, host);
+    if (context.info().unified_memory) return copy_mapped(context, buffer, range, nullptr, host);
+    if (context.pinned().contains(host, range.size())) return queue.write(buffer, range, host);
+
+    const Chunks chunks(context, range);
+    const auto fill = [&](std::uint64_t chunk, Ring::Slot& slot) {
+        slot.copies.start(slot.memory(), static_cast<const std::byte*>(host) + chunk * chunks.size,
+                          chunks[chunk].size(), tuning.threads,
+                          tuning.bypass_upward && range.size() >= tuning.bypass_from_bytes);
+    };
+    const auto send = [&](std::uint64_t chunk, Ring::Slot& slot) {
+        queue.start_write(buffer, chunks[chunk], slot.memory(), &slot.busy);
+    };
+    context.rings().lease()->run(chunks.count(), chunks.size, fill, send, nullptr);
+}
+
+void download(Context& context, cl_mem buffer, ByteRange range, void* host) {
+    const auto& tuning = context.tuning().transfer;
+    Queue& queue = context.queue();
+    if (range.size() == 0) return;
+    if (range.size() < tuning.download_from_bytes || is_exiting()) return queue.read(buffer, range, host);
+    if (context.info().unified_memory) return copy_mapped(context, buffer, range, host, nullptr);
+    if (context.pinned().contains(host, range.size())) return queue.read(buffer, range, host);
+
+    const Chunks chunks(context, range);
+    const auto send = [&](std::uint64_t chunk, Ring::Slot& slot) {
+        if (chunks.count() == 1) return queue.read(buffer, range, slot.memory());  // spares the event
+        queue.start_read(buffer, chunks[chunk], slot.memory(), &slot.busy);
+    };
+    const auto drain = [&](std::uint64_t chunk, Ring::Slot& slot) {
+        slot.copies.start(static_cast<std::byte*>(host) + chunk * chunks.size, slot.memory(),
+                          chunks[chunk].size(), tuning.threads, range.size() >= tuning.bypass_from_bytes);
+    };
+    context.rings().lease()->run(
+        chunks.count(), chunks.size, [](std::uint64_t, Ring::Slot&) {}, send, drain);
+}
+
+}  // namespace clave::detail

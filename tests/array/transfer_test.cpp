@@ -1,0 +1,107 @@
+#include "support/support.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace clave::test {
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+
+/// On both sides of the sizes at which a transfer changes its path or its number of chunks.
+constexpr std::size_t sizes[] = {0,      1,       63,      4097,          65537,
+                                 262145, 1048576, 1048577, (4 << 20) - 1, (5 << 20) + 7};
+
+TEST(Transfer, EverySizeAndAlignmentArrivesWhole) {
+    const Bytes source = random_values<std::uint8_t>((17 << 20) + 200, 1);
+    Array<std::uint8_t> array = zeros<std::uint8_t>(dev(), source.size());
+    Bytes mirror(source.size());
+    const auto check = [&](std::size_t size, std::size_t at) {
+        const auto part = std::span(source).subspan(at + 1, size);
+        array.slice(at, at + size).copy_from(part);
+        std::copy(part.begin(), part.end(), &mirror[at]);
+        Bytes back(size + 130, 7);
+        array.slice(at + 1, at + 2 + size).copy_to(std::span(back).subspan(at, size + 1));
+        EXPECT_TRUE(std::equal(&back[at], &back[at + size + 1], &mirror[at + 1])) << size << " at " << at;
+        EXPECT_EQ(back[at + size + 1], 7);
+    };
+    for (const std::size_t size : sizes) check(size, size % 5 * 16 + size % 3);
+    check(17 << 20, 5);
+    EXPECT_TRUE(std::ranges::equal(array.map_read(), mirror));
+}
+
+TEST(Transfer, TheHostMayChangeItsMemoryAtOnce) {
+    for (const std::size_t size : {1, 3000000}) {
+        std::vector<int> ordinary(size);
+        HostArray<int> pinned(dev(), size);
+        std::vector<Array<int>> arrays;
+        for (int round = 0; round < 12; ++round) {
+            const std::span<int> host = round % 3 == 2 ? std::span(pinned) : std::span(ordinary);
+            std::ranges::fill(host, round);
+            arrays.push_back(upload(dev(), host));
+            std::ranges::fill(host, -1);
+        }
+        for (int round = 0; round < 12; ++round)
+            EXPECT_EQ(std::ranges::count(arrays[round].to_vector(), round), size);
+    }
+}
+
+TEST(Transfer, ThreadsDoNotShareChunks) {
+    on_threads(6, [](int thread) {
+        const auto values = random_values<std::uint32_t>(1200000 + thread, thread);
+        for (int round = 0; round < 3; ++round) {
+            EXPECT_TRUE(upload(dev(), values).to_vector() == values);
+            if (thread == 0) dev().trim_memory();
+        }
+    });
+}
+
+TEST(Transfer, HostArrayIsAZeroedRangeThatMoves) {
+    HostArray<double> first(dev(), 1000);
+    EXPECT_EQ(std::count(first.begin(), first.end(), 0.0), 1000);
+    std::iota(first.begin(), first.end(), 1.0);
+    const HostArray<double> second = std::move(first);
+    EXPECT_TRUE(first.empty());  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+    EXPECT_EQ(upload(dev(), second).at(999), 1000);
+    EXPECT_EQ(HostArray<float>(dev(), 0).size(), 0);
+    EXPECT_TRUE(refuses([] { HostArray<float>(dev(), -1); }, {"HostArray", "-1"}));
+    EXPECT_TRUE(refuses([] { HostArray<float>(Device(), 1); }, {"HostArray", "no device"}));
+    EXPECT_TRUE(refuses<OutOfMemory>([] { HostArray<float>(dev(), 1LL << 60); }, {"cannot allocate"}));
+}
+
+TEST(Transfer, AsyncCopiesKeepTheQueuesOrder) {
+    HostArray<int> in(dev(), 700001);
+    HostArray<int> back(dev(), 700002);
+    std::iota(in.begin(), in.end(), 5);
+    Array<int> array = zeros<int>(dev(), 2 * in.size());
+    const View<int> odd = array.slice(1, array.size(), 2);
+    const Event sent = odd.copy_from_async(in);
+    odd.assign(odd + 1);
+    odd.copy_to_async(std::span(back).subspan(1)).wait();
+    EXPECT_TRUE(sent.done());
+    EXPECT_EQ(back[0], 0);
+    EXPECT_TRUE(std::equal(in.begin(), in.end(), back.begin() + 1, [](int a, int b) { return a + 1 == b; }));
+}
+
+TEST(Transfer, AsyncCopiesCannotOutliveTheirMemory) {
+    Array<int> array = zeros<int>(dev(), 3000000);
+    for (int round = 1; round <= 4; ++round) {
+        HostArray<int> host(dev(), array.size());
+        std::ranges::fill(host, round);
+        array.copy_from_async(host);
+        array.copy_to_async(host);
+    }
+    EXPECT_EQ(std::ranges::count(array.to_vector(), 4), array.size());
+
+    std::vector<int> ordinary(array.size());
+    HostArray<int> pinned(dev(), 10);
+    EXPECT_TRUE(refuses([&] { array.copy_to_async(ordinary); }, {"copy_to_async", "HostArray"}));
+    EXPECT_TRUE(refuses([&] { array.copy_from_async(ordinary); }, {"copy_from_async", "HostArray"}));
+    EXPECT_TRUE(refuses([&] { array.copy_to_async(pinned); }, {"3000000", "10"}));
+    const Expr<int> before = array + 1;
+    array.slice(0, 10).copy_from_async(pinned);
+    EXPECT_TRUE(refuses([&] { before.eval(); }, {"written after"}));
+}
+
+}  // namespace
+}  // namespace clave::test
