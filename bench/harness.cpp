@@ -56,11 +56,11 @@ std::string table_row(const Job& job, const std::map<std::string, double>& secon
         peers.push_back(fmt::format("{} {}", peer.name, figure(job, seconds.at(peer.name))));
         if (peer.name.starts_with(job.target.peer)) best = std::min(best, seconds.at(peer.name));
     }
-    const bool speed = job.bytes != 0;
+    const bool speed = job.bytes != 0 || job.as_speedup;
     const double ratio = speed ? best / own : own / best;
     const bool met = speed ? ratio >= job.target.ratio : ratio <= job.target.ratio;
     return fmt::format(
-        "| {}{} | {} | {} | {} {} x {} | {} |", job.name, speed ? ", GB/s" : "", figure(job, own),
+        "| {}{} | {} | {} | {} {} x {} | {} |", job.name, job.bytes != 0 ? ", GB/s" : "", figure(job, own),
         fmt::join(peers, "; "), speed ? ">=" : "<=", job.target.ratio, job.target.peer,
         std::isinf(best) ? "no peer" : fmt::format("{:.3f}, {}", ratio, met ? "met" : "short"));
 }

@@ -44,6 +44,7 @@ struct Job {
     std::vector<Contender> contenders{};  ///< Clave first
     bool cooling = false;                 ///< pauses before each batch
     int repetitions = 9;
+    bool as_speedup = false;  ///< reports times, but a ratio of speeds
 };
 
 /// Checks and times jobs under Google Benchmark, and gathers the table of ratios.

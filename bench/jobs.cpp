@@ -129,13 +129,7 @@ Job Jobs::vertices() const {
     Job job = large("vertex transform", 7 * vertex_count, {"copy", 0.97}, {"native", 0.95});
     const Floats xyz = units(3 * vertex_count);
     const auto m = clave::Mat4::from_rows(units(16));
-    job.expected = [=](std::size_t i) {
-        const auto row = static_cast<int>(i % 4);
-        const float* v = &xyz[i / 4 * 3];
-        const clave::Mat4d exact = m;
-        return Expected{exact(row, 0) * v[0] + exact(row, 1) * v[1] + exact(row, 2) * v[2] + exact(row, 3),
-                        1e-6};
-    };
+    job.expected = [=](std::size_t i) { return transformed(m, xyz, i); };
     const auto call = [m](auto& result, auto& in) { clave::transform_vertices(m, in, clave::out(result)); };
     enter(job, with_clave(device_, {vertex_count, 4}, call, xyz));
     enter(job, tutorial::vertices(cl_, m, xyz));

@@ -29,6 +29,8 @@ public:
     /// Transposed and broadcast operands.
     void layouts(Suite& suite) const;
     Job vertices() const;
+    void transfers(Suite& suite) const;
+    void frames(Suite& suite) const;
     Job matvec() const;
     Job launch() const;
     Job small_add() const;

@@ -44,7 +44,7 @@ add_suite(small_device clave_tests "SmallDevice.*"
           "gpu_shape=1,global_memory=67108864,max_allocation=8388608,max_work_group_size=64,local_memory=16384,has_double=0")
 # A bus between host and device, and chunks so small that the ring goes round many times.
 add_suite(staged_transfers clave_tests "Transfer.*:Pipeline.*:Vertices*Host*"
-          "gpu_shape=1,unified_memory=0,transfer.chunk_bytes=524288")
+          "gpu_shape=1,unified_memory=0,transfer.chunk_bytes=524288,pipeline.chunk_bytes=1048576")
 add_suite(units clave_unit_tests "*" "")
 
 # The command line, the examples and the installation are tested from outside, with NumPy as the reference.

@@ -30,6 +30,11 @@ Contender add(const OpenClPtr& cl, Floats a, Floats b);
 Contender sin(const OpenClPtr& cl, Floats a);
 /// Four work-items a vertex, in groups of four.
 Contender vertices(const OpenClPtr& cl, const clave::Mat4& matrix, Floats xyz);
+/// The same from host to host: three new buffers, and blocking copies.
+Contender frame(const OpenClPtr& cl, const clave::Mat4& matrix, Floats xyz);
+/// Blocking copies from and to ordinary memory.
+Contender upload(const OpenClPtr& cl, Floats data);
+Contender download(const OpenClPtr& cl, Floats data);
 Contender matvec(const OpenClPtr& cl, Floats matrix, Floats x);
 /// `add` in one group, setting its arguments at each launch as a call with arguments must.
 Contender launch(const OpenClPtr& cl, Floats a, Floats b);

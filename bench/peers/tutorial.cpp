@@ -1,5 +1,7 @@
 #include "peers/opencl.hpp"
 
+#include <cmath>
+
 namespace bench::tutorial {
 namespace {
 
@@ -40,6 +42,18 @@ Contender run(const OpenClPtr& cl, const char* name, const cl::NDRange& group, c
     });
 }
 
+std::vector<float> rows_of(const clave::Mat4& matrix) {
+    std::vector<float> rows(16);
+    for (int i = 0; i < 16; ++i) rows[static_cast<std::size_t>(i)] = matrix(i / 4, i % 4);
+    return rows;
+}
+
+/// Runs `call(host)`, which leaves so many floats there.
+Contender to_host(std::size_t count, auto call) {
+    const auto host = std::make_shared<std::vector<float>>(count, NAN);
+    return {"tutorial", timed([=]() mutable { call(*host); }, [] {}), [host] { return *host; }};
+}
+
 }  // namespace
 
 Contender iota(const OpenClPtr& cl, std::size_t count) {
@@ -59,10 +73,32 @@ Contender sin(const OpenClPtr& cl, Floats a) {
 }
 
 Contender vertices(const OpenClPtr& cl, const clave::Mat4& matrix, Floats xyz) {
-    std::vector<float> rows(16);
-    for (int i = 0; i < 16; ++i) rows[static_cast<std::size_t>(i)] = matrix(i / 4, i % 4);
     const cl::Buffer out = cl->output(xyz.size() / 3 * 4);
-    return run(cl, "vertex", 4, out, cl->upload(rows), cl->upload(xyz), out);
+    return run(cl, "vertex", 4, out, cl->upload(rows_of(matrix)), cl->upload(xyz), out);
+}
+
+Contender frame(const OpenClPtr& cl, const clave::Mat4& matrix, Floats xyz) {
+    return to_host(xyz.size() / 3 * 4, [=, kernel = build(cl, "vertex"),
+                                        rows = rows_of(matrix)](std::vector<float>& xyzw) mutable {
+        const cl::Buffer m = cl->upload(rows);
+        const cl::Buffer in = cl->upload(xyz);
+        const cl::Buffer out(cl->context, CL_MEM_WRITE_ONLY, xyzw.size() * sizeof(float));
+        set_arguments(kernel, m, in, out);
+        cl->queue.enqueueNDRangeKernel(kernel, cl::NullRange, xyzw.size(), 4);
+        cl->queue.enqueueReadBuffer(out, CL_TRUE, 0, xyzw.size() * sizeof(float), xyzw.data());
+    });
+}
+
+Contender upload(const OpenClPtr& cl, Floats data) {
+    const cl::Buffer out = cl->output(data.size());
+    return on_queue("tutorial", cl, out,
+                    [=] { cl->queue.enqueueWriteBuffer(out, CL_TRUE, 0, data.size_bytes(), data.data()); });
+}
+
+Contender download(const OpenClPtr& cl, Floats data) {
+    return to_host(data.size(), [=, in = cl->upload(data)](std::vector<float>& host) {
+        cl->queue.enqueueReadBuffer(in, CL_TRUE, 0, data.size_bytes(), host.data());
+    });
 }
 
 Contender matvec(const OpenClPtr& cl, Floats matrix, Floats x) {

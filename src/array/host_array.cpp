@@ -1,5 +1,6 @@
 #include <clave/host_array.hpp>
 
+#include "core/access.hpp"
 #include "core/fail.hpp"
 #include "runtime/context.hpp"
 
@@ -16,7 +17,13 @@ std::shared_ptr<void> allocate_pinned(const Device& device, Index count, std::si
 
     struct Owner {
         Owner(Device open, Context& context, std::uint64_t bytes)
-            : device(std::move(open)), memory(context, bytes) {}
+            : device(std::move(open)), memory(context, bytes) {
+            context.pinned().add(memory);
+        }
+        Owner(const Owner&) = delete;
+        Owner& operator=(const Owner&) = delete;
+        ~Owner() { Access::context(device)->pinned().remove(memory); }
+
         Device device;  ///< an adopted queue's context closes with its last handle
         PinnedMemory memory;
     };

@@ -38,6 +38,11 @@ void check_ranges(std::string_view operation, std::span<const HostRange> ranges)
 
 }  // namespace
 
+void Pipeline::Place::end_loan(std::uint64_t bytes) {
+    const std::weak_ptr<Storage> watch = std::exchange(storage, {})->weak_from_this();
+    if (const auto kept = watch.lock()) kept->leave_host_memory({offset, offset + bytes});
+}
+
 void Pipeline::call(std::span<const Place> places, std::uint64_t first, std::uint64_t count) const {
     std::vector<AnyView> chunks;
     chunks.reserve(ranges.size());

@@ -38,6 +38,9 @@ struct Pipeline {
     struct Place {
         std::shared_ptr<Storage> storage;
         std::uint64_t offset = 0;  ///< in bytes
+
+        /// Lets go of borrowed memory. A view or an expression that the work kept gets its own.
+        void end_loan(std::uint64_t bytes);
     };
 
     std::string_view operation;

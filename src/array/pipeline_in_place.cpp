@@ -95,12 +95,10 @@ private:
                     : download(context_, buffer, range_of(i), host_of(lane));
     }
 
-    /// A view or an expression that the work kept gets memory of its own, since the caller's may now go.
     void let_go() {
         try {
             for (std::size_t i = 0; i < places_.size(); ++i) {
-                const std::weak_ptr<Storage> watch = std::exchange(places_[i].storage, {})->weak_from_this();
-                if (const auto kept = watch.lock(); kept && wrapped_[i]) kept->leave_host_memory(range_of(i));
+                if (wrapped_[i]) places_[i].end_loan(range_of(i).size());
             }
         } catch (...) {
             context_.queue().drain();
@@ -123,7 +121,7 @@ void run_in_place(const Pipeline& pipeline) {
     const Context& context = context_of(pipeline.device, pipeline.operation);
     // Chunks only bound the work's own arrays. Whole pages of rows keep the alignment that the first one has.
     std::uint64_t step =
-        std::max<std::uint64_t>(context.tuning().transfer.chunk_bytes / pipeline.row_bytes, 1);
+        std::max<std::uint64_t>(context.tuning().pipeline.chunks.most / pipeline.row_bytes, 1);
     if (step > page_size) step -= step % page_size;
     const std::uint64_t head = std::min(head_rows(context, pipeline), step);
     for (std::uint64_t first = 0; first < pipeline.rows;) {

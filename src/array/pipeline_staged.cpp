@@ -3,9 +3,9 @@
 #include "array/pipeline.hpp"
 
 #include "core/math.hpp"
-#include "runtime/transfer.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace clave::detail {
 namespace {
@@ -17,15 +17,19 @@ public:
           context_(context_of(pipeline.device, pipeline.operation)),
           ring_(context_.rings().lease()),
           total_bytes_(pipeline.rows * pipeline.row_bytes),
-          chunk_rows_(std::clamp<std::uint64_t>(chunk_bytes_for(context_, total_bytes_) / pipeline.row_bytes,
-                                                1, pipeline.rows)),
-          count_(divide_up(pipeline.rows, chunk_rows_)) {
+          chunk_rows_(std::clamp<std::uint64_t>(
+              context_.tuning().pipeline.chunks.size_for(total_bytes_) / pipeline.row_bytes, 1,
+              pipeline.rows)),
+          count_(divide_up(pipeline.rows, chunk_rows_)),
+          direct_(count_ == 1 && total_bytes_ <= context_.tuning().pipeline.direct_bytes) {
         for (const Pipeline::Lane& lane : pipeline.lanes) {
-            const bool straight = context_.pinned().contains(lane.data, pipeline.rows * lane.row_bytes);
+            const bool straight =
+                !direct_ && context_.pinned().contains(lane.data, pipeline.rows * lane.row_bytes);
+            slot_bytes_ = round_up(slot_bytes_, std::lcm(context_.alignment(), direct_ ? lane.item_size : 1));
             staged_at_.push_back(straight ? std::nullopt : std::optional(slot_bytes_));
-            if (!straight) slot_bytes_ += round_up(chunk_rows_ * lane.row_bytes, 64);
+            if (!straight) slot_bytes_ += chunk_rows_ * lane.row_bytes;
         }
-        for (std::uint64_t slot = 0; slot < std::min(count_, Ring::depth); ++slot) {
+        for (std::uint64_t slot = 0; !direct_ && slot < std::min(count_, Ring::depth); ++slot) {
             for (const Pipeline::Lane& lane : pipeline.lanes)
                 places_.push_back({Storage::create(pipeline.device, chunk_rows_ * lane.row_bytes)});
         }
@@ -36,7 +40,9 @@ public:
         if (count_ > 1) ring_->upward().follow(context_.queue().mark().get());
         ring_->run(
             count_, slot_bytes_, [this](std::uint64_t chunk, Ring::Slot& slot) { copy(chunk, slot, true); },
-            [this](std::uint64_t chunk, Ring::Slot& slot) { send(chunk, slot); },
+            [this](std::uint64_t chunk, Ring::Slot& slot) {
+                direct_ ? work_in(slot.pinned()) : send(chunk, slot);
+            },
             [this](std::uint64_t chunk, Ring::Slot& slot) { copy(chunk, slot, false); });
     }
 
@@ -50,7 +56,7 @@ private:
 
     void copy(std::uint64_t chunk, Ring::Slot& slot, bool inward) const {
         const auto& tuning = context_.tuning().transfer;
-        const bool bypass = total_bytes_ >= tuning.bypass_from_bytes && (!inward || tuning.bypass_upward);
+        const bool bypass = total_bytes_ >= tuning.bypass_from_bytes;
         for (std::size_t i = 0; i < staged_at_.size(); ++i) {
             const Pipeline::Lane& lane = pipeline_.lanes[i];
             if (!staged_at_[i] || lane.row_bytes == 0 || !(inward ? lane.is_read : lane.is_written)) continue;
@@ -58,6 +64,30 @@ private:
             slot.copies.start(inward ? staged : host_of(lane, chunk), inward ? host_of(lane, chunk) : staged,
                               rows_in(chunk) * lane.row_bytes, tuning.threads, bypass);
         }
+    }
+
+    /// For a little data, each copy command costs more than the kernel's reaching over the bus.
+    void work_in(PinnedMemory& memory) {
+        cl_mem buffer = getenv("KEEP") ? memory.peek() : memory.lend();
+        const auto end_loans = [this] {
+            for (std::size_t i = 0; i < places_.size(); ++i)
+                places_[i].end_loan(pipeline_.rows * pipeline_.lanes[i].row_bytes);
+        };
+        try {
+            for (const std::optional<std::uint64_t>& at : staged_at_)
+                places_.push_back(
+                    {Storage::create(pipeline_.device, Buffer::adopt(buffer, slot_bytes_), slot_bytes_),
+                     *at});
+            pipeline_.call(places_, 0, pipeline_.rows);
+        } catch (...) {
+            end_loans();
+            throw;
+        }
+        end_loans();
+        if (getenv("KEEP"))
+            context_.queue().finish();
+        else
+            memory.take_back();
     }
 
     void send(std::uint64_t chunk, Ring::Slot& slot) const {
@@ -92,6 +122,7 @@ private:
     std::uint64_t total_bytes_;
     std::uint64_t chunk_rows_;
     std::uint64_t count_;
+    bool direct_;
     std::uint64_t slot_bytes_ = 0;
     std::vector<std::optional<std::uint64_t>> staged_at_;  ///< in a slot; none for a lane that is pinned
     std::vector<Pipeline::Place> places_;                  ///< slot by slot

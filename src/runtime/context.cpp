@@ -54,7 +54,7 @@ Context::Context(const FoundDevice& found, cl_command_queue queue)
       pocl_version_(pocl_version_of(info_)),
       alignment_(query<cl_uint>(clGetDeviceInfo, device_, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8),
       handle_(queue != nullptr ? retain_context(queue) : create_context(found)),
-      queue_(queue != nullptr ? Queue(queue) : Queue(handle_.get(), device_)),
+      queue_(queue != nullptr ? Queue(queue) : Queue(handle_.get(), device_, CL_QUEUE_PROFILING_ENABLE)),
       pool_(*this),
       rings_(*this) {}
 

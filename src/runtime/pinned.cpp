@@ -5,27 +5,67 @@
 #include "runtime/context.hpp"
 #include "runtime/huge_pages.hpp"
 
+#include <utility>
+
 namespace clave::detail {
+
+namespace {
+
+/// cl_nv_create_buffer's call, whose buffers stay on the host. NVIDIA's ordinary host buffers also take as
+/// much of the device's memory.
+auto host_buffer_maker(const Context& context) {
+    using Create = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+    if (context.tuning().portable || !context.info().has_extension("cl_nv_create_buffer")) return Create();
+    auto* platform = query<cl_platform_id>(clGetDeviceInfo, context.device(), CL_DEVICE_PLATFORM);
+    return reinterpret_cast<Create>(clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
+}
+
+cl_mem create(const Context& context, std::uint64_t bytes, cl_int& status) {
+    constexpr cl_bitfield location_host_nv = 1;
+    if (const auto make = host_buffer_maker(context))
+        return make(context.handle(), CL_MEM_READ_WRITE, location_host_nv, bytes, nullptr, &status);
+    if (context.tuning().huge_pages && bytes >= huge_page_size)
+        return create_in_huge_pages(context.handle(), bytes, status);
+    return clCreateBuffer(context.handle(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
+                          &status);
+}
+
+}  // namespace
 
 PinnedMemory::PinnedMemory(Context& context, std::uint64_t bytes) : context_(context), size_(bytes) {
     require_driver();
     cl_int status = CL_SUCCESS;
-    buffer_.reset(context.tuning().huge_pages && bytes >= huge_page_size
-                      ? create_in_huge_pages(context.handle(), bytes, status)
-                      : clCreateBuffer(context.handle(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes,
-                                       nullptr, &status));
-    if (status == CL_SUCCESS) data_ = context.queue().map_new(buffer_.get(), bytes, status);
+    buffer_.reset(create(context, bytes, status));
+    if (status == CL_SUCCESS) data_ = context.queue().map_whole(buffer_.get(), bytes, status);
     if (status == CL_OUT_OF_RESOURCES || status == CL_MAP_FAILURE) status = CL_OUT_OF_HOST_MEMORY;
     check(status, fmt::format("pinning {} of host memory", size_text(bytes)));
-    const std::scoped_lock lock(context.pinned().mutex_);
-    context.pinned().sizes_.emplace(reinterpret_cast<std::uintptr_t>(data_), bytes);
 }
 
 PinnedMemory::~PinnedMemory() {
-    if (!driver_is_alive()) return;
-    const std::scoped_lock lock(context_.pinned().mutex_);
-    context_.pinned().sizes_.erase(reinterpret_cast<std::uintptr_t>(data_));
-    if (!is_exiting()) context_.queue().unmap(buffer_.get(), data_);
+    if (data_ != nullptr && !is_exiting()) context_.queue().unmap(buffer_.get(), data_);
+}
+
+cl_mem PinnedMemory::lend() {
+    context_.queue().unmap(buffer_.get(), std::exchange(data_, nullptr));
+    return buffer_.get();
+}
+
+void PinnedMemory::take_back() {
+    cl_int status = CL_SUCCESS;
+    std::byte* mapped = context_.queue().map_whole(buffer_.get(), size_, status);
+    check(status, "mapping pinned memory");
+    data_ = mapped;
+}
+
+void PinnedRanges::add(const PinnedMemory& memory) {
+    const std::scoped_lock lock(mutex_);
+    sizes_.emplace(reinterpret_cast<std::uintptr_t>(memory.data()), memory.size());
+}
+
+void PinnedRanges::remove(const PinnedMemory& memory) {
+    if (!driver_is_alive()) return;  // a forked child may have inherited the mutex locked
+    const std::scoped_lock lock(mutex_);
+    sizes_.erase(reinterpret_cast<std::uintptr_t>(memory.data()));
 }
 
 bool PinnedRanges::contains(const void* data, std::uint64_t bytes) const {

@@ -11,7 +11,7 @@ namespace clave::detail {
 
 class Context;
 
-/// Host memory that a device reaches with no copy in between: a driver's host buffer, mapped for life.
+/// Host memory that a device reaches with no copy in between: a driver's host buffer, kept mapped.
 class PinnedMemory {
 public:
     /// `bytes` is not 0.
@@ -24,6 +24,11 @@ public:
     std::byte* data() const { return data_; }
     std::uint64_t size() const { return size_; }
 
+    /// Gives the buffer to kernels. There is no `data` until `take_back`, which waits for them.
+    cl_mem lend();
+    cl_mem peek() { return buffer_.get(); }
+    void take_back();
+
 private:
     Context& context_;
     MemoryHandle buffer_;
@@ -31,13 +36,14 @@ private:
     std::uint64_t size_;
 };
 
-/// Where a context's pinned memory lies, so that a plain span can be recognised.
+/// Where a context's HostArrays lie, so that a plain span can be recognised.
 class PinnedRanges {
 public:
+    void add(const PinnedMemory& memory);
+    void remove(const PinnedMemory& memory);
     bool contains(const void* data, std::uint64_t bytes) const;
 
 private:
-    friend class PinnedMemory;
     mutable std::mutex mutex_;
     std::map<std::uintptr_t, std::uint64_t> sizes_;  ///< by address
 };

@@ -30,9 +30,9 @@ bool has_property(cl_command_queue queue, cl_command_queue_properties property) 
 
 }  // namespace
 
-Queue::Queue(cl_context context, cl_device_id device) {
+Queue::Queue(cl_context context, cl_device_id device, cl_command_queue_properties properties) {
     cl_int status = CL_SUCCESS;
-    queue_.reset(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status));
+    queue_.reset(clCreateCommandQueue(context, device, properties, &status));
     check(status, "creating a command queue");
 }
 
@@ -110,7 +110,7 @@ void Queue::started(cl_event event, EventHandle* done) {
     queued();
 }
 
-std::byte* Queue::map_new(cl_mem buffer, std::uint64_t bytes, cl_int& status) {
+std::byte* Queue::map_whole(cl_mem buffer, std::uint64_t bytes, cl_int& status) {
     return static_cast<std::byte*>(clEnqueueMapBuffer(
         queue_.get(), buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status));
 }

@@ -16,7 +16,7 @@ namespace clave::detail {
 /// The in-order command queue. A size of zero does nothing here, since drivers refuse it in varying ways.
 class Queue {
 public:
-    Queue(cl_context context, cl_device_id device);
+    Queue(cl_context context, cl_device_id device, cl_command_queue_properties properties);
     /// Retains the user's queue; refuses one that is out of order.
     explicit Queue(cl_command_queue queue);
 
@@ -32,8 +32,8 @@ public:
     /// These two only queue the copy. With `done` they also start it, and give its event.
     void start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* done = nullptr);
     void start_write(cl_mem buffer, ByteRange range, const void* host, EventHandle* done = nullptr);
-    /// Maps a buffer that has no contents yet.
-    std::byte* map_new(cl_mem buffer, std::uint64_t bytes, cl_int& status);
+    /// Waits, and maps a buffer for reading and writing.
+    std::byte* map_whole(cl_mem buffer, std::uint64_t bytes, cl_int& status);
     /// Has the host memory under a buffer brought up to date, which OpenCL promises only for a mapping.
     void publish(cl_mem buffer, ByteRange range);
 

@@ -7,10 +7,12 @@
 
 namespace clave::detail {
 
-Queue& Ring::upward() { return upward_ ? *upward_ : upward_.emplace(context_.handle(), context_.device()); }
+Queue& Ring::upward() {
+    return upward_ ? *upward_ : upward_.emplace(context_.handle(), context_.device(), 0);
+}
 
 Queue& Ring::downward() {
-    return downward_ ? *downward_ : downward_.emplace(context_.handle(), context_.device());
+    return downward_ ? *downward_ : downward_.emplace(context_.handle(), context_.device(), 0);
 }
 
 Ring::Slot& Ring::settle(Slot& slot) {
@@ -37,6 +39,7 @@ void Ring::abandon() noexcept {
     for (Slot& slot : slots_) {
         slot.copies.wait();
         slot.busy.reset();
+        if (slot.pinned_ && slot.memory() == nullptr) slot.pinned_.reset();
     }
 }
 

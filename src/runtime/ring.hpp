@@ -25,6 +25,7 @@ public:
     class Slot {
     public:
         std::byte* memory() const { return pinned_->data(); }
+        PinnedMemory& pinned() { return *pinned_; }
         HostCopies copies;
         /// The last command that uses the memory, if it may still be running.
         EventHandle busy;
@@ -62,7 +63,8 @@ public:
         for (Slot& each : slots_) each.copies.wait();
     }
 
-    /// Queues beside the device's own, one for each direction of the bus.
+    /// Queues beside the device's own, one for each direction of the bus. They keep no times, which would
+    /// cost NVIDIA 6 us a copy.
     Queue& upward();
     Queue& downward();
 

@@ -11,7 +11,8 @@ namespace {
 /// A range cut into chunks.
 struct Chunks {
     Chunks(const Context& context, ByteRange range)
-        : whole(range), size(std::min(chunk_bytes_for(context, range.size()), range.size())) {}
+        : whole(range),
+          size(std::min(context.tuning().transfer.chunks.size_for(range.size()), range.size())) {}
 
     std::uint64_t count() const { return divide_up(whole.size(), size); }
     ByteRange operator[](std::uint64_t chunk) const {
@@ -34,11 +35,6 @@ void copy_mapped(Context& context, cl_mem buffer, ByteRange range, void* to, con
 
 }  // namespace
 
-std::uint64_t chunk_bytes_for(const Context& context, std::uint64_t bytes) {
-    const auto& tuning = context.tuning().transfer;
-    return std::min(std::max(round_up(bytes / 8, 4096), tuning.least_chunk_bytes), tuning.chunk_bytes);
-}
-
 void upload(Context& context, cl_mem buffer, ByteRange range, const void* host) {
     const auto& tuning = context.tuning().transfer;
     Queue& queue = context.queue();
@@ -51,8 +47,7 @@ void upload(Context& context, cl_mem buffer, ByteRange range, const void* host) 
     const Chunks chunks(context, range);
     const auto fill = [&](std::uint64_t chunk, Ring::Slot& slot) {
         slot.copies.start(slot.memory(), static_cast<const std::byte*>(host) + chunk * chunks.size,
-                          chunks[chunk].size(), tuning.threads,
-                          tuning.bypass_upward && range.size() >= tuning.bypass_from_bytes);
+                          chunks[chunk].size(), tuning.threads, false);
     };
     const auto send = [&](std::uint64_t chunk, Ring::Slot& slot) {
         queue.start_write(buffer, chunks[chunk], slot.memory(), &slot.busy);
@@ -69,15 +64,18 @@ void download(Context& context, cl_mem buffer, ByteRange range, void* host) {
     if (context.pinned().contains(host, range.size())) return queue.read(buffer, range, host);
 
     const Chunks chunks(context, range);
+    const Rings::Lease ring = context.rings().lease();
+    queue.finish();
     const auto send = [&](std::uint64_t chunk, Ring::Slot& slot) {
-        if (chunks.count() == 1) return queue.read(buffer, range, slot.memory());  // spares the event
-        queue.start_read(buffer, chunks[chunk], slot.memory(), &slot.busy);
+        if (chunks.count() == 1)
+            return ring->downward().read(buffer, range, slot.memory());  // spares the event
+        ring->downward().start_read(buffer, chunks[chunk], slot.memory(), &slot.busy);
     };
     const auto drain = [&](std::uint64_t chunk, Ring::Slot& slot) {
         slot.copies.start(static_cast<std::byte*>(host) + chunk * chunks.size, slot.memory(),
                           chunks[chunk].size(), tuning.threads, range.size() >= tuning.bypass_from_bytes);
     };
-    context.rings().lease()->run(
+    ring->run(
         chunks.count(), chunks.size, [](std::uint64_t, Ring::Slot&) {}, send, drain);
 }
 

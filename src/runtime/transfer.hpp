@@ -12,7 +12,4 @@ class Context;
 void upload(Context& context, cl_mem buffer, ByteRange range, const void* host);
 void download(Context& context, cl_mem buffer, ByteRange range, void* host);
 
-/// The size of the chunks for so many bytes: enough of them to overlap, but none too small to pay its way.
-std::uint64_t chunk_bytes_for(const Context& context, std::uint64_t bytes);
-
 }  // namespace clave::detail

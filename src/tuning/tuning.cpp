@@ -2,6 +2,7 @@
 
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
+#include "core/math.hpp"
 #include "core/text.hpp"
 
 #include <nlohmann/json.hpp>
@@ -40,6 +41,10 @@ Values default_values(std::string_view kind) {
 }
 
 }  // namespace
+
+std::uint64_t ChunkSizes::size_for(std::uint64_t bytes) const {
+    return std::min(std::max(round_up(bytes / 8 + 1, 4096), least), most);
+}
 
 Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
     Values values = parse_overrides(overrides);
@@ -92,13 +97,15 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
     tuning.vertices = {power_of_two("vertices.per_group", per_group)};
     // A ring's chunks must leave most of the device to the user.
     const std::uint64_t largest_chunk = std::min(info.max_allocation / 2, info.global_memory / 32);
-    tuning.transfer = {take("transfer.upload_from_bytes"),
-                       take("transfer.download_from_bytes"),
-                       power_of_two("transfer.least_chunk_bytes", largest_chunk),
-                       power_of_two("transfer.chunk_bytes", largest_chunk),
-                       take("transfer.threads"),
-                       take("transfer.bypass_from_bytes"),
-                       take("transfer.bypass_upward") != 0};
+    tuning.transfer = {
+        take("transfer.upload_from_bytes"),
+        take("transfer.download_from_bytes"),
+        {take("transfer.least_chunk_bytes"), power_of_two("transfer.chunk_bytes", largest_chunk)},
+        take("transfer.threads"),
+        take("transfer.bypass_from_bytes")};
+    tuning.pipeline = {
+        {take("pipeline.least_chunk_bytes"), power_of_two("pipeline.chunk_bytes", largest_chunk)},
+        take("pipeline.direct_bytes")};
     if (!values.empty()) fail("CLAVE_TESTING: there is no setting '{}'", values.begin()->first);
     return tuning;
 }

@@ -7,6 +7,15 @@
 
 namespace clave::detail {
 
+/// Bounds on the chunks that host data travels in.
+struct ChunkSizes {
+    std::uint64_t least = 0;
+    std::uint64_t most = 0;
+
+    /// Enough chunks to overlap, but none too small to pay its way.
+    std::uint64_t size_for(std::uint64_t bytes) const;
+};
+
 /// How the built-in kernels divide their work on one device. The values come from defaults.json.
 struct Tuning {
     /// Many small work-items in groups, rather than one long-running item a group.
@@ -53,13 +62,15 @@ struct Tuning {
     struct {
         std::uint64_t upload_from_bytes = 0;  ///< smaller copies are left to the driver
         std::uint64_t download_from_bytes = 0;
-        std::uint64_t least_chunk_bytes = 0;
-        std::uint64_t chunk_bytes = 0;  ///< at most
+        ChunkSizes chunks;
         std::uint64_t threads = 0;
         std::uint64_t bypass_from_bytes =
-            0;                       ///< the host's copies for a transfer this large bypass its cache
-        bool bypass_upward = false;  ///< also those into pinned chunks
+            0;  ///< the host's copies for a transfer this large bypass its cache
     } transfer;
+    struct {
+        ChunkSizes chunks;
+        std::uint64_t direct_bytes = 0;  ///< up to this, kernels work in the pinned chunk itself
+    } pipeline;
 };
 
 /// The tuning for a device. `overrides` is the text of CLAVE_TESTING, `name=value` pairs that replace

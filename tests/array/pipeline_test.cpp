@@ -43,14 +43,16 @@ TEST(Pipeline, RunsAUsersKernelOnStructs) {
             sums[get_global_id(0)] = (long)t.v[0] + t.v[1] + t.v[2];
         })")
                             .kernel("sum3");
-    const auto numbers = random_values<std::int32_t>(3 * 131072L + 1, 4);
-    const std::span triples(reinterpret_cast<const Triple*>(&numbers[1]), numbers.size() / 3);
-    std::vector<std::int64_t> sums(triples.size());
-    pipeline(
-        dev(), [&](auto in, auto result) { sum3(Range(in.size()).local(1), in, result); }, triples,
-        out(sums));
-    EXPECT_TRUE(std::ranges::equal(sums, triples, {}, {},
-                                   [](const Triple& t) { return std::int64_t{t[0]} + t[1] + t[2]; }));
+    for (const std::size_t count : {77, 331072}) {
+        const auto numbers = random_values<std::int32_t>(3 * count + 1, 4);
+        const std::span triples(reinterpret_cast<const Triple*>(&numbers[1]), numbers.size() / 3);
+        std::vector<std::int64_t> sums(triples.size());
+        pipeline(
+            dev(), [&](auto in, auto result) { sum3(Range(in.size()).local(1), in, result); }, triples,
+            out(sums));
+        EXPECT_TRUE(std::ranges::equal(sums, triples, {}, {},
+                                       [](const Triple& t) { return std::int64_t{t[0]} + t[1] + t[2]; }));
+    }
 }
 
 TEST(Pipeline, AnOutputMayOverlapAnInput) {
