@@ -18,6 +18,9 @@
 #include <clave/pipeline.hpp>
 #include <clave/program.hpp>
 #include <clave/reduce.hpp>
+#include <clave/scan.hpp>
+#include <clave/select.hpp>
+#include <clave/sort.hpp>
 #include <clave/sources.hpp>
 #include <clave/structs.hpp>
 #include <clave/vector_types.hpp>

@@ -72,6 +72,13 @@
 #define any_lane(mask) any(mask)
 #endif
 
+// NVIDIA's compiler takes inline PTX, and runs each 32 work-items of a group as one warp.
+#if defined(__NV_CL_C_VERSION) && !defined(PORTABLE)
+#define HAS_PTX 1
+#else
+#define HAS_PTX 0
+#endif
+
 // Keeps arithmetic on shorts in 32 bits. NVIDIA's assembler widens a 16-bit negation of -32768 to 32768, and its
 // compiler makes one of any such arithmetic that it can see through.
 #if defined(__NV_CL_C_VERSION) || defined(__NVPTX__)

@@ -1,0 +1,127 @@
+#pragma once
+
+// Running results over an array, a view or an expression, in row-major order. After the values come any of:
+//   Sum{} (the default), Prod{}, Min{}, Max{}, or your own associative Function<T(T, T)>
+//   segments(heads)    starts again at each item where `heads` is not zero
+//   initial(value)     what an exclusive scan starts from
+//   out(target)        where the result goes; it may be the input
+
+#include <clave/reduce.hpp>
+
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace clave {
+
+/// A built-in operation, chosen at compile time.
+template <Reduction How>
+struct Builtin {};
+using Sum = Builtin<Reduction::sum>;
+using Prod = Builtin<Reduction::prod>;
+using Min = Builtin<Reduction::min>;
+using Max = Builtin<Reduction::max>;
+
+/// How two items are combined: by `sum`, `prod`, `min` or `max`, or by a function.
+struct Combiner {
+    Combiner(Reduction how = Reduction::sum) : reduction(how) {}
+    template <Reduction How>
+    Combiner(Builtin<How> /*how*/) : reduction(How) {}
+    Combiner(AnyFunction own) : function(std::move(own)) {}
+    template <class T>
+    Combiner(const Function<T(T, T)>& own) : function(own) {}
+
+    Reduction reduction = Reduction::sum;
+    std::optional<AnyFunction> function{};  ///< replaces `reduction`
+};
+
+struct ScanOptions {
+    Combiner combine{};
+    std::optional<AnyExpr> heads{};
+    /// One item. Without it, an exclusive scan starts from the built-in operation's identity.
+    std::optional<AnyExpr> initial{};
+};
+
+/// The scans with run-time types. A result has rank 1 and the values' type. None waits for the device.
+CLAVE_API AnyArray inclusive_scan(const AnyExpr& values, const ScanOptions& options = {});
+CLAVE_API void inclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result);
+CLAVE_API AnyArray exclusive_scan(const AnyExpr& values, const ScanOptions& options = {});
+CLAVE_API void exclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result);
+
+namespace detail {
+
+struct Segments {
+    AnyExpr heads;
+};
+
+template <class X>
+struct Initial {
+    X value;
+};
+
+template <class T>
+struct ScanRequest {
+    void take(const Combiner& combine) { options.combine = combine; }
+    void take(const Segments& segments) { options.heads = segments.heads; }
+    void take(const Out<View<T>>& result) { target = result.target; }
+    template <class X>
+    void take(const Initial<X>& initial) {
+        if constexpr (std::is_convertible_v<X, AnyExpr>) {
+            options.initial = AnyExpr(initial.value);
+        } else {
+            options.initial = AnyExpr::full(device, dtype_of<X>(), {}, &initial.value);
+        }
+    }
+
+    Device device;
+    ScanOptions options{};
+    AnyView target{};
+};
+
+template <class X, class A>
+concept ScanOption = requires(ScanRequest<typename A::value_type> request, const X& option) {
+    request.take(option);
+};
+
+template <bool Exclusive, class A, class... Options>
+auto scanned(const A& a, const Options&... options) {
+    using T = typename A::value_type;
+    ScanRequest<T> request{a.device()};
+    (request.take(options), ...);
+    const AnyExpr values = a;
+    if constexpr ((std::is_same_v<Options, Out<View<T>>> || ...)) {
+        Exclusive ? exclusive_scan(values, request.options, {request.target})
+                  : inclusive_scan(values, request.options, {request.target});
+    } else {
+        return Array<T>(Exclusive ? exclusive_scan(values, request.options)
+                                  : inclusive_scan(values, request.options));
+    }
+}
+
+}  // namespace detail
+
+/// Has a scan start again at each item where `heads`, which broadcasts to the values, is not zero.
+template <detail::NumericOperand X>
+detail::Segments segments(const X& heads) {
+    return {heads};
+}
+
+/// What an exclusive scan, and each of its segments, starts from: a host value or an array of one item.
+template <class X>
+auto initial(const X& value) requires Operand<X> || Element<X> {
+    return detail::Initial<std::conditional_t<Operand<X>, AnyExpr, X>>{value};
+}
+
+/// Item i of the result combines items 0 to i. Floats give the same bits on every run.
+template <Operand A, detail::ScanOption<A>... Options>
+auto inclusive_scan(const A& a, const Options&... options) {
+    return detail::scanned<false>(a, options...);
+}
+
+/// Item i of the result combines the initial value and the items before i.
+template <Operand A, detail::ScanOption<A>... Options>
+auto exclusive_scan(const A& a, const Options&... options) {
+    return detail::scanned<true>(a, options...);
+}
+
+}  // namespace clave

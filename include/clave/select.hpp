@@ -1,0 +1,100 @@
+#pragma once
+
+// Operations whose result's length depends on the data, so that each waits for the device. They read their
+// operands in row-major order. With `out`, they fill the start of a rank-1 target, and give the length.
+
+#include <clave/scan.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace clave {
+
+/// Each run's key, and its values combined.
+template <class Keys, class Values>
+struct Runs {
+    Keys keys;
+    Values values;
+};
+
+/// These operations with run-time types.
+CLAVE_API AnyArray compress(const AnyExpr& mask, const AnyExpr& values);
+CLAVE_API std::uint64_t compress(const AnyExpr& mask, const AnyExpr& values, const Out<AnyView>& result);
+CLAVE_API AnyArray unique(const AnyExpr& values);
+CLAVE_API std::uint64_t unique(const AnyExpr& values, const Out<AnyView>& result);
+CLAVE_API AnyArray unique_consecutive(const AnyExpr& values);
+CLAVE_API std::uint64_t unique_consecutive(const AnyExpr& values, const Out<AnyView>& result);
+CLAVE_API Runs<AnyArray, AnyArray> reduce_by_key(const AnyExpr& keys, const AnyExpr& values,
+                                                 const Combiner& combine = {});
+CLAVE_API std::uint64_t reduce_by_key(const AnyExpr& keys, const AnyExpr& values, const Combiner& combine,
+                                      const Out<AnyView>& run_keys, const Out<AnyView>& run_values);
+
+/// The values where the mask, of the same shape, is not zero.
+template <detail::NumericOperand M, Operand A>
+Array<typename A::value_type> compress(const M& mask, const A& values) {
+    return Array<typename A::value_type>(compress(AnyExpr(mask), AnyExpr(values)));
+}
+template <detail::NumericOperand M, Operand A>
+std::uint64_t compress(const M& mask, const A& values, const Out<View<typename A::value_type>>& result) {
+    return compress(AnyExpr(mask), AnyExpr(values), {result.target});
+}
+
+/// Each different number once, in ascending order. All NaNs count as one.
+template <Operand A>
+Array<typename A::value_type> unique(const A& values) {
+    return Array<typename A::value_type>(unique(AnyExpr(values)));
+}
+template <Operand A>
+std::uint64_t unique(const A& values, const Out<View<typename A::value_type>>& result) {
+    return unique(AnyExpr(values), {result.target});
+}
+
+/// The first item of each run of equal neighbours, as `std::unique` keeps. It does not sort.
+template <Operand A>
+Array<typename A::value_type> unique_consecutive(const A& values) {
+    return Array<typename A::value_type>(unique_consecutive(AnyExpr(values)));
+}
+template <Operand A>
+std::uint64_t unique_consecutive(const A& values, const Out<View<typename A::value_type>>& result) {
+    return unique_consecutive(AnyExpr(values), {result.target});
+}
+
+namespace detail {
+
+template <class How, class T>
+struct RunValue;
+template <Reduction How, class T>
+struct RunValue<Builtin<How>, T> {
+    using type = TypeOf<reduced_type(How, scalar_of<T>, ScalarType::float32)>;
+};
+template <class R, class T>
+struct RunValue<Function<R(R, R)>, T> {
+    using type = R;
+};
+
+}  // namespace detail
+
+/// Combines the values of each run of equal keys, by `Sum{}`, `Prod{}`, `Min{}`, `Max{}` or an associative
+/// `Function`. As in `sum`, integers are summed and multiplied in 64 bits.
+template <Operand K, Operand A, class How = Sum,
+          class T = typename detail::RunValue<How, typename A::value_type>::type>
+Runs<Array<typename K::value_type>, Array<T>> reduce_by_key(const K& keys, const A& values,
+                                                            const How& how = {}) {
+    Runs<AnyArray, AnyArray> runs = reduce_by_key(AnyExpr(keys), AnyExpr(values), Combiner(how));
+    return {Array<typename K::value_type>(std::move(runs.keys)), Array<T>(std::move(runs.values))};
+}
+template <Operand K, Operand A, class How>
+std::uint64_t reduce_by_key(
+    const K& keys, const A& values, const How& how, const Out<View<typename K::value_type>>& run_keys,
+    const Out<View<typename detail::RunValue<How, typename A::value_type>::type>>& run_values) {
+    return reduce_by_key(AnyExpr(keys), AnyExpr(values), Combiner(how), {run_keys.target},
+                         {run_values.target});
+}
+template <Operand K, Operand A>
+std::uint64_t reduce_by_key(
+    const K& keys, const A& values, const Out<View<typename K::value_type>>& run_keys,
+    const Out<View<typename detail::RunValue<Sum, typename A::value_type>::type>>& run_values) {
+    return reduce_by_key(keys, values, Sum{}, run_keys, run_values);
+}
+
+}  // namespace clave

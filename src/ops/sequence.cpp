@@ -1,0 +1,140 @@
+#include "ops/sequence.hpp"
+
+#include "array/storage.hpp"
+#include "core/access.hpp"
+#include "core/embedded.hpp"
+#include "core/text.hpp"
+#include "expr/user_function.hpp"
+#include "fusion/body_launch.hpp"
+#include "fusion/evaluate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace clave::detail {
+namespace {
+
+using fmt::format;
+
+/// Runs the largest parts now, until the others fit one kernel together.
+void fit_one_kernel(std::vector<Sequence::Part>& parts, int rank, std::string_view operation) {
+    constexpr std::uint32_t own_argument_bytes = 128;
+    for (;;) {
+        Node all;
+        Sequence::Part* largest = parts.data();
+        for (Sequence::Part& part : parts) {
+            const Node& node = *node_of(part.value, operation);
+            all.nodes += node.nodes;
+            all.leaves += node.leaves;
+            if (node.nodes > node_of(largest->value, operation)->nodes) largest = &part;
+        }
+        const NodePtr root = node_of(largest->value, operation);
+        if (root->nodes == 1 || fits_one_kernel(all, rank, own_argument_bytes)) return;
+        largest->value = evaluate(root, operation);
+    }
+}
+
+bool overlaps(const Stream& stream, const AnyView& view) {
+    return stream.node->storage.get() == Access::storage(view).get() &&
+           byte_range(stream.node->layout, stream.dtype.size()).overlaps(byte_range(view));
+}
+
+}  // namespace
+
+Sequence::Sequence(std::string_view operation, const Device& device, const Shape& shape,
+                   std::vector<Part> parts, int most_lanes)
+    : operation_(operation), device_(device), parts_(std::move(parts)) {
+    for (Part& part : parts_)
+        part.value = make_expr(hoisted(node_of(part.value, operation), shape.size(), operation));
+    fit_one_kernel(parts_, shape.rank(), operation);
+    body_.gpu_shape = context_of(device, operation).tuning().gpu_shape;
+    for (const Part& part : parts_)
+        results_.push_back(add_step(body_, *node_of(part.value, operation), shape));
+    for (const Step& step : body_.steps) require_fresh(*step.node, operation);
+
+    AxisList axes;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        if (shape[axis] > 1) axes.push_back(axis);
+    }
+    arrange_axes(body_, shape, {&axes, 1});
+    walk_along(body_, body_.rank - 1);
+    body_.lanes = body_.rank == 1 ? std::min(widest_lanes(body_, 128), most_lanes) : 1;
+    for (Stream& stream : body_.streams) {
+        if (body_.gpu_shape && !is_aligned(body_, stream, body_.lanes)) stream.walk = Walk::strided;
+    }
+}
+
+bool Sequence::reads(const AnyView& view) const {
+    return std::any_of(body_.streams.begin(), body_.streams.end(),
+                       [&](const Stream& stream) { return overlaps(stream, view); });
+}
+
+bool Sequence::reads_elsewhere(const AnyView& view) const {
+    return std::any_of(body_.streams.begin(), body_.streams.end(), [&](const Stream& stream) {
+        const Layout& layout = stream.node->layout;
+        return overlaps(stream, view) &&
+               !(stream.dtype.size() == view.dtype().size() && layout.offset == Access::layout(view).offset &&
+                 layout.shape.size() == view.size() && is_dense(layout));
+    });
+}
+
+NativeKernel& Sequence::kernel(std::string key, const char* name, const std::function<std::string()>& rest,
+                               const Extras& extras) const {
+    key += '\0';
+    key += name;
+    if (extras.function != nullptr) key += extras.function->id;
+    key.append(results_.begin(), results_.end());
+    add_to_key(body_, key);
+    return kernel_for(
+        body_, device_, operation_, key, name, [&] { return source(extras) + rest(); }, extras.function);
+}
+
+void Sequence::add_arguments(Launch& launch) const {
+    detail::add_arguments(launch, body_, nullptr, operation_);
+}
+
+std::string Sequence::source(const Extras& extras) const {
+    const std::string all = parameters(body_);
+    Lines arguments;
+    for (const std::string_view parameter : split(all, ","))
+        arguments.emplace_back(split(parameter, " ").back());
+    std::string text =
+        declarations(body_, extras) +
+        format("#define PARAMETERS {}\n#define ARGUMENTS {}\n{}", all, fmt::join(arguments, ", "),
+               embedded(body_.gpu_shape ? "expr/access_gpu.cl" : "expr/access_cpu.cl"));
+
+    const auto add_reader = [&](std::string_view kind, int lanes) {
+        Lines members;
+        Lines values;
+        for (std::size_t i = 0; i < parts_.size(); ++i) {
+            members.push_back(format("{} {};", type_name(parts_[i].value.dtype(), lanes), parts_[i].name));
+            values.push_back(format("v{}", results_[i]));
+        }
+        text += format(
+            "typedef struct {{ {1} }} clave_{0};\n"
+            "ALWAYS_INLINE clave_{0} clave_read_{0}(PARAMETERS, const ulong index) {{\n"
+            "    const int j = 0;\n    {2}\n    {3}\n    return (clave_{0}){{{4}}};\n}}\n",
+            kind, fmt::join(members, " "),
+            fmt::join(locate_streams(body_, 0, body_.rank, "offset", "at"), "\n    "),
+            fmt::join(compute_steps(body_, lanes), "\n    "), fmt::join(values, ", "));
+    };
+    add_reader("item", 1);
+    add_reader("vector", body_.lanes);
+
+    Lines unpack;
+    for (const Part& part : parts_) {
+        std::string macro = part.name;
+        for (char& c : macro) c = static_cast<char>(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
+        text += format("#define {}_TYPE {}\n", macro, type_name(part.value.dtype(), 1));
+        for (int lane = 0; lane < body_.lanes; ++lane) {
+            unpack.push_back(format("(items)[{0}].{1} = (vector).{1}{2};", lane, part.name,
+                                    body_.lanes == 1 ? "" : format(".s{:x}", lane)));
+        }
+    }
+    return text + define("UNPACK(items, vector)", unpack) +
+           "#define READ_ITEM(index) clave_read_item(ARGUMENTS, index)\n"
+           "#define READ_VECTOR(index) clave_read_vector(ARGUMENTS, index)\n";
+}
+
+}  // namespace clave::detail

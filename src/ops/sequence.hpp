@@ -1,0 +1,62 @@
+#pragma once
+
+// Fused operands for kernels that read items by their row-major position, such as scans and histograms.
+
+#include <clave/any_expr.hpp>
+
+#include "expr/body_code.hpp"
+#include "runtime/launch.hpp"
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clave::detail {
+
+/// Named graphs over one shape. A kernel that starts with its source has:
+///   PARAMETERS, ARGUMENTS   its first parameters, `count` among them, and the same as arguments
+///   clave_item              a struct with a member for each part, and the macro NAME_TYPE for each
+///   READ_ITEM(index)        the clave_item at a position
+///   WIDTH, clave_vector     how many items one read can give, and the struct of such vectors
+///   READ_VECTOR(index)      WIDTH items from a multiple of WIDTH, all within `count`
+///   UNPACK(items, vector)   its lanes, into an array of clave_item
+/// Users' functions come first in that source, so a kernel's own file-scope names start with `clave_`.
+class Sequence {
+public:
+    struct Part {
+        std::string name;
+        AnyExpr value;  ///< broadcasts to the shape
+    };
+
+    /// The shape is not empty. `most_lanes` is a power of two, up to 16. Refuses a stale input.
+    Sequence(std::string_view operation, const Device& device, const Shape& shape, std::vector<Part> parts,
+             int most_lanes);
+
+    std::uint64_t count() const { return body_.count; }
+    /// WIDTH, which is 1 where some part has no vector form or the items are not in one row.
+    int lanes() const { return body_.lanes; }
+
+    /// Whether some input shares memory with a view.
+    bool reads(const AnyView& view) const;
+    /// The same, but an input that is exactly this contiguous view, item for item, does not count.
+    bool reads_elsewhere(const AnyView& view) const;
+
+    /// The kernel whose source is this sequence's and then `rest()`. `key` tells apart all that `rest` and
+    /// `extras` depend on.
+    NativeKernel& kernel(std::string key, const char* name, const std::function<std::string()>& rest,
+                         const Extras& extras = {}) const;
+    /// Passes the arguments for PARAMETERS.
+    void add_arguments(Launch& launch) const;
+
+private:
+    std::string source(const Extras& extras) const;
+
+    std::string_view operation_;
+    Device device_;
+    std::vector<Part> parts_;
+    std::vector<std::uint8_t> results_;  ///< each part's step
+    Body body_;
+};
+
+}  // namespace clave::detail
