@@ -5,6 +5,7 @@
 #include "runtime/transfer.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace clave::detail {
@@ -182,6 +183,16 @@ void mark_written(const AnyView& view) { Access::storage(view)->readers().invali
 
 bool may_overlap(const AnyView& a, const AnyView& b) {
     return Access::storage(a).get() == Access::storage(b).get() && byte_range(a).overlaps(byte_range(b));
+}
+
+bool share_items(const AnyView& a, const AnyView& b) {
+    const auto stride = [](const AnyView& view) {
+        return view.size() < 2 ? 0 : static_cast<std::uint64_t>(std::abs(Access::layout(view).strides[0])) * view.dtype().size();
+    };
+    const std::uint64_t period = std::gcd(stride(a), stride(b));
+    if (!may_overlap(a, b) || period == 0) return may_overlap(a, b);
+    const std::uint64_t gap = (byte_range(b).begin % period + period - byte_range(a).begin % period) % period;
+    return gap < a.dtype().size() || period - gap < b.dtype().size();
 }
 
 AnyView make_view(std::shared_ptr<Storage> storage, DType dtype, const Layout& layout) {

@@ -107,6 +107,9 @@ void mark_written(const AnyView& view);
 /// Whether two views may share an item.
 bool may_overlap(const AnyView& a, const AnyView& b);
 
+/// The same for rank-1 views, but exact for interleaved ones, such as two columns of a table.
+bool share_items(const AnyView& a, const AnyView& b);
+
 /// A writable view of a storage.
 AnyView make_view(std::shared_ptr<Storage> storage, DType dtype, const Layout& layout);
 

@@ -79,6 +79,51 @@
 #define HAS_PTX 0
 #endif
 
+// Words that groups pass to each other within a launch. Each says by itself that it has been posted, so no order
+// between words matters. OpenCL 1.2 promises that only of 32-bit atomics, where 64 bits carry two marked halves.
+#if HAS_PTX
+#define post_status(pointer, word) (*(volatile global uint*)(pointer) = (word))
+#define peek_status(pointer) (*(volatile global uint*)(pointer))
+static inline void post_word(volatile global ulong* pointer, uint word) { *pointer = upsample(1U, word); }
+static inline bool peek_word(volatile global ulong* pointer, uint* word) {
+    const ulong seen = *pointer;
+    *word = (uint)seen;
+    return seen >> 32 != 0;
+}
+// NVIDIA's mem_fence reaches no further than the group.
+#define device_fence() asm volatile("membar.gl;" ::: "memory")
+#else
+#define post_status(pointer, word) atomic_xchg(pointer, word)
+#define peek_status(pointer) atomic_or(pointer, 0)
+static inline void post_word(global ulong* pointer, uint word) {
+    post_status((global uint*)pointer, word << 16 | 1);
+    post_status((global uint*)pointer + 1, word | 1);
+}
+static inline bool peek_word(global ulong* pointer, uint* word) {
+    const uint low = peek_status((global uint*)pointer), high = peek_status((global uint*)pointer + 1);
+    *word = (high & 0xFFFF0000) | low >> 16;
+    return (low & high & 1) != 0;
+}
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
+// A whole warp calls these together. Their twins, in ops/group.cl and ops/sort/sweep_gpu.cl, use local memory.
+#if HAS_PTX
+#define warp_barrier() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+static inline uint warp_from_below(uint word, uint distance) {
+    asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, 0xffffffff;" : "+r"(word) : "r"(distance));
+    return word;
+}
+// The lanes whose `word` has the same value as this one's in one bit.
+static inline uint warp_agreeing(uint word, uint bit) {
+    uint lanes;
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                 "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+                 : "=r"(lanes) : "r"(word), "r"(bit));
+    return lanes;
+}
+#endif
+
 // Keeps arithmetic on shorts in 32 bits. NVIDIA's assembler widens a 16-bit negation of -32768 to 32768, and its
 // compiler makes one of any such arithmetic that it can see through.
 #if defined(__NV_CL_C_VERSION) || defined(__NVPTX__)

@@ -71,6 +71,30 @@ struct Tuning {
         ChunkSizes chunks;
         std::uint64_t direct_bytes = 0;  ///< up to this, kernels work in the pinned chunk itself
     } pipeline;
+    /// From this many items on, kernels count in 64 bits.
+    std::uint64_t wide_positions_from = 0;
+    struct {
+        std::uint64_t patience = 0;  ///< how often a tile asks for another's result before it computes that itself
+        bool reversed = false;       ///< starts the tiles last to first, for tests of that
+    } look_back;
+    struct {
+        std::uint64_t group_size = 0;  ///< GPU shape, as are the next three
+        std::uint64_t rounds = 0;      ///< of 16 bytes a work-item
+        std::uint64_t compress_group_size = 0;
+        std::uint64_t compress_rounds = 0;
+        std::uint64_t tile_bytes = 0;      ///< CPU shape
+        std::uint64_t compress_lanes = 0;  ///< CPU shape
+        std::uint64_t fan = 0;             ///< children of a node in the look-back's tree
+    } scan;
+    struct {
+        std::uint64_t group_size = 0;  ///< GPU shape, as are all but the last
+        std::uint64_t items = 0;       ///< keys a work-item, at most
+        std::uint64_t pair_items = 0;  ///< the same with values
+        std::uint64_t portion = 0;     ///< keys a launch
+        std::uint64_t skip_from = 0;   ///< for so many keys, the host asks which passes would move none
+        bool masks = false;
+        std::uint64_t least_block = 0;
+    } sort;
 };
 
 /// The tuning for a device. `overrides` is the text of CLAVE_TESTING, `name=value` pairs that replace

@@ -5,6 +5,7 @@
 #include "core/structs.hpp"
 #include "expr/user_function.hpp"
 #include "fusion/evaluate.hpp"
+#include "ops/checks.hpp"
 #include "ops/operands.hpp"
 #include "ops/reduce/names.hpp"
 #include "ops/reduce/passes.hpp"
@@ -32,8 +33,7 @@ struct Task {
 
 Task check_shape(std::string_view name, const AnyExpr& values, std::optional<Axis> axis) {
     Task task{name, node_of(values, name), {}, {}, values.shape().size(), {}, {}};
-    if (task.values->is_plain_number)
-        fail("{}: {} is a plain number; give an array", name, task.values->value);
+    require_array(name, values);
     if (!axis) return task;
     const Shape& shape = values.shape();
     if (axis->index < -shape.rank() || axis->index >= shape.rank())
@@ -101,12 +101,8 @@ Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& 
 }
 
 Task make_task(const AnyExpr& values, const AnyFunction& combine, const ReduceOptions& options) {
-    const UserFunction* function = Access::function(combine).get();
-    if (function == nullptr) fail("reduce: the Function is default-constructed or moved from");
+    const UserFunction* function = &binary_function("reduce", combine);
     const DType dtype = function->result;
-    if (function->parameters != std::vector{dtype, dtype}) {
-        fail("reduce: '{}' must take two values of the type that it gives", function->prototype());
-    }
     if (dtype.size() > largest_item)
         fail("reduce: an item has at most {} bytes, not {}", largest_item, dtype.size());
     Task task = check_shape("reduce", values, options.axis);
@@ -147,17 +143,13 @@ std::vector<NodePtr> parts_of(const Task& task) {
 }
 
 void run(const Task& task, const AnyView& target) {
-    Storage& storage = writable_storage_of(target, task.name);
-    require_same_device(task.name, task.values->device, storage.device());
-    if (target.dtype() != task.reducer.result)
-        fail("{}: the result is {}, but the output is {}", task.name, task.reducer.result, target.dtype());
-    require_same_layout(task.name, task.reducer.result, target.dtype());
+    require_target(task.name, target, task.values->device, task.reducer.result);
     if (target.shape() != task.result_shape && (target.size() != 1 || task.result_shape.rank() != 0)) {
         fail("{}: the result has shape {}, but the output has {}", task.name, task.result_shape,
              target.shape());
     }
     if (target.size() == 0) return;
-    storage.require_unmapped(task.name);
+    
     if (task.length != 0) {
         return run_reduction(task.name, parts_of(task), task.values->shape(), task.axis, task.reducer,
                              target.size() == 1 ? target.reshape(task.result_shape) : target);

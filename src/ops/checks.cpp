@@ -1,0 +1,33 @@
+#include "ops/checks.hpp"
+
+#include "array/storage.hpp"
+#include "core/access.hpp"
+#include "core/fail.hpp"
+#include "core/structs.hpp"
+#include "expr/user_function.hpp"
+#include "fusion/evaluate.hpp"
+
+namespace clave::detail {
+
+void require_array(std::string_view operation, const AnyExpr& operand) {
+    const Node& node = *node_of(operand, operation);
+    if (node.is_plain_number) fail("{}: {} is a plain number; give an array", operation, node.value);
+}
+
+void require_target(std::string_view operation, const AnyView& target, const Device& device, DType dtype) {
+    Storage& storage = writable_storage_of(target, operation);
+    require_same_device(operation, device, storage.device());
+    if (target.dtype() != dtype) fail("{}: the result is {}, but the output is {}", operation, dtype, target.dtype());
+    require_same_layout(operation, dtype, target.dtype());
+    if (target.size() != 0) storage.require_unmapped(operation);
+}
+
+const UserFunction& binary_function(std::string_view operation, const AnyFunction& combine) {
+    const UserFunction* function = Access::function(combine).get();
+    if (function == nullptr) fail("{}: the Function is default-constructed or moved from", operation);
+    if (function->parameters != std::vector{function->result, function->result})
+        fail("{}: '{}' must take two values of the type that it gives", operation, function->prototype());
+    return *function;
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+// Checks that several families of operations share.
+
+#include <clave/function.hpp>
+
+#include <string_view>
+
+namespace clave::detail {
+
+/// Refuses a plain number, which has no device.
+void require_array(std::string_view operation, const AnyExpr& operand);
+
+/// Refuses an output that cannot take a result of this type on this device.
+void require_target(std::string_view operation, const AnyView& target, const Device& device, DType dtype);
+
+/// Refuses a function that does not take two values of the type that it gives.
+const UserFunction& binary_function(std::string_view operation, const AnyFunction& combine);
+
+}  // namespace clave::detail

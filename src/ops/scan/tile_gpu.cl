@@ -1,0 +1,79 @@
+// A GPU's tile stays in registers from its load to its store. In each of ROUNDS rounds a work-item takes a run of
+// RUN items, next to its neighbour's, so that loads are whole vectors. Only the runs' totals pass through local
+// memory, where each work-item scans ROUNDS consecutive ones.
+
+#define TILE (GROUP * ROUNDS * RUN)
+#define PADDED(run) ((run) + (run) / 32)  // against conflicts between banks
+#define RUN_START(round) (((round) * GROUP + (uint)get_local_id(0)) * RUN)
+#define FLAG(k) (flags >> (k) & 1)
+
+typedef struct {
+    clave_cell runs[PADDED(GROUP * ROUNDS)];
+    clave_cell sums[GROUP_SCAN_CELLS];
+    clave_lookout lookout;
+} clave_room;
+
+// Gives the items' flags, a bit each. Places past the end have no flag, and repeat some value.
+ALWAYS_INLINE uint clave_read_tile(PARAMETERS, const ulong first, VALUE_TYPE* values) {
+    uint flags = 0;
+    if (first + TILE <= count) {
+#pragma unroll
+        for (int round = 0; round < ROUNDS; ++round) {
+            const ulong start = first + RUN_START(round);
+            clave_item items[RUN + 1];
+#pragma unroll
+            for (int k = 0; k < RUN; k += WIDTH) {
+                const clave_vector vector = READ_VECTOR(start + k);
+                UNPACK(items + 1 + k, vector)
+            }
+            items[0] = ITEM_BEFORE(start, items[1]);
+#pragma unroll
+            for (int k = 0; k < RUN; ++k) {
+                values[round * RUN + k] = items[k + 1].value;
+                flags |= FLAG_OF(items[k + 1], items[k], start + k) << (round * RUN + k);
+            }
+        }
+        return flags;
+    }
+    // A loop keeps the code short, and its own array keeps `values` in registers.
+    VALUE_TYPE edge[ROUNDS * RUN];
+#pragma unroll 1
+    for (int round = 0; round < ROUNDS; ++round) {
+#pragma unroll
+        for (int k = 0; k < RUN; ++k) {
+            const ulong wanted = first + RUN_START(round) + k, index = min(wanted, count - 1);
+            const clave_item item = READ_ITEM(index);
+            edge[round * RUN + k] = item.value;
+            flags |= (FLAG_OF(item, ITEM_BEFORE(index, item), index) & wanted == index) << (round * RUN + k);
+        }
+    }
+#pragma unroll
+    for (int k = 0; k < ROUNDS * RUN; ++k) values[k] = edge[k];
+    return flags;
+}
+
+// Leaves in `room` the combination of all runs through each, and gives the last.
+ALWAYS_INLINE clave_cell clave_scan_runs(const VALUE_TYPE* values, const uint flags, local clave_room* room) {
+    const uint id = get_local_id(0);
+    clave_cell cells[ROUNDS];
+#pragma unroll
+    for (int round = 0; round < ROUNDS; ++round) {
+        clave_cell sum = CELL(values[round * RUN], FLAG(round * RUN));
+#pragma unroll
+        for (int k = round * RUN + 1; k < (round + 1) * RUN; ++k) sum = clave_combine(sum, CELL(values[k], FLAG(k)));
+        room->runs[PADDED(round * GROUP + id)] = sum;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    cells[0] = room->runs[PADDED(id * ROUNDS)];
+#pragma unroll
+    for (int k = 1; k < ROUNDS; ++k) cells[k] = clave_combine(cells[k - 1], room->runs[PADDED(id * ROUNDS + k)]);
+    const clave_cell before = clave_group_scan(cells[ROUNDS - 1], room->sums);
+#pragma unroll
+    for (int k = 0; k < ROUNDS; ++k)
+        room->runs[PADDED(id * ROUNDS + k)] = id == 0 ? cells[k] : clave_combine(before, cells[k]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return room->runs[PADDED(GROUP * ROUNDS - 1)];
+}
+
+// All of the tile's runs before this work-item's in a round; the very first has none that it may use.
+#define RUNS_BEFORE(round) room.runs[PADDED(max((round) * GROUP + (uint)get_local_id(0), 1U) - 1)]

@@ -1,0 +1,46 @@
+// A key's digits, whose order is that of the sort. The host defines KEY as the unsigned type of the keys' size,
+// KEY_BITS, DIGIT_BITS, IS_FLOAT and IS_BOOL, and VALUE if values move with the keys. `flip` has the bits to
+// invert: the sign of signed keys, and all of them for descending order.
+
+#define DIGITS (1U << DIGIT_BITS)
+#define PASSES ((KEY_BITS + DIGIT_BITS - 1) / DIGIT_BITS)
+
+#if KEY_BITS == 64
+typedef ulong bits;
+#define INFINITE 0x7FF0000000000000UL
+#else
+typedef uint bits;
+#define INFINITE 0x7F800000U
+#endif
+
+ALWAYS_INLINE bits ordered(const bits key, const bits flip) {
+#if IS_FLOAT
+    // As a signed number, in which both zeros are one. Every NaN is the largest, in either order.
+    const bits size = key << 1 >> 1;
+    return size > INFINITE ? ~(bits)0 : (key == size ? size : -size) ^ flip;
+#elif IS_BOOL
+    return min(key, 1U) ^ flip;
+#else
+    return key ^ flip;
+#endif
+}
+
+#define DIGIT_OF(key, shift) ((uint)(ordered(key, flip) >> (shift)) & (DIGITS - 1))
+
+#ifdef VALUE
+#define WITH_VALUES(...) __VA_ARGS__
+#else
+#define WITH_VALUES(...)
+#endif
+
+// Where a pass takes its items from, and where it puts them.
+#define PASS_PARAMETERS                                                                                 \
+    global KEY *keys, const ulong keys_at, global KEY *sorted_keys, const ulong sorted_keys_at WITH_VALUES( \
+        , global VALUE * values, const ulong values_at, global VALUE * sorted_values, const ulong sorted_values_at)
+#define LOCATE_PASS                \
+    keys += keys_at;               \
+    sorted_keys += sorted_keys_at; \
+    WITH_VALUES(values += values_at; sorted_values += sorted_values_at;)
+
+typedef uint clave_cell;
+#define clave_combine(earlier, later) ((earlier) + (later))
