@@ -66,8 +66,8 @@ std::vector<std::string> arguments_of(int argc, char** argv) {
 }
 
 CLI::App* add_transform(CLI::App& app, TransformRequest& request) {
-    CLI::App* command =
-        app.add_subcommand("transform", "Move the vertices of a .obj mesh or an (n, 3) .npy array");
+    CLI::App* command = app.add_subcommand(
+        "transform", "Move the vertices of a .obj, .ply or .stl mesh or an (n, 3) .npy array");
     command->footer("The steps apply in the order given, and may repeat.");
     command->add_option("IN", request.input, "The file to read")->required()->type_name("FILE");
     command->add_option("-o,--output", request.output, "The file to write, which may be IN")

@@ -13,8 +13,8 @@ CLAVE_API AnyArray load(const Device& device, const std::string& path);
 /// Writes a .npy file by rename, so that a failure leaves an older file whole.
 CLAVE_API void save(const std::string& path, const AnyExpr& value);
 
-/// Moves the vertices of a .obj mesh or an (n, 3) .npy array and writes the same format, by rename.
-/// Normals follow, a mirror keeps faces pointing outward, and every other byte of a mesh stays.
+/// Moves the vertices of a .obj, .ply or .stl mesh or an (n, 3) .npy array and writes the same format, by
+/// rename. Normals follow, a mirror keeps faces pointing outward, and every other byte of a mesh stays.
 CLAVE_API void transform_file(const Device& device, const Mat4d& matrix, const std::string& input,
                               const std::string& output);
 

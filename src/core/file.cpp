@@ -3,8 +3,10 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <random>
@@ -21,25 +23,40 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
     if (fs::is_directory(status)) fail<FileError>("cannot read '{}': it is a folder, not a file", path_);
     if (fs::is_other(status))
         fail<FileError>("cannot read '{}': it is a pipe or a device, not a file", path_);
-    remaining_ = fs::file_size(path_, error);
+    size_ = fs::file_size(path_, error);
     if (error) fail<FileError>("cannot read '{}': {}", path_, error.message());
     file_.reset(std::fopen(path_.c_str(), "rb"));
     if (!file_) fail<FileError>("cannot read '{}': {}", path_, std::generic_category().message(errno));
 }
 
 void InputFile::read(std::span<std::byte> bytes) {
-    if (bytes.empty()) return;
-    if (bytes.size() > remaining_ || std::fread(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
-        fail<FileError>(
-            "cannot read '{}': {}", path_,
-            std::ferror(file_.get()) != 0 ? std::generic_category().message(errno) : "the file is truncated");
-    }
-    remaining_ -= bytes.size();
+    read_at(position_, {reinterpret_cast<char*>(bytes.data()), bytes.size()});
+    position_ += bytes.size();
 }
 
 std::string InputFile::read(std::size_t count) {
     std::string text(count, '\0');
     read(std::as_writable_bytes(std::span(text)));
+    return text;
+}
+
+void InputFile::read_at(std::uint64_t offset, std::span<char> bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t count = offset + bytes.size() > size_ ? 0
+                                                            : pread(fileno(file_.get()), bytes.data(),
+                                                                    bytes.size(), static_cast<off_t>(offset));
+        if (count <= 0) {
+            fail<FileError>("cannot read '{}': {}", path_,
+                            count < 0 ? std::generic_category().message(errno) : "the file is truncated");
+        }
+        bytes = bytes.subspan(count);
+        offset += count;
+    }
+}
+
+std::string InputFile::peek(std::size_t count) const {
+    std::string text(std::min<std::uint64_t>(count, size_), '\0');
+    read_at(0, text);
     return text;
 }
 
@@ -56,8 +73,9 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     temporary_ = (target.parent_path() / fmt::format(".clave-{:08x}.tmp", std::random_device()())).string();
     file_.reset(std::fopen(temporary_.c_str(), "wbx"));
     if (!file_) fail_with_errno();
+    replaces_ = fs::exists(old);
     // A private file stays private when it is replaced.
-    if (fs::exists(old)) fs::permissions(temporary_, old.permissions(), error);
+    if (replaces_) fs::permissions(temporary_, old.permissions(), error);
 }
 
 OutputFile::~OutputFile() {
@@ -69,10 +87,23 @@ void OutputFile::write(std::string_view bytes) {
     if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
         fail_with_errno();
     }
+    // The disk starts early on what `commit` will wait for. That also reports any failure.
+    constexpr std::uint64_t send_from_bytes = 8 << 20;
+    unsent_ += bytes.size();
+    if (replaces_ && unsent_ >= send_from_bytes && !getenv("X_NOEARLY")) {
+        sync_file_range(fileno(file_.get()), 0, 0, SYNC_FILE_RANGE_WRITE);
+        unsent_ = 0;
+    }
+}
+
+void OutputFile::reserve(std::uint64_t size) {
+    fallocate(fileno(file_.get()), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size));
 }
 
 void OutputFile::commit() {
-    if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 ||
+    // A power cut must not leave the older file gone and this one unwritten. A new name has nothing to lose.
+    if (std::fflush(file_.get()) != 0 ||
+        ((replaces_ || getenv("X_SYNC")) && fsync(fileno(file_.get())) != 0) ||
         std::fclose(file_.release()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
         fail_with_errno();
     }

@@ -20,14 +20,20 @@ public:
     explicit InputFile(std::string path);
 
     const std::string& path() const { return path_; }
-    std::uint64_t remaining() const { return remaining_; }
+    std::uint64_t size() const { return size_; }
+    std::uint64_t remaining() const { return size_ - position_; }
     void read(std::span<std::byte> bytes);
     std::string read(std::size_t count);
+    /// Reads anywhere, and leaves the position of `read` alone.
+    void read_at(std::uint64_t offset, std::span<char> bytes) const;
+    /// The first bytes, or all if there are fewer.
+    std::string peek(std::size_t count) const;
 
 private:
     std::string path_;
     std::unique_ptr<std::FILE, CloseFile> file_;
-    std::uint64_t remaining_ = 0;
+    std::uint64_t size_ = 0;
+    std::uint64_t position_ = 0;
 };
 
 /// Writes beside `path` and renames on `commit`, so that the old file stays whole until the new one is.
@@ -38,6 +44,7 @@ public:
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
 
+    void reserve(std::uint64_t size);
     void write(std::string_view bytes);
     void commit();
 
@@ -52,6 +59,8 @@ private:
     std::string path_;
     std::string target_;  ///< `path_` with links followed
     std::string temporary_;
+    bool replaces_ = false;
+    std::uint64_t unsent_ = 0;  ///< bytes written since the disk was last set to work
     std::unique_ptr<std::FILE, CloseFile> file_;
 };
 

@@ -1,17 +1,16 @@
-#include "io/obj.hpp"
+// Transforms a Wavefront OBJ mesh.
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "io/formats.hpp"
+#include "io/text_editor.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 namespace clave::detail {
 namespace {
-
-using Words = std::vector<std::string_view>;
 
 /// Calls `visit` with the words of each statement, as views of the text, and its first line's number.
 /// A backslash at the end of a line continues the statement, and `#` starts a comment.
@@ -26,23 +25,10 @@ void for_each_statement(std::string_view text, auto visit) {
             line = trim(line.substr(0, line.find('#')));
             continues = line.ends_with('\\');
             line.remove_suffix(continues ? 1 : 0);
-            while (!line.empty()) {
-                const auto* const end =
-                    std::find_if(line.begin(), line.end(), [](char c) { return c == ' ' || c == '\t'; });
-                words.emplace_back(line.begin(), end);
-                line = trim({end, line.end()});
-            }
+            append_words(line, words);
         }
         if (!words.empty()) visit(words, first_line);
     }
-}
-
-std::optional<double> parse_coordinate(std::string_view word) {
-    if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
-    if (error != std::errc() || end != word.end()) return std::nullopt;
-    return value;
 }
 
 /// Every statement that Clave does not know is kept as it is, so one that only looks like a vertex would stay
@@ -57,73 +43,58 @@ bool is_garbled_vertex(std::string_view keyword) {
             (letters == keyword.size() || !is_name_char(keyword[letters]) || is_digit(keyword[letters])));
 }
 
+Coordinates coordinates_in(const Words& words, const std::string& path, std::size_t line) {
+    if (words.size() < 4) {
+        fail<FileError>("{}:{}: '{}' needs x, y and z, but has {} of them", path, line, words[0],
+                        words.size() - 1);
+    }
+    Coordinates coordinates;
+    // Numbers after z are a weight or a colour.
+    for (std::size_t i = 1; i < words.size(); ++i) {
+        const std::optional<double> value = parse_number(words[i]);
+        // Exporters do write NaN for the normal of a face without area.
+        if (!value || (words[0] == "v" && i <= 3 && !std::isfinite(*value))) {
+            fail<FileError>("{}:{}: '{}' is not a finite number{}", path, line, excerpt(words[i]),
+                            words[i].find(',') != std::string_view::npos
+                                ? "; OBJ takes decimal points, and spaces between numbers"
+                                : "");
+        }
+        if (i <= 3) coordinates[i - 1] = {words[i], *value};
+    }
+    return coordinates;
+}
+
 }  // namespace
 
-ObjGeometry read_obj(std::string_view text, const std::string& path) {
-    if (text.find('\0') != std::string_view::npos) {
+void transform_obj(const Mover& mover, InputFile& input, const std::string& output) {
+    const std::string& path = input.path();
+    TextEditor editor(mover, input, output);
+    if (editor.text().find('\0') != std::string_view::npos) {
         fail<FileError>("'{}' holds zero bytes, so it is not OBJ text or is UTF-16; save it as UTF-8", path);
     }
-    ObjGeometry geometry;
-    for_each_statement(text, [&](const Words& words, std::size_t line) {
+    bool has_vertices = false;
+    for_each_statement(editor.text(), [&](const Words& words, std::size_t line) {
         for (const std::string_view word : std::span(words).subspan(1)) {
             if ((word == "v" || word == "vn") && (*(word.data() - 1) == '\n' || *(word.data() - 1) == '\r')) {
                 fail<FileError>("{}:{}: the line ends in a backslash, which joins the next vertex to it",
                                 path, line);
             }
         }
-        const bool is_position = words[0] == "v";
-        if (!is_position && words[0] != "vn") {
-            // A lone Ctrl-Z ends files that came through DOS.
-            if (words[0] == "\x1a" || !is_garbled_vertex(words[0])) return;
+        if (words[0] == "v") {
+            editor.move(Quantity::point, coordinates_in(words, path, line));
+            has_vertices = true;
+        } else if (words[0] == "vn") {
+            editor.move(Quantity::normal, coordinates_in(words, path, line));
+        } else if (words[0] == "f") {
+            if (mover.mirrors()) editor.reverse_corners(std::span(words).subspan(1));
+        } else if (words[0] != "\x1a" && is_garbled_vertex(words[0])) {  // Ctrl-Z ends files from DOS
             fail<FileError>("{}:{}: '{}' is not an OBJ statement; a vertex is 'v x y z'", path, line,
                             excerpt(words[0]));
         }
-        if (words.size() < 4) {
-            fail<FileError>("{}:{}: '{}' needs x, y and z, but has {} of them", path, line, words[0],
-                            words.size() - 1);
-        }
-        // Numbers after z are a weight or a colour.
-        for (std::size_t i = 1; i < words.size(); ++i) {
-            const std::optional<double> value = parse_coordinate(words[i]);
-            // Exporters do write NaN for the normal of a face without area.
-            if (!value || (is_position && i <= 3 && !std::isfinite(*value))) {
-                fail<FileError>("{}:{}: '{}' is not a finite number{}", path, line, excerpt(words[i]),
-                                words[i].find(',') != std::string_view::npos
-                                    ? "; OBJ takes decimal points, and spaces between numbers"
-                                    : "");
-            }
-            if (i <= 3) (is_position ? geometry.positions : geometry.normals).push_back(*value);
-        }
+        editor.end_record();
     });
-    if (geometry.positions.empty()) {
-        fail<FileError>("'{}' {}", path,
-                        text.empty() ? "is empty" : "has no vertices, so it is not an OBJ mesh");
-    }
-    return geometry;
-}
-
-void write_obj(std::string_view text, const ObjGeometry& geometry, bool flip_faces, OutputFile& file) {
-    const char* copied = text.begin();
-    const auto replace = [&](std::string_view word, std::string_view with) {
-        file.write({copied, word.begin()});
-        file.write(with);
-        copied = word.end();
-    };
-    auto position = geometry.positions.begin();
-    auto normal = geometry.normals.begin();
-    for_each_statement(text, [&](const Words& words, std::size_t /*line*/) {
-        if (words[0] == "v" || words[0] == "vn") {
-            auto& next = words[0] == "v" ? position : normal;
-            for (std::size_t i = 1; i <= 3; ++i) {
-                const double value = *next++ + 0.0;  // never "-0"
-                if (parse_coordinate(words[i]) != value) replace(words[i], Number(value).to_string());
-            }
-        } else if (flip_faces && words[0] == "f") {
-            // The first corner stays first, so that a polygon splits into the same triangles.
-            for (std::size_t i = 2; i < words.size(); ++i) replace(words[i], words[words.size() + 1 - i]);
-        }
-    });
-    file.write({copied, text.end()});
+    if (!has_vertices) fail<FileError>("'{}' has no vertices, so it is not an OBJ mesh", path);
+    editor.commit();
 }
 
 }  // namespace clave::detail

@@ -87,6 +87,16 @@ def test_arrays_of_points() -> None:
     assert np.load("in.npy").dtype == "f4"
 
 
+def test_float32_arrays_are_rounded_once() -> None:
+    points = np.random.default_rng(2).normal(size=(70_000, 3)).astype("f4")
+    expected = (points.astype(float) * 0.1 + [0.3, 0, 0]).astype("f4")
+    points[-1, 1], expected[-1] = np.inf, np.nan
+    np.save("in.npy", points)
+    clave("transform", "in.npy", "--scale", "0.1", "--translate", "0.3,0,0", "-o", "out.npy")
+    np.testing.assert_array_equal(np.load("out.npy"), expected)
+    assert "float32 cannot hold" in refusal("transform", "in.npy", "--scale", "1e60", "-o", "out.npy")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "io/mover.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+namespace clave::detail {
+
+/// Where evenly spaced points or normals lie in a block.
+struct Triples {
+    std::array<std::size_t, 3> offsets;
+    std::array<ScalarType, 3> types;
+    std::size_t stride;
+    std::size_t count;
+};
+
+/// Some whole records of a binary file, and the numbers in them that a transform changes.
+struct Block {
+    std::uint64_t offset = 0;  ///< in the input
+    std::vector<char> bytes;
+    std::endian order = std::endian::little;
+    std::vector<Triples> points;
+    std::vector<Triples> normals;
+};
+
+/// Moves the block's points and normals in place. A number that keeps its value keeps its bits.
+void move_block(const Mover& mover, Block& block, Batch& batch, const std::string& path);
+
+/// Makes the corners, of `size` bytes each, run the other way in each of `count` evenly spaced faces.
+void reverse_corners(char* first, std::size_t corners, std::size_t size, std::size_t stride,
+                     std::size_t count);
+
+template <class T>
+T load_number(const char* at, std::endian order) {
+    std::array<char, sizeof(T)> bytes;
+    std::memcpy(bytes.data(), at, sizeof(T));
+    if (order != std::endian::native) std::reverse(bytes.begin(), bytes.end());
+    return std::bit_cast<T>(bytes);
+}
+
+template <class T>
+void store_number(T value, char* at, std::endian order) {
+    auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
+    if (order != std::endian::native) std::reverse(bytes.begin(), bytes.end());
+    std::memcpy(at, bytes.data(), sizeof(T));
+}
+
+}  // namespace clave::detail

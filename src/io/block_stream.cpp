@@ -1,0 +1,105 @@
+#include "io/block_stream.hpp"
+
+#include <condition_variable>
+#include <cstdlib>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+namespace clave::detail {
+namespace {
+
+/// Each thread takes a block all the way, so that its bytes stay in one core's cache.
+class Stream {
+public:
+    Stream(const Mover& mover, const InputFile& input, OutputFile& output, const BlockReader& read)
+        : mover_(mover), input_(input), output_(output), read_(read) {}
+
+    void work() {
+        Block block;
+        Batch batch;
+        for (bool more = true; more;) {
+            std::unique_lock reading(read_mutex_);
+            if (read_to_ == input_.size()) return;
+            const std::uint64_t turn = blocks_read_++;
+            std::exception_ptr error = attempt([&] { read_next(block); });
+            reading.unlock();
+
+            if (!error) error = attempt([&] { move_block(mover_, block, batch, input_.path()); });
+
+            // An error waits for its turn too, so that the first in the file is the one reported.
+            std::unique_lock writing(write_mutex_);
+            written_.wait(writing, [&] { return blocks_written_ == turn; });
+            if (!error_) error_ = error;
+            if (!error_) error_ = attempt([&] { output_.write({block.bytes.data(), block.bytes.size()}); });
+            more = !error_;
+            ++blocks_written_;
+            written_.notify_all();
+        }
+    }
+
+    void rethrow() const {
+        if (error_) std::rethrow_exception(error_);
+    }
+
+private:
+    static std::exception_ptr attempt(auto step) {
+        try {
+            step();
+            return nullptr;
+        } catch (...) {
+            return std::current_exception();
+        }
+    }
+
+    void read_next(Block& block) {
+        block.offset = std::exchange(read_to_, input_.size());  // a reader that throws is not called again
+        block.points.clear();
+        block.normals.clear();
+        read_to_ = read_(block);
+    }
+
+    const Mover& mover_;
+    const InputFile& input_;
+    OutputFile& output_;
+    const BlockReader& read_;
+
+    std::mutex read_mutex_;
+    std::uint64_t read_to_ = 0;
+    std::uint64_t blocks_read_ = 0;
+
+    std::mutex write_mutex_;
+    std::condition_variable written_;
+    std::uint64_t blocks_written_ = 0;
+    std::exception_ptr error_;
+};
+
+}  // namespace
+
+void stream_blocks(const Mover& mover, const InputFile& input, const std::string& output,
+                   const BlockReader& read) {
+    const std::uint64_t helper_count = getenv("X_T") ? atoi(getenv("X_T")) : 2;
+    OutputFile file(output);
+    if (getenv("X_F")) file.reserve(input.size());
+    Stream stream(mover, input, file, read);
+    {
+        std::vector<std::jthread> helpers(std::min(helper_count, input.size() / block_bytes));
+        for (std::jthread& helper : helpers) helper = std::jthread([&] { stream.work(); });
+        stream.work();
+    }
+    stream.rethrow();
+    file.commit();
+}
+
+void fill_block(const InputFile& input, Block& block, std::uint64_t size) {
+    block.bytes.resize(std::min(size, input.size() - block.offset));
+    input.read_at(block.offset, block.bytes);
+}
+
+bool is_padding(std::string_view bytes) {
+    using namespace std::string_view_literals;
+    return bytes.find_first_not_of(" \t\r\n\0\x1a"sv) == std::string_view::npos;
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,154 @@
+#include "io/mover.hpp"
+
+#include <clave/geometry.hpp>
+
+#include "core/fail.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <utility>
+
+namespace clave::detail {
+namespace {
+
+/// The double that a float's shortest digits stand for, which prints as those digits again.
+double as_printed(float value) {
+    const std::string digits = Number(value).to_string();
+    double result = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), result);
+    return result;
+}
+
+void require_float_digits(const Device& device, const std::vector<double>& coordinates) {
+    for (const double value : coordinates) {
+        if (std::isfinite(value) && as_printed(static_cast<float>(value)) != value) {
+            fail(
+                "transform: {} cannot compute in float64, and float32 would lose digits of the coordinate "
+                "{}; use another device",
+                device.info().name, value);
+        }
+    }
+}
+
+/// The cofactor of an item within the whole matrix.
+double cofactor(const Mat4d& m, int row, int column) {
+    const auto at = [&](int r, int c) { return m(r + (r >= row ? 1 : 0), c + (c >= column ? 1 : 0)); };
+    double minor = 0;
+    for (int c = 0; c < 3; ++c) {
+        minor +=
+            at(0, c) * (at(1, (c + 1) % 3) * at(2, (c + 2) % 3) - at(1, (c + 2) % 3) * at(2, (c + 1) % 3));
+    }
+    return (row + column) % 2 == 0 ? minor : -minor;
+}
+
+double determinant(const Mat4d& m) {
+    double sum = 0;
+    for (int column = 0; column < 4; ++column) sum += m(3, column) * cofactor(m, 3, column);
+    return sum;
+}
+
+/// Normals take the inverse transpose. The cofactors are that times the determinant, and exist even for a
+/// matrix that flattens the mesh.
+Mat4d normal_matrix(const Mat4d& matrix) {
+    const double sign = (determinant(matrix) < 0) != (matrix(3, 3) < 0) ? -1 : 1;
+    Mat4d turn;
+    double largest = 0;
+    for (int i = 0; i < 9; ++i) largest = std::max(largest, std::abs(cofactor(matrix, i / 3, i % 3)));
+    if (largest == 0) return turn;
+    for (int i = 0; i < 9; ++i) turn(i / 3, i % 3) = sign * cofactor(matrix, i / 3, i % 3) / largest;
+    return turn;
+}
+
+/// A full exponent carries into the sign bit. Unlike a comparison of floats, this loop is vectorised.
+bool all_finite(std::span<const double> values) {
+    constexpr std::uint64_t exponent_one = std::uint64_t{1} << 52;
+    std::uint64_t carries = 0;
+    for (const double value : values) {
+        carries |= (std::bit_cast<std::uint64_t>(value) & (0x7ff * exponent_one)) + exponent_one;
+    }
+    return carries >> 63 == 0;
+}
+
+double length(const double* v) {
+    const double square = v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
+    return std::isnormal(square) ? std::sqrt(square) : std::hypot(v[0], v[1], v[2]);
+}
+
+}  // namespace
+
+Mover::Mover(Device device, const Mat4d& matrix)
+    : device_(std::move(device)),
+      matrix_(matrix),
+      turn_(normal_matrix(matrix)),
+      mirrors_(determinant(matrix) < 0),
+      has_perspective_(matrix(3, 0) != 0 || matrix(3, 1) != 0 || matrix(3, 2) != 0) {
+    for (int i = 0; i < 16; ++i) {
+        const double item = matrix(i / 4, i % 4);
+        if (!std::isfinite(item)) fail("transform: the matrix holds {}", Number(item));
+    }
+}
+
+void Mover::multiply(const Mat4d& matrix, Batch& batch) const {
+    batch.after.resize(4 * batch.size());
+    if (batch.before.empty()) return;
+    if (device_.info().has_double) {
+        transform_vertices(device_, matrix, batch.before, batch.after);
+        if (matrix(3, 3) == 1 && !has_perspective_) return;
+        for (std::size_t i = 0; i < batch.after.size(); i += 4) {
+            for (std::size_t k = i; k < i + 3; ++k) batch.after[k] /= batch.after[i + 3];
+        }
+        return;
+    }
+    const std::vector<float> xyz(batch.before.begin(), batch.before.end());
+    std::vector<float> xyzw(batch.after.size());
+    transform_vertices(device_, matrix, xyz, xyzw);
+    for (std::size_t i = 0; i < xyzw.size(); ++i) {
+        const float value = i % 4 == 3 ? xyzw[i] : xyzw[i] / xyzw[i | 3];
+        batch.after[i] = batch.is_float32 ? value : as_printed(value);
+    }
+}
+
+void Mover::move_points(Batch& batch, const std::function<std::string(std::size_t)>& name) const {
+    if (!device_.info().has_double && !batch.is_float32) require_float_digits(device_, batch.before);
+    multiply(matrix_, batch);
+    if (all_finite(batch.after)) return;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+        double* const after = &batch.after[4 * i];
+        if (all_finite({after, 3})) continue;
+        if (all_finite({&batch.before[3 * i], 3})) {
+            fail("transform: the matrix sends {} to infinity{}", name(i),
+                 after[3] == 0 ? ", since its w becomes 0" : "");
+        }
+        std::fill_n(after, 3, std::numeric_limits<double>::quiet_NaN());
+    }
+}
+
+void Mover::turn_normals(Batch& batch) const {
+    const auto has_direction = [](double value) { return value != 0 && std::isfinite(value); };
+    if (has_perspective_ && std::any_of(batch.before.begin(), batch.before.end(), has_direction)) {
+        fail(
+            "transform: the mesh has normals, which cannot follow a matrix whose last row is not 0 0 0 w; "
+            "a translation belongs in the last column");
+    }
+    multiply(turn_, batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+        const double* const before = &batch.before[3 * i];
+        double* const after = &batch.after[4 * i];
+        const double scale = length(before) / length(after);
+        if (!std::isfinite(scale)) {
+            std::copy_n(before, 3, after);
+        } else if (std::abs(scale - 1) >= 1e-15) {  // rounding in the lengths must not spoil exact digits
+            for (int k = 0; k < 3; ++k) after[k] *= scale;
+        }
+    }
+}
+
+void refuse_to_store(const std::string& place, double value, ScalarType type) {
+    fail<FileError>(
+        "{}: a coordinate becomes {}, which the file's {} cannot hold; save it with {} coordinates", place,
+        Number(value), DType(type), DType(type).is_float() ? "float64" : "floating-point");
+}
+
+}  // namespace clave::detail

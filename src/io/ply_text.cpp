@@ -1,0 +1,153 @@
+// The records of an ASCII PLY file. Each is one line, which may hold more numbers than the header declares,
+// as MeshLab's do.
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "io/block_stream.hpp"
+#include "io/ply.hpp"
+#include "io/text_editor.hpp"
+
+namespace clave::detail {
+namespace {
+
+class TextReader {
+public:
+    TextReader(TextEditor& editor, std::size_t header_size)
+        : editor_(editor), rest_(editor.text().substr(header_size)) {}
+
+    void read_element(const PlyPlan& plan) {
+        for (std::uint64_t i = 0; i < plan.element.count; ++i) {
+            if (!read_line()) {
+                fail<FileError>("{}: the file is truncated: it ends after {} of the {} '{}' in its header",
+                                editor_.place_of(rest_), i, plan.element.count, plan.element.name);
+            }
+            find_properties(plan.element);
+            move_triples(plan);
+            if (plan.corners) reverse_face(plan);
+            if (plan.strips) reverse_strips(plan);
+            editor_.end_record();
+        }
+    }
+
+    void require_end() {
+        if (!read_line()) return;
+        fail<FileError>("{}: the file has more rows than its header declares", editor_.place_of(words_[0]));
+    }
+
+private:
+    /// The words of one property, without a list's length.
+    struct Extent {
+        std::size_t first;
+        std::size_t length;
+    };
+
+    bool read_line() {
+        words_.clear();
+        while (words_.empty() && !rest_.empty()) {
+            std::string_view line = take_line(rest_);
+            while (!line.empty() && is_padding(line.substr(line.size() - 1))) line.remove_suffix(1);
+            append_words(line, words_);
+            if (!words_.empty() && (words_[0] == "comment" || words_[0].starts_with('#'))) words_.clear();
+        }
+        return !words_.empty();
+    }
+
+    double take_number(const PlyElement& element, const PlyProperty& property) {
+        if (values_.size() == words_.size()) {
+            fail<FileError>("{}: {}this '{}' has {} numbers, and ends before its '{}' does",
+                            editor_.place_of(words_[0]), rest_.empty() ? "the file is truncated: " : "",
+                            element.name, words_.size(), property.name);
+        }
+        const std::string_view word = words_[values_.size()];
+        const std::optional<double> value = parse_number(word);
+        if (!value) {
+            fail<FileError>("{}: '{}' of '{}' is '{}', not a number{}", editor_.place_of(word), property.name,
+                            element.name, excerpt(word),
+                            word.find(',') != std::string_view::npos
+                                ? "; PLY takes decimal points, and spaces between numbers"
+                                : "");
+        }
+        return values_.emplace_back(*value);
+    }
+
+    void find_properties(const PlyElement& element) {
+        values_.clear();
+        extents_.clear();
+        for (const PlyProperty& property : element.properties) {
+            const double length = property.length_type ? take_number(element, property) : 1;
+            if (length < 0 || length != std::floor(length)) {
+                fail<FileError>("{}: the list '{}' of '{}' has a length of {}", editor_.place_of(words_[0]),
+                                property.name, element.name, Number(length));
+            }
+            Extent& extent = extents_.emplace_back(Extent{values_.size(), 0});
+            for (; static_cast<double>(extent.length) < length; ++extent.length)
+                take_number(element, property);
+        }
+    }
+
+    Coordinate coordinate(const PlyPlan& plan, std::size_t property, std::size_t item = 0) const {
+        const std::size_t at = extents_[property].first + item;
+        return {words_[at], values_[at], plan.element.properties[property].type};
+    }
+
+    std::size_t items_per_corner(const PlyPlan& plan, std::size_t property) const {
+        if (!plan.corners || !plan.element.properties[property].length_type) return 0;
+        return plan.items_per_corner(property, extents_[property].length, extents_[*plan.corners].length);
+    }
+
+    void move_triples(const PlyPlan& plan) {
+        for (const auto& [quantity, axes] : plan.triples) {
+            editor_.move(quantity,
+                         {coordinate(plan, axes[0]), coordinate(plan, axes[1]), coordinate(plan, axes[2])});
+        }
+        for (const std::size_t list : plan.normal_lists) {
+            const std::size_t count = plan.normal_count(list, extents_[list].length);
+            const bool follows_corners = items_per_corner(plan, list) == 3;
+            for (std::size_t i = 0; i < count; ++i) {
+                const std::size_t from = follows_corners ? mirrored_corner(i, count) : i;
+                Coordinates normal;
+                for (std::size_t axis = 0; axis < 3; ++axis) {
+                    normal[axis] = coordinate(plan, list, 3 * from + axis);
+                    normal[axis].place = coordinate(plan, list, 3 * i + axis).word;
+                }
+                editor_.move(Quantity::normal, normal);
+            }
+        }
+    }
+
+    void reverse_face(const PlyPlan& plan) {
+        for (std::size_t i = 0; i < extents_.size(); ++i) {
+            const std::size_t each = items_per_corner(plan, i);
+            if (each == 0 || std::count(plan.normal_lists.begin(), plan.normal_lists.end(), i) != 0) continue;
+            editor_.reverse_corners(std::span(words_).subspan(extents_[i].first, extents_[i].length), each);
+        }
+    }
+
+    void reverse_strips(const PlyPlan& plan) {
+        const auto [first, length] = extents_[*plan.strips];
+        const std::vector<std::size_t> order = reversed_strips(std::span(values_).subspan(first, length));
+        plan.require_strips_fit(order.size());
+        std::string list = std::to_string(order.size());
+        for (const std::size_t i : order) list.append(" ").append(words_[first + i]);
+        editor_.replace_with_new({words_[first - 1].begin(), words_[first + length - 1].end()}, list);
+    }
+
+    TextEditor& editor_;
+    std::string_view rest_;
+    Words words_;
+    std::vector<double> values_;
+    std::vector<Extent> extents_;
+};
+
+}  // namespace
+
+void transform_ply_text(const Mover& mover, InputFile& input, const PlyHeader& header,
+                        std::span<const PlyPlan> plans, const std::string& output) {
+    TextEditor editor(mover, input, output);
+    TextReader reader(editor, header.size);
+    for (const PlyPlan& plan : plans) reader.read_element(plan);
+    reader.require_end();
+    editor.commit();
+}
+
+}  // namespace clave::detail
