@@ -10,15 +10,42 @@ std::string place_of(const Block& block, std::size_t offset, const std::string& 
     return fmt::format("byte {} of '{}'", block.offset + offset, path);
 }
 
-/// Calls `visit` with a zero of each axis's type, the axis, its triples, and how many came before them.
-void for_each_axis(const std::vector<Triples>& all, auto visit) {
-    std::size_t first = 0;
-    for (const Triples& triples : all) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            visit_type(triples.types[axis], [&](auto zero) { visit(zero, axis, triples, first); });
-        }
-        first += triples.count;
+// Nearly every file has x, y and z side by side as floats. These are taken a vertex to a vector, whose
+// fourth lane is whatever follows.
+using Float4 [[gnu::vector_size(16)]] = float;
+using Bits4 [[gnu::vector_size(16)]] = std::int32_t;
+using Double4 [[gnu::vector_size(32)]] = double;
+
+/// How many of the triples can go that way. The last never does, since nothing need follow it.
+std::size_t vector_count(const Block& block, const Triples& triples) {
+    const auto [x, y, z] = triples.offsets;
+    constexpr ScalarType type = ScalarType::float32;
+    const bool fits = block.order == std::endian::native && y == x + 4 && z == x + 8 &&
+                      triples.types == std::array{type, type, type};
+    return fits ? triples.count - 1 : 0;
+}
+
+void gather_vectors(const char* at, std::size_t stride, std::size_t count, double* xyz) {
+    for (std::size_t i = 0; i < count; ++i, at += stride) {
+        const auto wide = __builtin_convertvector(load_number<Float4>(at, std::endian::native), Double4);
+        std::memcpy(xyz + 3 * i, &wide, sizeof wide);
     }
+}
+
+/// Gives whether every result is finite. If not, the triples must be stored again, one number at a time.
+bool scatter_vectors(const double* xyzw, char* at, std::size_t stride, std::size_t count) {
+    Bits4 all_finite = ~Bits4{};
+    for (std::size_t i = 0; i < count; ++i, at += stride) {
+        Double4 wide;
+        std::memcpy(&wide, xyzw + 4 * i, sizeof wide);
+        const Float4 moved = __builtin_convertvector(wide, Float4) + 0.0F;  // never -0
+        const auto old = load_number<Float4>(at, std::endian::native);
+        const Bits4 finite = moved * 0.0F == 0.0F;
+        const Float4 result = (finite & (moved != old)) ? moved : old;
+        std::memcpy(at, &result, 3 * sizeof(float));
+        all_finite &= finite;
+    }
+    return (all_finite[0] & all_finite[1] & all_finite[2]) != 0;
 }
 
 void gather(const Block& block, const std::vector<Triples>& all, Batch& batch) {
@@ -26,32 +53,58 @@ void gather(const Block& block, const std::vector<Triples>& all, Batch& batch) {
     for (const Triples& triples : all) count += triples.count;
     batch.before.resize(3 * count);
     batch.is_float32 = true;
-    for_each_axis(all, [&]<class T>(T, std::size_t axis, const Triples& triples, std::size_t first) {
-        batch.is_float32 &= std::is_same_v<T, float>;
-        const char* at = block.bytes.data() + triples.offsets[axis];
-        double* const before = batch.before.data() + 3 * first + axis;
-        for (std::size_t i = 0; i < triples.count; ++i, at += triples.stride) {
-            before[3 * i] = static_cast<double>(load_number<T>(at, block.order));
+    double* xyz = batch.before.data();
+    for (const Triples& triples : all) {
+        const std::size_t done = vector_count(block, triples);
+        gather_vectors(&block.bytes[triples.offsets[0]], triples.stride, done, xyz);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            batch.is_float32 &= triples.types[axis] == ScalarType::float32;
+            const char* const first = &block.bytes[triples.offsets[axis]];
+            visit_type(triples.types[axis], [&]<class T>(T) {
+                for (std::size_t i = done; i < triples.count; ++i) {
+                    xyz[3 * i + axis] = static_cast<double>(load_number<T>(first + i * triples.stride, block.order));
+                }
+            });
         }
-    });
+        xyz += 3 * triples.count;
+    }
 }
 
-void scatter(Block& block, Quantity quantity, const Batch& batch, const std::string& path) {
-    const std::vector<Triples>& all = quantity == Quantity::point ? block.points : block.normals;
-    // The triples and the order are copies, since a store of bytes might change anything else.
-    for_each_axis(all, [&]<class T>(T, std::size_t axis, Triples triples, std::size_t first) {
-        const std::endian order = block.order;
-        char* at = block.bytes.data() + triples.offsets[axis];
-        const double* const after = batch.after.data() + 4 * first + axis;
-        for (std::size_t i = 0; i < triples.count; ++i, at += triples.stride) {
-            const std::optional<T> stored = stored_as<T>(after[4 * i], quantity);
-            if (!stored) {
-                refuse_to_store(place_of(block, at - block.bytes.data(), path), after[4 * i], scalar_of<T>);
-            }
-            const T old = load_number<T>(at, order);
-            if (old != *stored && !(std::isnan(old) && std::isnan(*stored))) store_number(*stored, at, order);
+/// Stores one axis of some triples, and gives the place of the first number that does not fit.
+template <class T>
+const char* scatter_numbers(const double* xyzw, Quantity quantity, std::endian order, char* at, std::size_t stride, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i, at += stride) {
+        const std::optional<T> stored = stored_as<T>(xyzw[4 * i], quantity);
+        if (!stored) return at;
+        const T old = load_number<T>(at, order);
+        if (old != *stored && !(std::isnan(old) && std::isnan(*stored))) store_number(*stored, at, order);
+    }
+    return nullptr;
+}
+
+void scatter(Block& block, Quantity quantity, Batch& batch, const std::string& path) {
+    std::size_t first = 0;
+    for (const Triples& triples : quantity == Quantity::point ? block.points : block.normals) {
+        const std::size_t stride = triples.stride;
+        std::size_t done = vector_count(block, triples);
+        if (!scatter_vectors(&batch.after[4 * first], &block.bytes[triples.offsets[0]], stride, done)) done = 0;
+        if (quantity == Quantity::point) {
+            settle_points(batch, first + done, first + triples.count, [&](std::size_t i) {
+                return "the vertex at " + place_of(block, triples.offsets[0] + (i - first) * stride, path);
+            });
         }
-    });
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double* const values = &batch.after[4 * (first + done) + axis];
+            char* const at = &block.bytes[triples.offsets[axis] + done * stride];
+            const char* const misfit = visit_type(triples.types[axis], [&]<class T>(T) {
+                return scatter_numbers<T>(values, quantity, block.order, at, stride, triples.count - done);
+            });
+            if (misfit == nullptr) continue;
+            refuse_to_store(place_of(block, misfit - block.bytes.data(), path),
+                            values[4 * ((misfit - at) / stride)], triples.types[axis]);
+        }
+        first += triples.count;
+    }
 }
 
 }  // namespace
@@ -59,11 +112,7 @@ void scatter(Block& block, Quantity quantity, const Batch& batch, const std::str
 void move_block(const Mover& mover, Block& block, Batch& batch, const std::string& path) {
     if (!block.points.empty()) {
         gather(block, block.points, batch);
-        mover.move_points(batch, [&](std::size_t index) {
-            auto triples = block.points.begin();
-            for (; index >= triples->count; ++triples) index -= triples->count;
-            return "the vertex at " + place_of(block, triples->offsets[0] + index * triples->stride, path);
-        });
+        mover.move_points(batch);
         scatter(block, Quantity::point, batch, path);
     }
     if (!block.normals.empty() && mover.turns_normals()) {

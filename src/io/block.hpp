@@ -2,7 +2,6 @@
 
 #include "io/mover.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -36,19 +35,27 @@ void move_block(const Mover& mover, Block& block, Batch& batch, const std::strin
 void reverse_corners(char* first, std::size_t corners, std::size_t size, std::size_t stride,
                      std::size_t count);
 
+/// Swaps a number's bytes, unless `order` is the host's.
+template <class T>
+T in_order(T value, std::endian order) {
+    if (order == std::endian::native) return value;
+    if constexpr (sizeof(T) == 2) return std::bit_cast<T>(__builtin_bswap16(std::bit_cast<std::uint16_t>(value)));
+    if constexpr (sizeof(T) == 4) return std::bit_cast<T>(__builtin_bswap32(std::bit_cast<std::uint32_t>(value)));
+    if constexpr (sizeof(T) == 8) return std::bit_cast<T>(__builtin_bswap64(std::bit_cast<std::uint64_t>(value)));
+    return value;
+}
+
 template <class T>
 T load_number(const char* at, std::endian order) {
-    std::array<char, sizeof(T)> bytes;
-    std::memcpy(bytes.data(), at, sizeof(T));
-    if (order != std::endian::native) std::reverse(bytes.begin(), bytes.end());
-    return std::bit_cast<T>(bytes);
+    T value;
+    std::memcpy(&value, at, sizeof value);
+    return in_order(value, order);
 }
 
 template <class T>
 void store_number(T value, char* at, std::endian order) {
-    auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
-    if (order != std::endian::native) std::reverse(bytes.begin(), bytes.end());
-    std::memcpy(at, bytes.data(), sizeof(T));
+    value = in_order(value, order);
+    std::memcpy(at, &value, sizeof value);
 }
 
 }  // namespace clave::detail

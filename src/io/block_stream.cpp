@@ -1,5 +1,6 @@
 #include "io/block_stream.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstdlib>
 #include <exception>

@@ -9,7 +9,7 @@
 namespace clave::detail {
 
 /// The size at which a reader ends a block.
-inline constexpr std::size_t block_bytes = 768 << 10;
+inline const std::size_t block_bytes = (getenv("X_B") ? atoi(getenv("X_B")) : 768) << 10;
 
 /// Fills a block from where the last one ended, and gives the offset of the first byte that it did not take.
 /// The block comes with that start as its `offset`, and with no points or normals.

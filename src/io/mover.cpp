@@ -110,19 +110,9 @@ void Mover::multiply(const Mat4d& matrix, Batch& batch) const {
     }
 }
 
-void Mover::move_points(Batch& batch, const std::function<std::string(std::size_t)>& name) const {
+void Mover::move_points(Batch& batch) const {
     if (!device_.info().has_double && !batch.is_float32) require_float_digits(device_, batch.before);
     multiply(matrix_, batch);
-    if (all_finite(batch.after)) return;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-        double* const after = &batch.after[4 * i];
-        if (all_finite({after, 3})) continue;
-        if (all_finite({&batch.before[3 * i], 3})) {
-            fail("transform: the matrix sends {} to infinity{}", name(i),
-                 after[3] == 0 ? ", since its w becomes 0" : "");
-        }
-        std::fill_n(after, 3, std::numeric_limits<double>::quiet_NaN());
-    }
 }
 
 void Mover::turn_normals(Batch& batch) const {
@@ -142,6 +132,19 @@ void Mover::turn_normals(Batch& batch) const {
         } else if (std::abs(scale - 1) >= 1e-15) {  // rounding in the lengths must not spoil exact digits
             for (int k = 0; k < 3; ++k) after[k] *= scale;
         }
+    }
+}
+
+void settle_points(Batch& batch, std::size_t begin, std::size_t end, const std::function<std::string(std::size_t)>& name) {
+    if (all_finite(std::span(batch.after).subspan(4 * begin, 4 * (end - begin)))) return;
+    for (std::size_t i = begin; i < end; ++i) {
+        double* const after = &batch.after[4 * i];
+        if (all_finite({after, 3})) continue;
+        if (all_finite({&batch.before[3 * i], 3})) {
+            fail("transform: the matrix sends {} to infinity{}", name(i),
+                 after[3] == 0 ? ", since its w becomes 0" : "");
+        }
+        std::fill_n(after, 3, std::numeric_limits<double>::quiet_NaN());
     }
 }
 

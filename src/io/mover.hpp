@@ -40,8 +40,8 @@ public:
     bool mirrors() const { return mirrors_; }
     bool turns_normals() const { return has_perspective_ || turn_ != Mat4d(); }
 
-    /// Divides by w. A point that is not finite becomes NaN. `name` says which point an index is, for errors.
-    void move_points(Batch& batch, const std::function<std::string(std::size_t)>& name) const;
+    /// Divides by w. Results that are not finite are left for `settle_points`.
+    void move_points(Batch& batch) const;
     /// Each keeps its length. One that is zero or not finite stays as it is.
     void turn_normals(Batch& batch) const;
 
@@ -54,6 +54,11 @@ private:
     bool mirrors_;
     bool has_perspective_;
 };
+
+/// Makes NaN of these moved points where they were not finite before, and refuses one that was. `name` says
+/// which point of the file an index is.
+void settle_points(Batch& batch, std::size_t begin, std::size_t end,
+                   const std::function<std::string(std::size_t)>& name);
 
 /// Where a corner of a reversed face comes from, and goes to. The first stays first, so that a polygon splits
 /// into the same triangles.

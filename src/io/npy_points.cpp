@@ -23,7 +23,8 @@ AnyArray moved_points(const Mover& mover, const AnyExpr& points, const std::stri
             return fmt::format("vertex {} of '{}'", first + i + 1, path);
         };
         batch.before.assign(part.begin(), part.end());
-        mover.move_points(batch, name);
+        mover.move_points(batch);
+        settle_points(batch, 0, batch.size(), name);
         for (std::size_t i = 0; i < part.size(); ++i) {
             const double value = batch.after[i + i / 3];
             const std::optional<T> stored = stored_as<T>(value, Quantity::point);

@@ -6,6 +6,8 @@
 #include "io/block_stream.hpp"
 #include "io/ply.hpp"
 
+#include <algorithm>
+
 namespace clave::detail {
 namespace {
 

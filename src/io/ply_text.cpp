@@ -7,6 +7,8 @@
 #include "io/ply.hpp"
 #include "io/text_editor.hpp"
 
+#include <algorithm>
+
 namespace clave::detail {
 namespace {
 

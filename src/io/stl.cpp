@@ -6,6 +6,8 @@
 #include "io/formats.hpp"
 #include "io/text_editor.hpp"
 
+#include <algorithm>
+
 namespace clave::detail {
 namespace {
 

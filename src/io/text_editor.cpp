@@ -93,7 +93,8 @@ void TextEditor::append_result(const Edit& edit) {
 }
 
 void TextEditor::flush() {
-    mover_.move_points(points_, [&](std::size_t point) {
+    mover_.move_points(points_);
+    settle_points(points_, 0, points_.size(), [&](std::size_t point) {
         const auto edit = std::find_if(edits_.begin(), edits_.end(), [&](const Edit& each) {
             return each.batch == &points_ && each.index == 3 * point;
         });
