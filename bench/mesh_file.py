@@ -3,7 +3,7 @@
     python3 bench/mesh_file.py build/release/bin/clave
 
 Each row is the median of several runs that alternate with `cp`, with the input and the compiled kernels in
-their caches. The files go in the folder for temporary files, or in --folder.
+their caches. The files go in the folder for temporary files, or in --folder. It needs NumPy and GNU time.
 """
 
 import argparse
@@ -14,8 +14,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-import numpy.typing as npt
+import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
 STEPS = ["--rotate", "z,30", "--translate", "1,2,3"]
 SINE, COSINE = np.sin(np.radians(30)), np.cos(np.radians(30))
@@ -31,7 +30,7 @@ def header(vertices: int, faces: int) -> bytes:
     return "\n".join(lines).encode()
 
 
-def points(vertices: int) -> Iterator[npt.NDArray[np.float32]]:
+def points(vertices: int) -> Iterator[np.ndarray]:
     """Yield the same random points on every call."""
     random = np.random.default_rng(1)
     for first in range(0, vertices, PIECE):

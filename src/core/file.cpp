@@ -30,6 +30,7 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
 }
 
 void InputFile::read(std::span<std::byte> bytes) {
+    if (bytes.size() > remaining()) fail<FileError>("cannot read '{}': the file is truncated", path_);
     read_at(position_, {reinterpret_cast<char*>(bytes.data()), bytes.size()});
     position_ += bytes.size();
 }
@@ -42,9 +43,8 @@ std::string InputFile::read(std::size_t count) {
 
 void InputFile::read_at(std::uint64_t offset, std::span<char> bytes) const {
     while (!bytes.empty()) {
-        const ssize_t count = offset + bytes.size() > size_ ? 0
-                                                            : pread(fileno(file_.get()), bytes.data(),
-                                                                    bytes.size(), static_cast<off_t>(offset));
+        const ssize_t count =
+            pread(fileno(file_.get()), bytes.data(), bytes.size(), static_cast<off_t>(offset));
         if (count <= 0) {
             fail<FileError>("cannot read '{}': {}", path_,
                             count < 0 ? std::generic_category().message(errno) : "the file is truncated");
@@ -87,10 +87,10 @@ void OutputFile::write(std::string_view bytes) {
     if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
         fail_with_errno();
     }
-    // The disk starts early on what `commit` will wait for. That also reports any failure.
+    // The disk starts early on what `commit` will wait for. This is a hint, and `commit` reports any failure.
     constexpr std::uint64_t send_from_bytes = 8 << 20;
     unsent_ += bytes.size();
-    if (replaces_ && unsent_ >= send_from_bytes && !getenv("X_NOEARLY")) {
+    if (replaces_ && unsent_ >= send_from_bytes) {
         sync_file_range(fileno(file_.get()), 0, 0, SYNC_FILE_RANGE_WRITE);
         unsent_ = 0;
     }
@@ -102,8 +102,7 @@ void OutputFile::reserve(std::uint64_t size) {
 
 void OutputFile::commit() {
     // A power cut must not leave the older file gone and this one unwritten. A new name has nothing to lose.
-    if (std::fflush(file_.get()) != 0 ||
-        ((replaces_ || getenv("X_SYNC")) && fsync(fileno(file_.get())) != 0) ||
+    if (std::fflush(file_.get()) != 0 || (replaces_ && fsync(fileno(file_.get())) != 0) ||
         std::fclose(file_.release()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
         fail_with_errno();
     }
@@ -115,5 +114,10 @@ void OutputFile::fail_with_errno() const {
 }
 
 std::string extension_of(const std::string& path) { return lower_case(fs::path(path).extension().string()); }
+
+bool is_padding(std::string_view bytes) {
+    using namespace std::string_view_literals;
+    return bytes.find_first_not_of(" \t\r\n\0\x1a"sv) == std::string_view::npos;
+}
 
 }  // namespace clave::detail

@@ -44,8 +44,10 @@ public:
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
 
+    /// A hint of the final size, which makes large writes cheaper.
     void reserve(std::uint64_t size);
     void write(std::string_view bytes);
+    /// Waits for the disk only where it replaces a file.
     void commit();
 
     /// Whether a file of this name is one that was being written.
@@ -66,5 +68,8 @@ private:
 
 /// In lower case, with its dot.
 std::string extension_of(const std::string& path);
+
+/// Whether the bytes are only what tools pad a file with: blanks, zeros and Ctrl-Z.
+bool is_padding(std::string_view bytes);
 
 }  // namespace clave::detail

@@ -62,7 +62,8 @@ void gather(const Block& block, const std::vector<Triples>& all, Batch& batch) {
             const char* const first = &block.bytes[triples.offsets[axis]];
             visit_type(triples.types[axis], [&]<class T>(T) {
                 for (std::size_t i = done; i < triples.count; ++i) {
-                    xyz[3 * i + axis] = static_cast<double>(load_number<T>(first + i * triples.stride, block.order));
+                    xyz[3 * i + axis] =
+                        static_cast<double>(load_number<T>(first + i * triples.stride, block.order));
                 }
             });
         }
@@ -72,7 +73,8 @@ void gather(const Block& block, const std::vector<Triples>& all, Batch& batch) {
 
 /// Stores one axis of some triples, and gives the place of the first number that does not fit.
 template <class T>
-const char* scatter_numbers(const double* xyzw, Quantity quantity, std::endian order, char* at, std::size_t stride, std::size_t count) {
+const char* scatter_numbers(const double* xyzw, Quantity quantity, std::endian order, char* at,
+                            std::size_t stride, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i, at += stride) {
         const std::optional<T> stored = stored_as<T>(xyzw[4 * i], quantity);
         if (!stored) return at;
@@ -87,7 +89,8 @@ void scatter(Block& block, Quantity quantity, Batch& batch, const std::string& p
     for (const Triples& triples : quantity == Quantity::point ? block.points : block.normals) {
         const std::size_t stride = triples.stride;
         std::size_t done = vector_count(block, triples);
-        if (!scatter_vectors(&batch.after[4 * first], &block.bytes[triples.offsets[0]], stride, done)) done = 0;
+        if (!scatter_vectors(&batch.after[4 * first], &block.bytes[triples.offsets[0]], stride, done))
+            done = 0;
         if (quantity == Quantity::point) {
             settle_points(batch, first + done, first + triples.count, [&](std::size_t i) {
                 return "the vertex at " + place_of(block, triples.offsets[0] + (i - first) * stride, path);

@@ -39,9 +39,12 @@ void reverse_corners(char* first, std::size_t corners, std::size_t size, std::si
 template <class T>
 T in_order(T value, std::endian order) {
     if (order == std::endian::native) return value;
-    if constexpr (sizeof(T) == 2) return std::bit_cast<T>(__builtin_bswap16(std::bit_cast<std::uint16_t>(value)));
-    if constexpr (sizeof(T) == 4) return std::bit_cast<T>(__builtin_bswap32(std::bit_cast<std::uint32_t>(value)));
-    if constexpr (sizeof(T) == 8) return std::bit_cast<T>(__builtin_bswap64(std::bit_cast<std::uint64_t>(value)));
+    if constexpr (sizeof(T) == 2)
+        return std::bit_cast<T>(__builtin_bswap16(std::bit_cast<std::uint16_t>(value)));
+    if constexpr (sizeof(T) == 4)
+        return std::bit_cast<T>(__builtin_bswap32(std::bit_cast<std::uint32_t>(value)));
+    if constexpr (sizeof(T) == 8)
+        return std::bit_cast<T>(__builtin_bswap64(std::bit_cast<std::uint64_t>(value)));
     return value;
 }
 

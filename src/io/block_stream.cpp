@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <thread>
@@ -12,9 +11,9 @@ namespace clave::detail {
 namespace {
 
 /// Each thread takes a block all the way, so that its bytes stay in one core's cache.
-class Stream {
+class BlockStream {
 public:
-    Stream(const Mover& mover, const InputFile& input, OutputFile& output, const BlockReader& read)
+    BlockStream(const Mover& mover, const InputFile& input, OutputFile& output, const BlockReader& read)
         : mover_(mover), input_(input), output_(output), read_(read) {}
 
     void work() {
@@ -80,10 +79,11 @@ private:
 
 void stream_blocks(const Mover& mover, const InputFile& input, const std::string& output,
                    const BlockReader& read) {
-    const std::uint64_t helper_count = getenv("X_T") ? atoi(getenv("X_T")) : 2;
+    // Reads take turns, as do writes, so only a few threads find work.
+    const std::uint64_t helper_count = std::clamp(std::thread::hardware_concurrency(), 1U, 4U) - 1;
     OutputFile file(output);
-    if (getenv("X_F")) file.reserve(input.size());
-    Stream stream(mover, input, file, read);
+    file.reserve(input.size());
+    BlockStream stream(mover, input, file, read);
     {
         std::vector<std::jthread> helpers(std::min(helper_count, input.size() / block_bytes));
         for (std::jthread& helper : helpers) helper = std::jthread([&] { stream.work(); });
@@ -96,11 +96,6 @@ void stream_blocks(const Mover& mover, const InputFile& input, const std::string
 void fill_block(const InputFile& input, Block& block, std::uint64_t size) {
     block.bytes.resize(std::min(size, input.size() - block.offset));
     input.read_at(block.offset, block.bytes);
-}
-
-bool is_padding(std::string_view bytes) {
-    using namespace std::string_view_literals;
-    return bytes.find_first_not_of(" \t\r\n\0\x1a"sv) == std::string_view::npos;
 }
 
 }  // namespace clave::detail

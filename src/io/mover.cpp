@@ -21,7 +21,7 @@ double as_printed(float value) {
     return result;
 }
 
-void require_float_digits(const Device& device, const std::vector<double>& coordinates) {
+void require_float_digits(const Device& device, std::span<const double> coordinates) {
     for (const double value : coordinates) {
         if (std::isfinite(value) && as_printed(static_cast<float>(value)) != value) {
             fail(
@@ -94,7 +94,7 @@ void Mover::multiply(const Mat4d& matrix, Batch& batch) const {
     batch.after.resize(4 * batch.size());
     if (batch.before.empty()) return;
     if (device_.info().has_double) {
-        transform_vertices(device_, matrix, batch.before, batch.after);
+        transform_vertices(device_, matrix, std::span<const double>(batch.before), std::span(batch.after));
         if (matrix(3, 3) == 1 && !has_perspective_) return;
         for (std::size_t i = 0; i < batch.after.size(); i += 4) {
             for (std::size_t k = i; k < i + 3; ++k) batch.after[k] /= batch.after[i + 3];
@@ -103,7 +103,7 @@ void Mover::multiply(const Mat4d& matrix, Batch& batch) const {
     }
     const std::vector<float> xyz(batch.before.begin(), batch.before.end());
     std::vector<float> xyzw(batch.after.size());
-    transform_vertices(device_, matrix, xyz, xyzw);
+    transform_vertices(device_, matrix, std::span(xyz), std::span(xyzw));
     for (std::size_t i = 0; i < xyzw.size(); ++i) {
         const float value = i % 4 == 3 ? xyzw[i] : xyzw[i] / xyzw[i | 3];
         batch.after[i] = batch.is_float32 ? value : as_printed(value);
@@ -135,7 +135,8 @@ void Mover::turn_normals(Batch& batch) const {
     }
 }
 
-void settle_points(Batch& batch, std::size_t begin, std::size_t end, const std::function<std::string(std::size_t)>& name) {
+void settle_points(Batch& batch, std::size_t begin, std::size_t end,
+                   const std::function<std::string(std::size_t)>& name) {
     if (all_finite(std::span(batch.after).subspan(4 * begin, 4 * (end - begin)))) return;
     for (std::size_t i = begin; i < end; ++i) {
         double* const after = &batch.after[4 * i];

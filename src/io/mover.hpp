@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
+#include <new>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -18,14 +19,25 @@ namespace clave::detail {
 /// What three numbers of a file stand for.
 enum class Quantity { point, normal };
 
+/// Memory that starts on a page, which a device that shares the host's can take whole and without a copy.
+template <class T>
+struct PageAllocator {
+    using value_type = T;
+    static constexpr std::align_val_t page{4096};
+
+    T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), page)); }
+    void deallocate(T* items, std::size_t /*count*/) { ::operator delete(items, page); }
+    bool operator==(const PageAllocator&) const = default;
+};
+
 /// Points or normals on their way through the device. Reusing a batch reuses its memory.
 struct Batch {
     /// How many to gather before moving them: enough to pay for a launch, few enough to stay in the cache.
     static constexpr std::size_t full = 1 << 16;
 
-    std::vector<double> before;  ///< xyz
-    std::vector<double> after;   ///< xyz and a number to skip
-    bool is_float32 = false;     ///< the file holds no more than that, so any device keeps its precision
+    std::vector<double, PageAllocator<double>> before;  ///< xyz
+    std::vector<double, PageAllocator<double>> after;   ///< xyz and a number to skip
+    bool is_float32 = false;  ///< the file holds no more than that, so any device keeps its precision
 
     std::size_t size() const { return before.size() / 3; }
 };

@@ -43,12 +43,12 @@ bool is_garbled_vertex(std::string_view keyword) {
             (letters == keyword.size() || !is_name_char(keyword[letters]) || is_digit(keyword[letters])));
 }
 
-Coordinates coordinates_in(const Words& words, const std::string& path, std::size_t line) {
+TextVector coordinates_in(const Words& words, const std::string& path, std::size_t line) {
     if (words.size() < 4) {
         fail<FileError>("{}:{}: '{}' needs x, y and z, but has {} of them", path, line, words[0],
                         words.size() - 1);
     }
-    Coordinates coordinates;
+    TextVector coordinates;
     // Numbers after z are a weight or a colour.
     for (std::size_t i = 1; i < words.size(); ++i) {
         const std::optional<double> value = parse_number(words[i]);

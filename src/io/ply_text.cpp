@@ -3,7 +3,6 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "io/block_stream.hpp"
 #include "io/ply.hpp"
 #include "io/text_editor.hpp"
 
@@ -87,7 +86,7 @@ private:
         }
     }
 
-    Coordinate coordinate(const PlyPlan& plan, std::size_t property, std::size_t item = 0) const {
+    TextNumber coordinate(const PlyPlan& plan, std::size_t property, std::size_t item = 0) const {
         const std::size_t at = extents_[property].first + item;
         return {words_[at], values_[at], plan.element.properties[property].type};
     }
@@ -107,7 +106,7 @@ private:
             const bool follows_corners = items_per_corner(plan, list) == 3;
             for (std::size_t i = 0; i < count; ++i) {
                 const std::size_t from = follows_corners ? mirrored_corner(i, count) : i;
-                Coordinates normal;
+                TextVector normal;
                 for (std::size_t axis = 0; axis < 3; ++axis) {
                     normal[axis] = coordinate(plan, list, 3 * from + axis);
                     normal[axis].place = coordinate(plan, list, 3 * i + axis).word;

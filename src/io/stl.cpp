@@ -117,9 +117,9 @@ private:
         advance();
     }
 
-    Coordinates read_vector() {
-        Coordinates vector;
-        for (Coordinate& coordinate : vector) {
+    TextVector read_vector() {
+        TextVector vector;
+        for (TextNumber& coordinate : vector) {
             const std::optional<double> value = parse_number(word_);
             if (!value) refuse("a number");
             coordinate = {word_, *value};
@@ -141,7 +141,7 @@ private:
         expect("endloop");
         expect("endfacet");
         for (std::size_t i = 0; i < corners_.size(); ++i) {
-            Coordinates corner = corners_[mirrors_ ? mirrored_corner(i, corners_.size()) : i];
+            TextVector corner = corners_[mirrors_ ? mirrored_corner(i, corners_.size()) : i];
             for (std::size_t axis = 0; axis < 3; ++axis) corner[axis].place = corners_[i][axis].word;
             editor_.move(Quantity::point, corner);
         }
@@ -152,7 +152,7 @@ private:
     std::string_view rest_;
     std::string_view word_;  ///< empty at the end
     bool mirrors_;
-    std::vector<Coordinates> corners_;
+    std::vector<TextVector> corners_;
 };
 
 /// Binary files may start with "solid" too, but text has no zero bytes, except to pad a name.

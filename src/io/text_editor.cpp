@@ -44,10 +44,10 @@ std::string TextEditor::place_of(std::string_view word) const {
     return fmt::format("{}:{}", path_, line);
 }
 
-void TextEditor::move(Quantity quantity, const Coordinates& coordinates) {
+void TextEditor::move(Quantity quantity, const TextVector& coordinates) {
     if (quantity == Quantity::normal && !mover_.turns_normals()) return;
     Batch& batch = quantity == Quantity::point ? points_ : normals_;
-    for (const Coordinate& each : coordinates) {
+    for (const TextNumber& each : coordinates) {
         edits_.push_back(
             {each.place, each.word, &batch, static_cast<std::uint32_t>(batch.before.size()), each.type});
         batch.before.push_back(each.value);

@@ -22,13 +22,13 @@ void append_words(std::string_view line, Words& words);
 std::optional<double> parse_number(std::string_view word);
 
 /// A number in a text.
-struct Coordinate {
+struct TextNumber {
     std::string_view word;
     double value = 0;
     ScalarType type = ScalarType::float64;  ///< limits the range of the result, but not a float's digits
     std::string_view place = word;          ///< the word that it replaces
 };
-using Coordinates = std::array<Coordinate, 3>;
+using TextVector = std::array<TextNumber, 3>;
 
 /// Copies a text file with some words changed, and every other byte as it was. A format's reader goes through
 /// `text()` once, and names the words of each record in any order. A number that keeps its value keeps its
@@ -41,7 +41,7 @@ public:
     /// `file:line` of a word of the text.
     std::string place_of(std::string_view word) const;
 
-    void move(Quantity quantity, const Coordinates& coordinates);
+    void move(Quantity quantity, const TextVector& coordinates);
     /// `with` is another word of the text.
     void replace(std::string_view word, std::string_view with);
     void replace_with_new(std::string_view word, std::string with);

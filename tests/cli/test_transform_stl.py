@@ -78,7 +78,8 @@ def test_text_as_it_is_found() -> None:
         "\ufeff  SOLID pièce\0\r\ncolor 1 0 0\r\nFACET NORMAL 0.0 0.0 0.0\r\nOUTER LOOP\r\n"
         "VERTEX\t{} 1.0E+00 0\r\nVERTEX {}\r\nVERTEX {}\r\nENDLOOP\r\nENDFACET\r\nENDSOLID pièce\r\n\r\n"
         "solid\nendsolid\nsolid second\n"
-        "facet normal -1.#IND00 nan nan outer loop vertex 0 0 0 vertex {} vertex {} endloop endfacet\nendsolid\x1a"
+        "facet normal -1.#IND00 nan nan outer loop vertex 0 0 0 vertex {} vertex {} endloop endfacet\n"
+        "endsolid\x1a"
     )
     before = form.format("5412345.678", "+1.0 2.50 3", "4 5 6", "0 1 1", "0 2 2")
     after = form.format("-5412345.678", "-4 5 6", "-1 2.50 3", "0 2 2", "0 1 1")
