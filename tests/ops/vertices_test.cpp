@@ -94,7 +94,7 @@ TEST(Vertices, MistakesAreNamed) {
     Array<float> array = zeros<float>(dev(), {3, 4});
     EXPECT_TRUE(refuses([&] { transform_vertices(dev(), Mat4(), xyz, xyzw); }, {"2 vertices", "8", "7"}));
     EXPECT_TRUE(refuses([&] { transform_vertices(dev(), Mat4(), xyzw, xyz); }, {"7 numbers"}));
-    EXPECT_TRUE(refuses([&] { transform_vertices(Mat4(), array); }, {"(3, 4)", "(n, 3)"}));
+    EXPECT_TRUE(refuses([&] { transform_vertices(Mat4(), array.reshape({2, 6})); }, {"(2, 6)", "(n, 3)"}));
     EXPECT_TRUE(
         refuses([&] { transform_vertices(Mat4(), upload(dev(), xyz), out(array)); }, {"(2, 4)", "(3, 4)"}));
     EXPECT_TRUE(refuses([&] { Mat4::from_rows(xyz); }, {"16", "not 6"}));

@@ -1,142 +1,150 @@
+// The vertex stage on arrays that are on a device.
+
 #include <clave/geometry.hpp>
 
-#include "core/embedded.hpp"
-#include "core/math.hpp"
-#include "core/types.hpp"
 #include "fusion/evaluate.hpp"
+#include "ops/geometry/stage.hpp"
 #include "ops/operands.hpp"
-
-#include <algorithm>
-#include <functional>
-#include <vector>
 
 namespace clave {
 namespace detail {
 namespace {
 
-constexpr std::string_view operation = "transform_vertices";
+struct MeshSize {
+    DType dtype;  ///< of one number
+    std::uint64_t count;
+    std::uint64_t width;
+};
 
-/// The host form sends this many vertices at a time, so that its device memory is bounded.
-constexpr std::uint64_t vertices_per_chunk = 1 << 20;
+bool is_vertex_vector(DType dtype) { return dtype.lanes() == 3 || dtype.lanes() == 4; }
 
-template <class T>
-void add_columns(Launch& launch, const Mat4d& matrix) {
-    Vec<T, 16> columns{};
-    for (int i = 0; i < 16; ++i) columns.s[i] = static_cast<T>(matrix(i % 4, i / 4));
-    launch.arg(columns);
+/// Vectors as rows of four numbers, which is also the room that three lanes take.
+AnyView numbers_of(AnyView view) {
+    if (!is_vertex_vector(view.dtype())) return view;
+    Layout& layout = Access::layout(view);
+    std::vector<std::uint64_t> extents(layout.shape.begin(), layout.shape.end());
+    extents.push_back(4);
+    layout.shape = Shape(extents);
+    for (std::int64_t& stride : layout.strides) stride *= 4;
+    layout.strides[extents.size() - 1] = 1;
+    layout.offset *= 4;
+    Access::dtype(view) = view.dtype().scalar();
+    return view;
 }
 
-void launch_transform(const Mat4d& matrix, const AnyView& xyz, const AnyView& xyzw) {
-    Context& context = storage_of(xyz, operation).context();
-    const Tuning& tuning = context.tuning();
-    const DType dtype = xyz.dtype();
-    const bool bypass = !tuning.gpu_shape && xyzw.size() * dtype.size() >= tuning.stream_from_bytes;
-    Launch launch(context.builtin(fmt::format("vertices {} {}", dtype.size(), bypass), "transform", [&] {
-        return fmt::format(
-            "#define REAL {}\n#define PER_GROUP {}\n#define BYPASS_CACHE {:d}\n{}",
-            opencl_name(dtype.scalar()), tuning.vertices.per_group, bypass,
-            embedded(tuning.gpu_shape ? "ops/geometry/vertices_gpu.cl" : "ops/geometry/vertices_cpu.cl"));
-    }));
-    const std::uint64_t count = xyz.size() / 3;
-    launch.arg(count);
-    dtype == ScalarType::float32 ? add_columns<float>(launch, matrix) : add_columns<double>(launch, matrix);
-    add_array(launch, xyz, Use::read, operation);
-    add_array(launch, xyzw, Use::write, operation);
-    launch.run(divide_up(count, tuning.vertices.per_group), tuning.gpu_shape ? tuning.vertices.per_group : 1);
+MeshSize checked_size(const VertexStage& stage, const AnyExpr& vertices) {
+    const std::string_view operation = name_of(stage);
+    const Shape& shape = node_of(vertices, operation)->shape();
+    const DType item = vertices.dtype();
+    const DType dtype = item.scalar();
+    if (!dtype.is_float() || !(item.is_number() || is_vertex_vector(item))) {
+        fail("{}: the vertices are {}, and must be float32 or float64, or vectors of 3 or 4 of them",
+             operation, item);
+    }
+    context_of(vertices.device(), operation).require_support(operation, dtype);
+    if (!item.is_number()) {
+        if (shape.rank() == 1) return {dtype, shape[0], static_cast<std::uint64_t>(item.lanes())};
+        fail("{}: the vertices are {} of shape {}, and vectors must have shape (n,)", operation, item, shape);
+    }
+    if (shape.rank() == 1 && shape[0] % 3 == 0) return {dtype, shape[0] / 3, 3};
+    if (shape.rank() == 2 && (shape[1] == 3 || shape[1] == 4)) return {dtype, shape[0], shape[1]};
+    fail("{}: the vertices have shape {}, and must be (n, 3), (n, 4) or 3n numbers in a row", operation,
+         shape);
 }
 
-/// Checks the input, and gives its number of vertices.
-std::uint64_t vertex_count(const AnyExpr& xyz) {
-    const Shape& shape = node_of(xyz, operation)->shape();
-    if (!xyz.dtype().is_float()) {
-        fail("{}: the vertices are {}, and must be packed float32 or float64", operation, xyz.dtype());
-    }
-    if (shape.rank() == 1 ? shape[0] % 3 != 0 : shape.rank() != 2 || shape[1] != 3) {
-        fail("{}: the vertices have shape {}, and must be (n, 3) or 3n numbers in a row", operation, shape);
-    }
-    context_of(xyz.device(), operation).require_support(operation, xyz.dtype());
-    return shape.size() / 3;
+/// The shape with one item for each result, or with a row of `width` for each.
+Shape result_shape(const VertexStage& stage, std::uint64_t count, auto... width) {
+    return stage.is_many ? Shape(matrix_count(stage), count, width...) : Shape(count, width...);
 }
 
-template <class T>
-void transform_host(const Device& device, const Mat4d& matrix, std::span<const T> xyz, std::span<T> xyzw) {
-    const Context& context = context_of(device, operation);
-    context.require_support(operation, dtype_of<T>());
-    const std::uint64_t count = xyz.size() / 3;
-    if (xyz.size() % 3 != 0) {
-        fail("{}: the input has {} numbers, which is not 3 for each vertex", operation, xyz.size());
-    }
-    if (xyzw.size() != 4 * count) {
-        fail("{}: {} vertices give {} numbers, but the output has {}", operation, count, 4 * count,
-             xyzw.size());
-    }
-    const std::uint64_t chunk =
-        std::min({count, vertices_per_chunk, context.info().max_allocation / (4 * sizeof(T))});
+/// Whether an output has that shape, or the same with its leading axes run together.
+bool fits(const Shape& given, const VertexStage& stage, std::uint64_t count, auto... width) {
+    const Shape whole = result_shape(stage, count, width...);
+    return given == whole || given == Shape(matrix_count(stage) * count, width...) ||
+           given == Shape(whole.size());
+}
 
-    // An earlier chunk's results must not land on a later chunk's input.
-    std::vector<T> saved;
-    if (chunk < count && std::less<>()(xyz.data(), xyzw.data() + xyzw.size()) &&
-        std::less<>()(xyzw.data(), xyz.data() + xyz.size())) {
-        saved.assign(xyz.begin(), xyz.end());
-        xyz = saved;
+std::uint64_t checked_width(const VertexStage& stage, const MeshSize& mesh, const AnyView& result) {
+    const Shape& shape = result.shape();
+    if (is_vertex_vector(result.dtype())) {
+        if (fits(shape, stage, mesh.count)) return 4;
+    } else {
+        for (const std::uint64_t width : {4, 3}) {
+            if (fits(shape, stage, mesh.count, width)) return width;
+        }
     }
+    fail("{}: {} give shape {} or {}, but the output is {} of shape {}", name_of(stage),
+         describe_mesh(stage, mesh.count), result_shape(stage, mesh.count, 4),
+         result_shape(stage, mesh.count, 3), result.dtype(), shape);
+}
 
-    auto input = Array<T>::uninitialized(device, 3 * chunk);
-    auto output = Array<T>::uninitialized(device, 4 * chunk);
-    for (std::uint64_t first = 0; first < count; first += chunk) {
-        const std::uint64_t length = std::min(chunk, count - first);
-        const View<T> from = input.slice(0, 3 * length);
-        const View<T> to = output.slice(0, 4 * length);
-        from.copy_from(xyz.subspan(3 * first, 3 * length));
-        launch_transform(matrix, from, to);
-        to.copy_to(xyzw.subspan(4 * first, 4 * length));
+void check_flags(const VertexStage& stage, const MeshSize& mesh, const AnyView& screen,
+                 const AnyView& flags) {
+    const std::string_view operation = name_of(stage);
+    if (flags.dtype() != ScalarType::uint8 || !fits(flags.shape(), stage, mesh.count)) {
+        fail("{}: {} give uint8 flags of shape {}, but that output is {} of shape {}", operation,
+             describe_mesh(stage, mesh.count), result_shape(stage, mesh.count), flags.dtype(), flags.shape());
+    }
+    Storage& storage = writable_storage_of(flags, operation);
+    require_same_device(operation, screen.device(), storage.device());
+    storage.require_unmapped(operation);
+    if (screen.is_contiguous() && flags.is_contiguous() && may_overlap(screen, flags)) {
+        fail("{}: the coordinates and the flags overlap", operation);
     }
 }
 
 }  // namespace
 
-void require_mat4_count(const char* what, std::size_t wanted, std::size_t given) {
-    if (given != wanted) fail("Mat4: a 4x4 matrix has {} {}, not {}", wanted, what, given);
+std::pair<AnyArray, AnyArray> VertexStage::run(const AnyExpr& vertices) const {
+    const MeshSize mesh = checked_size(*this, vertices);
+    const Device device = vertices.device();
+    AnyArray result =
+        AnyArray::uninitialized(device, mesh.dtype, result_shape(*this, mesh.count, kind == normals ? 3 : 4));
+    AnyArray flags;
+    if (kind == project)
+        flags = AnyArray::uninitialized(device, ScalarType::uint8, result_shape(*this, mesh.count));
+    run(vertices, result, flags);
+    return {std::move(result), std::move(flags)};
+}
+
+void VertexStage::run(const AnyExpr& vertices, const AnyView& result, const AnyView& flags) const {
+    const std::string_view operation = name_of(*this);
+    const MeshSize size = checked_size(*this, vertices);
+    const std::uint64_t width = checked_width(*this, size, result);
+    if (kind == project) check_flags(*this, size, result, flags);
+    const Device device = vertices.device();
+    StageKernel kernel(*this, device, size.dtype, width, matrix_count(*this) * size.count);
+
+    // Rows may lie at any stride, but a vertex's own numbers must be neighbours.
+    AnyView input = numbers_of(view_of(vertices, operation));
+    const int rank = input.shape().rank();
+    if (size.count != 0 && Access::layout(input).strides[rank - 1] != 1) input = input.clone();
+    const Mesh mesh{input, size.count, kind == normals ? 3 : size.width,
+                    rank == 1 ? 3 : Access::layout(input).strides[0]};
+
+    const bool flags_apart = kind == project && (!flags.is_contiguous() || may_overlap(input, flags));
+    const AnyView direct_flags =
+        flags_apart ? AnyView(AnyArray::uninitialized(device, flags.dtype(), flags.shape())) : flags;
+    const AnyView target = numbers_of(result);
+    // A result may replace its own vertex, so rows that coincide are no overlap to avoid.
+    const bool coincide = matrix_count(*this) == 1 && offset_of(input) == offset_of(target) &&
+                          mesh.stride == static_cast<std::int64_t>(width);
+    write_result(operation, target, {coincide ? input.slice(0, 0) : input}, 1, [&](const AnyView& output) {
+        kernel.select(0, matrix_count(*this));
+        kernel.launch(mesh, output, direct_flags);
+        if (kind == project) mark_written(direct_flags);
+    });
+    if (flags_apart) flags.assign(direct_flags);
 }
 
 }  // namespace detail
 
-AnyArray transform_vertices(const Mat4d& matrix, const AnyExpr& xyz) {
-    const std::uint64_t count = detail::vertex_count(xyz);
-    AnyArray result = AnyArray::uninitialized(xyz.device(), xyz.dtype(), {count, 4});
-    transform_vertices(matrix, xyz, out(result));
-    return result;
+AnyArray transform_vertices(const Mat4d& matrix, const AnyExpr& vertices) {
+    return detail::VertexStage(detail::VertexStage::transform, matrix).run(vertices).first;
 }
 
-void transform_vertices(const Mat4d& matrix, const AnyExpr& xyz, const Out<AnyView>& xyzw) {
-    const std::uint64_t count = detail::vertex_count(xyz);
-    AnyView target = xyzw.target;
-    const bool vectors = target.dtype() == DType::vector(xyz.dtype().scalar(), 4);
-    if (vectors ? target.shape() != Shape(count)
-                : target.shape() != Shape(count, 4) && target.shape() != Shape(4 * count)) {
-        detail::fail("{}: {} vertices give shape {}, but the output is {} of shape {}", detail::operation,
-                     count, Shape(count, 4), target.dtype(), target.shape());
-    }
-    if (vectors) {
-        const detail::Layout& rows = detail::Access::layout(target);
-        const detail::Layout numbers{{count, 4}, {4 * rows.strides[0], 1}, 4 * rows.offset};
-        detail::Access::layout(target) = numbers;
-        detail::Access::dtype(target) = xyz.dtype();
-    }
-    AnyView input = detail::view_of(xyz, detail::operation);
-    if (!input.is_contiguous()) input = input.clone();
-    detail::write_result(detail::operation, target, {input}, 4,
-                         [&](const AnyView& result) { detail::launch_transform(matrix, input, result); });
-}
-
-void transform_vertices(const Device& device, const Mat4d& matrix, std::span<const float> xyz,
-                        std::span<float> xyzw) {
-    detail::transform_host(device, matrix, xyz, xyzw);
-}
-
-void transform_vertices(const Device& device, const Mat4d& matrix, std::span<const double> xyz,
-                        std::span<double> xyzw) {
-    detail::transform_host(device, matrix, xyz, xyzw);
+void transform_vertices(const Mat4d& matrix, const AnyExpr& vertices, const Out<AnyView>& result) {
+    detail::VertexStage(detail::VertexStage::transform, matrix).run(vertices, result.target);
 }
 
 }  // namespace clave

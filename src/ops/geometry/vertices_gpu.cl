@@ -1,15 +1,48 @@
-// The GPU shape of xyzw = M * (x, y, z, 1): one vertex a work-item. The cache merges the neighbours' three scalar
-// loads, which is faster than regrouping them through local memory, and each result is one aligned store.
-// The host defines REAL and PER_GROUP, and passes the matrix column by column.
+// The GPU shape of stage.cl: one vertex a work-item. The cache merges the neighbours' scalar loads, which is faster
+// than regrouping them through local memory. An aligned xyzw result is one store. Nothing merges stores, so other
+// results do pass through local memory, and leave it side by side.
+// The host also defines SKEW, the output's offset from a multiple of four numbers.
 
-typedef JOIN(REAL, 4) real4;
+#define REGROUP (OUT_WIDTH == 3 || SKEW)
 
 KERNEL(PER_GROUP)
-transform(const ulong count, const JOIN(REAL, 16) m, global const REAL* restrict xyz, const ulong xyz_at,
-          global REAL* restrict xyzw, const ulong xyzw_at) {
-    const ulong i = (ulong)get_group_id(0) * PER_GROUP + get_local_id(0);
-    if (i >= count) return;
-    global const REAL* v = xyz + xyz_at + 3 * i;
-    ((global real4*)(xyzw + xyzw_at))[i] =
-        fma(m.s0123, (real4)v[0], fma(m.s4567, (real4)v[1], fma(m.s89ab, (real4)v[2], m.scdef)));
+transform(PARAMETERS) {
+#if REGROUP
+    local REAL results[OUT_WIDTH * PER_GROUP];
+#endif
+    const ulong first = (ulong)get_group_id(0) * PER_GROUP;
+    const uint item = get_local_id(0);
+    const ulong i = first + item;
+    if (i < count) {
+#if MANY
+        const ulong copy = (skipped + i) / mesh_size;
+        const real16 m = matrices[copy];
+        const long vertex = skipped + i - copy * mesh_size;
+#else
+        const long vertex = i;
+#endif
+        global const REAL* v = input + input_at + STRIDE * vertex;
+        real4 result = PRODUCT_AT(m, v);
+        FINISH(result);
+#if PROJECT
+        flags[flags_at + i] = clipped.x;
+#endif
+#if !REGROUP
+        ((global real4*)(output + output_at))[i] = result;
+#elif OUT_WIDTH == 3
+        vstore3(result.xyz, item, results);
+#else
+        vstore4(result, item, results);
+#endif
+    }
+#if REGROUP
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint numbers = OUT_WIDTH * (uint)min(count - first, (ulong)PER_GROUP);
+    global REAL* to = output + output_at + OUT_WIDTH * first;
+#pragma unroll
+    for (uint round = 0; round < OUT_WIDTH; ++round) {
+        const uint k = round * PER_GROUP + item;
+        if (k < numbers) to[k] = results[k];
+    }
+#endif
 }
