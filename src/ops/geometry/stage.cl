@@ -1,37 +1,30 @@
-// What becomes of a vertex, for both kernel shapes. A `reals` holds whole vertices as x, y, z, w: one in the GPU
-// shape and four in the CPU shape.
+// What becomes of a vertex, for both kernel shapes. A `reals` holds one coordinate: of one vertex in the GPU
+// shape, and of eight in the CPU shape.
 //
 // The host defines REAL, WHOLE (the integer of its size), PER_GROUP, and:
-//   PROJECT, NORMALS       which stage this is; with neither, the plain product
-//   IN_WIDTH, OUT_WIDTH    3 or 4 numbers a vertex
-//   PACKED                 the input has no gaps
-//   IN_PLACE               each result replaces its own vertex
-//   MANY                   the mesh repeats under each matrix of an array, and the results start at `skipped` of those
+//   PROJECT, NORMALS      which stage this is; with neither, the plain product
+//   IN_WIDTH, OUT_WIDTH   3 or 4 numbers a vertex
+//   PACKED                the input has no gaps
+//   IN_PLACE              each result replaces its own vertex
+//   MANY                  the mesh repeats under each of `matrices`, less the first `skipped` results
 // Matrices come column by column.
 
-typedef JOIN(REAL, 4) real4;
-typedef JOIN(REAL, 16) real16;
-
 #if GPU_SHAPE
-#define LANES 4
-#define REPEAT(type, four) (four)
-#define OWN_W(v) (v).wwww
-#define SWAP_NEIGHBOURS(v) (v).yxwz
-#define SWAP_PAIRS(v) (v).zwxy
+#define LANES(type) type
 #else
-#define LANES 16
-#define REPEAT(type, four) ((type)(four, four, four, four))
-#define OWN_W(v) (v).s33337777bbbbffff
-#define SWAP_NEIGHBOURS(v) (v).s1032547698badcfe
-#define SWAP_PAIRS(v) (v).s23016745ab89efcd
+#define LANES(type) JOIN(type, 8)
 #endif
 
-typedef JOIN(REAL, LANES) reals;
-typedef JOIN(WHOLE, LANES) wholes;
+typedef JOIN(REAL, 4) real4;
+typedef JOIN(REAL, 8) real8;
+typedef JOIN(REAL, 16) real16;
+typedef LANES(REAL) reals;
+typedef LANES(WHOLE) wholes;
 
-#define EACH(four) REPEAT(reals, four)
-#define PATTERN(x, y, z, w) REPEAT(wholes, ((JOIN(WHOLE, 4))(x, y, z, w)))
-#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+typedef struct {
+    reals x, y, z, w;
+    reals flags;  // as integers, PoCL would narrow each comparison to bytes by itself
+} Vertices;
 
 #if IN_PLACE
 #define APART
@@ -48,73 +41,80 @@ typedef JOIN(WHOLE, LANES) wholes;
 #endif
 
 #if MANY
-#define MATRIX_PARAMETERS global const real16 *restrict matrices, const ulong mesh_size, const ulong skipped
+#define MATRIX_PARAMETERS global const real16* restrict matrices, const ulong mesh_size, const ulong skipped
 #else
 #define MATRIX_PARAMETERS const real16 m
 #endif
 
 #if PROJECT
-#define PROJECT_PARAMETERS , global uchar *restrict flags, const ulong flags_at, const JOIN(REAL, 8) viewport
+#define PROJECT_PARAMETERS , global uchar* restrict flags, const ulong flags_at, const real8 viewport
 #else
 #define PROJECT_PARAMETERS
 #endif
 
-#define PARAMETERS                                                                               \
-    const ulong count, MATRIX_PARAMETERS, global const REAL *APART input, const ulong input_at, \
-        global REAL *APART output, const ulong output_at STRIDE_PARAMETER PROJECT_PARAMETERS
+#define PARAMETERS                                                                              \
+    const ulong count, MATRIX_PARAMETERS, global const REAL* APART input, const ulong input_at, \
+        global REAL* APART output, const ulong output_at STRIDE_PARAMETER PROJECT_PARAMETERS
 
-// Each argument has its coordinate in all four lanes of a vertex. Three-wide input never evaluates `w`.
-#if IN_WIDTH == 4
-#define LAST_TERM(m, w) (EACH((m).scdef) * (w))
-#else
-#define LAST_TERM(m, w) EACH((m).scdef)
-#endif
-#define PRODUCT(m, x, y, z, w) \
-    fma(EACH((m).s0123), x, fma(EACH((m).s4567), y, fma(EACH((m).s89ab), z, LAST_TERM(m, w))))
+// The one vertex at `from`, in every lane.
+ALWAYS_INLINE Vertices load_one(global const REAL* from) {
+    const Vertices v = {(reals)from[0], (reals)from[1], (reals)from[2], (reals)(IN_WIDTH == 4 ? from[3] : 1), (reals)0};
+    return v;
+}
 
-// Every lane has the product of the one vertex at `v`.
-#define PRODUCT_AT(m, v) PRODUCT(m, (reals)((v)[0]), (reals)((v)[1]), (reals)((v)[2]), (reals)((v)[3]))
+ALWAYS_INLINE reals row_times(const real4 row, const Vertices v) {
+    const reals last = IN_WIDTH == 4 ? row.w * v.w : (reals)row.w;
+    return fma((reals)row.x, v.x, fma((reals)row.y, v.y, fma((reals)row.z, v.z, last)));
+}
+
+ALWAYS_INLINE Vertices product(const real16 m, const Vertices v) {
+    const Vertices result = {row_times(m.s048c, v), row_times(m.s159d, v), row_times(m.s26ae, v),
+                             row_times(m.s37bf, v), (reals)0};
+    return result;
+}
 
 #if PROJECT
-// Gives (x, y, depth, 1 / w), and a vertex's ClipFlags in each of its lanes. The viewport is a scale and an offset.
-ALWAYS_INLINE reals project(const reals clip, const JOIN(REAL, 8) viewport, wholes* flags) {
-    const reals w = OWN_W(clip);
-    const reals reciprocal = 1 / w;
-    const reals divided = PATTERN(0, 0, 0, -1) ? reciprocal : clip * reciprocal;
-    const reals screen = fma(divided, EACH(viewport.lo), EACH(viewport.hi));
-    const wholes placed = (reciprocal > 0) & (fabs(screen) < (REAL)INFINITY);
-    wholes bits = ((clip < -w) & PATTERN(1, 4, 16, 0)) | ((clip > w) & PATTERN(2, 8, 32, 0)) | (~placed & 64);
-    bits |= SWAP_NEIGHBOURS(bits);
-    bits |= SWAP_PAIRS(bits);
-    *flags = bits;
-    return bits < 64 ? screen : (reals)0;
-}
-#endif
 
-#if NORMALS
-// Scales to length 1, and leaves zero as it is. The w lanes must be 0.
-ALWAYS_INLINE reals unit(reals v) {
-    // Taking out the largest lane's power of two keeps the squares in range. Exponents compare as integers.
-    const WHOLE exponent = AS(WHOLE, (REAL)INFINITY);
-    const WHOLE least = exponent & -exponent;
-    wholes largest = AS(JOIN(WHOLE, LANES), v) & exponent;
-    largest = LARGER(largest, SWAP_NEIGHBOURS(largest));
-    largest = LARGER(largest, SWAP_PAIRS(largest));
-    v *= AS(JOIN(REAL, LANES), exponent - LARGER(largest, (wholes)least));
-    reals squares = v * v;
-    squares += SWAP_NEIGHBOURS(squares);
-    squares += SWAP_PAIRS(squares);
-    return squares == 0 ? v : v * rsqrt(squares);
-}
-#endif
+#define RESULT(v) project(product(m, v), viewport)
+#define BIT(condition, bit) ((condition) ? (reals)(bit) : (reals)0)
 
-// Completes a product in place. A projection also declares `clipped`.
-#if PROJECT
-#define FINISH(v)   \
-    wholes clipped; \
-    v = project(v, viewport, &clipped)
+// Gives x, y, depth, 1 / w and the ClipFlags. The viewport is a scale and then an offset.
+ALWAYS_INLINE Vertices project(const Vertices clip, const real8 viewport) {
+    Vertices v;
+    v.w = 1 / clip.w;
+    v.x = fma(clip.x * v.w, (reals)viewport.s0, (reals)viewport.s4);
+    v.y = fma(clip.y * v.w, (reals)viewport.s1, (reals)viewport.s5);
+    v.z = fma(clip.z * v.w, (reals)viewport.s2, (reals)viewport.s6);
+    // Zero times anything but a finite number is NaN, which fails the comparison.
+    const reals zero = 0;
+    const wholes placed = fma(v.x, zero, fma(v.y, zero, fma(v.z, zero, v.w))) > 0;
+    v.flags = BIT(clip.x < -clip.w, 1) + BIT(clip.x > clip.w, 2) + BIT(clip.y < -clip.w, 4) +
+              BIT(clip.y > clip.w, 8) + BIT(clip.z < -clip.w, 16) + BIT(clip.z > clip.w, 32) + BIT(!placed, 64);
+    v.x = placed ? v.x : zero;
+    v.y = placed ? v.y : zero;
+    v.z = placed ? v.z : zero;
+    v.w = placed ? v.w : zero;
+    return v;
+}
+
 #elif NORMALS
-#define FINISH(v) v = unit(v)
+
+#define RESULT(v) unit(product(m, v))
+#define EXPONENT(x) (AS(LANES(WHOLE), x) & AS(WHOLE, (REAL)INFINITY))
+
+// Scales to length 1, and leaves zero as it is.
+ALWAYS_INLINE Vertices unit(Vertices v) {
+    // Taking out the largest coordinate's power of two keeps the squares in range.
+    const wholes infinite = EXPONENT((reals)INFINITY);
+    const wholes largest = max(max(EXPONENT(v.x), EXPONENT(v.y)), max(EXPONENT(v.z), infinite & -infinite));
+    const reals power = AS(LANES(REAL), infinite - largest);
+    const reals x = v.x * power, y = v.y * power, z = v.z * power;
+    const reals squares = fma(x, x, fma(y, y, z * z));
+    const reals factor = squares == 0 ? (reals)0 : rsqrt(squares);
+    const Vertices result = {x * factor, y * factor, z * factor, (reals)0, (reals)0};
+    return result;
+}
+
 #else
-#define FINISH(v)
+#define RESULT(v) product(m, v)
 #endif

@@ -1,4 +1,4 @@
-// The CPU shape of stage.cl: one work-item walks a long run, four vertices to a vector. Single vertices reach the
+// The CPU shape of stage.cl: one work-item walks a long run, four or eight vertices at once. Single vertices reach the
 // first aligned result and finish the run.
 // The host also defines BYPASS_CACHE, and SKEW. Streaming stores must be aligned, which no xyzw result is when the
 // output starts SKEW numbers past a multiple of four; each store then begins with the end of the vertex before.
@@ -13,27 +13,53 @@
 #define SKEWED(before, v) (v)
 #endif
 
-// One load of 16 packed numbers reaches into the sixth xyz vertex.
-#define VERTICES_READ (PACKED && IN_WIDTH == 3 ? 6 : 4)
-
-ALWAYS_INLINE real16 four_products(const real16 m, global const REAL* from, const long step) {
+// Asks for the lines of the vertices that come well after `vertices` of them at `from`.
+ALWAYS_INLINE void prefetch_vertices(global const REAL* from, const long step, const int vertices) {
 #if PACKED
-    prefetch_ahead(from, PREFETCH_BYTES);
-    if (sizeof(REAL) == 8) prefetch_ahead(from + 8, PREFETCH_BYTES);
-    const real16 v = load_unaligned(REAL, 16, from);
-#if IN_WIDTH == 3
-    return PRODUCT(m, v.s0000333366669999, v.s111144447777aaaa, v.s222255558888bbbb, 1);
+#pragma unroll
+    for (int k = 0; k < vertices * IN_WIDTH; k += 64 / sizeof(REAL)) prefetch_ahead(from + k, PREFETCH_BYTES);
 #else
-    return PRODUCT(m, v.s000044448888cccc, v.s111155559999dddd, v.s22226666aaaaeeee, OWN_W(v));
-#endif
-#else
-#define GATHER(k) \
-    ((real16)((real4)from[k], (real4)from[step + k], (real4)from[2 * step + k], (real4)from[3 * step + k]))
-    const long ahead = PREFETCH_BYTES / 8 / sizeof(REAL) * step * sizeof(REAL);
-    for (int k = 0; k < 4; ++k) prefetch_ahead(from + k * step, ahead);
-    return PRODUCT(m, GATHER(0), GATHER(1), GATHER(2), GATHER(3));
+#pragma unroll
+    for (int k = 0; k < vertices; ++k) prefetch_ahead(from + k * step, PREFETCH_BYTES / 8 * step);
 #endif
 }
+
+// Four numbers from a vertex. With xyz that is one too many, so the vertex at the highest address goes singly.
+#define VERTEX(k) load_unaligned(REAL, 4, from + (k)*step)
+
+#if PROJECT || NORMALS
+
+// A vector for each coordinate costs shuffles, and saves three quarters of the divisions and comparisons.
+#define AT_ONCE 8
+
+// Transposes two 4x4 blocks that lie side by side. Shuffles that keep to their half are the cheap ones.
+ALWAYS_INLINE Vertices transposed(const real8 a, const real8 b, const real8 c, const real8 d) {
+#define MERGE_LOW(p, q) (((real16)(p, q)).s08194c5d)
+#define MERGE_HIGH(p, q) (((real16)(p, q)).s2a3b6e7f)
+    const real8 e = MERGE_LOW(a, c), f = MERGE_HIGH(a, c), g = MERGE_LOW(b, d), h = MERGE_HIGH(b, d);
+    const Vertices v = {MERGE_LOW(e, g), MERGE_HIGH(e, g), MERGE_LOW(f, h), MERGE_HIGH(f, h), (reals)0};
+    return v;
+}
+
+ALWAYS_INLINE Vertices load_eight(global const REAL* from, const long step) {
+    return transposed((real8)(VERTEX(0), VERTEX(4)), (real8)(VERTEX(1), VERTEX(5)),
+                      (real8)(VERTEX(2), VERTEX(6)), (real8)(VERTEX(3), VERTEX(7)));
+}
+
+#else
+
+#define AT_ONCE 4
+#define FOUR_TIMES(column) ((real16)(column, column, column, column))
+
+ALWAYS_INLINE real16 four_products(const real16 m, global const REAL* from, const long step) {
+    const real16 v = (real16)(VERTEX(0), VERTEX(1), VERTEX(2), VERTEX(3));
+    const real16 last = IN_WIDTH == 4 ? FOUR_TIMES(m.scdef) * v.s33337777bbbbffff : FOUR_TIMES(m.scdef);
+    return fma(FOUR_TIMES(m.s0123), v.s000044448888cccc,
+               fma(FOUR_TIMES(m.s4567), v.s111155559999dddd,
+                   fma(FOUR_TIMES(m.s89ab), v.s22226666aaaaeeee, last)));
+}
+
+#endif
 
 ALWAYS_INLINE void store_four(const real16 before, const real16 v, global REAL* to) {
 #if OUT_WIDTH == 4 && BYPASS_CACHE
@@ -51,10 +77,10 @@ ALWAYS_INLINE void store_four(const real16 before, const real16 v, global REAL* 
 #endif
 }
 
-// How many single vertices come first, when the run's output starts at the number `at`. A skewed store needs one.
-ALWAYS_INLINE ulong singles_before(const ulong at) {
-    if (OUT_WIDTH == 3) return at & 3;
-    return SKEW ? 4 - (at / 4 & 3) : -(at / 4) & 3;
+// How many single vertices come first, when the run's output starts at the number `at`.
+ALWAYS_INLINE long singles_before(const ulong at, const bool at_least_one) {
+    const long singles = (OUT_WIDTH == 3 ? at : -(at / 4)) & 3;
+    return singles == 0 && at_least_one ? 4 : singles;
 }
 
 KERNEL(1)
@@ -77,34 +103,43 @@ transform(PARAMETERS) {
         length = min((long)(stop - first), readable);
         global const REAL* from = input + input_at + STRIDE * (long)vertex;
         global REAL* to = output + output_at + OUT_WIDTH * first;
-        const long first_four = singles_before(output_at + OUT_WIDTH * first);
-        const long last_four = min(length - 4, readable - VERTICES_READ);
+        const long first_vector = singles_before(output_at + OUT_WIDTH * first, SKEW || STRIDE < 0);
+        const long last_vector = min(length - AT_ONCE, readable - AT_ONCE - (IN_WIDTH == 3));
 
         real16 before = 0;
         for (long i = 0; i < length; ++i) {
-            if (i == first_four && i <= last_four) {
-                for (; i <= last_four; i += 4) {
-                    real16 four = four_products(m, from + STRIDE * i, STRIDE);
-                    FINISH(four);
+            if (i == first_vector && i <= last_vector) {
+                for (; i <= last_vector; i += AT_ONCE) {
+                    prefetch_vertices(from + STRIDE * i, STRIDE, AT_ONCE);
+#if AT_ONCE == 8
+                    const Vertices v = RESULT(load_eight(from + STRIDE * i, STRIDE));
 #if PROJECT
-                    store_unaligned(uchar, 4, convert_uchar4(clipped.s048c), flags + flags_at + first + i);
+                    store_unaligned(uchar, 8, convert_uchar8(convert_int8(v.flags)), flags + flags_at + first + i);
 #endif
-                    store_four(before, four, to + OUT_WIDTH * i);
+                    const Vertices rows = transposed(v.x, v.y, v.z, v.w);
+                    const real16 low = (real16)(rows.x.lo, rows.y.lo, rows.z.lo, rows.w.lo);
+                    store_four(before, low, to + OUT_WIDTH * i);
+                    before = low;
+                    const real16 four = (real16)(rows.x.hi, rows.y.hi, rows.z.hi, rows.w.hi);
+#else
+                    const real16 four = four_products(m, from + STRIDE * i, STRIDE);
+#endif
+                    store_four(before, four, to + OUT_WIDTH * (i + AT_ONCE - 4));
                     before = four;
                 }
                 if (SKEW) store_unaligned(REAL, 4, before.scdef, to + 4 * (i - 1));
                 if (i == length) break;
             }
-            before = PRODUCT_AT(m, from + STRIDE * i);
-            FINISH(before);
+            const Vertices v = RESULT(load_one(from + STRIDE * i));
+            before.scdef = (real4)(v.x.s0, v.y.s0, v.z.s0, v.w.s0);
 #if PROJECT
-            flags[flags_at + first + i] = clipped.s0;
+            flags[flags_at + first + i] = (uchar)v.flags.s0;
 #endif
 #if OUT_WIDTH == 4
-            store_unaligned(REAL, 4, before.s0123, to + 4 * i);
+            store_unaligned(REAL, 4, before.scdef, to + 4 * i);
 #else
-            store_unaligned(REAL, 2, before.s01, to + 3 * i);
-            to[3 * i + 2] = before.s2;
+            store_unaligned(REAL, 2, before.scd, to + 3 * i);
+            to[3 * i + 2] = before.se;
 #endif
         }
     }

@@ -21,11 +21,10 @@ transform(PARAMETERS) {
 #else
         const long vertex = i;
 #endif
-        global const REAL* v = input + input_at + STRIDE * vertex;
-        real4 result = PRODUCT_AT(m, v);
-        FINISH(result);
+        const Vertices v = RESULT(load_one(input + input_at + STRIDE * vertex));
+        const real4 result = (real4)(v.x, v.y, v.z, v.w);
 #if PROJECT
-        flags[flags_at + i] = clipped.x;
+        flags[flags_at + i] = (uchar)v.flags;
 #endif
 #if !REGROUP
         ((global real4*)(output + output_at))[i] = result;
