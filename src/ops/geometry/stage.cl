@@ -75,7 +75,7 @@ ALWAYS_INLINE Vertices product(const real16 m, const Vertices v) {
 
 #if PROJECT
 
-#define RESULT(v) project(product(m, v), viewport)
+#define FINISH(v) project(v, viewport)
 #define BIT(condition, bit) ((condition) ? (reals)(bit) : (reals)0)
 
 // Gives x, y, depth, 1 / w and the ClipFlags. The viewport is a scale and then an offset.
@@ -99,7 +99,7 @@ ALWAYS_INLINE Vertices project(const Vertices clip, const real8 viewport) {
 
 #elif NORMALS
 
-#define RESULT(v) unit(product(m, v))
+#define FINISH(v) unit(v)
 #define EXPONENT(x) (AS(LANES(WHOLE), x) & AS(WHOLE, (REAL)INFINITY))
 
 // Scales to length 1, and leaves zero as it is.
@@ -116,5 +116,5 @@ ALWAYS_INLINE Vertices unit(Vertices v) {
 }
 
 #else
-#define RESULT(v) product(m, v)
+#define FINISH(v) (v)
 #endif

@@ -109,10 +109,15 @@ transform(PARAMETERS) {
         real16 before = 0;
         for (long i = 0; i < length; ++i) {
             if (i == first_vector && i <= last_vector) {
+#if AT_ONCE == 8
+                // Working a step ahead cuts the chain of dependent instructions, which limits the speed.
+                Vertices ahead = product(m, load_eight(from + STRIDE * i, STRIDE));
+#endif
                 for (; i <= last_vector; i += AT_ONCE) {
                     prefetch_vertices(from + STRIDE * i, STRIDE, AT_ONCE);
 #if AT_ONCE == 8
-                    const Vertices v = RESULT(load_eight(from + STRIDE * i, STRIDE));
+                    const Vertices v = FINISH(ahead);
+                    ahead = product(m, load_eight(from + STRIDE * (i + 8 <= last_vector ? i + 8 : i), STRIDE));
 #if PROJECT
                     store_unaligned(uchar, 8, convert_uchar8(convert_int8(v.flags)), flags + flags_at + first + i);
 #endif
@@ -130,7 +135,7 @@ transform(PARAMETERS) {
                 if (SKEW) store_unaligned(REAL, 4, before.scdef, to + 4 * (i - 1));
                 if (i == length) break;
             }
-            const Vertices v = RESULT(load_one(from + STRIDE * i));
+            const Vertices v = FINISH(product(m, load_one(from + STRIDE * i)));
             before.scdef = (real4)(v.x.s0, v.y.s0, v.z.s0, v.w.s0);
 #if PROJECT
             flags[flags_at + first + i] = (uchar)v.flags.s0;

@@ -21,7 +21,7 @@ transform(PARAMETERS) {
 #else
         const long vertex = i;
 #endif
-        const Vertices v = RESULT(load_one(input + input_at + STRIDE * vertex));
+        const Vertices v = FINISH(product(m, load_one(input + input_at + STRIDE * vertex)));
         const real4 result = (real4)(v.x, v.y, v.z, v.w);
 #if PROJECT
         flags[flags_at + i] = (uchar)v.flags;
@@ -39,8 +39,8 @@ transform(PARAMETERS) {
     const uint numbers = OUT_WIDTH * (uint)min(count - first, (ulong)PER_GROUP);
     global REAL* to = output + output_at + OUT_WIDTH * first;
 #pragma unroll
-    for (uint round = 0; round < OUT_WIDTH; ++round) {
-        const uint k = round * PER_GROUP + item;
+    for (uint pass = 0; pass < OUT_WIDTH; ++pass) {
+        const uint k = pass * PER_GROUP + item;
         if (k < numbers) to[k] = results[k];
     }
 #endif
