@@ -21,6 +21,7 @@ typedef JOIN(REAL, 16) real16;
 typedef LANES(REAL) reals;
 typedef LANES(WHOLE) wholes;
 
+// Functions change one through a pointer: Oclgrind cannot run a kernel that inlines the return of a struct.
 typedef struct {
     reals x, y, z, w;
     reals flags;  // as integers, PoCL would narrow each comparison to bytes by itself
@@ -57,64 +58,69 @@ typedef struct {
         global REAL* APART output, const ulong output_at STRIDE_PARAMETER PROJECT_PARAMETERS
 
 // The one vertex at `from`, in every lane.
-ALWAYS_INLINE Vertices load_one(global const REAL* from) {
-    const Vertices v = {(reals)from[0], (reals)from[1], (reals)from[2], (reals)(IN_WIDTH == 4 ? from[3] : 1), (reals)0};
-    return v;
+ALWAYS_INLINE void load_one(Vertices* v, global const REAL* from) {
+    v->x = from[0];
+    v->y = from[1];
+    v->z = from[2];
+    v->w = IN_WIDTH == 4 ? from[3] : 1;
 }
 
-ALWAYS_INLINE reals row_times(const real4 row, const Vertices v) {
-    const reals last = IN_WIDTH == 4 ? row.w * v.w : (reals)row.w;
-    return fma((reals)row.x, v.x, fma((reals)row.y, v.y, fma((reals)row.z, v.z, last)));
+ALWAYS_INLINE reals row_times(const real4 row, const Vertices* v) {
+    const reals last = IN_WIDTH == 4 ? row.w * v->w : (reals)row.w;
+    return fma((reals)row.x, v->x, fma((reals)row.y, v->y, fma((reals)row.z, v->z, last)));
 }
 
-ALWAYS_INLINE Vertices product(const real16 m, const Vertices v) {
-    const Vertices result = {row_times(m.s048c, v), row_times(m.s159d, v), row_times(m.s26ae, v),
-                             row_times(m.s37bf, v), (reals)0};
-    return result;
+ALWAYS_INLINE void multiply(Vertices* v, const real16 m) {
+    const reals x = row_times(m.s048c, v), y = row_times(m.s159d, v), z = row_times(m.s26ae, v);
+    v->w = row_times(m.s37bf, v);
+    v->x = x;
+    v->y = y;
+    v->z = z;
 }
 
 #if PROJECT
 
 #define FINISH(v) project(v, viewport)
 #define BIT(condition, bit) ((condition) ? (reals)(bit) : (reals)0)
+#define OUTSIDE(coordinate, w, bit) (BIT((coordinate) < -(w), bit) + BIT((coordinate) > (w), 2 * (bit)))
 
 // Gives x, y, depth, 1 / w and the ClipFlags. The viewport is a scale and then an offset.
-ALWAYS_INLINE Vertices project(const Vertices clip, const real8 viewport) {
-    Vertices v;
-    v.w = 1 / clip.w;
-    v.x = fma(clip.x * v.w, (reals)viewport.s0, (reals)viewport.s4);
-    v.y = fma(clip.y * v.w, (reals)viewport.s1, (reals)viewport.s5);
-    v.z = fma(clip.z * v.w, (reals)viewport.s2, (reals)viewport.s6);
+ALWAYS_INLINE void project(Vertices* v, const real8 viewport) {
+    const reals w = 1 / v->w;
+    const reals x = fma(v->x * w, (reals)viewport.s0, (reals)viewport.s4);
+    const reals y = fma(v->y * w, (reals)viewport.s1, (reals)viewport.s5);
+    const reals z = fma(v->z * w, (reals)viewport.s2, (reals)viewport.s6);
     // Zero times anything but a finite number is NaN, which fails the comparison.
     const reals zero = 0;
-    const wholes placed = fma(v.x, zero, fma(v.y, zero, fma(v.z, zero, v.w))) > 0;
-    v.flags = BIT(clip.x < -clip.w, 1) + BIT(clip.x > clip.w, 2) + BIT(clip.y < -clip.w, 4) +
-              BIT(clip.y > clip.w, 8) + BIT(clip.z < -clip.w, 16) + BIT(clip.z > clip.w, 32) + BIT(!placed, 64);
-    v.x = placed ? v.x : zero;
-    v.y = placed ? v.y : zero;
-    v.z = placed ? v.z : zero;
-    v.w = placed ? v.w : zero;
-    return v;
+    const wholes placed = fma(x, zero, fma(y, zero, fma(z, zero, w))) > 0;
+    v->flags = OUTSIDE(v->x, v->w, 1) + OUTSIDE(v->y, v->w, 4) + (OUTSIDE(v->z, v->w, 16) + BIT(!placed, 64));
+    v->x = placed ? x : zero;
+    v->y = placed ? y : zero;
+    v->z = placed ? z : zero;
+    v->w = placed ? w : zero;
 }
 
 #elif NORMALS
 
-#define FINISH(v) unit(v)
+#define FINISH(v) make_unit(v)
 #define EXPONENT(x) (AS(LANES(WHOLE), x) & AS(WHOLE, (REAL)INFINITY))
 
 // Scales to length 1, and leaves zero as it is.
-ALWAYS_INLINE Vertices unit(Vertices v) {
+ALWAYS_INLINE void make_unit(Vertices* v) {
     // Taking out the largest coordinate's power of two keeps the squares in range.
     const wholes infinite = EXPONENT((reals)INFINITY);
-    const wholes largest = max(max(EXPONENT(v.x), EXPONENT(v.y)), max(EXPONENT(v.z), infinite & -infinite));
+    const wholes least = infinite & -infinite;
+    const wholes largest = max(max(EXPONENT(v->x), EXPONENT(v->y)), max(EXPONENT(v->z), least));
     const reals power = AS(LANES(REAL), infinite - largest);
-    const reals x = v.x * power, y = v.y * power, z = v.z * power;
+    const reals x = v->x * power, y = v->y * power, z = v->z * power;
     const reals squares = fma(x, x, fma(y, y, z * z));
     const reals factor = squares == 0 ? (reals)0 : rsqrt(squares);
-    const Vertices result = {x * factor, y * factor, z * factor, (reals)0, (reals)0};
-    return result;
+    v->x = x * factor;
+    v->y = y * factor;
+    v->z = z * factor;
+    v->w = 0;
 }
 
 #else
-#define FINISH(v) (v)
+#define FINISH(v)
 #endif

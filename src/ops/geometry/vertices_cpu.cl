@@ -1,7 +1,7 @@
-// The CPU shape of stage.cl: one work-item walks a long run, four or eight vertices at once. Single vertices reach the
-// first aligned result and finish the run.
-// The host also defines BYPASS_CACHE, and SKEW. Streaming stores must be aligned, which no xyzw result is when the
-// output starts SKEW numbers past a multiple of four; each store then begins with the end of the vertex before.
+// The CPU shape of stage.cl: one work-item walks a long run, four or eight vertices at once. Single vertices
+// reach the first aligned result and finish the run.
+// The host also defines BYPASS_CACHE and SKEW. Streaming stores must be aligned, which no xyzw result is when
+// the output starts SKEW numbers past a multiple of four; each store then begins within the vertex before.
 
 #if SKEW == 1
 #define SKEWED(before, v) ((real16)((before).sf, (v).s012, (v).s3456, (v).s789a, (v).sbcde))
@@ -24,7 +24,7 @@ ALWAYS_INLINE void prefetch_vertices(global const REAL* from, const long step, c
 #endif
 }
 
-// Four numbers from a vertex. With xyz that is one too many, so the vertex at the highest address goes singly.
+// Four numbers. For xyz that is one too many, so the vertex at the highest address goes singly.
 #define VERTEX(k) load_unaligned(REAL, 4, from + (k)*step)
 
 #if PROJECT || NORMALS
@@ -32,18 +32,26 @@ ALWAYS_INLINE void prefetch_vertices(global const REAL* from, const long step, c
 // A vector for each coordinate costs shuffles, and saves three quarters of the divisions and comparisons.
 #define AT_ONCE 8
 
-// Transposes two 4x4 blocks that lie side by side. Shuffles that keep to their half are the cheap ones.
-ALWAYS_INLINE Vertices transposed(const real8 a, const real8 b, const real8 c, const real8 d) {
 #define MERGE_LOW(p, q) (((real16)(p, q)).s08194c5d)
 #define MERGE_HIGH(p, q) (((real16)(p, q)).s2a3b6e7f)
-    const real8 e = MERGE_LOW(a, c), f = MERGE_HIGH(a, c), g = MERGE_LOW(b, d), h = MERGE_HIGH(b, d);
-    const Vertices v = {MERGE_LOW(e, g), MERGE_HIGH(e, g), MERGE_LOW(f, h), MERGE_HIGH(f, h), (reals)0};
-    return v;
+
+// Transposes two 4x4 blocks that lie side by side. Shuffles that keep to their half are the cheap ones.
+ALWAYS_INLINE void transpose(Vertices* v) {
+    const real8 a = MERGE_LOW(v->x, v->z), b = MERGE_LOW(v->y, v->w);
+    const real8 c = MERGE_HIGH(v->x, v->z), d = MERGE_HIGH(v->y, v->w);
+    v->x = MERGE_LOW(a, b);
+    v->y = MERGE_HIGH(a, b);
+    v->z = MERGE_LOW(c, d);
+    v->w = MERGE_HIGH(c, d);
 }
 
-ALWAYS_INLINE Vertices load_eight(global const REAL* from, const long step) {
-    return transposed((real8)(VERTEX(0), VERTEX(4)), (real8)(VERTEX(1), VERTEX(5)),
-                      (real8)(VERTEX(2), VERTEX(6)), (real8)(VERTEX(3), VERTEX(7)));
+ALWAYS_INLINE void eight_products(Vertices* v, const real16 m, global const REAL* from, const long step) {
+    v->x = (real8)(VERTEX(0), VERTEX(4));
+    v->y = (real8)(VERTEX(1), VERTEX(5));
+    v->z = (real8)(VERTEX(2), VERTEX(6));
+    v->w = (real8)(VERTEX(3), VERTEX(7));
+    transpose(v);
+    multiply(v, m);
 }
 
 #else
@@ -111,21 +119,24 @@ transform(PARAMETERS) {
             if (i == first_vector && i <= last_vector) {
 #if AT_ONCE == 8
                 // Working a step ahead cuts the chain of dependent instructions, which limits the speed.
-                Vertices ahead = product(m, load_eight(from + STRIDE * i, STRIDE));
+                Vertices ahead;
+                eight_products(&ahead, m, from + STRIDE * i, STRIDE);
 #endif
                 for (; i <= last_vector; i += AT_ONCE) {
                     prefetch_vertices(from + STRIDE * i, STRIDE, AT_ONCE);
 #if AT_ONCE == 8
-                    const Vertices v = FINISH(ahead);
-                    ahead = product(m, load_eight(from + STRIDE * (i + 8 <= last_vector ? i + 8 : i), STRIDE));
+                    Vertices v = ahead;
+                    FINISH(&v);
+                    eight_products(&ahead, m, from + STRIDE * (i + 8 <= last_vector ? i + 8 : i), STRIDE);
 #if PROJECT
-                    store_unaligned(uchar, 8, convert_uchar8(convert_int8(v.flags)), flags + flags_at + first + i);
+                    const uchar8 bytes = convert_uchar8(convert_int8(v.flags));
+                    store_unaligned(uchar, 8, bytes, flags + flags_at + first + i);
 #endif
-                    const Vertices rows = transposed(v.x, v.y, v.z, v.w);
-                    const real16 low = (real16)(rows.x.lo, rows.y.lo, rows.z.lo, rows.w.lo);
+                    transpose(&v);
+                    const real16 low = (real16)(v.x.lo, v.y.lo, v.z.lo, v.w.lo);
                     store_four(before, low, to + OUT_WIDTH * i);
                     before = low;
-                    const real16 four = (real16)(rows.x.hi, rows.y.hi, rows.z.hi, rows.w.hi);
+                    const real16 four = (real16)(v.x.hi, v.y.hi, v.z.hi, v.w.hi);
 #else
                     const real16 four = four_products(m, from + STRIDE * i, STRIDE);
 #endif
@@ -135,7 +146,10 @@ transform(PARAMETERS) {
                 if (SKEW) store_unaligned(REAL, 4, before.scdef, to + 4 * (i - 1));
                 if (i == length) break;
             }
-            const Vertices v = FINISH(product(m, load_one(from + STRIDE * i)));
+            Vertices v;
+            load_one(&v, from + STRIDE * i);
+            multiply(&v, m);
+            FINISH(&v);
             before.scdef = (real4)(v.x.s0, v.y.s0, v.z.s0, v.w.s0);
 #if PROJECT
             flags[flags_at + first + i] = (uchar)v.flags.s0;

@@ -1,7 +1,7 @@
-// The GPU shape of stage.cl: one vertex a work-item. The cache merges the neighbours' scalar loads, which is faster
-// than regrouping them through local memory. An aligned xyzw result is one store. Nothing merges stores, so other
-// results do pass through local memory, and leave it side by side.
-// The host also defines SKEW, the output's offset from a multiple of four numbers.
+// The GPU shape of stage.cl: one vertex a work-item. The cache merges the neighbours' scalar loads, which is
+// faster than regrouping them through local memory. An aligned xyzw result is one store. Other results do
+// pass through local memory, so that each of a group's stores fills whole lines.
+// The host also defines SKEW, which says that an xyzw output does not start at a multiple of four numbers.
 
 #define REGROUP (OUT_WIDTH == 3 || SKEW)
 
@@ -21,7 +21,10 @@ transform(PARAMETERS) {
 #else
         const long vertex = i;
 #endif
-        const Vertices v = FINISH(product(m, load_one(input + input_at + STRIDE * vertex)));
+        Vertices v;
+        load_one(&v, input + input_at + STRIDE * vertex);
+        multiply(&v, m);
+        FINISH(&v);
         const real4 result = (real4)(v.x, v.y, v.z, v.w);
 #if PROJECT
         flags[flags_at + i] = (uchar)v.flags;
