@@ -83,7 +83,8 @@ template <bool IsOutput, class V>
 HostVertices host_vertices(const V* first, std::size_t count, std::size_t stride = sizeof(V)) {
     using T = Coordinate<V>;
     static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>, "coordinates are floats or doubles");
-    constexpr std::size_t room = sizeof(V) % sizeof(T) == 0 ? sizeof(V) / sizeof(T) : 0;
+    constexpr std::size_t bytes = sizeof(V);
+    constexpr std::size_t room = bytes % sizeof(T) == 0 ? bytes / sizeof(T) : 0;
     constexpr bool padded = !IsOutput && lanes_of<V> == 3;
     static_assert(std::is_same_v<V, T> || room == 3 || (room == 4 && (IsOutput || padded || EndsInW<V>)),
                   "a vertex is x, y, z and perhaps w; clave::Interleaved reads them from a larger struct");

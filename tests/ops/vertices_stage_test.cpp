@@ -56,10 +56,11 @@ TEST(VerticesProject, MatchesTheReference) {
         EXPECT_TRUE(
             is_projection(matrices, pick(xyz, count, 3, 3), screen.to_vector(), flags.to_vector(), 4));
 
-        std::vector<float> host(4 * count);
+        std::vector<float> shifted(4 * count + 1);
+        const auto host = std::span(shifted).subspan(1);
         std::vector<std::uint8_t> host_flags(count + 2, 255);
         project_vertices(dev(), matrices[0], xyz, window, host, std::span(host_flags).subspan(1, count));
-        EXPECT_TRUE(host == screen.to_vector());
+        EXPECT_TRUE(std::ranges::equal(host, screen.to_vector()));
         EXPECT_TRUE(std::equal(&host_flags[1], &host_flags.back(), flags.to_vector().begin()));
         EXPECT_EQ(host_flags.front() & host_flags.back(), 255);
     }
@@ -85,9 +86,8 @@ TEST(VerticesProject, VerticesWithNoPositionSpoilNoOthers) {
     const Mat4 lens = Mat4::from_rows({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -2, -3, 0, 0, -1, 0});
     const std::array<float, 3> lost[] = {{0, 0, 0},         {1, 1, 5},         {NAN, 0, -2},
                                          {0, INFINITY, -2}, {0, 0, -INFINITY}, {1e10F, 0, -1e-30F}};
-    std::vector<std::array<float, 3>> mesh;
-    for (int i = 0; i < 60; ++i)
-        mesh.push_back(i % 5 == 0 ? lost[i / 5 % 6] : std::array<float, 3>{1, -2, -2});
+    std::vector<std::array<float, 3>> mesh(60, {1, -2, -2});
+    for (int i = 0; i < 60; i += 5) mesh[i] = lost[i / 5 % 6];
     std::vector<float4> screen(60);
     std::vector<std::uint8_t> flags(60);
     project_vertices(dev(), lens, mesh, {100, 50}, screen, flags);
