@@ -187,7 +187,9 @@ bool may_overlap(const AnyView& a, const AnyView& b) {
 
 bool share_items(const AnyView& a, const AnyView& b) {
     const auto stride = [](const AnyView& view) {
-        return view.size() < 2 ? 0 : static_cast<std::uint64_t>(std::abs(Access::layout(view).strides[0])) * view.dtype().size();
+        return view.size() < 2 ? 0
+                               : static_cast<std::uint64_t>(std::abs(Access::layout(view).strides[0])) *
+                                     view.dtype().size();
     };
     const std::uint64_t period = std::gcd(stride(a), stride(b));
     if (!may_overlap(a, b) || period == 0) return may_overlap(a, b);

@@ -17,7 +17,8 @@ void require_array(std::string_view operation, const AnyExpr& operand) {
 void require_target(std::string_view operation, const AnyView& target, const Device& device, DType dtype) {
     Storage& storage = writable_storage_of(target, operation);
     require_same_device(operation, device, storage.device());
-    if (target.dtype() != dtype) fail("{}: the result is {}, but the output is {}", operation, dtype, target.dtype());
+    if (target.dtype() != dtype)
+        fail("{}: the result is {}, but the output is {}", operation, dtype, target.dtype());
     require_same_layout(operation, dtype, target.dtype());
     if (target.size() != 0) storage.require_unmapped(operation);
 }

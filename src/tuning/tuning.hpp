@@ -74,8 +74,9 @@ struct Tuning {
     /// From this many items on, kernels count in 64 bits.
     std::uint64_t wide_positions_from = 0;
     struct {
-        std::uint64_t patience = 0;  ///< how often a tile asks for another's result before it computes that itself
-        bool reversed = false;       ///< starts the tiles last to first, for tests of that
+        std::uint64_t patience =
+            0;                  ///< how often a tile asks for another's result before it computes that itself
+        bool reversed = false;  ///< starts the tiles last to first, for tests of that
     } look_back;
     struct {
         std::uint64_t group_size = 0;  ///< GPU shape, as are the next three

@@ -57,7 +57,10 @@ TEST(Scan, SizesWithAnOperationThatDoesNotCommuteAndSegments) {
             expected[i] = i == 0 || words[i] % rarity == 0 ? start : then(expected[i - 1], values[i - 1]);
         }
         const auto heads = upload(dev(), words) % rarity == 0;
-        EXPECT_TRUE(exclusive_scan(upload(dev(), values), compose, segments(heads), initial(start)).to_vector() == expected) << size;
+        EXPECT_TRUE(
+            exclusive_scan(upload(dev(), values), compose, segments(heads), initial(start)).to_vector() ==
+            expected)
+            << size;
     }
 }
 
@@ -69,12 +72,15 @@ TEST(Scan, InPlace) {
 
 TEST(Scan, NarrowTypesWrapAndWideOnesDoNot) {
     const auto bytes = random_values<std::int8_t>(150001, 1);
-    EXPECT_TRUE(inclusive_scan(upload(dev(), bytes)).to_vector() ==
-                host_scan(bytes, [](std::int8_t a, std::int8_t b) { return static_cast<std::int8_t>(a + b); }));
+    EXPECT_TRUE(
+        inclusive_scan(upload(dev(), bytes)).to_vector() ==
+        host_scan(bytes, [](std::int8_t a, std::int8_t b) { return static_cast<std::int8_t>(a + b); }));
     auto longs = random_values<std::uint64_t>(40001, 2);
     for (std::uint64_t& value : longs) value |= 1;
-    EXPECT_TRUE(inclusive_scan(upload(dev(), longs), Prod{}).to_vector() == host_scan(longs, std::multiplies()));
-    EXPECT_EQ(inclusive_scan(upload<bool>(dev(), {false, true, false})).to_vector(), (std::vector{false, true, true}));
+    EXPECT_TRUE(inclusive_scan(upload(dev(), longs), Prod{}).to_vector() ==
+                host_scan(longs, std::multiplies()));
+    EXPECT_EQ(inclusive_scan(upload<bool>(dev(), {false, true, false})).to_vector(),
+              (std::vector{false, true, true}));
 }
 
 TEST(Scan, MinimaAndMaximaStartFromTheirIdentityAndKeepNan) {
@@ -131,7 +137,8 @@ TEST(Scan, ViewsExpressionsAndOverlaps) {
 
 TEST(Scan, HeadsBroadcastAndTheInitialValueMayBeOnTheDevice) {
     Array<int> table = iota<int>(dev(), {2, 3});
-    exclusive_scan(table, segments(iota<int>(dev(), 3) == 0), initial(table.reshape(6).slice(5, 6)), out(table));
+    exclusive_scan(table, segments(iota<int>(dev(), 3) == 0), initial(table.reshape(6).slice(5, 6)),
+                   out(table));
     EXPECT_EQ(table.to_vector(), (std::vector{5, 5, 6, 5, 8, 12}));
 }
 

@@ -43,7 +43,8 @@ TEST(Select, SizesOfRunsAgainstTheStandardLibrary) {
         Words32 heads;
         std::ranges::unique_copy(keys, std::back_inserter(heads));
         std::vector<std::int64_t> sums(heads.size());
-        for (std::size_t i = 0, run = 0; i < size; ++i) sums[run += i > 0 && keys[i] != keys[i - 1]] += values[i];
+        for (std::size_t i = 0, run = 0; i < size; ++i)
+            sums[run += i > 0 && keys[i] != keys[i - 1]] += values[i];
 
         const Array<std::uint32_t> array = upload(dev(), keys);
         EXPECT_TRUE(unique_consecutive(array).to_vector() == heads) << size;
@@ -67,7 +68,8 @@ TEST(Select, AnOutputKeepsWhatIsPastTheResult) {
         EXPECT_TRUE(std::ranges::equal(std::span(got).subspan(1, 70000), array.slice(0, 70000).to_vector()));
         EXPECT_EQ(std::ranges::count(got, 9), 30002);
     }
-    EXPECT_TRUE(refuses([&] { compress(array < 11, array, out(target.slice(99990, 100000))); }, {"11 items", "10"}));
+    EXPECT_TRUE(
+        refuses([&] { compress(array < 11, array, out(target.slice(99990, 100000))); }, {"11 items", "10"}));
     EXPECT_EQ(target.at(99990), 9);
     EXPECT_EQ(compress(array < 3, array, out(array.slice(1, 100000))), 3);
     EXPECT_EQ(array.slice(0, 5).to_vector(), (Words32{0, 0, 1, 2, 4}));
@@ -85,7 +87,8 @@ void compress_structs() {
         mask.push_back(item[0] < 100 ? 0.5F : 0);
         if (item[0] < 100) expected.push_back(item);
     }
-    EXPECT_TRUE(compress(upload(dev(), mask, {100, 200}), upload(dev(), items, {100, 200})).to_vector() == expected);
+    EXPECT_TRUE(compress(upload(dev(), mask, {100, 200}), upload(dev(), items, {100, 200})).to_vector() ==
+                expected);
 }
 
 TEST(Select, StructsOfAnySize) {
@@ -94,7 +97,8 @@ TEST(Select, StructsOfAnySize) {
 }
 
 TEST(Select, UniqueSortsAndCountsNanAndZeroOnce) {
-    const std::vector<float> got = unique(upload<float>(dev(), {3, NAN, -0.0F, 3, -NAN, 0, -1, 3}, {2, 4})).to_vector();
+    const std::vector<float> got =
+        unique(upload<float>(dev(), {3, NAN, -0.0F, 3, -NAN, 0, -1, 3}, {2, 4})).to_vector();
     ASSERT_EQ(got.size(), 4);
     EXPECT_EQ(std::vector(got.begin(), got.begin() + 3), (std::vector<float>{-1, 0, 3}));
     EXPECT_TRUE(std::isnan(got[3]));
@@ -110,7 +114,9 @@ TEST(Select, StructKeysIgnoreTheirPadding) {
     Array<Padded> run_keys = zeros<Padded>(dev(), 4);
     Array<int> lasts = zeros<int>(dev(), 4);
     const Function<int(int, int)> last("int last(int a, int b) { return b; }", "last");
-    EXPECT_EQ(reduce_by_key(upload(dev(), keys), upload<int>(dev(), {5, 7, 6, 1}), last, out(run_keys), out(lasts)), 2);
+    EXPECT_EQ(
+        reduce_by_key(upload(dev(), keys), upload<int>(dev(), {5, 7, 6, 1}), last, out(run_keys), out(lasts)),
+        2);
     EXPECT_EQ(lasts.to_vector(), (std::vector{6, 1, 0, 0}));
     EXPECT_EQ(run_keys.at(1).number, 1);
 }

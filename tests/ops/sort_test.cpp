@@ -72,7 +72,8 @@ void check_types() {
             sorted.push_back(keys[i]);
             moved.push_back(values[i + 1]);
         }
-        EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(sorted)), device_keys.template as<std::byte>().to_vector()));
+        EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(sorted)),
+                                       device_keys.template as<std::byte>().to_vector()));
         EXPECT_TRUE(device_values.to_vector() == moved);
     }
 }
@@ -111,7 +112,8 @@ TEST(Sort, DescendingIsStable) {
         EXPECT_EQ(value, i < 32 ? 2 * i + 1 : 2 * (i - 32));
         ++i;
     }
-    EXPECT_EQ(argsort(upload<bool>(dev(), {true, false, true}), Order::descending).to_vector(), (Positions{0, 2, 1}));
+    EXPECT_EQ(argsort(upload<bool>(dev(), {true, false, true}), Order::descending).to_vector(),
+              (Positions{0, 2, 1}));
 }
 
 TEST(Sort, StructValuesAndColumnsOfOneTable) {

@@ -149,7 +149,7 @@ void run(const Task& task, const AnyView& target) {
              target.shape());
     }
     if (target.size() == 0) return;
-    
+
     if (task.length != 0) {
         return run_reduction(task.name, parts_of(task), task.values->shape(), task.axis, task.reducer,
                              target.size() == 1 ? target.reshape(task.result_shape) : target);

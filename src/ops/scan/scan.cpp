@@ -47,16 +47,19 @@ struct Task {
     std::optional<AnyExpr> initial{};
 };
 
-Task check(const AnyExpr& values, const ScanOptions& options, bool exclusive) {
+Task make_task(const AnyExpr& values, const ScanOptions& options, bool exclusive) {
     Task task{exclusive ? "exclusive_scan" : "inclusive_scan", values};
     const std::string_view name = task.name;
     std::tie(task.combination, task.values) = check_combiner(name, options.combine, values);
     if (options.heads) {
         require_array(name, *options.heads);
         require_same_device(name, values.device(), options.heads->device());
-        if (!options.heads->dtype().is_number() || broadcast_shapes(options.heads->shape(), values.shape()) != values.shape()) {
-            fail("{}: the heads are {} of shape {}, and must be numbers that broadcast to the values' shape {}", name,
-                 options.heads->dtype(), options.heads->shape(), values.shape());
+        if (!options.heads->dtype().is_number() ||
+            broadcast_shapes(options.heads->shape(), values.shape()) != values.shape()) {
+            fail(
+                "{}: the heads are {} of shape {}, and must be numbers that broadcast to the values' shape "
+                "{}",
+                name, options.heads->dtype(), options.heads->shape(), values.shape());
         }
         task.marks = {Marks::Kind::flags, *options.heads};
     }
@@ -65,10 +68,13 @@ Task check(const AnyExpr& values, const ScanOptions& options, bool exclusive) {
         return task;
     }
     if (!options.initial && task.combination.function != nullptr) {
-        fail("{}: give an initial value, since the identity of '{}' is not known", name, task.combination.function->name);
+        fail("{}: give an initial value, since the identity of '{}' is not known", name,
+             task.combination.function->name);
     }
     const DType dtype = task.values.dtype();
-    task.initial = widened(name, "an initial value", options.initial ? *options.initial : identity_of(options.combine.reduction, dtype), dtype);
+    task.initial =
+        widened(name, "an initial value",
+                options.initial ? *options.initial : identity_of(options.combine.reduction, dtype), dtype);
     const Shape& shape = task.initial->shape();
     if (shape.size() != 1) fail("{}: the initial value has shape {}, and must be one item", name, shape);
     if (task.initial->device()) require_same_device(name, values.device(), task.initial->device());
@@ -93,7 +99,8 @@ void run(const Task& task, const AnyView& target) {
 }
 
 AnyArray run(const Task& task) {
-    AnyArray result = AnyArray::uninitialized(task.values.device(), task.values.dtype(), task.values.shape().size());
+    AnyArray result =
+        AnyArray::uninitialized(task.values.device(), task.values.dtype(), task.values.shape().size());
     run(task, result);
     return result;
 }
@@ -107,17 +114,21 @@ std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const
     if (combine.function) {
         const UserFunction& function = binary_function(operation, *combine.function);
         if (function.result.size() > largest_scanned_item)
-            fail("{}: an item has at most {} bytes, not {}", operation, largest_scanned_item, function.result.size());
+            fail("{}: an item has at most {} bytes, not {}", operation, largest_scanned_item,
+                 function.result.size());
         context.require_support(operation, function.result);
         return {{nullptr, &function}, widened(operation, "items", values, function.result)};
     }
     constexpr std::string_view operations[] = {"add", "multiply", "minimum", "maximum"};
     const auto index = static_cast<std::size_t>(combine.reduction);
     if (index >= std::size(operations))
-        fail("{}: it combines by sum, prod, min, max or a Function, not by {}", operation, reduction_names.at(index));
+        fail("{}: it combines by sum, prod, min, max or a Function, not by {}", operation,
+             reduction_names.at(index));
     if (!values.dtype().is_number()) {
-        fail("{}: items of {} are not numbers; view them as numbers with as<T>(), or combine them with a Function",
-             operation, values.dtype());
+        fail(
+            "{}: items of {} are not numbers; view them as numbers with as<T>(), or combine them with a "
+            "Function",
+            operation, values.dtype());
     }
     context.require_support(operation, values.dtype());
     return {{&find_operation(operations[index])}, values};
@@ -126,19 +137,19 @@ std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const
 }  // namespace detail
 
 AnyArray inclusive_scan(const AnyExpr& values, const ScanOptions& options) {
-    return detail::run(detail::check(values, options, false));
+    return detail::run(detail::make_task(values, options, false));
 }
 
 void inclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result) {
-    detail::run(detail::check(values, options, false), result.target);
+    detail::run(detail::make_task(values, options, false), result.target);
 }
 
 AnyArray exclusive_scan(const AnyExpr& values, const ScanOptions& options) {
-    return detail::run(detail::check(values, options, true));
+    return detail::run(detail::make_task(values, options, true));
 }
 
 void exclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result) {
-    detail::run(detail::check(values, options, true), result.target);
+    detail::run(detail::make_task(values, options, true), result.target);
 }
 
 }  // namespace clave

@@ -35,11 +35,14 @@ struct Selection {
 };
 
 std::vector<AnyArray> into_new(const Selection& selection) {
-    const bool is_small = selection.most * std::max(selection.dtypes.front().size(), selection.dtypes.back().size()) <= uncounted_bytes;
+    const bool is_small =
+        selection.most * std::max(selection.dtypes.front().size(), selection.dtypes.back().size()) <=
+        uncounted_bytes;
     std::uint64_t length = is_small ? selection.most : selection.count();
     std::vector<AnyArray> results;
     results.reserve(selection.dtypes.size());
-    for (const DType dtype : selection.dtypes) results.push_back(AnyArray::uninitialized(selection.device, dtype, length));
+    for (const DType dtype : selection.dtypes)
+        results.push_back(AnyArray::uninitialized(selection.device, dtype, length));
     if (length != 0) length = selection.write(Views(results.begin(), results.end()));
     for (AnyArray& result : results) result.resize(length);
     return results;
@@ -53,13 +56,17 @@ std::uint64_t into(const Selection& selection, const Views& targets) {
             fail("{}: the output has shape {}, and must have rank 1", selection.name, targets[i].shape());
         room = std::min(room, targets[i].size());
     }
-    if (targets.size() > 1 && share_items(targets[0], targets[1])) fail("{}: the two outputs overlap", selection.name);
+    if (targets.size() > 1 && share_items(targets[0], targets[1]))
+        fail("{}: the two outputs overlap", selection.name);
     if (selection.most == 0) return 0;
     std::uint64_t length = room < selection.most ? selection.count() : selection.most;
-    if (length > room) fail("{}: the result has {} items, but the output only {}", selection.name, length, room);
+    if (length > room)
+        fail("{}: the result has {} items, but the output only {}", selection.name, length, room);
     if (length == 0) return 0;
 
-    if (std::all_of(targets.begin(), targets.end(), [&](const AnyView& target) { return target.is_contiguous() && !selection.reads(target); })) {
+    if (std::all_of(targets.begin(), targets.end(), [&](const AnyView& target) {
+            return target.is_contiguous() && !selection.reads(target);
+        })) {
         length = selection.write(targets);
         for (const AnyView& target : targets) mark_written(target.slice(0, length));
         return length;
@@ -69,9 +76,13 @@ std::uint64_t into(const Selection& selection, const Views& targets) {
     return apart[0].size();
 }
 
-AnyExpr positions_of(const AnyExpr& values) { return make_expr(position_node(values.device(), values.shape())); }
+AnyExpr positions_of(const AnyExpr& values) {
+    return make_expr(position_node(values.device(), values.shape()));
+}
 
-std::uint64_t count_marks(const SinglePass& pass, const Device& device) { return pass.compress(AnyArray(device, DType())); }
+std::uint64_t count_marks(const SinglePass& pass, const Device& device) {
+    return pass.compress(AnyArray(device, DType()));
+}
 
 Selection marked(std::string_view name, const AnyExpr& values, const Marks& marks) {
     Selection selection{name, values.device(), values.shape().size(), {values.dtype()}};
@@ -85,7 +96,8 @@ Selection marked(std::string_view name, const AnyExpr& values, const Marks& mark
     selection.write = [=](const Views& targets) {
         const AnyArray positions = std::move(into_new(marked(name, positions_of(values), marks))[0]);
         AnyView items = view_of(values, name);
-        if (items.shape().rank() != 1) items = (items.is_contiguous() ? items : items.clone().view()).reshape(items.size());
+        if (items.shape().rank() != 1)
+            items = (items.is_contiguous() ? items : items.clone().view()).reshape(items.size());
         gather(items, positions, out(targets[0].slice(0, positions.size())));
         return positions.size();
     };
@@ -109,7 +121,8 @@ Marks changes_of(std::string_view name, const AnyExpr& keys) {
 
 Selection compression(const AnyExpr& mask, const AnyExpr& values) {
     require_pair("compress", "mask has", mask, values);
-    if (!mask.dtype().is_number()) fail("compress: the mask comes first and is of numbers, not of {}", mask.dtype());
+    if (!mask.dtype().is_number())
+        fail("compress: the mask comes first and is of numbers, not of {}", mask.dtype());
     return marked("compress", values, {Marks::Kind::flags, mask});
 }
 
@@ -120,9 +133,11 @@ Selection first_of_runs(const AnyExpr& values, std::string_view name = "unique_c
 Selection different_numbers(const AnyExpr& values) {
     require_array("unique", values);
     if (!values.dtype().is_number()) {
-        fail("unique: items of {} have no order; sort them with a comparison, then use unique_consecutive", values.dtype());
+        fail("unique: items of {} have no order; sort them with a comparison, then use unique_consecutive",
+             values.dtype());
     }
-    const AnyView sorted = evaluate(node_of(values, "unique"), "unique").view().reshape(values.shape().size());
+    const AnyView sorted =
+        evaluate(node_of(values, "unique"), "unique").view().reshape(values.shape().size());
     sort(sorted);
     return first_of_runs(sorted, "unique");
 }
@@ -162,7 +177,9 @@ std::uint64_t unique(const AnyExpr& values, const Out<AnyView>& result) {
     return into(detail::different_numbers(values), {result.target});
 }
 
-AnyArray unique_consecutive(const AnyExpr& values) { return std::move(into_new(detail::first_of_runs(values))[0]); }
+AnyArray unique_consecutive(const AnyExpr& values) {
+    return std::move(into_new(detail::first_of_runs(values))[0]);
+}
 
 std::uint64_t unique_consecutive(const AnyExpr& values, const Out<AnyView>& result) {
     return into(detail::first_of_runs(values), {result.target});

@@ -41,15 +41,17 @@ std::string key_comparison(DType dtype) {
     Lines terms;
     for (std::size_t i = 0; i < masks.size(); ++i)
         terms.push_back(format("((x.words[{0}] ^ y.words[{0}]) & {1}U)", i, masks[i]));
-    return format("{} {{\n    const union {{ KEY_TYPE key; {} words[{}]; }} x = {{a}}, y = {{b}};\n    return {};\n}}\n",
-                  head, word == 4 ? "uint" : "uchar", masks.size(), fmt::join(terms, " | "));
+    return format(
+        "{} {{\n    const union {{ KEY_TYPE key; {} words[{}]; }} x = {{a}}, y = {{b}};\n    return "
+        "{};\n}}\n",
+        head, word == 4 ? "uint" : "uchar", masks.size(), fmt::join(terms, " | "));
 }
 
 std::string operate(std::string_view name, const Combination& combination, DType dtype, int lanes) {
-    return format("ALWAYS_INLINE {0} {1}(const {0} a, const {0} b) {{ return {2}; }}\n", type_name(dtype, lanes),
-                  name,
-                  combination.function != nullptr ? format("{}(a, b)", wrapper_name(*combination.function, lanes))
-                                                  : operation_code(*combination.operation, dtype, lanes, {"a", "b"}));
+    return format(
+        "ALWAYS_INLINE {0} {1}(const {0} a, const {0} b) {{ return {2}; }}\n", type_name(dtype, lanes), name,
+        combination.function != nullptr ? format("{}(a, b)", wrapper_name(*combination.function, lanes))
+                                        : operation_code(*combination.operation, dtype, lanes, {"a", "b"}));
 }
 
 std::uint64_t length_on(const AnyView& board) {
@@ -81,9 +83,11 @@ SinglePass::SinglePass(std::string_view operation, const AnyExpr& values, const 
 SinglePass::Tiling SinglePass::divide() const {
     const std::uint64_t size = dtype_.size();
     Tiling tiling;
-    const std::uint64_t unit = std::max<std::uint64_t>(position_bytes_, std::min<std::uint64_t>(size & -size, 16));
-    tiling.cell_bytes = !is_scan() ? position_bytes_
-                                   : (marks_.kind == Marks::Kind::none ? size : round_up(size + position_bytes_, unit));
+    const std::uint64_t unit =
+        std::max<std::uint64_t>(position_bytes_, std::min<std::uint64_t>(size & -size, 16));
+    tiling.cell_bytes =
+        !is_scan() ? position_bytes_
+                   : (marks_.kind == Marks::Kind::none ? size : round_up(size + position_bytes_, unit));
     if (!tuning_.gpu_shape) {
         tiling.run = is_scan() ? 16 : tuning_.scan.compress_lanes;
         tiling.items = std::max<std::uint64_t>(std::bit_floor(tuning_.scan.tile_bytes / size), 16);
@@ -93,12 +97,14 @@ SinglePass::Tiling SinglePass::divide() const {
     tiling.run = dtype_.is_number() ? std::min<std::uint64_t>(16 / size, 4) : 1;
     tiling.group = is_scan() ? tuning_.scan.group_size : tuning_.scan.compress_group_size;
     const std::uint64_t most_rounds = is_scan() ? tuning_.scan.rounds : tuning_.scan.compress_rounds;
-    tiling.rounds = std::bit_floor(std::clamp<std::uint64_t>(most_rounds * 16 / (tiling.run * size), 1, most_rounds));
+    tiling.rounds =
+        std::bit_floor(std::clamp<std::uint64_t>(most_rounds * 16 / (tiling.run * size), 1, most_rounds));
     const auto local_bytes = [&] {
         tiling.fan = std::clamp<std::uint64_t>(tiling.group, 2, tuning_.scan.fan);
         tiling.span = std::clamp<std::uint64_t>(tiling.group / tiling.fan, 1, 3);
         tiling.items = tiling.group * tiling.rounds * tiling.run;
-        const std::uint64_t cells = tiling.group * tiling.rounds * 33 / 32 + tiling.group + tiling.span * (tiling.fan + 1);
+        const std::uint64_t cells =
+            tiling.group * tiling.rounds * 33 / 32 + tiling.group + tiling.span * (tiling.fan + 1);
         return (cells + 2) * tiling.cell_bytes + (is_scan() ? 0 : tiling.items * size);
     };
     while (local_bytes() > tuning_.local_bytes && tiling.rounds * tiling.group > 1)
@@ -107,27 +113,32 @@ SinglePass::Tiling SinglePass::divide() const {
 }
 
 std::string SinglePass::source(bool aligned, bool bypass) const {
-    const bool in_lanes = combination_.operation != nullptr && marks_.kind == Marks::Kind::none && input_.lanes() == 16;
+    const bool in_lanes =
+        combination_.operation != nullptr && marks_.kind == Marks::Kind::none && input_.lanes() == 16;
     std::string text = format(
-        "#define COUNTS {:d}\n#define FLAGS {}\n#define EXCLUSIVE {:d}\n#define POSITION {}\n#define GROUP {}\n"
+        "#define COUNTS {:d}\n#define FLAGS {}\n#define EXCLUSIVE {:d}\n#define POSITION {}\n#define GROUP "
+        "{}\n"
         "#define FAN_BITS {}\n#define SPAN {}\n#define PATIENCE {}\n#define REVERSED {:d}\n",
-        !is_scan(), static_cast<int>(marks_.kind), exclusive_, position_bytes_ == 4 ? "uint" : "ulong", tiling_.group,
-        std::countr_zero(tiling_.fan), tiling_.span, tuning_.look_back.patience, tuning_.look_back.reversed);
+        !is_scan(), static_cast<int>(marks_.kind), exclusive_, position_bytes_ == 4 ? "uint" : "ulong",
+        tiling_.group, std::countr_zero(tiling_.fan), tiling_.span, tuning_.look_back.patience,
+        tuning_.look_back.reversed);
     if (marks_.kind == Marks::Kind::keys) text += key_comparison(marks_.source.dtype());
     if (is_scan()) text += operate("clave_operate", combination_, dtype_, 1);
     text += embedded("ops/scan/cell.cl");
     text += embedded("ops/scan/look_back.cl");
     if (tuning_.gpu_shape) {
-        text += format("#define ROUNDS {}\n#define RUN {}\n#define ALIGNED {:d}\n{}{}", tiling_.rounds, tiling_.run,
-                       aligned, embedded("ops/group.cl"), embedded("ops/scan/tile_gpu.cl"));
+        text += format("#define ROUNDS {}\n#define RUN {}\n#define ALIGNED {:d}\n{}{}", tiling_.rounds,
+                       tiling_.run, aligned, embedded("ops/group.cl"), embedded("ops/scan/tile_gpu.cl"));
     } else {
-        text += format("#define TILE {}\n#define IN_LANES {:d}\n#define STREAMS {:d}\n", tiling_.items, in_lanes, bypass);
+        text += format("#define TILE {}\n#define IN_LANES {:d}\n#define STREAMS {:d}\n", tiling_.items,
+                       in_lanes, bypass);
         if (in_lanes) {
             text += format("#define MASK {}\n{}", opencl_name(integer_type(dtype_.size(), true)),
                            operate("clave_operate_lanes", combination_, dtype_, 16));
         }
     }
-    return text += embedded(format("ops/scan/{}_{}.cl", is_scan() ? "scan" : "compress", tuning_.gpu_shape ? "gpu" : "cpu"));
+    return text += embedded(format("ops/scan/{}_{}.cl", is_scan() ? "scan" : "compress",
+                                   tuning_.gpu_shape ? "gpu" : "cpu"));
 }
 
 AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
@@ -137,16 +148,19 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     const bool bypass = !tuning_.gpu_shape && dtype_.is_number() && !in_place &&
                         input_.count() * dtype_.size() >= tuning_.stream_from_bytes &&
                         (!is_scan() || offset_of(target) % 16 == 0);
-    std::string key = format("{} {} {} {} {} {} {}", static_cast<int>(marks_.kind), exclusive_, position_bytes_, aligned,
-                             bypass, combination_.operation != nullptr ? combination_.operation->name : "",
-                             marks_.kind == Marks::Kind::keys ? Access::fields_id(marks_.source.dtype()) : 0);
+    std::string key =
+        format("{} {} {} {} {} {} {}", static_cast<int>(marks_.kind), exclusive_, position_bytes_, aligned,
+               bypass, combination_.operation != nullptr ? combination_.operation->name : "",
+               marks_.kind == Marks::Kind::keys ? Access::fields_id(marks_.source.dtype()) : 0);
     Extras extras{{}, combination_.function};
     if (combination_.operation != nullptr) extras.operations.emplace_back(combination_.operation, dtype_);
-    NativeKernel& kernel = input_.kernel(std::move(key), is_scan() ? "clave_scan" : "clave_compress",
-                                         [&] { return source(aligned, bypass); }, extras);
+    NativeKernel& kernel = input_.kernel(
+        std::move(key), is_scan() ? "clave_scan" : "clave_compress", [&] { return source(aligned, bypass); },
+        extras);
 
     const std::uint64_t nodes = tiles == 1 ? 0 : tiles + tiles / (tiling_.fan - 1);
-    AnyView board = AnyArray::uninitialized(device_, ScalarType::uint64, board_header + nodes * divide_up(tiling_.cell_bytes, 4));
+    AnyView board = AnyArray::uninitialized(device_, ScalarType::uint64,
+                                            board_header + nodes * divide_up(tiling_.cell_bytes, 4));
     cl_mem words = storage_of(board, operation_).buffer(operation_, Use::write);
     if (tiles > 1) context_of(device_, operation_).queue().zero(words, byte_range(board));
 

@@ -21,10 +21,14 @@ using fmt::format;
 class Passes {
 public:
     Passes(std::string_view operation, const AnyView& keys, const AnyView* values, Order order)
-        : name(operation), context(storage_of(keys, operation).context()), tuning(context.tuning()), count(keys.size()),
+        : name(operation),
+          context(storage_of(keys, operation).context()),
+          tuning(context.tuning()),
+          count(keys.size()),
           key_bits(8 * keys.dtype().size()),
           digit_bits(tuning.gpu_shape ? std::min(std::countr_zero(tuning.sort.group_size), 8) : 8),
-          digits(std::uint64_t{1} << digit_bits), passes(divide_up(key_bits, digit_bits)),
+          digits(std::uint64_t{1} << digit_bits),
+          passes(divide_up(key_bits, digit_bits)),
           flip((keys.dtype().is_signed() ? std::uint64_t{1} << (key_bits - 1) : 0) ^
                (order == Order::descending ? UINT64_MAX >> (64 - key_bits) : 0)) {
         from_.push_back(keys);
@@ -39,7 +43,9 @@ public:
     void allocate_spares() {
         for (AnyView& spare : to_) spare = array(spare.dtype(), count);
     }
-    AnyView array(DType dtype, std::uint64_t size) const { return AnyArray::uninitialized(keys().device(), dtype, size); }
+    AnyView array(DType dtype, std::uint64_t size) const {
+        return AnyArray::uninitialized(keys().device(), dtype, size);
+    }
     cl_mem buffer(const AnyView& view) const { return storage_of(view, name).buffer(name, Use::write); }
 
     /// `defines` is all that varies beside the types.
@@ -47,9 +53,13 @@ public:
                          std::initializer_list<std::string_view> files) const {
         const DType dtype = keys().dtype();
         const auto unsigned_name = [](std::size_t bytes) { return opencl_name(integer_type(bytes, false)); };
-        std::string head = format("#define KEY {}\n#define KEY_BITS {}\n#define DIGIT_BITS {}\n#define IS_FLOAT {:d}\n#define IS_BOOL {:d}\n{}",
-                                  unsigned_name(dtype.size()), key_bits, digit_bits, dtype.is_float(), dtype == ScalarType::boolean, defines);
-        if (moves_values && value_bytes() != 0) head += format("#define VALUE {}\n", unsigned_name(value_bytes()));
+        std::string head = format(
+            "#define KEY {}\n#define KEY_BITS {}\n#define DIGIT_BITS {}\n#define IS_FLOAT {:d}\n#define "
+            "IS_BOOL {:d}\n{}",
+            unsigned_name(dtype.size()), key_bits, digit_bits, dtype.is_float(), dtype == ScalarType::boolean,
+            defines);
+        if (moves_values && value_bytes() != 0)
+            head += format("#define VALUE {}\n", unsigned_name(value_bytes()));
         return context.builtin(head, entry, [&] {
             std::string source = head + std::string(embedded("ops/sort/digits.cl"));
             for (const std::string_view file : files) source += embedded(file);
@@ -94,11 +104,14 @@ private:
 std::uint64_t items_each(const Passes& sort) {
     const auto& tuning = sort.tuning.sort;
     const std::uint64_t widest = std::max(sort.key_bits / 8, sort.value_bytes());
-    const bool has_masks = sort.tuning.portable || tuning.masks || !sort.context.info().has_extension("cl_nv_device_attribute_query");
+    const bool has_masks = sort.tuning.portable || tuning.masks ||
+                           !sort.context.info().has_extension("cl_nv_device_attribute_query");
     const std::uint64_t tables = divide_up(tuning.group_size, 32) * (has_masks ? 2 : 1) + 2;
     const std::uint64_t fixed = 4 * (tables * sort.digits + tuning.group_size) + 64;
-    const std::uint64_t room = (sort.tuning.local_bytes - std::min(fixed, sort.tuning.local_bytes)) / widest / tuning.group_size;
-    return std::max<std::uint64_t>(std::min(room, sort.value_bytes() != 0 ? tuning.pair_items : tuning.items), 1);
+    const std::uint64_t room =
+        (sort.tuning.local_bytes - std::min(fixed, sort.tuning.local_bytes)) / widest / tuning.group_size;
+    return std::max<std::uint64_t>(std::min(room, sort.value_bytes() != 0 ? tuning.pair_items : tuning.items),
+                                   1);
 }
 
 /// Counts every pass's digits, and fills the first portion's `starts`. Gives which passes must run.
@@ -108,18 +121,29 @@ std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, cons
     const AnyView counts = sort.array(ScalarType::uint32, portions * sort.passes * sort.digits);
     const AnyView moves = sort.array(ScalarType::uint8, sort.passes);
     const auto kernel = [&](const char* entry, bool surveys) -> NativeKernel& {
-        return sort.kernel(entry, false, format("#define GROUP {}\n#define SURVEY {:d}\n", group, surveys), {"ops/sort/survey_gpu.cl"});
+        return sort.kernel(entry, false, format("#define GROUP {}\n#define SURVEY {:d}\n", group, surveys),
+                           {"ops/sort/survey_gpu.cl"});
     };
     sort.context.queue().zero(sort.buffer(counts), byte_range(counts));
     for (std::uint64_t first = 0; first < sort.count; first += portion) {
         const std::uint64_t length = std::min(portion, sort.count - first);
         Launch launch(kernel("survey", true));
         add_array(launch, sort.keys().slice(first, first + length), Use::read, sort.name);
-        launch.arg(static_cast<std::uint32_t>(length)).arg(sort.flip).arg(sort.buffer(counts)).arg(first / portion * sort.passes * sort.digits);
-        launch.run(std::min<std::uint64_t>(divide_up(length, 16 * group), 8UL * sort.context.info().compute_units), group);
+        launch.arg(static_cast<std::uint32_t>(length))
+            .arg(sort.flip)
+            .arg(sort.buffer(counts))
+            .arg(first / portion * sort.passes * sort.digits);
+        launch.run(
+            std::min<std::uint64_t>(divide_up(length, 16 * group), 8UL * sort.context.info().compute_units),
+            group);
     }
-    Launch(kernel("starts", false)).arg(sort.buffer(counts)).arg(static_cast<std::uint32_t>(portions)).arg(sort.count)
-        .arg(sort.buffer(starts)).arg(sort.buffer(moves)).run(sort.passes, sort.digits);
+    Launch(kernel("starts", false))
+        .arg(sort.buffer(counts))
+        .arg(static_cast<std::uint32_t>(portions))
+        .arg(sort.count)
+        .arg(sort.buffer(starts))
+        .arg(sort.buffer(moves))
+        .run(sort.passes, sort.digits);
 
     // Asking costs a wait, which only a long pass repays.
     std::vector<std::uint8_t> needed(sort.passes, 1);
@@ -133,13 +157,19 @@ void sort_on_gpu(Passes& sort) {
     std::uint64_t items = items_each(sort);
     const bool alone = sort.count <= group * items;
     if (sort.count <= group * 4) items = std::min<std::uint64_t>(items, 4);
-    NativeKernel& sweep = sort.kernel("sweep", true,
-        format("#define GROUP {}\n#define ITEMS {}\n#define ALONE {:d}\n#define POSITION {}\n#define PATIENCE {}\n#define REVERSED {:d}\n#define MASKS {:d}\n",
-               group, items, alone, sort.count < tuning.wide_positions_from ? "uint" : "ulong", tuning.look_back.patience, tuning.look_back.reversed, tuning.sort.masks),
-        {"ops/group.cl", "ops/sort/sweep_gpu.cl"});
+    NativeKernel& sweep =
+        sort.kernel("sweep", true,
+                    format("#define GROUP {}\n#define ITEMS {}\n#define ALONE {:d}\n#define POSITION "
+                           "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n#define MASKS {:d}\n",
+                           group, items, alone, sort.count < tuning.wide_positions_from ? "uint" : "ulong",
+                           tuning.look_back.patience, tuning.look_back.reversed, tuning.sort.masks),
+                    {"ops/group.cl", "ops/sort/sweep_gpu.cl"});
     if (alone) {
         Launch launch(sweep);
-        return sort.add_arrays(launch).arg(static_cast<std::uint32_t>(sort.count)).arg(sort.flip).run(1, group);
+        return sort.add_arrays(launch)
+            .arg(static_cast<std::uint32_t>(sort.count))
+            .arg(sort.flip)
+            .run(1, group);
     }
 
     // A status has 30 bits for its count, so a pass goes over a longer array in portions.
@@ -156,8 +186,13 @@ void sort_on_gpu(Passes& sort) {
             const std::uint64_t length = std::min(portion, sort.count - first);
             sort.context.queue().zero(sort.buffer(status), byte_range(status));
             Launch launch(sweep);
-            sort.add_arrays(launch, first).arg(static_cast<std::uint32_t>(length)).arg(sort.flip).arg(pass * sort.digit_bits);
-            launch.arg(sort.buffer(status)).arg(sort.buffer(starts)).arg(first / portion * table + pass * sort.digits);
+            sort.add_arrays(launch, first)
+                .arg(static_cast<std::uint32_t>(length))
+                .arg(sort.flip)
+                .arg(pass * sort.digit_bits);
+            launch.arg(sort.buffer(status))
+                .arg(sort.buffer(starts))
+                .arg(first / portion * table + pass * sort.digits);
             launch.run(divide_up(length, tile), group);
         }
         sort.end_pass();
@@ -166,7 +201,9 @@ void sort_on_gpu(Passes& sort) {
 
 void sort_on_cpu(Passes& sort) {
     const auto kernel = [&](const char* entry, int stage, bool streams = false) -> NativeKernel& {
-        return sort.kernel(entry, stage != 1, format("#define STAGE {}\n#define STREAMS {:d}\n", stage, streams), {"ops/sort/radix_cpu.cl"});
+        return sort.kernel(entry, stage != 1,
+                           format("#define STAGE {}\n#define STREAMS {:d}\n", stage, streams),
+                           {"ops/sort/radix_cpu.cl"});
     };
     sort.allocate_spares();
     const std::uint64_t least = sort.tuning.sort.least_block;
@@ -175,15 +212,22 @@ void sort_on_cpu(Passes& sort) {
         return sort.add_arrays(launch).arg(sort.count).arg(sort.flip).run(1, 1);
     }
     // A block's counts are in 32 bits.
-    const std::uint64_t block = std::clamp<std::uint64_t>(divide_up(sort.count, 4UL * sort.context.info().compute_units), least, 1U << 31);
+    const std::uint64_t block = std::clamp<std::uint64_t>(
+        divide_up(sort.count, 4UL * sort.context.info().compute_units), least, 1U << 31);
     const std::uint64_t blocks = divide_up(sort.count, block);
     const AnyView counts = sort.array(ScalarType::uint64, blocks * sort.digits);
     const AnyView varying = sort.array(ScalarType::uint64, blocks);
     NativeKernel& counter = kernel("count_block", 1);
-    NativeKernel& mover = kernel("move_block", 2, sort.count * (sort.key_bits / 8 + sort.value_bytes()) >= sort.tuning.stream_from_bytes);
+    NativeKernel& mover =
+        kernel("move_block", 2,
+               sort.count * (sort.key_bits / 8 + sort.value_bytes()) >= sort.tuning.stream_from_bytes);
     const auto count_digits = [&](std::uint32_t shift) {
         Launch launch(counter);
-        add_array(launch, sort.keys(), Use::read, sort.name).arg(sort.count).arg(sort.flip).arg(shift).arg(block);
+        add_array(launch, sort.keys(), Use::read, sort.name)
+            .arg(sort.count)
+            .arg(sort.flip)
+            .arg(shift)
+            .arg(block);
         launch.arg(sort.buffer(counts)).arg(sort.buffer(varying)).run(blocks, 1);
     };
     count_digits(0);
@@ -193,7 +237,13 @@ void sort_on_cpu(Passes& sort) {
         if ((varying_bits >> shift) % sort.digits == 0) continue;
         if (shift != 0) count_digits(shift);
         Launch launch(mover);
-        sort.add_arrays(launch).arg(sort.count).arg(sort.flip).arg(shift).arg(block).arg(sort.buffer(counts)).run(blocks, 1);
+        sort.add_arrays(launch)
+            .arg(sort.count)
+            .arg(sort.flip)
+            .arg(shift)
+            .arg(block)
+            .arg(sort.buffer(counts))
+            .run(blocks, 1);
         sort.end_pass();
     }
 }

@@ -21,7 +21,8 @@ class Sorter {
 public:
     Sorter(std::string_view name, DType dtype, const Shape& shape, Order order) : name_(name), order_(order) {
         require_rank_one("keys", shape);
-        if (!dtype.is_number()) fail("{}: items of {} have no order; give a comparison, as a Function<bool(T, T)>", name, dtype);
+        if (!dtype.is_number())
+            fail("{}: items of {} have no order; give a comparison, as a Function<bool(T, T)>", name, dtype);
     }
 
     Sorter(std::string_view name, DType dtype, const Shape& shape, const AnyFunction& less)
@@ -32,7 +33,8 @@ public:
             fail("{}: '{}' must take two keys of {} and give a bool", name, less_->prototype(), dtype);
         for (const DType parameter : less_->parameters) require_same_layout(name, dtype, parameter);
         if (dtype.size() > largest_compared_item) {
-            fail("{}: a key has at most {} bytes, not {}; use sort_by_key with a smaller one", name, largest_compared_item, dtype.size());
+            fail("{}: a key has at most {} bytes, not {}; use sort_by_key with a smaller one", name,
+                 largest_compared_item, dtype.size());
         }
     }
 
@@ -47,8 +49,10 @@ public:
         require_target(name_, keys, keys.device(), keys.dtype());
         require_target(name_, values, keys.device(), values.dtype());
         require_rank_one("values", values.shape());
-        if (values.size() != keys.size()) fail("{}: there are {} keys, but {} values", name_, keys.size(), values.size());
-        if (share_items(keys, values)) fail("{}: the keys and the values overlap; clone() one of them", name_);
+        if (values.size() != keys.size())
+            fail("{}: there are {} keys, but {} values", name_, keys.size(), values.size());
+        if (share_items(keys, values))
+            fail("{}: the keys and the values overlap; clone() one of them", name_);
         if (keys.size() < 2) return;
         const AnyView dense = contiguous(keys);
         const std::size_t size = values.dtype().size();
@@ -75,9 +79,12 @@ public:
 
 private:
     void require_rank_one(std::string_view what, const Shape& shape) const {
-        if (shape.rank() != 1) fail("{}: the {} have shape {}, and must have rank 1; reshape them", name_, what, shape);
+        if (shape.rank() != 1)
+            fail("{}: the {} have shape {}, and must have rank 1; reshape them", name_, what, shape);
     }
-    static AnyView contiguous(const AnyView& view) { return view.is_contiguous() ? view : view.clone().view(); }
+    static AnyView contiguous(const AnyView& view) {
+        return view.is_contiguous() ? view : view.clone().view();
+    }
     static void put_back(const AnyView& view, const AnyView& sorted) {
         Access::storage(view) == Access::storage(sorted) ? mark_written(view) : view.assign(sorted);
     }
@@ -101,7 +108,8 @@ AnyExpr sorted_positions(const AnyExpr& keys, const auto& how) {
 void argsort_into(const AnyExpr& keys, const auto& how, const AnyView& target) {
     require_array("argsort", keys);
     require_target("argsort", target, keys.device(), ScalarType::int64);
-    if (target.shape() != keys.shape()) fail("argsort: the keys have shape {}, but the output has {}", keys.shape(), target.shape());
+    if (target.shape() != keys.shape())
+        fail("argsort: the keys have shape {}, but the output has {}", keys.shape(), target.shape());
     target.assign(sorted_positions(keys, how));
 }
 
@@ -112,7 +120,9 @@ using detail::Sorter;
 
 void sort(const AnyView& keys, Order order) { Sorter("sort", keys.dtype(), keys.shape(), order).sort(keys); }
 
-void sort(const AnyView& keys, const AnyFunction& less) { Sorter("sort", keys.dtype(), keys.shape(), less).sort(keys); }
+void sort(const AnyView& keys, const AnyFunction& less) {
+    Sorter("sort", keys.dtype(), keys.shape(), less).sort(keys);
+}
 
 void sort_by_key(const AnyView& keys, const AnyView& values, Order order) {
     Sorter("sort_by_key", keys.dtype(), keys.shape(), order).sort(keys, values);
@@ -132,7 +142,9 @@ Array<std::int64_t> argsort(const AnyExpr& keys, const AnyFunction& less) {
 
 void argsort(const AnyExpr& keys, const Out<AnyView>& result) { argsort(keys, Order::ascending, result); }
 
-void argsort(const AnyExpr& keys, Order order, const Out<AnyView>& result) { detail::argsort_into(keys, order, result.target); }
+void argsort(const AnyExpr& keys, Order order, const Out<AnyView>& result) {
+    detail::argsort_into(keys, order, result.target);
+}
 
 void argsort(const AnyExpr& keys, const AnyFunction& less, const Out<AnyView>& result) {
     detail::argsort_into(keys, less, result.target);
