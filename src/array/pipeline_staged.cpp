@@ -68,7 +68,7 @@ private:
 
     /// For a little data, each copy command costs more than the kernel's reaching over the bus.
     void work_in(PinnedMemory& memory) {
-        cl_mem buffer = getenv("KEEP") ? memory.peek() : memory.lend();
+        cl_mem buffer = memory.lend();
         const auto end_loans = [this] {
             for (std::size_t i = 0; i < places_.size(); ++i)
                 places_[i].end_loan(pipeline_.rows * pipeline_.lanes[i].row_bytes);
@@ -84,10 +84,7 @@ private:
             throw;
         }
         end_loans();
-        if (getenv("KEEP"))
-            context_.queue().finish();
-        else
-            memory.take_back();
+        memory.take_back();
     }
 
     void send(std::uint64_t chunk, Ring::Slot& slot) const {

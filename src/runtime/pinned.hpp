@@ -26,7 +26,7 @@ public:
 
     /// Gives the buffer to kernels. There is no `data` until `take_back`, which waits for them.
     cl_mem lend();
-    cl_mem peek() { return buffer_.get(); }
+
     void take_back();
 
 private:

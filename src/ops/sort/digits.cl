@@ -28,15 +28,20 @@ ALWAYS_INLINE bits ordered(const bits key, const bits flip) {
 #define DIGIT_OF(key, shift) ((uint)(ordered(key, flip) >> (shift)) & (DIGITS - 1))
 
 #ifdef VALUE
-#define WITH_VALUES(...) __VA_ARGS__
+#define WITH_VALUES(statements) statements
+#define VALUE_PARAMETERS \
+    , global VALUE *values, const ulong values_at, global VALUE *sorted_values, const ulong sorted_values_at
+#define VALUE_ARGUMENTS , values, values_at, sorted_values, sorted_values_at
 #else
-#define WITH_VALUES(...)
+#define WITH_VALUES(statements)
+#define VALUE_PARAMETERS
+#define VALUE_ARGUMENTS
 #endif
 
 // Where a pass takes its items from, and where it puts them.
-#define PASS_PARAMETERS                                                                                 \
-    global KEY *keys, const ulong keys_at, global KEY *sorted_keys, const ulong sorted_keys_at WITH_VALUES( \
-        , global VALUE * values, const ulong values_at, global VALUE * sorted_values, const ulong sorted_values_at)
+#define PASS_PARAMETERS \
+    global KEY *keys, const ulong keys_at, global KEY *sorted_keys, const ulong sorted_keys_at VALUE_PARAMETERS
+#define PASS_ARGUMENTS keys, keys_at, sorted_keys, sorted_keys_at VALUE_ARGUMENTS
 #define LOCATE_PASS                \
     keys += keys_at;               \
     sorted_keys += sorted_keys_at; \

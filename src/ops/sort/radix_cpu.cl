@@ -33,8 +33,8 @@ sort_alone(PASS_PARAMETERS, const ulong count, const ulong flip) {
     bool is_swapped = false;
     for (uint shift = 0; shift < KEY_BITS; shift += DIGIT_BITS) {
         global KEY *from = is_swapped ? sorted_keys : keys, *to = is_swapped ? keys : sorted_keys;
-        WITH_VALUES(global VALUE *from_values = is_swapped ? sorted_values : values,
-                    *to_values = is_swapped ? values : sorted_values;)
+        WITH_VALUES(global VALUE* from_values = is_swapped ? sorted_values : values;)
+        WITH_VALUES(global VALUE* to_values = is_swapped ? values : sorted_values;)
         ulong next[DIGITS];
         if ((varying >> shift) % DIGITS != 0) varying = count_digits(from, count, shift, flip, ordered(from[0], flip), next);
         if ((varying >> shift) % DIGITS == 0) continue;

@@ -99,10 +99,10 @@ ALWAYS_INLINE uint look_back(global uint* status, const uint tile, global const 
 }
 
 // `keys` and `values` start at the portion, and `starts` gives its place in the output for each digit.
-ALWAYS_INLINE void sweep_tile(global const KEY* keys, global KEY* sorted_keys,
-                              WITH_VALUES(global const VALUE* values, global VALUE* sorted_values, )
-                              const uint count, const uint tile, const bool is_whole, const uint shift, const bits flip,
-                              global uint* status, global ulong* starts, local Room* room) {
+ALWAYS_INLINE void sweep_tile(PASS_PARAMETERS, const uint count, const uint tile, const bool is_whole,
+                              const uint shift, const bits flip, global uint* status, global ulong* starts,
+                              local Room* room) {
+    LOCATE_PASS
     const uint id = get_local_id(0), first = tile * TILE, length = is_whole ? TILE : min(count - first, (uint)TILE);
     bits held[ITEMS];
     UNROLLED for (uint k = 0; k < ITEMS; ++k) held[k] = (keys + first)[is_whole ? SLOT(k) : min(SLOT(k), length - 1)];
@@ -183,9 +183,8 @@ sweep(PASS_PARAMETERS, const uint count, const ulong flip
 #endif
 ) {
     local Room room;
-    LOCATE_PASS
 #define SWEEP(tile, is_whole, status, starts) \
-    sweep_tile(keys, sorted_keys, WITH_VALUES(values, sorted_values, ) count, tile, is_whole, shift, flip, status, starts, &room)
+    sweep_tile(PASS_ARGUMENTS, count, tile, is_whole, shift, flip, status, starts, &room)
 #if ALONE
     for (uint shift = 0; shift < KEY_BITS; shift += DIGIT_BITS) {
         SWEEP(0, false, 0, 0);
