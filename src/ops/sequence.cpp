@@ -17,9 +17,13 @@ namespace {
 
 using fmt::format;
 
+constexpr std::uint32_t own_argument_bytes = 128;
+/// A sequence and its table share what the kernel leaves of the 1024 bytes that OpenCL promises.
+constexpr std::uint32_t bytes_beside_one_of_two = (1024 + own_argument_bytes) / 2;
+
 /// Runs the largest parts now, until the others fit one kernel together.
-void fit_one_kernel(std::vector<Sequence::Part>& parts, int rank, std::string_view operation) {
-    constexpr std::uint32_t own_argument_bytes = 128;
+void fit_one_kernel(std::vector<Sequence::Part>& parts, int rank, std::uint32_t other_bytes,
+                    std::string_view operation) {
     for (;;) {
         Node all;
         Sequence::Part* largest = parts.data();
@@ -30,7 +34,7 @@ void fit_one_kernel(std::vector<Sequence::Part>& parts, int rank, std::string_vi
             if (node.nodes > node_of(largest->value, operation)->nodes) largest = &part;
         }
         const NodePtr root = node_of(largest->value, operation);
-        if (root->nodes == 1 || fits_one_kernel(all, rank, own_argument_bytes)) return;
+        if (root->nodes == 1 || fits_one_kernel(all, rank, other_bytes)) return;
         largest->value = evaluate(root, operation);
     }
 }
@@ -40,14 +44,34 @@ bool overlaps(const Stream& stream, const AnyView& view) {
            byte_range(stream.node->layout, stream.dtype.size()).overlaps(byte_range(view));
 }
 
+/// Adds a body's parameters and their names, each name with a suffix.
+void list_parameters(const Body& body, std::string_view suffix, Lines& declared, Lines& names) {
+    const std::string all = parameters(body);
+    for (const std::string_view parameter : split(all, ",")) {
+        declared.push_back(format("{}{}", trim(parameter), suffix));
+        names.push_back(format("{}{}", split(parameter, " ").back(), suffix));
+    }
+}
+
 }  // namespace
 
 Sequence::Sequence(std::string_view operation, const Device& device, const Shape& shape,
                    std::vector<Part> parts, int most_lanes)
+    : Sequence(operation, device, shape, std::move(parts), most_lanes, own_argument_bytes) {}
+
+Sequence::Sequence(std::string_view operation, const Device& device, const Shape& shape,
+                   std::vector<Part> parts, int most_lanes, Table table)
+    : Sequence(operation, device, shape, std::move(parts), most_lanes, bytes_beside_one_of_two) {
+    table_ = std::make_shared<Sequence>(
+        Sequence(operation, device, table.shape, std::move(table.parts), 1, bytes_beside_one_of_two));
+}
+
+Sequence::Sequence(std::string_view operation, const Device& device, const Shape& shape,
+                   std::vector<Part> parts, int most_lanes, std::uint32_t other_argument_bytes)
     : operation_(operation), device_(device), parts_(std::move(parts)) {
     for (Part& part : parts_)
         part.value = make_expr(hoisted(node_of(part.value, operation), shape.size(), operation));
-    fit_one_kernel(parts_, shape.rank(), operation);
+    fit_one_kernel(parts_, shape.rank(), other_argument_bytes, operation);
     body_.gpu_shape = context_of(device, operation).tuning().gpu_shape;
     for (const Part& part : parts_)
         results_.push_back(add_step(body_, *node_of(part.value, operation), shape));
@@ -66,11 +90,13 @@ Sequence::Sequence(std::string_view operation, const Device& device, const Shape
 }
 
 bool Sequence::reads(const AnyView& view) const {
+    if (table_ && table_->reads(view)) return true;
     return std::any_of(body_.streams.begin(), body_.streams.end(),
                        [&](const Stream& stream) { return overlaps(stream, view); });
 }
 
 bool Sequence::reads_elsewhere(const AnyView& view) const {
+    if (table_ && table_->reads(view)) return true;
     return std::any_of(body_.streams.begin(), body_.streams.end(), [&](const Stream& stream) {
         const Layout& layout = stream.node->layout;
         return overlaps(stream, view) &&
@@ -86,41 +112,56 @@ NativeKernel& Sequence::kernel(std::string key, const char* name, const std::fun
     if (extras.function != nullptr) key += extras.function->id;
     key.append(results_.begin(), results_.end());
     add_to_key(body_, key);
-    return kernel_for(
-        body_, device_, operation_, key, name, [&] { return source(extras) + rest(); }, extras.function);
+    const auto text = [&] { return source(extras) + rest(); };
+    if (!table_) return kernel_for(body_, device_, operation_, key, name, text, extras.function);
+    key.append(table_->results_.begin(), table_->results_.end());
+    add_to_key(table_->body_, key);
+    return kernel_for(with_table(), device_, operation_, key, name, text, extras.function);
 }
 
 void Sequence::add_arguments(Launch& launch) const {
     detail::add_arguments(launch, body_, nullptr, operation_);
+    if (table_) table_->add_arguments(launch);
+}
+
+Body Sequence::with_table() const {
+    Body all = body_;
+    if (table_) all.steps.insert(all.steps.end(), table_->body_.steps.begin(), table_->body_.steps.end());
+    return all;
+}
+
+std::string Sequence::reader(std::string_view kind, int lanes) const {
+    Lines members;
+    Lines values;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+        members.push_back(format("{} {};", type_name(parts_[i].value.dtype(), lanes), parts_[i].name));
+        values.push_back(format("v{}", results_[i]));
+    }
+    return format(
+        "typedef struct {{ {1} }} clave_{0};\n"
+        "ALWAYS_INLINE clave_{0} clave_read_{0}({5}, const ulong index) {{\n"
+        "    const int j = 0;\n    {2}\n    {3}\n    return (clave_{0}){{{4}}};\n}}\n",
+        kind, fmt::join(members, " "),
+        fmt::join(locate_streams(body_, 0, body_.rank, "offset", "at"), "\n    "),
+        fmt::join(compute_steps(body_, lanes), "\n    "), fmt::join(values, ", "), parameters(body_));
 }
 
 std::string Sequence::source(const Extras& extras) const {
-    const std::string all = parameters(body_);
+    Lines declared;
     Lines arguments;
-    for (const std::string_view parameter : split(all, ","))
-        arguments.emplace_back(split(parameter, " ").back());
-    std::string text =
-        declarations(body_, extras) +
-        format("#define PARAMETERS {}\n#define ARGUMENTS {}\n{}", all, fmt::join(arguments, ", "),
-               embedded(body_.gpu_shape ? "expr/access_gpu.cl" : "expr/access_cpu.cl"));
-
-    const auto add_reader = [&](std::string_view kind, int lanes) {
-        Lines members;
-        Lines values;
-        for (std::size_t i = 0; i < parts_.size(); ++i) {
-            members.push_back(format("{} {};", type_name(parts_[i].value.dtype(), lanes), parts_[i].name));
-            values.push_back(format("v{}", results_[i]));
-        }
-        text += format(
-            "typedef struct {{ {1} }} clave_{0};\n"
-            "ALWAYS_INLINE clave_{0} clave_read_{0}(PARAMETERS, const ulong index) {{\n"
-            "    const int j = 0;\n    {2}\n    {3}\n    return (clave_{0}){{{4}}};\n}}\n",
-            kind, fmt::join(members, " "),
-            fmt::join(locate_streams(body_, 0, body_.rank, "offset", "at"), "\n    "),
-            fmt::join(compute_steps(body_, lanes), "\n    "), fmt::join(values, ", "));
-    };
-    add_reader("item", 1);
-    add_reader("vector", body_.lanes);
+    Lines table_arguments;
+    list_parameters(body_, "", declared, arguments);
+    std::string text = format("{}{}{}{}", declarations(with_table(), extras),
+                              embedded(body_.gpu_shape ? "expr/access_gpu.cl" : "expr/access_cpu.cl"),
+                              reader("item", 1), reader("vector", body_.lanes));
+    if (table_) {
+        list_parameters(table_->body_, "_of_table", declared, table_arguments);
+        text += format("{}#define LOOK_UP(index) clave_read_entry({}, index)\n", table_->reader("entry", 1),
+                       fmt::join(table_arguments, ", "));
+    }
+    text += format("#define PARAMETERS {}\n#define OWN_ARGUMENTS {}\n#define ARGUMENTS OWN_ARGUMENTS{}{}\n",
+                   fmt::join(declared, ", "), fmt::join(arguments, ", "), table_ ? ", " : "",
+                   fmt::join(table_arguments, ", "));
 
     Lines unpack;
     for (const Part& part : parts_) {
@@ -133,8 +174,8 @@ std::string Sequence::source(const Extras& extras) const {
         }
     }
     return text + define("UNPACK(items, vector)", unpack) +
-           "#define READ_ITEM(index) clave_read_item(ARGUMENTS, index)\n"
-           "#define READ_VECTOR(index) clave_read_vector(ARGUMENTS, index)\n";
+           "#define READ_ITEM(index) clave_read_item(OWN_ARGUMENTS, index)\n"
+           "#define READ_VECTOR(index) clave_read_vector(OWN_ARGUMENTS, index)\n";
 }
 
 }  // namespace clave::detail

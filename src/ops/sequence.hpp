@@ -8,6 +8,7 @@
 #include "runtime/launch.hpp"
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,15 @@ public:
     Sequence(std::string_view operation, const Device& device, const Shape& shape, std::vector<Part> parts,
              int most_lanes);
 
+    /// Graphs over a second shape, which a kernel reads in any order.
+    struct Table {
+        Shape shape;
+        std::vector<Part> parts;
+    };
+    /// The same, and LOOK_UP(index) gives the struct of the table's parts at a position in its shape.
+    Sequence(std::string_view operation, const Device& device, const Shape& shape, std::vector<Part> parts,
+             int most_lanes, Table table);
+
     std::uint64_t count() const { return body_.count; }
     /// WIDTH, which is 1 where some part has no vector form or the items are not in one row.
     int lanes() const { return body_.lanes; }
@@ -50,6 +60,12 @@ public:
     void add_arguments(Launch& launch) const;
 
 private:
+    Sequence(std::string_view operation, const Device& device, const Shape& shape, std::vector<Part> parts,
+             int most_lanes, std::uint32_t other_argument_bytes);
+
+    /// A body with the table's steps too, for all that depends on steps alone.
+    Body with_table() const;
+    std::string reader(std::string_view kind, int lanes) const;
     std::string source(const Extras& extras) const;
 
     std::string_view operation_;
@@ -57,6 +73,7 @@ private:
     std::vector<Part> parts_;
     std::vector<std::uint8_t> results_;  ///< each part's step
     Body body_;
+    std::shared_ptr<const Sequence> table_;
 };
 
 }  // namespace clave::detail
