@@ -8,8 +8,10 @@
 #include <clave/eval.hpp>
 #include <clave/function.hpp>
 #include <clave/geometry.hpp>
+#include <clave/histogram.hpp>
 #include <clave/host_array.hpp>
 #include <clave/image.hpp>
+#include <clave/indexing.hpp>
 #include <clave/io.hpp>
 #include <clave/kernel.hpp>
 #include <clave/linalg.hpp>

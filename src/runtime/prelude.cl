@@ -94,3 +94,45 @@ static inline uint16 keep_wide16(uint16 x) { return (uint16)(keep_wide8(x.lo), k
 #else
 #define keep_wide(lanes, x) (x)
 #endif
+
+// Atomic sums in global memory that OpenCL 1.2 lacks. None gives the old value.
+#if GPU_SHAPE && defined(cl_khr_int64_base_atomics) && !defined(PORTABLE)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define atomic_add_ulong(pointer, value) ((void)atom_add(pointer, (ulong)(value)))
+#ifdef cl_khr_fp64
+static inline void atomic_add_double(global double* pointer, double value) {
+#if HAS_PTX
+    asm volatile("red.global.add.f64 [%0], %1;" ::"l"(pointer), "d"(value) : "memory");
+#else
+    volatile global ulong* const bits = (volatile global ulong*)pointer;
+    for (ulong seen = atom_add(bits, 0UL), expected = ~seen; seen != expected;) {
+        expected = seen;
+        seen = atom_cmpxchg(bits, seen, as_ulong(as_double(seen) + value));
+    }
+#endif
+}
+#endif
+#else
+// Each sum carries for itself, so the halves agree once all are done. The low half comes first in memory.
+static inline void atomic_add_ulong(global ulong* pointer, ulong value) {
+    const uint low = (uint)value;
+    const uint high = (uint)(value >> 32) + (atomic_add((global uint*)pointer, low) > ~low);
+    if (high != 0) atomic_add((global uint*)pointer + 1, high);
+}
+#endif
+
+static inline void atomic_add_float(global float* pointer, float value) {
+#if HAS_PTX
+    // The instruction flushes subnormal numbers, which changes no sum with a term this large.
+    if (fabs(value) >= 0x1p-100f) {
+        asm volatile("red.global.add.f32 [%0], %1;" ::"l"(pointer), "f"(value) : "memory");
+        return;
+    }
+#endif
+    volatile global uint* const bits = (volatile global uint*)pointer;
+    for (uint seen = atomic_or(bits, 0), expected = ~seen; seen != expected;) {
+        const uint sum = as_uint(as_float(seen) + value);
+        expected = seen;
+        if (sum != seen) seen = atomic_cmpxchg(bits, seen, sum);
+    }
+}

@@ -94,6 +94,16 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
     tuning.matvec = {power_of_two("matvec.vector_bytes", 64),
                      power_of_two("matvec.group_size", largest_group),
                      power_of_two("matvec.rows_at_once", 16)};
+    const auto positive = [&take](const char* name) {
+        return std::clamp<std::uint64_t>(take(name), 1, 1 << 30);
+    };
+    tuning.histogram = {
+        positive("histogram.one_group_items"),      positive("histogram.groups_per_unit"),
+        power_of_two("histogram.copies", 32),       power_of_two("histogram.group_size", largest_group),
+        power_of_two("histogram.vector_bytes", 64), power_of_two("histogram.in_flight", 16)};
+    tuning.indexing = {positive("indexing.one_group_items"), positive("indexing.groups_per_unit"),
+                       power_of_two("indexing.group_size", largest_group),
+                       power_of_two("indexing.in_flight", 64)};
     tuning.vertices = {power_of_two("vertices.per_group", per_group)};
     // A ring's chunks must leave most of the device to the user.
     const std::uint64_t largest_chunk = std::min(info.max_allocation / 2, info.global_memory / 32);

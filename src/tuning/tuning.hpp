@@ -57,6 +57,20 @@ struct Tuning {
         std::uint64_t rows_at_once = 0;  ///< CPU shape
     } matvec;
     struct {
+        std::uint64_t one_group_items = 0;  ///< up to this, one group does it all in one launch
+        std::uint64_t groups_per_unit = 0;  ///< at most
+        std::uint64_t copies = 0;           ///< of a group's counters, at most
+        std::uint64_t group_size = 0;       ///< GPU shape
+        std::uint64_t vector_bytes = 0;     ///< GPU shape
+        std::uint64_t in_flight = 0;        ///< GPU shape: vectors that a work-item loads at once
+    } histogram;
+    struct {
+        std::uint64_t one_group_items = 0;  ///< up to this, one group checks and moves in one launch
+        std::uint64_t groups_per_unit = 0;  ///< at most
+        std::uint64_t group_size = 0;       ///< GPU shape
+        std::uint64_t in_flight = 0;        ///< items or searches that a work-item has under way
+    } indexing;
+    struct {
         std::uint64_t per_group = 0;
     } vertices;
     struct {

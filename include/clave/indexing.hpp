@@ -1,0 +1,54 @@
+#pragma once
+
+// An index is an integer of any type. It picks a row along axis 0, and a negative one counts from the end.
+// One that is out of range is refused before the caller's arrays are written, so these calls wait for that
+// check.
+
+#include <clave/array.hpp>
+
+#include <cstdint>
+
+namespace clave {
+
+/// `gather` with run-time types.
+CLAVE_API AnyArray gather(const AnyExpr& values, const AnyExpr& indices);
+CLAVE_API void gather(const AnyExpr& values, const AnyExpr& indices, const Out<AnyView>& result);
+
+/// NumPy's `values[indices]`: the indices' shape, with a row of the values in the place of each.
+template <Operand A, Operand I>
+Array<typename A::value_type> gather(const A& values, const I& indices) {
+    return Array<typename A::value_type>(gather(AnyExpr(values), AnyExpr(indices)));
+}
+template <Operand A, Operand I>
+void gather(const A& values, const I& indices, const Out<View<typename A::value_type>>& result) {
+    gather(AnyExpr(values), AnyExpr(indices), Out<AnyView>{result.target});
+}
+
+/// `target[indices] = values`, which broadcast. A row that is named twice gets one of its values, whole.
+CLAVE_API void scatter(const AnyView& target, const AnyExpr& indices, const AnyExpr& values);
+
+/// NumPy's `add.at`: each value is added, also to a row that is named twice. Floats add in no fixed order.
+CLAVE_API void scatter_add(const AnyView& target, const AnyExpr& indices, const AnyExpr& values);
+
+/// Whether a value goes before or after the items that equal it.
+enum class Side : std::uint8_t { left, right };
+
+/// Where each value would go in an ascending vector, in which NaN is last. It does not wait for the device.
+CLAVE_API Array<std::int64_t> searchsorted(const AnyExpr& sorted, const AnyExpr& values,
+                                           Side side = Side::left);
+CLAVE_API void searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side,
+                            const Out<AnyView>& result);
+
+inline void searchsorted(const AnyExpr& sorted, const AnyExpr& values, const Out<AnyView>& result) {
+    searchsorted(sorted, values, Side::left, result);
+}
+inline void searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side,
+                         const Out<View<std::int64_t>>& result) {
+    searchsorted(sorted, values, side, Out<AnyView>{result.target});
+}
+inline void searchsorted(const AnyExpr& sorted, const AnyExpr& values,
+                         const Out<View<std::int64_t>>& result) {
+    searchsorted(sorted, values, Side::left, result);
+}
+
+}  // namespace clave

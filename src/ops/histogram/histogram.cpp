@@ -1,0 +1,183 @@
+#include <clave/histogram.hpp>
+#include <clave/reduce.hpp>
+
+#include "fusion/evaluate.hpp"
+#include "ops/histogram/count.hpp"
+#include "ops/operands.hpp"
+
+#include <vector>
+
+namespace clave {
+namespace detail {
+namespace {
+
+using Counts = Array<std::int64_t>;
+
+/// How many bins `bincount` tries on a small input, rather than look for its largest item first.
+constexpr std::uint64_t guessed_length = 1024;
+
+Device checked_device(std::string_view operation, const AnyExpr& values) {
+    require_numbers(operation, values);
+    return device_of(operation, values, "values");
+}
+
+Binning checked_binning(const AnyExpr& values, Index bins, const Number& low, const Number& high) {
+    checked_device("histogram", values);
+    if (bins.value() < 1) fail("histogram: there must be at least one bin, not {}", bins.value());
+    return even_bins(values.dtype(), checked_bins("histogram", bins.value()), low, high);
+}
+
+/// Checks the operands, and gives how many bins the edges make.
+std::uint64_t bins_between(const AnyExpr& values, const AnyExpr& edges) {
+    const Device device = checked_device("histogram", values);
+    if (node_of(edges, "histogram")->is_plain_number)
+        fail("histogram: a number of bins needs a range too, as in histogram(values, bins, low, high)");
+    require_numbers("histogram", edges);
+    require_same_device("histogram", device, edges.device());
+    if (edges.shape().rank() != 1 || edges.shape().size() == 0)
+        fail("histogram: the edges must be a vector of one item or more, but have shape {}", edges.shape());
+    return edges.shape().size() - 1;
+}
+
+std::vector<Exact> download_exactly(const AnyView& numbers) {
+    const DType dtype = numbers.dtype();
+    std::vector<std::byte> bytes(numbers.size() * dtype.size());
+    numbers.copy_to(bytes);
+    std::vector<Exact> exact(numbers.size());
+    for (std::size_t i = 0; i < exact.size(); ++i)
+        exact[i] = to_exact(Number(dtype, &bytes[i * dtype.size()]));
+    return exact;
+}
+
+/// Counts into the user's target, through a new array if it has gaps or an operand reads it.
+void count_for_user(std::string_view operation, const AnyView& target, const AnyExpr& values,
+                    const Binning& binning, const AnyView& edges = {}) {
+    if (target.is_contiguous() && !reads(values, target) && !may_overlap(edges, target))
+        return count_into(operation, target, values, binning, {edges});
+    Counts apart = Counts::uninitialized(target.device(), target.shape());
+    count_into(operation, apart, values, binning, {edges});
+    target.assign(apart);
+}
+
+/// Checks the operands of `bincount`, and gives the items as integers.
+AnyExpr checked_integers(const AnyExpr& values, Index min_length) {
+    checked_device("bincount", values);
+    if (values.dtype().is_float())
+        fail("bincount: items must be integers, not {}; cast them, or use histogram", values.dtype());
+    if (min_length.value() < 0)
+        fail("bincount: min_length must not be negative, but is {}", min_length.value());
+    checked_bins("bincount", min_length.value());
+    return values.dtype() == ScalarType::boolean ? values.cast(ScalarType::uint8) : values;
+}
+
+/// One more than the largest item. Refuses a negative item, and one that is not below `end`.
+std::uint64_t needed_length(const AnyExpr& values, std::int64_t end) {
+    if (values.shape().size() == 0) return 0;
+    // Seen as unsigned, a negative item is larger than all others, so one reduction finds both.
+    const DType dtype = values.dtype();
+    const AnyArray most = reduce(values.cast(integer_type(dtype.size(), false)), Reduction::max);
+    std::uint64_t bytes = 0;
+    most.view().item(&bytes);
+    const Exact largest = to_exact(Number(dtype, &bytes));
+    if (largest >= 0 && largest < end) return static_cast<std::uint64_t>(largest) + 1;
+
+    const Offender bad = first_outside(values, 0, end).value();
+    if (to_exact(bad.value) < 0)
+        fail("bincount: item {} at position {} is negative", bad.value, bad.position);
+    fail("bincount: item {} at position {} is out of range for {}length {}", bad.value, bad.position,
+         end == UINT32_MAX ? "the greatest " : "", end);
+}
+
+/// Counts into a new array of so many bins, unless some item may lie outside them.
+std::optional<Counts> try_length(const AnyExpr& values, std::uint64_t length) {
+    if (length == 0) return std::nullopt;
+    Counts counts = Counts::uninitialized(values.device(), length);
+    const Alarm outside(context_of(values.device(), "bincount"));
+    count_into("bincount", counts, values, unit_bins(values.dtype(), checked_bins("bincount", length)),
+               {.outside = &outside});
+    if (outside.raised()) return std::nullopt;
+    return counts;
+}
+
+void count_integers(const AnyView& target, const AnyExpr& values) {
+    if (target.size() == 0) return;
+    count_for_user("bincount", target, values,
+                   unit_bins(values.dtype(), checked_bins("bincount", target.size())));
+}
+
+bool is_small(const AnyExpr& values) {
+    return values.shape().size() <=
+           context_of(values.device(), "bincount").tuning().histogram.one_group_items;
+}
+
+}  // namespace
+}  // namespace detail
+
+Array<std::int64_t> histogram(const AnyExpr& values, Index bins, Number low, Number high) {
+    const detail::Binning binning = detail::checked_binning(values, bins, low, high);
+    auto counts = detail::Counts::uninitialized(values.device(), binning.bins);
+    detail::count_into("histogram", counts, values, binning);
+    return counts;
+}
+
+void histogram(const AnyExpr& values, Index bins, Number low, Number high, const Out<AnyView>& result) {
+    const detail::Binning binning = detail::checked_binning(values, bins, low, high);
+    detail::require_output("histogram", result.target, values.device(), ScalarType::int64, binning.bins);
+    detail::count_for_user("histogram", result.target, values, binning);
+}
+
+Array<std::int64_t> histogram(const AnyExpr& values, const AnyExpr& edges) {
+    const std::uint64_t bins = detail::bins_between(values, edges);
+    auto counts = detail::Counts::uninitialized(values.device(), bins);
+    histogram(values, edges, out(counts));
+    return counts;
+}
+
+void histogram(const AnyExpr& values, const AnyExpr& edges, const Out<AnyView>& result) {
+    using namespace detail;
+    const std::uint64_t bins = bins_between(values, edges);
+    require_output("histogram", result.target, values.device(), ScalarType::int64, bins);
+    if (bins == 0) return;
+    context_of(values.device(), "histogram").require_support("histogram", edges.dtype());
+    // A user's kernel may have left any byte in a bool, which only an expression mends.
+    const bool is_bool = edges.dtype() == ScalarType::boolean;
+    const AnyView stored = view_of(is_bool ? edges.cast(ScalarType::uint8) : edges, "histogram");
+    count_for_user("histogram", result.target, values, given_bins(values.dtype(), download_exactly(stored)),
+                   stored);
+}
+
+Array<std::int64_t> bincount(const AnyExpr& values, Index min_length) {
+    using namespace detail;
+    const AnyExpr integers = checked_integers(values, min_length);
+    const auto least = static_cast<std::uint64_t>(min_length.value());
+    const std::uint64_t guess =
+        std::max(least, integers.dtype().size() == 1 ? 256 : (is_small(integers) ? guessed_length : 0));
+    if (std::optional<Counts> counts = try_length(integers, guess)) {
+        if (guess == least) return std::move(*counts);
+        std::vector<std::int64_t> host = counts->to_vector();
+        while (host.size() > least && host.back() == 0) host.pop_back();
+        return counts->slice(0, host.size()).clone();
+    }
+    Counts counts =
+        Counts::uninitialized(values.device(), std::max(least, needed_length(integers, UINT32_MAX)));
+    count_integers(counts, integers);
+    return counts;
+}
+
+void bincount(const AnyExpr& values, Index min_length, const Out<AnyView>& result) {
+    using namespace detail;
+    const AnyView& target = result.target;
+    const AnyExpr integers = checked_integers(values, min_length);
+    const std::uint64_t length = std::max<std::uint64_t>(target.size(), min_length.value());
+    require_output("bincount", target, values.device(), ScalarType::int64, length);
+    // A bad item must leave the target as it was. Counting apart spares a pass, where that takes little
+    // memory.
+    const std::uint64_t item_bytes = integers.shape().size() * integers.dtype().size();
+    if (length <= std::max(guessed_length, item_bytes / 64 / sizeof(std::int64_t))) {
+        if (const std::optional<Counts> counts = try_length(integers, length)) return target.assign(*counts);
+    }
+    needed_length(integers, checked_bins("bincount", length));
+    count_integers(target, integers);
+}
+
+}  // namespace clave

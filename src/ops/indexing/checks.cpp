@@ -1,0 +1,107 @@
+#include "ops/indexing/checks.hpp"
+
+#include <clave/reduce.hpp>
+
+#include "array/storage.hpp"
+#include "core/access.hpp"
+#include "core/fail.hpp"
+#include "core/structs.hpp"
+#include "fusion/evaluate.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <random>
+#include <vector>
+
+namespace clave::detail {
+namespace {
+
+/// Tickets start at random, since a device's memory may hold those of an earlier process.
+std::uint64_t next_ticket() {
+    static std::atomic<std::uint64_t> last = (std::uint64_t{std::random_device()()} | 1) << 32;
+    return ++last;
+}
+
+Number reduced(const AnyExpr& values, Reduction reduction) {
+    const AnyArray result = reduce(values, reduction);
+    std::uint64_t bytes = 0;
+    result.view().item(&bytes);
+    return {result.dtype(), &bytes};
+}
+
+}  // namespace
+
+Alarm::Alarm(Context& context)
+    : context_(context), word_(context.pool().allocate(sizeof ticket_)), ticket_(next_ticket()) {}
+
+bool Alarm::raised() const {
+    std::uint64_t word = 0;
+    context_.queue().read(word_.get(), {0, sizeof word}, &word);
+    return word == ticket_;
+}
+
+std::optional<Offender> first_outside(const AnyExpr& integers, std::int64_t least, std::int64_t end) {
+    const auto count = static_cast<std::int64_t>(integers.shape().size());
+    if (count == 0) return std::nullopt;
+    const bool is_signed = integers.dtype().is_signed();
+    const AnyExpr wide = integers.cast(is_signed ? ScalarType::int64 : ScalarType::uint64);
+    AnyExpr outside = AnyExpr::call("greater_equal", {wide, end});
+    if (is_signed) outside = AnyExpr::call("logical_or", {outside, AnyExpr::call("less", {wide, least})});
+    const AnyExpr positions = AnyExpr::iota(integers.device(), ScalarType::int64, integers.shape());
+
+    std::int64_t first = 0;
+    reduce(AnyExpr::call("where", {outside, positions, count}), Reduction::min).view().item(&first);
+    if (first == count) return std::nullopt;
+    const AnyExpr alone = AnyExpr::call("where", {AnyExpr::call("equal", {positions, first}), wide, 0});
+    return Offender{static_cast<std::uint64_t>(first), reduced(alone, Reduction::sum)};
+}
+
+void require_inside(std::string_view operation, const AnyExpr& indices, std::uint64_t length) {
+    const auto end = static_cast<std::int64_t>(length);
+    if (const std::optional<Offender> bad = first_outside(indices, -end, end)) {
+        fail("{}: index {} at position {} is out of range for length {}", operation, bad->value,
+             bad->position, length);
+    }
+}
+
+Device device_of(std::string_view operation, const AnyExpr& operand, std::string_view role) {
+    const Node& node = *node_of(operand, operation);
+    if (node.is_plain_number)
+        fail("{}: '{}' must be an array, not the plain number {}", operation, role, node.value);
+    return node.device;
+}
+
+void require_numbers(std::string_view operation, const AnyExpr& operand) {
+    if (const DType dtype = node_of(operand, operation)->dtype; !dtype.is_number())
+        fail("{}: items of {} are not numbers; view them as numbers with as<T>()", operation, dtype);
+}
+
+void require_output(std::string_view operation, const AnyView& target, const Device& device, DType dtype,
+                    const Shape& shape) {
+    Storage& storage = writable_storage_of(target, operation);
+    require_same_device(operation, device, storage.device());
+    if (target.dtype() != dtype)
+        fail("{}: the result is {}, but the output is {}", operation, dtype, target.dtype());
+    require_same_layout(operation, dtype, target.dtype());
+    if (target.shape() != shape)
+        fail("{}: the result has shape {}, but the output has shape {}", operation, shape, target.shape());
+    storage.require_unmapped(operation);
+}
+
+bool reads(const AnyExpr& operand, const AnyView& view) {
+    std::vector<const Node*> nodes{Access::node(operand).get()};
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const Node& node = *nodes[i];
+        if (node.storage.get() == Access::storage(view).get() &&
+            byte_range(node.layout, node.dtype.size()).overlaps(byte_range(view))) {
+            return true;
+        }
+        for (const NodePtr& next : node.operands) {
+            if (next && std::find(nodes.begin(), nodes.end(), next.get()) == nodes.end())
+                nodes.push_back(next.get());
+        }
+    }
+    return false;
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+// The checks that indexing and histograms share.
+
+#include <clave/any_expr.hpp>
+
+#include "runtime/context.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace clave::detail {
+
+/// A word that a kernel sets to a ticket when it meets a bad item. Each ticket is new, so the word needs no
+/// clearing. Its old bytes could still match by chance, so a caller confirms with `first_outside`.
+class Alarm {
+public:
+    explicit Alarm(Context& context);
+
+    /// Passes the word and the ticket.
+    void add_arguments(Launch& launch) const { launch.arg(word_.get()).arg(ticket_); }
+    /// Waits for the device.
+    bool raised() const;
+
+private:
+    Context& context_;
+    Buffer word_;
+    std::uint64_t ticket_;
+};
+
+struct Offender {
+    std::uint64_t position = 0;  ///< row-major
+    Number value;
+};
+
+/// The first integer that is below `least`, which is at most 0, or not below `end`. Only errors need it.
+std::optional<Offender> first_outside(const AnyExpr& integers, std::int64_t least, std::int64_t end);
+
+/// Refuses the first index that does not pick one of `length` rows.
+void require_inside(std::string_view operation, const AnyExpr& indices, std::uint64_t length);
+
+/// The device of an operand; refuses a plain number. `role` is the operand's name.
+Device device_of(std::string_view operation, const AnyExpr& operand, std::string_view role);
+
+/// Refuses items that are vectors or structs.
+void require_numbers(std::string_view operation, const AnyExpr& operand);
+
+/// Refuses a target that cannot take this result.
+void require_output(std::string_view operation, const AnyView& target, const Device& device, DType dtype,
+                    const Shape& shape);
+
+/// Whether an expression reads memory of a view.
+bool reads(const AnyExpr& operand, const AnyView& view);
+
+}  // namespace clave::detail

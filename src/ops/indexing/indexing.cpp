@@ -1,0 +1,122 @@
+// gather, scatter and scatter_add: their checks, and the cases that need a copy.
+
+#include <clave/indexing.hpp>
+
+#include "core/math.hpp"
+#include "core/structs.hpp"
+#include "fusion/evaluate.hpp"
+#include "ops/indexing/checks.hpp"
+#include "ops/indexing/move.hpp"
+#include "ops/indexing/words.hpp"
+#include "ops/operands.hpp"
+
+namespace clave {
+namespace detail {
+namespace {
+
+/// The indices as an array; a plain number gets rank 0.
+AnyExpr checked_indices(std::string_view operation, const AnyExpr& indices, const Device& device) {
+    const Node& node = *node_of(indices, operation);
+    if (!node.dtype.is_integer()) {
+        fail("{}: indices must be integers, not {}; {}", operation, node.dtype,
+             node.dtype == ScalarType::boolean ? "compress and where take a mask" : "cast them first");
+    }
+    if (node.is_plain_number) return make_expr(full_node(device, {}, node.value));
+    require_same_device(operation, device, node.device);
+    return indices;
+}
+
+/// The shape of `indexed[indices]`.
+Shape picked_shape(std::string_view operation, const Shape& indexed, const Shape& indices) {
+    if (indexed.rank() == 0) fail("{}: an array of shape () has no rows to index", operation);
+    if (indices.rank() + indexed.rank() - 1 > Shape::max_rank) {
+        fail("{}: indices of shape {} into shape {} give more than {} axes", operation, indices, indexed,
+             Shape::max_rank);
+    }
+    return joined(indices, indexed, 1);
+}
+
+/// Moves unless something is empty. Even then each index must pick a row.
+void move_rows(const Move& move, const Shape& indexed) {
+    if (indexed.size() == 0 || move.indices.shape().size() == 0)
+        return require_inside(move.operation, move.indices, indexed[0]);
+    run(move);
+}
+
+/// The values in the target's type, by the rules of `assign`.
+AnyExpr checked_values(std::string_view operation, const AnyExpr& values, const AnyView& target,
+                       const Shape& shape) {
+    const NodePtr& node = node_of(values, operation);
+    const DType dtype = target.dtype();
+    if (node->is_plain_number)
+        return make_expr(full_node(target.device(), {}, cast_node(node, dtype, operation)->value));
+    require_same_device(operation, target.device(), node->device);
+    if (node->dtype != dtype && (!dtype.is_number() || promote(node->dtype, dtype) != dtype.scalar()))
+        fail("{}: values of {} do not fit a target of {}; cast them first", operation, node->dtype, dtype);
+    require_same_layout(operation, node->dtype, dtype);
+    if (broadcast_shapes(node->shape(), shape) != shape) {
+        fail("{}: values of shape {} do not broadcast to shape {}, which the indices pick from shape {}",
+             operation, node->shape(), shape, target.shape());
+    }
+    return values.cast(dtype);
+}
+
+/// A GPU adds to a narrow integer through the 32-bit word around it, which an adopted buffer may end within.
+bool ends_within_a_word(const AnyView& target, std::string_view operation) {
+    Storage& storage = storage_of(target, operation);
+    const std::uint64_t end = round_up(byte_range(target).end, 4);
+    return storage.context().tuning().gpu_shape && end > storage.capacity() &&
+           end > query<std::size_t>(clGetMemObjectInfo, storage.buffer(operation, Use::write), CL_MEM_SIZE);
+}
+
+void scatter_into(std::string_view operation, Motion motion, const AnyView& target, const AnyExpr& indices,
+                  const AnyExpr& values) {
+    Storage& storage = writable_storage_of(target, operation);
+    storage.require_unmapped(operation);
+    if (motion == Motion::add) require_numbers(operation, target);
+    Move move{operation, motion, target, checked_indices(operation, indices, storage.device()), {}};
+    move.values =
+        checked_values(operation, values, target, picked_shape(operation, target.shape(), indices.shape()));
+    for (AnyExpr* operand : {&move.indices, &move.values}) {
+        if (reads(*operand, target)) *operand = evaluate(node_of(*operand, operation), operation);
+    }
+    const bool apart = motion == Motion::add && ends_within_a_word(target, operation);
+    if (apart) move.target = target.clone();
+    move_rows(move, target.shape());
+    if (apart) target.assign(move.target);
+}
+
+}  // namespace
+}  // namespace detail
+
+AnyArray gather(const AnyExpr& values, const AnyExpr& indices) {
+    using namespace detail;
+    const Device device = device_of("gather", values, "values");
+    const AnyExpr picks = checked_indices("gather", indices, device);
+    AnyArray result = AnyArray::uninitialized(device, values.dtype(),
+                                              picked_shape("gather", values.shape(), picks.shape()));
+    move_rows({"gather", Motion::gather, result, picks, values, false}, values.shape());
+    return result;
+}
+
+void gather(const AnyExpr& values, const AnyExpr& indices, const Out<AnyView>& result) {
+    using namespace detail;
+    const AnyView& target = result.target;
+    const Device device = device_of("gather", values, "values");
+    const AnyExpr picks = checked_indices("gather", indices, device);
+    require_output("gather", target, device, values.dtype(),
+                   picked_shape("gather", values.shape(), picks.shape()));
+    if (!target.is_contiguous() || reads(values, target) || reads(picks, target))
+        return target.assign(gather(values, picks));
+    move_rows({"gather", Motion::gather, target, picks, values}, values.shape());
+}
+
+void scatter(const AnyView& target, const AnyExpr& indices, const AnyExpr& values) {
+    detail::scatter_into("scatter", detail::Motion::scatter, target, indices, values);
+}
+
+void scatter_add(const AnyView& target, const AnyExpr& indices, const AnyExpr& values) {
+    detail::scatter_into("scatter_add", detail::Motion::add, target, indices, values);
+}
+
+}  // namespace clave

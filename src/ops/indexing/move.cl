@@ -1,0 +1,33 @@
+// What both shapes of gather and scatter share. There are `count` indices, each of which picks one of `length`
+// rows of `words` words. A gather looks its values up by row and writes by position; a scatter does the reverse.
+
+#define CHECK 1
+#define MOVE 2
+#define MOVE_PARAMETERS                                                                              \
+    PARAMETERS, const uint phases, const ulong length, const ulong words, global WORD* const buffer, \
+        const long start, const long row_stride, global ulong* const alarm, const ulong ticket
+#define WORDS (HAS_ROWS ? words : 1)
+
+// The row that an index picks, which is `length` or more for a bad one.
+ALWAYS_INLINE ulong clave_row(const INDEX_TYPE index, const ulong length) {
+    return WRAPS && index < 0 ? (ulong)index + length : (ulong)index;
+}
+#define ROW_AT(position) clave_row(READ_ITEM(position).index, length)
+
+// Where a scatter puts the entry for a column of a row.
+#if HAS_GAPS
+#define PLACE(row, column, entry) (start + (long)(row) * row_stride + (entry).place)
+#else
+#define PLACE(row, column, entry) (start + (long)(row) * row_stride + (long)(column))
+#endif
+
+// Integers wrap, and bools add as in NumPy.
+#if IS_BOOL
+#define SUM(a, b) ((a) | (b))
+#elif IS_FLOAT
+#define SUM(a, b) ((a) + (b))
+#elif WORD_BYTES == 8
+#define SUM(a, b) ((WORD)((ulong)(a) + (ulong)(b)))
+#else
+#define SUM(a, b) ((WORD)((uint)(a) + (uint)(b)))
+#endif

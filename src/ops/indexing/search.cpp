@@ -1,0 +1,99 @@
+#include <clave/indexing.hpp>
+
+#include "core/embedded.hpp"
+#include "core/math.hpp"
+#include "core/types.hpp"
+#include "fusion/evaluate.hpp"
+#include "ops/indexing/checks.hpp"
+#include "ops/operands.hpp"
+#include "ops/sequence.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+namespace clave {
+namespace detail {
+namespace {
+
+constexpr std::string_view operation = "searchsorted";
+
+/// A plain number takes a float array's type. Among integers, a whole number that goes in the same place
+/// stands in for a fraction, so that no `double` is needed.
+Number as_key(const Number& number, DType sorted, Side side) {
+    if (sorted.is_float()) return round_to(number, sorted.scalar());
+    if (!number.dtype().is_float()) return number;
+    const Number whole = side == Side::left ? std::ceil(number.to_double()) : std::floor(number.to_double());
+    for (const ScalarType type : {ScalarType::int64, ScalarType::uint64}) {
+        if (const std::optional<Number> exact = convert_exactly(whole, type)) return *exact;
+    }
+    return whole.to_double() < 0 ? -INFINITY : INFINITY;
+}
+
+/// Checks both operands, and gives the values as an array.
+AnyExpr checked_values(const AnyExpr& sorted, const AnyExpr& values, Side side) {
+    const Device device = device_of(operation, sorted, "sorted");
+    require_numbers(operation, sorted);
+    require_numbers(operation, values);
+    if (sorted.shape().rank() != 1)
+        fail("searchsorted: the sorted items must be a vector, but have shape {}", sorted.shape());
+    const Node& node = *node_of(values, operation);
+    if (node.is_plain_number)
+        return make_expr(full_node(device, {}, as_key(node.value, sorted.dtype(), side)));
+    require_same_device(operation, device, node.device);
+    return values;
+}
+
+/// The target is contiguous, and no operand reads it.
+void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyView& target) {
+    const std::uint64_t length = sorted.shape()[0];
+    if (target.size() == 0) return;
+    if (length == 0) return target.assign(0);
+    const Context& context = context_of(sorted.device(), operation);
+    const bool gpu_shape = context.tuning().gpu_shape;
+    const auto& tuning = context.tuning().indexing;
+    const std::uint64_t group_size = gpu_shape ? tuning.group_size : 1;
+
+    const Sequence sequence(operation, sorted.device(), values.shape(), {{"value", values}}, 1,
+                            {sorted.shape(), {{"key", sorted}}});
+    Launch launch(sequence.kernel(side == Side::left ? "left" : "right", "clave_search", [&] {
+        const DType key = sorted.dtype();
+        return fmt::format(
+            "#define RIGHT {:d}\n#define KEY {}\n#define KEY_IS_FLOAT {:d}\n#define KEY_IS_SIGNED {:d}\n"
+            "#define VALUE_IS_FLOAT {:d}\n#define GROUP {}\n#define IN_FLIGHT {}\n{}",
+            side == Side::right, type_name(key, 1), key.is_float(), key.is_signed(),
+            values.dtype().is_float(), group_size, tuning.in_flight, embedded("ops/indexing/search.cl"));
+    }));
+    // In the CPU shape a group should outlast the cost of handing it to a core.
+    const std::uint64_t steps = target.size() * std::bit_width(length);
+    const std::uint64_t tiles = divide_up(target.size(), group_size * tuning.in_flight);
+    const std::uint64_t groups = gpu_shape ? std::min<std::uint64_t>(tiles, INT32_MAX / group_size)
+                                           : std::min(divide_up(steps, tuning.one_group_items),
+                                                      context.info().compute_units * tuning.groups_per_unit);
+    sequence.add_arguments(launch);
+    launch.arg(length).arg(divide_up(tiles, groups) * group_size * tuning.in_flight);
+    add_array(launch, target, Use::write, operation).run(groups, group_size);
+    mark_written(target);
+}
+
+}  // namespace
+}  // namespace detail
+
+Array<std::int64_t> searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side) {
+    const AnyExpr keys = detail::checked_values(sorted, values, side);
+    auto result = Array<std::int64_t>::uninitialized(sorted.device(), keys.shape());
+    detail::search(sorted, keys, side, result);
+    return result;
+}
+
+void searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side, const Out<AnyView>& result) {
+    const AnyView& target = result.target;
+    const AnyExpr keys = detail::checked_values(sorted, values, side);
+    detail::require_output(detail::operation, target, sorted.device(), ScalarType::int64, keys.shape());
+    if (!target.is_contiguous() || detail::reads(sorted, target) || detail::reads(keys, target))
+        return target.assign(searchsorted(sorted, keys, side));
+    detail::search(sorted, keys, side, target);
+}
+
+}  // namespace clave
