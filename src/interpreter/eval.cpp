@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "fusion/evaluate.hpp"
 #include "interpreter/functions.hpp"
+#include "interpreter/indexing_functions.hpp"
 #include "interpreter/syntax.hpp"
 #include "runtime/kernel_log.hpp"
 
@@ -75,8 +76,7 @@ Value execute(const Instruction& instruction, std::span<Value> taken, const Name
         case Kind::name: return names.find(instruction.name)->second;
         case Kind::call: return functions.call(instruction.name, taken, instruction.keywords);
         case Kind::list: return make_list(taken);
-        case Kind::subscript:
-            return subscript(view_of(functions.to_array(taken[0]), "indexing"), taken.subspan(1));
+        case Kind::subscript: return index_into(functions.to_array(taken[0]), taken.subspan(1), functions);
         case Kind::slice: return make_slice(taken);
         case Kind::none: return None();
         default: return Ellipsis();

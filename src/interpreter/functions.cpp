@@ -7,6 +7,7 @@
 #include "core/types.hpp"
 #include "fusion/evaluate.hpp"
 #include "interpreter/arguments.hpp"
+#include "interpreter/indexing_functions.hpp"
 #include "ops/reduce/names.hpp"
 #include "runtime/kernel_log.hpp"
 
@@ -62,6 +63,7 @@ void Functions::require_known(std::string_view name) {
     names.insert(names.end(), source_names.begin(), source_names.end());
     names.insert(names.end(), reduction_names.begin(), reduction_names.end());
     names.insert(names.end(), other_names.begin(), other_names.end());
+    names.insert(names.end(), indexing_names.begin(), indexing_names.end());
     if (is_among(names, name) || type_named(name)) return;
     const std::vector<std::string> nearest = nearest_first(name, {names.begin(), names.end()});
     fail("there is no function '{}'; nearest first, there are: {} ...", excerpt(name),
@@ -80,6 +82,7 @@ Value Functions::dispatch(std::string_view name, Arguments& arguments) {
     if (is_among(source_names, name)) return source(name, arguments);
     if (is_among(reduction_names, name) || name == "dot") return reduction(name, arguments);
     if (name == "reshape") return reshape(arguments);
+    if (is_among(indexing_names, name)) return call_indexing(name, arguments, *this);
     const std::optional<DType> type = type_named(name);
     if (!type && !is_among(other_names, name)) {
         const std::span<const Value> operands = arguments.rest();

@@ -1,0 +1,25 @@
+#pragma once
+
+// Histograms, gather, scatter and searchsorted in expression text.
+
+#include "interpreter/value.hpp"
+
+#include <array>
+#include <span>
+#include <string_view>
+
+namespace clave::detail {
+
+class Arguments;
+class Functions;
+
+inline constexpr std::array<std::string_view, 6> indexing_names{"histogram", "bincount",    "gather",
+                                                                "scatter",   "scatter_add", "searchsorted"};
+
+/// Calls one of `indexing_names`.
+AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functions& functions);
+
+/// `array[indices]`: a gather where the only index is an array or a list, and otherwise a view.
+AnyExpr index_into(const AnyExpr& array, std::span<const Value> indices, const Functions& functions);
+
+}  // namespace clave::detail
