@@ -16,11 +16,14 @@ add_executable(clave_bench ${sources})
 target_include_directories(clave_bench PRIVATE .)
 target_link_libraries(clave_bench PRIVATE clave::clave bench_opencl benchmark::benchmark Boost::headers fmt::fmt
                       OpenMP::OpenMP_CXX PkgConfig::clblast PkgConfig::openblas)
-set_source_files_properties(peers/native.cpp peers/native_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
+set_source_files_properties(peers/native.cpp peers/native_algorithms.cpp peers/native_math.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
 set_target_properties(clave_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
 if(TARGET CUDA::cublas AND CUDAToolkit_NVCC_EXECUTABLE)
-  add_custom_command(OUTPUT cub.o DEPENDS peers/cub.cu VERBATIM
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -O3 -arch=native -Xcompiler -fPIC -c ${CMAKE_CURRENT_SOURCE_DIR}/peers/cub.cu -o cub.o)
+  set(CLAVE_BENCH_CUDA_ARCH native CACHE STRING "The GPU that nvcc compiles CUB for, such as sm_90")
+  add_custom_command(OUTPUT cub.o DEPENDS peers/cub.cu peers/cub.hpp algorithm.hpp VERBATIM
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -O3 -arch=${CLAVE_BENCH_CUDA_ARCH} -Xcompiler -fPIC
+            -I${CMAKE_CURRENT_SOURCE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/peers/cub.cu -o cub.o)
   target_sources(clave_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/cub.o)
   target_compile_definitions(clave_bench PRIVATE CLAVE_BENCH_CUDA)
   target_link_libraries(clave_bench PRIVATE CUDA::cudart CUDA::cublas)

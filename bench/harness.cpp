@@ -27,23 +27,9 @@ public:
     std::map<std::string, double> seconds;
 };
 
-void check_output(const Job& job, const Contender& contender) {
-    if (!contender.output) return;
-    contender.time(1);
-    const std::vector<float> output = contender.output();
-    const auto check = [&](std::size_t i) {
-        const Expected expected = job.expected(i);
-        if (std::abs(output.at(i) - expected.value) <= expected.tolerance) return;
-        throw std::runtime_error(fmt::format("{}: {} gives {} at {}, not {}", job.name, contender.name,
-                                             output[i], i, expected.value));
-    };
-    for (std::size_t i = 0; i < output.size(); i += output.size() / 4001 | 1) check(i);
-    check(output.size() - 1);
-}
-
 std::string figure(const Job& job, double seconds) {
-    if (job.bytes != 0)
-        return fmt::format("{:.{}f}", job.bytes / seconds / 1e9, job.bytes / seconds < 1e11 ? 1 : 0);
+    if (const double rate = job.bytes / seconds / job.unit.size; rate != 0)
+        return fmt::format("{:.{}f}", rate, rate < 100 ? 1 : 0);
     if (seconds < 1e-4) return fmt::format("{:.2f} us", seconds * 1e6);
     return seconds < 0.1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
 }
@@ -60,8 +46,8 @@ std::string table_row(const Job& job, const std::map<std::string, double>& secon
     const double ratio = speed ? best / own : own / best;
     const bool met = speed ? ratio >= job.target.ratio : ratio <= job.target.ratio;
     return fmt::format(
-        "| {}{} | {} | {} | {} {} x {} | {} |", job.name, job.bytes != 0 ? ", GB/s" : "", figure(job, own),
-        fmt::join(peers, "; "), speed ? ">=" : "<=", job.target.ratio, job.target.peer,
+        "| {}{} | {} | {} | {} {} x {} | {} |", job.name, job.bytes != 0 ? ", " + job.unit.name : "",
+        figure(job, own), fmt::join(peers, "; "), speed ? ">=" : "<=", job.target.ratio, job.target.peer,
         std::isinf(best) ? "no peer" : fmt::format("{:.3f}, {}", ratio, met ? "met" : "short"));
 }
 
@@ -78,7 +64,42 @@ std::function<double(int)> timed(std::function<void()> call, std::function<void(
     };
 }
 
-void Suite::run(const Job& job) {
+std::function<double(int)> timed_afresh(std::function<void()> restore, std::function<void()> call,
+                                        std::function<void()> finish) {
+    return [restore = std::move(restore), call = std::move(call), finish = std::move(finish)](int calls) {
+        std::chrono::duration<double> total{};
+        for (int i = 0; i < calls; ++i) {
+            restore();
+            finish();
+            const auto start = std::chrono::steady_clock::now();
+            call();
+            finish();
+            total += std::chrono::steady_clock::now() - start;
+        }
+        return total.count() / calls;
+    };
+}
+
+void check_output(const Job& job, const Contender& contender) {
+    if (job.is_right) {
+        contender.time(1);
+        if (job.is_right(contender.read)) return;
+        throw std::runtime_error(fmt::format("{}: {} gives a wrong result", job.name, contender.name));
+    }
+    if (!contender.output) return;
+    contender.time(1);
+    const std::vector<float> output = contender.output();
+    const auto check = [&](std::size_t i) {
+        const Expected expected = job.expected(i);
+        if (std::abs(output.at(i) - expected.value) <= expected.tolerance) return;
+        throw std::runtime_error(fmt::format("{}: {} gives {} at {}, not {}", job.name, contender.name,
+                                             output[i], i, expected.value));
+    };
+    for (std::size_t i = 0; i < output.size(); i += output.size() / 4001 | 1) check(i);
+    check(output.size() - 1);
+}
+
+std::map<std::string, double> measure(const Job& job) {
     for (const Contender& contender : job.contenders) {
         check_output(job, contender);
         const auto repetition = [&](benchmark::State& state) {
@@ -96,13 +117,18 @@ void Suite::run(const Job& job) {
     Medians medians;
     benchmark::RunSpecifiedBenchmarks(&medians);
     benchmark::ClearRegisteredBenchmarks();
-    rows_.push_back(table_row(job, medians.seconds));
     fmt::print(stderr, "done: {}\n", job.name);
+    return medians.seconds;
 }
 
+void Suite::run(const Job& job) { rows_.push_back(table_row(job, measure(job))); }
+
 void Suite::print_table() const {
-    fmt::print("| job | Clave | peers | target | ratio |\n|---|---|---|---|---|\n{}\n",
-               fmt::join(rows_, "\n"));
+    if (!rows_.empty()) {
+        fmt::print("| job | Clave | peers | target | ratio |\n|---|---|---|---|---|\n{}\n",
+                   fmt::join(rows_, "\n"));
+    }
+    for (const std::string& table : tables_) fmt::print("\n{}", table);
 }
 
 }  // namespace bench

@@ -32,6 +32,15 @@ public:
     void transfers(Suite& suite) const;
     void frames(Suite& suite) const;
     Job matvec() const;
+    Job scan() const;
+    Job compress() const;
+    /// Of several kinds of key and of data, and with a comparison.
+    void sorts(Suite& suite) const;
+    void histograms(Suite& suite) const;
+    /// The algorithms beside Boost.Compute, from 2^10 items up.
+    void sizes(Suite& suite) const;
+    /// What the algorithms allocate beyond their inputs and outputs.
+    void memory(Suite& suite) const;
     Job launch() const;
     Job small_add() const;
     Job push_back() const;
@@ -47,6 +56,11 @@ private:
              std::initializer_list<std::pair<float, float>> ranges) const;
     /// A job that moves so many floats, beside a copy of as many.
     Job beside_copy(std::string name, std::size_t floats, Contender clave) const;
+    /// Clave, and Boost.Compute if it has the algorithm.
+    Job beside_boost(std::string name, const Problem& problem) const;
+    /// The same with every peer, for a problem that moves so many words.
+    Job beside_all(std::string name, const Problem& problem, std::size_t words, Target on_gpu,
+                   Target on_cpu) const;
     /// Random, from 0 to 10240.
     Floats angles(std::size_t count) const { return Floats(angles_).first(count); }
     /// Random, from -1 to 1.
@@ -59,6 +73,7 @@ private:
     std::size_t count_;
     std::vector<float> angles_;
     std::vector<float> units_;
+    Problems problems_{count_};
 };
 
 }  // namespace bench

@@ -1,8 +1,11 @@
+#include "peers/cub.hpp"
 #include "peers/peers.hpp"
 #include "process.hpp"
 
 #include <fmt/core.h>
 
+#include <array>
+#include <cstring>
 #include <stdexcept>
 
 #ifdef CLAVE_BENCH_CUDA
@@ -20,9 +23,6 @@ std::optional<Contender> pytorch(const std::string& job, std::size_t count) {
 }
 
 #ifdef CLAVE_BENCH_CUDA
-
-/// In cub.cu. With null `scratch` it only sets `bytes`.
-int cub_reduce_sum(void* scratch, std::size_t& bytes, const float* in, float* out, std::size_t count);
 
 namespace {
 
@@ -42,8 +42,9 @@ std::shared_ptr<float> output(std::size_t count) {
     return {memory, cudaFree};
 }
 
-std::shared_ptr<float> upload(Floats host) {
-    auto memory = output(host.size());
+template <class T>
+std::shared_ptr<float> upload(std::span<const T> host) {
+    auto memory = output(host.size_bytes() / sizeof(float));
     check(cudaMemcpy(memory.get(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice));
     return memory;
 }
@@ -96,7 +97,47 @@ std::optional<Contender> cub_sum(Floats a) {
     return Contender{"CUB", timed(call, finish), [total] { return download(total.get(), 1); }};
 }
 
+std::optional<Contender> cub_solve(const Problem& problem) {
+    if (!has_gpu()) return std::nullopt;
+    std::vector<std::shared_ptr<float>> owned;
+    const auto own = [&](std::shared_ptr<float> memory) {
+        return owned.emplace_back(std::move(memory)).get();
+    };
+    CubCall arguments{problem.algorithm, static_cast<int>(problem.count)};
+    for (std::size_t i = 0; i < problem.inputs.size(); ++i) arguments.in[i] = own(upload(problem.inputs[i]));
+    for (std::size_t i = 0; i < problem.output_bytes.size(); ++i)
+        arguments.out[i] = own(output(problem.output_bytes[i] / sizeof(float)));
+    arguments.kept = own(output(1));
+    std::size_t bytes = 0;
+    check(cub_run(nullptr, bytes, arguments));
+    void* scratch = own(output(bytes / sizeof(float) + 1));
+
+    const auto call = [arguments, scratch, bytes, owned]() mutable {
+        check(cub_run(scratch, bytes, arguments));
+    };
+    const auto restore = [arguments, sizes = problem.output_bytes] {
+        for (std::size_t i = 0; i < sizes.size(); ++i)
+            check(cudaMemcpy(arguments.out[i], arguments.in[i], sizes[i], cudaMemcpyDeviceToDevice));
+    };
+    const auto read = [arguments](std::size_t which, std::span<std::byte> host) -> std::size_t {
+        check(cudaMemcpy(host.data(), arguments.out[which], host.size(), cudaMemcpyDeviceToHost));
+        if (arguments.algorithm == Algorithm::histogram) {
+            std::array<std::int32_t, bin_count> narrow{};
+            std::memcpy(narrow.data(), host.data(), sizeof narrow);
+            std::copy(narrow.begin(), narrow.end(), reinterpret_cast<std::int64_t*>(host.data()));
+            return bin_count;
+        }
+        int length = arguments.count;
+        if (arguments.algorithm == Algorithm::compress)
+            check(cudaMemcpy(&length, arguments.kept, sizeof length, cudaMemcpyDeviceToHost));
+        return static_cast<std::size_t>(length);
+    };
+    return Contender{"CUB", problem.timer(restore, call, finish), {}, read};
+}
+
 #else
+
+std::optional<Contender> cub_solve(const Problem& /*problem*/) { return std::nullopt; }
 
 std::optional<Contender> cublas_matvec(Floats /*matrix*/, Floats /*x*/) { return std::nullopt; }
 

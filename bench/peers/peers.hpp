@@ -3,6 +3,7 @@
 // The other ways of doing each job. Each contender owns its copy of the inputs, and its output.
 
 #include "harness.hpp"
+#include "problems.hpp"
 
 #include <clave/device.hpp>
 #include <clave/mat4.hpp>
@@ -47,6 +48,8 @@ Contender iota(const OpenClPtr& cl, std::size_t count);
 Contender add(const OpenClPtr& cl, Floats a, Floats b);
 Contender sin(const OpenClPtr& cl, Floats a);
 Contender sum(const OpenClPtr& cl, Floats a);
+/// Absent for a histogram.
+std::optional<Contender> solve(const OpenClPtr& cl, const Problem& problem);
 }  // namespace boost_compute
 
 Contender clblast_matvec(const OpenClPtr& cl, Floats matrix, Floats x);
@@ -66,12 +69,16 @@ Contender fused(Floats a, Floats b);
 /// `memcpy` on every thread, of as many bytes as a job moves.
 Contender copy(Floats half_of_the_bytes);
 Contender openblas_matvec(Floats matrix, Floats x);
+/// A histogram, or a sort by the standard library on one thread. Absent for the other algorithms.
+std::optional<Contender> solve(const Problem& problem);
 }  // namespace native
 
 /// These are absent without CUDA, or without PyTorch in `python3`.
 namespace cuda {
 std::optional<Contender> cublas_matvec(Floats matrix, Floats x);
 std::optional<Contender> cub_sum(Floats a);
+/// For scan, compress, histogram and the sorts.
+std::optional<Contender> cub_solve(const Problem& problem);
 std::optional<Contender> copy(Floats half_of_the_bytes);
 std::optional<Contender> pytorch(const std::string& job, std::size_t count);
 }  // namespace cuda
