@@ -6,6 +6,7 @@
 #include "interpreter/functions.hpp"
 #include "interpreter/indexing_functions.hpp"
 #include "interpreter/syntax.hpp"
+#include "ops/reduce/names.hpp"
 #include "runtime/kernel_log.hpp"
 
 #include <limits>
@@ -38,6 +39,8 @@ Names bind_names(const std::vector<Binding>& bindings) {
     names.emplace("False", Number(false));
     names.emplace("None", None());
     for (const auto& [name, dtype] : type_names()) names.emplace(name, dtype);
+    for (const Reduction how : {Reduction::sum, Reduction::prod, Reduction::min, Reduction::max})
+        names.emplace(reduction_names.at(static_cast<std::size_t>(how)), how);
     names.emplace("inf", Number(std::numeric_limits<double>::infinity()));
     names.emplace("nan", Number(std::numeric_limits<double>::quiet_NaN()));
     return names;

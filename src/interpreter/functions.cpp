@@ -6,6 +6,7 @@
 #include "core/layout.hpp"
 #include "core/types.hpp"
 #include "fusion/evaluate.hpp"
+#include "interpreter/algorithms.hpp"
 #include "interpreter/arguments.hpp"
 #include "interpreter/indexing_functions.hpp"
 #include "ops/reduce/names.hpp"
@@ -64,6 +65,7 @@ void Functions::require_known(std::string_view name) {
     names.insert(names.end(), reduction_names.begin(), reduction_names.end());
     names.insert(names.end(), other_names.begin(), other_names.end());
     names.insert(names.end(), indexing_names.begin(), indexing_names.end());
+    names.insert(names.end(), algorithm_names.begin(), algorithm_names.end());
     if (is_among(names, name) || type_named(name)) return;
     const std::vector<std::string> nearest = nearest_first(name, {names.begin(), names.end()});
     fail("there is no function '{}'; nearest first, there are: {} ...", excerpt(name),
@@ -82,6 +84,7 @@ Value Functions::dispatch(std::string_view name, Arguments& arguments) {
     if (is_among(source_names, name)) return source(name, arguments);
     if (is_among(reduction_names, name) || name == "dot") return reduction(name, arguments);
     if (name == "reshape") return reshape(arguments);
+    if (is_among(algorithm_names, name)) return call_algorithm(name, arguments, *this);
     if (is_among(indexing_names, name)) return call_indexing(name, arguments, *this);
     const std::optional<DType> type = type_named(name);
     if (!type && !is_among(other_names, name)) {
@@ -186,10 +189,7 @@ Value Functions::elementwise(std::string_view name, std::span<const Value> value
                                    [](const Value& value) { return std::holds_alternative<Number>(value); });
     std::vector<AnyExpr> operands;
     if (!plain) {
-        for (const Value& value : values) {
-            const Number* number = std::get_if<Number>(&value);
-            operands.push_back(number != nullptr ? AnyExpr(*number) : to_array(value));
-        }
+        for (const Value& value : values) operands.push_back(to_operand(value));
         return AnyExpr::call(name, operands, real_);
     }
 

@@ -24,6 +24,12 @@ public:
                std::span<const std::string_view> keywords);
     AnyExpr to_array(const Value& value) const { return detail::to_array(value, device_, real_); }
 
+    /// The same, but a number stays plain, to take the type of the array that it meets.
+    AnyExpr to_operand(const Value& value) const {
+        const auto* number = std::get_if<Number>(&value);
+        return number != nullptr ? AnyExpr(*number) : to_array(value);
+    }
+
 private:
     Value dispatch(std::string_view name, Arguments& arguments);
     AnyExpr source(std::string_view name, Arguments& arguments);

@@ -2,7 +2,7 @@
 
 #include <clave/histogram.hpp>
 #include <clave/indexing.hpp>
-#include <clave/reduce.hpp>
+#include <clave/select.hpp>
 
 #include "fusion/evaluate.hpp"
 #include "interpreter/arguments.hpp"
@@ -10,12 +10,6 @@
 
 namespace clave::detail {
 namespace {
-
-/// A number stays plain, to take the type of the array that it meets.
-AnyExpr to_operand(const Value& value, const Functions& functions) {
-    const auto* number = std::get_if<Number>(&value);
-    return number != nullptr ? AnyExpr(*number) : functions.to_array(value);
-}
 
 /// An empty list would be read as floats.
 AnyExpr to_integers(const Value& value, const Functions& functions) {
@@ -69,7 +63,7 @@ AnyExpr call_scatter(std::string_view name, Arguments& arguments, const Function
     const AnyView copy = evaluate(node_of(functions.to_array(arguments.required("target")), name), name);
     const AnyExpr indices = to_integers(arguments.required("indices"), functions);
     const Value& given = arguments.required("values");
-    AnyExpr values = to_operand(given, functions);
+    AnyExpr values = functions.to_operand(given);
     // Numbers in a list have no type of their own either, so they take the target's if they fit it.
     if (const auto* list = std::get_if<List>(&given)) {
         for (const Number& item : list->items) cast_node(number_node(item), copy.dtype(), name);
@@ -95,7 +89,7 @@ AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functio
         return gather(values, to_integers(arguments.required("indices"), functions));
     }
     const AnyExpr sorted = functions.to_array(arguments.required("sorted"));
-    const AnyExpr values = to_operand(arguments.required("values"), functions);
+    const AnyExpr values = functions.to_operand(arguments.required("values"));
     // Expression text has no strings for NumPy's `side`.
     const Value* right = arguments.optional("right");
     const bool is_right = right != nullptr && to_integer(*right, "searchsorted: right") != 0;
@@ -103,8 +97,9 @@ AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functio
 }
 
 AnyExpr index_into(const AnyExpr& array, std::span<const Value> indices, const Functions& functions) {
-    if (indices.size() == 1 && is_array(indices[0])) return gather(array, to_integers(indices[0], functions));
-    return subscript(view_of(array, "indexing"), indices);
+    if (indices.size() != 1 || !is_array(indices[0])) return subscript(view_of(array, "indexing"), indices);
+    const AnyExpr chosen = to_integers(indices[0], functions);
+    return chosen.dtype() == ScalarType::boolean ? compress(chosen, array) : gather(array, chosen);
 }
 
 }  // namespace clave::detail

@@ -19,7 +19,8 @@ inline constexpr std::array<std::string_view, 6> indexing_names{"histogram", "bi
 /// Calls one of `indexing_names`.
 AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functions& functions);
 
-/// `array[indices]`: a gather where the only index is an array or a list, and otherwise a view.
+/// `array[indices]`: a gather or a compression where the only index is an array or a list, and otherwise a
+/// view.
 AnyExpr index_into(const AnyExpr& array, std::span<const Value> indices, const Functions& functions);
 
 }  // namespace clave::detail

@@ -198,6 +198,8 @@ private:
         } else {
             if (name.empty() || !take("("))
                 fail_at(text_, position, "after a dot comes T, or a function as in x.sum()");
+            // NumPy's method takes its operands the other way round.
+            if (name == "compress") fail_at(text_, position, "write compress(mask, x) or x[mask]");
             call(name, position + 1, 1);
         }
         return true;

@@ -11,7 +11,8 @@ namespace {
 
 std::string describe(const Value& value) {
     if (const auto* number = std::get_if<Number>(&value)) return number->to_string();
-    constexpr std::array kinds{"a list", "an array", "a type", "a slice", "None", "..."};  // as in Value
+    constexpr std::array kinds{
+        "a list", "an array", "a type", "a slice", "None", "...", "the name of a function"};  // as in Value
     return kinds.at(value.index() - 1);
 }
 

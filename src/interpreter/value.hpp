@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clave/any_expr.hpp>
+#include <clave/reduce.hpp>
 
 #include <array>
 #include <optional>
@@ -27,7 +27,7 @@ struct Huge {
     Wide value;
 };
 
-using Value = std::variant<Number, List, AnyExpr, DType, Slice, None, Ellipsis, Huge>;
+using Value = std::variant<Number, List, AnyExpr, DType, Slice, None, Ellipsis, Reduction, Huge>;
 
 /// The exact result of a function of plain whole numbers, unless int64 would give it or 128 bits cannot.
 std::optional<Value> whole_arithmetic(std::string_view name, std::span<const Value> values);

@@ -1,16 +1,18 @@
 // What all kernels of the merge sort share. The host defines KEY_TYPE, LESS and, if values travel, VALUE_TYPE.
 
 #ifdef VALUE_TYPE
-#define WITH_VALUES(...) __VA_ARGS__
+#define WITH_VALUES(statements) statements
+#define VALUE_PARAMETERS \
+    , global VALUE_TYPE *values, const ulong values_at, global VALUE_TYPE *new_values, const ulong new_values_at
 #else
-#define WITH_VALUES(...)
+#define WITH_VALUES(statements)
+#define VALUE_PARAMETERS
 #endif
 
 // A kernel's first parameters: the count, then where the items are and where they go.
-#define SORT_PARAMETERS                                                                                \
-    const ulong count, global KEY_TYPE *keys, const ulong keys_at, global KEY_TYPE *new_keys,          \
-        const ulong new_keys_at WITH_VALUES(, global VALUE_TYPE *values, const ulong values_at,        \
-                                            global VALUE_TYPE *new_values, const ulong new_values_at)
+#define SORT_PARAMETERS                                                                       \
+    const ulong count, global KEY_TYPE *keys, const ulong keys_at, global KEY_TYPE *new_keys, \
+        const ulong new_keys_at VALUE_PARAMETERS
 #define APPLY_OFFSETS        \
     keys += keys_at;         \
     new_keys += new_keys_at; \

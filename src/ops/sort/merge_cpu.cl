@@ -3,7 +3,13 @@
 // last merges have work for all cores too. Every item is written once whatever LESS answers.
 
 #define KEY_AT(i) keys[i]
-#define MOVE(to, from) (new_keys[to] = keys[from] WITH_VALUES(, new_values[to] = values[from]))
+#ifdef VALUE_TYPE
+#define MOVE(to, from) (new_keys[to] = keys[from], new_values[to] = values[from])
+#define ARRAYS keys, new_keys, values, new_values
+#else
+#define MOVE(to, from) (new_keys[to] = keys[from])
+#define ARRAYS keys, new_keys
+#endif
 #define SWAP(type, x, y)        \
     {                           \
         type const swapped = x; \
@@ -13,8 +19,9 @@
 
 // Each choice waits for the one before, so merging from both ends at once gives the core two chains to overlap.
 ALWAYS_INLINE void clave_merge(global const KEY_TYPE* restrict keys, global KEY_TYPE* restrict new_keys,
-                               WITH_VALUES(global const VALUE_TYPE* restrict values,
-                                           global VALUE_TYPE* restrict new_values, )
+#ifdef VALUE_TYPE
+                               global const VALUE_TYPE* restrict values, global VALUE_TYPE* restrict new_values,
+#endif
                                ulong a, ulong a_end, ulong b, ulong b_end, ulong to) {
     while (a < a_end && b < b_end) {
         // Neither end can leave a run in so few steps, so none checks a bound.
@@ -63,7 +70,7 @@ clave_merge_sort(SORT_PARAMETERS, const ulong piece, ulong width, const uint pai
         for (; width < piece; width *= 2) {
             for (ulong a = first; a < last; a += 2 * width) {
                 const ulong b = min(a + width, last);
-                clave_merge(keys, new_keys, WITH_VALUES(values, new_values, ) a, b, b, min(b + width, last), a);
+                clave_merge(ARRAYS, a, b, b, min(b + width, last), a);
             }
             SWAP(global KEY_TYPE*, keys, new_keys)
             WITH_VALUES(SWAP(global VALUE_TYPE*, values, new_values))
@@ -86,5 +93,5 @@ clave_merge_sort(SORT_PARAMETERS, const ulong piece, ulong width, const uint pai
             to += taken;
         }
     }
-    clave_merge(keys, new_keys, WITH_VALUES(values, new_values, ) a, a_end, b, b_end, to);
+    clave_merge(ARRAYS, a, a_end, b, b_end, to);
 }
