@@ -108,7 +108,7 @@ bool Sequence::reads_elsewhere(const AnyView& view) const {
 NativeKernel& Sequence::kernel(std::string key, const char* name, const std::function<std::string()>& rest,
                                const Extras& extras) const {
     key += '\0';
-    key += name;
+    key += name + std::to_string(read_ahead_);
     if (extras.function != nullptr) key += extras.function->id;
     key.append(results_.begin(), results_.end());
     add_to_key(body_, key);
@@ -151,9 +151,10 @@ std::string Sequence::source(const Extras& extras) const {
     Lines arguments;
     Lines table_arguments;
     list_parameters(body_, "", declared, arguments);
-    std::string text = format("{}{}{}{}", declarations(with_table(), extras),
-                              embedded(body_.gpu_shape ? "expr/access_gpu.cl" : "expr/access_cpu.cl"),
-                              reader("item", 1), reader("vector", body_.lanes));
+    std::string text =
+        format("{}#define READ_AHEAD {}\n{}{}{}", declarations(with_table(), extras), read_ahead_,
+               embedded(body_.gpu_shape ? "expr/access_gpu.cl" : "expr/access_cpu.cl"), reader("item", 1),
+               reader("vector", body_.lanes));
     if (table_) {
         list_parameters(table_->body_, "_of_table", declared, table_arguments);
         text += format("{}#define LOOK_UP(index) clave_read_entry({}, index)\n", table_->reader("entry", 1),

@@ -47,6 +47,9 @@ public:
     /// WIDTH, which is 1 where some part has no vector form or the items are not in one row.
     int lanes() const { return body_.lanes; }
 
+    /// Has a GPU's vector reads ask its cache for the items this far ahead.
+    void read_ahead(std::uint64_t items) { read_ahead_ = items; }
+
     /// Whether some input shares memory with a view.
     bool reads(const AnyView& view) const;
     /// The same, but an input that is exactly this contiguous view, item for item, does not count.
@@ -73,6 +76,7 @@ private:
     std::vector<Part> parts_;
     std::vector<std::uint8_t> results_;  ///< each part's step
     Body body_;
+    std::uint64_t read_ahead_ = 0;
     std::shared_ptr<const Sequence> table_;
 };
 

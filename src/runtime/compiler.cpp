@@ -78,8 +78,9 @@ void store_program(Context& context, const std::string& key, cl_program program,
 }
 
 ProgramHandle compile_builtin(Context& context, const std::string& source) {
-    std::string options = fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d}",
-                                      context.tuning().prefetch_bytes, context.tuning().gpu_shape);
+    std::string options =
+        fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d} -DPTX_LEVEL={}",
+                    context.tuning().prefetch_bytes, context.tuning().gpu_shape, context.ptx_level());
     if (context.has_exact_division()) options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (context.tuning().portable) options += " -DPORTABLE";
     const std::string text = fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source);

@@ -45,6 +45,8 @@ public:
     std::uint64_t alignment() const { return alignment_; }
     /// The major version, or 0 for another driver.
     int pocl_version() const { return pocl_version_; }
+    /// NVIDIA's compute capability, such as 90; 0 where kernels take no inline PTX.
+    int ptx_level() const { return ptx_level_; }
     /// Whether a sub-buffer can start at this byte. PoCL 7.1 aborts when sub-buffers are released with work
     /// pending, and its tracking of them was rewritten in the time of version 6.
     bool allows_sub_buffer(std::uint64_t offset) const {
@@ -76,6 +78,7 @@ private:
     bool exact_division_;
     bool checks_;
     int pocl_version_;
+    int ptx_level_;
     std::uint64_t alignment_;
     ContextHandle handle_;
     Queue queue_;

@@ -54,7 +54,13 @@
 #define store_streaming(value, pointer) (*(pointer) = (value))
 #define finish_streaming()
 #endif
+#if PTX_LEVEL != 0
+static inline void prefetch_ahead(global const void* pointer, ulong bytes) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"((ulong)pointer + bytes));
+}
+#else
 #define prefetch_ahead(pointer, bytes) ((void)0)
+#endif
 #define load_unaligned(type, lanes, pointer) JOIN(vload, lanes)(0, pointer)
 #define load_private load_unaligned
 #define store_unaligned(type, lanes, value, pointer) JOIN(vstore, lanes)(value, 0, pointer)
@@ -73,10 +79,12 @@
 #endif
 
 // NVIDIA's compiler takes inline PTX, and runs each 32 work-items of a group as one warp.
-#if defined(__NV_CL_C_VERSION) && !defined(PORTABLE)
-#define HAS_PTX 1
+#define HAS_PTX (PTX_LEVEL != 0)
+
+#if PTX_LEVEL >= 70
+#define pause_for(nanoseconds) asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds))
 #else
-#define HAS_PTX 0
+#define pause_for(nanoseconds) ((void)0)
 #endif
 
 // Words that groups pass to each other within a launch. Each says by itself that it has been posted, so no order

@@ -117,20 +117,22 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
         {take("pipeline.least_chunk_bytes"), power_of_two("pipeline.chunk_bytes", largest_chunk)},
         take("pipeline.direct_bytes")};
     tuning.wide_positions_from = std::min<std::uint64_t>(take("wide_positions_from", UINT32_MAX), UINT32_MAX);
-    tuning.look_back = {take("look_back.patience"), take("look_back.reversed") != 0};
+    tuning.look_back = {take("look_back.patience"), take("look_back.first_pause"), take("look_back.pause"),
+                        take("look_back.reversed") != 0};
     tuning.scan = {power_of_two("scan.group_size", largest_group),
                    power_of_two("scan.rounds", 8),
                    power_of_two("scan.compress_group_size", largest_group),
                    power_of_two("scan.compress_rounds", 8),
                    power_of_two("scan.tile_bytes", 1 << 20),
                    power_of_two("scan.compress_lanes", 16),
+                   take("scan.ahead_bytes"),
                    std::max<std::uint64_t>(power_of_two("scan.fan", 64), 2)};
     tuning.sort = {std::max<std::uint64_t>(power_of_two("sort.group_size", largest_group), 2),
                    take("sort.items"),
                    take("sort.pair_items"),
                    power_of_two("sort.portion", 1 << 29),
                    take("sort.skip_from"),
-                   take("sort.masks") != 0,
+
                    power_of_two("sort.least_block", 1 << 30)};
     if (!values.empty()) fail("CLAVE_TESTING: there is no setting '{}'", values.begin()->first);
     return tuning;

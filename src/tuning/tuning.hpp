@@ -89,8 +89,10 @@ struct Tuning {
     std::uint64_t wide_positions_from = 0;
     struct {
         std::uint64_t patience =
-            0;                  ///< how often a tile asks for another's result before it computes that itself
-        bool reversed = false;  ///< starts the tiles last to first, for tests of that
+            0;  ///< how often a tile asks for another's result before it computes that itself
+        std::uint64_t first_pause = 0;  ///< nanoseconds before a scan's tile first asks
+        std::uint64_t pause = 0;        ///< and before it asks again
+        bool reversed = false;          ///< starts the tiles last to first, for tests of that
     } look_back;
     struct {
         std::uint64_t group_size = 0;  ///< GPU shape, as are the next three
@@ -99,6 +101,7 @@ struct Tuning {
         std::uint64_t compress_rounds = 0;
         std::uint64_t tile_bytes = 0;      ///< CPU shape
         std::uint64_t compress_lanes = 0;  ///< CPU shape
+        std::uint64_t ahead_bytes = 0;     ///< GPU shape: how far ahead a tile asks the cache for items
         std::uint64_t fan = 0;             ///< children of a node in the look-back's tree
     } scan;
     struct {
@@ -107,7 +110,7 @@ struct Tuning {
         std::uint64_t pair_items = 0;  ///< the same with values
         std::uint64_t portion = 0;     ///< keys a launch
         std::uint64_t skip_from = 0;   ///< for so many keys, the host asks which passes would move none
-        bool masks = false;
+
         std::uint64_t least_block = 0;
     } sort;
 };

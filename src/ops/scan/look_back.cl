@@ -39,10 +39,13 @@ ALWAYS_INLINE void clave_post(global ulong* board, const ulong node, const clave
 ALWAYS_INLINE bool clave_peek(global ulong* board, const ulong node, uint patience, clave_cell* cell) {
     clave_words both;
     bool is_there;
-    do {
+    for (;; --patience) {
         is_there = true;
-        for (int k = 0; k < CELL_WORDS; ++k) is_there &= peek_word(board + 2 + node * CELL_WORDS + k, &both.words[k]);
-    } while (!is_there && patience-- != 0);
+        for (int k = 0; k < CELL_WORDS; ++k)
+            is_there &= peek_word(board + 2 + node * CELL_WORDS + k, &both.words[k]);
+        if (is_there || patience == 0) break;
+        if (PAUSE != 0) pause_for(PAUSE);
+    }
     if (is_there) *cell = both.cell;
     return is_there;
 }
@@ -67,6 +70,8 @@ ALWAYS_INLINE uint clave_look_back(global ulong* board, const uint tiles, const 
         if (in_place) device_fence();
     }
     if (id == 0) room->missing = 0;
+    // Asking too soon only crowds the few cache lines that all tiles post to.
+    if (FIRST_PAUSE != 0 && tile != 0 && tile % FAN != FAN - 1) pause_for(FIRST_PAUSE);
     group_barrier();
 
     uint first = 0, nodes = tiles, place = tile, shift = 0, missing = 0;

@@ -77,7 +77,9 @@ SinglePass::SinglePass(std::string_view operation, const AnyExpr& values, const 
       position_bytes_(values.shape().size() < tuning_.wide_positions_from ? 4 : 8),
       tiling_(divide()),
       input_(operation, device_, values.shape(), parts_of(values, marks, initial),
-             static_cast<int>(tiling_.run)) {}
+             static_cast<int>(tiling_.run)) {
+    input_.read_ahead(tuning_.scan.ahead_bytes / dtype_.size());
+}
 
 // Nothing here depends on where the operands lie, so neither do a float's bits.
 SinglePass::Tiling SinglePass::divide() const {
@@ -124,6 +126,8 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
         tuning_.look_back.reversed);
     if (marks_.kind == Marks::Kind::keys) text += key_comparison(marks_.source.dtype());
     if (is_scan()) text += operate("clave_operate", combination_, dtype_, 1);
+    text += format("#define FIRST_PAUSE {}\n#define PAUSE {}\n", tuning_.look_back.first_pause,
+                   tuning_.look_back.pause);
     text += embedded("ops/scan/cell.cl");
     text += embedded("ops/scan/look_back.cl");
     if (tuning_.gpu_shape) {

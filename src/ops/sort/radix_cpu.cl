@@ -73,7 +73,7 @@ count_block(global const KEY* keys, const ulong keys_at, const ulong count, cons
 
 // Keys gather in a few lines for each digit, and leave as whole lines. Written one by one, evenly spaced streams
 // would evict each other, and each line would be read first.
-#define LINE (128 / sizeof(KEY) < 16 ? 16 : 128 / sizeof(KEY))
+#define LINE (sizeof(KEY) < 4 ? 64 / sizeof(KEY) : 16)
 
 #define FLUSH(type, to, at, line, begin, end)                                                           \
     if ((end) - (begin) == LINE && ((at) + (begin)) % 16 == 0 && STREAMS) {                             \

@@ -104,8 +104,7 @@ private:
 std::uint64_t items_each(const Passes& sort) {
     const auto& tuning = sort.tuning.sort;
     const std::uint64_t widest = std::max(sort.key_bits / 8, sort.value_bytes());
-    const bool has_masks = sort.tuning.portable || tuning.masks ||
-                           !sort.context.info().has_extension("cl_nv_device_attribute_query");
+    const bool has_masks = sort.context.ptx_level() == 0 || tuning.group_size < 32;
     const std::uint64_t tables = divide_up(tuning.group_size, 32) * (has_masks ? 2 : 1) + 2;
     const std::uint64_t fixed = 4 * (tables * sort.digits + tuning.group_size) + 64;
     const std::uint64_t room =
@@ -160,9 +159,9 @@ void sort_on_gpu(Passes& sort) {
     NativeKernel& sweep =
         sort.kernel("sweep", true,
                     format("#define GROUP {}\n#define ITEMS {}\n#define ALONE {:d}\n#define POSITION "
-                           "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n#define MASKS {:d}\n",
+                           "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n",
                            group, items, alone, sort.count < tuning.wide_positions_from ? "uint" : "ulong",
-                           tuning.look_back.patience, tuning.look_back.reversed, tuning.sort.masks),
+                           tuning.look_back.patience, tuning.look_back.reversed),
                     {"ops/group.cl", "ops/sort/sweep_gpu.cl"});
     if (alone) {
         Launch launch(sweep);

@@ -20,7 +20,7 @@
 #define UNROLLED
 #define in_step() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
-#define BALLOTS (HAS_PTX && WARP == 32 && !MASKS)
+#define BALLOTS (HAS_PTX && WARP == 32)
 
 typedef struct {
     union {
