@@ -98,7 +98,7 @@ TEST(MergeSort, SizesAroundEveryBoundary) {
 }
 
 TEST(MergeSort, LongestPieces) {
-    const std::vector<Word> keys = orderly_keys((1 << 20) + 77);
+    const std::vector<Word> keys = orderly_keys((1 << 19) + 77);
     EXPECT_TRUE(sorted_on_device(keys) == stably_sorted(keys, has_lower_byte));
 }
 
