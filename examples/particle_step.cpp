@@ -15,7 +15,7 @@ CLAVE_STRUCT(Particle, position, velocity);
 constexpr int side = 4;
 constexpr int cell_count = side * side;
 
-constexpr const char* source = R"(
+constexpr const char* advance_source = R"(
 kernel void advance(global Particle* particles, global int* cells, float dt, int side) {
     const size_t i = get_global_id(0);
     Particle p = particles[i];
@@ -35,7 +35,8 @@ int main() {
         particles.push_back({{spread(i, 37), spread(i, 101)}, {spread(i, 211) - 0.5F, spread(i, 7)}});
 
     auto cells = clave::Array<int>::uninitialized(device, particles.size());
-    const auto advance = device.build(source, {.structs = {clave::dtype_of<Particle>()}}).kernel("advance");
+    const auto advance =
+        device.build(advance_source, {.structs = {clave::dtype_of<Particle>()}}).kernel("advance");
     advance(particles.size(), particles, cells, 0.125, side);
 
     clave::sort_by_key(cells, particles);

@@ -1,4 +1,5 @@
-// What all kernels of the merge sort share. The host defines KEY_TYPE, LESS and, if values travel, VALUE_TYPE.
+// What all kernels of the merge sort share. The host defines KEY_TYPE, LESS and, if values travel,
+// VALUE_TYPE.
 
 #ifdef VALUE_TYPE
 #define WITH_VALUES(...) __VA_ARGS__

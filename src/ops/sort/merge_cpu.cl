@@ -1,6 +1,6 @@
-// The CPU shape of the merge sort. With a width of 1, each work-item sorts one piece, which stays in its cache.
-// With more, runs of that width merge in pairs, and each work-item makes one piece of the output, so that the
-// last merges have work for all cores too. Every item is written once whatever LESS answers.
+// The CPU shape of the merge sort. With a width of 1, each work-item sorts one piece, which stays in its
+// cache. With more, runs of that width merge in pairs, and each work-item makes one piece of the output, so
+// that the last merges have work for all cores too. Every item is written once whatever LESS answers.
 
 #define KEY_AT(i) keys[i]
 #define MOVE(to, from) (new_keys[to] = keys[from] WITH_VALUES(, new_values[to] = values[from]))
@@ -11,7 +11,8 @@
         y = swapped;            \
     }
 
-// Each choice waits for the one before, so merging from both ends at once gives the core two chains to overlap.
+// Each choice waits for the one before, so merging from both ends at once gives the core two chains to
+// overlap.
 ALWAYS_INLINE void clave_merge(global const KEY_TYPE* restrict keys, global KEY_TYPE* restrict new_keys,
                                WITH_VALUES(global const VALUE_TYPE* restrict values,
                                            global VALUE_TYPE* restrict new_values, )
@@ -43,8 +44,8 @@ ALWAYS_INLINE void clave_merge(global const KEY_TYPE* restrict keys, global KEY_
     for (; b < b_end; ++b, ++to) MOVE(to, b);
 }
 
-// `piece` and `width` are powers of two. With `pairs_in_place`, the first level changes no buffer, which is how
-// the host has the last level end in the user's.
+// `piece` and `width` are powers of two. With `pairs_in_place`, the first level changes no buffer, which is
+// how the host has the last level end in the user's.
 KERNEL(1)
 clave_merge_sort(SORT_PARAMETERS, const ulong piece, ulong width, const uint pairs_in_place) {
     APPLY_OFFSETS;
@@ -63,7 +64,8 @@ clave_merge_sort(SORT_PARAMETERS, const ulong piece, ulong width, const uint pai
         for (; width < piece; width *= 2) {
             for (ulong a = first; a < last; a += 2 * width) {
                 const ulong b = min(a + width, last);
-                clave_merge(keys, new_keys, WITH_VALUES(values, new_values, ) a, b, b, min(b + width, last), a);
+                const ulong b_end = min(b + width, last);
+                clave_merge(keys, new_keys, WITH_VALUES(values, new_values, ) a, b, b, b_end, a);
             }
             SWAP(global KEY_TYPE*, keys, new_keys)
             WITH_VALUES(SWAP(global VALUE_TYPE*, values, new_values))

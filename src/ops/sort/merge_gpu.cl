@@ -1,7 +1,8 @@
-// The GPU shape of the merge sort, of which the host picks one kernel a program. A group first sorts a tile in
-// local memory. Each later pass merges runs of `run_tiles` tiles in pairs: a work-item finds where each tile of
-// the output starts in its two runs, and then a group makes that tile, so that all groups have equal work.
-// Where LESS is no order, a pass's tiles may not fit together. It then only copies, so that no item is lost.
+// The GPU shape of the merge sort, of which the host picks one kernel a program. A group first sorts a tile
+// in local memory. Each later pass merges runs of `run_tiles` tiles in pairs: a work-item finds where each
+// tile of the output starts in its two runs, and then a group makes that tile, so that all groups have equal
+// work. Where LESS is no order, a pass's tiles may not fit together. It then only copies, so that no item is
+// lost.
 
 // The `run_tiles` of the last such pass, in the word before the tiles' starts.
 #define BROKEN_PASS ((global uint*)splits)
@@ -23,7 +24,7 @@ clave_sort_tiles(SORT_PARAMETERS, global ulong* splits) {
     if (id == 0) has_gap = 0;
     if (id == 0 && first == TILE) *BROKEN_PASS = 0;
     clave_load(tile, keys, source);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     const uint own = id * PER_ITEM;
     if (own < length) {
@@ -56,8 +57,8 @@ clave_sort_tiles(SORT_PARAMETERS, global ulong* splits) {
     for (uint team = 1; team * PER_ITEM < length; team *= 2) {
         const uint begin = (id & -(2 * team)) * PER_ITEM;
         const uint middle = min(begin + team * PER_ITEM, length);
-        const int stop = clave_merge_places(tile, true, orders + current, orders + (TILE - current), starts, begin,
-                                            middle, min(middle + team * PER_ITEM, length));
+        const int stop = clave_merge_places(tile, true, orders + current, orders + (TILE - current), starts,
+                                            begin, middle, min(middle + team * PER_ITEM, length));
         current = clave_all_met(stop, starts, &has_gap) ? TILE - current : current;
     }
     clave_store_keys(new_keys + first, tile, true, orders + current, length);
@@ -73,8 +74,8 @@ typedef struct {
 
 ALWAYS_INLINE clave_pair clave_pair_of(const ulong tile, const ulong run_tiles, const ulong count) {
     const ulong begin = (tile & -(2 * run_tiles)) * TILE;
-    return (clave_pair){tile * TILE, min((tile + 1) * TILE, count), begin, min(begin + run_tiles * TILE, count),
-                        min(begin + 2 * run_tiles * TILE, count)};
+    return (clave_pair){tile * TILE, min((tile + 1) * TILE, count), begin,
+                        min(begin + run_tiles * TILE, count), min(begin + 2 * run_tiles * TILE, count)};
 }
 
 ALWAYS_INLINE bool clave_fits(const clave_pair pair, const ulong a, const ulong a_end) {

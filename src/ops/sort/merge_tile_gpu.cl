@@ -1,7 +1,7 @@
-// What a group of the merge sort does with a tile. The keys stay where they land in local memory, and only their
-// 16-bit places are merged, so that a key of any size, and its value, moves once a launch.
-// The host defines GROUP, TILE, PER_ITEM, and WORD_TYPE, the widest type of which a key is a whole number.
-// Each work-item orders PER_ITEM places; large keys make a tile so short that some only help to move them.
+// What a group of the merge sort does with a tile. The keys stay where they land in local memory, and only
+// their 16-bit places are merged, so that a key of any size, and its value, moves once a launch. The host
+// defines GROUP, TILE, PER_ITEM, and WORD_TYPE, the widest type of which a key is a whole number. Each
+// work-item orders PER_ITEM places; large keys make a tile so short that some only help to move them.
 
 #define WORDS ((uint)(sizeof(KEY_TYPE) / sizeof(WORD_TYPE)))
 #define MERGERS (TILE / PER_ITEM)
@@ -31,15 +31,15 @@ ALWAYS_INLINE void clave_load(local KEY_TYPE* tile, global const KEY_TYPE* keys,
     }
 }
 
-// Without `order`, places are in their first order.
+// Unless `has_order`, places are in their first order.
 #define PLACE(i) (has_order ? order[i] : (i))
 #define TILE_KEY(i) tile[PLACE(i)]
 
-// Makes this work-item's places of the merge of [begin, middle) and [middle, end), and notes where in the first
-// run it started. Gives where it stopped, or -1 if no work-item goes on from there.
-ALWAYS_INLINE int clave_merge_places(local const KEY_TYPE* tile, const bool has_order, local const ushort* order,
-                                     local ushort* merged, local ushort* starts, const uint begin,
-                                     const uint middle, const uint end) {
+// Makes this work-item's places of the merge of [begin, middle) and [middle, end), and notes where in the
+// first run it started. Gives where it stopped, or -1 if no work-item goes on from there.
+ALWAYS_INLINE int clave_merge_places(local const KEY_TYPE* tile, const bool has_order,
+                                     local const ushort* order, local ushort* merged, local ushort* starts,
+                                     const uint begin, const uint middle, const uint end) {
     const uint to = get_local_id(0) * PER_ITEM;
     if (to >= end) return -1;
     uint a;
@@ -86,8 +86,9 @@ ALWAYS_INLINE void clave_store_keys(global KEY_TYPE* keys, local const KEY_TYPE*
 
 #ifdef VALUE_TYPE
 // The whole group calls this. It may work in place.
-ALWAYS_INLINE void clave_move_values(global VALUE_TYPE* to, global const VALUE_TYPE* values, const bool has_order,
-                                     local const ushort* order, const clave_source source) {
+ALWAYS_INLINE void clave_move_values(global VALUE_TYPE* to, global const VALUE_TYPE* values,
+                                     const bool has_order, local const ushort* order,
+                                     const clave_source source) {
     VALUE_TYPE loaded[PER_ITEM];
 #pragma unroll
     for (uint k = 0; k < PER_ITEM; ++k) {
