@@ -85,9 +85,14 @@ void run(int argc, char** argv) {
     const clave::Device device = clave::Device::best();
     const Jobs jobs(device);
     bench::Suite suite;
-    for (const NamedJob& job : chosen) job.run(jobs, suite);
     fmt::print("{} ({}, driver {})\n\n", device.info().name, device.info().platform,
                device.info().driver_version);
+    try {
+        for (const NamedJob& job : chosen) job.run(jobs, suite);
+    } catch (...) {
+        suite.print_table();  // what was measured before the fault
+        throw;
+    }
     suite.print_table();
 }
 

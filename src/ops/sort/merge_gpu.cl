@@ -12,7 +12,7 @@
 // It may work in place. `splits` is null for a single tile.
 KERNEL(GROUP)
 clave_sort_tiles(SORT_PARAMETERS, global ulong* splits) {
-    local KEY_TYPE tile[TILE];
+    local WORD_TYPE tile[TILE * WORDS];
     local ushort orders[2 * TILE];
     local ushort starts[MERGERS];
     local uint has_gap;
@@ -34,7 +34,7 @@ clave_sort_tiles(SORT_PARAMETERS, global ulong* splits) {
 #pragma unroll
         for (uint k = 0; k < PER_ITEM; ++k) {
             places[k] = min(own + k, length - 1);
-            held[k] = tile[places[k]];
+            held[k] = KEY_IN(tile, places[k]);
         }
 #pragma unroll
         for (uint sweep = 0; sweep < PER_ITEM; ++sweep) {
@@ -106,7 +106,7 @@ clave_find_splits(SORT_PARAMETERS, global ulong* splits, const ulong run_tiles) 
 
 KERNEL(GROUP)
 clave_merge_tiles(SORT_PARAMETERS, global ulong* splits, const ulong run_tiles) {
-    local KEY_TYPE tile[TILE];
+    local WORD_TYPE tile[TILE * WORDS];
     local ushort order[TILE];
     local ushort starts[MERGERS];
     local uint has_gap;

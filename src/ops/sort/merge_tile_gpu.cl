@@ -5,6 +5,7 @@
 
 #define WORDS ((uint)(sizeof(KEY_TYPE) / sizeof(WORD_TYPE)))
 #define MERGERS (TILE / PER_ITEM)
+#define KEY_IN(tile, place) (*(local const KEY_TYPE*)((tile) + (place) * WORDS))
 
 // A tile's items: `from_a` of them from `a`, then the others from `b`.
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
     uint from_a, length;
 } clave_source;
 
-ALWAYS_INLINE void clave_load(local KEY_TYPE* tile, global const KEY_TYPE* keys, const clave_source source) {
+ALWAYS_INLINE void clave_load(local WORD_TYPE* tile, global const KEY_TYPE* keys, const clave_source source) {
     global const WORD_TYPE* a = (global const WORD_TYPE*)(keys + source.a);
     global const WORD_TYPE* b = (global const WORD_TYPE*)(keys + source.b - source.from_a);
     const uint words = source.length * WORDS;
@@ -26,18 +27,18 @@ ALWAYS_INLINE void clave_load(local KEY_TYPE* tile, global const KEY_TYPE* keys,
         }
 #pragma unroll
         for (uint k = 0; k < PER_ITEM; ++k) {
-            if (first + k * GROUP < words) ((local WORD_TYPE*)tile)[first + k * GROUP] = loaded[k];
+            if (first + k * GROUP < words) tile[first + k * GROUP] = loaded[k];
         }
     }
 }
 
 // Unless `has_order`, places are in their first order.
 #define PLACE(i) (has_order ? order[i] : (i))
-#define TILE_KEY(i) tile[PLACE(i)]
+#define TILE_KEY(i) KEY_IN(tile, PLACE(i))
 
 // Makes this work-item's places of the merge of [begin, middle) and [middle, end), and notes where in the
 // first run it started. Gives where it stopped, or -1 if no work-item goes on from there.
-ALWAYS_INLINE int clave_merge_places(local const KEY_TYPE* tile, const bool has_order,
+ALWAYS_INLINE int clave_merge_places(local const WORD_TYPE* tile, const bool has_order,
                                      local const ushort* order, local ushort* merged, local ushort* starts,
                                      const uint begin, const uint middle, const uint end) {
     const uint to = get_local_id(0) * PER_ITEM;
@@ -47,7 +48,7 @@ ALWAYS_INLINE int clave_merge_places(local const KEY_TYPE* tile, const bool has_
     starts[get_local_id(0)] = a;
     uint b = middle + to - a;
     uint a_place = PLACE(min(a, end - 1)), b_place = PLACE(min(b, end - 1));
-    KEY_TYPE a_key = tile[a_place], b_key = tile[b_place];
+    KEY_TYPE a_key = KEY_IN(tile, a_place), b_key = KEY_IN(tile, b_place);
 #pragma unroll
     for (uint k = 0; k < PER_ITEM; ++k) {
         const bool takes_b = (b < end) & ((a >= middle) | LESS(b_key, a_key));
@@ -57,7 +58,7 @@ ALWAYS_INLINE int clave_merge_places(local const KEY_TYPE* tile, const bool has_
             a += !takes_b;
         } else {
             const uint place = PLACE(min(takes_b ? ++b : ++a, end - 1));
-            const KEY_TYPE key = tile[place];
+            const KEY_TYPE key = KEY_IN(tile, place);
             if (takes_b) {
                 b_place = place, b_key = key;
             } else {
@@ -77,11 +78,11 @@ ALWAYS_INLINE bool clave_all_met(const int stop, local const ushort* starts, loc
     return *has_gap == 0;
 }
 
-ALWAYS_INLINE void clave_store_keys(global KEY_TYPE* keys, local const KEY_TYPE* tile, const bool has_order,
+ALWAYS_INLINE void clave_store_keys(global KEY_TYPE* keys, local const WORD_TYPE* tile, const bool has_order,
                                     local const ushort* order, const uint length) {
 #pragma unroll 4
     for (uint i = get_local_id(0); i < length * WORDS; i += GROUP)
-        ((global WORD_TYPE*)keys)[i] = ((local const WORD_TYPE*)tile)[PLACE(i / WORDS) * WORDS + i % WORDS];
+        ((global WORD_TYPE*)keys)[i] = tile[PLACE(i / WORDS) * WORDS + i % WORDS];
 }
 
 #ifdef VALUE_TYPE
