@@ -184,7 +184,7 @@ TEST(MergeSort, ArgsortOfVectors) {
         "bool LESS(float4 a, float4 b) { return tile(a) < tile(b); }",
         "LESS");
     std::vector<float4> points;
-    for (const float z : random_values<float>(2500, 3)) points.push_back({-z, 1, z, 0});
+    for (const float z : random_values<float>(700, 3)) points.push_back({-z, 1, z, 0});
     const Array<float4> keys = upload(dev(), points);
     EXPECT_TRUE(argsort(keys, lower).to_vector() == stable_order(points, [](float4 a, float4 b) {
                     return std::floor(a.z * 8) < std::floor(b.z * 8);

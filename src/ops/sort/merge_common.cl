@@ -7,14 +7,20 @@
 #define WITH_VALUES(...)
 #endif
 
+// Keys are moved as words, where the host names a type for those, and else whole.
+#ifndef WORD_TYPE
+#define WORD_TYPE KEY_TYPE
+#endif
+#define WORDS ((uint)(sizeof(KEY_TYPE) / sizeof(WORD_TYPE)))
+
 // A kernel's first parameters: the count, then where the items are and where they go.
 #define SORT_PARAMETERS                                                                                \
-    const ulong count, global KEY_TYPE *keys, const ulong keys_at, global KEY_TYPE *new_keys,          \
+    const ulong count, global WORD_TYPE *keys, const ulong keys_at, global WORD_TYPE *new_keys,        \
         const ulong new_keys_at WITH_VALUES(, global VALUE_TYPE *values, const ulong values_at,        \
                                             global VALUE_TYPE *new_values, const ulong new_values_at)
-#define APPLY_OFFSETS        \
-    keys += keys_at;         \
-    new_keys += new_keys_at; \
+#define APPLY_OFFSETS                \
+    keys += keys_at * WORDS;         \
+    new_keys += new_keys_at * WORDS; \
     WITH_VALUES(values += values_at; new_values += new_values_at)
 
 // Merging the runs [a, a_end) and [b, b_end) gives `taken` items first. This sets `split` to where those end

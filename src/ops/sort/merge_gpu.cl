@@ -61,7 +61,7 @@ clave_sort_tiles(SORT_PARAMETERS, global ulong* splits) {
                                             begin, middle, min(middle + team * PER_ITEM, length));
         current = clave_all_met(stop, starts, &has_gap) ? TILE - current : current;
     }
-    clave_store_keys(new_keys + first, tile, true, orders + current, length);
+    clave_store_keys(new_keys + first * WORDS, tile, true, orders + current, length);
     WITH_VALUES(clave_move_values(new_values + first, values, true, orders + current, source));
 }
 
@@ -85,7 +85,7 @@ ALWAYS_INLINE bool clave_fits(const clave_pair pair, const ulong a, const ulong 
 #endif
 #ifdef FIND_SPLITS
 
-#define KEY_AT(i) keys[i]
+#define KEY_AT(i) (*(global const KEY_TYPE*)(keys + (i) * WORDS))
 
 KERNEL(GROUP)
 clave_find_splits(SORT_PARAMETERS, global ulong* splits, const ulong run_tiles) {
@@ -125,7 +125,7 @@ clave_merge_tiles(SORT_PARAMETERS, global ulong* splits, const ulong run_tiles) 
 
     const int stop = clave_merge_places(tile, false, order, order, starts, 0, source.from_a, length);
     const bool is_merged = clave_all_met(stop, starts, &has_gap);
-    clave_store_keys(new_keys + pair.first, tile, is_merged, order, length);
+    clave_store_keys(new_keys + pair.first * WORDS, tile, is_merged, order, length);
     WITH_VALUES(clave_move_values(new_values + pair.first, values, is_merged, order, source));
 }
 

@@ -3,7 +3,6 @@
 // defines GROUP, TILE, PER_ITEM, and WORD_TYPE, the widest type of which a key is a whole number. Each
 // work-item orders PER_ITEM places; large keys make a tile so short that some only help to move them.
 
-#define WORDS ((uint)(sizeof(KEY_TYPE) / sizeof(WORD_TYPE)))
 #define MERGERS (TILE / PER_ITEM)
 #define KEY_IN(tile, place) (*(local const KEY_TYPE*)((tile) + (place) * WORDS))
 
@@ -13,9 +12,10 @@ typedef struct {
     uint from_a, length;
 } clave_source;
 
-ALWAYS_INLINE void clave_load(local WORD_TYPE* tile, global const KEY_TYPE* keys, const clave_source source) {
-    global const WORD_TYPE* a = (global const WORD_TYPE*)(keys + source.a);
-    global const WORD_TYPE* b = (global const WORD_TYPE*)(keys + source.b - source.from_a);
+ALWAYS_INLINE void clave_load(local WORD_TYPE* tile, global const WORD_TYPE* keys,
+                              const clave_source source) {
+    global const WORD_TYPE* a = keys + source.a * WORDS;
+    global const WORD_TYPE* b = keys + (source.b - source.from_a) * WORDS;
     const uint words = source.length * WORDS;
     for (uint first = get_local_id(0); first < words; first += PER_ITEM * GROUP) {
         // All loads are in flight before the first is needed.
@@ -78,11 +78,11 @@ ALWAYS_INLINE bool clave_all_met(const int stop, local const ushort* starts, loc
     return *has_gap == 0;
 }
 
-ALWAYS_INLINE void clave_store_keys(global KEY_TYPE* keys, local const WORD_TYPE* tile, const bool has_order,
+ALWAYS_INLINE void clave_store_keys(global WORD_TYPE* keys, local const WORD_TYPE* tile, const bool has_order,
                                     local const ushort* order, const uint length) {
 #pragma unroll 4
     for (uint i = get_local_id(0); i < length * WORDS; i += GROUP)
-        ((global WORD_TYPE*)keys)[i] = tile[PLACE(i / WORDS) * WORDS + i % WORDS];
+        keys[i] = tile[PLACE(i / WORDS) * WORDS + i % WORDS];
 }
 
 #ifdef VALUE_TYPE
