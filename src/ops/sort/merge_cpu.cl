@@ -1,6 +1,6 @@
-// The CPU shape of the merge sort. With a width of 1, each work-item sorts one piece, which stays in its cache.
-// With more, runs of that width merge in pairs, and each work-item makes one piece of the output, so that the
-// last merges have work for all cores too. Every item is written once whatever LESS answers.
+// The CPU shape of the merge sort. With a width of 1, each work-item sorts one piece, which stays in its
+// cache. With more, runs of that width merge in pairs, and each work-item makes one piece of the output, so
+// that the last merges have work for all cores too. Every item is written once whatever LESS answers.
 
 #define KEY_AT(i) keys[i]
 #ifdef VALUE_TYPE
@@ -17,10 +17,12 @@
         y = swapped;            \
     }
 
-// Each choice waits for the one before, so merging from both ends at once gives the core two chains to overlap.
+// Each choice waits for the one before, so merging from both ends at once gives the core two chains to
+// overlap.
 ALWAYS_INLINE void clave_merge(global const KEY_TYPE* restrict keys, global KEY_TYPE* restrict new_keys,
 #ifdef VALUE_TYPE
-                               global const VALUE_TYPE* restrict values, global VALUE_TYPE* restrict new_values,
+                               global const VALUE_TYPE* restrict values,
+                               global VALUE_TYPE* restrict new_values,
 #endif
                                ulong a, ulong a_end, ulong b, ulong b_end, ulong to) {
     while (a < a_end && b < b_end) {
@@ -50,8 +52,8 @@ ALWAYS_INLINE void clave_merge(global const KEY_TYPE* restrict keys, global KEY_
     for (; b < b_end; ++b, ++to) MOVE(to, b);
 }
 
-// `piece` and `width` are powers of two. With `pairs_in_place`, the first level changes no buffer, which is how
-// the host has the last level end in the user's.
+// `piece` and `width` are powers of two. With `pairs_in_place`, the first level changes no buffer, which is
+// how the host has the last level end in the user's.
 KERNEL(1)
 clave_merge_sort(SORT_PARAMETERS, const ulong piece, ulong width, const uint pairs_in_place) {
     APPLY_OFFSETS;

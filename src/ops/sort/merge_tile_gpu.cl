@@ -1,10 +1,10 @@
-// What a group of the merge sort does with a tile. The keys stay where they land in local memory, and only their
-// 16-bit places are merged, so that a key of any size, and its value, moves once a launch.
-// The host defines GROUP, TILE, PER_ITEM, and WORD_TYPE, the widest type of which a key is a whole number.
-// Each work-item orders PER_ITEM places; large keys make a tile so short that some only help to move them.
+// What a group of the merge sort does with a tile. The keys stay where they land in local memory, and only
+// their 16-bit places are merged, so that a key of any size, and its value, moves once a launch. The host
+// defines GROUP, TILE, PER_ITEM, and WORD_TYPE, the widest type of which a key is a whole number. Each
+// work-item orders PER_ITEM places; large keys make a tile so short that some only help to move them.
 
-#define WORDS ((uint)(sizeof(KEY_TYPE) / sizeof(WORD_TYPE)))
 #define MERGERS (TILE / PER_ITEM)
+#define KEY_IN(tile, place) (*(local const KEY_TYPE*)((tile) + (place) * WORDS))
 
 // A tile's items: `from_a` of them from `a`, then the others from `b`.
 typedef struct {
@@ -12,9 +12,10 @@ typedef struct {
     uint from_a, length;
 } clave_source;
 
-ALWAYS_INLINE void clave_load(local KEY_TYPE* tile, global const KEY_TYPE* keys, const clave_source source) {
-    global const WORD_TYPE* a = (global const WORD_TYPE*)(keys + source.a);
-    global const WORD_TYPE* b = (global const WORD_TYPE*)(keys + source.b - source.from_a);
+ALWAYS_INLINE void clave_load(local WORD_TYPE* tile, global const WORD_TYPE* keys,
+                              const clave_source source) {
+    global const WORD_TYPE* a = keys + source.a * WORDS;
+    global const WORD_TYPE* b = keys + (source.b - source.from_a) * WORDS;
     const uint words = source.length * WORDS;
     for (uint first = get_local_id(0); first < words; first += PER_ITEM * GROUP) {
         // All loads are in flight before the first is needed.
@@ -26,20 +27,20 @@ ALWAYS_INLINE void clave_load(local KEY_TYPE* tile, global const KEY_TYPE* keys,
         }
 #pragma unroll
         for (uint k = 0; k < PER_ITEM; ++k) {
-            if (first + k * GROUP < words) ((local WORD_TYPE*)tile)[first + k * GROUP] = loaded[k];
+            if (first + k * GROUP < words) tile[first + k * GROUP] = loaded[k];
         }
     }
 }
 
-// Without `order`, places are in their first order.
+// Unless `has_order`, places are in their first order.
 #define PLACE(i) (has_order ? order[i] : (i))
-#define TILE_KEY(i) tile[PLACE(i)]
+#define TILE_KEY(i) KEY_IN(tile, PLACE(i))
 
-// Makes this work-item's places of the merge of [begin, middle) and [middle, end), and notes where in the first
-// run it started. Gives where it stopped, or -1 if no work-item goes on from there.
-ALWAYS_INLINE int clave_merge_places(local const KEY_TYPE* tile, const bool has_order, local const ushort* order,
-                                     local ushort* merged, local ushort* starts, const uint begin,
-                                     const uint middle, const uint end) {
+// Makes this work-item's places of the merge of [begin, middle) and [middle, end), and notes where in the
+// first run it started. Gives where it stopped, or -1 if no work-item goes on from there.
+ALWAYS_INLINE int clave_merge_places(local const WORD_TYPE* tile, const bool has_order,
+                                     local const ushort* order, local ushort* merged, local ushort* starts,
+                                     const uint begin, const uint middle, const uint end) {
     const uint to = get_local_id(0) * PER_ITEM;
     if (to >= end) return -1;
     uint a;
@@ -47,7 +48,7 @@ ALWAYS_INLINE int clave_merge_places(local const KEY_TYPE* tile, const bool has_
     starts[get_local_id(0)] = a;
     uint b = middle + to - a;
     uint a_place = PLACE(min(a, end - 1)), b_place = PLACE(min(b, end - 1));
-    KEY_TYPE a_key = tile[a_place], b_key = tile[b_place];
+    KEY_TYPE a_key = KEY_IN(tile, a_place), b_key = KEY_IN(tile, b_place);
 #pragma unroll
     for (uint k = 0; k < PER_ITEM; ++k) {
         const bool takes_b = (b < end) & ((a >= middle) | LESS(b_key, a_key));
@@ -57,7 +58,7 @@ ALWAYS_INLINE int clave_merge_places(local const KEY_TYPE* tile, const bool has_
             a += !takes_b;
         } else {
             const uint place = PLACE(min(takes_b ? ++b : ++a, end - 1));
-            const KEY_TYPE key = tile[place];
+            const KEY_TYPE key = KEY_IN(tile, place);
             if (takes_b) {
                 b_place = place, b_key = key;
             } else {
@@ -77,17 +78,18 @@ ALWAYS_INLINE bool clave_all_met(const int stop, local const ushort* starts, loc
     return *has_gap == 0;
 }
 
-ALWAYS_INLINE void clave_store_keys(global KEY_TYPE* keys, local const KEY_TYPE* tile, const bool has_order,
+ALWAYS_INLINE void clave_store_keys(global WORD_TYPE* keys, local const WORD_TYPE* tile, const bool has_order,
                                     local const ushort* order, const uint length) {
 #pragma unroll 4
     for (uint i = get_local_id(0); i < length * WORDS; i += GROUP)
-        ((global WORD_TYPE*)keys)[i] = ((local const WORD_TYPE*)tile)[PLACE(i / WORDS) * WORDS + i % WORDS];
+        keys[i] = tile[PLACE(i / WORDS) * WORDS + i % WORDS];
 }
 
 #ifdef VALUE_TYPE
 // The whole group calls this. It may work in place.
-ALWAYS_INLINE void clave_move_values(global VALUE_TYPE* to, global const VALUE_TYPE* values, const bool has_order,
-                                     local const ushort* order, const clave_source source) {
+ALWAYS_INLINE void clave_move_values(global VALUE_TYPE* to, global const VALUE_TYPE* values,
+                                     const bool has_order, local const ushort* order,
+                                     const clave_source source) {
     VALUE_TYPE loaded[PER_ITEM];
 #pragma unroll
     for (uint k = 0; k < PER_ITEM; ++k) {
