@@ -19,6 +19,14 @@
 #define add_lanes8(v) add_lanes4((v).lo + (v).hi)
 #define add_lanes16(v) add_lanes8((v).lo + (v).hi)
 
+// `f(lane)` for each lane of a vector, with commas between.
+#define each_lane(lanes, f, v) JOIN(each_lane, lanes)(f, v)
+#define each_lane1(f, v) f(v)
+#define each_lane2(f, v) f((v).lo), f((v).hi)
+#define each_lane4(f, v) each_lane2(f, (v).lo), each_lane2(f, (v).hi)
+#define each_lane8(f, v) each_lane4(f, (v).lo), each_lane4(f, (v).hi)
+#define each_lane16(f, v) each_lane8(f, (v).lo), each_lane8(f, (v).hi)
+
 #if defined(__clang__) && defined(__x86_64__) && !defined(PORTABLE)
 
 // Left to itself, PoCL calls a large function from a hot loop, and passes its vectors through memory.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 
 namespace clave::test {
@@ -166,6 +167,9 @@ TEST(Histogram, MoreBinsThanLocalMemoryHolds) {
 }
 
 TEST(Histogram, OneBinCountsPast32BitsAndTakesNoMemory) {
+    const char* overrides = std::getenv("CLAVE_TESTING");
+    if (dev().info().kind == DeviceKind::cpu && overrides != nullptr && *overrides != '\0')
+        GTEST_SKIP() << "too slow where a CPU stands in for another device";
     const std::int64_t size = (std::int64_t{1} << 32) + 3;
     const Expr<std::uint8_t> ones = full<std::uint8_t>(dev(), size, 1);
     dev().trim_memory();

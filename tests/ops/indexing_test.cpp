@@ -57,7 +57,8 @@ TEST(Indexing, SizesOfGather) {
     const Floats values = random_values<float>(1001, 1);
     const Array<float> x = upload(dev(), values);
     for (const std::size_t size : sizes_up_to(1 << 17)) {
-        const Ints indices = random_indices(size, values.size());
+        Ints indices = random_indices(size, values.size());
+        for (std::int32_t& index : std::span(indices).last(size / 2)) index = std::abs(index + 1) % 1001;
         const Array<std::int32_t> picks = upload(dev(), indices);
         Floats expected = gathered(values, indices);
         ASSERT_EQ(gather(x, picks).to_vector(), expected) << size;
@@ -68,6 +69,18 @@ TEST(Indexing, SizesOfGather) {
         expected.push_back(7);
         ASSERT_EQ(longer.to_vector(), expected) << size;
     }
+}
+
+TEST(Indexing, GatherOfIndicesThatAreMostlyPositive) {
+    const Floats values = random_values<float>(1001, 1);
+    Ints indices = random_indices(100003, values.size());
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        if (i % 101 != 0) indices[i] = static_cast<std::int32_t>(row_of(indices[i], values.size()));
+    }
+    const Array<float> x = upload(dev(), values);
+    EXPECT_EQ(gather(x, upload(dev(), indices)).to_vector(), gathered(values, indices));
+    indices[50] = 1001;
+    EXPECT_TRUE(refuses([&] { gather(x, upload(dev(), indices)); }, {"index 1001 at position 50"}));
 }
 
 TEST(Indexing, SizesOfScatter) {

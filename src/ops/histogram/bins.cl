@@ -11,19 +11,14 @@
 #define LANES 16
 #endif
 
-#define EACH_2(f, v) f((v).s0), f((v).s1)
-#define EACH_4(f, v) EACH_2(f, (v).lo), EACH_2(f, (v).hi)
-#define EACH_8(f, v) EACH_4(f, (v).lo), EACH_4(f, (v).hi)
-#define EACH_16(f, v) EACH_8(f, (v).lo), EACH_8(f, (v).hi)
 #if LANES == 1
 #define MANY(type) type
-#define EACH(f, v) f(v)
 #define ANY(mask) (mask)
 #else
 #define MANY(type) JOIN(type, LANES)
-#define EACH(f, v) JOIN(EACH_, LANES)(f, v)
 #define ANY(mask) any_lane(mask)
 #endif
+#define EACH(f, v) each_lane(LANES, f, v)
 #define TO(type, value) JOIN(convert_, MANY(type))(value)
 // A comparison of items, as a mask for 32-bit lanes.
 #define MASK(comparison) TO(int, comparison)
@@ -39,7 +34,7 @@
 #define UNSIGNED uint
 #endif
 
-#define BIN_PARAMETERS                                                                                \
+#define BIN_PARAMETERS                                                                             \
     EDGE_PARAMETERS, const ITEM first, const ITEM last, const uint first_bin, const uint last_bin, \
         const SCALE scale, const float offset, const float margin, const uint reach
 #if HAS_TABLE
@@ -56,7 +51,7 @@
 #else
 #define COUNTERS_PARAMETER
 #endif
-#define COUNT_PARAMETERS                                                                            \
+#define COUNT_PARAMETERS                                                                                  \
     PARAMETERS, BIN_PARAMETERS, global ulong* const buffer, const ulong start, global ulong* const alarm, \
         const ulong ticket, const uint copy_bits COUNTERS_PARAMETER TABLE_PARAMETER
 

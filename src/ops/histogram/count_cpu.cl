@@ -1,7 +1,7 @@
-// Each group is one work-item with a long run of items and counters of its own, which it adds to the result at the
-// end. It finds 16 bins at a time. Neighbouring lanes count in different copies, so that a hot bin is no chain of
-// dependent stores. Where the bins do not fit local memory, each work-item instead owns a range of the result,
-// reads every item and counts those in its range, which needs no atomics.
+// Each group is one work-item with a long run of items and counters of its own, which it adds to the result
+// at the end. It finds 16 bins at a time. Neighbouring lanes count in different copies, so that a hot bin is
+// no chain of dependent stores. Where the bins do not fit local memory, each work-item instead owns a range
+// of the result, reads every item and counts those in its range, which needs no atomics.
 
 #define BLOCK 512
 
@@ -58,13 +58,13 @@ KERNEL(1) clave_count(COUNT_PARAMETERS) {
 #pragma unroll 8
         for (uint k = 0; k < size; ++k) ++counters[slots.items[k]];
 #else
+        uint own[BLOCK];
         uint kept = 0;
         for (uint k = 0; k < size; ++k) {
-            const uint bin = slots.items[k];
-            slots.items[kept] = bin;
-            kept += bin - owned.x < owned.y - owned.x;
+            own[kept] = slots.items[k];
+            kept += slots.items[k] - owned.x < owned.y - owned.x;
         }
-        for (uint k = 0; k < kept; ++k) ++counts[slots.items[k]];
+        for (uint k = 0; k < kept; ++k) ++counts[own[k]];
 #endif
     }
 

@@ -1,7 +1,8 @@
-// A few groups for each compute unit take tiles in turn. A work-item loads IN_FLIGHT vectors before it counts any.
-// A group counts in local memory, where neighbouring work-items have their own copies of a counter in different
-// banks, so that speed does not depend on how the items are spread; it adds its counts to the result at the end.
-// Where the bins do not fit there, a work-item adds each run of one bin straight to the result.
+// A few groups for each compute unit take tiles in turn. A work-item loads IN_FLIGHT vectors before it counts
+// any. A group counts in local memory, where neighbouring work-items have their own copies of a counter in
+// different banks, so that speed does not depend on how the items are spread; it adds its counts to the
+// result at the end. Where the bins do not fit there, a work-item adds each run of one bin straight to the
+// result.
 
 #define TILE (GROUP * IN_FLIGHT * WIDTH)
 #define FOR_SLOTS(k) _Pragma("unroll") for (int k = 0; k < IN_FLIGHT; ++k)
@@ -13,7 +14,7 @@ ALWAYS_INLINE void clave_add_run(global ulong* const counts, const uint bins, co
     if (run.x != bins && run.y != 0) atomic_add_ulong(counts + run.x, run.y);
 }
 // A run is its bin and its length.
-#define COUNT(bin)                                                                             \
+#define COUNT(bin)                                                                          \
     (outside |= (bin) == bins, (bin) != run.x ? clave_add_run(counts, bins, run) : (void)0, \
      run = (uint2)((bin), (bin) == run.x ? run.y + 1 : 1))
 #endif

@@ -1,5 +1,5 @@
-// clave_edge gives the least ITEM that is not below a bin's lower edge. Even edges are worked out here, so that a
-// call uploads nothing. The values of EDGES are those of Binning::Edges.
+// clave_edge gives the least ITEM that is not below a bin's lower edge. Even edges are worked out here, so
+// that a call uploads nothing. The values of EDGES are those of Binning::Edges.
 
 #define ROUNDED 0
 #define RATIONAL 1
@@ -8,7 +8,8 @@
 
 #if EDGES == GIVEN
 
-#define EDGE_PARAMETERS const uint bins, global const GIVEN_TYPE* const given, const long from, const long stride
+#define EDGE_PARAMETERS \
+    const uint bins, global const GIVEN_TYPE* const given, const long from, const long stride
 #define EDGE_ARGUMENTS bins, given, from, stride
 
 ALWAYS_INLINE ITEM clave_edge(EDGE_PARAMETERS, const uint i) {
@@ -80,7 +81,8 @@ NEVER_INLINE ITEM clave_edge(EDGE_PARAMETERS, const uint i) {
         const ulong upper = mul_hi((ulong)width.digits, (ulong)i);
         const ulong lower = (ulong)width.digits * i;
         const int excess = max(23 - (int)clz(i), 0);  // of the product's bits over 62
-        const long kept = upper << (63 - excess) << 1 | lower >> excess | ((lower & ((1UL << excess) - 1)) != 0);
+        const bool loses_bits = (lower & ((1UL << excess) - 1)) != 0;
+        const long kept = upper << (63 - excess) << 1 | lower >> excess | loses_bits;
         const clave_real product = clave_round(kept, width.power + excess, 53, -1074);
 
         const int power = max(edge.power, product.power);
@@ -92,7 +94,8 @@ NEVER_INLINE ITEM clave_edge(EDGE_PARAMETERS, const uint i) {
     edge = clave_round(edge.digits, edge.power, 24, -149);
     return ldexp((float)(int)edge.digits, edge.power);
 #else
-    return (ITEM)(edge.power >= 0 ? (ulong)edge.digits << edge.power : -(-edge.digits >> min(-edge.power, 63)));
+    if (edge.power >= 0) return (ITEM)((ulong)edge.digits << edge.power);
+    return (ITEM)(-(-edge.digits >> min(-edge.power, 63)));
 #endif
 }
 

@@ -1,5 +1,6 @@
-// What both shapes of gather and scatter share. There are `count` indices, each of which picks one of `length`
-// rows of `words` words. A gather looks its values up by row and writes by position; a scatter does the reverse.
+// What both shapes of gather and scatter share. There are `count` indices, each of which picks one of
+// `length` rows of `words` words. A gather looks its values up by row and writes by position; a scatter does
+// the reverse.
 
 #define CHECK 1
 #define MOVE 2

@@ -84,10 +84,11 @@ NativeKernel& kernel_of(const Sequence& sequence, const Move& move, const Divisi
         return fmt::format(
             "#define GATHERS {:d}\n#define ADDS {:d}\n#define HAS_ROWS {:d}\n#define HAS_GAPS {:d}\n"
             "#define EXCLUSIVE {:d}\n#define WRAPS {:d}\n#define WORD {}\n#define WORD_BYTES {}\n"
+            "#define IS_NUMBER {:d}\n"
             "#define IS_FLOAT {:d}\n#define IS_BOOL {:d}\n#define GROUP {}\n#define IN_FLIGHT {}\n{}{}{}",
             move.motion == Motion::gather, move.motion == Motion::add, division.words > 1, division.has_gaps,
             division.exclusive, move.indices.dtype().is_signed(), type_name(dtype, 1), dtype.size(),
-            dtype.is_float(), dtype == ScalarType::boolean, tuning.indexing.group_size,
+            dtype.is_number(), dtype.is_float(), dtype == ScalarType::boolean, tuning.indexing.group_size,
             tuning.indexing.in_flight, embedded("ops/indexing/move.cl"),
             division.gpu_shape && move.motion == Motion::add ? embedded("ops/indexing/atomic_add.cl") : "",
             embedded(division.gpu_shape ? "ops/indexing/move_gpu.cl" : "ops/indexing/move_cpu.cl"));
@@ -130,6 +131,8 @@ void run(Move move) {
         claims = context.pool().allocate(bytes);
         context.queue().zero(claims.get(), {0, bytes});
     }
+    const bool streams =
+        offset_of(move.target) % 16 == 0 && move.target.size() * word.size() >= tuning.stream_from_bytes;
     const Alarm alarm(context);
     const auto launch = [&](std::uint32_t phases, std::uint64_t groups) {
         Launch call(kernel);
@@ -137,7 +140,7 @@ void run(Move move) {
         call.arg(phases).arg(division.length).arg(division.words);
         call.arg(target).arg(offset_of(move.target)).arg(Access::layout(move.target).strides[0]);
         alarm.add_arguments(call);
-        if (division.gpu_shape) call.arg(claims.get());
+        division.gpu_shape ? call.arg(claims.get()) : call.arg(cl_uint{streams});
         call.run(groups, division.gpu_shape ? tuning.indexing.group_size : 1);
     };
     const auto refuse_if_raised = [&] {
@@ -149,11 +152,10 @@ void run(Move move) {
     // Each owner of rows reads every index, so more owners than cores only add work.
     if (division.exclusive && !division.gpu_shape)
         groups = std::min({groups, division.length, std::uint64_t{context.info().compute_units}});
-    const bool is_small = total <= tuning.indexing.one_group_items;
     if (!move.keeps_target) {
-        launch(move_phase, is_small && !division.gpu_shape ? 1 : groups);
+        launch(move_phase, groups);
         refuse_if_raised();
-    } else if (is_small) {
+    } else if (total <= tuning.indexing.one_group_items) {
         launch(check_phase | move_phase, 1);
         refuse_if_raised();
     } else {

@@ -1,6 +1,6 @@
-// Each group is one work-item with a long run of positions. Where two of them could tear a row or lose a sum, each
-// owns a range of the target's rows instead, reads every index, and keeps those for its rows. That needs no
-// atomics and applies a row's values in order. A launch with both phases is one group.
+// Each group is one work-item with a long run of positions. Where two of them could tear a row or lose a sum,
+// each owns a range of the target's rows instead, reads every index, and keeps those for its rows. That needs
+// no atomics and applies a row's values in order. A launch with both phases is one group.
 
 #define BLOCK 512
 
@@ -10,30 +10,29 @@ ALWAYS_INLINE ulong2 clave_share(const ulong total, const ulong step) {
     return (ulong2)(min(get_group_id(0) * each, total), min((get_group_id(0) + 1) * each, total));
 }
 
-// Only the least and the greatest index of a run need to be tested.
+// Whether this work-item's share has a bad index. Only the least and the greatest of each lane need to be
+// tested.
 ALWAYS_INLINE bool clave_has_bad_index(PARAMETERS, const ulong length) {
-    const ulong2 run = clave_share(count, WIDTH);
+    const ulong2 run = clave_share(count, 16);
     ulong i = run.x;
     bool bad = false;
 #if WIDTH == 16
-    if (i + WIDTH <= run.y) {
+    if (i + 16 <= run.y) {
         JOIN(INDEX_TYPE, 16) least = 0, most = 0;
-        for (; i + WIDTH <= run.y; i += WIDTH) {
+        for (; i + 16 <= run.y; i += 16) {
             const JOIN(INDEX_TYPE, 16) indices = READ_VECTOR(i).index;
             least = indices < least ? indices : least;
             most = indices > most ? indices : most;
         }
-        INDEX_TYPE extremes[32];
-        vstore16(least, 0, extremes);
-        vstore16(most, 1, extremes);
-        for (int k = 0; k < 32; ++k) bad |= clave_row(extremes[k], length) >= length;
+        bad = any_lane((convert_ulong16(most) >= length) | (convert_long16(least) < -(long)length));
     }
 #endif
     for (; i < run.y; ++i) bad |= ROW_AT(i) >= length;
     return bad;
 }
 
-KERNEL(1) clave_move(MOVE_PARAMETERS) {
+// With `streams`, a gather's output is aligned for vectors and too large for the cache.
+KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams) {
     if (phases & CHECK && clave_has_bad_index(ARGUMENTS, length)) {
         *alarm = ticket;
         return;
@@ -42,39 +41,61 @@ KERNEL(1) clave_move(MOVE_PARAMETERS) {
 
 #if GATHERS
     // The share is of words, so that a few long rows are divided too.
-    const ulong2 run = clave_share(count * WORDS, 64);
-    ulong column = run.x % WORDS;
-    for (ulong word = run.x, position = run.x / WORDS; word < run.y; ++position, column = 0) {
+    const ulong2 share = clave_share(count * WORDS, 16);
+    const ulong end = share.x == share.y ? 0 : (share.y - 1) / WORDS + 1;
+    for (ulong position = share.x / WORDS; position < end; ++position) {
+#if !HAS_ROWS && IS_NUMBER && WIDTH == 16
+        // One test and one store for 16 items leave the core room to overlap many misses.
+        const INDEX_TYPE last_row = JOIN(JOIN(convert_, INDEX_TYPE), _sat)(length - 1);
+        for (; position % 16 == 0 && position + 16 <= end; position += 16) {
+            const JOIN(INDEX_TYPE, 16) indices = READ_VECTOR(position).index;
+            if (any_lane((indices < (INDEX_TYPE)0) | (indices > last_row))) break;
+#define PICK(row) LOOK_UP(row).value
+            const JOIN(WORD, 16) items = (JOIN(WORD, 16))(each_lane(16, PICK, indices));
+            if (streams) {
+                store_streaming(items, (global JOIN(WORD, 16)*)(buffer + start + position));
+            } else {
+                store_unaligned(WORD, 16, items, buffer + start + position);
+            }
+        }
+        if (position == end) break;
+#endif
         const ulong row = ROW_AT(position);
         if (row >= length) {
             *alarm = ticket;
-            return;
+            break;
         }
-        const ulong n = HAS_ROWS ? min(words - column, run.y - word) : 1;
-        for (ulong k = 0; k < n; ++k) buffer[start + word + k] = LOOK_UP(row * WORDS + column + k).value;
-        word += n;
+        const ulong to = position * WORDS;
+        const ulong last = HAS_ROWS ? min(share.y - to, words) : 1;
+        for (ulong column = HAS_ROWS ? sub_sat(share.x, to) : 0; column < last; ++column)
+            buffer[start + to + column] = LOOK_UP(row * WORDS + column).value;
     }
+    finish_streaming();
+#elif !EXCLUSIVE
+    const ulong2 share = clave_share(count, 16);
+#pragma unroll 4
+    for (ulong position = share.x; position < share.y; ++position)
+        buffer[start + (long)ROW_AT(position) * row_stride] = LOOK_UP(position).value;
 #else
-    const ulong2 run = EXCLUSIVE ? (ulong2)(0, count) : clave_share(count, 64);
-    const ulong2 owned = EXCLUSIVE ? clave_share(length, 1) : (ulong2)(0, length);
-    for (ulong first = run.x; first < run.y; first += BLOCK) {
-        // Listing a block's rows first takes no branch, and lets their lines be asked for ahead of the stores.
+    const ulong2 owned = clave_share(length, 1);
+    for (ulong first = 0; first < count; first += BLOCK) {
+        // Listing a block's own rows takes no branch, and lets their lines be asked for early.
         ulong rows[BLOCK + IN_FLIGHT];
         ushort offsets[BLOCK];
-        const uint size = min(run.y - first, (ulong)BLOCK);
         uint kept = 0;
+        const uint size = min(count - first, (ulong)BLOCK);
+#pragma unroll 4
         for (uint k = 0; k < size; ++k) {
             const ulong row = ROW_AT(first + k);
             rows[kept] = row;
-            if (EXCLUSIVE) offsets[kept] = k;
-            kept += !EXCLUSIVE || row - owned.x < owned.y - owned.x;
+            offsets[kept] = k;
+            kept += row - owned.x < owned.y - owned.x;
         }
-        for (uint k = 0; k < IN_FLIGHT; ++k) rows[kept + k] = 0;
+        for (uint k = 0; k < IN_FLIGHT; ++k) rows[kept + k] = owned.x;
         for (uint k = 0; k < kept; ++k) {
             prefetch_ahead(buffer + start + (long)rows[k + IN_FLIGHT] * row_stride, 0);
-            const ulong position = first + (EXCLUSIVE ? offsets[k] : k);
             for (ulong column = 0; column < WORDS; ++column) {
-                const clave_entry entry = LOOK_UP(position * WORDS + column);
+                const clave_entry entry = LOOK_UP((first + offsets[k]) * WORDS + column);
                 global WORD* const word = buffer + PLACE(rows[k], column, entry);
 #if ADDS
                 *word = SUM(*word, entry.value);

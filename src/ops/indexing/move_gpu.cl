@@ -1,10 +1,10 @@
-// Groups take tiles of GROUP * IN_FLIGHT words in turn, with neighbouring work-items on neighbouring words, so that
-// the side that goes by position is coalesced. A work-item has all its loads under way before its first store.
-// A launch with both phases is one group, for which a barrier is enough between them.
+// Groups take tiles of GROUP * IN_FLIGHT words in turn, with neighbouring work-items on neighbouring words,
+// so that the side that goes by position is coalesced. A work-item has all its loads under way before its
+// first store. A launch with both phases is one group, for which a barrier is enough between them.
 
 #define TILE (GROUP * IN_FLIGHT)
-#define FOR_TILES(first, total) \
-    for (ulong first = get_group_id(0) * TILE + get_local_id(0); first < (total); first += get_num_groups(0) * TILE)
+#define FOR_TILES(i, total) \
+    for (ulong i = get_group_id(0) * TILE + get_local_id(0); i < (total); i += get_num_groups(0) * TILE)
 #define FOR_SLOTS(k) _Pragma("unroll") for (int k = 0; k < IN_FLIGHT; ++k)
 #define BIT(number) (1u << ((number) & 31))
 
@@ -32,7 +32,8 @@ KERNEL(GROUP) clave_move(MOVE_PARAMETERS, global uint* const claims) {
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
 #if ADDS
-    // Values for one place are summed here while they follow each other, which spares a hot place its atomics.
+    // Values for one place are summed here while they follow each other, which spares a hot place its
+    // atomics.
     long held_place = -1;
     WORD held = 0;
 #endif

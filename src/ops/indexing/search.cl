@@ -1,16 +1,19 @@
-// Each group takes a run of values. A work-item halves IN_FLIGHT searches in step and with no branch, so that their
-// loads overlap. In the CPU shape a group is one work-item with a long run; on a GPU the run is one tile.
+// Each group takes a run of values. A work-item halves IN_FLIGHT searches in step and with no branch, so that
+// their loads overlap. In the CPU shape a group is one work-item with a long run; on a GPU the run is one
+// tile.
 
-#define FOR_SLOTS(k) _Pragma("unroll") for (int k = 0; k < IN_FLIGHT; ++k)
+#define MANY(name) JOIN(name, IN_FLIGHT)
+#define KEY_AT(place) LOOK_UP(place).key
+#define FOR_SLOTS(k) for (int k = 0; k < IN_FLIGHT; ++k)
 
-// A value is rounded to the keys' type in the direction that leaves its place the same, so any two types compare
-// exactly. With the two zeros equal and NaN last, these keys go before it:
+// A value is rounded to the keys' type in the direction that leaves its place the same, so any two types
+// compare exactly. With the two zeros equal and NaN last, these keys go before it:
 #if RIGHT
 #define GOES_BEFORE(key, value) ((key) <= (value))
 #define ROUNDED(value) floor(value)
 #define TO_FLOAT_KEY JOIN(JOIN(convert_, KEY), _rtn)
 #else
-#define GOES_BEFORE(key, value) (!((key) >= (value)) & ((key) == (key)))
+#define GOES_BEFORE(key, value) (~((key) >= (value)) & ((key) == (key)))
 #define ROUNDED(value) ceil(value)
 #define TO_FLOAT_KEY JOIN(JOIN(convert_, KEY), _rtp)
 #endif
@@ -34,28 +37,29 @@ ALWAYS_INLINE KEY clave_as_key(const VALUE_TYPE value, int* const beyond) {
 #endif
 }
 
-KERNEL(GROUP)
-clave_search(PARAMETERS, const ulong length, const ulong per_group, global long* const places, const long start) {
+KERNEL(GROUP) clave_search(PARAMETERS, const ulong length, const ulong per_group, global long* const places,
+                           const long start) {
     const ulong end = min((get_group_id(0) + 1) * per_group, count);
-    for (ulong first = get_group_id(0) * per_group + get_local_id(0); first < end; first += GROUP * IN_FLIGHT) {
+    const ulong begin = get_group_id(0) * per_group;
+    for (ulong first = begin + get_local_id(0); first < end; first += GROUP * IN_FLIGHT) {
         KEY wanted[IN_FLIGHT];
         int beyond[IN_FLIGHT];
-        ulong low[IN_FLIGHT];
-        FOR_SLOTS(k) {
-            wanted[k] = clave_as_key(READ_ITEM(min(first + k * GROUP, end - 1)).value, beyond + k);
-            low[k] = 0;
-        }
-        // A place lies from `low` to `low + open`.
+        FOR_SLOTS(k) wanted[k] = clave_as_key(READ_ITEM(min(first + k * GROUP, end - 1)).value, beyond + k);
+        // A place lies from `low` to `low + open`. These are vectors, since compilers make branches of
+        // scalars.
+        const MANY(KEY) values = load_private(KEY, IN_FLIGHT, wanted);
+        MANY(ulong) low = 0;
+        ulong found[IN_FLIGHT];
         for (ulong open = length; open > 0; open /= 2) {
             const ulong step = open - open / 2;
-            FOR_SLOTS(k) {
-                const KEY key = LOOK_UP(low[k] + step - 1).key;
-                low[k] += step & -(ulong)GOES_BEFORE(key, wanted[k]);
-            }
+            const MANY(ulong) probe = low + (step - 1);
+            const MANY(KEY) keys = (MANY(KEY))(each_lane(IN_FLIGHT, KEY_AT, probe));
+            low += AS(MANY(ulong), JOIN(convert_, MANY(long))(GOES_BEFORE(keys, values))) & step;
         }
+        MANY(vstore)(low, 0, found);
         FOR_SLOTS(k) {
             if (first + k * GROUP < end)
-                places[start + first + k * GROUP] = beyond[k] == 0 ? low[k] : (beyond[k] < 0 ? 0 : length);
+                places[start + first + k * GROUP] = beyond[k] == 0 ? found[k] : (beyond[k] < 0 ? 0 : length);
         }
     }
 }

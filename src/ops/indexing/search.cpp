@@ -54,6 +54,7 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     const bool gpu_shape = context.tuning().gpu_shape;
     const auto& tuning = context.tuning().indexing;
     const std::uint64_t group_size = gpu_shape ? tuning.group_size : 1;
+    const std::uint64_t in_flight = std::clamp<std::uint64_t>(tuning.in_flight, 2, 16);  // a vector's lanes
 
     const Sequence sequence(operation, sorted.device(), values.shape(), {{"value", values}}, 1,
                             {sorted.shape(), {{"key", sorted}}});
@@ -63,16 +64,16 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
             "#define RIGHT {:d}\n#define KEY {}\n#define KEY_IS_FLOAT {:d}\n#define KEY_IS_SIGNED {:d}\n"
             "#define VALUE_IS_FLOAT {:d}\n#define GROUP {}\n#define IN_FLIGHT {}\n{}",
             side == Side::right, type_name(key, 1), key.is_float(), key.is_signed(),
-            values.dtype().is_float(), group_size, tuning.in_flight, embedded("ops/indexing/search.cl"));
+            values.dtype().is_float(), group_size, in_flight, embedded("ops/indexing/search.cl"));
     }));
     // In the CPU shape a group should outlast the cost of handing it to a core.
     const std::uint64_t steps = target.size() * std::bit_width(length);
-    const std::uint64_t tiles = divide_up(target.size(), group_size * tuning.in_flight);
+    const std::uint64_t tiles = divide_up(target.size(), group_size * in_flight);
     const std::uint64_t groups = gpu_shape ? std::min<std::uint64_t>(tiles, INT32_MAX / group_size)
                                            : std::min(divide_up(steps, tuning.one_group_items),
                                                       context.info().compute_units * tuning.groups_per_unit);
     sequence.add_arguments(launch);
-    launch.arg(length).arg(divide_up(tiles, groups) * group_size * tuning.in_flight);
+    launch.arg(length).arg(divide_up(tiles, groups) * group_size * in_flight);
     add_array(launch, target, Use::write, operation).run(groups, group_size);
     mark_written(target);
 }
