@@ -20,6 +20,8 @@
 #endif
 #define EACH(f, v) each_lane(LANES, f, v)
 #define TO(type, value) JOIN(convert_, MANY(type))(value)
+// Oclgrind gets `min` and `max` of a vector and a scalar wrong.
+#define WITHIN(type, value, low, high) min(max(value, (MANY(type))(low)), (MANY(type))(high))
 // A comparison of items, as a mask for 32-bit lanes.
 #define MASK(comparison) TO(int, comparison)
 
@@ -75,11 +77,11 @@ ALWAYS_INLINE MANY(uint) clave_bins(BIN_PARAMETERS TABLE_PARAMETER, const MANY(I
     MANY(int) below = past < 0;
     if (ANY(fabs(past) <= margin)) below = MASK(x < (MANY(ITEM))(EACH(EDGE, nearest)));
     const MANY(int) unbounded = AS(MANY(int), below ? nearest - 1 : nearest);
-    const MANY(uint) bin = AS(MANY(uint), min(max(unbounded, (int)first_bin), (int)last_bin));
+    const MANY(uint) bin = AS(MANY(uint), WITHIN(int, unbounded, first_bin, last_bin));
 #else
     uint open = min(2 * (ulong)reach, (ulong)(last_bin - first_bin));
-    const MANY(uint) guess = TO(uint, fmin(fmax(estimate, 0.0f), 0x1.fffffep31f));
-    MANY(uint) bin = min(max(max(guess, reach) - reach, first_bin), last_bin - open);
+    const MANY(uint) guess = TO(uint, fmin(fmax(estimate, (MANY(float))0), (MANY(float))0x1.fffffep31f));
+    MANY(uint) bin = WITHIN(uint, max(guess, (MANY(uint))reach) - reach, first_bin, last_bin - open);
     for (; open > 0; open /= 2) {
         const MANY(uint) probe = bin + (open - open / 2);
         bin = MASK(x < (MANY(ITEM))(EACH(EDGE, probe))) ? bin : probe;
