@@ -84,7 +84,7 @@ KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams) {
         ushort offsets[BLOCK];
         uint kept = 0;
         const uint size = min(count - first, (ulong)BLOCK);
-#pragma unroll 4
+        // Unrolling this loop crashes PoCL 7.1's compiler.
         for (uint k = 0; k < size; ++k) {
             const ulong row = ROW_AT(first + k);
             rows[kept] = row;
