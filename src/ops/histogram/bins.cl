@@ -11,20 +11,17 @@
 #define LANES 16
 #endif
 
-#define EACH_2(f, v) f((v).s0), f((v).s1)
-#define EACH_4(f, v) EACH_2(f, (v).lo), EACH_2(f, (v).hi)
-#define EACH_8(f, v) EACH_4(f, (v).lo), EACH_4(f, (v).hi)
-#define EACH_16(f, v) EACH_8(f, (v).lo), EACH_8(f, (v).hi)
 #if LANES == 1
 #define MANY(type) type
-#define EACH(f, v) f(v)
 #define ANY(mask) (mask)
 #else
 #define MANY(type) JOIN(type, LANES)
-#define EACH(f, v) JOIN(EACH_, LANES)(f, v)
 #define ANY(mask) any_lane(mask)
 #endif
+#define EACH(f, v) each_lane(LANES, f, v)
 #define TO(type, value) JOIN(convert_, MANY(type))(value)
+// Oclgrind gets `min` and `max` of a vector and a scalar wrong.
+#define WITHIN(type, value, low, high) min(max(value, (MANY(type))(low)), (MANY(type))(high))
 // A comparison of items, as a mask for 32-bit lanes.
 #define MASK(comparison) TO(int, comparison)
 
@@ -39,7 +36,7 @@
 #define UNSIGNED uint
 #endif
 
-#define BIN_PARAMETERS                                                                                \
+#define BIN_PARAMETERS                                                                             \
     EDGE_PARAMETERS, const ITEM first, const ITEM last, const uint first_bin, const uint last_bin, \
         const SCALE scale, const float offset, const float margin, const uint reach
 #if HAS_TABLE
@@ -56,7 +53,7 @@
 #else
 #define COUNTERS_PARAMETER
 #endif
-#define COUNT_PARAMETERS                                                                            \
+#define COUNT_PARAMETERS                                                                                  \
     PARAMETERS, BIN_PARAMETERS, global ulong* const buffer, const ulong start, global ulong* const alarm, \
         const ulong ticket, const uint copy_bits COUNTERS_PARAMETER TABLE_PARAMETER
 
@@ -80,11 +77,11 @@ ALWAYS_INLINE MANY(uint) clave_bins(BIN_PARAMETERS TABLE_PARAMETER, const MANY(I
     MANY(int) below = past < 0;
     if (ANY(fabs(past) <= margin)) below = MASK(x < (MANY(ITEM))(EACH(EDGE, nearest)));
     const MANY(int) unbounded = AS(MANY(int), below ? nearest - 1 : nearest);
-    const MANY(uint) bin = AS(MANY(uint), min(max(unbounded, (int)first_bin), (int)last_bin));
+    const MANY(uint) bin = AS(MANY(uint), WITHIN(int, unbounded, first_bin, last_bin));
 #else
     uint open = min(2 * (ulong)reach, (ulong)(last_bin - first_bin));
-    const MANY(uint) guess = TO(uint, fmin(fmax(estimate, 0.0f), 0x1.fffffep31f));
-    MANY(uint) bin = min(max(max(guess, reach) - reach, first_bin), last_bin - open);
+    const MANY(uint) guess = TO(uint, fmin(fmax(estimate, (MANY(float))0), (MANY(float))0x1.fffffep31f));
+    MANY(uint) bin = WITHIN(uint, max(guess, (MANY(uint))reach) - reach, first_bin, last_bin - open);
     for (; open > 0; open /= 2) {
         const MANY(uint) probe = bin + (open - open / 2);
         bin = MASK(x < (MANY(ITEM))(EACH(EDGE, probe))) ? bin : probe;
