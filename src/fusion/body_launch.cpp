@@ -60,14 +60,14 @@ void require_fresh(const Node& node, std::string_view operation) {
 
 NativeKernel& kernel_for(const Body& body, const Device& device, std::string_view operation,
                          const std::string& key, const char* name, const std::function<std::string()>& source,
-                         const UserFunction* extra) {
+                         const UserFunction* extra, std::uint64_t most_registers) {
     Context& context = context_of(device, operation);
     for (const Step& step : body.steps) {
         if (step.node->dtype.is_number() || step.node->function)
             context.require_support(operation, step.node->dtype);
     }
     try {
-        return context.builtin(key, name, source);
+        return context.builtin(key, name, source, most_registers);
     } catch (const DeviceError& error) {
         std::set<const UserFunction*> functions{extra};
         for (const Step& step : body.steps) functions.insert(step.node->function.get());

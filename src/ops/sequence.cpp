@@ -106,17 +106,18 @@ bool Sequence::reads_elsewhere(const AnyView& view) const {
 }
 
 NativeKernel& Sequence::kernel(std::string key, const char* name, const std::function<std::string()>& rest,
-                               const Extras& extras) const {
+                               const Extras& extras, std::uint64_t most_registers) const {
     key += '\0';
     key += name + std::to_string(read_ahead_);
     if (extras.function != nullptr) key += extras.function->id;
     key.append(results_.begin(), results_.end());
     add_to_key(body_, key);
     const auto text = [&] { return source(extras) + rest(); };
-    if (!table_) return kernel_for(body_, device_, operation_, key, name, text, extras.function);
+    if (!table_)
+        return kernel_for(body_, device_, operation_, key, name, text, extras.function, most_registers);
     key.append(table_->results_.begin(), table_->results_.end());
     add_to_key(table_->body_, key);
-    return kernel_for(with_table(), device_, operation_, key, name, text, extras.function);
+    return kernel_for(with_table(), device_, operation_, key, name, text, extras.function, most_registers);
 }
 
 void Sequence::add_arguments(Launch& launch) const {

@@ -58,7 +58,7 @@ public:
     /// The kernel whose source is this sequence's and then `rest()`. `key` tells apart all that `rest` and
     /// `extras` depend on.
     NativeKernel& kernel(std::string key, const char* name, const std::function<std::string()>& rest,
-                         const Extras& extras = {}) const;
+                         const Extras& extras = {}, std::uint64_t most_registers = 0) const;
     /// Passes the arguments for PARAMETERS.
     void add_arguments(Launch& launch) const;
 

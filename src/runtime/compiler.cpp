@@ -77,11 +77,13 @@ void store_program(Context& context, const std::string& key, cl_program program,
     }
 }
 
-ProgramHandle compile_builtin(Context& context, const std::string& source) {
+ProgramHandle compile_builtin(Context& context, const std::string& source, std::uint64_t most_registers) {
     std::string options =
         fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d} -DPTX_LEVEL={}",
                     context.tuning().prefetch_bytes, context.tuning().gpu_shape, context.ptx_level());
     if (context.has_exact_division()) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    if (most_registers != 0 && context.ptx_level() != 0)
+        options += fmt::format(" -DLIMITS_REGISTERS -cl-nv-maxrregcount={}", most_registers);
     if (context.tuning().portable) options += " -DPORTABLE";
     const std::string text = fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source);
     const std::string key = cache_key(context, {"builtin", text, options});

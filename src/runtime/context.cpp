@@ -88,7 +88,7 @@ void Context::require_support(std::string_view operation, DType dtype) const {
 }
 
 NativeKernel& Context::builtin(std::string_view key, const char* name,
-                               const std::function<std::string()>& source) {
+                               const std::function<std::string()>& source, std::uint64_t most_registers) {
     require_compiler();
     if (std::vector<std::string>* log = KernelLog::current) {
         if (std::string text = source(); std::find(log->begin(), log->end(), text) == log->end())
@@ -102,7 +102,8 @@ NativeKernel& Context::builtin(std::string_view key, const char* name,
 
     const std::scoped_lock building(builtin.building);
     if (!builtin.kernel) {
-        builtin.kernel = std::make_unique<NativeKernel>(*this, compile_builtin(*this, source()).get(), name);
+        builtin.kernel = std::make_unique<NativeKernel>(
+            *this, compile_builtin(*this, source(), most_registers).get(), name);
     }
     return *builtin.kernel;
 }

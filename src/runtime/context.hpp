@@ -60,7 +60,8 @@ public:
     void require_support(std::string_view operation, DType dtype) const;
 
     /// The built-in kernel for a key, compiled from `source()` on first use.
-    NativeKernel& builtin(std::string_view key, const char* name, const std::function<std::string()>& source);
+    NativeKernel& builtin(std::string_view key, const char* name, const std::function<std::string()>& source,
+                          std::uint64_t most_registers = 0);
     std::size_t builtin_count() const;
 
     /// There are few samplers, so each is made once and kept.

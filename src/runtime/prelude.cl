@@ -10,7 +10,11 @@
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 #define AS(type, value) JOIN(as_, type)(value)
+#ifdef LIMITS_REGISTERS
+#define KERNEL(group_size) kernel void  // NVIDIA ignores the limit for a kernel that requires a size
+#else
 #define KERNEL(group_size) kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void
+#endif
 
 // The sum of a vector's lanes, in pairs.
 #define add_lanes1(v) (v)
@@ -100,9 +104,17 @@ static inline void prefetch_ahead(global const void* pointer, ulong bytes) {
 #if HAS_PTX
 #define post_status(pointer, word) (*(volatile global uint*)(pointer) = (word))
 #define peek_status(pointer) (*(volatile global uint*)(pointer))
-static inline void post_word(volatile global ulong* pointer, uint word) { *pointer = upsample(1U, word); }
-static inline bool peek_word(volatile global ulong* pointer, uint* word) {
-    const ulong seen = *pointer;
+#if PTX_LEVEL >= 70
+#define SEEN_BY_ALL "relaxed.gpu"
+#else
+#define SEEN_BY_ALL "volatile"
+#endif
+static inline void post_word(global ulong* pointer, uint word) {
+    asm volatile("st." SEEN_BY_ALL ".global.u64 [%0], %1;" ::"l"(pointer), "l"(upsample(1U, word)) : "memory");
+}
+static inline bool peek_word(global ulong* pointer, uint* word) {
+    ulong seen;
+    asm volatile("ld." SEEN_BY_ALL ".global.u64 %0, [%1];" : "=l"(seen) : "l"(pointer) : "memory");
     *word = (uint)seen;
     return seen >> 32 != 0;
 }

@@ -124,7 +124,8 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
                    power_of_two("scan.compress_group_size", largest_group),
                    power_of_two("scan.compress_rounds", 8),
                    power_of_two("scan.tile_bytes", 1 << 20),
-                   power_of_two("scan.compress_lanes", 16),
+                   take("scan.registers"),
+                   take("scan.compress_registers"),
                    take("scan.ahead_bytes"),
                    std::max<std::uint64_t>(power_of_two("scan.fan", 64), 2)};
     tuning.sort = {std::max<std::uint64_t>(power_of_two("sort.group_size", largest_group), 2),

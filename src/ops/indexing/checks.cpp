@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/structs.hpp"
 #include "fusion/evaluate.hpp"
+#include "runtime/transfer.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -36,7 +37,7 @@ Alarm::Alarm(Context& context)
 
 bool Alarm::raised() const {
     std::uint64_t word = 0;
-    context_.queue().read(word_.get(), {0, sizeof word}, &word);
+    download(context_, word_.get(), {0, sizeof word}, &word);
     return word == ticket_;
 }
 

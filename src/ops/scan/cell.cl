@@ -1,5 +1,6 @@
 // What a scan or a compression carries from item to item. The host defines COUNTS for a compression, FLAGS as
-// one of the three below, POSITION as a type that holds the count, and clave_operate for a scan.
+// one of the three below, POSITION as a type that holds the count, and for a scan clave_operate
+// and, if it is of numbers, MASK as the signed integer of their size.
 
 #define NO_FLAGS 0
 #define GIVEN_FLAGS 1
@@ -20,7 +21,16 @@
 #define ITEM_BEFORE(index, item) (item)
 #endif
 
+// A CPU's compiler would make a choice between numbers a branch, which short runs keep mispredicting.
+#if defined(MASK) && !GPU_SHAPE
+#define clave_choose(condition, a, b) \
+    AS(VALUE_TYPE, (MASK)((AS(MASK, a) & -(MASK)(condition)) | (AS(MASK, b) & ((MASK)(condition) - 1))))
+#else
+#define clave_choose(condition, a, b) ((condition) ? (a) : (b))
+#endif
+
 #if COUNTS
+
 
 typedef POSITION clave_cell;
 #define clave_combine(earlier, later) ((earlier) + (later))
@@ -44,7 +54,7 @@ typedef struct {
     POSITION heads;
 } clave_cell;
 ALWAYS_INLINE clave_cell clave_combine(const clave_cell earlier, const clave_cell later) {
-    return (clave_cell){later.heads != 0 ? later.value : clave_operate(earlier.value, later.value),
+    return (clave_cell){clave_choose(later.heads != 0, later.value, clave_operate(earlier.value, later.value)),
                         earlier.heads + later.heads};
 }
 #define CELL(value, flag) ((clave_cell){value, flag})
@@ -53,21 +63,10 @@ ALWAYS_INLINE clave_cell clave_combine(const clave_cell earlier, const clave_cel
 
 // A scan's result for an item, given all before it and all through it.
 #if EXCLUSIVE
-#define RESULT(starts, before, through) ((starts) ? initial : clave_operate(initial, (before).value))
+#define RESULT(starts, before, through) clave_choose(starts, initial, clave_operate(initial, (before).value))
 #else
 #define RESULT(starts, before, through) ((through).value)
 #endif
-
-// With keys there is a result only for each run, which the head of the next one writes.
-#define WRITE_RUN_ENDS(index, is_head, before, through)                                       \
-    if (is_head) {                                                                            \
-        run_keys[run_keys_at + (through).heads - 1] = READ_ITEM(index).key;                   \
-        if ((index) != 0) out[(before).heads - 1] = (before).value;                           \
-    }                                                                                         \
-    if ((index) == count - 1) {                                                               \
-        out[(through).heads - 1] = (through).value;                                           \
-        board[LENGTH_WORD] = (through).heads;                                                 \
-    }
 
 #if FLAGS == KEY_FLAGS
 #define RUN_KEYS_PARAMETERS , global KEY_TYPE *run_keys, const ulong run_keys_at

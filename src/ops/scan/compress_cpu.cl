@@ -6,7 +6,7 @@ clave_compress(PARAMETERS, global ulong* board, const uint tiles, const ulong ro
                const ulong out_at) {
     local clave_lookout room;
     VALUE_TYPE kept[TILE];
-    const uint own = tiles == 1 ? 0 : TILE_OF(atomic_inc((global uint*)(board + TICKET_WORD)));
+    const uint own = NEXT_TICKET();
     ulong total;
     clave_cell prefix = 0;
     for (uint patience = PATIENCE, tile = own; tile != NO_TILE;) {

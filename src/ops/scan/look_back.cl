@@ -10,6 +10,7 @@
 
 #define FAN (1U << FAN_BITS)
 #define CELL_WORDS ((sizeof(clave_cell) + 3) / 4)
+#define NODE_WORDS (CELL_WORDS * SPREAD)
 #define TICKET_WORD 0
 #define LENGTH_WORD 1
 #define NO_TILE UINT_MAX
@@ -33,7 +34,7 @@ typedef struct {
 
 ALWAYS_INLINE void clave_post(global ulong* board, const ulong node, const clave_cell cell) {
     const clave_words both = {cell};
-    for (int k = 0; k < CELL_WORDS; ++k) post_word(board + 2 + node * CELL_WORDS + k, both.words[k]);
+    for (int k = 0; k < CELL_WORDS; ++k) post_word(board + 2 + node * NODE_WORDS + k, both.words[k]);
 }
 
 ALWAYS_INLINE bool clave_peek(global ulong* board, const ulong node, uint patience, clave_cell* cell) {
@@ -42,7 +43,7 @@ ALWAYS_INLINE bool clave_peek(global ulong* board, const ulong node, uint patien
     for (;; --patience) {
         is_there = true;
         for (int k = 0; k < CELL_WORDS; ++k)
-            is_there &= peek_word(board + 2 + node * CELL_WORDS + k, &both.words[k]);
+            is_there &= peek_word(board + 2 + node * NODE_WORDS + k, &both.words[k]);
         if (is_there || patience == 0) break;
         if (PAUSE != 0) pause_for(PAUSE);
     }
@@ -52,6 +53,7 @@ ALWAYS_INLINE bool clave_peek(global ulong* board, const ulong node, uint patien
 
 // The tile of a group or a ticket. A test runs them backwards, so that every tile's predecessors stall.
 #define TILE_OF(turn) (REVERSED ? tiles - 1 - (turn) : (turn))
+#define NEXT_TICKET() (tiles == 1 ? 0 : TILE_OF(atomic_inc((global uint*)(board + TICKET_WORD))))
 
 // Posts the total of `tile`, which is the group's own or one that it stands in for. Gives the next tile to total,
 // or NO_TILE once `prefix` holds all before its own; the first tile gets no prefix.
@@ -97,6 +99,9 @@ ALWAYS_INLINE uint clave_look_back(global ulong* board, const uint tiles, const 
             const uint siblings = (place >> level * FAN_BITS) % FAN;
             if (siblings == 0) continue;
             clave_cell sum = room->seen[level * FAN];
+            #if HAS_PTX
+#pragma unroll 8  // so that loads overlap
+#endif
             for (uint k = 1; k < siblings; ++k) sum = clave_combine(sum, room->seen[level * FAN + k]);
             room->folded[level] = sum;
         }

@@ -2,6 +2,12 @@
 // there, so memory is read once. Tiles are handed out by ticket, since a driver gives each core a far-apart range
 // of groups. With IN_LANES, a built-in operation works on 16 items at a time.
 
+#if STREAMS
+#define STORE_RESULTS(vector) store_streaming(vector, (global JOIN(VALUE_TYPE, WIDTH)*)(out + i))
+#else
+#define STORE_RESULTS(vector) store_unaligned(VALUE_TYPE, WIDTH, vector, out + i)
+#endif
+
 #if IN_LANES
 typedef JOIN(VALUE_TYPE, 16) clave_lanes;
 #define LANE_NUMBERS ((JOIN(MASK, 16))(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
@@ -17,6 +23,8 @@ ALWAYS_INLINE clave_lanes clave_scan_lanes(clave_lanes v) {
 }
 #endif
 
+#define CELL_OF(item) CELL((item).value, FLAG_OF(item, item, 0))
+
 // Of a whole tile.
 ALWAYS_INLINE clave_cell clave_total(PARAMETERS, const ulong first) {
 #if IN_LANES
@@ -24,12 +32,15 @@ ALWAYS_INLINE clave_cell clave_total(PARAMETERS, const ulong first) {
     for (ulong i = first + 16; i < first + TILE; i += 16) sums = clave_operate_lanes(sums, READ_VECTOR(i).value);
     return CELL(clave_scan_lanes(sums).sf, 0);
 #else
-    clave_item item = READ_ITEM(first);
-    clave_cell sum = CELL(item.value, FLAG_OF(item, ITEM_BEFORE(first, item), first));
-    for (ulong i = first + 1; i < first + TILE; ++i) {
-        const clave_item previous = item;
-        item = READ_ITEM(i);
-        sum = clave_combine(sum, CELL(item.value, FLAG_OF(item, previous, i)));
+    clave_cell sum;
+    for (ulong i = first; i < first + TILE; i += WIDTH) {
+        clave_item items[WIDTH];
+        const clave_vector vector = READ_VECTOR(i);
+        UNPACK(items, vector)
+        clave_cell part = CELL_OF(items[0]);
+#pragma unroll
+        for (int k = 1; k < WIDTH; ++k) part = clave_combine(part, CELL_OF(items[k]));
+        sum = i == first ? part : clave_combine(sum, part);
     }
     return sum;
 #endif
@@ -37,12 +48,12 @@ ALWAYS_INLINE clave_cell clave_total(PARAMETERS, const ulong first) {
 
 KERNEL(1)
 clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global VALUE_TYPE* out,
-           const ulong out_at RUN_KEYS_PARAMETERS) {
+           const ulong out_at ) {
     local clave_lookout room;
-    const uint own = tiles == 1 ? 0 : TILE_OF(atomic_inc((global uint*)(board + TICKET_WORD)));
+    const uint own = NEXT_TICKET();
     const ulong first = (ulong)own * TILE, stop = min(first + TILE, count);
-    clave_item item = READ_ITEM(first);
-    clave_cell prefix = CELL(item.value, 0);
+    const clave_item start = READ_ITEM(first);
+    clave_cell prefix = CELL(start.value, 0);
     for (uint patience = PATIENCE, tile = own; tile != NO_TILE;) {
         // Nothing reads the last tile's total.
         const clave_cell total = tile == tiles - 1 ? prefix : clave_total(ARGUMENTS, (ulong)tile * TILE);
@@ -51,7 +62,7 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
 
     out += out_at;
 #if EXCLUSIVE
-    const VALUE_TYPE initial = item.initial;
+    const VALUE_TYPE initial = start.initial;
 #endif
     // Each item joins the tile's sum before it joins the prefix, which may be far larger.
     clave_cell before = prefix, sum = prefix;
@@ -69,28 +80,33 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
 #else
         const clave_lanes results = through;
 #endif
-#if STREAMS
-        store_streaming(results, (global clave_lanes*)(out + i));
-#else
-        store_unaligned(VALUE_TYPE, 16, results, out + i);
-#endif
+        STORE_RESULTS(results);
         last = through;
         sum.value = sums.sf;
         before.value = through.sf;
     }
-    finish_streaming();
 #endif
-    for (item = ITEM_BEFORE(i, item); i < stop; ++i) {
-        const clave_item previous = item;
-        item = READ_ITEM(i);
-        const uint flag = FLAG_OF(item, previous, i);
-        sum = i == first ? CELL(item.value, flag) : clave_combine(sum, CELL(item.value, flag));
-        const clave_cell through = own == 0 ? sum : clave_combine(prefix, sum);
-#if FLAGS == KEY_FLAGS
-        WRITE_RUN_ENDS(i, flag, before, through)
-#else
-        out[i] = RESULT(i == 0 || flag, before, through);
-#endif
-        before = through;
+#define STEP(item, index, result)                                                   \
+    {                                                                               \
+        sum = (index) == first ? CELL_OF(item) : clave_combine(sum, CELL_OF(item)); \
+        const clave_cell through = own == 0 ? sum : clave_combine(prefix, sum);     \
+        result = RESULT((index) == 0 | FLAG_OF(item, item, 0), before, through);    \
+        before = through;                                                           \
     }
+#if !IN_LANES && WIDTH > 1 && defined(MASK)
+    for (; i + WIDTH <= stop; i += WIDTH) {
+        clave_item items[WIDTH];
+        VALUE_TYPE results[WIDTH];
+        const clave_vector vector = READ_VECTOR(i);
+        UNPACK(items, vector)
+#pragma unroll
+        for (int k = 0; k < WIDTH; ++k) STEP(items[k], i + k, results[k])
+        STORE_RESULTS(load_private(VALUE_TYPE, WIDTH, results));
+    }
+#endif
+    for (; i < stop; ++i) {
+        const clave_item item = READ_ITEM(i);
+        STEP(item, i, out[i])
+    }
+    finish_streaming();
 }

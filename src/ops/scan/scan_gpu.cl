@@ -29,16 +29,21 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
         if (own != 0) earlier = RUN_START(round) == 0 ? prefix : clave_combine(prefix, earlier);
 
         // Each item joins the run before it joins the prefix, which may be far larger.
-        clave_cell before = earlier, sum;
+        clave_cell before = earlier;
         VALUE_TYPE results[RUN];
 #pragma unroll
         for (int k = 0; k < RUN; ++k) {
             const uint flag = FLAG(round * RUN + k);
-            const clave_cell cell = CELL(values[round * RUN + k], flag);
-            sum = k == 0 ? cell : clave_combine(sum, cell);
+            const clave_cell sum = CELL(values[round * RUN + k], popcount(flags >> round * RUN & ((2U << k) - 1)));
             const clave_cell through = round == 0 && start == 0 ? sum : clave_combine(earlier, sum);
 #if FLAGS == KEY_FLAGS
-            WRITE_RUN_ENDS(start + k, flag, before, through)
+            // There is a result only for each run, which the head of the next one writes.
+            if (flag) run_keys[run_keys_at + through.heads - 1] = READ_ITEM(start + k).key;
+            if (flag && start + k != 0) out[before.heads - 1] = before.value;
+            if (start + k == count - 1) {
+                out[through.heads - 1] = through.value;
+                board[LENGTH_WORD] = through.heads;
+            }
 #else
             results[k] = RESULT((round + k == 0 && start == 0) || (FLAGS != NO_FLAGS && flag), before, through);
 #endif

@@ -91,8 +91,11 @@ SinglePass::Tiling SinglePass::divide() const {
         !is_scan() ? position_bytes_
                    : (marks_.kind == Marks::Kind::none ? size : round_up(size + position_bytes_, unit));
     if (!tuning_.gpu_shape) {
-        tiling.run = is_scan() ? 16 : tuning_.scan.compress_lanes;
-        tiling.items = std::max<std::uint64_t>(std::bit_floor(tuning_.scan.tile_bytes / size), 16);
+        const bool in_lanes = combination_.operation != nullptr && marks_.kind == Marks::Kind::none;
+        const std::uint64_t staged =
+            size + (is_scan() && marks_.kind == Marks::Kind::keys ? marks_.source.dtype().size() : 0);
+        tiling.run = in_lanes ? 16 : (is_scan() ? 8 : 4);
+        tiling.items = std::max<std::uint64_t>(std::bit_floor(tuning_.scan.tile_bytes / staged), 16);
         tiling.fan = tuning_.scan.fan;
         return tiling;
     }
@@ -125,9 +128,12 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
         tiling_.group, std::countr_zero(tiling_.fan), tiling_.span, tuning_.look_back.patience,
         tuning_.look_back.reversed);
     if (marks_.kind == Marks::Kind::keys) text += key_comparison(marks_.source.dtype());
+    if (dtype_.is_number())
+        text += format("#define MASK {}\n", opencl_name(integer_type(dtype_.size(), true)));
     if (is_scan()) text += operate("clave_operate", combination_, dtype_, 1);
     text += format("#define FIRST_PAUSE {}\n#define PAUSE {}\n", tuning_.look_back.first_pause,
                    tuning_.look_back.pause);
+    text += format("#define SPREAD {}\n", getenv("SPREAD") ? getenv("SPREAD") : "1");
     text += embedded("ops/scan/cell.cl");
     text += embedded("ops/scan/look_back.cl");
     if (tuning_.gpu_shape) {
@@ -137,11 +143,11 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
         text += format("#define TILE {}\n#define IN_LANES {:d}\n#define STREAMS {:d}\n", tiling_.items,
                        in_lanes, bypass);
         if (in_lanes) {
-            text += format("#define MASK {}\n{}", opencl_name(integer_type(dtype_.size(), true)),
-                           operate("clave_operate_lanes", combination_, dtype_, 16));
+            text += operate("clave_operate_lanes", combination_, dtype_, 16);
         }
     }
-    return text += embedded(format("ops/scan/{}_{}.cl", is_scan() ? "scan" : "compress",
+    const bool by_runs = !tuning_.gpu_shape && marks_.kind == Marks::Kind::keys;
+    return text += embedded(format("ops/scan/{}_{}.cl", is_scan() ? (by_runs ? "runs" : "scan") : "compress",
                                    tuning_.gpu_shape ? "gpu" : "cpu"));
 }
 
@@ -160,11 +166,13 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     if (combination_.operation != nullptr) extras.operations.emplace_back(combination_.operation, dtype_);
     NativeKernel& kernel = input_.kernel(
         std::move(key), is_scan() ? "clave_scan" : "clave_compress", [&] { return source(aligned, bypass); },
-        extras);
+        extras, is_scan() ? tuning_.scan.registers : tuning_.scan.compress_registers);
 
     const std::uint64_t nodes = tiles == 1 ? 0 : tiles + tiles / (tiling_.fan - 1);
-    AnyView board = AnyArray::uninitialized(device_, ScalarType::uint64,
-                                            board_header + nodes * divide_up(tiling_.cell_bytes, 4));
+    AnyView board =
+        AnyArray::uninitialized(device_, ScalarType::uint64,
+                                board_header + nodes * (getenv("SPREAD") ? atoi(getenv("SPREAD")) : 1) *
+                                                   divide_up(tiling_.cell_bytes, 4));
     cl_mem words = storage_of(board, operation_).buffer(operation_, Use::write);
     if (tiles > 1) context_of(device_, operation_).queue().zero(words, byte_range(board));
 

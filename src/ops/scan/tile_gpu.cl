@@ -3,7 +3,9 @@
 // memory, where each work-item scans ROUNDS consecutive ones.
 
 #define TILE (GROUP * ROUNDS * RUN)
-#define PADDED(run) ((run) + (run) / 32)  // against conflicts between banks
+#define PADDED(run) ((run) + (GROUP < 32 ? 0 : (run) / 32))  // against conflicts between banks
+// One register and a constant, where the compiler would keep an address for each round.
+#define OWN_RUN(round) ((room->runs + PADDED((uint)get_local_id(0)))[(round) * PADDED(GROUP)])
 #define RUN_START(round) (((round) * GROUP + (uint)get_local_id(0)) * RUN)
 #define FLAG(k) (flags >> (k) & 1)
 
@@ -52,28 +54,36 @@ ALWAYS_INLINE uint clave_read_tile(PARAMETERS, const ulong first, VALUE_TYPE* va
     return flags;
 }
 
-// Leaves in `room` the combination of all runs through each, and gives the last.
-ALWAYS_INLINE clave_cell clave_scan_runs(const VALUE_TYPE* values, const uint flags, local clave_room* room) {
+// Leaves in `room` the combination of all runs through each, and gives the last. A scan's values become those of
+// their run so far.
+ALWAYS_INLINE clave_cell clave_scan_runs(VALUE_TYPE* values, const uint flags, local clave_room* room) {
     const uint id = get_local_id(0);
     clave_cell cells[ROUNDS];
 #pragma unroll
     for (int round = 0; round < ROUNDS; ++round) {
         clave_cell sum = CELL(values[round * RUN], FLAG(round * RUN));
 #pragma unroll
-        for (int k = round * RUN + 1; k < (round + 1) * RUN; ++k) sum = clave_combine(sum, CELL(values[k], FLAG(k)));
-        room->runs[PADDED(round * GROUP + id)] = sum;
+        for (int k = round * RUN + 1; k < (round + 1) * RUN; ++k) {
+            sum = clave_combine(sum, CELL(values[k], FLAG(k)));
+#if !COUNTS
+            values[k] = sum.value;
+#endif
+        }
+        OWN_RUN(round) = sum;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    cells[0] = room->runs[PADDED(id * ROUNDS)];
+    local clave_cell* const row = room->runs + PADDED(id * ROUNDS);
+    cells[0] = row[0];
 #pragma unroll
-    for (int k = 1; k < ROUNDS; ++k) cells[k] = clave_combine(cells[k - 1], room->runs[PADDED(id * ROUNDS + k)]);
+    for (int k = 1; k < ROUNDS; ++k) cells[k] = clave_combine(cells[k - 1], row[k]);
     const clave_cell before = clave_group_scan(cells[ROUNDS - 1], room->sums);
 #pragma unroll
-    for (int k = 0; k < ROUNDS; ++k)
-        room->runs[PADDED(id * ROUNDS + k)] = id == 0 ? cells[k] : clave_combine(before, cells[k]);
+    for (int k = 0; k < ROUNDS; ++k) row[k] = id == 0 ? cells[k] : clave_combine(before, cells[k]);
     barrier(CLK_LOCAL_MEM_FENCE);
     return room->runs[PADDED(GROUP * ROUNDS - 1)];
 }
 
 // All of the tile's runs before this work-item's in a round; the very first has none that it may use.
-#define RUNS_BEFORE(round) room.runs[PADDED(max((round) * GROUP + (uint)get_local_id(0), 1U) - 1)]
+#define RUNS_BEFORE(round)                                               \
+    ((round) == 0 ? room.runs[PADDED(max((uint)get_local_id(0), 1U) - 1)] \
+                  : (room.runs + PADDED(GROUP + (uint)get_local_id(0) - 1))[((round) - 1) * PADDED(GROUP)])

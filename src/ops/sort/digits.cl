@@ -30,7 +30,7 @@ ALWAYS_INLINE bits ordered(const bits key, const bits flip) {
 #ifdef VALUE
 #define WITH_VALUES(statements) statements
 #define VALUE_PARAMETERS \
-    , global VALUE *values, const ulong values_at, global VALUE *sorted_values, const ulong sorted_values_at
+    , global VALUE *values, ulong values_at, global VALUE *sorted_values, ulong sorted_values_at
 #define VALUE_ARGUMENTS , values, values_at, sorted_values, sorted_values_at
 #else
 #define WITH_VALUES(statements)
@@ -40,7 +40,7 @@ ALWAYS_INLINE bits ordered(const bits key, const bits flip) {
 
 // Where a pass takes its items from, and where it puts them.
 #define PASS_PARAMETERS \
-    global KEY *keys, const ulong keys_at, global KEY *sorted_keys, const ulong sorted_keys_at VALUE_PARAMETERS
+    global KEY *keys, ulong keys_at, global KEY *sorted_keys, ulong sorted_keys_at VALUE_PARAMETERS
 #define PASS_ARGUMENTS keys, keys_at, sorted_keys, sorted_keys_at VALUE_ARGUMENTS
 #define LOCATE_PASS                \
     keys += keys_at;               \

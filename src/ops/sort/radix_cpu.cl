@@ -1,124 +1,182 @@
 // The CPU shape of a radix sort. In each pass every work-item counts the digits of one long block, and in a second
 // launch moves its keys. A short array goes through all passes in one work-item.
 
-// Counts alternate between four tables, so that a run of one digit does not wait on one counter. Gives the bits in
-// which some key differs from `other`.
-ALWAYS_INLINE bits count_digits(global const KEY* keys, const ulong count, const uint shift, const bits flip,
-                                const bits other, ulong* counts) {
+#define BATCH 8
+
+// The bits in which some key differs from the array's first; `is_sorted` says whether the keys are in order, also
+// with the one before `first`.
+ALWAYS_INLINE bits survey(global const KEY* keys, const ulong first, const ulong stop, const bits flip,
+                          bool* is_sorted) {
+    bits varying = 0, descents = 0;
+    for (ulong i = max(first, 1UL); i < stop; ++i) {
+        varying |= ordered(keys[i], flip) ^ ordered(keys[0], flip);
+        descents |= ordered(keys[i], flip) < ordered(keys[i - 1], flip);
+    }
+    *is_sorted = descents == 0;
+    return varying;
+}
+
+// Counts alternate between four tables, so that a run of one digit does not wait on one counter.
+ALWAYS_INLINE void count_digits(global const KEY* keys, const ulong count, const uint shift, const bits flip,
+                                ulong* counts) {
     uint tables[4][DIGITS + 16] = {{0}};
-    bits varying = 0;
     ulong i = 0;
-    for (; i + 4 <= count; i += 4) {
+    for (; i + BATCH <= count; i += BATCH) {
+        uint digits[BATCH];
         prefetch_ahead(keys + i, PREFETCH_BYTES / 4);
 #pragma unroll
-        for (int k = 0; k < 4; ++k) {
-            varying |= ordered(keys[i + k], flip) ^ other;
-            ++tables[k][DIGIT_OF(keys[i + k], shift)];
-        }
+        for (int k = 0; k < BATCH; ++k) digits[k] = DIGIT_OF(keys[i + k], shift);
+#pragma unroll
+        for (int k = 0; k < BATCH; ++k) ++tables[k % 4][digits[k]];
     }
-    for (; i < count; ++i) {
-        varying |= ordered(keys[i], flip) ^ other;
-        ++tables[0][DIGIT_OF(keys[i], shift)];
-    }
+    for (; i < count; ++i) ++tables[0][DIGIT_OF(keys[i], shift)];
     for (uint d = 0; d < DIGITS; ++d) counts[d] = tables[0][d] + tables[1][d] + tables[2][d] + tables[3][d];
-    return varying;
+}
+
+// Moves each item straight to its place, which is the fastest way while the arrays are in the cache.
+ALWAYS_INLINE void move_directly(PASS_PARAMETERS, const ulong first, const ulong stop, const uint shift,
+                                 const bits flip, ulong* next) {
+    LOCATE_PASS
+    for (ulong i = first; i < stop; ++i) {
+        const KEY key = keys[i];
+        const ulong place = next[DIGIT_OF(key, shift)]++;
+        sorted_keys[place] = key;
+        WITH_VALUES(sorted_values[place] = values[i];)
+    }
 }
 
 #if STAGE == 0
 
+#define SWAP(type, a, b)     \
+    {                        \
+        type const was = a;  \
+        a = b;               \
+        b = was;             \
+    }
+
 KERNEL(1)
 sort_alone(PASS_PARAMETERS, const ulong count, const ulong flip) {
-    LOCATE_PASS
-    bits varying = ~(bits)0;
-    bool is_swapped = false;
-    for (uint shift = 0; shift < KEY_BITS; shift += DIGIT_BITS) {
-        global KEY *from = is_swapped ? sorted_keys : keys, *to = is_swapped ? keys : sorted_keys;
-        WITH_VALUES(global VALUE* from_values = is_swapped ? sorted_values : values;)
-        WITH_VALUES(global VALUE* to_values = is_swapped ? values : sorted_values;)
-        ulong next[DIGITS];
-        if ((varying >> shift) % DIGITS != 0) varying = count_digits(from, count, shift, flip, ordered(from[0], flip), next);
+    bool is_sorted, is_swapped = false;
+    const bits varying = survey(keys + keys_at, 0, count, flip, &is_sorted);
+    for (uint shift = 0; shift < KEY_BITS && !is_sorted; shift += DIGIT_BITS) {
         if ((varying >> shift) % DIGITS == 0) continue;
+        ulong next[DIGITS];
+        count_digits(keys + keys_at, count, shift, flip, next);
         for (ulong d = 0, start = 0; d < DIGITS; ++d) {
             start += next[d];
             next[d] = start - next[d];
         }
-        for (ulong i = 0; i < count; ++i) {
-            const KEY key = from[i];
-            const ulong place = next[DIGIT_OF(key, shift)]++;
-            to[place] = key;
-            WITH_VALUES(to_values[place] = from_values[i];)
-        }
+        move_directly(PASS_ARGUMENTS, 0, count, shift, flip, next);
+        SWAP(global KEY*, keys, sorted_keys)
+        SWAP(ulong, keys_at, sorted_keys_at)
+        WITH_VALUES(SWAP(global VALUE*, values, sorted_values) SWAP(ulong, values_at, sorted_values_at))
         is_swapped = !is_swapped;
     }
+    LOCATE_PASS
     for (ulong i = 0; is_swapped && i < count; ++i) {
-        keys[i] = sorted_keys[i];
-        WITH_VALUES(values[i] = sorted_values[i];)
+        sorted_keys[i] = keys[i];
+        WITH_VALUES(sorted_values[i] = values[i];)
     }
 }
 
 #elif STAGE == 1
 
-// `counts` gets a row for each block, and `varying` a word.
+// `counts` gets a row for each block. For the first pass, `findings` gets the block's survey, in two words.
 KERNEL(1)
 count_block(global const KEY* keys, const ulong keys_at, const ulong count, const ulong flip, const uint shift,
-            const ulong block_length, global ulong* counts, global ulong* varying) {
-    const ulong block = get_group_id(0), first = block * block_length;
+            const ulong block_length, global ulong* counts, global ulong* findings) {
+    const ulong block = get_group_id(0), first = block * block_length, stop = min(first + block_length, count);
     ulong own[DIGITS];
-    keys += keys_at;
-    varying[block] = count_digits(keys + first, min(block_length, count - first), shift, flip, ordered(keys[0], flip), own);
+    count_digits(keys + keys_at + first, stop - first, shift, flip, own);
     for (uint d = 0; d < DIGITS; ++d) counts[block * DIGITS + d] = own[d];
+    if (shift != 0) return;
+    bool is_sorted;
+    findings[2 * block] = survey(keys + keys_at, first, stop, flip, &is_sorted);
+    findings[2 * block + 1] = is_sorted;
 }
 
 #else
 
-// Keys gather in a few lines for each digit, and leave as whole lines. Written one by one, evenly spaced streams
-// would evict each other, and each line would be read first.
-#define LINE (sizeof(KEY) < 4 ? 64 / sizeof(KEY) : 16)
+// Past the cache, items gather in a row for each digit, and leave it as whole lines. Written one by one, each line
+// would be read first, and evenly spaced streams would evict each other. A row has room for a batch more, so that
+// only one branch a batch depends on the data.
+#define ROW (sizeof(KEY) WITH_VALUES(+sizeof(VALUE)) <= 4 ? 128 : 64)
 
-#define FLUSH(type, to, at, line, begin, end)                                                           \
-    if ((end) - (begin) == LINE && ((at) + (begin)) % 16 == 0 && STREAMS) {                             \
-        for (uint k = 0; k < LINE; k += 16)                                                             \
-            store_streaming(load_private(type, 16, line + k), (global JOIN(type, 16)*)(to + (begin) + k)); \
-    } else if ((end) - (begin) == LINE) {                                                               \
-        for (uint k = 0; k < LINE; k += 16) store_unaligned(type, 16, load_private(type, 16, line + k), to + (begin) + k); \
-    } else {                                                                                            \
-        for (ulong k = (begin); k < (end); ++k) to[k] = line[(sorted_keys_at + k) % LINE];              \
+// Writes a row's items from `begin` to `end`. `at` is where its item 0 would lie in the buffer.
+#define FLUSH(type, buffer, at, row, begin, end)                                                     \
+    if ((begin) == 0 && (end) == ROW && (at) % 16 == 0) {                                            \
+        for (uint k = 0; k < ROW; k += 16)                                                           \
+            store_streaming(load_private(type, 16, row + k), (global JOIN(type, 16)*)(buffer + (at) + k)); \
+    } else {                                                                                         \
+        for (uint k = (begin); k < (end); ++k) buffer[(at) + k] = row[k];                            \
     }
-#define FLUSH_DIGIT(d)                                                                                  \
-    FLUSH(KEY, sorted_keys, sorted_keys_at, key_lines[d], written[d], next[d] - sorted_keys_at)         \
-    WITH_VALUES(FLUSH(VALUE, sorted_values, sorted_values_at, value_lines[d], written[d], next[d] - sorted_keys_at)) \
-    written[d] = next[d] - sorted_keys_at;
+#define FLUSH_DIGIT(d, end)                                                                  \
+    FLUSH(KEY, sorted_keys, sorted_keys_at + next[d], key_rows[d], begins[d], end)           \
+    WITH_VALUES(FLUSH(VALUE, sorted_values, sorted_values_at + next[d], value_rows[d], begins[d], end))
+
+// Moves whole batches from `first` on, and gives where they end.
+ALWAYS_INLINE ulong move_through_rows(PASS_PARAMETERS, ulong first, const ulong stop, const uint shift,
+                                      const bits flip, ulong* next) {
+    KEY key_rows[DIGITS][ROW + BATCH];
+    WITH_VALUES(VALUE value_rows[DIGITS][ROW + BATCH];)
+    uint begins[DIGITS], ends[DIGITS];
+    for (uint d = 0; d < DIGITS; ++d) {
+        begins[d] = ends[d] = (sorted_keys_at + next[d]) % 64;
+        next[d] -= begins[d];
+    }
+    for (; first + BATCH <= stop; first += BATCH) {
+        KEY held[BATCH];
+        WITH_VALUES(VALUE moved[BATCH];)
+        uint places[BATCH], all_places = 0;
+        prefetch_ahead(keys + keys_at + first, PREFETCH_BYTES / 4);
+#pragma unroll
+        for (int k = 0; k < BATCH; ++k) {
+            held[k] = keys[keys_at + first + k];
+            WITH_VALUES(moved[k] = values[values_at + first + k];)
+        }
+#pragma unroll
+        for (int k = 0; k < BATCH; ++k) all_places |= places[k] = ends[DIGIT_OF(held[k], shift)]++;
+#pragma unroll
+        for (int k = 0; k < BATCH; ++k) {
+            key_rows[DIGIT_OF(held[k], shift)][places[k]] = held[k];
+            WITH_VALUES(value_rows[DIGIT_OF(held[k], shift)][places[k]] = moved[k];)
+        }
+        if (all_places < ROW) continue;
+#pragma unroll 1
+        for (int j = 0; j < BATCH; ++j) {
+            const uint d = DIGIT_OF(keys[keys_at + first + j], shift);
+            if (ends[d] <= ROW) continue;
+            FLUSH_DIGIT(d, ROW)
+            for (int k = 0; k < BATCH; ++k) {
+                key_rows[d][k] = key_rows[d][ROW + k];
+                WITH_VALUES(value_rows[d][k] = value_rows[d][ROW + k];)
+            }
+            next[d] += ROW;
+            ends[d] -= ROW;
+            begins[d] = 0;
+        }
+    }
+    for (uint d = 0; d < DIGITS; ++d) {
+        FLUSH_DIGIT(d, ends[d])
+        next[d] += ends[d];
+    }
+    finish_streaming();
+    return first;
+}
 
 KERNEL(1)
 move_block(PASS_PARAMETERS, const ulong count, const ulong flip, const uint shift, const ulong block_length,
            global const ulong* counts) {
-    LOCATE_PASS
     const ulong block = get_group_id(0), stop = min((block + 1) * block_length, count);
-    ulong next[DIGITS], written[DIGITS];  // `next` counts from the buffer's start, where lines are aligned
+    ulong next[DIGITS], first = block * block_length;
     for (ulong d = 0, start = 0; d < DIGITS; ++d) {
         for (ulong other = 0; other < get_num_groups(0); ++other) {
-            if (other == block) written[d] = start;
+            if (other == block) next[d] = start;
             start += counts[other * DIGITS + d];
         }
-        next[d] = sorted_keys_at + written[d];
     }
-    KEY key_lines[DIGITS][LINE] __attribute__((aligned(64)));
-    WITH_VALUES(VALUE value_lines[DIGITS][LINE] __attribute__((aligned(64)));)
-    for (ulong i = block * block_length; i < stop; ++i) {
-        const KEY key = keys[i];
-        const uint d = DIGIT_OF(key, shift);
-        const ulong place = next[d]++;
-        key_lines[d][place % LINE] = key;
-        WITH_VALUES(value_lines[d][place % LINE] = values[i];)
-        if (place % LINE == LINE - 1) {
-            prefetch_ahead(keys + i, PREFETCH_BYTES / 4);
-            FLUSH_DIGIT(d)
-        }
-    }
-    for (uint d = 0; d < DIGITS; ++d) {
-        FLUSH_DIGIT(d)
-    }
-    finish_streaming();
+    if (STREAMS) first = move_through_rows(PASS_ARGUMENTS, first, stop, shift, flip, next);
+    move_directly(PASS_ARGUMENTS, first, stop, shift, flip, next);
 }
 
 #endif

@@ -215,7 +215,7 @@ void sort_on_cpu(Passes& sort) {
         divide_up(sort.count, 4UL * sort.context.info().compute_units), least, 1U << 31);
     const std::uint64_t blocks = divide_up(sort.count, block);
     const AnyView counts = sort.array(ScalarType::uint64, blocks * sort.digits);
-    const AnyView varying = sort.array(ScalarType::uint64, blocks);
+    const AnyView findings = sort.array(ScalarType::uint64, 2 * blocks);
     NativeKernel& counter = kernel("count_block", 1);
     NativeKernel& mover =
         kernel("move_block", 2,
@@ -227,11 +227,17 @@ void sort_on_cpu(Passes& sort) {
             .arg(sort.flip)
             .arg(shift)
             .arg(block);
-        launch.arg(sort.buffer(counts)).arg(sort.buffer(varying)).run(blocks, 1);
+        launch.arg(sort.buffer(counts)).arg(sort.buffer(findings)).run(blocks, 1);
     };
     count_digits(0);
     std::uint64_t varying_bits = 0;
-    for (const std::uint64_t bits : View<const std::uint64_t>(varying).to_vector()) varying_bits |= bits;
+    bool is_sorted = true;
+    const std::vector<std::uint64_t> found = View<const std::uint64_t>(findings).to_vector();
+    for (std::size_t i = 0; i < found.size(); i += 2) {
+        varying_bits |= found[i];
+        is_sorted = is_sorted && found[i + 1] != 0;
+    }
+    if (is_sorted) return;
     for (std::uint32_t shift = 0; shift < sort.key_bits; shift += sort.digit_bits) {
         if ((varying_bits >> shift) % sort.digits == 0) continue;
         if (shift != 0) count_digits(shift);
