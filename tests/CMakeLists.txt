@@ -13,6 +13,7 @@ add_executable(clave_tests ${public_tests})
 add_executable(clave_unit_tests ${unit_tests})
 add_executable(process_cases runtime/process_cases.cpp)
 target_link_libraries(clave_tests PRIVATE test_support clave::clave OpenCL::OpenCL)
+target_precompile_headers(clave_tests PRIVATE support/support.hpp)
 target_link_libraries(clave_unit_tests PRIVATE test_support clave_objects)
 target_link_libraries(process_cases PRIVATE clave::clave)
 set_target_properties(clave_tests process_cases PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
@@ -31,8 +32,17 @@ set(builtin_kernels "Elementwise*:Math*:Reduce*:Function.*:Random*:Matvec*:Verti
 add_suite(library clave_tests "-SmallDevice.*:CheckMode.*" "")
 add_suite(check_mode clave_tests "CheckMode.*:Launch.*-Launch.ThreadsShare*" "" CLAVE_CHECK=1)
 add_suite(gpu_shape clave_tests "${builtin_kernels}" "gpu_shape=1,portable=1")
-add_suite(cpu_shape_streaming clave_tests "Elementwise.Sizes*:Vertices*"
-          "gpu_shape=0,stream_from_bytes=0,elementwise.per_group=64,vertices.per_group=16")
+add_suite(gpu_shape_algorithms clave_tests "Scan.*:Select*:Sort*:MergeSort*:Histogram*:Indexing*"
+          "gpu_shape=1,portable=1,unified_memory=0,sort.skip_from=100000")
+# Tiles start last to first, so that each finds its predecessors stalled.
+set(stalls "look_back.reversed=1,look_back.patience=1,wide_positions_from=0")
+add_suite(gpu_shape_stalls clave_tests "Scan.Sizes*:Scan.Floats*:Select.Sizes*:Sort.SizesOfPairs*:Sort.Digits*"
+          "gpu_shape=1,max_work_group_size=64,local_memory=16384,scan.fan=4,sort.portion=32768,${stalls}")
+add_suite(cpu_shape_stalls clave_tests "Scan.Sizes*:Scan.Floats*:Select.Sizes*"
+          "gpu_shape=0,scan.tile_bytes=4096,${stalls}")
+add_suite(cpu_shape_streaming clave_tests
+          "Elementwise.Sizes*:Vertices*:Scan.Sizes*:Select.SizesOfCompress*:Sort.Sizes*:Sort.*With*"
+          "gpu_shape=0,stream_from_bytes=0,elementwise.per_group=64,vertices.per_group=16,sort.least_block=2048")
 add_suite(cpu_shape_portable clave_tests "Elementwise.Sizes*:Math*Neighbours*/sin:Matvec.Sizes*:Vertices.Sizes*"
           "gpu_shape=0,stream_from_bytes=0,portable=1")
 # No tuning may change a sum's bits.

@@ -46,11 +46,12 @@ PinnedMemory::~PinnedMemory() {
 }
 
 cl_mem PinnedMemory::lend() {
-    context_.queue().unmap(buffer_.get(), std::exchange(data_, nullptr));
+    if (data_ != nullptr) context_.queue().unmap(buffer_.get(), std::exchange(data_, nullptr));
     return buffer_.get();
 }
 
 void PinnedMemory::take_back() {
+    if (data_ != nullptr) return;
     cl_int status = CL_SUCCESS;
     std::byte* mapped = context_.queue().map_whole(buffer_.get(), size_, status);
     check(status, "mapping pinned memory");

@@ -15,6 +15,8 @@ Queue& Ring::downward() {
     return downward_ ? *downward_ : downward_.emplace(context_.handle(), context_.device(), 0);
 }
 
+PinnedMemory& Ring::word() { return word_ ? *word_ : word_.emplace(context_, 8); }
+
 Ring::Slot& Ring::settle(Slot& slot) {
     if (const EventHandle busy = std::move(slot.busy)) context_.queue().wait(busy.get());
     return slot;

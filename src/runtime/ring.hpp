@@ -67,6 +67,8 @@ public:
     /// cost NVIDIA 6 us a copy.
     Queue& upward();
     Queue& downward();
+    /// Eight bytes in which a kernel can leave a short answer.
+    PinnedMemory& word();
 
 private:
     Slot& settle(Slot& slot);
@@ -79,6 +81,7 @@ private:
     std::uint64_t next_ = 0;
     std::optional<Queue> upward_;
     std::optional<Queue> downward_;
+    std::optional<PinnedMemory> word_;
 };
 
 /// A context's rings: one for each transfer in progress, kept for the next.

@@ -7,10 +7,10 @@
 #include "core/fail.hpp"
 #include "core/structs.hpp"
 #include "fusion/evaluate.hpp"
-#include "runtime/transfer.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <random>
 #include <vector>
 
@@ -32,12 +32,26 @@ Number reduced(const AnyExpr& values, Reduction reduction) {
 
 }  // namespace
 
-Alarm::Alarm(Context& context)
-    : context_(context), word_(context.pool().allocate(sizeof ticket_)), ticket_(next_ticket()) {}
+Alarm::Alarm(Context& context) : context_(context), ticket_(next_ticket()) {
+    if (context.info().unified_memory) {
+        word_ = context.pool().allocate(sizeof ticket_);
+    } else {
+        ring_ = context.rings().lease();
+    }
+}
+
+void Alarm::add_arguments(Launch& launch) const {
+    launch.arg(ring_ ? ring_->word().lend() : word_.get()).arg(ticket_);
+}
 
 bool Alarm::raised() const {
     std::uint64_t word = 0;
-    download(context_, word_.get(), {0, sizeof word}, &word);
+    if (ring_) {
+        ring_->word().take_back();
+        std::memcpy(&word, ring_->word().data(), sizeof word);
+    } else {
+        context_.queue().read(word_.get(), {0, sizeof word}, &word);
+    }
     return word == ticket_;
 }
 

@@ -19,12 +19,13 @@ public:
     explicit Alarm(Context& context);
 
     /// Passes the word and the ticket.
-    void add_arguments(Launch& launch) const { launch.arg(word_.get()).arg(ticket_); }
+    void add_arguments(Launch& launch) const;
     /// Waits for the device.
     bool raised() const;
 
 private:
     Context& context_;
+    Rings::Lease ring_;  ///< over a bus the word is pinned, so that reading it takes no copy
     Buffer word_;
     std::uint64_t ticket_;
 };

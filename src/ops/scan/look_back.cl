@@ -6,13 +6,13 @@
 // OpenCL promises no progress between groups. A tile that runs out of patience therefore does the work of the
 // tile that it waits for, posts the very same bits, and starts again.
 //
-// The host defines FAN_BITS, SPAN (levels that are read at once), PATIENCE and REVERSED.
+// The host defines FAN_BITS, SPAN (levels that are read at once), NODE_WORDS, PATIENCE, the pauses and REVERSED.
 
 #define FAN (1U << FAN_BITS)
 #define CELL_WORDS ((sizeof(clave_cell) + 3) / 4)
-#define NODE_WORDS (CELL_WORDS * SPREAD)
 #define TICKET_WORD 0
 #define LENGTH_WORD 1
+#define NODE(node) (board + 4 + (node) * NODE_WORDS)
 #define NO_TILE UINT_MAX
 
 #if GPU_SHAPE
@@ -34,7 +34,7 @@ typedef struct {
 
 ALWAYS_INLINE void clave_post(global ulong* board, const ulong node, const clave_cell cell) {
     const clave_words both = {cell};
-    for (int k = 0; k < CELL_WORDS; ++k) post_word(board + 2 + node * NODE_WORDS + k, both.words[k]);
+    for (int k = 0; k < CELL_WORDS; ++k) post_word(NODE(node) + k, both.words[k]);
 }
 
 ALWAYS_INLINE bool clave_peek(global ulong* board, const ulong node, uint patience, clave_cell* cell) {
@@ -43,7 +43,7 @@ ALWAYS_INLINE bool clave_peek(global ulong* board, const ulong node, uint patien
     for (;; --patience) {
         is_there = true;
         for (int k = 0; k < CELL_WORDS; ++k)
-            is_there &= peek_word(board + 2 + node * NODE_WORDS + k, &both.words[k]);
+            is_there &= peek_word(NODE(node) + k, &both.words[k]);
         if (is_there || patience == 0) break;
         if (PAUSE != 0) pause_for(PAUSE);
     }

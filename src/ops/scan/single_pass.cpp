@@ -16,8 +16,8 @@ namespace {
 
 using fmt::format;
 
-/// The board's words before its cells: a ticket and a length.
-constexpr std::uint64_t board_header = 2;
+/// The board's words before its nodes: a ticket, a length, and the rest of their sector.
+constexpr std::uint64_t board_header = 4;
 
 std::vector<Sequence::Part> parts_of(const AnyExpr& values, const Marks& marks,
                                      const std::optional<AnyExpr>& initial) {
@@ -117,6 +117,9 @@ SinglePass::Tiling SinglePass::divide() const {
     return tiling;
 }
 
+// A word carries four bytes. Nodes that share a sector of the cache hold each other up.
+std::uint64_t SinglePass::node_words() const { return round_up(divide_up(tiling_.cell_bytes, 4), 4); }
+
 std::string SinglePass::source(bool aligned, bool bypass) const {
     const bool in_lanes =
         combination_.operation != nullptr && marks_.kind == Marks::Kind::none && input_.lanes() == 16;
@@ -131,9 +134,8 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
     if (dtype_.is_number())
         text += format("#define MASK {}\n", opencl_name(integer_type(dtype_.size(), true)));
     if (is_scan()) text += operate("clave_operate", combination_, dtype_, 1);
-    text += format("#define FIRST_PAUSE {}\n#define PAUSE {}\n", tuning_.look_back.first_pause,
-                   tuning_.look_back.pause);
-    text += format("#define SPREAD {}\n", getenv("SPREAD") ? getenv("SPREAD") : "1");
+    text += format("#define NODE_WORDS {}\n#define FIRST_PAUSE {}\n#define PAUSE {}\n", node_words(),
+                   tuning_.look_back.first_pause, tuning_.look_back.pause);
     text += embedded("ops/scan/cell.cl");
     text += embedded("ops/scan/look_back.cl");
     if (tuning_.gpu_shape) {
@@ -164,15 +166,17 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
                marks_.kind == Marks::Kind::keys ? Access::fields_id(marks_.source.dtype()) : 0);
     Extras extras{{}, combination_.function};
     if (combination_.operation != nullptr) extras.operations.emplace_back(combination_.operation, dtype_);
+    // Only the plainest scans come near enough to the limit to gain by it.
+    const bool is_plain =
+        combination_.operation != nullptr && marks_.kind == Marks::Kind::none && dtype_.size() <= 4;
+    const std::uint64_t most_registers =
+        is_scan() ? (is_plain ? tuning_.scan.registers : 0) : tuning_.scan.compress_registers;
     NativeKernel& kernel = input_.kernel(
         std::move(key), is_scan() ? "clave_scan" : "clave_compress", [&] { return source(aligned, bypass); },
-        extras, is_scan() ? tuning_.scan.registers : tuning_.scan.compress_registers);
+        extras, most_registers);
 
     const std::uint64_t nodes = tiles == 1 ? 0 : tiles + tiles / (tiling_.fan - 1);
-    AnyView board =
-        AnyArray::uninitialized(device_, ScalarType::uint64,
-                                board_header + nodes * (getenv("SPREAD") ? atoi(getenv("SPREAD")) : 1) *
-                                                   divide_up(tiling_.cell_bytes, 4));
+    AnyView board = AnyArray::uninitialized(device_, ScalarType::uint64, board_header + nodes * node_words());
     cl_mem words = storage_of(board, operation_).buffer(operation_, Use::write);
     if (tiles > 1) context_of(device_, operation_).queue().zero(words, byte_range(board));
 

@@ -59,6 +59,7 @@ private:
     };
 
     Tiling divide() const;
+    std::uint64_t node_words() const;
     bool is_scan() const { return combination_.operation != nullptr || combination_.function != nullptr; }
     /// Gives the board, whose second word is then the result's length.
     AnyView run(const AnyView& target, const AnyView* keys) const;

@@ -37,10 +37,11 @@ ALWAYS_INLINE uint clave_read_tile(PARAMETERS, const ulong first, VALUE_TYPE* va
         }
         return flags;
     }
-    // A loop keeps the code short, and its own array keeps `values` in registers.
+    // A loop that cannot be unrolled, with an array of its own, keeps this rare path from costing registers.
     VALUE_TYPE edge[ROUNDS * RUN];
+    const int rounds = (uint)(count - first - 1) / (GROUP * RUN) + 1;
 #pragma unroll 1
-    for (int round = 0; round < ROUNDS; ++round) {
+    for (int round = 0; round < rounds; ++round) {
 #pragma unroll
         for (int k = 0; k < RUN; ++k) {
             const ulong wanted = first + RUN_START(round) + k, index = min(wanted, count - 1);
@@ -50,7 +51,7 @@ ALWAYS_INLINE uint clave_read_tile(PARAMETERS, const ulong first, VALUE_TYPE* va
         }
     }
 #pragma unroll
-    for (int k = 0; k < ROUNDS * RUN; ++k) values[k] = edge[k];
+    for (int k = 0; k < ROUNDS * RUN; ++k) values[k] = edge[k / RUN < rounds ? k : 0];
     return flags;
 }
 

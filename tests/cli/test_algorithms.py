@@ -1,0 +1,1 @@
+"""Scans, selections and sorts in `clave eval`, against NumPy."""
