@@ -78,14 +78,24 @@ struct ScanRequest {
     AnyView target{};
 };
 
-template <class X, class A>
-concept ScanOption = requires(ScanRequest<typename A::value_type> request, const X& option) {
+/// The values' type, or that of a function among the options.
+template <class T, class... Options>
+struct Scanned {
+    using type = T;
+};
+template <class T, class First, class... Rest>
+struct Scanned<T, First, Rest...> : Scanned<T, Rest...> {};
+template <class T, class R, class... Rest>
+struct Scanned<T, Function<R(R, R)>, Rest...> : Scanned<R> {};
+
+template <class X>
+concept ScanOption = Place<X> || requires(ScanRequest<int> request, const X& option) {
     request.take(option);
 };
 
 template <bool Exclusive, class A, class... Options>
 auto scanned(const A& a, const Options&... options) {
-    using T = typename A::value_type;
+    using T = typename Scanned<typename A::value_type, Options...>::type;
     ScanRequest<T> request{a.device()};
     (request.take(options), ...);
     const AnyExpr values = a;
@@ -113,13 +123,13 @@ auto initial(const X& value) requires Operand<X> || Element<X> {
 }
 
 /// Item i of the result combines items 0 to i. Floats give the same bits on every run.
-template <Operand A, detail::ScanOption<A>... Options>
+template <Operand A, detail::ScanOption... Options>
 auto inclusive_scan(const A& a, const Options&... options) {
     return detail::scanned<false>(a, options...);
 }
 
 /// Item i of the result combines the initial value and the items before i.
-template <Operand A, detail::ScanOption<A>... Options>
+template <Operand A, detail::ScanOption... Options>
 auto exclusive_scan(const A& a, const Options&... options) {
     return detail::scanned<true>(a, options...);
 }

@@ -89,6 +89,7 @@ Event AnyView::copy_to_async(std::span<std::byte> host) const {
     const AnyView dense = is_contiguous() ? *this : clone().view();
     storage_->context().queue().start_read(dense.storage_->buffer(operation, Use::read),
                                            detail::byte_range(dense), host.data());
+    storage_->context().pinned().note_copy();
     return device().mark();
 }
 
@@ -102,6 +103,7 @@ Event AnyView::copy_from_async(std::span<const std::byte> host) const {
     storage_->context().queue().start_write(dense.storage_->buffer(operation, Use::write),
                                             detail::byte_range(dense), host.data());
     is_contiguous() ? detail::mark_written(*this) : assign(dense);
+    storage_->context().pinned().note_copy();
     return device().mark();
 }
 

@@ -59,8 +59,9 @@ void Pipeline::call(std::span<const Place> places, std::uint64_t first, std::uin
 
 void run_pipeline(std::string_view operation, const Device& device, std::span<const HostRange> ranges,
                   ChunkWork work, void* state) {
-    const Context& context = context_of(device, operation);
+    Context& context = context_of(device, operation);
     require_compiler();
+    context.pinned().await_copies(context.queue());
     check_ranges(operation, ranges);
     Pipeline pipeline{operation, device, ranges[0].shape[0], 0, {}, {}, ranges, work, state};
     if (pipeline.rows == 0) return;

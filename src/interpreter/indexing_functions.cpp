@@ -99,7 +99,10 @@ AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functio
 AnyExpr index_into(const AnyExpr& array, std::span<const Value> indices, const Functions& functions) {
     if (indices.size() != 1 || !is_array(indices[0])) return subscript(view_of(array, "indexing"), indices);
     const AnyExpr chosen = to_integers(indices[0], functions);
-    return chosen.dtype() == ScalarType::boolean ? compress(chosen, array) : gather(array, chosen);
+    if (chosen.dtype() != ScalarType::boolean) return gather(array, chosen);
+    const bool picks_rows = array.shape().rank() > 1 && chosen.shape() == Shape(array.shape()[0]);
+    if (!picks_rows) return compress(chosen, array);
+    return gather(array, compress(chosen, AnyExpr::iota(array.device(), ScalarType::int64, chosen.shape())));
 }
 
 }  // namespace clave::detail

@@ -43,16 +43,20 @@ double cofactor(const Mat4d& m, int row, int column) {
     return (row + column) % 2 == 0 ? minor : -minor;
 }
 
-double determinant(const Mat4d& m) {
-    double sum = 0;
-    for (int column = 0; column < 4; ++column) sum += m(3, column) * cofactor(m, 3, column);
-    return sum;
+/// Whether the determinant is negative by more than the rounding of the items, which would otherwise decide
+/// for a matrix that flattens the mesh.
+bool is_mirror(const Mat4d& m) {
+    double determinant = 0;
+    for (int column = 0; column < 4; ++column) determinant += m(3, column) * cofactor(m, 3, column);
+    double sensitivity = 0;
+    for (int i = 0; i < 16; ++i) sensitivity += std::abs(m(i / 4, i % 4) * cofactor(m, i / 4, i % 4));
+    return determinant < -0x1p-48 * sensitivity;
 }
 
 /// Normals take the inverse transpose. The cofactors are that times the determinant, and exist even for a
 /// matrix that flattens the mesh.
 Mat4d normal_matrix(const Mat4d& matrix) {
-    const double sign = (determinant(matrix) < 0) != (matrix(3, 3) < 0) ? -1 : 1;
+    const double sign = is_mirror(matrix) != (matrix(3, 3) < 0) ? -1 : 1;
     Mat4d turn;
     double largest = 0;
     for (int i = 0; i < 9; ++i) largest = std::max(largest, std::abs(cofactor(matrix, i / 3, i % 3)));
@@ -82,7 +86,7 @@ Mover::Mover(Device device, const Mat4d& matrix)
     : device_(std::move(device)),
       matrix_(matrix),
       turn_(normal_matrix(matrix)),
-      mirrors_(determinant(matrix) < 0),
+      mirrors_(is_mirror(matrix)),
       has_perspective_(matrix(3, 0) != 0 || matrix(3, 1) != 0 || matrix(3, 2) != 0) {
     for (int i = 0; i < 16; ++i) {
         const double item = matrix(i / 4, i % 4);

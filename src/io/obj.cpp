@@ -12,6 +12,16 @@
 namespace clave::detail {
 namespace {
 
+/// The `#` in a number such as 1.#INF starts none.
+std::string_view without_comment(std::string_view line) {
+    std::size_t at = line.find('#');
+    while (at != std::string_view::npos && line.substr(0, at).ends_with("1.") &&
+           (line.substr(at).starts_with("#IN") || line.substr(at).starts_with("#QNAN"))) {
+        at = line.find('#', at + 1);
+    }
+    return line.substr(0, at);
+}
+
 /// Calls `visit` with the words of each statement, as views of the text, and its first line's number.
 /// A backslash at the end of a line continues the statement, and `#` starts a comment.
 void for_each_statement(std::string_view text, auto visit) {
@@ -22,7 +32,7 @@ void for_each_statement(std::string_view text, auto visit) {
         words.clear();
         for (bool continues = true; continues && !text.empty(); ++line_number) {
             std::string_view line = without_bom(take_line(text));  // joined files have one on later lines too
-            line = trim(line.substr(0, line.find('#')));
+            line = trim(without_comment(line));
             continues = line.ends_with('\\');
             line.remove_suffix(continues ? 1 : 0);
             append_words(line, words);

@@ -30,7 +30,8 @@ bool mentions(std::string_view name, Names parts) {
 bool is_vertex(const PlyElement& element) { return is_one_of(element.name, {"vertex", "vertices"}); }
 
 bool is_face(const PlyElement& element) {
-    return is_one_of(element.name, {"face", "faces", "polygon", "polygons", "triangle", "triangles"});
+    return is_one_of(element.name,
+                     {"face", "faces", "polygon", "polygons", "triangle", "triangles", "multi_texture_face"});
 }
 
 bool is_normal_list(const PlyProperty& property) {
@@ -92,7 +93,8 @@ void add_normals(PlyPlan& plan) {
 }
 
 std::size_t find_indices(const PlyPlan& plan) {
-    const auto found = find_property(plan, {"vertex_indices", "vertex_index", "vertex_ids", "vertices"});
+    const auto found = find_property(
+        plan, {"vertex_indices", "vertex_index", "vertex_ids", "vertices", "texture_vertex_indices"});
     if (!found || !plan.element.properties[*found].length_type) {
         fail<FileError>("{}:{}: a mirror must reverse each of '{}', which has no list 'vertex_indices'",
                         plan.path, plan.element.line, plan.element.name);
@@ -124,6 +126,12 @@ std::vector<PlyPlan> plan_ply(const PlyHeader& header, const Mover& mover, const
         if (has_normals && mover.turns_normals()) add_normals(plan);
         if (mover.mirrors() && is_face(element)) plan.corners = find_indices(plan);
         if (mover.mirrors() && element.name == "tristrips") add_strips(plan);
+        if (mover.mirrors() && !is_face(element) && mentions(element.name, {"face"})) {
+            for (const PlyProperty& property : element.properties) {
+                if (property.length_type)
+                    refuse(plan, property, "may belong to the corners of faces, which a mirror reverses");
+            }
+        }
         if (!element.properties.empty()) plans.push_back(plan);
     }
     return plans;
@@ -139,7 +147,9 @@ std::size_t PlyPlan::items_per_corner(std::size_t property, std::size_t length,
     const PlyProperty& list = element.properties[property];
     // Three numbers on a triangle may be one normal or colour for all of it.
     if (is_normal_list(list)) return each == 3 ? 3 : 0;
-    if (mentions(list.name, {"texcoord", "uv", "corner", "wedge", "normal_ind", "color_ind"})) return each;
+    if (mentions(list.name,
+                 {"texcoord", "uv", "corner", "wedge", "normal_ind", "color_ind", "texture_vertex_ind"}))
+        return each;
     if (mentions(list.name, {"color", "colour"})) return length > 4 ? each : 0;
     refuse(*this, list,
            "may belong to the corners, which a mirror reverses; if it does, put 'corner' in its name");

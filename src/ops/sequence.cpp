@@ -152,10 +152,10 @@ std::string Sequence::source(const Extras& extras) const {
     Lines arguments;
     Lines table_arguments;
     list_parameters(body_, "", declared, arguments);
-    std::string text =
-        format("{}#define READ_AHEAD {}\n{}{}{}", declarations(with_table(), extras), read_ahead_,
-               embedded(body_.gpu_shape ? "expr/access_gpu.cl" : "expr/access_cpu.cl"), reader("item", 1),
-               reader("vector", body_.lanes));
+    std::string text = format("{}{}#define READ_AHEAD {}\n{}{}{}", declarations(with_table(), extras),
+                              embedded("runtime/cooperation.cl"), read_ahead_,
+                              embedded(body_.gpu_shape ? "expr/access_gpu.cl" : "expr/access_cpu.cl"),
+                              reader("item", 1), reader("vector", body_.lanes));
     if (table_) {
         list_parameters(table_->body_, "_of_table", declared, table_arguments);
         text += format("{}#define LOOK_UP(index) clave_read_entry({}, index)\n", table_->reader("entry", 1),

@@ -69,6 +69,13 @@ void PinnedRanges::remove(const PinnedMemory& memory) {
     sizes_.erase(reinterpret_cast<std::uintptr_t>(memory.data()));
 }
 
+void PinnedRanges::await_copies(Queue& queue) {
+    const std::uint64_t copies = copies_;
+    if (copies == awaited_) return;
+    queue.finish();
+    awaited_ = copies;
+}
+
 bool PinnedRanges::contains(const void* data, std::uint64_t bytes) const {
     const auto address = reinterpret_cast<std::uintptr_t>(data);
     const std::scoped_lock lock(mutex_);

@@ -10,6 +10,7 @@
 namespace clave::detail {
 
 class Context;
+class Queue;
 
 /// Host memory that a device reaches with no copy in between: a driver's host buffer, kept mapped.
 class PinnedMemory {
@@ -43,7 +44,14 @@ public:
     void remove(const PinnedMemory& memory);
     bool contains(const void* data, std::uint64_t bytes) const;
 
+    /// Notes a copy that was queued on such memory, and that nobody waits for.
+    void note_copy() { ++copies_; }
+    /// Waits for those copies, before the library reads or writes a user's memory on the host.
+    void await_copies(Queue& queue);
+
 private:
+    std::atomic<std::uint64_t> copies_{0};
+    std::atomic<std::uint64_t> awaited_{0};
     mutable std::mutex mutex_;
     std::map<std::uintptr_t, std::uint64_t> sizes_;  ///< by address
 };

@@ -72,8 +72,10 @@ void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing) {
     require_driver();
     cl_int status = CL_SUCCESS;
     const cl_map_flags flags = for_writing ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
+    std::unique_lock lock(mapping_);
     void* host = clEnqueueMapBuffer(queue_.get(), buffer, CL_TRUE, flags, range.begin, range.size(), 0,
                                     nullptr, nullptr, &status);
+    lock.unlock();
     check(status, "mapping an array");
     try {
         check_watched();
@@ -124,7 +126,9 @@ void Queue::publish(cl_mem buffer, ByteRange range) {
 }
 
 void Queue::unmap(cl_mem buffer, void* host) noexcept {
-    if (driver_is_alive()) clEnqueueUnmapMemObject(queue_.get(), buffer, host, 0, nullptr, nullptr);
+    if (!driver_is_alive()) return;
+    const std::scoped_lock lock(mapping_);
+    clEnqueueUnmapMemObject(queue_.get(), buffer, host, 0, nullptr, nullptr);
 }
 
 void Queue::copy(cl_mem from, ByteRange range, cl_mem to, std::uint64_t offset) {

@@ -76,6 +76,7 @@ private:
     QueueHandle queue_;
     std::atomic<std::uint32_t> commands_{0};
     std::atomic<bool> watching_{false};
+    std::mutex mapping_;  ///< PoCL lets an unmap free the record of a map that another thread is still in
     std::mutex mutex_;
     std::vector<Watched> watched_;
     EventHandle checkpoint_;

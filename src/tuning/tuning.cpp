@@ -125,7 +125,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
                    power_of_two("scan.compress_rounds", 8),
                    power_of_two("scan.tile_bytes", 1 << 20),
                    take("scan.registers"),
-                   take("scan.compress_registers"),
+
                    take("scan.ahead_bytes"),
                    std::max<std::uint64_t>(power_of_two("scan.fan", 64), 2)};
     tuning.sort = {std::max<std::uint64_t>(power_of_two("sort.group_size", largest_group), 2),

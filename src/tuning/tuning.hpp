@@ -101,7 +101,7 @@ struct Tuning {
         std::uint64_t compress_rounds = 0;
         std::uint64_t tile_bytes = 0;  ///< CPU shape
         std::uint64_t registers = 0;   ///< of a work-item on NVIDIA, at most, for plain numbers
-        std::uint64_t compress_registers = 0;
+
         std::uint64_t ahead_bytes = 0;  ///< GPU shape: how far ahead a tile asks the cache for items
         std::uint64_t fan = 0;          ///< children of a node in the look-back's tree
     } scan;

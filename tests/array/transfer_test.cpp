@@ -56,6 +56,31 @@ TEST(Transfer, ThreadsDoNotShareChunks) {
     });
 }
 
+TEST(Transfer, ThreadsMayReadOneArray) {
+    const Array<int> array = iota<int>(dev(), 1 << 20);
+    on_threads(4, [&](int thread) {
+        for (int round = 0; round < 150; ++round)
+            ASSERT_EQ(thread == 0 ? array.map_read()[round] : array.to_vector()[round], round);
+    });
+}
+
+TEST(Transfer, HostFormsComeAfterAsyncCopies) {
+    HostArray<float> host(dev(), 600);
+    std::vector<float> result(host.size());
+    for (int frame = 1; frame <= 4; ++frame) {
+        const Array<float> slow = full<float>(dev(), 1 << 23, static_cast<float>(frame));
+        slow.slice(0, 600).copy_to_async(host);
+        if (frame % 2 == 0) {
+            transform_vertices(dev(), Mat4(), Interleaved(host.data(), 100, 24),
+                               std::span(result).first(300));
+        } else {
+            pipeline(
+                dev(), [](auto x, auto y) { y.assign(x); }, host, out(result));
+        }
+        EXPECT_EQ(result[299], frame);
+    }
+}
+
 TEST(Transfer, HostArrayIsAZeroedRangeThatMoves) {
     HostArray<double> first(dev(), 1000);
     EXPECT_EQ(std::count(first.begin(), first.end(), 0.0), 1000);

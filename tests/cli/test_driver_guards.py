@@ -22,6 +22,11 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     return real(queue, kernel, rank, offset, global, local, count, after, event);
 }
 
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) {
+    if (getenv("BUFFERS")) std::fputs("buffer\n", stderr);
+    return REAL(clCreateBuffer)(context, flags, size, host, status);
+}
+
 cl_int clGetEventInfo(cl_event event, cl_event_info key, size_t size, void* value, size_t* written) {
     const cl_int status = REAL(clGetEventInfo)(event, key, size, value, written);
     if (key == CL_EVENT_COMMAND_EXECUTION_STATUS && getenv("NEVER_RAN")) *static_cast<cl_int*>(value) = -1;
@@ -49,3 +54,10 @@ def test_a_kernel_that_never_ran_is_an_error(shimmed: dict[str, str]) -> None:
 
 def test_only_a_kernels_first_launch_has_an_event(shimmed: dict[str, str]) -> None:
     assert run(BUILD / "tests/process_cases", "fills", **shimmed).stderr == "event\n"
+
+
+def test_only_the_first_frame_allocates(shimmed: dict[str, str]) -> None:
+    staged = {"CLAVE_TESTING": "gpu_shape=1,unified_memory=0", "BUFFERS": "1"}
+    first, later = run(BUILD / "tests/process_cases", "frames", **staged, **shimmed).stderr.split("again\n")
+    assert "buffer" in first
+    assert "buffer" not in later

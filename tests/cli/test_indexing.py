@@ -1,19 +1,10 @@
 """Histograms, gather, scatter and searchsorted in clave eval, against NumPy."""
 
-from typing import Any
-
 import numpy as np
 import pytest
-from programs import clave, refusal
+from programs import check_eval, refusal
 
 random = np.random.default_rng(11)
-
-
-def check(expression: str, expected: Any, **arrays: Any) -> None:  # noqa: ANN401
-    for name, array in arrays.items():
-        np.save(f"{name}.npy", array)
-    clave("eval", expression, *(f"{name}={name}.npy" for name in arrays), "-o", "y.npy")
-    np.testing.assert_array_equal(np.load("y.npy"), expected, strict=True)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -22,50 +13,50 @@ def test_floats_on_and_beside_edges(dtype: str) -> None:
     x = np.concatenate([edges, np.nextafter(edges, 9, dtype=dtype), np.nextafter(edges, -9, dtype=dtype)])
     x = np.append(x, np.array([np.nan, np.inf], dtype))
     expected = np.histogram(x, 70, (-0.3, 1.1))[0]
-    check("histogram(x, 70, -0.3, 1.1)", expected, x=x)
-    check("histogram(x, bins=70, range=[-0.3, 1.1])", expected, x=x)
+    check_eval("histogram(x, 70, -0.3, 1.1)", expected, x=x)
+    check_eval("histogram(x, bins=70, range=[-0.3, 1.1])", expected, x=x)
 
 
 def test_integers_with_their_own_range_and_given_edges() -> None:
     x = random.integers(-300, 401, (50, 60), "i2")
-    check("x.histogram()", np.histogram(x)[0], x=x)
-    check("histogram(x, [-5.5, 0, 0, 7, inf])", np.histogram(x, [-5.5, 0, 0, 7, np.inf])[0], x=x)
+    check_eval("x.histogram()", np.histogram(x)[0], x=x)
+    check_eval("histogram(x, [-5.5, 0, 0, 7, inf])", np.histogram(x, [-5.5, 0, 0, 7, np.inf])[0], x=x)
 
 
 def test_bincount() -> None:
     x = random.integers(0, 40, 500)
-    check("bincount(x)", np.bincount(x), x=x)
-    check("bincount(x, minlength=50)", np.bincount(x, minlength=50), x=x)
-    check("bincount([], 2)", np.zeros(2, "i8"))
+    check_eval("bincount(x)", np.bincount(x), x=x)
+    check_eval("bincount(x, minlength=50)", np.bincount(x, minlength=50), x=x)
+    check_eval("bincount([], 2)", np.zeros(2, "i8"))
 
 
 def test_gather() -> None:
     x = random.normal(size=(7, 3))
     i = random.integers(-7, 7, (4, 5), "i1")
-    check("x[i]", x[i], x=x, i=i)
-    check("x[[]]", x[[]], x=x)
+    check_eval("x[i]", x[i], x=x, i=i)
+    check_eval("x[[]]", x[[]], x=x)
     records = np.array([(1, 0.5), (2, 1.5)], [("a", "u1"), ("b", "<f4")])
-    check("gather(x, [1, 1, -2])", records[[1, 1, -2]], x=records)
+    check_eval("gather(x, [1, 1, -2])", records[[1, 1, -2]], x=records)
 
 
 def test_scatter_gives_a_changed_copy() -> None:
     x = random.integers(0, 100, 6, "i2")
     changed = x.copy()
     changed[[4, 0]] = [-1, -2]
-    check("scatter(x, [4, 0], [-1, -2]) - x", changed - x, x=x)
+    check_eval("scatter(x, [4, 0], [-1, -2]) - x", changed - x, x=x)
 
     i = random.integers(-6, 6, 300)
     weights = random.integers(0, 100, 300) / 4
     sums = np.zeros(6)
     np.add.at(sums, i, weights)
-    check("scatter_add(zeros(6), i, w)", sums, i=i, w=weights)
+    check_eval("scatter_add(zeros(6), i, w)", sums, i=i, w=weights)
 
 
 def test_searchsorted() -> None:
     a = np.sort(np.append(random.integers(0, 20, 50), [np.nan, np.nan]))
     v = np.append(random.integers(-2, 44, 29) / 2, np.nan).reshape(5, 6)
-    check("searchsorted(a, v)", np.searchsorted(a, v), a=a, v=v)
-    check("searchsorted(a, v, right=True)", np.searchsorted(a, v, "right"), a=a, v=v)
+    check_eval("searchsorted(a, v)", np.searchsorted(a, v), a=a, v=v)
+    check_eval("searchsorted(a, v, right=True)", np.searchsorted(a, v, "right"), a=a, v=v)
 
 
 @pytest.mark.parametrize(

@@ -142,3 +142,16 @@ def test_bad_paths() -> None:
     assert ".obj meshes" in refusal("transform", "in.fbx", "-o", "out.fbx")
     assert "must end in .obj" in refusal("transform", "in.obj", "-o", "out.ply")
     assert "--output" in refusal("transform", "in.obj")
+
+
+def test_microsofts_nan_is_no_comment() -> None:
+    text = transform("v 1 2 3\nvn -1.#IND00 -1.#IND00 -1.#IND00\n", "--scale", "1,1,2")
+    assert text.startswith("v 1 2 6\nvn ")
+    Path("in.obj").write_text("v 1 2 1.#INF00\n")
+    assert "1.#INF00" in refusal("transform", "in.obj", "-o", "out.obj", "--translate", "0,0,5")
+
+
+@pytest.mark.parametrize("degrees", [20, 40, 50])
+def test_flattening_is_no_mirror(degrees: int) -> None:
+    steps = f"--rotate x,{degrees} --rotate y,25 --scale 1,1,0 --rotate y,-25 --rotate x,-{degrees}"
+    assert transform("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", *steps.split()).endswith("f 1 2 3\n")

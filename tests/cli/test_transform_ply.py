@@ -312,6 +312,7 @@ def test_bad_files(cause: str) -> None:
 UNMIRRORABLE: dict[str, Element] = {
     "has no list 'vertex_indices'": ("face", ["int a", "int b", "int c"], [(0, 0, 0)]),
     "may belong to the corners": ("face", [INDICES, "list uchar int next"], [([0, 0, 0], [1, 2, 3])]),
+    "corners of faces": ("face_extras", ["list uchar int next"], [[[1, 2, 3]]]),
     "is unsigned": ("normal", ["uchar nx", "uchar ny", "uchar nz"], [(128, 128, 255)]),
     "has no 'nz'": ("normal", NORMAL[:2], [(1, 0)]),
     "needs 256 indices": ("tristrips", [INDICES], [[list(range(255))]]),
@@ -325,3 +326,9 @@ def test_what_cannot_follow_a_mirror(cause: str) -> None:
     assert transform(data, "--translate", "1,0,0") == data.replace(
         struct.pack("<ff", 0, 2), struct.pack("<ff", 1, 2)
     )
+
+
+def test_texture_faces_follow_a_mirror() -> None:
+    corners = ["list uchar int texture_vertex_indices"]
+    data = ply("ascii", POINT, ("multi_texture_face", corners, [[[4, 5, 6]]]))
+    assert transform(data, *MIRROR).split()[-4:] == [b"3", b"4", b"6", b"5"]

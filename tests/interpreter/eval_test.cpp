@@ -53,7 +53,9 @@ TEST(Eval, ErrorsPointAtTheColumn) {
 
 TEST(Eval, LimitsAreRefusedAndLongChainsRun) {
     for (const char opener : {'(', '[', '-'}) {
-        EXPECT_TRUE(refuses([&] { eval(std::string(100000, opener) + "1"); }, {"more than 100 deep"}));
+        std::string text(100000, opener);
+        text.back() = '1';
+        EXPECT_TRUE(refuses([&] { eval(text); }, {"more than 100 deep"}));
     }
     EXPECT_TRUE(refuses([] { eval(std::string(2 << 20, ' ')); }, {"limit is 1 MiB"}));
     std::string chain = "a";

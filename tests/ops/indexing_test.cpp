@@ -177,6 +177,22 @@ TEST(Indexing, ARowThatIsNamedTwiceIsNeverTorn) {
     }
 }
 
+struct Seven {
+    std::uint8_t bytes[7];
+};
+CLAVE_STRUCT(Seven, bytes);
+
+TEST(Indexing, ASmallComputedStructIsNeverTorn) {
+    const Function<Seven(int)> make(
+        "Seven make(int i) { const uchar b = i >> 14; return (Seven){{b, b, b, b, b, b, b}}; }", "make");
+    Array<Seven> target = zeros<Seven>(dev(), 16384);
+    for (int round = 0; round < 200; ++round) {
+        scatter(target, iota<int>(dev(), 1 << 17) % 16384, make(iota<int>(dev(), 1 << 17)));
+        ASSERT_TRUE(std::ranges::all_of(target.to_vector(),
+                                        [](const Seven& item) { return item.bytes[0] == item.bytes[6]; }));
+    }
+}
+
 TEST(Indexing, ViewsAndExpressions) {
     Array<std::int32_t> m = upload(dev(), {0, 1, 2, 3, 4, 5}, {2, 3});
     const Array<std::uint8_t> picks = upload<std::uint8_t>(dev(), {1, 9, 0});

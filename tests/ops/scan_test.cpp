@@ -119,6 +119,24 @@ TEST(ScanLarge, FloatOnesDoNotStall) {
     EXPECT_EQ(inclusive_scan(full<float>(dev(), 1 << 25, 1)).at((1 << 25) - 1), 1 << 25);
 }
 
+TEST(Scan, AlternatingItemsDoNotOverflow) {
+    const Array<bool> is_even = iota<int>(dev(), 140000) % 2 == 0;
+    const Array<float> terms = cast<float>(is_even) * 2e35F - 1e35F;
+    EXPECT_EQ(inclusive_scan(terms).at(139999), 0);
+    const Array<float> factors = cast<float>(is_even) * 1.5F + 0.5F;
+    EXPECT_EQ(inclusive_scan(factors, Prod{}).at(139999), 1);
+}
+
+TEST(Scan, AFunctionGivesItsTypeAndKeepsItsNames) {
+    const Function<std::int64_t(std::int64_t, std::int64_t)> add(
+        "long post_word(long a) { return a; }\n"
+        "long pause_for(long a) { return post_word(a); }\n"
+        "long atomic_add_float(long a, long b) { return pause_for(a) + b; }",
+        "atomic_add_float");
+    const Array<std::int64_t> sums = inclusive_scan(full<int>(dev(), 3, 1 << 30), add);
+    EXPECT_EQ(add(sums, sums).to_vector().back(), 6LL << 30);
+}
+
 TEST(Scan, ViewsExpressionsAndOverlaps) {
     const Words32 values = random_values<std::uint32_t>(3 * 20001UL, 5);
     Array<std::uint32_t> table = upload(dev(), values, {20001, 3});

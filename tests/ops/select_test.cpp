@@ -121,6 +121,12 @@ TEST(Select, StructKeysIgnoreTheirPadding) {
     EXPECT_EQ(run_keys.at(1).number, 1);
 }
 
+TEST(Select, VectorKeysOfOneSizeDifferInTheirLanes) {
+    const Array<float4> keys = upload<float4>(dev(), {{1, 2, 3, 7}, {1, 2, 3, 8}, {4, 5, 6, 0}});
+    EXPECT_EQ(unique_consecutive(keys.as<float3>()).size(), 2);
+    EXPECT_EQ(unique_consecutive(keys).size(), 3);
+}
+
 TEST(Select, MistakesAreNamed) {
     Array<int> array = zeros<int>(dev(), 6);
     EXPECT_TRUE(refuses([&] { compress(array.slice(0, 5), array); }, {"mask", "(5,)", "(6,)"}));

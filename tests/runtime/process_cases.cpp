@@ -61,6 +61,13 @@ long peak_kib_after_fills(int count) {
     return usage.ru_maxrss;
 }
 
+void run_frames() {
+    for (const std::size_t vertices : {1000, 1000000}) {
+        std::vector<float> xyzw(4 * vertices);
+        clave::transform_vertices(device, clave::Mat4(), std::vector<float>(3 * vertices), xyzw);
+    }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -71,6 +78,10 @@ int main(int argc, char** argv) {
         data = clave::Array<float>::uninitialized(device, 1 << 18);  // slower to fill than to ask for
         const long early = peak_kib_after_fills(10000);
         std::printf("%ld\n", peak_kib_after_fills(100000) - early);
+    } else if (name == "frames") {
+        run_frames();
+        std::fputs("again\n", stderr);
+        run_frames();
     } else if (name == "exit_in_thread") {
         std::thread([] {
             queue_work();

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -52,3 +53,10 @@ def public_files(extension: str) -> list[Any]:
         for entry in entries
         if entry["file"].endswith(extension)
     ]
+
+
+def check_eval(expression: str, expected: Any, **arrays: Any) -> None:  # noqa: ANN401
+    for name, array in arrays.items():
+        np.save(f"{name}.npy", array)
+    clave("eval", expression, *(f"{name}={name}.npy" for name in arrays), "-o", "y.npy")
+    np.testing.assert_array_equal(np.load("y.npy"), expected, strict=True)

@@ -189,6 +189,8 @@ HostVertices strided_vertices(const void* first, ScalarType type, Index count, I
 void VertexStage::run_on_host(const Device& device, HostVertices input, const HostVertices& output,
                               std::span<std::uint8_t> flags) const {
     const std::string_view operation = name_of(*this);
+    Context& context = context_of(device, operation);
+    context.pinned().await_copies(context.queue());
     if (input.width == 1) {
         if (input.count % 3 != 0) {
             fail("{}: the input has {} numbers, which is not 3 for each vertex", operation, input.count);

@@ -5,8 +5,8 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
-#include "core/structs.hpp"
 #include "fusion/evaluate.hpp"
+#include "ops/checks.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -93,14 +93,9 @@ void require_numbers(std::string_view operation, const AnyExpr& operand) {
 
 void require_output(std::string_view operation, const AnyView& target, const Device& device, DType dtype,
                     const Shape& shape) {
-    Storage& storage = writable_storage_of(target, operation);
-    require_same_device(operation, device, storage.device());
-    if (target.dtype() != dtype)
-        fail("{}: the result is {}, but the output is {}", operation, dtype, target.dtype());
-    require_same_layout(operation, dtype, target.dtype());
+    require_target(operation, target, device, dtype);
     if (target.shape() != shape)
         fail("{}: the result has shape {}, but the output has shape {}", operation, shape, target.shape());
-    storage.require_unmapped(operation);
 }
 
 bool reads(const AnyExpr& operand, const AnyView& view) {

@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace clave::detail {
 namespace {
 
@@ -118,7 +120,8 @@ void run(Move move) {
     const bool adds = move.motion == Motion::add;
     division.gpu_shape = tuning.gpu_shape && (!adds || has_atomic_add(context, word));
     division.exclusive = adds ? !division.gpu_shape
-                              : move.motion == Motion::scatter && (division.words > 1 || word.size() > 8);
+                              : move.motion == Motion::scatter && (division.words > 1 || word.size() > 8 ||
+                                                                   !std::has_single_bit(word.size()));
     const Sequence sequence(operation, storage.device(), move.indices.shape(), {{"index", move.indices}},
                             tuning.gpu_shape ? 1 : 16, std::move(table));
     NativeKernel& kernel = kernel_of(sequence, move, division, tuning);

@@ -30,7 +30,15 @@ ALWAYS_INLINE clave_cell clave_total(PARAMETERS, const ulong first) {
 #if IN_LANES
     clave_lanes sums = READ_VECTOR(first).value;
     for (ulong i = first + 16; i < first + TILE; i += 16) sums = clave_operate_lanes(sums, READ_VECTOR(i).value);
-    return CELL(clave_scan_lanes(sums).sf, 0);
+    VALUE_TYPE total = clave_scan_lanes(sums).sf;
+    // A lane has every 16th item, and can leave a float's range where no stretch of neighbours does.
+    if (MAY_BE_SPOILT(total)) {
+        for (ulong i = first; i < first + TILE; i += 16) {
+            const VALUE_TYPE part = clave_scan_lanes(READ_VECTOR(i).value).sf;
+            total = i == first ? part : clave_operate(total, part);
+        }
+    }
+    return CELL(total, 0);
 #else
     clave_cell sum;
     for (ulong i = first; i < first + TILE; i += WIDTH) {

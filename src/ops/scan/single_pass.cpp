@@ -145,6 +145,9 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
         text += format("#define TILE {}\n#define IN_LANES {:d}\n#define STREAMS {:d}\n", tiling_.items,
                        in_lanes, bypass);
         if (in_lanes) {
+            const std::string_view name = dtype_.is_float() ? combination_.operation->name : "";
+            text += format("#define MAY_BE_SPOILT(total) {}\n",
+                           name == "multiply" ? "1" : (name == "add" ? "!isfinite(total)" : "0"));
             text += operate("clave_operate_lanes", combination_, dtype_, 16);
         }
     }
@@ -161,16 +164,16 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
                         input_.count() * dtype_.size() >= tuning_.stream_from_bytes &&
                         (!is_scan() || offset_of(target) % 16 == 0);
     std::string key =
-        format("{} {} {} {} {} {} {}", static_cast<int>(marks_.kind), exclusive_, position_bytes_, aligned,
-               bypass, combination_.operation != nullptr ? combination_.operation->name : "",
-               marks_.kind == Marks::Kind::keys ? Access::fields_id(marks_.source.dtype()) : 0);
+        format("{} {} {} {} {} {} ", static_cast<int>(marks_.kind), exclusive_, position_bytes_, aligned,
+               bypass, combination_.operation != nullptr ? combination_.operation->name : "");
+    if (marks_.kind == Marks::Kind::keys)
+        key += format("{} {}", Access::fields_id(marks_.source.dtype()), marks_.source.dtype());
     Extras extras{{}, combination_.function};
     if (combination_.operation != nullptr) extras.operations.emplace_back(combination_.operation, dtype_);
     // Only the plainest scans come near enough to the limit to gain by it.
     const bool is_plain =
         combination_.operation != nullptr && marks_.kind == Marks::Kind::none && dtype_.size() <= 4;
-    const std::uint64_t most_registers =
-        is_scan() ? (is_plain ? tuning_.scan.registers : 0) : tuning_.scan.compress_registers;
+    const std::uint64_t most_registers = is_plain ? tuning_.scan.registers : 0;
     NativeKernel& kernel = input_.kernel(
         std::move(key), is_scan() ? "clave_scan" : "clave_compress", [&] { return source(aligned, bypass); },
         extras, most_registers);

@@ -162,7 +162,7 @@ void sort_on_gpu(Passes& sort) {
                            "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n",
                            group, items, alone, sort.count < tuning.wide_positions_from ? "uint" : "ulong",
                            tuning.look_back.patience, tuning.look_back.reversed),
-                    {"ops/group.cl", "ops/sort/sweep_gpu.cl"});
+                    {"runtime/cooperation.cl", "ops/group.cl", "ops/sort/sweep_gpu.cl"});
     if (alone) {
         Launch launch(sweep);
         return sort.add_arrays(launch)

@@ -1,0 +1,122 @@
+// The rest of the prelude: what work-items and groups do together. Few kernels need it, and it comes after a user's
+// functions, whose names are theirs to choose.
+
+#define post_word clave_post_word
+#define peek_word clave_peek_word
+#define warp_from_below clave_warp_from_below
+#define warp_agreeing clave_warp_agreeing
+#define atomic_add_ulong clave_atomic_add_ulong
+#define atomic_add_float clave_atomic_add_float
+#define atomic_add_double clave_atomic_add_double
+
+// `f(lane)` for each lane of a vector, with commas between.
+#define each_lane(lanes, f, v) JOIN(each_lane, lanes)(f, v)
+#define each_lane1(f, v) f(v)
+#define each_lane2(f, v) f((v).lo), f((v).hi)
+#define each_lane4(f, v) each_lane2(f, (v).lo), each_lane2(f, (v).hi)
+#define each_lane8(f, v) each_lane4(f, (v).lo), each_lane4(f, (v).hi)
+#define each_lane16(f, v) each_lane8(f, (v).lo), each_lane8(f, (v).hi)
+
+// NVIDIA's compiler takes inline PTX, and runs each 32 work-items of a group as one warp.
+#define HAS_PTX (PTX_LEVEL != 0)
+
+#if PTX_LEVEL >= 70
+#define pause_for(nanoseconds) asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds))
+#else
+#define pause_for(nanoseconds) ((void)0)
+#endif
+
+// Words that groups pass to each other within a launch. Each says by itself that it has been posted, so no order
+// between words matters. OpenCL 1.2 promises that only of 32-bit atomics, where 64 bits carry two marked halves.
+#if HAS_PTX
+#define post_status(pointer, word) (*(volatile global uint*)(pointer) = (word))
+#define peek_status(pointer) (*(volatile global uint*)(pointer))
+#if PTX_LEVEL >= 70
+#define SEEN_BY_ALL "relaxed.gpu"
+#else
+#define SEEN_BY_ALL "volatile"
+#endif
+static inline void post_word(global ulong* pointer, uint word) {
+    asm volatile("st." SEEN_BY_ALL ".global.u64 [%0], %1;" ::"l"(pointer), "l"(upsample(1U, word)) : "memory");
+}
+static inline bool peek_word(global ulong* pointer, uint* word) {
+    ulong seen;
+    asm volatile("ld." SEEN_BY_ALL ".global.u64 %0, [%1];" : "=l"(seen) : "l"(pointer) : "memory");
+    *word = (uint)seen;
+    return seen >> 32 != 0;
+}
+// NVIDIA's mem_fence reaches no further than the group.
+#define device_fence() asm volatile("membar.gl;" ::: "memory")
+#else
+#define post_status(pointer, word) atomic_xchg(pointer, word)
+#define peek_status(pointer) atomic_or(pointer, 0)
+static inline void post_word(global ulong* pointer, uint word) {
+    post_status((global uint*)pointer, word << 16 | 1);
+    post_status((global uint*)pointer + 1, word | 1);
+}
+static inline bool peek_word(global ulong* pointer, uint* word) {
+    const uint low = peek_status((global uint*)pointer), high = peek_status((global uint*)pointer + 1);
+    *word = (high & 0xFFFF0000) | low >> 16;
+    return (low & high & 1) != 0;
+}
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
+// A whole warp calls these together. Their twins, in ops/group.cl and ops/sort/sweep_gpu.cl, use local memory.
+#if HAS_PTX
+#define warp_barrier() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+static inline uint warp_from_below(uint word, uint distance) {
+    asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, 0xffffffff;" : "+r"(word) : "r"(distance));
+    return word;
+}
+// The lanes whose `word` has the same value as this one's in one bit.
+static inline uint warp_agreeing(uint word, uint bit) {
+    uint lanes;
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                 "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+                 : "=r"(lanes) : "r"(word), "r"(bit));
+    return lanes;
+}
+#endif
+
+// Atomic sums in global memory that OpenCL 1.2 lacks. None gives the old value.
+#if GPU_SHAPE && defined(cl_khr_int64_base_atomics) && !defined(PORTABLE)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define clave_atomic_add_ulong(pointer, value) ((void)atom_add(pointer, (ulong)(value)))
+#ifdef cl_khr_fp64
+static inline void atomic_add_double(global double* pointer, double value) {
+#if HAS_PTX
+    asm volatile("red.global.add.f64 [%0], %1;" ::"l"(pointer), "d"(value) : "memory");
+#else
+    volatile global ulong* const bits = (volatile global ulong*)pointer;
+    for (ulong seen = atom_add(bits, 0UL), expected = ~seen; seen != expected;) {
+        expected = seen;
+        seen = atom_cmpxchg(bits, seen, as_ulong(as_double(seen) + value));
+    }
+#endif
+}
+#endif
+#else
+// Each sum carries for itself, so the halves agree once all are done. The low half comes first in memory.
+static inline void atomic_add_ulong(global ulong* pointer, ulong value) {
+    const uint low = (uint)value;
+    const uint high = (uint)(value >> 32) + (atomic_add((global uint*)pointer, low) > ~low);
+    if (high != 0) atomic_add((global uint*)pointer + 1, high);
+}
+#endif
+
+static inline void atomic_add_float(global float* pointer, float value) {
+#if HAS_PTX
+    // The instruction flushes subnormal numbers, which changes no sum with a term this large.
+    if (fabs(value) >= 0x1p-100f) {
+        asm volatile("red.global.add.f32 [%0], %1;" ::"l"(pointer), "f"(value) : "memory");
+        return;
+    }
+#endif
+    volatile global uint* const bits = (volatile global uint*)pointer;
+    for (uint seen = atomic_or(bits, 0), expected = ~seen; seen != expected;) {
+        const uint sum = as_uint(as_float(seen) + value);
+        expected = seen;
+        if (sum != seen) seen = atomic_cmpxchg(bits, seen, sum);
+    }
+}
