@@ -67,6 +67,7 @@ public:
     AnyView slice(Index begin, Index end, Index step = 1, Axis axis = {}) const;
     AnyView reshape(const Shape& shape) const;
     AnyView transpose() const;
+    AnyView transpose(Axis first, Axis second) const;
     AnyView as(DType dtype) const;
     /// The same items, read-only.
     AnyView as_const() const;

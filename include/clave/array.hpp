@@ -83,6 +83,8 @@ public:
     View<const T> reshape(const Shape& shape) const { return view().reshape(shape); }
     View<T> transpose() { return view().transpose(); }
     View<const T> transpose() const { return view().transpose(); }
+    View<T> transpose(Axis first, Axis second) { return view().transpose(first, second); }
+    View<const T> transpose(Axis first, Axis second) const { return view().transpose(first, second); }
     template <Element U>
     View<U> as() {
         return view().template as<U>();

@@ -17,6 +17,7 @@
 #include <clave/linalg.hpp>
 #include <clave/logic.hpp>
 #include <clave/math.hpp>
+#include <clave/matmul.hpp>
 #include <clave/pipeline.hpp>
 #include <clave/program.hpp>
 #include <clave/reduce.hpp>

@@ -55,6 +55,8 @@ public:
     View reshape(const Shape& shape) const { return View(view_.reshape(shape)); }
     /// The axes in reverse order.
     View transpose() const { return View(view_.transpose()); }
+    /// Two axes exchanged, as for each matrix of a batch.
+    View transpose(Axis first, Axis second) const { return View(view_.transpose(first, second)); }
     /// The same bytes as another type; the last axis changes length when the sizes differ.
     template <Element U>
     auto as() const {

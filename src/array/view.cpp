@@ -12,6 +12,16 @@ namespace clave {
 
 using detail::fail;
 
+namespace {
+
+int position_of(Axis axis, const Shape& shape, std::string_view operation) {
+    if (axis.index < -shape.rank() || axis.index >= shape.rank())
+        fail("{}: shape {} has no axis {}", operation, shape, axis.index);
+    return axis.index < 0 ? axis.index + shape.rank() : axis.index;
+}
+
+}  // namespace
+
 AnyView::AnyView(AnyArray& array) : AnyView(array.settled()) {}
 
 AnyView::AnyView(AnyArray&& array) : AnyView(array.settled()) {}
@@ -29,9 +39,7 @@ AnyView AnyView::as_const() const {
 }
 
 AnyView AnyView::slice(Index begin, Index end, Index step, Axis axis) const {
-    const int rank = shape().rank();
-    if (axis.index < -rank || axis.index >= rank) fail("slice: shape {} has no axis {}", shape(), axis.index);
-    const int along = axis.index < 0 ? axis.index + rank : axis.index;
+    const int along = position_of(axis, shape(), "slice");
     const auto extent = static_cast<std::int64_t>(shape()[along]);
     const std::int64_t first = begin.value();
     const std::int64_t stop = end.value();
@@ -68,6 +76,15 @@ AnyView AnyView::transpose() const {
     AnyView view = *this;
     view.layout_.shape = Shape(std::span(extents.begin(), end));
     std::reverse(view.layout_.strides, view.layout_.strides + shape().rank());
+    return view;
+}
+
+AnyView AnyView::transpose(Axis first, Axis second) const {
+    const int i = position_of(first, shape(), "transpose");
+    const int j = position_of(second, shape(), "transpose");
+    AnyView view = *this;
+    view.layout_.shape = detail::with_extent(detail::with_extent(shape(), i, shape()[j]), j, shape()[i]);
+    std::swap(view.layout_.strides[i], view.layout_.strides[j]);
     return view;
 }
 

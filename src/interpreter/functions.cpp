@@ -1,6 +1,6 @@
 #include "interpreter/functions.hpp"
 
-#include <clave/linalg.hpp>
+#include <clave/matmul.hpp>
 #include <clave/reduce.hpp>
 
 #include "core/layout.hpp"
@@ -22,8 +22,8 @@ namespace {
 
 constexpr std::array<std::string_view, 8> source_names{
     "iota", "zeros", "ones", "full", "linspace", "random", "random_uniform", "random_normal"};
-constexpr std::array<std::string_view, 7> other_names{"matvec", "matmul",  "dot",      "cast",
-                                                      "astype", "reshape", "transpose"};
+constexpr std::array<std::string_view, 8> other_names{"swapaxes", "matvec", "matmul",  "dot",
+                                                      "cast",     "astype", "reshape", "transpose"};
 
 constexpr std::array<std::string_view, 4> arithmetic_names{"add", "subtract", "multiply", "negative"};
 
@@ -46,6 +46,11 @@ DType to_type(const Value& value, std::string_view function) {
 Number to_number(const Value& value, std::string_view function) {
     if (!std::holds_alternative<Number>(value)) fail("{}: expected a plain number", function);
     return std::get<Number>(value);
+}
+
+Axis to_axis(const Value& value, std::string_view function) {
+    const std::int64_t axis = to_integer(value, fmt::format("{}: the axis", function));
+    return {static_cast<int>(std::clamp<std::int64_t>(axis, INT32_MIN, INT32_MAX))};
 }
 
 }  // namespace
@@ -95,8 +100,18 @@ Value Functions::dispatch(std::string_view name, Arguments& arguments) {
 
     const Value& first = arguments.required("a");
     if (name == "transpose") return view_of(to_array(first), name).transpose();
-    if (name == "matvec" || name == "matmul")
-        return product(to_array(first), to_array(arguments.required("b")));
+    if (name == "swapaxes") {
+        const Axis one = to_axis(arguments.required("axis1"), name);
+        return view_of(to_array(first), name).transpose(one, to_axis(arguments.required("axis2"), name));
+    }
+    if (name == "matvec" || name == "matmul") {
+        const AnyExpr left = to_array(first);
+        const AnyExpr right = to_array(arguments.required("b"));
+        if (name == "matvec" && left.shape().rank() > 1) return matvec(as_real(left, right), right);
+        const Value* tf32 = name == "matmul" ? arguments.keyword("tf32") : nullptr;
+        return product(left, right,
+                       tf32 != nullptr && to_integer(*tf32, "tf32") != 0 ? Precision::tf32 : Precision::full);
+    }
     const DType dtype = type ? *type : to_type(arguments.required("dtype"), name);
     // Numbers in the text are rounded only once.
     return detail::to_array(first, device_, device_.info().has_double ? ScalarType::float64 : real_)
@@ -146,12 +161,12 @@ AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const 
             (values.shape().rank() == 0 || !std::holds_alternative<Number>(*given_axis))) {
             fail("{0} takes an array and an axis; {0}imum(a, b) compares two values", name);
         }
-        const std::int64_t axis = to_integer(*given_axis, fmt::format("{}: the axis", name));
-        options.axis = Axis{static_cast<int>(std::clamp<std::int64_t>(axis, INT32_MIN, INT32_MAX))};
+        options.axis = to_axis(*given_axis, name);
     }
     if (name == "dot") {
-        if (!options.axis && (values.shape().rank() > 1 || second.shape().rank() > 1))
-            return product(values, second);
+        const int rank = std::max(values.shape().rank(), second.shape().rank());
+        // Past rank 2, NumPy's dot is not its @.
+        if (!options.axis && rank == 2) return product(values, second, Precision::full);
         values = dot_terms(values, second, options.axis.has_value());
     }
     const auto* known =
@@ -210,19 +225,24 @@ Value Functions::elementwise(std::string_view name, std::span<const Value> value
     return Number(result.dtype(), &bytes);
 }
 
-AnyExpr Functions::product(const AnyExpr& left, const AnyExpr& right) const {
+AnyExpr Functions::as_real(const AnyExpr& left, const AnyExpr& right) const {
+    return left.dtype().is_float() || right.dtype().is_float() ? left : left.cast(real_);
+}
+
+AnyExpr Functions::product(const AnyExpr& left, const AnyExpr& right, Precision precision) const {
     const Shape& a = left.shape();
     const Shape& b = right.shape();
-    if (a.rank() == 2 && b.rank() == 2) {
-        fail("@ needs a vector on one side, but got two matrices, of shapes {} and {}", a, b);
+    if (a.rank() < 1 || a.rank() > 3 || b.rank() < 1 || b.rank() > 3 ||
+        a[a.rank() - 1] != b[std::max(b.rank() - 2, 0)]) {
+        fail(
+            "cannot multiply shape {} by shape {}: @ takes vectors, matrices and batches of matrices whose "
+            "inner extents agree",
+            a, b);
     }
-    if (a.rank() < 1 || a.rank() > 2 || b.rank() < 1 || b.rank() > 2 || a[a.rank() - 1] != b[0]) {
-        fail("cannot multiply shape {} by shape {}: @ takes vectors and matrices whose inner extents agree",
-             a, b);
-    }
-    const AnyExpr first = left.dtype().is_float() || right.dtype().is_float() ? left : left.cast(real_);
-    if (b.rank() == 2) return matvec(view_of(right, "@").transpose(), first);
-    if (a.rank() == 2) return matvec(first, right);
+    const AnyExpr first = as_real(left, right);
+    if (a.rank() > 1 && b.rank() > 1) return matmul(first, right, precision);
+    if (b.rank() > 1) return matvec(view_of(right, "@").transpose({-2}, {-1}), first);
+    if (a.rank() > 1) return matvec(first, right);
     AnyView row = view_of(first, "@");
     if (!row.is_contiguous()) row = row.clone();
     return matvec(row.reshape({1, a[0]}), right).view().reshape({});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clave/matmul.hpp>
+
 #include "interpreter/value.hpp"
 
 #include <map>
@@ -36,7 +38,9 @@ private:
     AnyExpr reduction(std::string_view name, Arguments& arguments) const;
     AnyExpr reshape(Arguments& arguments) const;
     Value elementwise(std::string_view name, std::span<const Value> values) const;
-    AnyExpr product(const AnyExpr& left, const AnyExpr& right) const;
+    /// The left of two factors, as a float if neither is one.
+    AnyExpr as_real(const AnyExpr& left, const AnyExpr& right) const;
+    AnyExpr product(const AnyExpr& left, const AnyExpr& right, Precision precision) const;
 
     Device device_;
     ScalarType real_;

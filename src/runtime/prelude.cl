@@ -152,6 +152,21 @@ static inline uint warp_agreeing(uint word, uint bit) {
 }
 #endif
 
+// A warp's product of 16 x 8 by 8 x 8 on tensor cores. Elsewhere a product simply keeps its full precision.
+#if PTX_LEVEL >= 80
+static inline float round_to_tf32(float x) {
+    uint bits;
+    asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(x));
+    return as_float(bits);
+}
+#define warp_multiply_tf32(c0, c1, c2, c3, a0, a1, a2, a3, b0, b1)                                     \
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, " \
+                 "{%8, %9}, {%0, %1, %2, %3};"                                                         \
+                 : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3)                                              \
+                 : "r"(as_uint(a0)), "r"(as_uint(a1)), "r"(as_uint(a2)), "r"(as_uint(a3)), "r"(as_uint(b0)), \
+                   "r"(as_uint(b1)))
+#endif
+
 // Keeps arithmetic on shorts in 32 bits. NVIDIA's assembler widens a 16-bit negation of -32768 to 32768, and its
 // compiler makes one of any such arithmetic that it can see through.
 #if defined(__NV_CL_C_VERSION) || defined(__NVPTX__)

@@ -113,6 +113,18 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
         {take("transfer.least_chunk_bytes"), power_of_two("transfer.chunk_bytes", largest_chunk)},
         take("transfer.threads"),
         take("transfer.bypass_from_bytes")};
+    const auto between = [&](const char* name, std::uint64_t least, std::uint64_t most) {
+        return std::max(power_of_two(name, most), least);
+    };
+    tuning.matmul = {between("matmul.tile_rows", 64, 1024),
+                     between("matmul.tile_columns", 128, 1024),
+                     between("matmul.slice", gpu ? 4 : 16, gpu ? 32 : 512),
+                     between("matmul.own_rows", 4, 16),
+                     between("matmul.own_columns", 4, 16),
+                     take("matmul.registers"),
+                     between("matmul.tf32_tile_rows", 64, 256),
+                     between("matmul.tf32_tile_columns", 64, 256),
+                     take("matmul.least_tiles")};
     tuning.pipeline = {
         {take("pipeline.least_chunk_bytes"), power_of_two("pipeline.chunk_bytes", largest_chunk)},
         take("pipeline.direct_bytes")};

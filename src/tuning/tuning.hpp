@@ -82,6 +82,17 @@ struct Tuning {
             0;  ///< the host's copies for a transfer this large bypass its cache
     } transfer;
     struct {
+        std::uint64_t tile_rows = 0;  ///< of the largest tile; in the CPU shape, of a work-item's block
+        std::uint64_t tile_columns = 0;
+        std::uint64_t slice = 0;     ///< of the inner axis
+        std::uint64_t own_rows = 0;  ///< GPU shape: of a work-item's sums
+        std::uint64_t own_columns = 0;
+        std::uint64_t registers = 0;  ///< of a work-item on NVIDIA, at most
+        std::uint64_t tf32_tile_rows = 0;
+        std::uint64_t tf32_tile_columns = 0;
+        std::uint64_t least_tiles = 0;  ///< for each 100 compute units, before smaller tiles are better
+    } matmul;
+    struct {
         ChunkSizes chunks;
         std::uint64_t direct_bytes = 0;  ///< up to this, kernels work in the pinned chunk itself
     } pipeline;

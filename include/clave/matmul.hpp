@@ -1,0 +1,45 @@
+#pragma once
+
+#include <clave/linalg.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace clave {
+
+enum class Precision : std::uint8_t {
+    full,
+    /// Lets a product of floats round its operands to 11 significant bits, for NVIDIA's tensor cores.
+    tf32,
+};
+
+/// `matmul` with run-time types.
+CLAVE_API AnyArray matmul(const AnyExpr& a, const AnyExpr& b, Precision precision = Precision::full);
+CLAVE_API void matmul(const AnyExpr& a, const AnyExpr& b, Precision precision, const Out<AnyView>& result);
+inline void matmul(const AnyExpr& a, const AnyExpr& b, const Out<AnyView>& result) {
+    matmul(a, b, Precision::full, result);
+}
+
+/// `c = alpha * matmul(a, b) + beta * c`. `alpha` and `beta` are numbers or arrays of one item. With a `beta`
+/// of 0, `c` is not read.
+CLAVE_API void gemm(const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& b, const AnyExpr& beta,
+                    const AnyView& c, Precision precision = Precision::full);
+
+/// (m, k) times (k, n), in `float` or `double`, with the same bits on every run. Either may be a batch of
+/// rank 3.
+template <Operand A, Operand B, std::floating_point T = detail::Product<A, B>>
+Array<T> matmul(const A& a, const B& b, Precision precision = Precision::full) {
+    return Array<T>(matmul(AnyExpr(a), AnyExpr(b), precision));
+}
+
+template <Operand A, Operand B, std::floating_point T = detail::Product<A, B>>
+void matmul(const A& a, const B& b, Precision precision, const Out<View<T>>& result) {
+    matmul(AnyExpr(a), AnyExpr(b), precision, Out<AnyView>{result.target});
+}
+
+template <Operand A, Operand B, std::floating_point T = detail::Product<A, B>>
+void matmul(const A& a, const B& b, const Out<View<T>>& result) {
+    matmul(a, b, Precision::full, result);
+}
+
+}  // namespace clave

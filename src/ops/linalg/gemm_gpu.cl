@@ -1,0 +1,170 @@
+// The GPU shape: a group makes a tile of c, and each work-item keeps OWN_ROWS x OWN_COLUMNS of its sums in registers.
+// Slices of the inner axis pass through two buffers in local memory: while one is multiplied, the next is on its way
+// from global memory. The short slice comes first, so that the loop checks no bound; rows and columns past the edge
+// repeat the last, and are not stored.
+//
+// The host defines the sizes, OFFSET, TENSOR_CORES, and for each operand its _LANES (how many numbers a load takes)
+// and _BY_INNER (whether they lie along the inner axis).
+
+typedef JOIN(REAL, 4) real4;
+#define PITCH(extent) ((extent) + 4)  // against conflicts between banks
+#define LOADS(X) ((X##_EXTENT * SLICE / X##_LANES + GROUP - 1) / GROUP)
+#define A_EXTENT TILE_ROWS
+#define B_EXTENT TILE_COLUMNS
+
+// The outer and inner position of a work-item's load within a slice. In a small tile several make the same one.
+#define ITEM(X, load) ((id + (load) * GROUP) * X##_LANES % (X##_EXTENT * SLICE))
+#define OUTER(X, load) (X##_BY_INNER ? ITEM(X, load) / SLICE : ITEM(X, load) % X##_EXTENT)
+#define INNER(X, load) (X##_BY_INNER ? ITEM(X, load) % SLICE : ITEM(X, load) / X##_EXTENT)
+
+#define FETCH1(to, from) to[0] = *(from)
+#define FETCH2(to, from) { const JOIN(REAL, 2) v = *(global const JOIN(REAL, 2)*)(from); to[0] = v.x, to[1] = v.y; }
+#define FETCH4(to, from) { const real4 v = *(global const real4*)(from); to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w; }
+#define PUT1(to, from) *(to) = ROUNDED(from[0])
+#define PUT2(to, from) *(local JOIN(REAL, 2)*)(to) = (JOIN(REAL, 2))(ROUNDED(from[0]), ROUNDED(from[1]))
+#define PUT4(to, from) *(local real4*)(to) = (real4)(ROUNDED(from[0]), ROUNDED(from[1]), ROUNDED(from[2]), ROUNDED(from[3]))
+#define UNROLLED _Pragma("unroll")
+
+// Declares an operand's offsets and registers, and loads the first `head` steps.
+#define START(X, x, corner, extent)                                                                           \
+    OFFSET x##_offsets[LOADS(X)];                                                                             \
+    REAL x##_held[LOADS(X)][X##_LANES];                                                                       \
+    x += (corner) * x##_outer;                                                                                \
+    UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
+        const int last = min((extent) - (corner), (long)X##_EXTENT) - (X##_BY_INNER ? 1 : X##_LANES);         \
+        x##_offsets[load] = min((int)OUTER(X, load), last) * (OFFSET)x##_outer + (int)INNER(X, load) * (OFFSET)x##_inner; \
+        UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) x##_held[load][lane] = 0;                       \
+        if (INNER(X, load) < head) JOIN(FETCH, X##_LANES)(x##_held[load], x + x##_offsets[load]);             \
+    }                                                                                                         \
+    x += head * x##_inner;
+#define FETCH(X, x)                                                                                           \
+    UNROLLED for (int load = 0; load < LOADS(X); ++load) JOIN(FETCH, X##_LANES)(x##_held[load], x + x##_offsets[load]); \
+    x += SLICE * x##_inner;
+#define PUT(X, x, buffer)                                                                                     \
+    UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
+        local REAL* to = &x##_slices[buffer][INNER(X, load)][OUTER(X, load)];                                 \
+        if (X##_BY_INNER) {                                                                                   \
+            UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) to[lane * PITCH(X##_EXTENT)] = ROUNDED(x##_held[load][lane]); \
+        } else {                                                                                              \
+            JOIN(PUT, X##_LANES)(to, x##_held[load]);                                                         \
+        }                                                                                                     \
+    }
+
+// Reads `count` numbers of one line of a slice, in fours that lie `gap` apart.
+#define READ_LINE(to, line, count, gap)                                          \
+    UNROLLED for (int i = 0; i < (count); i += 4) {                              \
+        const real4 v = *(local const real4*)((line) + i / 4 * (gap));           \
+        to[i] = v.x, to[i + 1] = v.y, to[i + 2] = v.z, to[i + 3] = v.w;          \
+    }
+
+#if TENSOR_CORES
+
+// A warp multiplies 64 x 64, eight steps at a time. Which row, column or step stands in which place of an
+// instruction's fragment is ours to choose, and this choice makes every read and store a vector.
+#define WARP_ROWS 64
+#define WARP_COLUMNS 64
+#define STEP 8
+#define OWN_ROW(i) ((i) / 4 * 32 + lane / 4 * 4 + (i) % 4)
+#define OWN_COLUMN(j) ((j) / 8 * 32 + lane % 4 * 8 + (j) % 8)
+#define ROUNDED(x) round_to_tf32(x)
+typedef struct {
+    REAL a[2][8], b[2][8];
+} Factors;
+#define READ_FACTORS(factors, buffer, k)                                                                    \
+    UNROLLED for (int half_ = 0; half_ < 2; ++half_) {                                                      \
+        READ_LINE(factors.a[half_], &a_slices[buffer][(k) + lane % 4 * 2 + half_][warp_top + lane / 4 * 4], 8, 32)  \
+        READ_LINE(factors.b[half_], &b_slices[buffer][(k) + lane % 4 * 2 + half_][warp_left + lane / 4 * 4], 8, 32) \
+    }
+#define MULTIPLY(f)                                                                                         \
+    UNROLLED for (int i = 0; i < 8; i += 2) {                                                               \
+        UNROLLED for (int j = 0; j < 8; ++j) {                                                              \
+            const int at = j / 4 * 8 + j % 4;                                                               \
+            warp_multiply_tf32(sums[i][at], sums[i][at + 4], sums[i + 1][at], sums[i + 1][at + 4], f.a[0][i], \
+                               f.a[0][i + 1], f.a[1][i], f.a[1][i + 1], f.b[0][j], f.b[1][j]);              \
+        }                                                                                                   \
+    }
+
+#else
+
+// 32 neighbours stand in 4 rows of 8, so that each read of local memory serves many of them.
+#define WARP_ROWS (4 * OWN_ROWS)
+#define WARP_COLUMNS (8 * OWN_COLUMNS)
+#define STEP 1
+#define OWN_ROW(i) ((i) / 4 * 16 + lane / 8 * 4 + (i) % 4)
+#define OWN_COLUMN(j) ((j) / 4 * 32 + lane % 8 * 4 + (j) % 4)
+#define ROUNDED(x) (x)
+typedef struct {
+    REAL a[OWN_ROWS], b[OWN_COLUMNS];
+} Factors;
+#define READ_FACTORS(factors, buffer, k)                                               \
+    READ_LINE(factors.a, &a_slices[buffer][k][warp_top + OWN_ROW(0)], OWN_ROWS, 16)    \
+    READ_LINE(factors.b, &b_slices[buffer][k][warp_left + OWN_COLUMN(0)], OWN_COLUMNS, 32)
+#define MULTIPLY(f)                                                                    \
+    UNROLLED for (int i = 0; i < OWN_ROWS; ++i) {                                      \
+        UNROLLED for (int j = 0; j < OWN_COLUMNS; ++j) sums[i][j] = fma(f.a[i], f.b[j], sums[i][j]); \
+    }
+
+#endif
+
+// Stores `count` sums one by one, or with a count of 0 all four as a vector.
+ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int count, real4 sums, const REAL alpha,
+                              const REAL beta) {
+    if (count == 0) *(global real4*)place = UPDATED(real4, sums, *(global real4*)place, alpha, beta);
+#pragma unroll 1
+    for (int k = 0; k < count; ++k, place += stride, sums = sums.yzwx) *place = UPDATED(REAL, sums.x, *place, alpha, beta);
+}
+
+// Tiles that run together lie in a band of so many rows, and share their operands in the cache.
+#define BAND 8
+
+KERNEL(GROUP)
+gemm(GEMM_PARAMETERS, const uint down, const uint across, const uint stores_vectors) {
+    local REAL a_slices[2][SLICE][PITCH(TILE_ROWS)] __attribute__((aligned(32)));
+    local REAL b_slices[2][SLICE][PITCH(TILE_COLUMNS)] __attribute__((aligned(32)));
+    const uint id = get_local_id(0), lane = id % 32;
+    const uint warp_top = id / 32 / (TILE_COLUMNS / WARP_COLUMNS) * WARP_ROWS;
+    const uint warp_left = id / 32 % (TILE_COLUMNS / WARP_COLUMNS) * WARP_COLUMNS;
+    const uint task = (uint)get_group_id(0) / (down * across), tile = (uint)get_group_id(0) % (down * across);
+    const uint band_top = tile / across / BAND * BAND, band_rows = min(down - band_top, (uint)BAND);
+    const long top = (long)(band_top + (tile - band_top * across) % band_rows) * TILE_ROWS;
+    const long left = (long)((tile - band_top * across) / band_rows) * TILE_COLUMNS;
+    LOCATE_TASK(task)
+
+    const uint head = (depth - 1) % SLICE + 1;
+    START(A, a, top, rows)
+    START(B, b, left, columns)
+    PUT(A, a, 0)
+    PUT(B, b, 0)
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    REAL sums[OWN_ROWS][OWN_COLUMNS];
+    UNROLLED for (int i = 0; i < OWN_ROWS * OWN_COLUMNS; ++i) sums[i / OWN_COLUMNS][i % OWN_COLUMNS] = 0;
+    Factors factors[2];
+    READ_FACTORS(factors[0], 0, 0)
+    for (uint more = (depth - 1) / SLICE + 1, buffer = 0; more-- != 0; buffer ^= 1) {
+        if (more != 0) {
+            FETCH(A, a)
+            FETCH(B, b)
+        }
+        UNROLLED for (int step = 0; step < SLICE / STEP - 1; ++step) {
+            READ_FACTORS(factors[(step + 1) % 2], buffer, (step + 1) * STEP)
+            MULTIPLY(factors[step % 2])
+        }
+        // The last step's products hide the wait for the next slice's first factors.
+        PUT(A, a, buffer ^ 1)
+        PUT(B, b, buffer ^ 1)
+        barrier(CLK_LOCAL_MEM_FENCE);
+        READ_FACTORS(factors[0], buffer ^ 1, 0)
+        MULTIPLY(factors[1])
+    }
+
+    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    UNROLLED for (int i = 0; i < OWN_ROWS; ++i) {
+        UNROLLED for (int j = 0; j < OWN_COLUMNS; j += 4) {
+            const long row = top + warp_top + OWN_ROW(i), column = left + warp_left + OWN_COLUMN(j);
+            if (row >= rows || column >= columns) continue;
+            store_four(c + row * c_row + column * c_column, c_column, stores_vectors ? 0 : min(columns - column, 4L),
+                       (real4)(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]), alpha, beta);
+        }
+    }
+}

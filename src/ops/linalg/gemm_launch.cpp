@@ -1,0 +1,201 @@
+// Chooses a kernel and its tiles for a product of matrices.
+
+#include "ops/linalg/gemm_launch.hpp"
+
+#include "core/embedded.hpp"
+#include "core/math.hpp"
+#include "core/types.hpp"
+#include "ops/operands.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+
+namespace clave::detail {
+namespace {
+
+using fmt::format;
+
+/// Segments start at multiples of this, so that they are aligned as the whole is.
+constexpr std::uint64_t segment_step = 256;
+
+/// A GPU's tile.
+struct Tile {
+    std::uint64_t rows, columns, slice, own_rows, own_columns;
+    bool tensor_cores = false;
+    std::uint64_t registers = 0;
+
+    std::uint64_t group() const { return rows * columns / (own_rows * own_columns); }
+};
+
+/// Whether every vector of `lanes` along an axis is whole and aligned.
+bool has_vectors(const AnyView& view, int axis, std::uint64_t lanes) {
+    const Layout& layout = Access::layout(view);
+    const auto others =
+        static_cast<std::uint64_t>(layout.offset | layout.strides[0] | layout.strides[3 - axis]);
+    return layout.strides[axis] == 1 && (others | view.shape()[axis]) % lanes == 0;
+}
+
+class Launcher {
+public:
+    Launcher(const Gemm& gemm, const Coefficient& alpha, const Coefficient& beta)
+        : gemm_(gemm),
+          alpha_(alpha),
+          beta_(beta),
+          context_(storage_of(gemm.c, gemm.operation).context()),
+          tuning_(context_.tuning()),
+          tasks_(gemm.c.shape()[0]),
+          rows_(gemm.c.shape()[1]),
+          columns_(gemm.c.shape()[2]),
+          depth_(gemm.a.shape()[2]),
+          item_bytes_(gemm.c.dtype().size()) {}
+
+    void run() const {
+        if (depth_ == 0 || (rows_ * columns_ <= (tuning_.gpu_shape ? 256 : 36) && depth_ <= 64))
+            return run_small();
+        tuning_.gpu_shape ? run_on_gpu() : run_on_cpu();
+    }
+
+private:
+    NativeKernel& kernel(std::string_view file, const std::string& defines,
+                         std::uint64_t registers = 0) const {
+        const std::string head = format("// {}\n#define REAL {}\n#define REAL_BYTES {}\n{}", file,
+                                        opencl_name(gemm_.c.dtype().scalar()), item_bytes_, defines);
+        const auto source = [&] {
+            return format("{}{}{}{}", head, Coefficient::source, embedded("ops/linalg/gemm.cl"),
+                          embedded(file));
+        };
+        return context_.builtin(head, "gemm", source, registers);
+    }
+
+    /// Passes GEMM_PARAMETERS.
+    Launch& add_arguments(Launch& launch) const {
+        launch.arg(rows_).arg(columns_).arg(depth_).arg(
+            round_up(divide_up(depth_, gemm_.segments), segment_step));
+        launch.arg(static_cast<std::uint32_t>(gemm_.segments));
+        for (const AnyView* view : {&gemm_.a, &gemm_.b, &gemm_.c}) {
+            add_array(launch, *view, view == &gemm_.c ? Use::write : Use::read, gemm_.operation);
+            for (int axis = 0; axis < 3; ++axis) launch.arg(Access::layout(*view).strides[axis]);
+        }
+        alpha_.add_to(launch);
+        beta_.add_to(launch);
+        return launch;
+    }
+
+    std::uint64_t least_tiles() const {
+        return divide_up(context_.info().compute_units * tuning_.matmul.least_tiles, 100);
+    }
+
+    void run_small() const {
+        const std::uint64_t group = tuning_.gpu_shape ? tuning_.elementwise.per_group : 1;
+        const std::uint64_t run = tuning_.gpu_shape ? 1 : 16384;
+        Launch launch(
+            kernel("ops/linalg/gemm_small.cl", format("#define GROUP {}\n#define RUN {}\n", group, run)));
+        add_arguments(launch).arg(gemm_.c.size()).run(divide_up(gemm_.c.size(), group * run), group);
+    }
+
+    void run_on_cpu() const {
+        const std::uint64_t block_columns = tuning_.matmul.tile_columns * 4 / item_bytes_;
+        const std::uint64_t across = tasks_ * divide_up(columns_, block_columns);
+        const std::uint64_t down =
+            std::max(divide_up(rows_, tuning_.matmul.tile_rows), divide_up(least_tiles(), across));
+        const std::uint64_t block_rows = std::max<std::uint64_t>(round_up(divide_up(rows_, down), 12), 48);
+        Launch launch(kernel("ops/linalg/gemm_cpu.cl", format("#define BLOCK_COLUMNS {}\n#define SLICE {}\n",
+                                                              block_columns, tuning_.matmul.slice)));
+        add_arguments(launch).arg(block_rows).run(across * divide_up(rows_, block_rows), 1);
+    }
+
+    /// The largest tile that fits the device, fills it, and is not mostly past the edges.
+    Tile choose_tile() const {
+        const auto& tuned = tuning_.matmul;
+        const bool tensor_cores = gemm_.precision == Precision::tf32 && context_.ptx_level() >= 80;
+        const std::array<Tile, 3> tf32{{{tuned.tf32_tile_rows, tuned.tf32_tile_columns, 16, 8, 16, true},
+                                        {64, 128, 16, 8, 16, true},
+                                        {64, 64, 16, 8, 16, true}}};
+        const std::array<Tile, 5> full{{{tuned.tile_rows, tuned.tile_columns, tuned.slice, tuned.own_rows,
+                                         tuned.own_columns, false, tuned.registers},
+                                        {128, 128, 8, 8, 8},
+                                        {64, 64, 16, 4, 4},
+                                        {32, 32, 16, 4, 4},
+                                        {16, 32, 8, 4, 4}}};
+        Tile chosen = full.back();
+        for (const Tile& tile : tensor_cores ? std::span<const Tile>(tf32) : full) {
+            const bool fits =
+                tile.group() <= context_.info().max_work_group_size &&
+                tile.own_rows * tile.own_columns * item_bytes_ <= 512 &&
+                2 * tile.slice * (tile.rows + tile.columns + 8) * item_bytes_ <= tuning_.local_bytes;
+            if (!fits) continue;
+            chosen = tile;
+            const std::uint64_t tiles = divide_up(rows_, tile.rows) * divide_up(columns_, tile.columns);
+            if (tasks_ * tiles >= least_tiles() &&
+                2 * tiles * tile.rows * tile.columns <= 3 * rows_ * columns_)
+                break;
+            if (tile.rows <= 32) break;
+        }
+        return chosen;
+    }
+
+    void run_on_gpu() const {
+        const Tile tile = choose_tile();
+        std::string defines = format(
+            "#define TILE_ROWS {}\n#define TILE_COLUMNS {}\n#define SLICE {}\n#define OWN_ROWS {}\n#define "
+            "OWN_COLUMNS {}\n#define GROUP {}\n#define TENSOR_CORES {:d}\n",
+            tile.rows, tile.columns, tile.slice, tile.own_rows, tile.own_columns, tile.group(),
+            tile.tensor_cores);
+        std::int64_t widest_stride = 0;
+        for (const AnyView* view : {&gemm_.a, &gemm_.b}) {
+            const std::int64_t outer = std::abs(Access::layout(*view).strides[1]);
+            const std::int64_t inner = std::abs(Access::layout(*view).strides[2]);
+            const bool by_inner = inner <= outer;
+            const std::uint64_t lanes = 16 / item_bytes_;
+            defines +=
+                format("#define {0}_BY_INNER {1:d}\n#define {0}_LANES {2}\n", view == &gemm_.a ? 'A' : 'B',
+                       by_inner, has_vectors(*view, by_inner ? 2 : 1, lanes) ? lanes : 1);
+            widest_stride = std::max({widest_stride, outer, inner});
+        }
+        // An offset spans one tile of up to 1024 lines.
+        defines += format(
+            "#define OFFSET {}\n",
+            static_cast<std::uint64_t>(widest_stride) < tuning_.wide_positions_from >> 12 ? "int" : "long");
+        const auto down = static_cast<std::uint32_t>(divide_up(rows_, tile.rows));
+        const auto across = static_cast<std::uint32_t>(divide_up(columns_, tile.columns));
+        Launch launch(kernel("ops/linalg/gemm_gpu.cl", defines, tile.registers));
+        add_arguments(launch).arg(down).arg(across).arg(
+            static_cast<std::uint32_t>(has_vectors(gemm_.c, 2, 4)));
+        launch.run(tasks_ * down * across, tile.group());
+    }
+
+    const Gemm& gemm_;
+    const Coefficient& alpha_;
+    const Coefficient& beta_;
+    Context& context_;
+    const Tuning& tuning_;
+    std::uint64_t tasks_;
+    std::uint64_t rows_;
+    std::uint64_t columns_;
+    std::uint64_t depth_;
+    std::uint64_t item_bytes_;
+};
+
+}  // namespace
+
+std::uint64_t segments_for(const Gemm& gemm) {
+    const Context& context = storage_of(gemm.c, gemm.operation).context();
+    const Shape& shape = gemm.c.shape();
+    const std::uint64_t depth = gemm.a.shape()[2];
+    const bool on_gpu = context.tuning().gpu_shape;
+    const std::uint64_t tiles =
+        shape[0] * divide_up(shape[1], on_gpu ? 32 : 48) * divide_up(shape[2], on_gpu ? 32 : 256);
+    const std::uint64_t wanted = context.info().compute_units * (on_gpu ? 16UL : 2) / tiles;
+    // The partial results stay under 1% of the operands, and a segment is long enough to pay for its sum.
+    const std::uint64_t most = std::min((gemm.a.size() + gemm.b.size()) / 100 / gemm.c.size(), depth / 2048);
+    const std::uint64_t segments = std::min(wanted, most);
+    return segments < 2 ? 1 : divide_up(depth, round_up(divide_up(depth, segments), segment_step));
+}
+
+void launch_gemm(const Gemm& gemm, const Coefficient& alpha, const Coefficient& beta) {
+    Launcher(gemm, alpha, beta).run();
+}
+
+}  // namespace clave::detail

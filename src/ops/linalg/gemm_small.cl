@@ -1,0 +1,23 @@
+// Matrices too small for a tile: each output is one plain sum. The host defines GROUP, and RUN, the outputs of a
+// work-item: one on a GPU, and many on a CPU.
+
+KERNEL(GROUP)
+gemm(GEMM_PARAMETERS, const ulong outputs) {
+    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    const ulong first = ((ulong)get_group_id(0) * GROUP + get_local_id(0)) * RUN;
+    const uint area = rows * columns;
+    long matrix = outputs <= UINT_MAX ? (uint)first / area : first / area;
+    uint row = (uint)(first - matrix * area) / (uint)columns, column = (uint)(first - matrix * area) % (uint)columns;
+    for (ulong i = first; i < min(first + RUN, outputs); ++i) {
+        global const REAL* left = a + a_at + matrix * a_batch + row * a_outer;
+        global const REAL* right = b + b_at + matrix * b_batch + column * b_outer;
+        REAL sum = 0;
+#pragma unroll 4
+        for (int k = 0; k < (int)whole_depth; ++k) sum = fma(left[k * a_inner], right[k * b_inner], sum);
+        global REAL* place = c + c_at + matrix * c_task + row * c_row + column * c_column;
+        *place = UPDATED(REAL, sum, *place, alpha, beta);
+        if (++column < columns) continue;
+        column = 0;
+        if (++row == rows) row = 0, ++matrix;
+    }
+}
