@@ -92,8 +92,14 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
                      power_of_two("reduce.per_group", 1 << 30),
                      power_of_two("reduce.strip_bytes", 1 << 16)};
     tuning.matvec = {power_of_two("matvec.vector_bytes", 64),
+                     power_of_two("matvec.rows_at_once", 16),
+                     std::max<std::uint64_t>(power_of_two("matvec.segment_items", 32768), 128),
+                     power_of_two("matvec.strip_bytes", 1 << 16),
                      power_of_two("matvec.group_size", largest_group),
-                     power_of_two("matvec.rows_at_once", 16)};
+                     power_of_two("matvec.row_loads", 16),
+                     power_of_two("matvec.column_loads", 16),
+                     power_of_two("matvec.tile_bytes", 1 << 24),
+                     take("matvec.least_groups")};
     const auto positive = [&take](const char* name) {
         return std::clamp<std::uint64_t>(take(name), 1, 1 << 30);
     };

@@ -53,8 +53,14 @@ struct Tuning {
     } reduce;
     struct {
         std::uint64_t vector_bytes = 0;
-        std::uint64_t group_size = 0;    ///< GPU shape
-        std::uint64_t rows_at_once = 0;  ///< CPU shape
+        std::uint64_t rows_at_once = 0;   ///< that share each load of the vector
+        std::uint64_t segment_items = 0;  ///< of a row that is too long for one sum
+        std::uint64_t strip_bytes = 0;    ///< of each column, that are summed together
+        std::uint64_t group_size = 0;     ///< GPU shape, as are the rest
+        std::uint64_t row_loads = 0;  ///< vectors that a work-item has in flight; twice as many single items
+        std::uint64_t column_loads = 0;  ///< the same down columns
+        std::uint64_t tile_bytes = 0;    ///< of a strip, for one group
+        std::uint64_t least_groups = 0;  ///< tiles shrink until there are so many
     } matvec;
     struct {
         std::uint64_t one_group_items = 0;  ///< up to this, one group does it all in one launch

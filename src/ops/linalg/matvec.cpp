@@ -1,129 +1,169 @@
 #include <clave/linalg.hpp>
 
 #include "core/embedded.hpp"
-#include "core/math.hpp"
 #include "core/types.hpp"
 #include "fusion/evaluate.hpp"
+#include "ops/linalg/coefficient.hpp"
+#include "ops/linalg/matvec_plan.hpp"
 #include "ops/operands.hpp"
 
-#include <algorithm>
-#include <bit>
+#include <utility>
 
 namespace clave {
 namespace detail {
 namespace {
 
-constexpr std::string_view operation = "matvec";
+/// The stride of an axis that is counted from the last, which is 1.
+std::int64_t stride_of(const AnyView& view, int from_last) {
+    const int axis = view.shape().rank() - from_last;
+    return axis < 0 || view.shape()[axis] <= 1 ? 0 : Access::layout(view).strides[axis];
+}
 
-/// Longer rows are summed in segments, and the segments' sums by a second product. That spreads a few long
-/// rows over the device and bounds the rounding error.
-/// The length is not tuned, since it decides the order of the additions.
-constexpr std::uint64_t segment_length = 32768;
-
-/// The kernel's shape, and its division of one product.
-struct Split {
-    std::uint64_t width = 1;
-    std::uint64_t team = 1;  ///< work-items to a row on a GPU, rows at a time on a CPU
-    std::uint64_t groups = 0;
-    std::uint64_t rows_per_item = 0;
+/// Where the sums go, and how they are scaled on the way.
+struct Output {
+    AnyView view;
+    MatvecStrides strides;
+    Coefficient alpha;
+    Coefficient beta;
 };
 
-Split split_work(const Tuning& tuning, const AnyView& a, const AnyView& x, std::uint64_t segments) {
-    const std::uint64_t rows = a.shape()[0];
-    const std::uint64_t length = std::min(a.shape()[1], segment_length);
-    Split split;
-    split.width = std::clamp<std::uint64_t>(tuning.matvec.vector_bytes / a.dtype().size(), 2, 16);
-    if (tuning.gpu_shape) {
-        const auto row_stride = static_cast<std::uint64_t>(rows == 1 ? 0 : Access::layout(a).strides[0]);
-        if ((offset_of(a) | row_stride | offset_of(x)) % split.width != 0) split.width = 1;
-        const std::uint64_t pieces = divide_up(length, split.width);
-        split.team = std::min(std::bit_ceil(divide_up(pieces, 4)), tuning.matvec.group_size);
-        split.groups = divide_up(rows * segments, tuning.matvec.group_size / split.team);
-    } else {
-        split.team = tuning.matvec.rows_at_once;
-        split.rows_per_item = round_up(divide_up(4 * segment_length, length), split.team);
-        split.groups = divide_up(rows, split.rows_per_item) * segments;
-    }
-    return split;
-}
-
-/// `y` gets one sum for each segment of each row.
-void launch_product(const AnyView& a, const AnyView& x, const AnyView& y, std::uint64_t segments) {
-    Context& context = storage_of(a, operation).context();
-    const Tuning& tuning = context.tuning();
-    const Split split = split_work(tuning, a, x, segments);
-    const std::string key = fmt::format("matvec {} {} {}", a.dtype().size(), split.width, split.team);
-    Launch launch(context.builtin(key, "matvec", [&] {
-        return fmt::format(
-            "#define REAL {}\n#define WIDTH {}\n#define GROUP {}\n#define {} {}\n{}",
-            opencl_name(a.dtype().scalar()), split.width, tuning.matvec.group_size,
-            tuning.gpu_shape ? "TEAM" : "ROWS", split.team,
-            embedded(tuning.gpu_shape ? "ops/linalg/matvec_gpu.cl" : "ops/linalg/matvec_cpu.cl"));
+/// Without an `x`, the rows are summed as they are.
+void launch_product(std::string_view operation, const MatvecPlan& plan, const MatvecProblem& problem,
+                    const AnyView& a, const AnyView* x, const Output& y) {
+    const auto real = opencl_name(a.dtype().scalar());
+    const std::string key = fmt::format("{} {} {}", plan.file, real, plan.definitions);
+    Launch launch(storage_of(a, operation).context().builtin(key, "matvec", [&] {
+        return fmt::format("#define REAL {}\n{}{}{}{}", real, plan.definitions, Coefficient::source,
+                           embedded("ops/linalg/matvec.cl"), embedded(plan.file));
     }));
-    launch.arg(a.shape()[0]).arg(a.shape()[1]).arg(segments).arg(segment_length);
-    add_array(launch, a, Use::read, operation).arg(Access::layout(a).strides[0]);
-    add_array(launch, x, Use::read, operation);
-    add_array(launch, y, Use::write, operation);
-    if (!tuning.gpu_shape) launch.arg(split.rows_per_item);
-    launch.run(split.groups, tuning.gpu_shape ? tuning.matvec.group_size : 1);
+    launch.arg(problem.batches).arg(problem.rows).arg(problem.columns);
+    launch.arg(plan.segments).arg(plan.segment_length);
+    add_array(launch, a, Use::read, operation).arg(problem.a.batch).arg(problem.a.row).arg(problem.a.column);
+    x != nullptr ? add_array(launch, *x, Use::read, operation) : launch.arg(cl_mem{}).arg(std::int64_t{-1});
+    launch.arg(problem.x.batch).arg(problem.x.column);
+    add_array(launch, y.view, Use::write, operation).arg(y.strides.batch).arg(y.strides.row);
+    y.alpha.add_to(launch);
+    y.beta.add_to(launch);
+    for (const std::uint64_t argument : plan.arguments) launch.arg(argument);
+    launch.run(plan.groups, plan.group_size);
 }
 
-void multiply(const AnyView& a, const AnyView& x, const AnyView& y) {
-    const std::uint64_t segments = divide_up(a.shape()[1], segment_length);
-    if (segments == 0) return y.assign(0);
-    if (segments == 1) return launch_product(a, x, y, 1);
-    const AnyView sums = AnyArray::uninitialized(a.device(), a.dtype(), {a.shape()[0], segments});
-    const AnyView ones = AnyArray::uninitialized(a.device(), a.dtype(), segments);
-    ones.assign(1);
-    launch_product(a, x, sums, segments);
-    multiply(sums, ones, y);
+void run_passes(std::string_view operation, const MatvecProblem& problem, const AnyView& a, const AnyView* x,
+                const Output& y) {
+    const Tuning& tuning = storage_of(a, operation).context().tuning();
+    const MatvecPlan plan =
+        x != nullptr ? plan_matvec(problem, tuning) : plan_matvec_by_columns(problem, tuning);
+    if (plan.segments == 1) return launch_product(operation, plan, problem, a, x, y);
+
+    const AnyView sums =
+        AnyArray::uninitialized(a.device(), a.dtype(), {problem.batches, plan.segments, problem.rows});
+    const MatvecStrides strides{0, stride_of(sums, 3), stride_of(sums, 1), stride_of(sums, 2)};
+    launch_product(operation, plan, problem, a, x,
+                   {sums, strides, {operation, "alpha", 1, sums}, {operation, "beta", 0, sums}});
+    run_passes(operation, {problem.item_size, problem.batches, problem.rows, plan.segments, strides, {}},
+               sums, nullptr, y);
 }
 
-/// Checks the operands, and gives the type of the product.
-DType product_type(const AnyExpr& matrix, const AnyExpr& vector) {
+/// The output overlaps neither input.
+void multiply(std::string_view operation, const AnyView& a, const AnyView& x, Output y) {
+    const std::uint64_t rows = a.shape()[a.shape().rank() - 2];
+    MatvecProblem problem{a.dtype().size(),
+                          y.view.size() / rows,
+                          rows,
+                          x.shape()[x.shape().rank() - 1],
+                          {Access::layout(a).offset, stride_of(a, 3), stride_of(a, 2), stride_of(a, 1)},
+                          {Access::layout(x).offset, stride_of(x, 2), 0, stride_of(x, 1)}};
+    y.strides = {0, stride_of(y.view, 2), stride_of(y.view, 1), 0};
+    // Matrices that follow each other and share their vector are one tall matrix.
+    const auto follow = [rows](const MatvecStrides& strides) {
+        return strides.batch == strides.row * static_cast<std::int64_t>(rows);
+    };
+    if (problem.x.batch == 0 && follow(problem.a) && follow(y.strides)) {
+        problem.rows *= std::exchange(problem.batches, 1);
+    }
+    run_passes(operation, problem, a, &x, y);
+}
+
+struct Result {
+    DType dtype;
+    Shape shape;
+};
+
+/// Checks the operands.
+Result result_of(std::string_view operation, const AnyExpr& matrix, const AnyExpr& vector) {
     const Shape& a = node_of(matrix, operation)->shape();
     const Shape& x = node_of(vector, operation)->shape();
-    if (a.rank() != 2 || x.rank() != 1 || a[1] != x[0]) {
-        fail("matvec: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector", a,
-             x);
+    if (a.rank() < 2 || a.rank() > 3 || x.rank() < 1 || x.rank() > 2 || a[a.rank() - 1] != x[x.rank() - 1]) {
+        fail(
+            "{}: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector, or a "
+            "batch of either, (b, m, n) or (b, n)",
+            operation, a, x);
+    }
+    const std::uint64_t matrices = a.rank() == 3 ? a[0] : 1;
+    const std::uint64_t vectors = x.rank() == 2 ? x[0] : 1;
+    if (matrices != vectors && matrices != 1 && vectors != 1) {
+        fail("{}: cannot multiply shape {} by shape {}; there are {} matrices but {} vectors", operation, a,
+             x, matrices, vectors);
     }
     require_same_device(operation, matrix.device(), vector.device());
     const DType dtype = promote(matrix.dtype(), vector.dtype());
     if (!dtype.is_float()) {
-        fail("matvec: cannot multiply {} by {}; cast one to float32 or float64", matrix.dtype(),
+        fail("{}: cannot multiply {} by {}; cast one to float32 or float64", operation, matrix.dtype(),
              vector.dtype());
     }
     context_of(matrix.device(), operation).require_support(operation, dtype);
-    return dtype;
+    const std::uint64_t rows = a[a.rank() - 2];
+    if (a.rank() == 2 && x.rank() == 1) return {dtype, rows};
+    return {dtype, {matrices == 1 ? vectors : matrices, rows}};
 }
 
-/// The kernels need each row, and the vector, side by side in memory.
-AnyView with_dense_rows(const AnyExpr& operand, DType dtype) {
-    AnyView view = view_of(operand.cast(dtype), operation);
-    const int last = view.shape().rank() - 1;
-    return view.shape()[last] <= 1 || Access::layout(view).strides[last] == 1 ? view : view.clone().view();
+void scaled_product(std::string_view operation, const AnyExpr& alpha, const AnyExpr& matrix,
+                    const AnyExpr& vector, const AnyExpr& beta, const AnyView& y) {
+    const Result result = result_of(operation, matrix, vector);
+    Storage& storage = writable_storage_of(y, operation);
+    if (y.shape() != result.shape) {
+        fail("{}: shape {} times shape {} gives shape {}, but the output has shape {}", operation,
+             matrix.shape(), vector.shape(), result.shape, y.shape());
+    }
+    require_same_device(operation, matrix.device(), storage.device());
+    if (y.dtype() != result.dtype) {
+        fail("{}: the result is {}, but the output is {}", operation, result.dtype, y.dtype());
+    }
+    Output output{y, {}, {operation, "alpha", alpha, y}, {operation, "beta", beta, y}};
+    const AnyView a = view_of(matrix.cast(result.dtype), operation);
+    AnyView x = view_of(vector.cast(result.dtype), operation);
+    if (y.size() == 0) return;
+    storage.require_unmapped(operation);
+
+    // A vector with gaps slows every row down, so it is packed where the copy is small beside the matrix.
+    const bool packs = !x.is_contiguous() && x.size() <= a.size() / 128;
+    if (packs || may_overlap(x, y)) x = x.clone();
+    if (may_overlap(a, y)) {
+        output.view = y.clone();
+        multiply(operation, a, x, output);
+        y.assign(output.view);
+    } else {
+        multiply(operation, a, x, std::move(output));
+        mark_written(y);
+    }
 }
 
 }  // namespace
 }  // namespace detail
 
 AnyArray matvec(const AnyExpr& matrix, const AnyExpr& vector) {
-    const DType dtype = detail::product_type(matrix, vector);
-    AnyArray result = AnyArray::uninitialized(matrix.device(), dtype, matrix.shape()[0]);
+    const auto [dtype, shape] = detail::result_of("matvec", matrix, vector);
+    AnyArray result = AnyArray::uninitialized(matrix.device(), dtype, shape);
     matvec(matrix, vector, out(result));
     return result;
 }
 
 void matvec(const AnyExpr& matrix, const AnyExpr& vector, const Out<AnyView>& result) {
-    const DType dtype = detail::product_type(matrix, vector);
-    if (result.target.shape() != Shape(matrix.shape()[0])) {
-        detail::fail("matvec: a matrix of shape {} gives shape {}, but the output has shape {}",
-                     matrix.shape(), Shape(matrix.shape()[0]), result.target.shape());
-    }
-    const AnyView a = detail::with_dense_rows(matrix, dtype);
-    const AnyView x = detail::with_dense_rows(vector, dtype);
-    detail::write_result(detail::operation, result.target, {a, x}, 1,
-                         [&](const AnyView& y) { detail::multiply(a, x, y); });
+    detail::scaled_product("matvec", 1, matrix, vector, 0, result.target);
+}
+
+void gemv(const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& x, const AnyExpr& beta, const AnyView& y) {
+    detail::scaled_product("gemv", alpha, a, x, beta, y);
 }
 
 }  // namespace clave

@@ -1,0 +1,93 @@
+// The GPU shape for a matrix that lies row by row. A team of TEAM work-items sums one segment of ROWS rows,
+// neighbours reading neighbouring pieces, and adds its parts up in local memory. Short rows have small teams,
+// many to a group, and neighbouring teams take neighbouring rows. The rows of a batch are numbered through,
+// so that small matrices fill a group too.
+// The host defines GROUP, TEAM, ROWS, LOADS (in flight, of each row) and BATCHED.
+
+#define TEAMS (GROUP / TEAM)
+
+KERNEL(GROUP)
+matvec(PRODUCT, const ulong blocks) {
+    local REAL parts[ROWS][GROUP];
+    const uint id = get_local_id(0);
+    const uint member = id % TEAM;
+    const uint segment = segments == 1 ? 0 : (uint)get_group_id(0) / (uint)blocks;
+    const ulong first = (get_group_id(0) - segment * blocks) * (TEAMS * ROWS) + id / TEAM;
+    const ulong all_rows = BATCHED ? batches * rows : rows;
+    const long begin = segment * segment_length;
+    const uint length = first < all_rows ? min(segment_length, columns - begin) : 0;
+    const long a_step = STEP(a_column), x_step = STEP(x_column);
+
+    global const REAL* lines[ROWS];
+    global const REAL* vectors[ROWS];
+    global REAL* outputs[ROWS];
+    piece sums[ROWS];
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r) {
+        const ulong number = min(first + r * TEAMS, all_rows - 1);  // the last may repeat
+        const long batch = BATCHED ? number / rows : 0;
+        const long row = number - batch * rows;
+        lines[r] = a + a_at + batch * a_batch + row * a_row + begin * a_step;
+        vectors[r] = x + x_at + batch * x_batch + begin * x_step;
+        outputs[r] = Y_OF(batch, segment, row);
+        sums[r] = 0;
+    }
+
+#define PIECE(start, step, i) (STRIDED ? (start)[(i) * (step)] : ((global const piece*)(start))[i])
+    const uint pieces = length / WIDTH;
+    uint i = member;
+#if LOADS > 1
+    for (; i + (LOADS - 1) * TEAM < pieces; i += LOADS * TEAM) {
+        piece loaded[LOADS][ROWS];
+#pragma unroll
+        for (int k = 0; k < LOADS; ++k) {
+#pragma unroll
+            for (int r = 0; r < ROWS; ++r) loaded[k][r] = PIECE(lines[r], a_step, i + k * TEAM);
+        }
+#pragma unroll
+        for (int k = 0; k < LOADS; ++k) {
+#pragma unroll
+            for (int r = 0; r < ROWS; ++r) {
+                sums[r] = fma(loaded[k][r], PIECE(vectors[r], x_step, i + k * TEAM), sums[r]);
+            }
+        }
+    }
+#endif
+    for (; i < pieces; i += TEAM) {
+        piece loaded[ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r) loaded[r] = PIECE(lines[r], a_step, i);
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r) sums[r] = fma(loaded[r], PIECE(vectors[r], x_step, i), sums[r]);
+    }
+
+    REAL totals[ROWS];
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r) totals[r] = JOIN(add_lanes, WIDTH)(sums[r]);
+#if WIDTH > 1
+#pragma unroll 1
+    for (i = pieces * WIDTH + member; i < length; i += TEAM) {
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r) totals[r] = fma(lines[r][i], vectors[r][i], totals[r]);
+    }
+#endif
+
+#if TEAM > 1
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r) parts[r][id] = totals[r];
+#pragma unroll
+    for (uint reach = TEAM / 2; reach > 0; reach /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (member < reach) {
+#pragma unroll
+            for (int r = 0; r < ROWS; ++r) parts[r][id] = totals[r] += parts[r][id + reach];
+        }
+    }
+#endif
+    if (member != 0) return;
+    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r) {
+        if (first + r * TEAMS < all_rows) store_sum(outputs[r], totals[r], alpha, beta);
+    }
+}
