@@ -32,6 +32,8 @@ public:
     void transfers(Suite& suite) const;
     void frames(Suite& suite) const;
     Job matvec() const;
+    /// Transposed, skinny, odd and batched.
+    void matvec_shapes(Suite& suite) const;
     Job scan() const;
     Job compress() const;
     /// Of several kinds of key and of data, and with a comparison.

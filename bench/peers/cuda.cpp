@@ -59,7 +59,7 @@ void finish() { check(cudaDeviceSynchronize()); }
 
 }  // namespace
 
-std::optional<Contender> cublas_matvec(Floats matrix, Floats x) {
+std::optional<Contender> cublas_matvec(Floats matrix, Floats x, bool transposed) {
     if (!has_gpu()) return std::nullopt;
     cublasHandle_t created = nullptr;
     check(cublasCreate(&created));
@@ -71,8 +71,8 @@ std::optional<Contender> cublas_matvec(Floats matrix, Floats x) {
         const float one = 1;
         const float zero = 0;
         // cuBLAS is column-major, so our rows are its transpose.
-        check(cublasSgemv(handle.get(), CUBLAS_OP_T, columns, static_cast<int>(rows), &one, a.get(), columns,
-                          v.get(), 1, &zero, y.get(), 1));
+        check(cublasSgemv(handle.get(), transposed ? CUBLAS_OP_N : CUBLAS_OP_T, columns,
+                          static_cast<int>(rows), &one, a.get(), columns, v.get(), 1, &zero, y.get(), 1));
     };
     return Contender{"cuBLAS", timed(call, finish), [=] { return download(y.get(), rows); }};
 }
@@ -139,7 +139,9 @@ std::optional<Contender> cub_solve(const Problem& problem) {
 
 std::optional<Contender> cub_solve(const Problem& /*problem*/) { return std::nullopt; }
 
-std::optional<Contender> cublas_matvec(Floats /*matrix*/, Floats /*x*/) { return std::nullopt; }
+std::optional<Contender> cublas_matvec(Floats /*matrix*/, Floats /*x*/, bool /*transposed*/) {
+    return std::nullopt;
+}
 
 std::optional<Contender> cub_sum(Floats /*a*/) { return std::nullopt; }
 

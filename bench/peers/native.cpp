@@ -107,11 +107,12 @@ Contender copy(Floats half_of_the_bytes) {
     return contender;
 }
 
-Contender openblas_matvec(Floats matrix, Floats x) {
-    const auto loop = [columns = static_cast<int>(x.size())](float* y, std::size_t rows, float* a, float* v) {
+Contender openblas_matvec(Floats matrix, Floats x, bool transposed) {
+    const auto loop = [transposed, columns = static_cast<int>(x.size())](float* y, std::size_t rows, float* a,
+                                                                         float* v) {
         std::fill_n(y, rows, 0.0F);  // some versions scale a NaN by beta rather than dropping it
-        cblas_sgemv(CblasRowMajor, CblasNoTrans, static_cast<int>(rows), columns, 1, a, columns, v, 1, 0, y,
-                    1);
+        cblas_sgemv(CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, static_cast<int>(rows), columns, 1,
+                    a, columns, v, 1, 0, y, 1);
     };
     return run("OpenBLAS", matrix.size() / x.size(), loop, matrix, x);
 }

@@ -38,14 +38,15 @@ Contender on_queue(std::string name, const OpenClPtr& cl, const cl::Buffer& resu
             }};
 }
 
-Contender clblast_matvec(const OpenClPtr& cl, Floats matrix, Floats x) {
+Contender clblast_matvec(const OpenClPtr& cl, Floats matrix, Floats x, bool transposed) {
     const std::size_t columns = x.size();
     const std::size_t rows = matrix.size() / columns;
     // CLBlast reads y even with beta 0, so this output cannot start as NaN.
     const cl::Buffer y = cl->upload(std::vector<float>(rows, -1));
     return on_queue("CLBlast", cl, y, [=, a = cl->upload(matrix), v = cl->upload(x)] {
-        if (clblast::Gemv(clblast::Layout::kRowMajor, clblast::Transpose::kNo, rows, columns, 1.0F, a(), 0,
-                          columns, v(), 0, 1, 0.0F, y(), 0, 1,
+        if (clblast::Gemv(clblast::Layout::kRowMajor,
+                          transposed ? clblast::Transpose::kYes : clblast::Transpose::kNo, rows, columns,
+                          1.0F, a(), 0, columns, v(), 0, 1, 0.0F, y(), 0, 1,
                           &cl->queue()) != clblast::StatusCode::kSuccess) {
             throw std::runtime_error("CLBlast's Gemv failed");
         }

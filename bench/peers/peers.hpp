@@ -52,7 +52,8 @@ Contender sum(const OpenClPtr& cl, Floats a);
 std::optional<Contender> solve(const OpenClPtr& cl, const Problem& problem);
 }  // namespace boost_compute
 
-Contender clblast_matvec(const OpenClPtr& cl, Floats matrix, Floats x);
+/// Here and in the other libraries, only a square matrix may be `transposed`.
+Contender clblast_matvec(const OpenClPtr& cl, Floats matrix, Floats x, bool transposed = false);
 
 /// OpenMP loops built with -O3 -march=native -ffast-math, on huge pages as Clave's arrays are.
 namespace native {
@@ -68,14 +69,14 @@ Contender vertices(const clave::Mat4& matrix, Floats xyz);
 Contender fused(Floats a, Floats b);
 /// `memcpy` on every thread, of as many bytes as a job moves.
 Contender copy(Floats half_of_the_bytes);
-Contender openblas_matvec(Floats matrix, Floats x);
+Contender openblas_matvec(Floats matrix, Floats x, bool transposed = false);
 /// A histogram, or a sort by the standard library on one thread. Absent for the other algorithms.
 std::optional<Contender> solve(const Problem& problem);
 }  // namespace native
 
 /// These are absent without CUDA, or without PyTorch in `python3`.
 namespace cuda {
-std::optional<Contender> cublas_matvec(Floats matrix, Floats x);
+std::optional<Contender> cublas_matvec(Floats matrix, Floats x, bool transposed = false);
 std::optional<Contender> cub_sum(Floats a);
 /// For scan, compress, histogram and the sorts.
 std::optional<Contender> cub_solve(const Problem& problem);
