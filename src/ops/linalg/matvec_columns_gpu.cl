@@ -23,29 +23,32 @@ matvec(PRODUCT, const ulong strips, const ulong across_log, const ulong depth_lo
         const long begin = segment * segment_length;
         const uint length = min(segment_length, columns - begin);
         a += a_at + (long)batch * a_batch + row * a_row + (begin + level) * a_column;
-        x += x_at + (long)batch * x_batch + (begin + level) * x_column;
+        // Loading an item that is then dropped keeps branches from between the loads.
+        const bool has_x = x_at >= 0;
+        global const REAL* factor =
+            has_x ? x + x_at + (long)batch * x_batch + (begin + level) * x_column : a;
         const long a_step = a_column * depth, x_step = x_column * depth;
         piece loaded[LOADS];
         REAL factors[LOADS];
         uint i = level;
         for (; i + (LOADS - 1) * depth < length; i += LOADS * depth) {
 #pragma unroll
-            for (int k = 0; k < LOADS; ++k, a += a_step, x += x_step) {
+            for (int k = 0; k < LOADS; ++k, a += a_step, factor += x_step) {
                 loaded[k] = load_piece(a, 1);
-                factors[k] = x_at < 0 ? 1 : *x;
+                factors[k] = *factor;
             }
 #pragma unroll
-            for (int k = 0; k < LOADS; ++k) sums = fma(loaded[k], (piece)factors[k], sums);
+            for (int k = 0; k < LOADS; ++k) sums = fma(loaded[k], (piece)(has_x ? factors[k] : 1), sums);
         }
         // What is left, which in a wide matrix is everything, is in flight together too.
 #pragma unroll
-        for (int k = 0; k < LOADS - 1; ++k, a += a_step, x += x_step) {
+        for (int k = 0; k < LOADS - 1; ++k, a += a_step, factor += x_step) {
             const bool inside = i + k * depth < length;
             loaded[k] = inside ? load_piece(a, 1) : (piece)0;
-            factors[k] = inside && x_at >= 0 ? *x : 1;
+            factors[k] = inside ? *factor : 0;
         }
 #pragma unroll
-        for (int k = 0; k < LOADS - 1; ++k) sums = fma(loaded[k], (piece)factors[k], sums);
+        for (int k = 0; k < LOADS - 1; ++k) sums = fma(loaded[k], (piece)(has_x ? factors[k] : 1), sums);
     }
 
     if (depth > 1) parts[id] = sums;
