@@ -92,8 +92,14 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
                      power_of_two("reduce.per_group", 1 << 30),
                      power_of_two("reduce.strip_bytes", 1 << 16)};
     tuning.matvec = {power_of_two("matvec.vector_bytes", 64),
+                     power_of_two("matvec.rows_at_once", 16),
+                     std::max<std::uint64_t>(power_of_two("matvec.segment_items", 32768), 128),
+                     power_of_two("matvec.strip_bytes", 1 << 16),
                      power_of_two("matvec.group_size", largest_group),
-                     power_of_two("matvec.rows_at_once", 16)};
+                     power_of_two("matvec.row_loads", 16),
+                     power_of_two("matvec.column_loads", 16),
+                     power_of_two("matvec.tile_bytes", 1 << 24),
+                     take("matvec.least_groups")};
     const auto positive = [&take](const char* name) {
         return std::clamp<std::uint64_t>(take(name), 1, 1 << 30);
     };
@@ -113,6 +119,18 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
         {take("transfer.least_chunk_bytes"), power_of_two("transfer.chunk_bytes", largest_chunk)},
         take("transfer.threads"),
         take("transfer.bypass_from_bytes")};
+    const auto between = [&](const char* name, std::uint64_t least, std::uint64_t most) {
+        return std::max(power_of_two(name, most), least);
+    };
+    tuning.matmul = {between("matmul.tile_rows", 64, 1024),
+                     between("matmul.tile_columns", 128, 1024),
+                     between("matmul.slice", gpu ? 4 : 16, gpu ? 32 : 512),
+                     between("matmul.own_rows", 4, 16),
+                     between("matmul.own_columns", 4, 16),
+                     take("matmul.registers"),
+                     between("matmul.tf32_tile_rows", 64, 256),
+                     between("matmul.tf32_tile_columns", 64, 256),
+                     take("matmul.least_tiles")};
     tuning.pipeline = {
         {take("pipeline.least_chunk_bytes"), power_of_two("pipeline.chunk_bytes", largest_chunk)},
         take("pipeline.direct_bytes")};

@@ -53,8 +53,14 @@ struct Tuning {
     } reduce;
     struct {
         std::uint64_t vector_bytes = 0;
-        std::uint64_t group_size = 0;    ///< GPU shape
-        std::uint64_t rows_at_once = 0;  ///< CPU shape
+        std::uint64_t rows_at_once = 0;   ///< that share each load of the vector
+        std::uint64_t segment_items = 0;  ///< of a row that is too long for one sum
+        std::uint64_t strip_bytes = 0;    ///< of each column, that are summed together
+        std::uint64_t group_size = 0;     ///< GPU shape, as are the rest
+        std::uint64_t row_loads = 0;  ///< vectors that a work-item has in flight; twice as many single items
+        std::uint64_t column_loads = 0;  ///< the same down columns
+        std::uint64_t tile_bytes = 0;    ///< of a strip, for one group
+        std::uint64_t least_groups = 0;  ///< tiles shrink until there are so many
     } matvec;
     struct {
         std::uint64_t one_group_items = 0;  ///< up to this, one group does it all in one launch
@@ -81,6 +87,17 @@ struct Tuning {
         std::uint64_t bypass_from_bytes =
             0;  ///< the host's copies for a transfer this large bypass its cache
     } transfer;
+    struct {
+        std::uint64_t tile_rows = 0;  ///< of the largest tile; in the CPU shape, of a work-item's block
+        std::uint64_t tile_columns = 0;
+        std::uint64_t slice = 0;     ///< of the inner axis
+        std::uint64_t own_rows = 0;  ///< GPU shape: of a work-item's sums
+        std::uint64_t own_columns = 0;
+        std::uint64_t registers = 0;  ///< of a work-item on NVIDIA, at most
+        std::uint64_t tf32_tile_rows = 0;
+        std::uint64_t tf32_tile_columns = 0;
+        std::uint64_t least_tiles = 0;  ///< for each 100 compute units, before smaller tiles are better
+    } matmul;
     struct {
         ChunkSizes chunks;
         std::uint64_t direct_bytes = 0;  ///< up to this, kernels work in the pinned chunk itself
