@@ -11,14 +11,20 @@ namespace clave::cli {
 void run_eval(const Device& device, const EvalRequest& request) {
     EvalOptions options{device, request.real};
     std::vector<Binding> bindings;
+    std::vector<SparseBinding> sparse;
+    const ScalarType real = device.info().has_double ? request.real : ScalarType::float32;
     for (const std::string& word : request.bindings) {
         const auto [name, text] = name_and_value(word);
         options.seed += std::uint64_t{1} << 32;  // so that no two values draw the same random numbers
-        bindings.push_back({name, read_value(name, text, options)});
+        if (names_a_file(text) && is_sparse_file(text)) {
+            sparse.push_back({name, AnySparseMatrix::load(device, text, real)});
+        } else {
+            bindings.push_back({name, read_value(name, text, options)});
+        }
     }
     std::vector<std::string> kernels;
-    const AnyArray result =
-        eval(request.expression, bindings, {device, request.real, 0, request.explain ? &kernels : nullptr});
+    const AnyArray result = eval(request.expression, bindings, sparse,
+                                 {device, request.real, 0, request.explain ? &kernels : nullptr});
     if (request.explain && kernels.empty()) fmt::print(stderr, "// This needs no kernel.\n");
     for (std::size_t i = 0; i < kernels.size(); ++i)
         fmt::print(stderr, "// Kernel {} of {}\n{}\n", i + 1, kernels.size(), kernels[i]);

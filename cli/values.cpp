@@ -17,15 +17,26 @@ std::string trimmed(const std::string& text) {
     return text.substr(first, text.find_last_not_of(' ') + 1 - first);
 }
 
+/// A .npy file keeps its type, but the fractions in a text file have none, and take the one that was asked
+/// for.
+AnyArray load_file(const std::string& path, const EvalOptions& options) {
+    AnyArray array = load(options.device, path);
+    std::string extension = std::filesystem::path(path).extension().string();
+    for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    if (extension != ".npy" && array.dtype() == ScalarType::float64 && options.real != ScalarType::float64)
+        array = AnyExpr(array).cast(options.real);
+    return array;
+}
+
 /// Loads a file, or else calls `evaluate`.
 auto read(const std::string& label, const std::string& text, const EvalOptions& options, auto evaluate)
     -> decltype(evaluate()) {
-    if (names_a_file(text)) return load(options.device, text);
+    if (names_a_file(text)) return load_file(text, options);
     try {
         return evaluate();
     } catch (const UsageError& error) {
         std::error_code missing;
-        if (std::filesystem::exists(text, missing)) return load(options.device, text);
+        if (std::filesystem::exists(text, missing)) return load_file(text, options);
         throw UsageError(fmt::format("in the value of {}, {}", label, error.what()));
     }
 }

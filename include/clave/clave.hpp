@@ -24,5 +24,6 @@
 #include <clave/select.hpp>
 #include <clave/sort.hpp>
 #include <clave/sources.hpp>
+#include <clave/sparse.hpp>
 #include <clave/structs.hpp>
 #include <clave/vector_types.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clave/any_expr.hpp>
+#include <clave/sparse.hpp>
 
 #include <cstdint>
 #include <string>
@@ -13,6 +14,12 @@ namespace clave {
 struct Binding {
     std::string name;
     AnyExpr value;
+};
+
+/// A name that stands for a sparse matrix, which the text may transpose and multiply by a vector.
+struct SparseBinding {
+    std::string name;
+    AnySparseMatrix value;
 };
 
 struct EvalOptions {
@@ -34,5 +41,11 @@ CLAVE_API AnyArray eval(std::string_view text, const std::vector<Binding>& bindi
 /// The same, but for the last step: the result can still fuse with more, and a plain number stays one.
 CLAVE_API AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings = {},
                               const EvalOptions& options = {});
+
+/// Both again, with names for sparse matrices too.
+CLAVE_API AnyArray eval(std::string_view text, const std::vector<Binding>& bindings,
+                        const std::vector<SparseBinding>& sparse, const EvalOptions& options);
+CLAVE_API AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
+                              const std::vector<SparseBinding>& sparse, const EvalOptions& options);
 
 }  // namespace clave

@@ -8,6 +8,7 @@
 namespace clave {
 
 /// Reads a .npy file, keeping its element type and shape. A structured array gives structs with its fields.
+/// Also reads a Matrix Market .mtx file in array format.
 CLAVE_API AnyArray load(const Device& device, const std::string& path);
 
 /// Writes a .npy file by rename, so that a failure leaves an older file whole.

@@ -5,6 +5,7 @@
 #include "fusion/evaluate.hpp"
 #include "interpreter/functions.hpp"
 #include "interpreter/indexing_functions.hpp"
+#include "interpreter/sparse_functions.hpp"
 #include "interpreter/syntax.hpp"
 #include "ops/reduce/names.hpp"
 #include "runtime/kernel_log.hpp"
@@ -20,18 +21,20 @@ namespace {
 using Kind = Instruction::Kind;
 using Names = std::map<std::string, Value, std::less<>>;
 
-Names bind_names(const std::vector<Binding>& bindings) {
+Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse) {
     Names names;
-    for (const auto& [name, value] : bindings) {
+    const auto bind = [&names](const std::string& name, Value value) {
         if (!is_identifier(name)) {
             fail("'{}' cannot be a name: use letters, digits and _, and do not start with a digit",
                  excerpt(name));
         }
+        if (!names.emplace(name, std::move(value)).second) fail("'{}' is given a value twice", name);
+    };
+    for (const auto& [name, value] : bindings) {
         const Node& node = *node_of(value, name);
-        if (!names.emplace(name, node.is_plain_number ? Value(node.value) : Value(value)).second) {
-            fail("'{}' is given a value twice", name);
-        }
+        bind(name, node.is_plain_number ? Value(node.value) : Value(value));
     }
+    for (const auto& [name, matrix] : sparse) bind(name, matrix);
     // A binding of one of these names wins.
     names.emplace("pi", Number(std::numbers::pi));
     names.emplace("e", Number(std::numbers::e));
@@ -46,8 +49,10 @@ Names bind_names(const std::vector<Binding>& bindings) {
     return names;
 }
 
-Device choose_device(const std::vector<Binding>& bindings, const EvalOptions& options) {
+Device choose_device(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse,
+                     const EvalOptions& options) {
     if (options.device) return options.device;
+    if (!sparse.empty()) return sparse.front().value.device();
     for (const Binding& binding : bindings) {
         if (binding.value.device()) return binding.value.device();
     }
@@ -70,6 +75,8 @@ void require_bound(std::string_view name, const Names& names, const std::vector<
 
 Value execute(const Instruction& instruction, std::span<Value> taken, const Names& names,
               Functions& functions) {
+    if (std::optional<Value> result = execute_sparse(instruction, taken, functions))
+        return std::move(*result);
     if (instruction.kind == Kind::call && instruction.keywords.empty()) {
         if (std::optional<Value> exact = whole_arithmetic(instruction.name, taken)) return std::move(*exact);
     }
@@ -100,18 +107,19 @@ void for_each_instruction(std::string_view text, const std::vector<Instruction>&
 }  // namespace
 }  // namespace detail
 
-AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings, const EvalOptions& options) {
+AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
+                    const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
     using namespace detail;
     if (!DType(options.real).is_float())
         fail("eval: the real type must be a float, not {}", DType(options.real));
     const std::vector<Instruction> code = parse_expression(text);
-    const Names names = bind_names(bindings);
+    const Names names = bind_names(bindings, sparse);
     for_each_instruction(text, code, [&](const Instruction& instruction) {
         if (instruction.kind == Kind::name) require_bound(instruction.name, names, bindings);
         if (instruction.kind == Kind::call) Functions::require_known(instruction.name);
     });
 
-    const Device device = choose_device(bindings, options);
+    const Device device = choose_device(bindings, sparse, options);
     const KernelLog log(options.kernels);
     Functions functions(device, real_type(device, options), options.seed);
     std::vector<Value> stack;
@@ -121,19 +129,29 @@ AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
         stack.push_back(std::move(result));
     });
     round_if_huge(stack.back());
+    require_dense(stack.back());
     const auto* number = std::get_if<Number>(&stack.back());
     return number != nullptr ? AnyExpr(*number) : functions.to_array(stack.back());
 }
 
-AnyArray eval(std::string_view text, const std::vector<Binding>& bindings, const EvalOptions& options) {
+AnyArray eval(std::string_view text, const std::vector<Binding>& bindings,
+              const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
     using namespace detail;
-    AnyExpr value = eval_lazily(text, bindings, options);
+    AnyExpr value = eval_lazily(text, bindings, sparse, options);
     if (const Node& node = *node_of(value, "eval"); node.is_plain_number) {
-        const Device device = choose_device(bindings, options);
+        const Device device = choose_device(bindings, sparse, options);
         value = to_array(node.value, device, real_type(device, options));
     }
     const KernelLog log(options.kernels);
     return evaluate(node_of(value, "eval"), "eval");
+}
+
+AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings, const EvalOptions& options) {
+    return eval_lazily(text, bindings, {}, options);
+}
+
+AnyArray eval(std::string_view text, const std::vector<Binding>& bindings, const EvalOptions& options) {
+    return eval(text, bindings, {}, options);
 }
 
 }  // namespace clave

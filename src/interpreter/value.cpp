@@ -12,7 +12,8 @@ namespace {
 std::string describe(const Value& value) {
     if (const auto* number = std::get_if<Number>(&value)) return number->to_string();
     constexpr std::array kinds{
-        "a list", "an array", "a type", "a slice", "None", "...", "the name of a function"};  // as in Value
+        "a list",         "an array", "a type", "a slice", "None", "...", "the name of a function",
+        "a sparse matrix"};  // as in Value
     return kinds.at(value.index() - 1);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clave/reduce.hpp>
+#include <clave/sparse.hpp>
 
 #include <array>
 #include <optional>
@@ -27,7 +28,8 @@ struct Huge {
     Wide value;
 };
 
-using Value = std::variant<Number, List, AnyExpr, DType, Slice, None, Ellipsis, Reduction, Huge>;
+using Value =
+    std::variant<Number, List, AnyExpr, DType, Slice, None, Ellipsis, Reduction, AnySparseMatrix, Huge>;
 
 /// The exact result of a function of plain whole numbers, unless int64 would give it or 128 bits cannot.
 std::optional<Value> whole_arithmetic(std::string_view name, std::span<const Value> values);

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "fusion/evaluate.hpp"
+#include "io/mtx.hpp"
 #include "io/npy_header.hpp"
 
 #include <algorithm>
@@ -37,6 +38,7 @@ void require_npy(const std::string& path, std::string_view verb) {
 }  // namespace
 
 AnyArray load(const Device& device, const std::string& path) {
+    if (detail::extension_of(path) == ".mtx") return detail::load_dense_mtx(device, path);
     detail::InputFile file(path);
     require_npy(path, "load");
     const detail::NpyHeader header = read_npy_header(file);

@@ -99,6 +99,18 @@ static inline void prefetch_ahead(global const void* pointer, ulong bytes) {
 #define pause_for(nanoseconds) ((void)0)
 #endif
 
+// Loads data that is not needed again, and that the caches should therefore drop first.
+#if HAS_PTX
+static inline uint4 load_once(global const uint4* pointer) {
+    uint a, b, c, d;
+    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "l"(pointer));
+    return (uint4)(a, b, c, d);
+}
+#else
+#define load_once(pointer) (*(pointer))
+#endif
+
 // Words that groups pass to each other within a launch. Each says by itself that it has been posted, so no order
 // between words matters. OpenCL 1.2 promises that only of 32-bit atomics, where 64 bits carry two marked halves.
 #if HAS_PTX

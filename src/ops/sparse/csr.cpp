@@ -1,0 +1,86 @@
+#include "ops/sparse/csr.hpp"
+
+#include "array/storage.hpp"
+#include "core/embedded.hpp"
+#include "core/fail.hpp"
+#include "core/math.hpp"
+#include "core/types.hpp"
+
+#include <algorithm>
+
+namespace clave::detail {
+namespace {
+
+constexpr std::string_view operation = "SparseMatrix";
+
+AnyView padded_copy(const AnyExpr& items, DType dtype) {
+    const std::uint64_t count = items.shape().size();
+    AnyArray copy = AnyArray::uninitialized(items.device(), dtype, round_up(count, Csr::piece));
+    copy.view().slice(0, count).assign(items.cast(dtype));
+    const std::vector<std::byte> zeros((copy.size() - count) * dtype.size());
+    copy.view().slice(count, copy.size()).copy_from(zeros);
+    return copy;
+}
+
+void index_rows(Context& context, const Csr& csr) {
+    const std::uint64_t group = context.tuning().sparse.group_size;
+    const std::uint64_t per_item = context.tuning().gpu_shape ? 1 : 4096;
+    const std::string definitions = csr.definitions();
+    Launch launch(context.builtin("sparse index " + definitions, "index_rows", [&] {
+        return fmt::format("{}#define GROUP {}\n#define PER_ITEM {}\n{}", definitions, group, per_item,
+                           embedded("ops/sparse/index_rows.cl"));
+    }));
+    launch.arg(csr.shape[0]).arg(csr.tiles());
+    for (const AnyView* array : {&csr.offsets, &csr.columns, &csr.tile_rows})
+        launch.arg(storage_of(*array, operation).buffer(operation, Use::write));
+    launch.run(divide_up(std::max(csr.shape[0], csr.tiles() + 1), group * per_item), group);
+}
+
+}  // namespace
+
+Csr::Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_columns,
+         const AnyExpr& entry_values)
+    : shape(extents), nonzeros(entry_values.shape().size()) {
+    const Device device = entry_values.device();
+    Context& context = context_of(device, operation);
+    const Tuning& tuning = context.tuning();
+    if (tuning.gpu_shape) {
+        // Room for a double an entry, whatever the vector will be, and for the group's scan.
+        const std::uint64_t room = tuning.local_bytes / sizeof(double) / tuning.sparse.group_size;
+        items = std::max(std::min(tuning.sparse.items + 2, room), piece + 2) - 2;
+        items -= items % piece;
+        // A tile starts anywhere within its first piece.
+        step = items * tuning.sparse.group_size - (piece - 1);
+    } else {
+        step = tuning.sparse.items;
+    }
+
+    const auto type_for = [&tuning](std::uint64_t largest) {
+        return largest < tuning.wide_positions_from ? ScalarType::uint32 : ScalarType::uint64;
+    };
+    const std::uint64_t places = shape[0] + nonzeros;
+    offsets = AnyArray(row_offsets.cast(type_for(places)));
+    columns = padded_copy(entry_columns, type_for(2 * shape[1]));
+    values = padded_copy(entry_values, entry_values.dtype());
+    tile_rows = AnyArray::uninitialized(device, offsets.dtype(), divide_up(places, step) + 1);
+    index_rows(context, *this);
+}
+
+AnyExpr Csr::plain_columns() const {
+    const std::uint64_t mask = columns.dtype().size() == 4 ? INT32_MAX : INT64_MAX;
+    return AnyExpr::call("bitwise_and", {columns.slice(0, nonzeros), mask});
+}
+
+std::string Csr::definitions() const {
+    return fmt::format(
+        "#define OFFSET {}\n#define COLUMN {}\n#define MARK ((COLUMN)1 << {})\n#define STEP {}\n",
+        opencl_name(offsets.dtype().scalar()), opencl_name(columns.dtype().scalar()),
+        8 * columns.dtype().size() - 1, step);
+}
+
+void require_sparse_type(std::string_view call, const Device& device, DType dtype) {
+    if (!dtype.is_float()) fail("{}: a sparse matrix holds float32 or float64, not {}", call, dtype);
+    context_of(device, call).require_support(call, dtype);
+}
+
+}  // namespace clave::detail

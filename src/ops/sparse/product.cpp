@@ -1,0 +1,124 @@
+#include "core/embedded.hpp"
+#include "core/math.hpp"
+#include "core/types.hpp"
+#include "fusion/evaluate.hpp"
+#include "ops/checks.hpp"
+#include "ops/linalg/coefficient.hpp"
+#include "ops/operands.hpp"
+#include "ops/sparse/csr.hpp"
+
+#include <algorithm>
+
+namespace clave {
+namespace detail {
+namespace {
+
+/// Checks the operands, and gives the type of the product.
+DType product_type(std::string_view operation, const Csr& a, const AnyExpr& x) {
+    if (const Shape& shape = node_of(x, operation)->shape(); shape != Shape(a.shape[1])) {
+        fail("{}: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector",
+             operation, a.shape, shape);
+    }
+    require_same_device(operation, a.values.device(), x.device());
+    if (!x.dtype().is_number()) fail("{}: cannot multiply {} by {}", operation, a.values.dtype(), x.dtype());
+    const DType dtype = promote(a.values.dtype(), x.dtype());
+    context_of(x.device(), operation).require_support(operation, dtype);
+    return dtype;
+}
+
+NativeKernel& product_kernel(Context& context, const Csr& a, DType dtype, const char* name,
+                             std::uint64_t group, std::initializer_list<std::string_view> files,
+                             std::uint64_t registers = 0) {
+    const std::string key = fmt::format("sparse {} {} {} {} {}", name, dtype.size(), a.values.dtype().size(),
+                                        a.offsets.dtype().size(), a.columns.dtype().size());
+    const auto source = [&] {
+        std::string text = fmt::format(
+            "#define REAL {}\n#define VALUE {}\n#define GROUP {}\n#define ITEMS {}\n#define STREAMING {:d}\n"
+            "{}{}{}",
+            opencl_name(dtype.scalar()), opencl_name(a.values.dtype().scalar()), group, a.items,
+            context.tuning().sparse.streaming, a.definitions(), Coefficient::source,
+            embedded("ops/sparse/product.cl"));
+        for (const std::string_view file : files) text += embedded(file);
+        return text;
+    };
+    return context.builtin(key, name, source, registers);
+}
+
+NativeKernel& tile_kernel(Context& context, const Csr& a, DType dtype) {
+    const Tuning& tuning = context.tuning();
+    if (!tuning.gpu_shape)
+        return product_kernel(context, a, dtype, "multiply_tiles", 1, {"ops/sparse/product_cpu.cl"});
+    const bool narrow = dtype.size() == 4 && a.columns.dtype().size() == 4 && a.offsets.dtype().size() == 4;
+    return product_kernel(context, a, dtype, "multiply_tiles", tuning.sparse.group_size,
+                          {"ops/sparse/row_sum.cl", "ops/group.cl", "ops/sparse/product_gpu.cl"},
+                          narrow ? tuning.sparse.registers : 0);
+}
+
+void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, const AnyExpr& vector,
+              const AnyExpr& beta, const AnyView& y) {
+    const DType dtype = product_type(operation, a, vector);
+    const Device device = a.values.device();
+    require_target(operation, y, device, dtype);
+    if (y.shape() != Shape(a.shape[0])) {
+        fail("{}: a matrix of shape {} gives shape {}, but the output has shape {}", operation, a.shape,
+             Shape(a.shape[0]), y.shape());
+    }
+    const Coefficient of_product(operation, "alpha", alpha, y);
+    const Coefficient of_y(operation, "beta", beta, y);
+    if (y.size() == 0) return;
+    AnyView x = view_of(vector.cast(dtype), operation);
+    if (!x.is_contiguous() || may_overlap(x, y)) x = x.clone();
+    // Idle work-items read the first item, which must therefore exist.
+    if (x.size() == 0) x = AnyArray(AnyExpr::zeros(device, dtype, 1));
+
+    Context& context = context_of(device, operation);
+    const std::uint64_t tiles = a.tiles();
+    const AnyView parts = AnyArray::uninitialized(device, dtype, 2 * tiles);
+    const auto buffer = [operation](const AnyView& view, Use use = Use::read) {
+        return storage_of(view, operation).buffer(operation, use);
+    };
+    const auto add_common = [&](Launch& launch) {
+        launch.arg(a.shape[0] + a.nonzeros).arg(tiles).arg(buffer(a.tile_rows)).arg(buffer(a.offsets));
+        launch.arg(buffer(parts, Use::write));
+        of_product.add_to(launch);
+        of_y.add_to(launch);
+        add_array(launch, y, Use::write, operation).arg(Access::layout(y).strides[0]);
+    };
+    const std::uint64_t group = context.tuning().sparse.group_size;
+    {
+        Launch launch(tile_kernel(context, a, dtype));
+        add_common(launch);
+        launch.arg(buffer(a.columns)).arg(buffer(a.values));
+        add_array(launch, x, Use::read, operation).run(tiles, group);
+    }
+    if (tiles > 1) {
+        // Its local memory grows with the square of this.
+        const std::uint64_t joiners = std::min<std::uint64_t>(group, 128);
+        Launch launch(product_kernel(context, a, dtype, "join_rows", joiners, {"ops/sparse/join_rows.cl"}));
+        add_common(launch);
+        launch.run(divide_up(tiles, joiners), joiners);
+    }
+    mark_written(y);
+}
+
+}  // namespace
+}  // namespace detail
+
+AnyArray matvec(const AnySparseMatrix& matrix, const AnyExpr& vector) {
+    const detail::Csr& a = detail::csr_of(matrix, "matvec");
+    const DType dtype = detail::product_type("matvec", a, vector);
+    AnyArray result = AnyArray::uninitialized(matrix.device(), dtype, a.shape[0]);
+    matvec(matrix, vector, out(result));
+    return result;
+}
+
+void matvec(const AnySparseMatrix& matrix, const AnyExpr& vector, const Out<AnyView>& result) {
+    detail::multiply("matvec", 1, detail::csr_of(matrix, "matvec"), vector, 0, result.target);
+}
+
+void gemv(const AnyExpr& alpha, const AnySparseMatrix& a, const AnyExpr& x, const AnyExpr& beta,
+          const AnyView& y) {
+    detail::multiply("gemv", alpha, detail::csr_of(a, "gemv"), x, beta, y);
+}
+
+}  // namespace clave

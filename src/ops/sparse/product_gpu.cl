@@ -1,0 +1,95 @@
+// The GPU shape of a sparse product. A group takes a tile, so rows of any length, or none, cost the same. Each
+// work-item loads ITEMS neighbouring entries in 16-byte vectors, all at once, and then their items of x. A scan that
+// starts again at each marked entry leaves every row's sum at its last entry, in local memory. Then the work-items
+// take a row each, so that the offsets are read and y is written side by side.
+
+// Four items from an aligned address. The matrix is read once, and should leave the caches to x.
+#if STREAMING
+#define load_words(pointer) load_once(pointer)
+#else
+#define load_words(pointer) (*(pointer))
+#endif
+#define load_piece_uint(pointer) load_words((global const uint4*)(pointer))
+#define load_piece_float(pointer) as_float4(load_piece_uint(pointer))
+#define load_piece_ulong(pointer) \
+    (ulong4)(as_ulong2(load_piece_uint(pointer)), as_ulong2(load_piece_uint((pointer) + 2)))
+#define load_piece_double(pointer) \
+    (double4)(as_double2(load_piece_uint(pointer)), as_double2(load_piece_uint((pointer) + 2)))
+
+#define PIECES (ITEMS / 4)
+typedef JOIN(REAL, 4) real4;
+
+KERNEL(GROUP) multiply_tiles(PRODUCT_PARAMETERS, MATRIX_PARAMETERS) {
+    local real4 running[PIECES * GROUP];
+    local clave_cell room[GROUP_SCAN_CELLS];
+    const uint id = get_local_id(0);
+    const ulong index = get_group_id(0);
+    const Tile tile = find_tile(index, places, tile_rows);
+    const OFFSET base = tile.begin & ~(OFFSET)3;
+    const uint skipped = tile.begin - base, length = tile.end - base, rows = tile.last_row - tile.first_row;
+    columns += base;
+    values += base;
+    offsets += tile.first_row;
+    x += x_at;
+
+    JOIN(COLUMN, 4) where[PIECES];
+    real4 terms[PIECES];
+#pragma unroll
+    for (int p = 0; p < PIECES; ++p) {
+        const uint at = id * ITEMS + p * 4;
+        where[p] = 0;
+        terms[p] = 0;
+        if (at < length) {
+            where[p] = JOIN(load_piece_, COLUMN)(columns + at);
+            terms[p] = JOIN(convert_, JOIN(REAL, 4))(JOIN(load_piece_, VALUE)(values + at));
+        }
+    }
+    // Asked for now, so that they have come by the time that the scan is done.
+    OFFSET start = offsets[min(id, rows)], stop = offsets[min(id + 1, rows)];
+
+    // What lies past the tile's end gives sums that nobody reads.
+    uint marks = 0;
+#pragma unroll
+    for (int p = 0; p < PIECES; ++p) {
+        const JOIN(COLUMN, 4) c = where[p] & ~MARK;
+        terms[p] *= (real4)(x[c.s0], x[c.s1], x[c.s2], x[c.s3]);
+        marks |= ((where[p].s0 >= MARK) | (where[p].s1 >= MARK) << 1 | (where[p].s2 >= MARK) << 2 |
+                  (where[p].s3 >= MARK) << 3) << 4 * p;
+    }
+    if (id == 0) marks |= 1U << skipped;  // which cuts off the tile before
+
+#define ADD_TERM(p, lane) (sum = (marks >> (4 * (p) + lane) & 1 ? 0 : sum) + terms[p].s##lane)
+    REAL sum = 0;
+#pragma unroll
+    for (int p = 0; p < PIECES; ++p) ADD_TERM(p, 0), ADD_TERM(p, 1), ADD_TERM(p, 2), ADD_TERM(p, 3);
+    const clave_cell own = {sum, marks};
+    sum = clave_group_scan(own, room).sum;
+#pragma unroll
+    for (int p = 0; p < PIECES; ++p) {
+        real4 sums;
+        sums.s0 = ADD_TERM(p, 0);
+        sums.s1 = ADD_TERM(p, 1);
+        sums.s2 = ADD_TERM(p, 2);
+        sums.s3 = ADD_TERM(p, 3);
+        running[p * GROUP + id] = sums;  // piece by piece, which keeps the stores out of each other's banks
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    for (uint r = id; r <= rows; r += GROUP) {
+        if (r != id) start = offsets[r], stop = offsets[min(r + 1, rows)];
+        if (r == rows) stop = tile.end;
+        REAL total = 0;
+        if (stop > max(start, tile.begin)) {
+            const uint last = stop - base - 1;
+            total = ((local REAL*)running)[(last % ITEMS / 4 * GROUP + last / ITEMS) * 4 + last % 4];
+        }
+        if (r == rows) {
+            parts[index] = total;
+        } else if (start < tile.begin) {
+            parts[tiles + index] = total;
+        } else {
+            write_row(Y(tile.first_row + r), alpha, total, beta);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+// What ops/group.cl scans for a sparse product: the sum since the last start of a row, and whether there was one.
+
+typedef struct {
+    REAL sum;
+    uint starts;
+} clave_cell;
+
+ALWAYS_INLINE clave_cell clave_combine(const clave_cell earlier, const clave_cell later) {
+    const clave_cell both = {later.starts != 0 ? later.sum : earlier.sum + later.sum, earlier.starts | later.starts};
+    return both;
+}
