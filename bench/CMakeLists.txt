@@ -16,7 +16,7 @@ add_executable(clave_bench ${sources})
 target_include_directories(clave_bench PRIVATE .)
 target_link_libraries(clave_bench PRIVATE clave::clave bench_opencl benchmark::benchmark Boost::headers fmt::fmt
                       OpenMP::OpenMP_CXX PkgConfig::clblast PkgConfig::openblas)
-set_source_files_properties(peers/native.cpp peers/native_algorithms.cpp peers/native_math.cpp
+set_source_files_properties(peers/native.cpp peers/native_algorithms.cpp peers/native_math.cpp peers/native_sparse.cpp
                             PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
 set_target_properties(clave_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
 if(TARGET CUDA::cublas AND CUDAToolkit_NVCC_EXECUTABLE)
@@ -26,7 +26,7 @@ if(TARGET CUDA::cublas AND CUDAToolkit_NVCC_EXECUTABLE)
             -I${CMAKE_CURRENT_SOURCE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/peers/cub.cu -o cub.o)
   target_sources(clave_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/cub.o)
   target_compile_definitions(clave_bench PRIVATE CLAVE_BENCH_CUDA)
-  target_link_libraries(clave_bench PRIVATE CUDA::cudart CUDA::cublas)
+  target_link_libraries(clave_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
 endif()
 
 # The peer of the compile-time job; building it here shows that it is a real program.

@@ -37,6 +37,8 @@ public:
     /// Of several kinds of key and of data, and with a comparison.
     void sorts(Suite& suite) const;
     void histograms(Suite& suite) const;
+    /// On a 3D Laplacian and on a power-law graph, in float and double.
+    void sparse(Suite& suite) const;
     /// The algorithms beside Boost.Compute, from 2^10 items up.
     void sizes(Suite& suite) const;
     /// What the algorithms allocate beyond their inputs and outputs.
