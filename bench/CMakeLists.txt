@@ -16,8 +16,8 @@ add_executable(clave_bench ${sources})
 target_include_directories(clave_bench PRIVATE .)
 target_link_libraries(clave_bench PRIVATE clave::clave bench_opencl benchmark::benchmark Boost::headers fmt::fmt
                       OpenMP::OpenMP_CXX PkgConfig::clblast PkgConfig::openblas)
-set_source_files_properties(peers/native.cpp peers/native_algorithms.cpp peers/native_math.cpp peers/native_sparse.cpp
-                            PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
+set_source_files_properties(peers/native.cpp peers/native_algorithms.cpp peers/native_math.cpp
+                            peers/native_sparse.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")
 set_target_properties(clave_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
 if(TARGET CUDA::cublas AND CUDAToolkit_NVCC_EXECUTABLE)
   set(CLAVE_BENCH_CUDA_ARCH native CACHE STRING "The GPU that nvcc compiles CUB for, such as sm_90")

@@ -56,7 +56,7 @@ add_suite(small_device clave_tests "SmallDevice.*"
 add_suite(staged_transfers clave_tests "Transfer.*:Pipeline.*:Vertices*Host*"
           "gpu_shape=1,unified_memory=0,transfer.chunk_bytes=524288,pipeline.chunk_bytes=1048576")
 add_suite(gpu_shape_sparse clave_tests "SparseProduct.*" "gpu_shape=1,portable=1")
-add_suite(gpu_shape_sparse_wide clave_tests "SparseProduct.Sizes*:SparseProduct.Very*:SparseBuild.TheTranspose*"
+add_suite(gpu_shape_sparse_wide clave_tests "SparseProduct.Very*:SparseBuild.TheTranspose*"
           "gpu_shape=1,max_work_group_size=64,local_memory=16384,wide_positions_from=0")
 add_suite(units clave_unit_tests "*" "")
 

@@ -1,5 +1,6 @@
-// Prepares a matrix, once, so that no product has to search. Position i marks the first entry of row i, and finds
-// by bisection the row in which tile i starts. A work-item takes PER_ITEM positions: one on a GPU, a run on a CPU.
+// Prepares a matrix, once, so that no product has to search. Position i marks the first entry of row i, and
+// finds by bisection the row in which tile i starts. A work-item takes PER_ITEM positions: one on a GPU, a
+// run on a CPU.
 
 KERNEL(GROUP)
 index_rows(const ulong rows, const ulong tiles, global const OFFSET* restrict offsets,

@@ -1,11 +1,13 @@
-// Finishes the rows that span tiles, in a fixed order. Each work-item looks at one tile, and adds up the parts of a
-// row that began earlier and ends there. On a GPU the whole group helps with a row of more than LONG tiles. Two such
-// rows end more than LONG tiles apart, so each LONG work-items need only one slot to ask for that.
+// Finishes the rows that span tiles, in a fixed order. Each work-item looks at one tile, and adds up the
+// parts of a row that began earlier and ends there. On a GPU the whole group helps with a row of more than
+// LONG tiles. Two such rows end more than LONG tiles apart, so each LONG work-items need only one slot to ask
+// for that.
 
 #define LONG 32
 #define SLOTS ((GROUP + LONG - 1) / LONG)
 
-ALWAYS_INLINE REAL sum_parts(global const REAL* restrict parts, ulong i, const ulong stop, const uint stride) {
+ALWAYS_INLINE REAL sum_parts(global const REAL* restrict parts, ulong i, const ulong stop,
+                             const uint stride) {
     JOIN(REAL, 4) sums = 0;
     for (; i + 3 * stride < stop; i += 4 * stride)
         sums += (JOIN(REAL, 4))(parts[i], parts[i + stride], parts[i + 2 * stride], parts[i + 3 * stride]);

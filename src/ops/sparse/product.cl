@@ -1,7 +1,8 @@
 // What the kernels of y = alpha A x + beta y share. The host defines REAL, VALUE, GROUP and Csr::definitions.
 //
-// A tile writes the rows that lie wholly in it. Of the others it leaves parts: `parts[tile]` for the row that goes
-// on past it, and `parts[tiles + tile]` for one that began earlier and ends in it. join_rows adds those up.
+// A tile writes the rows that lie wholly in it. Of the others it leaves parts: `parts[tile]` for the row that
+// goes on past it, and `parts[tiles + tile]` for one that began earlier and ends in it. join_rows adds those
+// up.
 
 #define PRODUCT_PARAMETERS                                                                                   \
     const ulong places, const ulong tiles, global const OFFSET* restrict tile_rows,                          \
@@ -19,7 +20,8 @@ typedef struct {
 
 ALWAYS_INLINE Tile find_tile(const ulong tile, const ulong places, global const OFFSET* restrict tile_rows) {
     const OFFSET first_row = tile_rows[tile], last_row = tile_rows[tile + 1];
-    const Tile found = {first_row, last_row, tile * STEP - first_row, min((tile + 1) * STEP, places) - last_row};
+    const Tile found = {first_row, last_row, tile * STEP - first_row,
+                        min((tile + 1) * STEP, places) - last_row};
     return found;
 }
 

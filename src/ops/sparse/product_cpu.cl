@@ -1,5 +1,5 @@
-// The CPU shape of a sparse product. One work-item walks a long tile row by row. Tiles are of equal work, so a very
-// long row is shared among the cores like any other entries.
+// The CPU shape of a sparse product. One work-item walks a long tile row by row. Tiles are of equal work, so
+// a very long row is shared among the cores like any other entries.
 
 #define TERM(i) ((REAL)values[i] * x[columns[i] & ~MARK])
 

@@ -1,7 +1,7 @@
-// The GPU shape of a sparse product. A group takes a tile, so rows of any length, or none, cost the same. Each
-// work-item loads ITEMS neighbouring entries in 16-byte vectors, all at once, and then their items of x. A scan that
-// starts again at each marked entry leaves every row's sum at its last entry, in local memory. Then the work-items
-// take a row each, so that the offsets are read and y is written side by side.
+// The GPU shape of a sparse product. A group takes a tile, so rows of any length, or none, cost the same.
+// Each work-item loads ITEMS neighbouring entries in 16-byte vectors, all at once, and then their items of x.
+// A scan that starts again at each marked entry leaves every row's sum at its last entry, in local memory.
+// Then the work-items take a row each, so that the offsets are read and y is written side by side.
 
 // Four items from an aligned address. The matrix is read once, and should leave the caches to x.
 #if STREAMING

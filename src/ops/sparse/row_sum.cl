@@ -1,4 +1,5 @@
-// What ops/group.cl scans for a sparse product: the sum since the last start of a row, and whether there was one.
+// What ops/group.cl scans for a sparse product: the sum since the last start of a row, and whether there was
+// one.
 
 typedef struct {
     REAL sum;
@@ -6,6 +7,7 @@ typedef struct {
 } clave_cell;
 
 ALWAYS_INLINE clave_cell clave_combine(const clave_cell earlier, const clave_cell later) {
-    const clave_cell both = {later.starts != 0 ? later.sum : earlier.sum + later.sum, earlier.starts | later.starts};
+    const clave_cell both = {later.starts != 0 ? later.sum : earlier.sum + later.sum,
+                             earlier.starts | later.starts};
     return both;
 }
