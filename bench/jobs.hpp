@@ -32,6 +32,7 @@ public:
     void transfers(Suite& suite) const;
     void frames(Suite& suite) const;
     Job matvec() const;
+ void matmul(Suite& suite) const;
     /// Transposed, skinny, odd and batched.
     void matvec_shapes(Suite& suite) const;
     Job scan() const;
@@ -39,6 +40,8 @@ public:
     /// Of several kinds of key and of data, and with a comparison.
     void sorts(Suite& suite) const;
     void histograms(Suite& suite) const;
+    /// On a 3D Laplacian and on a power-law graph, in float and double.
+    void sparse(Suite& suite) const;
     /// The algorithms beside Boost.Compute, from 2^10 items up.
     void sizes(Suite& suite) const;
     /// What the algorithms allocate beyond their inputs and outputs.

@@ -57,13 +57,29 @@ std::vector<float> download(const float* memory, std::size_t count) {
 
 void finish() { check(cudaDeviceSynchronize()); }
 
+std::shared_ptr<cublasContext> open_cublas() {
+    cublasHandle_t created = nullptr;
+    check(cublasCreate(&created));
+    return {created, cublasDestroy};
+}
+
 }  // namespace
+
+std::optional<Contender> cublas_matmul(Floats a, Floats b, std::size_t side) {
+    if (!has_gpu()) return std::nullopt;
+    const auto c = output(side * side);
+    const auto call = [=, handle = open_cublas(), x = upload(a), y = upload(b), n = static_cast<int>(side)] {
+        const float one = 1;
+        const float zero = 0;
+        // cuBLAS is column-major, so it makes the transpose from the operands in reverse.
+        check(cublasSgemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, y.get(), n, x.get(), n, &zero, c.get(), n));
+    };
+    return Contender{"cuBLAS", timed(call, finish), [=] { return download(c.get(), side * side); }};
+}
 
 std::optional<Contender> cublas_matvec(Floats matrix, Floats x, bool transposed) {
     if (!has_gpu()) return std::nullopt;
-    cublasHandle_t created = nullptr;
-    check(cublasCreate(&created));
-    const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
+    const auto handle = open_cublas();
     const auto columns = static_cast<int>(x.size());
     const std::size_t rows = matrix.size() / x.size();
     const auto y = output(rows);
@@ -142,6 +158,8 @@ std::optional<Contender> cub_solve(const Problem& /*problem*/) { return std::nul
 std::optional<Contender> cublas_matvec(Floats /*matrix*/, Floats /*x*/, bool /*transposed*/) {
     return std::nullopt;
 }
+
+std::optional<Contender> cublas_matmul(Floats /*a*/, Floats /*b*/, std::size_t /*side*/) { return std::nullopt; }
 
 std::optional<Contender> cub_sum(Floats /*a*/) { return std::nullopt; }
 

@@ -107,6 +107,13 @@ Contender copy(Floats half_of_the_bytes) {
     return contender;
 }
 
+Contender openblas_matmul(Floats a, Floats b, std::size_t side) {
+    const auto loop = [n = static_cast<int>(side)](float* c, std::size_t /*count*/, float* x, float* y) {
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, x, n, y, n, 0, c, n);
+    };
+    return run("OpenBLAS", side * side, loop, a, b);
+}
+
 Contender openblas_matvec(Floats matrix, Floats x, bool transposed) {
     const auto loop = [transposed, columns = static_cast<int>(x.size())](float* y, std::size_t rows, float* a,
                                                                          float* v) {

@@ -53,6 +53,7 @@ std::optional<Contender> solve(const OpenClPtr& cl, const Problem& problem);
 }  // namespace boost_compute
 
 /// Here and in the other libraries, only a square matrix may be `transposed`.
+Contender clblast_matmul(const OpenClPtr& cl, Floats a, Floats b, std::size_t side);
 Contender clblast_matvec(const OpenClPtr& cl, Floats matrix, Floats x, bool transposed = false);
 
 /// OpenMP loops built with -O3 -march=native -ffast-math, on huge pages as Clave's arrays are.
@@ -69,6 +70,7 @@ Contender vertices(const clave::Mat4& matrix, Floats xyz);
 Contender fused(Floats a, Floats b);
 /// `memcpy` on every thread, of as many bytes as a job moves.
 Contender copy(Floats half_of_the_bytes);
+Contender openblas_matmul(Floats a, Floats b, std::size_t side);
 Contender openblas_matvec(Floats matrix, Floats x, bool transposed = false);
 /// A histogram, or a sort by the standard library on one thread. Absent for the other algorithms.
 std::optional<Contender> solve(const Problem& problem);
@@ -77,6 +79,8 @@ std::optional<Contender> solve(const Problem& problem);
 /// These are absent without CUDA, or without PyTorch in `python3`.
 namespace cuda {
 std::optional<Contender> cublas_matvec(Floats matrix, Floats x, bool transposed = false);
+/// In full float precision, which is its default.
+std::optional<Contender> cublas_matmul(Floats a, Floats b, std::size_t side);
 std::optional<Contender> cub_sum(Floats a);
 /// For scan, compress, histogram and the sorts.
 std::optional<Contender> cub_solve(const Problem& problem);

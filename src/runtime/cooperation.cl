@@ -1,4 +1,4 @@
-// The rest of the prelude: what work-items and groups do together. Few kernels need it, and it comes after a user's
+// The rest of the prelude: what work-items and groups do together, and other inline PTX. Few kernels need it, and it comes after a user's
 // functions, whose names are theirs to choose.
 
 #define post_word clave_post_word
@@ -24,6 +24,19 @@
 #define pause_for(nanoseconds) asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds))
 #else
 #define pause_for(nanoseconds) ((void)0)
+#endif
+
+// Loads data that is not needed again, and that the caches should therefore drop first.
+#if HAS_PTX
+#define load_once clave_load_once
+static inline uint4 load_once(global const uint4* pointer) {
+    uint a, b, c, d;
+    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "l"(pointer));
+    return (uint4)(a, b, c, d);
+}
+#else
+#define load_once(pointer) (*(pointer))
 #endif
 
 // Words that groups pass to each other within a launch. Each says by itself that it has been posted, so no order

@@ -130,7 +130,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
                      take("matmul.registers"),
                      between("matmul.tf32_tile_rows", 64, 256),
                      between("matmul.tf32_tile_columns", 64, 256),
-                     take("matmul.least_tiles")};
+                     between("matmul.tf32_slice", 8, 32), between("matmul.tf32_own_columns", 8, 16), take("matmul.tf32_registers"), take("matmul.least_tiles")};
     tuning.pipeline = {
         {take("pipeline.least_chunk_bytes"), power_of_two("pipeline.chunk_bytes", largest_chunk)},
         take("pipeline.direct_bytes")};
@@ -153,6 +153,9 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
                    take("sort.skip_from"),
 
                    power_of_two("sort.least_block", 1 << 30)};
+    tuning.sparse = {power_of_two("sparse.group_size", gpu ? largest_group : 1),
+                     power_of_two("sparse.items", gpu ? 16 : 1 << 20), take("sparse.registers"),
+                     take("sparse.streaming") != 0};
     if (!values.empty()) fail("CLAVE_TESTING: there is no setting '{}'", values.begin()->first);
     return tuning;
 }

@@ -7,7 +7,8 @@
 // and _BY_INNER (whether they lie along the inner axis).
 
 typedef JOIN(REAL, 4) real4;
-#define PITCH(extent) ((extent) + 4)  // against conflicts between banks
+// Where a line of a slice starts. The gaps keep work-items that store down a column out of each other's banks.
+#define LINE(X, k) ((k) * (X##_EXTENT + 4) + (k) / 8 * 8)
 #define LOADS(X) ((X##_EXTENT * SLICE / X##_LANES + GROUP - 1) / GROUP)
 #define A_EXTENT TILE_ROWS
 #define B_EXTENT TILE_COLUMNS
@@ -42,9 +43,9 @@ typedef JOIN(REAL, 4) real4;
     x += SLICE * x##_inner;
 #define PUT(X, x, buffer)                                                                                     \
     UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
-        local REAL* to = &x##_slices[buffer][INNER(X, load)][OUTER(X, load)];                                 \
+        local REAL* to = &x##_slices[buffer][LINE(X, INNER(X, load)) + OUTER(X, load)];                                 \
         if (X##_BY_INNER) {                                                                                   \
-            UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) to[lane * PITCH(X##_EXTENT)] = ROUNDED(x##_held[load][lane]); \
+            UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) to[LINE(X, lane)] = ROUNDED(x##_held[load][lane]); \
         } else {                                                                                              \
             JOIN(PUT, X##_LANES)(to, x##_held[load]);                                                         \
         }                                                                                                     \
@@ -59,29 +60,29 @@ typedef JOIN(REAL, 4) real4;
 
 #if TENSOR_CORES
 
-// A warp multiplies 64 x 64, eight steps at a time. Which row, column or step stands in which place of an
+// A warp multiplies 64 rows, eight steps at a time. Which row, column or step stands in which place of an
 // instruction's fragment is ours to choose, and this choice makes every read and store a vector.
 #define WARP_ROWS 64
-#define WARP_COLUMNS 64
-#define STEP 8
+#define WARP_COLUMNS (4 * OWN_COLUMNS)
 #define OWN_ROW(i) ((i) / 4 * 32 + lane / 4 * 4 + (i) % 4)
 #define OWN_COLUMN(j) ((j) / 8 * 32 + lane % 4 * 8 + (j) % 8)
 #define ROUNDED(x) round_to_tf32(x)
-typedef struct {
-    REAL a[2][8], b[2][8];
-} Factors;
-#define READ_FACTORS(factors, buffer, k)                                                                    \
-    UNROLLED for (int half_ = 0; half_ < 2; ++half_) {                                                      \
-        READ_LINE(factors.a[half_], &a_slices[buffer][(k) + lane % 4 * 2 + half_][warp_top + lane / 4 * 4], 8, 32)  \
-        READ_LINE(factors.b[half_], &b_slices[buffer][(k) + lane % 4 * 2 + half_][warp_left + lane / 4 * 4], 8, 32) \
-    }
-#define MULTIPLY(f)                                                                                         \
-    UNROLLED for (int i = 0; i < 8; i += 2) {                                                               \
-        UNROLLED for (int j = 0; j < 8; ++j) {                                                              \
-            const int at = j / 4 * 8 + j % 4;                                                               \
-            warp_multiply_tf32(sums[i][at], sums[i][at + 4], sums[i + 1][at], sums[i + 1][at + 4], f.a[0][i], \
-                               f.a[0][i + 1], f.a[1][i], f.a[1][i + 1], f.b[0][j], f.b[1][j]);              \
-        }                                                                                                   \
+#define PAIR_AT(X, x, k, second) \
+    (x##_slices[buffer] + LINE(X, (k) + (second)) + lane % 4 * LINE(X, 2) + lane / 4 * 4)
+#define MULTIPLY_EIGHT(k)                                                                     \
+    {                                                                                         \
+        REAL x0[8], x1[8], y0[OWN_COLUMNS / 2], y1[OWN_COLUMNS / 2];                          \
+        READ_LINE(x0, PAIR_AT(A, a, k, 0) + warp_top, 8, 32)                                  \
+        READ_LINE(x1, PAIR_AT(A, a, k, 1) + warp_top, 8, 32)                                  \
+        READ_LINE(y0, PAIR_AT(B, b, k, 0) + warp_left, OWN_COLUMNS / 2, 32)                   \
+        READ_LINE(y1, PAIR_AT(B, b, k, 1) + warp_left, OWN_COLUMNS / 2, 32)                   \
+        UNROLLED for (int i = 0; i < 8; i += 2) {                                             \
+            UNROLLED for (int j = 0; j < OWN_COLUMNS / 2; ++j) {                              \
+                const int at = j / 4 * 8 + j % 4;                                             \
+                warp_multiply_tf32(sums[i][at], sums[i][at + 4], sums[i + 1][at], sums[i + 1][at + 4], \
+                                   x0[i], x0[i + 1], x1[i], x1[i + 1], y0[j], y1[j]);         \
+            }                                                                                 \
+        }                                                                                     \
     }
 
 #else
@@ -89,7 +90,6 @@ typedef struct {
 // 32 neighbours stand in 4 rows of 8, so that each read of local memory serves many of them.
 #define WARP_ROWS (4 * OWN_ROWS)
 #define WARP_COLUMNS (8 * OWN_COLUMNS)
-#define STEP 1
 #define OWN_ROW(i) ((i) / 4 * 16 + lane / 8 * 4 + (i) % 4)
 #define OWN_COLUMN(j) ((j) / 4 * 32 + lane % 8 * 4 + (j) % 4)
 #define ROUNDED(x) (x)
@@ -97,8 +97,8 @@ typedef struct {
     REAL a[OWN_ROWS], b[OWN_COLUMNS];
 } Factors;
 #define READ_FACTORS(factors, buffer, k)                                               \
-    READ_LINE(factors.a, &a_slices[buffer][k][warp_top + OWN_ROW(0)], OWN_ROWS, 16)    \
-    READ_LINE(factors.b, &b_slices[buffer][k][warp_left + OWN_COLUMN(0)], OWN_COLUMNS, 32)
+    READ_LINE(factors.a, &a_slices[buffer][LINE(A, k) + warp_top + OWN_ROW(0)], OWN_ROWS, 16)    \
+    READ_LINE(factors.b, &b_slices[buffer][LINE(B, k) + warp_left + OWN_COLUMN(0)], OWN_COLUMNS, 32)
 #define MULTIPLY(f)                                                                    \
     UNROLLED for (int i = 0; i < OWN_ROWS; ++i) {                                      \
         UNROLLED for (int j = 0; j < OWN_COLUMNS; ++j) sums[i][j] = fma(f.a[i], f.b[j], sums[i][j]); \
@@ -119,8 +119,8 @@ ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int c
 
 KERNEL(GROUP)
 gemm(GEMM_PARAMETERS, const uint down, const uint across, const uint stores_vectors) {
-    local REAL a_slices[2][SLICE][PITCH(TILE_ROWS)] __attribute__((aligned(32)));
-    local REAL b_slices[2][SLICE][PITCH(TILE_COLUMNS)] __attribute__((aligned(32)));
+    local REAL a_slices[2][LINE(A, SLICE)] __attribute__((aligned(32)));
+    local REAL b_slices[2][LINE(B, SLICE)] __attribute__((aligned(32)));
     const uint id = get_local_id(0), lane = id % 32;
     const uint warp_top = id / 32 / (TILE_COLUMNS / WARP_COLUMNS) * WARP_ROWS;
     const uint warp_left = id / 32 % (TILE_COLUMNS / WARP_COLUMNS) * WARP_COLUMNS;
@@ -139,16 +139,25 @@ gemm(GEMM_PARAMETERS, const uint down, const uint across, const uint stores_vect
 
     REAL sums[OWN_ROWS][OWN_COLUMNS];
     UNROLLED for (int i = 0; i < OWN_ROWS * OWN_COLUMNS; ++i) sums[i / OWN_COLUMNS][i % OWN_COLUMNS] = 0;
+#if !TENSOR_CORES
     Factors factors[2];
     READ_FACTORS(factors[0], 0, 0)
+#endif
     for (uint more = (depth - 1) / SLICE + 1, buffer = 0; more-- != 0; buffer ^= 1) {
         if (more != 0) {
             FETCH(A, a)
             FETCH(B, b)
         }
-        UNROLLED for (int step = 0; step < SLICE / STEP - 1; ++step) {
-            READ_FACTORS(factors[(step + 1) % 2], buffer, (step + 1) * STEP)
-            MULTIPLY(factors[step % 2])
+#if TENSOR_CORES
+        // Reading factors ahead, as below, would take more registers than there are.
+        UNROLLED for (int k = 0; k < SLICE; k += 8) MULTIPLY_EIGHT(k)
+        PUT(A, a, buffer ^ 1)
+        PUT(B, b, buffer ^ 1)
+        barrier(CLK_LOCAL_MEM_FENCE);
+#else
+        UNROLLED for (int k = 0; k < SLICE - 1; ++k) {
+            READ_FACTORS(factors[(k + 1) % 2], buffer, k + 1)
+            MULTIPLY(factors[k % 2])
         }
         // The last step's products hide the wait for the next slice's first factors.
         PUT(A, a, buffer ^ 1)
@@ -156,6 +165,7 @@ gemm(GEMM_PARAMETERS, const uint down, const uint across, const uint stores_vect
         barrier(CLK_LOCAL_MEM_FENCE);
         READ_FACTORS(factors[0], buffer ^ 1, 0)
         MULTIPLY(factors[1])
+#endif
     }
 
     const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);

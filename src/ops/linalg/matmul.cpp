@@ -58,6 +58,13 @@ AnyView as_batch(AnyView view, std::uint64_t batch) {
     return view;
 }
 
+/// A batch of matrices of one row (axis 1) or one column (axis 2), as a batch of vectors.
+AnyView without_axis(AnyView view, int axis) {
+    Layout& layout = Access::layout(view);
+    layout = {{layout.shape[0], layout.shape[3 - axis]}, {layout.strides[0], layout.strides[3 - axis]}, layout.offset};
+    return view;
+}
+
 void multiply(std::string_view name, const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& b,
               const AnyExpr& beta, const AnyView& c, Precision precision) {
     const auto [dtype, shape] = check_operands(name, a, b, precision);
@@ -80,6 +87,10 @@ void multiply(std::string_view name, const AnyExpr& alpha, const AnyExpr& a, con
     if (const auto& strides = Access::layout(gemm.c).strides; std::abs(strides[1]) < std::abs(strides[2])) {
         std::swap(gemm.a, gemm.b);
         gemm.c = gemm.c.transpose({1}, {2});
+    }
+    if (batch == 1 && std::min(gemm.c.shape()[1], gemm.c.shape()[2]) == 1 && c.size() > 1) {
+        const bool is_column = gemm.c.shape()[2] == 1;
+        return gemv(alpha, is_column ? gemm.a : gemm.b, without_axis(is_column ? gemm.b : gemm.a, 1), beta, without_axis(gemm.c, is_column ? 2 : 1));
     }
     gemm.segments = segments_for(gemm);
     if (gemm.segments == 1) {
