@@ -32,7 +32,7 @@ public:
     void transfers(Suite& suite) const;
     void frames(Suite& suite) const;
     Job matvec() const;
- void matmul(Suite& suite) const;
+    void matmul(Suite& suite) const;
     /// Transposed, skinny, odd and batched.
     void matvec_shapes(Suite& suite) const;
     Job scan() const;

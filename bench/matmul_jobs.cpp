@@ -26,13 +26,17 @@ void Jobs::matmul(Suite& suite) const {
             job.repetitions = 5;
             job.expected = [=](std::size_t item) {
                 double value = 0;
-                for (std::size_t k = 0; k < side; ++k) value += double{a[item / side * side + k]} * b[k * side + item % side];
+                for (std::size_t k = 0; k < side; ++k)
+                    value += double{a[item / side * side + k]} * b[k * side + item % side];
                 return Expected{value, rounding * std::sqrt(static_cast<double>(side))};
             };
             return job;
         };
         const bool is_headline = side == (on_cpu_ ? 1024 : 8192);
-        Job job = make_job("", !is_headline ? Target{"CLBlast", 1} : (on_cpu_ ? Target{"OpenBLAS", 0.5} : Target{"cuBLAS", 0.85}), 2e-5);
+        Job job = make_job("",
+                           !is_headline ? Target{"CLBlast", 1}
+                                        : (on_cpu_ ? Target{"OpenBLAS", 0.5} : Target{"cuBLAS", 0.85}),
+                           2e-5);
         enter(job, own(clave::Precision::full));
         enter(job, clblast_matmul(cl_, a, b, side));
         if (on_cpu_) enter(job, native::openblas_matmul(a, b, side));

@@ -72,7 +72,8 @@ std::optional<Contender> cublas_matmul(Floats a, Floats b, std::size_t side) {
         const float one = 1;
         const float zero = 0;
         // cuBLAS is column-major, so it makes the transpose from the operands in reverse.
-        check(cublasSgemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, y.get(), n, x.get(), n, &zero, c.get(), n));
+        check(cublasSgemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, y.get(), n, x.get(), n,
+                          &zero, c.get(), n));
     };
     return Contender{"cuBLAS", timed(call, finish), [=] { return download(c.get(), side * side); }};
 }
@@ -159,7 +160,9 @@ std::optional<Contender> cublas_matvec(Floats /*matrix*/, Floats /*x*/, bool /*t
     return std::nullopt;
 }
 
-std::optional<Contender> cublas_matmul(Floats /*a*/, Floats /*b*/, std::size_t /*side*/) { return std::nullopt; }
+std::optional<Contender> cublas_matmul(Floats /*a*/, Floats /*b*/, std::size_t /*side*/) {
+    return std::nullopt;
+}
 
 std::optional<Contender> cub_sum(Floats /*a*/) { return std::nullopt; }
 

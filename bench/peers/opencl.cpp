@@ -41,8 +41,9 @@ Contender on_queue(std::string name, const OpenClPtr& cl, const cl::Buffer& resu
 Contender clblast_matmul(const OpenClPtr& cl, Floats a, Floats b, std::size_t side) {
     const cl::Buffer c = cl->upload(std::vector<float>(side * side, -1));
     return on_queue("CLBlast", cl, c, [=, x = cl->upload(a), y = cl->upload(b)] {
-        if (clblast::Gemm(clblast::Layout::kRowMajor, clblast::Transpose::kNo, clblast::Transpose::kNo, side, side, side, 1.0F, x(), 0, side,
-                          y(), 0, side, 0.0F, c(), 0, side, &cl->queue()) != clblast::StatusCode::kSuccess) {
+        if (clblast::Gemm(clblast::Layout::kRowMajor, clblast::Transpose::kNo, clblast::Transpose::kNo, side,
+                          side, side, 1.0F, x(), 0, side, y(), 0, side, 0.0F, c(), 0, side,
+                          &cl->queue()) != clblast::StatusCode::kSuccess) {
             throw std::runtime_error("CLBlast's Gemm failed");
         }
     });

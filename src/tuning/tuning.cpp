@@ -130,7 +130,10 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
                      take("matmul.registers"),
                      between("matmul.tf32_tile_rows", 64, 256),
                      between("matmul.tf32_tile_columns", 64, 256),
-                     between("matmul.tf32_slice", 8, 32), between("matmul.tf32_own_columns", 8, 16), take("matmul.tf32_registers"), take("matmul.least_tiles")};
+                     between("matmul.tf32_slice", 8, 32),
+                     between("matmul.tf32_own_columns", 8, 16),
+                     take("matmul.tf32_registers"),
+                     take("matmul.least_tiles")};
     tuning.pipeline = {
         {take("pipeline.least_chunk_bytes"), power_of_two("pipeline.chunk_bytes", largest_chunk)},
         take("pipeline.direct_bytes")};

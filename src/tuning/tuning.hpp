@@ -96,9 +96,9 @@ struct Tuning {
         std::uint64_t registers = 0;  ///< of a work-item on NVIDIA, at most
         std::uint64_t tf32_tile_rows = 0;
         std::uint64_t tf32_tile_columns = 0;
- std::uint64_t tf32_slice = 0;
- std::uint64_t tf32_own_columns = 0;
- std::uint64_t tf32_registers = 0;
+        std::uint64_t tf32_slice = 0;
+        std::uint64_t tf32_own_columns = 0;
+        std::uint64_t tf32_registers = 0;
         std::uint64_t least_tiles = 0;  ///< for each 100 compute units, before smaller tiles are better
     } matmul;
     struct {

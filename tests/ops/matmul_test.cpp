@@ -34,7 +34,7 @@ testing::AssertionResult gemm_is_right(T alpha, const View<T>& a, const View<T>&
     const std::size_t k = a.shape()[a.shape().rank() - 1];
     const double unit =
         (precision == Precision::tf32 ? 0x1p-10 : 0) + (2 + std::sqrt(k)) * std::numeric_limits<T>::epsilon();
-    for (std::size_t i = 0; i<got.size(); i += got.size() > 200000 ? 211 : 1) {
+    for (std::size_t i = 0; i<got.size(); i += got.size()> 200000 ? 211 : 1) {
         long double exact = beta == 0 ? 0 : static_cast<long double>(beta) * old[i];
         long double size = std::abs(exact);
         const std::size_t row = k == 0 ? 0 : i / n * k % left.size();

@@ -63,8 +63,8 @@ private:
         const std::string head = format("// {}\n#define REAL {}\n#define REAL_BYTES {}\n{}", file,
                                         opencl_name(gemm_.c.dtype().scalar()), item_bytes_, defines);
         const auto source = [&] {
-            return format("{}{}{}{}{}", head, embedded("runtime/cooperation.cl"), Coefficient::source, embedded("ops/linalg/gemm.cl"),
-                          embedded(file));
+            return format("{}{}{}{}{}", head, embedded("runtime/cooperation.cl"), Coefficient::source,
+                          embedded("ops/linalg/gemm.cl"), embedded(file));
         };
         return context_.builtin(head, "gemm", source, registers);
     }
@@ -110,11 +110,13 @@ private:
     Tile choose_tile() const {
         const auto& tuned = tuning_.matmul;
         const bool tensor_cores = gemm_.precision == Precision::tf32 && context_.ptx_level() >= 80;
-        const std::array<Tile, 3> tf32{{{tuned.tf32_tile_rows, tuned.tf32_tile_columns, tuned.tf32_slice, 8, tuned.tf32_own_columns, true, tuned.tf32_registers},
-                                        {64, 128, 16, 8, 8, true}, {64, 64, 16, 8, 8, true}}};
+        const std::array<Tile, 3> tf32{{{tuned.tf32_tile_rows, tuned.tf32_tile_columns, tuned.tf32_slice, 8,
+                                         tuned.tf32_own_columns, true, tuned.tf32_registers},
+                                        {64, 128, 16, 8, 8, true},
+                                        {64, 64, 16, 8, 8, true}}};
         const std::array<Tile, 4> full{{{tuned.tile_rows, tuned.tile_columns, tuned.slice, tuned.own_rows,
                                          tuned.own_columns, false, item_bytes_ == 4 ? tuned.registers : 0},
-                                        
+
                                         {64, 64, 16, 4, 4},
                                         {32, 32, 16, 4, 4},
                                         {16, 32, 8, 4, 4}}};

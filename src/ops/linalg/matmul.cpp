@@ -61,7 +61,9 @@ AnyView as_batch(AnyView view, std::uint64_t batch) {
 /// A batch of matrices of one row (axis 1) or one column (axis 2), as a batch of vectors.
 AnyView without_axis(AnyView view, int axis) {
     Layout& layout = Access::layout(view);
-    layout = {{layout.shape[0], layout.shape[3 - axis]}, {layout.strides[0], layout.strides[3 - axis]}, layout.offset};
+    layout = {{layout.shape[0], layout.shape[3 - axis]},
+              {layout.strides[0], layout.strides[3 - axis]},
+              layout.offset};
     return view;
 }
 
@@ -90,7 +92,8 @@ void multiply(std::string_view name, const AnyExpr& alpha, const AnyExpr& a, con
     }
     if (batch == 1 && std::min(gemm.c.shape()[1], gemm.c.shape()[2]) == 1 && c.size() > 1) {
         const bool is_column = gemm.c.shape()[2] == 1;
-        return gemv(alpha, is_column ? gemm.a : gemm.b, without_axis(is_column ? gemm.b : gemm.a, 1), beta, without_axis(gemm.c, is_column ? 2 : 1));
+        return gemv(alpha, is_column ? gemm.a : gemm.b, without_axis(is_column ? gemm.b : gemm.a, 1), beta,
+                    without_axis(gemm.c, is_column ? 2 : 1));
     }
     gemm.segments = segments_for(gemm);
     if (gemm.segments == 1) {

@@ -39,7 +39,7 @@ NativeKernel& product_kernel(Context& context, const Csr& a, DType dtype, const 
             context.tuning().sparse.streaming, a.definitions(), Coefficient::source,
             embedded("ops/sparse/product.cl"));
         text.insert(0, embedded("runtime/cooperation.cl"));
- for (const std::string_view file : files) text += embedded(file);
+        for (const std::string_view file : files) text += embedded(file);
         return text;
     };
     return context.builtin(key, name, source, registers);
