@@ -20,7 +20,7 @@ namespace {
 CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
     CLI::App* command = app.add_subcommand("eval", "Evaluate an expression over arrays");
     command->footer(
-        "EXPR has Python's syntax. A VALUE is a .npy file or an expression.\n"
+        "EXPR has Python's syntax. A VALUE is a .npy or .mtx file or an expression.\n"
         "  clave eval 'A @ x' A=a.npy x=x.npy -o y.npy\n"
         "  clave eval 'sin(k * x)' k=0.5 'x=[0,3,6,9]'");
     command->add_option("-o,--output", request.output, "Write a .npy file instead of printing")
@@ -104,7 +104,7 @@ void add_source_options(CLI::App& command, SourceRequest& request) {
 CLI::App* add_run(CLI::App& app, RunRequest& request) {
     CLI::App* command = app.add_subcommand("run", "Launch a kernel from a .cl file");
     command->footer(
-        "NAME is a parameter of the kernel. A VALUE is a .npy file or an expression, local(N), or "
+        "NAME is a parameter of the kernel. A VALUE is a .npy or .mtx file or an expression, local(N), or "
         "sampler(...).\n"
         "  clave run add.cl --global 512 a=a.npy 'b=random(512)' 'c=zeros(512)' n=512 --expect 'c=a+b'");
     add_source_options(*command, request.source);

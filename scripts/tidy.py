@@ -29,7 +29,7 @@ def tidy_joined(build: str, files: list[Path]) -> str:
         joined.write_bytes(b"\n".join(file.read_bytes() for file in files))
         root = {"type": "file", "name": str(files[0].resolve()), "external-contents": str(joined)}
         overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [root]}))
-        together = tidy(build, files[0].resolve(), f"--vfsoverlay={overlay}")
+        together = tidy(build, files[0].resolve(), f"--vfsoverlay={overlay}", "--extra-arg=-Wno-shadow")
     if not together or len(files) == 1:
         return together
     alone = "".join(tidy(build, file) for file in files)

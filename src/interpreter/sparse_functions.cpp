@@ -15,6 +15,11 @@ AnyExpr product(std::span<const Value> sides, const Functions& functions) {
     const Value& other = sides[on_left ? 1 : 0];
     const AnyExpr vector = is_sparse(other) ? AnyExpr() : functions.to_array(other);
     const Shape& shape = is_sparse(other) ? std::get<AnySparseMatrix>(other).shape() : vector.shape();
+    // Matrix Market keeps a vector as one column.
+    if (on_left && !is_sparse(other) && shape == Shape(matrix.shape()[1], 1)) {
+        const AnyView column = evaluate(node_of(vector, "@"), "@").view().reshape(shape[0]);
+        return matvec(matrix, column).view().reshape({matrix.shape()[0], 1});
+    }
     if (shape != Shape(matrix.shape()[on_left ? 1 : 0])) {
         fail(
             "cannot multiply shape {} by shape {}: @ takes a sparse matrix and a vector whose inner extents "

@@ -70,7 +70,9 @@ void MtxReader::read_banner() {
         refuse("complex numbers are not supported");
     choice(1, "object", "matrix");
     coordinate_ = choice(2, "format", "coordinate, array") == 0;
-    field_ = static_cast<Field>(choice(3, "field", "real, integer, pattern"));
+    // The last two are not in the specification; SciPy writes one of them.
+    constexpr Field fields[] = {Field::real, Field::integer, Field::pattern, Field::real, Field::integer};
+    field_ = fields[choice(3, "field", "real, integer, pattern, double, unsigned-integer")];
     symmetry_ = static_cast<Symmetry>(choice(4, "symmetry", "general, symmetric, skew-symmetric"));
     if (field_ == Field::pattern && !coordinate_) refuse("a pattern has no values, so it cannot be an array");
     if (field_ == Field::pattern && symmetry_ == Symmetry::skew)
@@ -129,7 +131,9 @@ void MtxReader::read_value(std::string_view word, Entry& entry) const {
         entry.value = static_cast<double>(*whole);
     } else {
         const std::optional<double> value = parse_number(word);
-        if (!value) refuse("'{}' is not a number that float64 can hold", excerpt(word));
+        if (!value)
+            refuse("'{}' is not a number that float64 can hold{}", excerpt(word),
+                   word.find_first_of("dD") != std::string_view::npos ? "; an exponent starts with E" : "");
         entry.value = *value;
     }
 }

@@ -30,8 +30,8 @@ void in_chunks(const AnyView& view, auto move) {
 
 void require_npy(const std::string& path, std::string_view verb) {
     if (detail::extension_of(path) != ".npy") {
-        fail<FileError>("cannot {} '{}': arrays are kept in .npy files, and its name does not end so", verb,
-                        path);
+        fail<FileError>("cannot {} '{}': arrays are kept in .npy files{}, and its name does not end so", verb,
+                        path, verb == "load" ? " or unpacked .mtx files" : "");
     }
 }
 

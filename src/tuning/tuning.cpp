@@ -157,8 +157,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
 
                    power_of_two("sort.least_block", 1 << 30)};
     tuning.sparse = {power_of_two("sparse.group_size", gpu ? largest_group : 1),
-                     power_of_two("sparse.items", gpu ? 16 : 1 << 20), take("sparse.registers"),
-                     take("sparse.streaming") != 0};
+                     power_of_two("sparse.items", gpu ? 16 : 1 << 20)};
     if (!values.empty()) fail("CLAVE_TESTING: there is no setting '{}'", values.begin()->first);
     return tuning;
 }

@@ -137,8 +137,6 @@ struct Tuning {
     struct {
         std::uint64_t group_size = 0;  ///< 1 in the CPU shape
         std::uint64_t items = 0;       ///< entries and ends of rows a work-item, at most
-        std::uint64_t registers = 0;   ///< of a work-item on NVIDIA, at most, where all types have 32 bits
-        bool streaming = false;        ///< GPU shape: the caches drop the matrix before the vector
     } sparse;
 };
 

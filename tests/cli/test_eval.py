@@ -157,3 +157,12 @@ def test_replacing_a_file_keeps_its_link_and_permissions() -> None:
     clave("eval", "[5]", "-o", "link.npy")
     assert np.load("real.npy").tolist() == [5]
     assert Path("real.npy").stat().st_mode & 0o777 == 0o600
+
+
+def test_products_of_matrices_and_batches() -> None:
+    random = np.random.default_rng(3)
+    a, b = random.integers(-9, 9, (3, 20, 30)), random.integers(-9, 9, (30, 17))
+    np.testing.assert_array_equal(evaluate("a @ b", a=a, b=b), a @ b)
+    np.testing.assert_array_equal(evaluate("a[0] @ a.swapaxes(1, 2)", a=a), a[0] @ a.swapaxes(1, 2))
+    np.testing.assert_array_equal(evaluate("b[:20, 0] @ a", a=a, b=b), b[:20, 0] @ a)
+    np.testing.assert_array_equal(evaluate("matmul(b.T, b, tf32=True)", "--type", "f32", b=b), b.T @ b)

@@ -120,3 +120,11 @@ def test_conjugate_gradients() -> None:
         assert int(iterations) < 60
         assert float(mean) == pytest.approx(solution.mean(), rel=1e-5)
         assert float(residual) < 1e-4
+
+
+def test_a_right_hand_side_is_one_column() -> None:
+    Path("a.mtx").write_text(
+        "%%MatrixMarket matrix coordinate unsigned-integer general\n2 3 2\n1 3 5\n2 1 7\n"
+    )
+    Path("b.mtx").write_text("%%MatrixMarket matrix array double general\n3 1\n1\n2\n3\n")
+    assert clave("eval", "A @ b", "A=a.mtx", "b=b.mtx") == "15\n7\n"

@@ -122,6 +122,15 @@ TEST(Matmul, BatchesBroadcast) {
     }
 }
 
+TEST(Matmul, RowsAndColumnsAreVectors) {
+    check_size<float>(1, 5000, 1, 0);
+    const View<float> many = random_array<float>({3, 40, 40}, 1).view();
+    const View<float> thin = random_array<float>({3, 40, 1}, 2).view();
+    const View<float> c = random_array<float>(thin.shape(), 3).view();
+    EXPECT_TRUE(gemm_is_right<float>(2, many, thin, 1, c));
+    EXPECT_TRUE(gemm_is_right<float>(2, thin.transpose({1}, {2}), many, 1, c.transpose({1}, {2})));
+}
+
 TEST(Matmul, SlicesAndOverlaps) {
     Array<float> all = random_array<float>({100, 100}, 1);
     const std::vector<float> before = all.to_vector();

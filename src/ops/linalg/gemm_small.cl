@@ -1,13 +1,14 @@
-// Matrices too small for a tile: each output is one plain sum. The host defines GROUP, and RUN, the outputs of a
+// Matrices too small for a tile, or with no inner axis: each output is one plain sum. The host defines GROUP, and RUN, the outputs of a
 // work-item: one on a GPU, and many on a CPU.
 
 KERNEL(GROUP)
 gemm(GEMM_PARAMETERS, const ulong outputs) {
     const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
     const ulong first = ((ulong)get_group_id(0) * GROUP + get_local_id(0)) * RUN;
-    const uint area = rows * columns;
-    long matrix = outputs <= UINT_MAX ? (uint)first / area : first / area;
-    uint row = (uint)(first - matrix * area) / (uint)columns, column = (uint)(first - matrix * area) % (uint)columns;
+    // Division is several times faster in 32 bits.
+#define QUOTIENT(x, y) (outputs <= UINT_MAX ? (uint)(x) / (uint)(y) : (ulong)(x) / (ulong)(y))
+    const long line = QUOTIENT(first, columns);
+    long matrix = QUOTIENT(line, rows), row = line - matrix * rows, column = first - line * columns;
     for (ulong i = first; i < min(first + RUN, outputs); ++i) {
         global const REAL* left = a + a_at + matrix * a_batch + row * a_outer;
         global const REAL* right = b + b_at + matrix * b_batch + column * b_outer;

@@ -90,7 +90,7 @@ void multiply(std::string_view name, const AnyExpr& alpha, const AnyExpr& a, con
         std::swap(gemm.a, gemm.b);
         gemm.c = gemm.c.transpose({1}, {2});
     }
-    if (batch == 1 && std::min(gemm.c.shape()[1], gemm.c.shape()[2]) == 1 && c.size() > 1) {
+    if (std::min(gemm.c.shape()[1], gemm.c.shape()[2]) == 1) {
         const bool is_column = gemm.c.shape()[2] == 1;
         return gemv(alpha, is_column ? gemm.a : gemm.b, without_axis(is_column ? gemm.b : gemm.a, 1), beta,
                     without_axis(gemm.c, is_column ? 2 : 1));

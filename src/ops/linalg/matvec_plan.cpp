@@ -63,8 +63,9 @@ MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
     // A row that gives a whole group enough loads goes alone, unless x is too long to stay in the cache.
     const std::uint64_t loads = tuning.matvec.row_loads * (width == 1 ? 2 : 1);
     const bool alone = width > 1 && plan.segments == 1 && columns >= plan.group_size * loads * width;
-    const std::uint64_t at_once =
-        alone ? 1 : std::min(tuning.matvec.rows_at_once, std::bit_ceil(batches * rows));
+    // In a batch each row brings its own x, which doubles the loads.
+    const std::uint64_t most_rows = divide_up(tuning.matvec.rows_at_once, batches > 1 ? 2 : 1);
+    const std::uint64_t at_once = alone ? 1 : std::min(most_rows, std::bit_ceil(batches * rows));
     // More than 32 bytes of a short row for one work-item would thrash the cache.
     const std::uint64_t wanted = std::max(std::min<std::uint64_t>(divide_up(bytes, 32), 16), bytes / 128);
     const std::uint64_t team = alone ? plan.group_size : std::min(std::bit_ceil(wanted), plan.group_size);
@@ -72,11 +73,12 @@ MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
     const std::uint64_t blocks = divide_up(batches * rows, plan.group_size / team * at_once);
     plan.groups = blocks * plan.segments;
     plan.arguments = {blocks};
-    plan.definitions =
-        common_definitions(width, strided) +
-        fmt::format(
-            "#define GROUP {}\n#define TEAM {}\n#define ROWS {}\n#define LOADS {}\n#define BATCHED {:d}\n",
-            plan.group_size, team, at_once, divide_up(loads, at_once), batches > 1);
+    plan.definitions = common_definitions(width, strided) +
+                       fmt::format(
+                           "#define GROUP {}\n#define TEAM {}\n#define ROWS {}\n#define LOADS {}\n#define "
+                           "BATCHED {:d}\n#define NARROW {:d}\n",
+                           plan.group_size, team, at_once, divide_up(loads, at_once), batches > 1,
+                           batches * rows < tuning.wide_positions_from);
     return plan;
 }
 

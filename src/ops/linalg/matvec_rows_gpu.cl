@@ -2,7 +2,7 @@
 // neighbours reading neighbouring pieces, and adds its parts up in local memory. Short rows have small teams,
 // many to a group, and neighbouring teams take neighbouring rows. The rows of a batch are numbered through,
 // so that small matrices fill a group too.
-// The host defines GROUP, TEAM, ROWS, LOADS (in flight, of each row) and BATCHED.
+// The host defines GROUP, TEAM, ROWS, LOADS (in flight, of each row), BATCHED and NARROW.
 
 #define TEAMS (GROUP / TEAM)
 
@@ -25,7 +25,8 @@ matvec(PRODUCT, const ulong blocks) {
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) {
         const ulong number = min(first + r * TEAMS, all_rows - 1);  // the last may repeat
-        const long batch = BATCHED ? number / rows : 0;
+        // A batch's few rows make this division most of the work, and it is far quicker in 32 bits.
+        const long batch = !BATCHED ? 0 : (NARROW ? (uint)number / (uint)rows : number / rows);
         const long row = number - batch * rows;
         lines[r] = a + a_at + batch * a_batch + row * a_row + begin * a_step;
         vectors[r] = x + x_at + batch * x_batch + begin * x_step;

@@ -47,7 +47,9 @@ Csr::Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_
     if (tuning.gpu_shape) {
         // Room for a double an entry, whatever the vector will be, and for the group's scan.
         const std::uint64_t room = tuning.local_bytes / sizeof(double) / tuning.sparse.group_size;
-        items = std::max(std::min(tuning.sparse.items + 2, room), piece + 2) - 2;
+        // More bytes for one work-item would thrash the cache, so it takes fewer doubles.
+        const std::uint64_t wanted = tuning.sparse.items * sizeof(float) / entry_values.dtype().size();
+        items = std::max(std::min(wanted + 2, room), piece + 2) - 2;
         items -= items % piece;
         // A tile starts anywhere within its first piece.
         step = items * tuning.sparse.group_size - (piece - 1);

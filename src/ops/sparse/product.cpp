@@ -27,32 +27,29 @@ DType product_type(std::string_view operation, const Csr& a, const AnyExpr& x) {
 }
 
 NativeKernel& product_kernel(Context& context, const Csr& a, DType dtype, const char* name,
-                             std::uint64_t group, std::initializer_list<std::string_view> files,
-                             std::uint64_t registers = 0) {
+                             std::uint64_t group, std::initializer_list<std::string_view> files) {
     const std::string key = fmt::format("sparse {} {} {} {} {}", name, dtype.size(), a.values.dtype().size(),
                                         a.offsets.dtype().size(), a.columns.dtype().size());
     const auto source = [&] {
         std::string text = fmt::format(
-            "#define REAL {}\n#define VALUE {}\n#define GROUP {}\n#define ITEMS {}\n#define STREAMING {:d}\n"
-            "{}{}{}",
+            "#define REAL {}\n#define VALUE {}\n#define GROUP {}\n#define ITEMS {}\n"
+            "{}{}{}{}",
             opencl_name(dtype.scalar()), opencl_name(a.values.dtype().scalar()), group, a.items,
-            context.tuning().sparse.streaming, a.definitions(), Coefficient::source,
+            a.definitions(), Coefficient::source, embedded("runtime/cooperation.cl"),
             embedded("ops/sparse/product.cl"));
-        text.insert(0, embedded("runtime/cooperation.cl"));
+
         for (const std::string_view file : files) text += embedded(file);
         return text;
     };
-    return context.builtin(key, name, source, registers);
+    return context.builtin(key, name, source);
 }
 
 NativeKernel& tile_kernel(Context& context, const Csr& a, DType dtype) {
     const Tuning& tuning = context.tuning();
     if (!tuning.gpu_shape)
         return product_kernel(context, a, dtype, "multiply_tiles", 1, {"ops/sparse/product_cpu.cl"});
-    const bool narrow = dtype.size() == 4 && a.columns.dtype().size() == 4 && a.offsets.dtype().size() == 4;
     return product_kernel(context, a, dtype, "multiply_tiles", tuning.sparse.group_size,
-                          {"ops/sparse/row_sum.cl", "ops/group.cl", "ops/sparse/product_gpu.cl"},
-                          narrow ? tuning.sparse.registers : 0);
+                          {"ops/sparse/row_sum.cl", "ops/group.cl", "ops/sparse/product_gpu.cl"});
 }
 
 void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, const AnyExpr& vector,

@@ -4,12 +4,7 @@
 // Then the work-items take a row each, so that the offsets are read and y is written side by side.
 
 // Four items from an aligned address. The matrix is read once, and should leave the caches to x.
-#if STREAMING
-#define load_words(pointer) load_once(pointer)
-#else
-#define load_words(pointer) (*(pointer))
-#endif
-#define load_piece_uint(pointer) load_words((global const uint4*)(pointer))
+#define load_piece_uint(pointer) load_once((global const uint4*)(pointer))
 #define load_piece_float(pointer) as_float4(load_piece_uint(pointer))
 #define load_piece_ulong(pointer) \
     (ulong4)(as_ulong2(load_piece_uint(pointer)), as_ulong2(load_piece_uint((pointer) + 2)))
