@@ -18,7 +18,7 @@ void Jobs::matmul(Suite& suite) const {
             return with_clave(device_, {side, side}, call, a, b);
         };
         // Roundings of random terms grow as the root of their number, and so does the tolerance.
-        const auto make_job = [&](const char* suffix, Target target, double rounding) {
+        const auto make_job = [&](const char* suffix, const Target& target, double rounding) {
             Job job = large(fmt::format("matmul {}^3{}", side, suffix), 1, target, target);
             job.bytes = 2 * std::pow(static_cast<double>(side), 3);
             job.unit = on_cpu_ ? Unit{"GFLOP/s", 1e9} : Unit{"TFLOP/s", 1e12};

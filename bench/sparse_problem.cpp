@@ -79,8 +79,7 @@ SparsePattern power_law_pattern(std::size_t nonzeros) {
         std::int32_t bound = -1;
         for (std::int32_t& column : columns) column = bound = std::max(column, bound + 1);
         bound = n;
-        for (auto column = columns.rbegin(); column != columns.rend(); ++column)
-            *column = bound = std::min(*column, bound - 1);
+        for (std::size_t i = columns.size(); i-- > 0;) columns[i] = bound = std::min(columns[i], bound - 1);
     });
 }
 

@@ -37,17 +37,14 @@ std::vector<double> numbers_in(std::string_view text) {
 Mat4d scaling(const Step& step) {
     const std::vector<double> factors = numbers_in(step.value);
     if (factors.size() != 1 && factors.size() != 3) refuse(step, "S or X,Y,Z, such as 2.5 or 1,2,1");
-    Mat4d matrix;
-    for (int i = 0; i < 3; ++i) matrix(i, i) = factors[static_cast<std::size_t>(i) % factors.size()];
-    return matrix;
+    return factors.size() == 1 ? Mat4d::scale(factors[0])
+                               : Mat4d::scale({factors[0], factors[1], factors[2]});
 }
 
 Mat4d translation(const Step& step) {
     const std::vector<double> shift = numbers_in(step.value);
     if (shift.size() != 3) refuse(step, "X,Y,Z, such as 0,1.5,-2");
-    Mat4d matrix;
-    for (int i = 0; i < 3; ++i) matrix(i, 3) = shift[static_cast<std::size_t>(i)];
-    return matrix;
+    return Mat4d::translate({shift[0], shift[1], shift[2]});
 }
 
 Mat4d rotation(const Step& step) {

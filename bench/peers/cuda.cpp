@@ -9,8 +9,9 @@
 #include <stdexcept>
 
 #ifdef CLAVE_BENCH_CUDA
+#include "peers/cuda_memory.hpp"
+
 #include <cublas_v2.h>
-#include <cuda_runtime.h>
 #endif
 
 namespace bench::cuda {
@@ -26,27 +27,9 @@ std::optional<Contender> pytorch(const std::string& job, std::size_t count) {
 
 namespace {
 
-void check(int status) {
-    if (status != 0) throw std::runtime_error(fmt::format("a CUDA call failed with status {}", status));
-}
-
 bool has_gpu() {
     int count = 0;
     return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
-}
-
-std::shared_ptr<float> output(std::size_t count) {
-    float* memory = nullptr;
-    check(cudaMalloc(&memory, count * sizeof(float)));
-    check(cudaMemset(memory, 0xFF, count * sizeof(float)));  // NaN
-    return {memory, cudaFree};
-}
-
-template <class T>
-std::shared_ptr<float> upload(std::span<const T> host) {
-    auto memory = output(host.size_bytes() / sizeof(float));
-    check(cudaMemcpy(memory.get(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice));
-    return memory;
 }
 
 std::vector<float> download(const float* memory, std::size_t count) {

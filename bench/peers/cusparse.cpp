@@ -1,11 +1,9 @@
 #include "sparse_problem.hpp"
 
 #ifdef CLAVE_BENCH_CUDA
-#include <cuda_runtime.h>
-#include <cusparse.h>
-#include <fmt/core.h>
+#include "peers/cuda_memory.hpp"
 
-#include <stdexcept>
+#include <cusparse.h>
 #endif
 
 namespace bench::cuda {
@@ -14,22 +12,7 @@ namespace bench::cuda {
 
 namespace {
 
-void check(int status) {
-    if (status != 0) throw std::runtime_error(fmt::format("a cuSPARSE job failed with status {}", status));
-}
-
-std::shared_ptr<void> allocate(std::size_t bytes) {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes));
-    return {memory, cudaFree};
-}
-
-template <class T>
-std::shared_ptr<void> upload(std::span<const T> host) {
-    auto memory = allocate(host.size_bytes());
-    check(cudaMemcpy(memory.get(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice));
-    return memory;
-}
+std::shared_ptr<void> allocate(std::size_t bytes) { return output((bytes + 3) / sizeof(float) + 1); }
 
 struct Inputs {
     std::shared_ptr<void> offsets;
@@ -46,7 +29,6 @@ Contender with_algorithm(const char* name, cusparseSpMVAlg_t algorithm, const Sp
     const std::size_t rows = pattern.rows();
     const auto n = static_cast<std::int64_t>(rows);
     const auto out = allocate(rows * sizeof(T));
-    check(cudaMemset(out.get(), 0xFF, rows * sizeof(T)));  // NaN
 
     cusparseHandle_t handle = nullptr;
     cusparseSpMatDescr_t a = nullptr;

@@ -1,6 +1,7 @@
 #include "interpreter/sparse_functions.hpp"
 
 #include "core/fail.hpp"
+#include "fusion/evaluate.hpp"
 
 #include <algorithm>
 

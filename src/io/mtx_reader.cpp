@@ -103,7 +103,7 @@ void MtxReader::read_sizes() {
     }
     // Each word takes a character and a separator, but for the last.
     const std::uint64_t bytes = unread_.size() + file_.remaining();
-    const std::uint64_t words = (coordinate_ ? 2U : 0U) + (field_ == Field::pattern ? 0U : 1U);
+    const std::uint64_t words = !coordinate_ ? 1 : (field_ == Field::pattern ? 2 : 3);
     if (count_ > (bytes + 1) / (2 * words))
         refuse("the header announces {} entries, which the {} bytes after it cannot hold", count_, bytes);
 }

@@ -17,7 +17,7 @@ namespace clave::detail {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
-constexpr std::uint64_t longest_header = 1 << 20;
+constexpr std::uint64_t longest_npy_header = 1 << 20;
 constexpr char host_order = std::endian::native == std::endian::little ? '<' : '>';
 
 /// NumPy's name for a type, without the byte order: `f4`.
@@ -218,9 +218,9 @@ NpyHeader read_npy_header(InputFile& file) {
     const std::string digits = file.read(version == 1 ? 2 : 4);
     for (std::size_t i = digits.size(); i-- > 0;)
         length = length << 8 | static_cast<unsigned char>(digits[i]);
-    if (length > longest_header) {
+    if (length > longest_npy_header) {
         fail<FileError>("'{}' claims a header of {}; the limit is {}", path, size_text(length),
-                        size_text(longest_header));
+                        size_text(longest_npy_header));
     }
     NpyHeader header;
     try {
@@ -252,8 +252,8 @@ std::string make_npy_header(DType dtype, const Shape& shape) {
     const std::size_t prefix = header.size() + (plain ? 2 : 4);
     text.resize(round_up(prefix + text.size() + 1, 64) - prefix, ' ');  // the data starts at a multiple of 64
     text.back() = '\n';
-    if (text.size() > longest_header)
-        fail("save: the struct has too many fields for a header of {}", size_text(longest_header));
+    if (text.size() > longest_npy_header)
+        fail("save: the struct has too many fields for a header of {}", size_text(longest_npy_header));
     for (std::size_t length = text.size(); header.size() < prefix; length >>= 8)
         header += static_cast<char>(length);
     return header + text;

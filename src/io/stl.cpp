@@ -57,9 +57,9 @@ void transform_binary(const Mover& mover, const InputFile& input, std::uint64_t 
 }
 
 /// Goes through the text a word at a time, since only a name runs to the end of its line.
-class TextReader {
+class StlTextReader {
 public:
-    TextReader(TextEditor& editor, bool mirrors)
+    StlTextReader(TextEditor& editor, bool mirrors)
         : editor_(editor), rest_(without_bom(editor.text())), mirrors_(mirrors) {
         advance();
     }
@@ -172,7 +172,7 @@ void transform_stl(const Mover& mover, InputFile& input, const std::string& outp
     if (header_size + count * triangle_size != input.size()) {
         if (looks_like_text(start)) {
             TextEditor editor(mover, input, output);
-            TextReader(editor, mover.mirrors()).read_solids();
+            StlTextReader(editor, mover.mirrors()).read_solids();
             return editor.commit();
         }
         if (start.starts_with("\xff\xfes") || start.starts_with("\xfe\xff")) {

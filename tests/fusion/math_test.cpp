@@ -8,9 +8,9 @@ namespace clave::test {
 namespace {
 
 using Bytes = const Array<std::int8_t>&;
-using Floats = const Array<float>&;
+using FloatArray = const Array<float>&;
 using Doubles = const View<double>&;
-static_assert(requires(Bytes bytes, Floats floats, Doubles doubles) {
+static_assert(requires(Bytes bytes, FloatArray floats, Doubles doubles) {
     { exp(bytes) } -> std::same_as<Expr<float>>;
     { pow(bytes, 2) } -> std::same_as<Expr<float>>;
     { pow(2.0, floats) } -> std::same_as<Expr<float>>;

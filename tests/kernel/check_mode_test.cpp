@@ -7,7 +7,7 @@
 namespace clave::test {
 namespace {
 
-Kernel kernel(std::string_view name) {
+Kernel guarded_kernel(std::string_view name) {
     static const Program program = dev().build(R"(
 kernel void poke(global int* safe, global int* out, long at) { *safe = 1; out[at] = 7; }
 kernel void scale(global float* a) { a[get_global_id(0)] *= 2; }
@@ -23,7 +23,7 @@ TEST(CheckMode, NamesTheKernelTheArrayAndTheDistance) {
     Array<int> safe = zeros<int>(dev(), 1);
     Array<int> a = zeros<int>(dev(), 100);
     const auto poke = [&](const View<int>& out, int at) {
-        return [&safe, out, at] { kernel("poke")(1, safe, out, at); };
+        return [&safe, out, at] { guarded_kernel("poke")(1, safe, out, at); };
     };
     EXPECT_TRUE(refuses<CheckError>(
         poke(a, 100), {"poke: wrote item 100 of argument 2 'out', 1 past the end of its 100 items"}));
@@ -39,25 +39,29 @@ TEST(CheckMode, NamesTheKernelTheArrayAndTheDistance) {
 
 TEST(CheckMode, SeesWritesThatDependOnWhatWasRead) {
     Array<float> a = zeros<float>(dev(), 10);
-    EXPECT_TRUE(refuses<CheckError>([&] { kernel("scale")(1 << 20, a); },
+    EXPECT_TRUE(refuses<CheckError>([&] { guarded_kernel("scale")(1 << 20, a); },
                                     {"items 10 to 1048575", "up to 1048566 past"}));
-    EXPECT_TRUE(refuses<CheckError>([&] { kernel("relu")(11, a); }, {"item 10"}));
+    EXPECT_TRUE(refuses<CheckError>([&] { guarded_kernel("relu")(11, a); }, {"item 10"}));
     const auto bounds = [&](int at) {
-        return [&a, at] { kernel("bounds")(1, a.slice(0, 1).as<int>(), a.slice(5, 6).as<unsigned>(), at); };
+        return [&a, at] {
+            guarded_kernel("bounds")(1, a.slice(0, 1).as<int>(), a.slice(5, 6).as<unsigned>(), at);
+        };
     };
     EXPECT_TRUE(refuses<CheckError>(bounds(1), {"'low'"}));
     EXPECT_TRUE(refuses<CheckError>(bounds(0), {"'high'"}));
     const Array<std::uint8_t> from = zeros<std::uint8_t>(dev(), 5);
     Array<std::uint8_t> to = from.clone();
-    EXPECT_TRUE(refuses<CheckError>([&] { kernel("copy")(6, from, to); }, {"item 5 of argument 2 'to'"}));
+    EXPECT_TRUE(
+        refuses<CheckError>([&] { guarded_kernel("copy")(6, from, to); }, {"item 5 of argument 2 'to'"}));
 }
 
 TEST(CheckMode, ReadOnlyArraysMustNotChange) {
     Array<int> safe = zeros<int>(dev(), 1);
     const Array<int> a = zeros<int>(dev(), 8);
-    EXPECT_TRUE(refuses<CheckError>([&] { kernel("poke")(1, safe, read_only(a), 4); },
+    EXPECT_TRUE(refuses<CheckError>([&] { guarded_kernel("poke")(1, safe, read_only(a), 4); },
                                     {"item 4", "'out'", "read-only"}));
-    EXPECT_TRUE(refuses<CheckError>([&] { kernel("sneak")(1, a); }, {"sneak", "item 2", "read-only"}));
+    EXPECT_TRUE(
+        refuses<CheckError>([&] { guarded_kernel("sneak")(1, a); }, {"sneak", "item 2", "read-only"}));
     EXPECT_EQ(a.to_vector(), std::vector<int>(8));
 }
 

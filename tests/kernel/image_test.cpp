@@ -5,7 +5,7 @@ namespace {
 
 using Floats = std::vector<float>;
 
-Kernel kernel(std::string_view name) {
+Kernel image_kernel(std::string_view name) {
     static const Program program = dev().build(R"(
 typedef sampler_t lookup;
 typedef image1d_t line;
@@ -33,7 +33,7 @@ TEST(Image, SamplersFilterAndAddress) {
     const Image line(1, upload<float>(dev(), {10, 20, 40, 80}));
     const auto sample = [&](Sampler sampler, std::initializer_list<float> at) {
         Array<float> out = zeros<float>(dev(), at.size());
-        kernel("sample1")(at.size(), line, sampler, upload(dev(), at), out);
+        image_kernel("sample1")(at.size(), line, sampler, upload(dev(), at), out);
         return out.to_vector();
     };
     EXPECT_EQ(sample({}, {-3, 1.5, 9}), (Floats{10, 20, 80}));
@@ -51,7 +51,7 @@ void check_mirror(int channels, Pixels meaning) {
     const Shape shape{height, width, channels};
     const std::vector<T> pixels = random_values<T>(shape.size(), channels);
     const Image out(2, zeros<T>(dev(), shape), meaning);
-    kernel("mirror")({width, height}, Image(2, upload(dev(), pixels, shape), meaning), Sampler{}, out);
+    image_kernel("mirror")({width, height}, Image(2, upload(dev(), pixels, shape), meaning), Sampler{}, out);
     const Array<T> result = out.to_array<T>();
     ASSERT_EQ(result.shape(), shape);
     const std::vector<T> got = result.to_vector();
@@ -72,17 +72,19 @@ TEST(Image, ThreeDimensionsAndVectorPixels) {
     Array<int4> out = zeros<int4>(dev(), 1);
     const Array<int> numbers = iota<int>(dev(), {2, 3, 4, 4});
     const Image volume(3, numbers.as<int3>().reshape({2, 3, 4}));
-    kernel("voxel")(1, volume, Sampler{}, int4{3, 1, 1, 0}, out);
+    image_kernel("voxel")(1, volume, Sampler{}, int4{3, 1, 1, 0}, out);
     EXPECT_EQ(out.item(), (int4{76, 77, 78, 1}));
     EXPECT_EQ(volume.to_array<int3>().at(23), (int3{92, 93, 94}));
     volume.assign(full(dev(), {}, int3{7, 8, 9}));
-    kernel("voxel")(1, volume, Sampler{}, int4{}, out);
+    image_kernel("voxel")(1, volume, Sampler{}, int4{}, out);
     EXPECT_EQ(out.item(), (int4{7, 8, 9, 1}));
 }
 
 TEST(Image, TypedefsWorkOrAreRefused) {
     Array<float> out = zeros<float>(dev(), 1);
-    const auto launch = [&] { kernel("renamed")(1, Image(1, upload<float>(dev(), {3})), Sampler{}, out); };
+    const auto launch = [&] {
+        image_kernel("renamed")(1, Image(1, upload<float>(dev(), {3})), Sampler{}, out);
+    };
     if (dev().info().platform == "Portable Computing Language") {
         EXPECT_TRUE(refuses(launch, {"'in'", "typedef", "image1d_t"}));
     } else {
@@ -92,7 +94,7 @@ TEST(Image, TypedefsWorkOrAreRefused) {
 }
 
 TEST(Image, MistakesAreNamed) {
-    const Kernel mirror = kernel("mirror");
+    const Kernel mirror = image_kernel("mirror");
     const Array<float> pixels = zeros<float>(dev(), {2, 2});
     const Image image(2, pixels);
     const auto passing = [&](const Arg& in, const Arg& how) {
@@ -104,10 +106,10 @@ TEST(Image, MistakesAreNamed) {
     EXPECT_TRUE(refuses(passing(Image(), Sampler{}), {"'in'", "default-constructed"}));
     EXPECT_TRUE(refuses(passing(Image(2, pixels), 0), {"'how'", "clave::Sampler"}));
     EXPECT_TRUE(refuses(passing(Image(2, pixels.as<int>()), Sampler{}), {"'in'", "int32", "read_imagef"}));
-    EXPECT_EQ(kernel("voxel").parameters()[0].dtype, ScalarType::int32);
+    EXPECT_EQ(image_kernel("voxel").parameters()[0].dtype, ScalarType::int32);
     EXPECT_TRUE(refuses(passing(image, Sampler{}), {"'out'", "also passed as 'in'"}));
-    EXPECT_TRUE(refuses([&] { kernel("layers")(1, image); }, {"image2d_array_t", "image3d_t"}));
-    EXPECT_TRUE(refuses([&] { kernel("sample1")(1, Image(1, pixels), Sampler{}, image, nullptr); },
+    EXPECT_TRUE(refuses([&] { image_kernel("layers")(1, image); }, {"image2d_array_t", "image3d_t"}));
+    EXPECT_TRUE(refuses([&] { image_kernel("sample1")(1, Image(1, pixels), Sampler{}, image, nullptr); },
                         {"'at'", "2D Image"}));
 
     EXPECT_TRUE(refuses([&] { Image(3, pixels); }, {"(2, 2)", "depth, height, width"}));

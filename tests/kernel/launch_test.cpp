@@ -13,7 +13,7 @@ Kernel kernel(std::string_view name) {
     static const Program program = dev().build(R"(
 typedef float real;
 typedef real row[2];
-typedef struct { float3 position; int id; } Body;
+typedef struct { float3 position; int id; } Planet;
 enum Mode { plain, doubled };
 struct Hidden;
 kernel void VectorAdd(global const float* a, global const float* b, global float* c, int n) {
@@ -25,7 +25,7 @@ kernel void scalars(global float* out, float f, uint u, signed char c, long l) {
 }
 kernel void fill(global int* out, int value) { out[get_global_id(0)] = value; }
 kernel void pair(global int* a, global int* b) { a[get_global_id(0)] += 1; b[get_global_id(0)] += 10; }
-kernel void named(global real* out, real scale, enum Mode mode, Body body, global const Body* bodies) {
+kernel void named(global real* out, real scale, enum Mode mode, Planet body, global const Planet* bodies) {
     out[0] = scale * (mode == doubled ? 2 : 1) + body.position.z + bodies[1].id;
 }
 kernel void vectors(global float4* out, float4 add, global const float3* three, global const row* rows,
@@ -44,7 +44,7 @@ kernel __attribute__((reqd_work_group_size(8, 1, 1))) void eights(global int* a)
     return program.kernel(name);
 }
 
-struct Body {
+struct Planet {
     float3 position;
     int id;
 };
@@ -102,9 +102,9 @@ TEST(Launch, RefusesAnArrayOfAnotherDevice) {
 TEST(Launch, TypedefsEnumsAndStructsAreResolved) {
     const Kernel k = kernel("named");
     Array<float> out = zeros<float>(dev(), 1);
-    const Array<Body> bodies = upload<Body>(dev(), {{}, {{}, 100}});
+    const Array<Planet> bodies = upload<Planet>(dev(), {{}, {{}, 100}});
     enum class Mode { plain, doubled };
-    k(1, out, 3, Mode::doubled, Body{{0, 0, 10}, 0}, bodies);
+    k(1, out, 3, Mode::doubled, Planet{{0, 0, 10}, 0}, bodies);
     EXPECT_EQ(out.item(), 116);
     EXPECT_EQ(k.parameters()[0].dtype, ScalarType::float32);
 
@@ -113,10 +113,10 @@ TEST(Launch, TypedefsEnumsAndStructsAreResolved) {
         int id;
     };
     EXPECT_TRUE(refuses([&] { k(1, out, 3, 0, Packed{}, bodies); }, {"'body'", "32 bytes", "16 bytes"}));
+    EXPECT_TRUE(refuses([&] { k(1, out, 3, 0, Planet{}, bodies.as<Packed>()); },
+                        {"'bodies'", "32 bytes", "16 bytes"}));
     EXPECT_TRUE(
-        refuses([&] { k(1, out, 3, 0, Body{}, bodies.as<Packed>()); }, {"'bodies'", "32 bytes", "16 bytes"}));
-    EXPECT_TRUE(
-        refuses([&] { k(1, out.as<int>(), 3, 0, Body{}, bodies); }, {"'global real*' (float32)", "int32"}));
+        refuses([&] { k(1, out.as<int>(), 3, 0, Planet{}, bodies); }, {"'global real*' (float32)", "int32"}));
 }
 
 TEST(Launch, VectorsAndArraysTakeTheirScalars) {

@@ -9,10 +9,10 @@ namespace clave::test {
 namespace {
 
 constexpr double pi = std::numbers::pi;
-using Point = std::array<double, 3>;
+using Position = std::array<double, 3>;
 
 /// Whether the matrix takes one point to another, after the divide.
-testing::AssertionResult maps(const Mat4d& m, Point from, Point to) {
+testing::AssertionResult maps(const Mat4d& m, Position from, Position to) {
     const auto row = [&](int r) {
         return m(r, 0) * from[0] + m(r, 1) * from[1] + m(r, 2) * from[2] + m(r, 3);
     };

@@ -192,7 +192,7 @@ TEST(Matvec, LongRowsDoNotStall) {
     const Array<float> ones = full<float>(dev(), count, 1);
     EXPECT_EQ(matvec(ones.reshape({1, count}), ones).item(), count);
     EXPECT_EQ(matvec(ones.reshape({count / 2, 2}).transpose(), ones.slice(0, count / 2)).to_vector(),
-              Floats(2, count / 2));
+              Floats(2, static_cast<float>(count) / 2));
 }
 
 TEST(Matvec, OutputMayOverlapOrHaveGaps) {

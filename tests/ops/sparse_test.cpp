@@ -105,7 +105,7 @@ TEST(SparseProduct, SizesAroundTileEdges) {
 }
 
 TEST(SparseProduct, VeryLongRows) {
-    const HostMatrix<float> host({3, 31 * 2045, 32 * 2045, 33 * 2045, 0, 34 * 2045, 1200000, 5}, 1000);
+    const HostMatrix<float> host({3, 31 * 2045L, 32 * 2045L, 33 * 2045L, 0, 34 * 2045L, 1200000, 5}, 1000);
     EXPECT_TRUE(host.agrees(host.from_csr()));
 }
 

@@ -15,12 +15,13 @@ namespace detail {
 namespace {
 
 /// The type and shape of a product.
-struct Result {
+struct ProductKind {
     DType dtype;
     Shape shape;
 };
 
-Result check_operands(std::string_view name, const AnyExpr& left, const AnyExpr& right, Precision precision) {
+ProductKind check_operands(std::string_view name, const AnyExpr& left, const AnyExpr& right,
+                           Precision precision) {
     const Shape& a = node_of(left, name)->shape();
     const Shape& b = node_of(right, name)->shape();
     const auto refuse = [&](std::string_view why) {
