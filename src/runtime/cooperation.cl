@@ -1,5 +1,5 @@
-// The rest of the prelude: what work-items and groups do together, and other inline PTX. Few kernels need it, and it comes after a user's
-// functions, whose names are theirs to choose.
+// The rest of the prelude: what work-items and groups do together, and other inline PTX. Few kernels need it.
+// It comes after a user's functions, and renames its own, so that users are free to choose any name.
 
 #define post_word clave_post_word
 #define peek_word clave_peek_word

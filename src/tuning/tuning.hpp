@@ -108,8 +108,7 @@ struct Tuning {
     /// From this many items on, kernels count in 64 bits.
     std::uint64_t wide_positions_from = 0;
     struct {
-        std::uint64_t patience =
-            0;  ///< how often a tile asks for another's result before it computes that itself
+        std::uint64_t patience = 0;     ///< asks for another tile's total before computing it
         std::uint64_t first_pause = 0;  ///< nanoseconds before a scan's tile first asks
         std::uint64_t pause = 0;        ///< and before it asks again
         bool reversed = false;          ///< starts the tiles last to first, for tests of that
@@ -119,9 +118,8 @@ struct Tuning {
         std::uint64_t rounds = 0;      ///< of 16 bytes a work-item
         std::uint64_t compress_group_size = 0;
         std::uint64_t compress_rounds = 0;
-        std::uint64_t tile_bytes = 0;  ///< CPU shape
-        std::uint64_t registers = 0;   ///< of a work-item on NVIDIA, at most, for plain numbers
-
+        std::uint64_t tile_bytes = 0;   ///< CPU shape
+        std::uint64_t registers = 0;    ///< of a work-item on NVIDIA, at most, for plain numbers
         std::uint64_t ahead_bytes = 0;  ///< GPU shape: how far ahead a tile asks the cache for items
         std::uint64_t fan = 0;          ///< children of a node in the look-back's tree
     } scan;
@@ -131,7 +129,6 @@ struct Tuning {
         std::uint64_t pair_items = 0;  ///< the same with values
         std::uint64_t portion = 0;     ///< keys a launch
         std::uint64_t skip_from = 0;   ///< for so many keys, the host asks which passes would move none
-
         std::uint64_t least_block = 0;
     } sort;
     struct {
