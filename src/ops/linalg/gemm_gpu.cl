@@ -20,10 +20,12 @@ typedef JOIN(REAL, 4) real4;
 
 #define FETCH1(to, from) to[0] = *(from)
 #define FETCH2(to, from) { const JOIN(REAL, 2) v = *(global const JOIN(REAL, 2)*)(from); to[0] = v.x, to[1] = v.y; }
-#define FETCH4(to, from) { const real4 v = *(global const real4*)(from); to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w; }
+#define FETCH4(to, from) \
+    { const real4 v = *(global const real4*)(from); to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w; }
 #define PUT1(to, from) *(to) = ROUNDED(from[0])
 #define PUT2(to, from) *(local JOIN(REAL, 2)*)(to) = (JOIN(REAL, 2))(ROUNDED(from[0]), ROUNDED(from[1]))
-#define PUT4(to, from) *(local real4*)(to) = (real4)(ROUNDED(from[0]), ROUNDED(from[1]), ROUNDED(from[2]), ROUNDED(from[3]))
+#define PUT4(to, from) \
+    *(local real4*)(to) = (real4)(ROUNDED(from[0]), ROUNDED(from[1]), ROUNDED(from[2]), ROUNDED(from[3]))
 #define UNROLLED _Pragma("unroll")
 
 // Declares an operand's offsets and registers, and loads the first `head` steps.
@@ -33,7 +35,8 @@ typedef JOIN(REAL, 4) real4;
     x += (corner) * x##_outer;                                                                                \
     UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
         const int last = min((extent) - (corner), (long)X##_EXTENT) - (X##_BY_INNER ? 1 : X##_LANES);         \
-        x##_offsets[load] = min((int)OUTER(X, load), last) * (OFFSET)x##_outer + (int)INNER(X, load) * (OFFSET)x##_inner; \
+        x##_offsets[load] =                                                                                   \
+            min((int)OUTER(X, load), last) * (OFFSET)x##_outer + (int)INNER(X, load) * (OFFSET)x##_inner; \
         UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) x##_held[load][lane] = 0;                       \
         if (INNER(X, load) < head) JOIN(FETCH, X##_LANES)(x##_held[load], x + x##_offsets[load]);             \
     }                                                                                                         \
@@ -111,7 +114,8 @@ ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int c
                               const REAL beta) {
     if (count == 0) *(global real4*)place = UPDATED(real4, sums, *(global real4*)place, alpha, beta);
 #pragma unroll 1
-    for (int k = 0; k < count; ++k, place += stride, sums = sums.yzwx) *place = UPDATED(REAL, sums.x, *place, alpha, beta);
+    for (int k = 0; k < count; ++k, place += stride, sums = sums.yzwx)
+        *place = UPDATED(REAL, sums.x, *place, alpha, beta);
 }
 
 // Tiles that run together lie in a band of so many rows, and share their operands in the cache.

@@ -1,5 +1,5 @@
-// Matrices too small for a tile, or with no inner axis: each output is one plain sum. The host defines GROUP, and RUN, the outputs of a
-// work-item: one on a GPU, and many on a CPU.
+// Matrices too small for a tile, or with no inner axis: each output is one plain sum.
+// The host defines GROUP, and RUN, the outputs of a work-item: one on a GPU, and many on a CPU.
 
 KERNEL(GROUP)
 gemm(GEMM_PARAMETERS, const ulong outputs) {

@@ -88,7 +88,8 @@ ALWAYS_INLINE uint look_back(global uint* status, const uint tile, global const 
         if (id < DIGITS) room->next[0][id] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
         if (id == 0) room->stalled = 0;
-        for (uint k = id; k < TILE; k += GROUP) atomic_inc(&room->next[0][DIGIT_OF(keys[(stalled - 1) * TILE + k], shift)]);
+        for (uint k = id; k < TILE; k += GROUP)
+            atomic_inc(&room->next[0][DIGIT_OF(keys[(stalled - 1) * TILE + k], shift)]);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (unread == stalled) {
             atomic_cmpxchg(status + --unread * DIGITS + id, 0, OWN_COUNT | room->next[0][id]);
