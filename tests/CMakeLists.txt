@@ -76,3 +76,6 @@ foreach(folder cli install)
   add_test(NAME ${folder} COMMAND ${CLAVE_TEST_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
   set_tests_properties(${folder} PROPERTIES TIMEOUT 1200 ENVIRONMENT "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};CLAVE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
+
+# The longest start first, so that no core idles at the end.
+set_tests_properties(cli library gpu_shape gpu_shape_algorithms PROPERTIES COST 100)

@@ -216,7 +216,7 @@ def test_explain_prints_the_one_fused_kernel() -> None:
         ("max(a, a)", ["maximum(a, b)"]),
         ("a[3]", ["column 2", "index 3", "(3,)"]),
         ("a[0, 0]", ["at most 1"]),
-        ("a[a > 1]", ["whole number", "an array"]),
+        ("a[: a > 1]", ["whole number", "an array"]),
         ("a.shape", ["column 2", "x.sum()"]),
         ("a + float32", ["a type"]),
         ("a.astype(flaot32)", ["'float32'"]),
