@@ -16,6 +16,7 @@ target_link_libraries(clave_tests PRIVATE test_support clave::clave OpenCL::Open
 target_precompile_headers(clave_tests PRIVATE support/support.hpp)
 target_link_libraries(clave_unit_tests PRIVATE test_support clave_objects)
 target_link_libraries(process_cases PRIVATE clave::clave)
+clave_join_folders(clave_tests)
 set_target_properties(clave_tests process_cases PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 # Most kernels here are built once, so that storing them would only cost time. tests/cli/test_cache.py has a cache.

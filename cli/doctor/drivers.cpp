@@ -13,7 +13,6 @@ namespace clave::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using State = Driver::State;
 
 struct KnownDriver {
     const char* title;
@@ -54,25 +53,26 @@ const char* needs_of(const std::string& library) {
     return "check that its hardware is present and that you may use it; a device needs a compiler too";
 }
 
-const char* summary_of(State state) {
+const char* summary_of(Driver::State state) {
     switch (state) {
-        case State::missing: return "is not found";
-        case State::unloadable: return "does not load";
-        case State::not_a_driver: return "is not an OpenCL driver";
-        case State::failing: return "fails while it starts";
-        case State::no_platform: return "loads, but offers no platform and so no device";
-        case State::no_device: return "loads, but offers no device";
-        case State::working: break;
+        case Driver::State::missing: return "is not found";
+        case Driver::State::unloadable: return "does not load";
+        case Driver::State::not_a_driver: return "is not an OpenCL driver";
+        case Driver::State::failing: return "fails while it starts";
+        case Driver::State::no_platform: return "loads, but offers no platform and so no device";
+        case Driver::State::no_device: return "loads, but offers no device";
+        case Driver::State::working: break;
     }
     return "works";
 }
 
 const char* remedy_for(const Driver& driver, const std::string& library) {
-    if (driver.state == State::missing) return "install the driver, or give its library's full path";
-    if (driver.state == State::not_a_driver) return "name the vendor's OpenCL library in its place";
-    if (driver.state == State::no_platform || driver.state == State::no_device) return needs_of(library);
+    if (driver.state == Driver::State::missing) return "install the driver, or give its library's full path";
+    if (driver.state == Driver::State::not_a_driver) return "name the vendor's OpenCL library in its place";
+    if (driver.state == Driver::State::no_platform || driver.state == Driver::State::no_device)
+        return needs_of(library);
     const auto error_has = [&](const char* text) {
-        return driver.state == State::unloadable && driver.evidence.find(text) != std::string::npos;
+        return driver.state == Driver::State::unloadable && driver.evidence.find(text) != std::string::npos;
     };
     if (error_has("No such file"))
         return "install the library that it needs, or add that one's folder to LD_LIBRARY_PATH";
@@ -89,9 +89,11 @@ void explain(const Driver& driver, const std::string& library) {
 
 void report_registered(const Registration& entry, const Driver& driver) {
     const std::string subject = fmt::format("{}: {}", entry.origin, entry.library);
-    if (driver.state == State::working) return report::ok(fmt::format("{}, {}", subject, driver.evidence));
+    if (driver.state == Driver::State::working)
+        return report::ok(fmt::format("{}, {}", subject, driver.evidence));
     // Distributions install drivers for hardware that the machine lacks, which does no harm.
-    const bool is_idle = driver.state == State::no_platform || driver.state == State::no_device;
+    const bool is_idle =
+        driver.state == Driver::State::no_platform || driver.state == Driver::State::no_device;
     (is_idle ? report::note : report::problem)(fmt::format("{} {}", subject, summary_of(driver.state)));
     explain(driver, entry.library);
     if (is_idle) return;
@@ -124,14 +126,14 @@ fs::path unused_icd_file(const fs::path& folder, const std::string& name) {
 void report_unregistered(const std::string& title, const std::string& icd_name, const std::string& library,
                          const Driver& driver, const Registry& registry) {
     const std::string text = fmt::format("{} is installed but not registered: {}", title, library);
-    if (driver.state == State::working) {
+    if (driver.state == Driver::State::working) {
         // A variable is how people leave drivers out on purpose.
         (registry.variable.empty() ? report::problem : report::note)(text + ", " + driver.evidence);
     } else {
         report::note(fmt::format("{}, which also {}", text, summary_of(driver.state)));
         explain(driver, library);
         // Once registered, it would stop every OpenCL program.
-        if (driver.state == State::failing) return;
+        if (driver.state == Driver::State::failing) return;
     }
     if (registry.folder.empty()) return report::fix("name a folder in OCL_ICD_VENDORS, or unset it");
     report::fix("register it", report::write_command(unused_icd_file(registry.folder, icd_name), library));
@@ -153,14 +155,14 @@ void check_drivers(const Loader& loader, Seconds limit) {
         const Driver driver = probe_driver(loader, entry.library, limit);
         report_registered(entry, driver);
         // An upgrade can leave a file that names the old version, so the search for that driver goes on.
-        if (driver.state != State::missing) covered.insert(family_of(entry.library));
+        if (driver.state != Driver::State::missing) covered.insert(family_of(entry.library));
     }
 
     const auto look_for = [&](const std::string& title, const std::string& icd_name,
                               const std::string& library) {
         if (covered.contains(family_of(library))) return;
         const Driver driver = probe_driver(loader, library, limit);
-        if (driver.state == State::missing) return;
+        if (driver.state == Driver::State::missing) return;
         covered.insert(family_of(library));
         report_unregistered(title, icd_name, library, driver, registry);
     };

@@ -70,7 +70,6 @@ Fields describe_loader() {
 }
 
 std::pair<Driver::State, std::string> try_driver(const Loader& loader, const std::string& library) {
-    using State = Driver::State;
     hide_drivers();
     // Each loader's own mode: an undefined function stops a driver under Khronos's alone.
     void* driver = dlopen(library.c_str(), loader.is_ocl_icd ? RTLD_LAZY : RTLD_NOW);
@@ -78,19 +77,19 @@ std::pair<Driver::State, std::string> try_driver(const Loader& loader, const std
         const std::string error = dlerror();
         // Where a dependency is missing, the message opens with that one's name.
         const bool missing = error.starts_with(library + ": cannot open shared object file: No such file");
-        return {missing ? State::missing : State::unloadable, error};
+        return {missing ? Driver::State::missing : Driver::State::unloadable, error};
     }
     const char* entry = "clIcdGetPlatformIDsKHR";
     if (extension(driver, entry) == nullptr && (!loader.is_ocl_icd || dlsym(driver, entry) == nullptr)) {
-        return {State::not_a_driver, fmt::format("it does not offer {}", entry)};
+        return {Driver::State::not_a_driver, fmt::format("it does not offer {}", entry)};
     }
 
     // The loader has further conditions, so it has the last word.
     setenv(loader.is_ocl_icd ? "OCL_ICD_VENDORS" : "OCL_ICD_FILENAMES", library.c_str(), 1);
-    if (!has_platform()) return {State::no_platform, ""};
+    if (!has_platform()) return {Driver::State::no_platform, ""};
     const std::size_t count = devices().size();
-    if (count == 0) return {State::no_device, ""};
-    return {State::working, fmt::format("{} device{}", count, count == 1 ? "" : "s")};
+    if (count == 0) return {Driver::State::no_device, ""};
+    return {Driver::State::working, fmt::format("{} device{}", count, count == 1 ? "" : "s")};
 }
 
 }  // namespace

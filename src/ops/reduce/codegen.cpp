@@ -10,7 +10,6 @@ namespace clave::detail {
 namespace {
 
 using fmt::format;
-using Kind = Reducer::Kind;
 
 class Generator {
 public:
@@ -20,7 +19,7 @@ public:
     std::string source() const {
         Extras extras{{}, reducer_.function};
         if (reducer_.operation != nullptr) extras.operations.emplace_back(reducer_.operation, type(0));
-        if (reducer_.kind == Kind::norm)
+        if (reducer_.kind == Reducer::Kind::norm)
             extras.operations.emplace_back(&internal_operation("_norm"), type(0));
         const int last = plan_.rank - 1;
         Lines locate_item = locate_streams(plan_, plan_.kept_rank, plan_.rank, "base", "at");
@@ -66,7 +65,7 @@ private:
             "const uint share, const ulong out_offset, {}{}",
             parameters(plan_),
             is_last_ ? format("global {}* out", result) : format("{}", fmt::join(buffers, ", ")),
-            is_last_ && reducer_.kind == Kind::mean ? format(", const {} divisor", result) : "");
+            is_last_ && reducer_.kind == Reducer::Kind::mean ? format(", const {} divisor", result) : "");
     }
 
     /// Statements that make `a` the combination of `a` and the later `b`.
@@ -85,7 +84,7 @@ private:
         return {format("const {0} earlier = convert_{0}(b.part1 < a.part1);", mask),
                 format("const {} wins = (b.part0 {} a.part0) | ((b.part0 == a.part0) & earlier) | ((b.part0 "
                        "!= b.part0) & ((a.part0 == a.part0) | earlier));",
-                       mask, reducer_.kind == Kind::argmax ? '>' : '<'),
+                       mask, reducer_.kind == Reducer::Kind::argmax ? '>' : '<'),
                 "a.part0 = wins ? b.part0 : a.part0;",
                 format("a.part1 = convert_{}(wins) ? b.part1 : a.part1;", type_name(type(1), lanes))};
     }
@@ -134,9 +133,9 @@ private:
         // NumPy's sum starts from +0, so it never gives -0.
         const bool is_sum = reducer_.operation != nullptr && reducer_.operation->name == "add";
         switch (reducer_.kind) {
-            case Kind::plain: return is_sum ? format("from.part0 + ({})0", result) : "from.part0";
-            case Kind::mean: return format("(convert_{0}(from.part0) + ({0})0) / divisor", result);
-            case Kind::norm:
+            case Reducer::Kind::plain: return is_sum ? format("from.part0 + ({})0", result) : "from.part0";
+            case Reducer::Kind::mean: return format("(convert_{0}(from.part0) + ({0})0) / divisor", result);
+            case Reducer::Kind::norm:
                 return operation_code(internal_operation("_norm"), type(0), lanes,
                                       {"from.part0", "from.part1", "from.part2"});
             default: return format("convert_{}(from.part1)", result);

@@ -64,7 +64,6 @@ DType part_type(Reduction reduction, const Node& values, DType result) {
 
 Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& options) {
     using enum Reduction;
-    using Kind = Reducer::Kind;
     Task task = check_shape(reduction_names.at(static_cast<std::size_t>(reduction)), values, options.axis);
     const DType given = values.dtype();
     if (!given.is_number()) {
@@ -87,10 +86,10 @@ Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& 
         case all: combine = "minimum"; break;
         case max:
         case any: combine = "maximum"; break;
-        case mean: reducer.kind = Kind::mean; break;
-        case norm: reducer.kind = Kind::norm; break;
-        case argmin: reducer.kind = Kind::argmin; break;
-        case argmax: reducer.kind = Kind::argmax; break;
+        case mean: reducer.kind = Reducer::Kind::mean; break;
+        case norm: reducer.kind = Reducer::Kind::norm; break;
+        case argmin: reducer.kind = Reducer::Kind::argmin; break;
+        case argmax: reducer.kind = Reducer::Kind::argmax; break;
         default: break;
     }
     const bool selects = reduction == min || reduction == max || reduction == argmin || reduction == argmax;

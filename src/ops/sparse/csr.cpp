@@ -11,7 +11,7 @@
 namespace clave::detail {
 namespace {
 
-constexpr std::string_view operation = "SparseMatrix";
+constexpr std::string_view building = "SparseMatrix";
 
 AnyView padded_copy(const AnyExpr& items, DType dtype) {
     const std::uint64_t count = items.shape().size();
@@ -32,7 +32,7 @@ void index_rows(Context& context, const Csr& csr) {
     }));
     launch.arg(csr.shape[0]).arg(csr.tiles());
     for (const AnyView* array : {&csr.offsets, &csr.columns, &csr.tile_rows})
-        launch.arg(storage_of(*array, operation).buffer(operation, Use::write));
+        launch.arg(storage_of(*array, building).buffer(building, Use::write));
     launch.run(divide_up(std::max(csr.shape[0], csr.tiles() + 1), group * per_item), group);
 }
 
@@ -42,7 +42,7 @@ Csr::Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_
          const AnyExpr& entry_values)
     : shape(extents), nonzeros(entry_values.shape().size()) {
     const Device device = entry_values.device();
-    Context& context = context_of(device, operation);
+    Context& context = context_of(device, building);
     const Tuning& tuning = context.tuning();
     if (tuning.gpu_shape) {
         // Room for a double an entry, whatever the vector will be, and for the group's scan.

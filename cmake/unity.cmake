@@ -1,0 +1,10 @@
+# Compiles each folder of a target as one text, since most of a compile goes to the standard headers.
+function(clave_join_folders target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLAVE_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+endfunction()
