@@ -1,6 +1,7 @@
 // The command line's grammar and exit codes.
 
 #include "commands.hpp"
+#include "terminal.hpp"
 
 #include <clave/error.hpp>
 
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <span>
@@ -20,10 +22,13 @@ namespace {
 CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
     CLI::App* command = app.add_subcommand("eval", "Evaluate an expression over arrays");
     command->footer(
-        "EXPR has Python's syntax. A VALUE is a .npy or .mtx file or an expression.\n"
+        "EXPR has Python's syntax. A VALUE is an expression or a file: .npy, .mtx, or a table\n"
+        "(.csv, .tsv, .txt, or - for standard input), whose columns data.csv:a,b picks.\n"
         "  clave eval 'A @ x' A=a.npy x=x.npy -o y.npy\n"
         "  clave eval 'sin(k * x)' k=0.5 'x=[0,3,6,9]'");
-    command->add_option("-o,--output", request.output, "Write a .npy file instead of printing")
+    command
+        ->add_option("-o,--output", request.output,
+                     "Write a .npy, .mtx, .csv, .tsv or .txt file instead of printing")
         ->type_name("FILE")
         ->check([](const std::string& path) { return path.empty() ? "the file name is empty" : ""; });
     command
@@ -79,7 +84,7 @@ CLI::App* add_transform(CLI::App& app, TransformRequest& request) {
         };
         command->add_option_function<std::string>(option, record, help)->type_name(form)->trigger_on_parse();
     };
-    add_step("--matrix", "VALUE", "A 4x4, 3x4 or 3x3 matrix, rows first, as a .npy file or an expression");
+    add_step("--matrix", "VALUE", "A 4x4, 3x4 or 3x3 matrix, rows first, as a file or an expression");
     add_step("--scale", "S|X,Y,Z", "Scale about the origin");
     add_step("--rotate", "AXIS,DEGREES", "Turn about x, y or z, by the right-hand rule");
     add_step("--translate", "X,Y,Z", "Shift");
@@ -104,7 +109,7 @@ void add_source_options(CLI::App& command, SourceRequest& request) {
 CLI::App* add_run(CLI::App& app, RunRequest& request) {
     CLI::App* command = app.add_subcommand("run", "Launch a kernel from a .cl file");
     command->footer(
-        "NAME is a parameter of the kernel. A VALUE is a .npy or .mtx file or an expression, local(N), or "
+        "NAME is a parameter of the kernel. A VALUE is a file or an expression, local(N), or "
         "sampler(...).\n"
         "  clave run add.cl --global 512 a=a.npy 'b=random(512)' 'c=zeros(512)' n=512 --expect 'c=a+b'");
     add_source_options(*command, request.source);
@@ -120,7 +125,7 @@ CLI::App* add_run(CLI::App& app, RunRequest& request) {
     command->add_option("--local", request.local, "The size of a group")->type_name("N[,N[,N]]");
     command->add_option("--offset", request.offset, "The first global id")->type_name("N[,N[,N]]");
     add_repeating(*command, "--print", request.prints, "NAME", "Print an array after the launch");
-    add_repeating(*command, "--save", request.saves, "NAME=FILE", "Write an array to a .npy file");
+    add_repeating(*command, "--save", request.saves, "NAME=FILE", "Write an array to a file");
     add_repeating(*command, "--expect", request.expects, "NAME=VALUE",
                   "Compare an array; VALUE may use the arguments' names");
     const auto add_tolerance = [command](const char* name, auto& target, const char* help) {
@@ -207,6 +212,7 @@ ExitCode run(int argc, char** argv) {
 }
 
 ExitCode report(const char* message, ExitCode code) noexcept {
+    clear_progress();
     static_cast<void>(std::fprintf(stderr, "clave: %s\n", message));
     return code;
 }
@@ -216,6 +222,8 @@ ExitCode report(const char* message, ExitCode code) noexcept {
 
 int main(int argc, char** argv) {
     using namespace clave::cli;
+    // A closed pipe ends the command quietly, also under a parent that ignores the signal.
+    static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
     try {
         return run(argc, argv);
     } catch (const clave::CheckError& error) {

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "terminal.hpp"
 #include "values.hpp"
 
 #include <clave/error.hpp>
@@ -101,7 +102,7 @@ Mat4d matrix_of(const Device& device, const Step& step) {
 void run_transform(const Device& device, const TransformRequest& request) {
     Mat4d matrix;
     for (const Step& step : request.steps) matrix = matrix_of(device, step) * matrix;
-    transform_file(device, matrix, request.input, request.output);
+    transform_file(device, matrix, request.input, request.output, &terminal());
 }
 
 }  // namespace clave::cli

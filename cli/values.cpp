@@ -1,5 +1,7 @@
 #include "values.hpp"
 
+#include "terminal.hpp"
+
 #include <clave/error.hpp>
 #include <clave/io.hpp>
 
@@ -17,15 +19,14 @@ std::string trimmed(const std::string& text) {
     return text.substr(first, text.find_last_not_of(' ') + 1 - first);
 }
 
-/// A .npy file keeps its type, but the fractions in a text file have none, and take the one that was asked
-/// for.
-AnyArray load_file(const std::string& path, const EvalOptions& options) {
-    AnyArray array = load(options.device, path);
+std::string lower_extension(const std::string& path) {
     std::string extension = std::filesystem::path(path).extension().string();
     for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    if (extension != ".npy" && array.dtype() == ScalarType::float64 && options.real != ScalarType::float64)
-        array = AnyExpr(array).cast(options.real);
-    return array;
+    return extension;
+}
+
+AnyArray load_file(const std::string& path, const EvalOptions& options) {
+    return load(options.device, path, {.real = options.real, .observer = &terminal()});
 }
 
 /// Loads a file, or else calls `evaluate`.
@@ -43,13 +44,25 @@ auto read(const std::string& label, const std::string& text, const EvalOptions& 
 
 }  // namespace
 
-// No expression ends in a dot and several letters, so a missing file is still told apart from a mistyped
-// expression.
+// No expression ends in a dot and several letters, or has a colon outside brackets, so a missing file is
+// still told apart from a mistyped expression.
 bool names_a_file(const std::string& text) {
-    const std::string extension = std::filesystem::path(text).extension().string();
-    const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
-    return extension.size() > 2 && std::all_of(extension.begin() + 1, extension.end(), is_letter);
+    const auto is_file = [](const std::string& name) {
+        const std::string extension = lower_extension(name);
+        const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+        return name == "-" ||
+               (extension.size() > 2 && std::all_of(extension.begin() + 1, extension.end(), is_letter));
+    };
+    for (std::size_t colon = text.find(':'); colon != std::string::npos; colon = text.find(':', colon + 1)) {
+        const std::string name = text.substr(0, colon);
+        const bool in_brackets =
+            std::count(name.begin(), name.end(), '[') > std::count(name.begin(), name.end(), ']');
+        if (!in_brackets && (is_file(name) || name.starts_with("/dev/"))) return true;
+    }
+    return is_file(text);
 }
+
+bool names_a_npy_file(const std::string& text) { return lower_extension(text) == ".npy"; }
 
 AnyArray read_array(const std::string& label, const std::string& text, const std::vector<Binding>& bindings,
                     const EvalOptions& options) {

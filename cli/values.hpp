@@ -10,6 +10,8 @@
 namespace clave::cli {
 
 bool names_a_file(const std::string& text);
+/// Only such a file gives its numbers a type; those of a text file are as untyped as an expression's.
+bool names_a_npy_file(const std::string& text);
 
 /// A VALUE of the command line: a file, or an expression over the bindings. `label` names it in an error.
 AnyArray read_array(const std::string& label, const std::string& text, const std::vector<Binding>& bindings,

@@ -66,7 +66,7 @@ std::string example_value(const Parameter& parameter) {
         case ParameterKind::sampler:
             return "sampler(nearest or linear, none or clamp_to_edge or clamp or repeat or mirrored_repeat, "
                    "normalized)";
-        default: return "a .npy file, or an array such as zeros(512)";
+        default: return "a file, or an array such as zeros(512)";
     }
 }
 
@@ -93,7 +93,7 @@ Argument::Argument(const Device& device, const Kernel& kernel, std::size_t index
     } else if (parameter_.kind == ParameterKind::value) {
         read_by_value(read(text), kernel.described_type(index));
     } else if (parameter_.kind == ParameterKind::image) {
-        read_image(read(text), names_a_file(text));
+        read_image(read(text), names_a_npy_file(text));
     } else if (text != "null" && text != "nullptr") {
         read_pointer(read(text), kernel, index, text);
     }
@@ -130,7 +130,7 @@ void Argument::read_by_value(const AnyView& value, DType dtype) {
 
 void Argument::read_pointer(const AnyView& value, const Kernel& kernel, std::size_t index,
                             const std::string& text) {
-    const bool from_file = names_a_file(text);
+    const bool from_file = names_a_npy_file(text);
     const bool is_zeros = call_argument(text, "zeros").has_value();
     if (value.shape().rank() == 0 && !from_file)
         refuse(fmt::format("give an array, such as [{}] or zeros(512)", text));

@@ -18,6 +18,7 @@
 #include <clave/logic.hpp>
 #include <clave/math.hpp>
 #include <clave/matmul.hpp>
+#include <clave/observer.hpp>
 #include <clave/pipeline.hpp>
 #include <clave/program.hpp>
 #include <clave/reduce.hpp>

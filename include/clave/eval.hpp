@@ -32,6 +32,9 @@ struct EvalOptions {
     std::uint64_t seed = 0;
     /// If given, the source of each kernel that runs is added to it, once.
     std::vector<std::string>* kernels = nullptr;
+    /// If given, a result that is a sparse matrix is put here and an empty array is returned. Else it is
+    /// refused.
+    AnySparseMatrix* sparse_result = nullptr;
 };
 
 /// Evaluates an expression in Python's syntax, such as `A @ x + sin(b)`.

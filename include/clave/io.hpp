@@ -2,21 +2,33 @@
 
 #include <clave/array.hpp>
 #include <clave/mat4.hpp>
+#include <clave/observer.hpp>
 
 #include <string>
+#include <vector>
 
 namespace clave {
 
-/// Reads a .npy file, keeping its element type and shape. A structured array gives structs with its fields.
-/// Also reads a Matrix Market .mtx file in array format.
-CLAVE_API AnyArray load(const Device& device, const std::string& path);
+struct LoadOptions {
+    /// The names of a table's columns to read, in this order. All of them if empty.
+    std::vector<std::string> columns{};
+    /// The type of a text file that has fractions. A device without doubles always uses `float32`.
+    ScalarType real = ScalarType::float64;
+    /// Gets the progress, and warnings such as that an empty cell became NaN.
+    Observer* observer = nullptr;
+};
 
-/// Writes a .npy file by rename, so that a failure leaves an older file whole.
+/// Reads a .npy file, a Matrix Market .mtx file in array format, or a table: .csv, .tsv, .txt, or `-` for
+/// standard input. `data.csv:a,b` picks columns. A .npy file keeps its type, also a structured one.
+CLAVE_API AnyArray load(const Device& device, const std::string& path);
+CLAVE_API AnyArray load(const Device& device, const std::string& path, const LoadOptions& options);
+
+/// Writes the format that the extension names, by rename, so that a failure leaves an older file whole.
 CLAVE_API void save(const std::string& path, const AnyExpr& value);
 
 /// Moves the vertices of a .obj, .ply or .stl mesh or an (n, 3) .npy array and writes the same format, by
 /// rename. Normals follow, a mirror keeps faces pointing outward, and every other byte of a mesh stays.
 CLAVE_API void transform_file(const Device& device, const Mat4d& matrix, const std::string& input,
-                              const std::string& output);
+                              const std::string& output, Observer* observer = nullptr);
 
 }  // namespace clave

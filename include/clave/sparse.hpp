@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clave/linalg.hpp>
+#include <clave/observer.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -23,8 +24,11 @@ public:
                                          const AnyExpr& values);
     static AnySparseMatrix from_csr(const Shape& shape, const AnyExpr& offsets, const AnyExpr& columns,
                                     const AnyExpr& values);
-    static AnySparseMatrix load(const Device& device, const std::string& path, DType dtype);
+    static AnySparseMatrix load(const Device& device, const std::string& path, DType dtype,
+                                Observer* observer = nullptr);
 
+    /// False for a default-constructed handle.
+    explicit operator bool() const noexcept { return side_ != nullptr; }
     Device device() const;
     DType dtype() const;
     const Shape& shape() const;
@@ -62,8 +66,8 @@ public:
         return SparseMatrix(AnySparseMatrix::from_csr(shape, offsets, columns, Expr<T>(values)));
     }
     /// Reads a Matrix Market file. Of one in array format, it keeps the values that are not zero.
-    static SparseMatrix load(const Device& device, const std::string& path) {
-        return SparseMatrix(AnySparseMatrix::load(device, path, dtype_of<T>()));
+    static SparseMatrix load(const Device& device, const std::string& path, Observer* observer = nullptr) {
+        return SparseMatrix(AnySparseMatrix::load(device, path, dtype_of<T>(), observer));
     }
 
     operator AnySparseMatrix() const { return matrix_; }
@@ -81,6 +85,9 @@ private:
 
 /// Whether this is a Matrix Market file in coordinate format, which `clave::load` would refuse.
 CLAVE_API bool is_sparse_file(const std::string& path);
+
+/// Writes a Matrix Market file in coordinate format, by rename.
+CLAVE_API void save(const std::string& path, const AnySparseMatrix& matrix);
 
 /// The sparse `matvec` with run-time types.
 CLAVE_API AnyArray matvec(const AnySparseMatrix& matrix, const AnyExpr& vector);

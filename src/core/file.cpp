@@ -17,6 +17,18 @@ namespace clave::detail {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+}  // namespace
+
+std::unique_ptr<std::FILE, CloseFile> open_for_reading(const std::string& path) {
+    std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
+    if (!file) fail<FileError>("cannot read '{}': {}", path, std::generic_category().message(errno));
+    return file;
+}
+
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
     std::error_code error;
     const fs::file_status status = fs::status(path_, error);
@@ -25,8 +37,7 @@ InputFile::InputFile(std::string path) : path_(std::move(path)) {
         fail<FileError>("cannot read '{}': it is a pipe or a device, not a file", path_);
     size_ = fs::file_size(path_, error);
     if (error) fail<FileError>("cannot read '{}': {}", path_, error.message());
-    file_.reset(std::fopen(path_.c_str(), "rb"));
-    if (!file_) fail<FileError>("cannot read '{}': {}", path_, std::generic_category().message(errno));
+    file_ = open_for_reading(path_);
 }
 
 void InputFile::read(std::span<std::byte> bytes) {
@@ -71,11 +82,15 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     if (error) fail<FileError>("cannot write '{}': {}", path_, error.message());
     target_ = target.string();
     temporary_ = (target.parent_path() / fmt::format(".clave-{:08x}.tmp", std::random_device()())).string();
-    file_.reset(std::fopen(temporary_.c_str(), "wbx"));
+    // A file with no name leaves nothing behind if the process is killed. Not every file system has them.
+    const int unnamed = open((target.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (unnamed >= 0) file_.reset(fdopen(unnamed, "wb"));
+    if (file_ && fs::exists(link_to(unnamed), error)) unnamed_ = link_to(unnamed);
+    if (unnamed_.empty()) file_.reset(std::fopen(temporary_.c_str(), "wbx"));
     if (!file_) fail_with_errno();
     replaces_ = fs::exists(old);
     // A private file stays private when it is replaced.
-    if (replaces_) fs::permissions(temporary_, old.permissions(), error);
+    if (replaces_) fs::permissions(unnamed_.empty() ? temporary_ : unnamed_, old.permissions(), error);
 }
 
 OutputFile::~OutputFile() {
@@ -103,6 +118,8 @@ void OutputFile::reserve(std::uint64_t size) {
 void OutputFile::commit() {
     // A power cut must not leave the older file gone and this one unwritten. A new name has nothing to lose.
     if (std::fflush(file_.get()) != 0 || (replaces_ && fsync(fileno(file_.get())) != 0) ||
+        (!unnamed_.empty() &&
+         linkat(AT_FDCWD, unnamed_.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) ||
         std::fclose(file_.release()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
         fail_with_errno();
     }

@@ -14,6 +14,8 @@ struct CloseFile {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 };
 
+std::unique_ptr<std::FILE, CloseFile> open_for_reading(const std::string& path);
+
 /// A regular file that is open for reading. Every failure is a `FileError` that names it.
 class InputFile {
 public:
@@ -61,6 +63,7 @@ private:
     std::string path_;
     std::string target_;  ///< `path_` with links followed
     std::string temporary_;
+    std::string unnamed_;  ///< the way to the file while it has no name, or else empty
     bool replaces_ = false;
     std::uint64_t unsent_ = 0;  ///< bytes written since the disk was last set to work
     std::unique_ptr<std::FILE, CloseFile> file_;

@@ -129,6 +129,11 @@ AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
         stack.push_back(std::move(result));
     });
     round_if_huge(stack.back());
+    if (auto* matrix = std::get_if<AnySparseMatrix>(&stack.back());
+        matrix != nullptr && options.sparse_result != nullptr) {
+        *options.sparse_result = *matrix;
+        return AnyArray(device, matrix->dtype());
+    }
     require_dense(stack.back());
     const auto* number = std::get_if<Number>(&stack.back());
     return number != nullptr ? AnyExpr(*number) : functions.to_array(stack.back());

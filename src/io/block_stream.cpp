@@ -32,7 +32,7 @@ public:
             std::unique_lock writing(write_mutex_);
             written_.wait(writing, [&] { return blocks_written_ == turn; });
             if (!error_) error_ = error;
-            if (!error_) error_ = attempt([&] { output_.write({block.bytes.data(), block.bytes.size()}); });
+            if (!error_) error_ = attempt([&] { write(block); });
             more = !error_;
             ++blocks_written_;
             written_.notify_all();
@@ -51,6 +51,11 @@ private:
         } catch (...) {
             return std::current_exception();
         }
+    }
+
+    void write(const Block& block) {
+        output_.write({block.bytes.data(), block.bytes.size()});
+        mover_.meter().report(block.offset);
     }
 
     void read_next(Block& block) {

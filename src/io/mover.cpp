@@ -82,8 +82,9 @@ double length(const double* v) {
 
 }  // namespace
 
-Mover::Mover(Device device, const Mat4d& matrix)
+Mover::Mover(Device device, const Mat4d& matrix, Meter meter)
     : device_(std::move(device)),
+      meter_(std::move(meter)),
       matrix_(matrix),
       turn_(normal_matrix(matrix)),
       mirrors_(is_mirror(matrix)),

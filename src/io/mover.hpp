@@ -4,6 +4,8 @@
 #include <clave/dtype.hpp>
 #include <clave/mat4.hpp>
 
+#include "core/meter.hpp"
+
 #include <cmath>
 #include <cstddef>
 #include <functional>
@@ -45,9 +47,11 @@ struct Batch {
 /// What a matrix does to the points, normals and faces of any format. Threads may share one.
 class Mover {
 public:
-    Mover(Device device, const Mat4d& matrix);
+    Mover(Device device, const Mat4d& matrix, Meter meter = {});
 
     const Device& device() const { return device_; }
+    /// Counts the bytes of the file.
+    const Meter& meter() const { return meter_; }
     /// Whether faces must be reversed to keep pointing outward.
     bool mirrors() const { return mirrors_; }
     bool turns_normals() const { return has_perspective_ || turn_ != Mat4d(); }
@@ -61,6 +65,7 @@ private:
     void multiply(const Mat4d& matrix, Batch& batch) const;
 
     Device device_;
+    Meter meter_;
     Mat4d matrix_;
     Mat4d turn_;
     bool mirrors_;

@@ -5,6 +5,7 @@
 #include "io/mtx_reader.hpp"
 #include "ops/sparse/csr.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <type_traits>
 #include <vector>
@@ -28,10 +29,18 @@ T value_as(const MtxReader& reader, const MtxReader::Entry& entry) {
 template <class T>
 AnyArray read_dense(const Device& device, MtxReader& reader) {
     const std::uint64_t width = reader.shape()[1];
-    std::vector<T> items(reader.shape().size());
-    while (const auto entry = reader.next())
-        items[entry->row * width + entry->column] = value_as<T>(reader, *entry);
-    return upload(device, items, reader.shape()).release();
+    Array<T> array = Array<T>::uninitialized(device, reader.shape());
+    bool is_huge = false;
+    {
+        const auto items = array.map_write();
+        std::fill(items.begin(), items.end(), T{0});
+        while (const auto entry = reader.next()) {
+            items[entry->row * width + entry->column] = value_as<T>(reader, *entry);
+            is_huge = is_huge || (reader.field() == MtxReader::Field::natural && entry->whole < 0);
+        }
+    }
+    AnyArray result = std::move(array).release();
+    return is_huge ? result.view().as(ScalarType::uint64).clone() : std::move(result);
 }
 
 template <class T>
@@ -56,24 +65,25 @@ AnySparseMatrix read_sparse(const Device& device, MtxReader& reader) {
 
 }  // namespace
 
-AnyArray load_dense_mtx(const Device& device, const std::string& path) {
-    MtxReader reader(path);
+AnyArray load_dense_mtx(const Device& device, const std::string& path, const LoadOptions& options) {
+    MtxReader reader(path, options.observer);
     if (reader.is_coordinate()) {
         fail<FileError>(
-            "cannot load '{}' as an array: it holds a sparse matrix, which is never made dense; use it with "
-            "@ "
-            "in clave eval, or read it with SparseMatrix::load",
+            "cannot load '{}' as an array: it holds a sparse matrix, which is never made dense; "
+            "use it with @ in clave eval, or read it with SparseMatrix::load",
             path);
     }
-    if (reader.field() == MtxReader::Field::integer) return read_dense<std::int64_t>(device, reader);
-    return device.info().has_double ? read_dense<double>(device, reader) : read_dense<float>(device, reader);
+    if (reader.field() != MtxReader::Field::real) return read_dense<std::int64_t>(device, reader);
+    return options.real == ScalarType::float64 ? read_dense<double>(device, reader)
+                                               : read_dense<float>(device, reader);
 }
 
 }  // namespace detail
 
-AnySparseMatrix AnySparseMatrix::load(const Device& device, const std::string& path, DType dtype) {
+AnySparseMatrix AnySparseMatrix::load(const Device& device, const std::string& path, DType dtype,
+                                      Observer* observer) {
     detail::require_sparse_type("SparseMatrix::load", device, dtype);
-    detail::MtxReader reader(path);
+    detail::MtxReader reader(path, observer);
     return dtype == ScalarType::float32 ? detail::read_sparse<float>(device, reader)
                                         : detail::read_sparse<double>(device, reader);
 }

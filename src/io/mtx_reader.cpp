@@ -1,7 +1,7 @@
 #include "io/mtx_reader.hpp"
 
 #include "core/text.hpp"
-#include "io/text_editor.hpp"
+#include "io/words.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -10,34 +10,30 @@
 namespace clave::detail {
 namespace {
 
-/// Also the longest line.
-constexpr std::size_t chunk_bytes = 1 << 20;
-
 template <class T>
 std::optional<T> parse_whole(std::string_view word) {
     if (word.size() > 1 && word[0] == '+' && is_digit(word[1])) word.remove_prefix(1);
     T value = 0;
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
+    // Some programs write every number as a float: 2.0.
+    const std::string_view rest(end, word.end());
+    const bool is_whole = rest.empty() || (rest[0] == '.' && rest.find_first_not_of('0', 1) == rest.npos);
+    return error == std::errc() && is_whole ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
 
-MtxReader::MtxReader(const std::string& path) : file_(path) {
+MtxReader::MtxReader(const std::string& path, Observer* observer) : input_(path, observer) {
     read_banner();
     read_sizes();
 }
 
 bool MtxReader::read_line() {
-    if (unread_.size() <= chunk_bytes && file_.remaining() != 0) {
-        buffer_ =
-            std::string(unread_) + file_.read(std::min<std::uint64_t>(2 * chunk_bytes, file_.remaining()));
-        unread_ = line_ == 0 ? without_bom(buffer_) : buffer_;
-    }
-    if (unread_.empty()) return false;
-    const std::string_view line = take_line(unread_);
+    input_.require();
+    if (input_.unread.empty()) return false;
+    const std::string_view line = take_line(input_.unread);
     ++line_;
-    if (line.size() > chunk_bytes) refuse("the line is longer than {}", size_text(chunk_bytes));
+    if (line.size() > TextInput::reach) refuse("the line is longer than {}", size_text(TextInput::reach));
     words_.clear();
     append_words(line, words_);
     return true;
@@ -45,7 +41,7 @@ bool MtxReader::read_line() {
 
 bool MtxReader::read_record() {
     while (read_line()) {
-        if (!words_.empty() && words_[0][0] != '%') return true;
+        if (!words_.empty() && words_[0][0] != '%' && !is_padding(words_[0])) return true;
     }
     return false;
 }
@@ -54,7 +50,8 @@ void MtxReader::read_banner() {
     while (read_line() && words_.empty()) {
     }
     line_ = std::max<std::uint64_t>(line_, 1);
-    if (words_.size() != 5 || lower_case(words_[0]) != "%%matrixmarket") {
+    if (words_.size() != 5 ||
+        (lower_case(words_[0]) != "%%matrixmarket" && lower_case(words_[0]) != "%matrixmarket")) {
         refuse(
             "a Matrix Market file starts with a line like "
             "'%%MatrixMarket matrix coordinate real general'");
@@ -71,12 +68,13 @@ void MtxReader::read_banner() {
     choice(1, "object", "matrix");
     coordinate_ = choice(2, "format", "coordinate, array") == 0;
     // The last two are not in the specification; SciPy writes one of them.
-    constexpr Field fields[] = {Field::real, Field::integer, Field::pattern, Field::real, Field::integer};
+    constexpr Field fields[] = {Field::real, Field::integer, Field::pattern, Field::real, Field::natural};
     field_ = fields[choice(3, "field", "real, integer, pattern, double, unsigned-integer")];
     symmetry_ = static_cast<Symmetry>(choice(4, "symmetry", "general, symmetric, skew-symmetric"));
     if (field_ == Field::pattern && !coordinate_) refuse("a pattern has no values, so it cannot be an array");
     if (field_ == Field::pattern && symmetry_ == Symmetry::skew)
         refuse("a pattern has no signs, so it cannot be skew-symmetric");
+    if (field_ == Field::natural && symmetry_ == Symmetry::skew) field_ = Field::integer;
 }
 
 void MtxReader::read_sizes() {
@@ -102,7 +100,7 @@ void MtxReader::read_sizes() {
         place_.row = symmetry_ == Symmetry::skew ? 1 : 0;
     }
     // Each word takes a character and a separator, but for the last.
-    const std::uint64_t bytes = unread_.size() + file_.remaining();
+    const std::uint64_t bytes = input_.most_left();
     const std::uint64_t words = !coordinate_ ? 1 : (field_ == Field::pattern ? 2 : 3);
     if (count_ > (bytes + 1) / (2 * words))
         refuse("the header announces {} entries, which the {} bytes after it cannot hold", count_, bytes);
@@ -129,11 +127,13 @@ void MtxReader::read_value(std::string_view word, Entry& entry) const {
         if (!whole) refuse("the header announces integers, but '{}' is no int64", excerpt(word));
         entry.whole = *whole;
         entry.value = static_cast<double>(*whole);
+    } else if (field_ == Field::natural) {
+        const std::uint64_t whole = to_count(word, "value");
+        entry.whole = static_cast<std::int64_t>(whole);
+        entry.value = static_cast<double>(whole);
     } else {
         const std::optional<double> value = parse_number(word);
-        if (!value)
-            refuse("'{}' is not a number that float64 can hold{}", excerpt(word),
-                   word.find_first_of("dD") != std::string_view::npos ? "; an exponent starts with E" : "");
+        if (!value) refuse("'{}' is not a number that float64 can hold", excerpt(word));
         entry.value = *value;
     }
 }

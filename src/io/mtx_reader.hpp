@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/fail.hpp"
-#include "core/file.hpp"
+#include "io/text_input.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -15,18 +15,18 @@ namespace clave::detail {
 /// names the file and the line.
 class MtxReader {
 public:
-    enum class Field : std::uint8_t { real, integer, pattern };
+    enum class Field : std::uint8_t { real, integer, natural, pattern };
 
     /// Indices count from 0.
     struct Entry {
         std::uint64_t row = 0;
         std::uint64_t column = 0;
         double value = 1;
-        std::int64_t whole = 0;  ///< the exact value, in a file of integers
+        std::int64_t whole = 0;  ///< the exact value, in a file of integers; the bits of an unsigned one
     };
 
     /// Reads the header, and refuses counts that the rest of the file is too short for.
-    explicit MtxReader(const std::string& path);
+    explicit MtxReader(const std::string& path, Observer* observer = nullptr);
 
     bool is_coordinate() const { return coordinate_; }
     Field field() const { return field_; }
@@ -41,7 +41,7 @@ public:
     /// Fails at the line that was read last.
     template <class... Args>
     [[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) const {
-        fail<FileError>("{}:{}: {}", file_.path(), line_, fmt::format(message, std::forward<Args>(args)...));
+        fail<FileError>("{}:{}: {}", input_.name(), line_, fmt::format(message, std::forward<Args>(args)...));
     }
 
 private:
@@ -57,9 +57,7 @@ private:
     void read_value(std::string_view word, Entry& entry) const;
     void mirror(const Entry& entry);
 
-    InputFile file_;
-    std::string buffer_;
-    std::string_view unread_;              ///< of the buffer
+    TextInput input_;
     std::vector<std::string_view> words_;  ///< of the last line
     std::uint64_t line_ = 0;
 

@@ -1,78 +1,142 @@
-#include <clave/io.hpp>
+#include "io/npy.hpp"
 
-#include "core/fail.hpp"
-#include "fusion/evaluate.hpp"
-#include "io/mtx.hpp"
+#include <clave/any_expr.hpp>
+#include <clave/host_array.hpp>
+
+#include "core/math.hpp"
+#include "core/meter.hpp"
+#include "io/item_text.hpp"
 #include "io/npy_header.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <future>
+#include <thread>
 #include <vector>
 
-namespace clave {
+namespace clave::detail {
 namespace {
 
-using detail::fail;
-
-/// Files pass through a host buffer of this size, so that an array is never held twice.
-constexpr std::uint64_t chunk_bytes = 4 << 20;
-
-/// Calls `move` with each piece of a contiguous view and as many host bytes.
-void in_chunks(const AnyView& view, auto move) {
-    const std::size_t item_size = view.dtype().size();
-    const AnyView items = view.reshape(view.size());
-    const std::uint64_t step = chunk_bytes / item_size;
-    std::vector<std::byte> host(std::min(step, items.size()) * item_size);
-    for (std::uint64_t first = 0; first < items.size(); first += step) {
-        const AnyView piece = items.slice(first, std::min(first + step, items.size()));
-        move(piece, std::span(host).first(piece.size() * item_size));
+template <class Word>
+void swap_words(std::span<char> bytes, Word (*swapped)(Word)) {
+    for (std::size_t i = 0; i < bytes.size(); i += sizeof(Word)) {
+        Word word;
+        std::memcpy(&word, &bytes[i], sizeof word);
+        word = swapped(word);
+        std::memcpy(&bytes[i], &word, sizeof word);
     }
 }
 
-void require_npy(const std::string& path, std::string_view verb) {
-    if (detail::extension_of(path) != ".npy") {
-        fail<FileError>("cannot {} '{}': arrays are kept in .npy files{}, and its name does not end so", verb,
-                        path, verb == "load" ? " or unpacked .mtx files" : "");
+class NpyData {
+public:
+    NpyData(const std::string& path, Observer* observer)
+        : file_(path),
+          header_(read_npy_header(file_)),
+          meter_{observer, "reading " + path, file_.remaining()} {}
+
+    const NpyHeader& header() const { return header_; }
+
+    /// Fills a contiguous view with the next items. One core cannot copy from the system's cache as fast as
+    /// memory takes it, so several do: straight into the array where the device shares the host's memory, and
+    /// else each through a pinned chunk.
+    void read_into(const AnyView& target) {
+        const std::size_t item_size = header_.dtype.size();
+        const AnyView items = target.reshape(target.size());
+        const std::uint64_t step = std::min<std::uint64_t>((2 << 20) / item_size, items.size());
+        if (step == 0) return;
+        const std::uint64_t chunks = divide_up(items.size(), step);
+        const bool in_place = chunks == 1 || target.device().info().unified_memory;
+        const AnyMapping mapping = in_place ? items.map_write() : AnyMapping();
+        std::atomic<std::uint64_t> next = 0;
+        const auto work = [&](bool reports) {
+            try {
+                HostArray<std::byte> pinned(target.device(), in_place ? 0 : step * item_size);
+                for (std::uint64_t chunk = 0; (chunk = next++) < chunks;) {
+                    const std::uint64_t first = chunk * step;
+                    const AnyView piece = items.slice(first, std::min(first + step, items.size()));
+                    char* const host = in_place ? static_cast<char*>(mapping.data()) + first * item_size
+                                                : reinterpret_cast<char*>(pinned.data());
+                    const std::span bytes(host, piece.size() * item_size);
+                    read_items(done_ + first * item_size, bytes);
+                    if (!in_place) piece.copy_from(std::as_bytes(bytes));
+                    if (reports) meter_.report(done_ + first * item_size);
+                }
+            } catch (...) {
+                next = chunks;
+                throw;
+            }
+        };
+        const std::uint64_t threads =
+            std::clamp<std::uint64_t>(chunks / 4, 1, std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+        std::vector<std::future<void>> helpers(threads - 1);
+        for (auto& helper : helpers) helper = std::async(std::launch::async, work, false);
+        work(true);
+        for (auto& helper : helpers) helper.get();
+        meter_.report(done_ += items.size() * item_size);
     }
-}
+
+private:
+    void read_items(std::uint64_t offset, std::span<char> bytes) const {
+        file_.read_at(file_.size() - file_.remaining() + offset, bytes);
+        const DType dtype = header_.dtype;
+        if (dtype == ScalarType::boolean) {
+            for (char& byte : bytes)
+                byte = static_cast<char>(byte != 0);  // NumPy takes any other byte as true
+        }
+        if (header_.swapped.empty()) return;
+        if (dtype.is_number() && dtype.size() == 4)
+            return swap_words<std::uint32_t>(bytes,
+                                             [](std::uint32_t word) { return __builtin_bswap32(word); });
+        if (dtype.is_number() && dtype.size() == 8)
+            return swap_words<std::uint64_t>(bytes,
+                                             [](std::uint64_t word) { return __builtin_bswap64(word); });
+        for (std::size_t i = 0; i < bytes.size(); i += dtype.size()) {
+            for (const auto& [begin, end] : header_.swapped)
+                std::reverse(&bytes[i + begin], bytes.data() + i + end);
+        }
+    }
+
+    InputFile file_;
+    NpyHeader header_;
+    Meter meter_;
+    std::uint64_t done_ = 0;  ///< bytes
+};
 
 }  // namespace
 
-AnyArray load(const Device& device, const std::string& path) {
-    if (detail::extension_of(path) == ".mtx") return detail::load_dense_mtx(device, path);
-    detail::InputFile file(path);
-    require_npy(path, "load");
-    const detail::NpyHeader header = read_npy_header(file);
+AnyArray load_npy(const Device& device, const std::string& path, Observer* observer) {
+    NpyData data(path, observer);
+    const NpyHeader& header = data.header();
     AnyArray array = AnyArray::uninitialized(device, header.dtype, header.shape);
-    const std::size_t item_size = header.dtype.size();
-    in_chunks(array, [&](const AnyView& piece, std::span<std::byte> host) {
-        file.read(host);
-        for (std::size_t i = 0; !header.swapped.empty() && i < host.size(); i += item_size) {
-            for (const auto& [begin, end] : header.swapped)
-                std::reverse(host.data() + i + begin, host.data() + i + end);
-        }
-        piece.copy_from(host);
-    });
-    if (!header.fortran_order || header.shape.rank() < 2) return array;
-    return array.view().reshape(array.view().transpose().shape()).transpose().clone();
+    std::vector<std::uint64_t> extents(header.shape.begin(), header.shape.end());
+    std::erase(extents, 1);
+    if (!header.fortran_order || extents.size() < 2 || array.size() == 0) {
+        data.read_into(array);
+        return array;
+    }
+    // The file holds the transpose, which comes in slabs, so that the array is never held twice.
+    const AnyView stored = array.view().reshape(Shape(extents)).transpose();
+    const std::uint64_t length = extents.back();
+    const std::uint64_t step = array.size() < 1 << 20 ? length : divide_up(length, 4);
+    AnyArray slab = AnyArray::uninitialized(device, header.dtype, stored.slice(0, step).shape());
+    for (std::uint64_t first = 0; first < length; first += step) {
+        const std::uint64_t count = std::min(step, length - first);
+        data.read_into(slab.view().slice(0, count));
+        stored.slice(first, first + count).transpose().assign(slab.view().slice(0, count).transpose());
+    }
+    return array;
 }
 
-void save(const std::string& path, const AnyExpr& value) {
-    require_npy(path, "write");
-    if (!value.dtype().is_number() && !value.dtype().has_fields()) {
-        fail(
-            "save: items of {} are not numbers; view them as numbers with as<T>(), or name a struct's fields "
-            "with CLAVE_STRUCT",
-            value.dtype());
-    }
-    detail::OutputFile file(path);
-    AnyView view = detail::view_of(value, "save");
-    if (!view.is_contiguous()) view = view.clone();
-    file.write(detail::make_npy_header(view.dtype(), view.shape()));
-    in_chunks(view, [&](const AnyView& piece, std::span<std::byte> host) {
-        piece.copy_to(host);
-        file.write({reinterpret_cast<const char*>(host.data()), host.size()});
+void save_npy(const std::string& path, const AnyView& items) {
+    const std::string header = make_npy_header(items.dtype(), items.shape());
+    OutputFile file(path);
+    file.reserve(header.size() + items.size() * items.dtype().size());
+    file.write(header);
+    in_host_chunks(items, [&](std::span<const std::byte> bytes) {
+        file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
     });
     file.commit();
 }
 
-}  // namespace clave
+}  // namespace clave::detail

@@ -6,6 +6,7 @@
 #include "core/math.hpp"
 #include "core/structs.hpp"
 #include "core/text.hpp"
+#include "io/text_input.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -205,10 +206,8 @@ NpyHeader read_npy_header(InputFile& file) {
     if (file.remaining() == 0) fail<FileError>("'{}' is empty", path);
     const std::string start = file.read(std::min<std::uint64_t>(file.remaining(), magic.size()));
     if (start != magic) {
-        fail<FileError>("'{}' is not a .npy file{}", path,
-                        start.starts_with("PK")
-                            ? ": it is a zip archive, as numpy.savez writes; use numpy.save"
-                            : ": it does not start as numpy.save's files do");
+        refuse_foreign_format(path, file.peek(256));
+        fail<FileError>("'{}' is not a .npy file: it does not start as numpy.save's files do", path);
     }
     const int version = static_cast<unsigned char>(file.read(2)[0]);
     if (version < 1 || version > 3)

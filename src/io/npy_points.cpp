@@ -38,7 +38,7 @@ AnyArray moved_points(const Mover& mover, const AnyExpr& points, const std::stri
 }  // namespace
 
 void transform_npy(const Mover& mover, InputFile& input, const std::string& output) {
-    const AnyExpr points = load(mover.device(), input.path());
+    const AnyExpr points = load(mover.device(), input.path(), {.observer = mover.meter().observer});
     if (points.shape().rank() != 2 || points.shape()[1] != 3) {
         fail<FileError>("'{}' has shape {}, and vertices must be (n, 3)", input.path(), points.shape());
     }

@@ -5,34 +5,10 @@
 #include "core/types.hpp"
 
 #include <algorithm>
-#include <charconv>
+
 #include <utility>
 
 namespace clave::detail {
-
-void append_words(std::string_view line, Words& words) {
-    const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-    line = trim(line);
-    for (const char* begin = line.begin(); begin != line.end();) {
-        const char* const end = std::find_if(begin, line.end(), is_blank);
-        words.emplace_back(begin, end);
-        begin = std::find_if_not(end, line.end(), is_blank);
-    }
-}
-
-std::optional<double> parse_number(std::string_view word) {
-    if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
-    if (error != std::errc()) return std::nullopt;
-    if (end == word.end()) return value;
-    // Microsoft's older C library prints 1.#QNAN, -1.#IND and 1.#INF.
-    const std::string_view rest(end, word.end());
-    if (rest.starts_with("#INF")) return value * std::numeric_limits<double>::infinity();
-    if (rest.starts_with("#QNAN") || rest.starts_with("#IND"))
-        return std::numeric_limits<double>::quiet_NaN();
-    return std::nullopt;
-}
 
 TextEditor::TextEditor(const Mover& mover, InputFile& input, const std::string& output)
     : mover_(mover), path_(input.path()), text_(input.read(input.remaining())), file_(output) {}
@@ -117,6 +93,7 @@ void TextEditor::flush() {
         }
     }
     file_.write(pending_);
+    mover_.meter().report(copied_);
     pending_.clear();
     edits_.clear();
     new_words_.clear();

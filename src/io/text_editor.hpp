@@ -2,6 +2,7 @@
 
 #include "core/file.hpp"
 #include "io/mover.hpp"
+#include "io/words.hpp"
 
 #include <array>
 #include <cstdint>
@@ -12,14 +13,6 @@
 #include <vector>
 
 namespace clave::detail {
-
-using Words = std::vector<std::string_view>;
-
-/// Appends the words between a line's spaces and tabs.
-void append_words(std::string_view line, Words& words);
-
-/// A whole word as a number, in any locale.
-std::optional<double> parse_number(std::string_view word);
 
 /// A number in a text.
 struct TextNumber {

@@ -20,7 +20,7 @@ constexpr std::array formats{Format{".npy", detail::transform_npy}, Format{".obj
 }  // namespace
 
 void transform_file(const Device& device, const Mat4d& matrix, const std::string& input,
-                    const std::string& output) {
+                    const std::string& output, Observer* observer) {
     detail::InputFile file(input);
     const std::string extension = detail::extension_of(input);
     const auto* const format = std::find_if(formats.begin(), formats.end(),
@@ -35,7 +35,9 @@ void transform_file(const Device& device, const Mat4d& matrix, const std::string
             extension);
     }
     if (file.size() == 0) detail::fail<FileError>("'{}' is empty", input);
-    format->transform(detail::Mover(device, matrix), file, output);
+    const detail::Mover mover(device, matrix, {observer, "transforming " + input, file.size()});
+    format->transform(mover, file, output);
+    mover.meter().report(file.size());
 }
 
 }  // namespace clave

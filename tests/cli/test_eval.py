@@ -115,7 +115,7 @@ def test_bad_input_names_its_cause_and_keeps_the_old_output() -> None:
     np.save("records.npy", np.zeros(2, [("x", "f4")]))
     np.save("objects.npy", np.array([None]))
     Path("cut.npy").write_bytes(Path("y.npy").read_bytes()[:-1])
-    Path("table.csv").write_text("1,2\n")
+    Path("table.csv").write_text("1,2\n3\n")
     Path("folder.npy").mkdir()
     for value, cause in {
         "none.npy": "No such file",
@@ -124,14 +124,14 @@ def test_bad_input_names_its_cause_and_keeps_the_old_output() -> None:
         "records.npy": "not numbers",
         "objects.npy": "objects",
         "cut.npy": "truncated",
-        "table.csv": ".npy",
+        "table.csv": "line 2",
         "[1,": "in the value of a",
         "[1,2,3]": "(3,) and (2,)",
     }.items():
         assert cause in refusal("eval", "a + y", f"a={value}", "y=y.npy", "-o", "y.npy")
     assert "NAME=VALUE" in refusal("eval", "a", "+", "b")
     assert "No such file" in refusal("eval", "1", "-o", "nowhere/y.npy")
-    assert ".npy" in refusal("eval", "1", "-o", "y.txt")
+    assert ".npy" in refusal("eval", "1", "-o", "y.json")
     assert "at most" in refusal("eval", "zeros(1000000, 1000000)", status=3)
 
 

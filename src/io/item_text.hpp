@@ -1,0 +1,37 @@
+#pragma once
+
+// What the writers of every format share.
+
+#include <clave/any_array.hpp>
+#include <clave/number.hpp>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clave::detail {
+
+/// Calls `take` with the bytes of a view's items, in order, a few megabytes at a time.
+void in_host_chunks(const AnyView& view, auto take) {
+    const std::size_t item_size = view.dtype().size();
+    const AnyView items = (view.is_contiguous() ? view : view.clone().view()).reshape(view.size());
+    const std::uint64_t step = (4 << 20) / item_size;
+    std::vector<std::byte> host(std::min(step, items.size()) * item_size);
+    for (std::uint64_t first = 0; first < items.size(); first += step) {
+        const AnyView piece = items.slice(first, std::min(first + step, items.size()));
+        const auto bytes = std::span(host).first(piece.size() * item_size);
+        piece.copy_to(bytes);
+        take(std::span<const std::byte>(bytes));
+    }
+}
+
+/// Digits that read back exactly. A float keeps a point, so that it reads back as a float.
+inline void append_number(std::string& text, const Number& number) {
+    const std::string spelt = number.to_string();
+    text += spelt;
+    if (number.dtype().is_float() && spelt.find_first_not_of("-0123456789") == std::string::npos)
+        text += ".0";
+}
+
+}  // namespace clave::detail

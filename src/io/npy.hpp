@@ -1,0 +1,14 @@
+#pragma once
+
+#include <clave/any_array.hpp>
+#include <clave/observer.hpp>
+
+#include <string>
+
+namespace clave::detail {
+
+AnyArray load_npy(const Device& device, const std::string& path, Observer* observer);
+
+void save_npy(const std::string& path, const AnyView& items);
+
+}  // namespace clave::detail

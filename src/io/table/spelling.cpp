@@ -1,0 +1,139 @@
+#include "io/table/spelling.hpp"
+
+#include "core/text.hpp"
+#include "io/words.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace clave::detail {
+namespace {
+
+using Meaning = Spelling::Kind;
+
+constexpr std::string_view digits = "0123456789";
+constexpr char gap = '_';  ///< stands for a thousands separator that is neither a point nor a comma
+
+/// The cell in ASCII, with its minus sign and the gaps in its digits as typography has them.
+std::string in_ascii(std::string_view cell, char separator) {
+    constexpr std::array<std::string_view, 6> gaps{"\u00a0", "\u202f", "\u2009", "\u2019", "'", " "};
+    std::string text;
+    while (!cell.empty()) {
+        const auto* const found = std::find_if(gaps.begin(), gaps.end() - (separator == ';' ? 0 : 1),
+                                               [&](std::string_view each) { return cell.starts_with(each); });
+        const bool is_gap =
+            found != gaps.end() && cell.starts_with(*found) && (*found != " " || separator == ';');
+        const bool is_minus = cell.starts_with("\u2212");
+        text += is_gap ? gap : (is_minus ? '-' : cell[0]);
+        cell.remove_prefix(is_gap ? found->size() : (is_minus ? 3 : 1));
+    }
+    return text;
+}
+
+/// Whether this is 1 to 3 digits and then groups of three. In India those before the last have two.
+bool is_grouped(std::string_view text, char separator) {
+    const std::size_t first = text.find(separator);
+    if (first == 0 || first > 3 || text[0] == '0') return false;
+    const std::size_t inner = text.size() > first + 4 && text[first + 3] == separator && first < 3 ? 3 : 4;
+    if (text.size() < first + 4 || (text.size() - first - 4) % inner != 0) return false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const bool parts = i >= first && i + 4 <= text.size() && (i - first) % inner == 0;
+        if (parts ? text[i] != separator : !is_digit(text[i])) return false;
+    }
+    return true;
+}
+
+/// `text` has a decimal point at most.
+void read_plain(std::string_view text, Spelling& spelling) {
+    const std::optional<double> value = parse_number(text);
+    if (!value) return;
+    spelling.value = *value;
+    spelling.kind = std::isnan(*value) ? Meaning::missing : Meaning::real;
+    const std::string_view magnitude = text.substr(is_digit(text[0]) ? 0 : 1);
+    if (text[0] == '.' || magnitude.find_first_not_of(digits) != magnitude.npos) return;
+    spelling.rounded =
+        std::from_chars(magnitude.begin(), magnitude.end(), spelling.magnitude).ec != std::errc() ||
+        (*value < 0 && spelling.magnitude > std::uint64_t{1} << 63);
+    // Only a float can hold -0.
+    if (!spelling.rounded && !(*value == 0 && std::signbit(*value))) spelling.kind = Meaning::whole;
+}
+
+/// Takes the thousands separators out of `text`, makes its mark a point, and gives whether they were in
+/// order.
+bool make_plain(std::string& text, Spelling& spelling) {
+    const std::size_t begin = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+    const std::size_t first = text.find_first_of(".,_");
+    const std::size_t last = text.find_last_of(".,_");
+    if (first == text.npos) return true;
+    const char mark = text[last];
+    const bool is_decimal = mark != gap && (first == last || text[first] != mark);
+    if (first == last && is_decimal) {
+        spelling.mark = mark;
+        spelling.doubtful = is_grouped(std::string_view(text).substr(begin), mark);
+        text[last] = '.';
+        return true;
+    }
+    const char separator = text[first];
+    const std::size_t end = is_decimal ? last : text.size();
+    if (!is_grouped(std::string_view(text).substr(begin, end - begin), separator)) return false;
+    spelling.grouped = separator != gap;
+    spelling.mark = is_decimal ? mark : (mark == gap ? '\0' : (mark == ',' ? '.' : ','));
+    if (is_decimal) text[last] = ':';
+    std::erase(text, separator);
+    std::replace(text.begin(), text.end(), ':', '.');
+    return true;
+}
+
+}  // namespace
+
+Spelling read_spelling(std::string_view cell, char separator) {
+    Spelling spelling;
+    if (cell.empty()) return {Meaning::empty};
+    if (cell.size() <= 5 && !is_digit(cell.back())) {
+        const std::string word = lower_case(cell);
+        if (word == "true") return {Meaning::whole, 1, 1};
+        if (word == "false") return {Meaning::whole};
+        if (word == "na" || word == "n/a" || word == "#n/a" || word == "<na>" || word == "null" ||
+            word == "none")
+            return {Meaning::missing, std::numeric_limits<double>::quiet_NaN()};
+    }
+    // A comment may follow a row's last number.
+    cell = cell.substr(0, cell.find(" #"));
+    if (cell.find_first_of("_:") != cell.npos) return spelling;
+    std::string text = in_ascii(trim(cell), separator);
+    text.erase(text.find_last_not_of(gap) + 1).erase(0, text.find_first_not_of(gap));
+    if (!text.empty() && make_plain(text, spelling)) read_plain(text, spelling);
+    if (!spelling.is_number()) return {spelling.kind, spelling.value};
+    if (spelling.doubtful)
+        spelling.magnitude = static_cast<std::uint64_t>(std::llround(1000 * std::abs(spelling.value)));
+    return spelling;
+}
+
+void Notation::learn(const Spelling& spelling, bool quoted) {
+    // Between commas, a point outside quotes is a decimal one in every program that writes CSV.
+    const bool proves = !spelling.doubtful || (separator_ == ',' && !quoted);
+    if (spelling.mark == 0 || !proves || (mark_ != 0 && mark_ != spelling.mark)) return;
+    mark_ = spelling.mark;
+    proved_ = true;
+    grouped_ = grouped_ || spelling.grouped;
+}
+
+bool Notation::settle(Spelling& spelling, bool quoted) {
+    if (spelling.mark == 0) return true;
+    learn(spelling, quoted);
+    if (mark_ == 0) {
+        mark_ = spelling.mark;
+        // Nobody who writes 1.234 between tabs or spaces, and no comma anywhere, is in doubt.
+        proved_ = mark_ == '.' && separator_ != ';';
+    }
+    if (spelling.mark == mark_) return true;
+    if (!spelling.doubtful || !grouped_) return false;
+    spelling.kind = Meaning::whole;
+    spelling.value = std::copysign(static_cast<double>(spelling.magnitude), spelling.value);
+    return true;
+}
+
+}  // namespace clave::detail

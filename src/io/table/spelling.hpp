@@ -1,0 +1,52 @@
+#pragma once
+
+// What one cell may mean, and how a table's other cells settle it.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace clave::detail {
+
+struct Spelling {
+    enum class Kind : std::uint8_t { empty, missing, whole, real, text };
+
+    Kind kind = Kind::text;
+    double value = 0;
+    std::uint64_t magnitude = 0;  ///< of a whole number, whose sign is that of `value`
+    bool rounded = false;         ///< a whole number past 64 bits, and so real
+    char mark = 0;                ///< the decimal mark that it has, or that its groups rule in
+    bool grouped = false;         ///< it has thousands separators
+    /// Such as 1,234: `value` takes the mark as decimal, and `magnitude` as a thousands separator.
+    bool doubtful = false;
+
+    bool is_number() const { return kind == Kind::whole || kind == Kind::real; }
+};
+
+/// Plain spaces may group digits only between semicolons, since elsewhere they may part two cells.
+Spelling read_spelling(std::string_view cell, char separator);
+
+/// A table has one decimal mark.
+class Notation {
+public:
+    explicit Notation(char separator) : separator_(separator) {}
+
+    /// Takes what a cell proves, ahead of reading.
+    void learn(const Spelling& spelling, bool quoted);
+    /// Settles a doubtful cell, and gives false for one that disagrees with the table's mark.
+    bool settle(Spelling& spelling, bool quoted);
+
+    /// The mark that needs no further thought, or 0.
+    char plain_mark() const { return proved_ ? mark_ : '\0'; }
+    char mark() const { return mark_; }
+    /// Whether doubtful cells were read as fractions with nothing to show that they are.
+    bool is_guess() const { return mark_ != 0 && !proved_; }
+
+private:
+    char separator_;
+    char mark_ = 0;
+    bool proved_ = false;
+    bool grouped_ = false;
+};
+
+}  // namespace clave::detail
