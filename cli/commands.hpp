@@ -73,4 +73,15 @@ bool run_kernel(const Device& device, const RunRequest& request);
 
 void run_cache(bool clear);
 
+struct BenchRequest {
+    std::uint64_t items = 0;
+    bool as_json = false;
+    std::string plot;
+    std::string beside;
+};
+void run_bench(const Device& device, const BenchRequest& request);
+
+void run_device_tuning(const Device& device, double budget, const std::vector<std::string>& operations,
+                       bool as_json);
+
 }  // namespace clave::cli

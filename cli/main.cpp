@@ -142,6 +142,25 @@ CLI::App* add_run(CLI::App& app, RunRequest& request) {
     return command;
 }
 
+CLI::App* add_bench(CLI::App& app, BenchRequest& request) {
+    CLI::App* command =
+        app.add_subcommand("bench", "Measure the device's limits, and each operation as a share of them");
+    command->add_flag("--json", request.as_json, "Print the measurements as JSON");
+    const auto is_svg = [](const std::string& path) {
+        return CLI::detail::to_lower(path).ends_with(".svg") ? "" : "the name must end in .svg";
+    };
+    CLI::Option* plot = command->add_option("--plot", request.plot, "Also draw a chart")
+                            ->type_name("FILE.svg")
+                            ->check(is_svg);
+    command->add_option("--beside", request.beside, "Draw the speeds from an earlier --json in the chart too")
+        ->type_name("FILE.json")
+        ->needs(plot);
+    command->add_option("--items", request.items, "The size of each operation (default: far past the caches)")
+        ->type_name("N")
+        ->check(CLI::PositiveNumber.description(""));
+    return command;
+}
+
 CLI::App* add_doctor(CLI::App& app, double& timeout) {
     CLI::App* command = app.add_subcommand("doctor", "Explain why a device is missing, and test each device");
     const auto record = [&timeout](double seconds) {
@@ -179,8 +198,10 @@ ExitCode run(int argc, char** argv) {
     CLI::App* launch = add_run(app, run_request);
     CLI::App* cache = app.add_subcommand("cache", "Show the cache of compiled programs");
     cache->add_flag("--clear", clear, "Remove every entry first");
+    BenchRequest bench_request;
+    CLI::App* bench = add_bench(app, bench_request);
     std::string selector;
-    for (CLI::App* command : {&app, devices, doctor, demo, eval, transform, build, launch, cache}) {
+    for (CLI::App* command : {&app, devices, doctor, demo, eval, transform, build, launch, cache, bench}) {
         command->add_option("--device", selector, "gpu, cpu, an id such as 1:0, or part of a name")
             ->type_name("DEVICE");
     }
@@ -201,6 +222,7 @@ ExitCode run(int argc, char** argv) {
     if (transform->parsed()) run_transform(device(), transform_request);
     if (build->parsed()) run_build(device(), build_request, as_json);
     if (cache->parsed()) run_cache(clear);
+    if (bench->parsed()) run_bench(device(), bench_request);
     if (run_request.check) setenv("CLAVE_CHECK", "1", 1);
     const bool right =
         (!demo->parsed() || run_demo(device())) && (!launch->parsed() || run_kernel(device(), run_request));

@@ -8,12 +8,14 @@
 #include "doctor/self_test.hpp"
 
 #include <clave/error.hpp>
+#include <clave/tune.hpp>
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 
 namespace clave::cli {
 namespace {
@@ -86,6 +88,21 @@ void check_default_choice(Seconds limit) {
     report::fix("set it to one of these, or let Clave choose", "unset CLAVE_DEVICE");
 }
 
+/// A damaged file costs only speed, so it does not fail the doctor.
+void check_tuning_file() {
+    const TuningInfo info = tuning_info();
+    if (info.rows == 0 && info.problems.empty()) return;
+    report::heading("Tuning");
+    if (info.rows != 0)
+        report::ok(fmt::format("{} has {} sound row{}", info.path, info.rows, info.rows == 1 ? "" : "s"));
+    for (const std::string& problem :
+         std::span(info.problems).first(std::min<std::size_t>(info.problems.size(), 10)))
+        report::problem(problem + "; the defaults are used instead");
+    if (!info.problems.empty())
+        report::fix("mend the file, or remove it and tune again",
+                    fmt::format("rm {} && clave tune", report::shell_word(info.path)));
+}
+
 bool has_linker() {
     const std::vector<std::string> folders = list_in_variable("PATH");
     return std::any_of(folders.begin(), folders.end(),
@@ -128,6 +145,7 @@ bool run_doctor(const std::string& selector, double timeout) {
         check_drivers(loader, limit);
     }
 
+    check_tuning_file();
     report::heading("Devices");
     std::vector<Listed> listed = find_devices(loader, limit);
     if (listed.empty()) return false;

@@ -28,4 +28,5 @@
 #include <clave/sources.hpp>
 #include <clave/sparse.hpp>
 #include <clave/structs.hpp>
+#include <clave/tune.hpp>
 #include <clave/vector_types.hpp>

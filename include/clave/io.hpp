@@ -26,6 +26,9 @@ CLAVE_API AnyArray load(const Device& device, const std::string& path, const Loa
 /// Writes the format that the extension names, by rename, so that a failure leaves an older file whole.
 CLAVE_API void save(const std::string& path, const AnyExpr& value);
 
+/// Writes any text, such as a report, in the same safe way.
+CLAVE_API void save_text(const std::string& path, std::string_view text);
+
 /// Moves the vertices of a .obj, .ply or .stl mesh or an (n, 3) .npy array and writes the same format, by
 /// rename. Normals follow, a mirror keeps faces pointing outward, and every other byte of a mesh stays.
 CLAVE_API void transform_file(const Device& device, const Mat4d& matrix, const std::string& input,

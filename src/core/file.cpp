@@ -130,6 +130,14 @@ void OutputFile::fail_with_errno() const {
     fail<FileError>("cannot write '{}': {}", path_, std::generic_category().message(errno));
 }
 
+std::string user_folder(const char* own, const char* base, const char* in_home) {
+    if (!environment(own).empty()) return std::string(environment(own));
+    // The XDG specification has a relative path ignored.
+    if (const fs::path folder = environment(base); folder.is_absolute()) return (folder / "clave").string();
+    const fs::path home = environment("HOME");
+    return home.empty() ? "" : (home / in_home / "clave").string();
+}
+
 std::string extension_of(const std::string& path) { return lower_case(fs::path(path).extension().string()); }
 
 bool is_padding(std::string_view bytes) {

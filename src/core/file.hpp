@@ -69,6 +69,10 @@ private:
     std::unique_ptr<std::FILE, CloseFile> file_;
 };
 
+/// Clave's folder of one kind: where its own variable says, or within the base that the XDG variable names,
+/// or within that part of the home folder. Empty if there is no home.
+std::string user_folder(const char* own, const char* base, const char* in_home);
+
 /// In lower case, with its dot.
 std::string extension_of(const std::string& path);
 

@@ -7,6 +7,9 @@
 
 namespace clave::detail {
 
+/// An environment variable; empty if it is not set.
+std::string_view environment(const char* name);
+
 /// ASCII only, so that the locale changes nothing.
 std::string lower_case(std::string_view text);
 

@@ -97,6 +97,7 @@ void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view 
     }
 
     const NodePtr once = hoisted(root, target.size(), operation);
+    const TuningScope scope(storage.context().tuned(Family::elementwise, target.size()));
     const Plan plan = make_plan(*once, Access::layout(target), &storage, storage.context().tuning());
     for (const Step& step : plan.steps) require_fresh(*step.node, operation);
     cl_mem output = storage.buffer(operation, Use::write);

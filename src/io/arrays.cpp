@@ -79,6 +79,12 @@ AnyArray load(const Device& device, const std::string& path, const LoadOptions& 
     refuse_name(file);
 }
 
+void save_text(const std::string& path, std::string_view text) {
+    detail::OutputFile file(path);
+    file.write(text);
+    file.commit();
+}
+
 void save(const std::string& path, const AnyExpr& value) {
     using namespace detail;
     const std::string extension = extension_of(path);

@@ -77,7 +77,7 @@ void store_program(Context& context, const std::string& key, cl_program program,
     }
 }
 
-ProgramHandle compile_builtin(Context& context, const std::string& source, std::uint64_t most_registers) {
+std::string builtin_options(const Context& context, std::uint64_t most_registers) {
     std::string options =
         fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d} -DPTX_LEVEL={}",
                     context.tuning().prefetch_bytes, context.tuning().gpu_shape, context.ptx_level());
@@ -85,6 +85,10 @@ ProgramHandle compile_builtin(Context& context, const std::string& source, std::
     if (most_registers != 0 && context.ptx_level() != 0)
         options += fmt::format(" -DLIMITS_REGISTERS -cl-nv-maxrregcount={}", most_registers);
     if (context.tuning().portable) options += " -DPORTABLE";
+    return options;
+}
+
+ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options) {
     const std::string text = fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source);
     const std::string key = cache_key(context, {"builtin", text, options});
     if (auto cached = load_program(context, key, options)) return std::move(cached->program);

@@ -36,9 +36,11 @@ std::optional<CachedProgram> load_program(Context& context, const std::string& k
                                           const std::string& options);
 void store_program(Context& context, const std::string& key, cl_program program, std::string facts);
 
-/// Compiles one of Clave's own kernels after the prelude; a refusal is the driver's fault or ours.
 /// `most_registers`, if not 0, is a limit for each work-item on NVIDIA, whose compiler otherwise gives up
 /// groups in flight for registers.
-ProgramHandle compile_builtin(Context& context, const std::string& source, std::uint64_t most_registers);
+std::string builtin_options(const Context& context, std::uint64_t most_registers);
+
+/// Compiles one of Clave's own kernels after the prelude; a refusal is the driver's fault or ours.
+ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options);
 
 }  // namespace clave::detail

@@ -4,6 +4,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "runtime/compiler.hpp"
+#include "runtime/disk_cache.hpp"
 #include "runtime/kernel_log.hpp"
 
 #include <algorithm>
@@ -55,18 +56,23 @@ Context::Context(const FoundDevice& found) : Context(found, nullptr) {}
 
 Context::Context(const FoundDevice& found, cl_command_queue queue)
     : info_(found.info),
-      tuning_(choose_tuning(info_, environment("CLAVE_TESTING"))),
+      overrides_(environment("CLAVE_TESTING")),
+      defaults_{this, choose_tuning(info_, overrides_)},
       device_(found.device),
       exact_division_((query<cl_device_fp_config>(clGetDeviceInfo, device_, CL_DEVICE_SINGLE_FP_CONFIG) &
                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
       checks_(check_mode_is_on()),
       pocl_version_(pocl_version_of(info_)),
-      ptx_level_(tuning_.portable ? 0 : ptx_level_of(info_, device_)),
+      ptx_level_(defaults_.tuning.portable ? 0 : ptx_level_of(info_, device_)),
       alignment_(query<cl_uint>(clGetDeviceInfo, device_, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8),
       handle_(queue != nullptr ? retain_context(queue) : create_context(found)),
       queue_(queue != nullptr ? Queue(queue) : Queue(handle_.get(), device_, CL_QUEUE_PROFILING_ENABLE)),
       pool_(*this),
-      rings_(*this) {}
+      rings_(*this) {
+    for (const auto rows : {shipped_rows, stored_rows}) {
+        for (const TuningRow& row : rows(info_, defaults_.tuning.gpu_shape)) use(row);
+    }
+}
 
 // Nothing would drain this queue at exit any more.
 Context::~Context() {
@@ -87,6 +93,30 @@ void Context::require_support(std::string_view operation, DType dtype) const {
     }
 }
 
+Tuned& Context::tuned(Family family, std::uint64_t items) const {
+    const TuningTrial* const trial = TuningTrial::current;
+    if (trial != nullptr && trial->family == family && trial->tuned.context == this) return trial->tuned;
+    Tuned* const chosen =
+        chosen_[static_cast<std::size_t>(family)][size_class_of(items)].load(std::memory_order_acquire);
+    return chosen != nullptr ? *chosen : defaults_;
+}
+
+Tuned& Context::tuned_with(const TuningValues& values) {
+    if (values.empty()) return defaults_;
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = tunings_.find(values); found != tunings_.end()) return found->second;
+    DeviceInfo info = info_;
+    return tunings_.emplace(values, Tuned{this, choose_tuning(info, overrides_, values)}).first->second;
+}
+
+void Context::use(TuningRow row) {
+    for (TuningRow& shipped : shipped_rows(info_, defaults_.tuning.gpu_shape)) {
+        if (shipped.family == row.family && shipped.size_class == row.size_class)
+            row.values.merge(shipped.values);
+    }
+    chosen_[static_cast<std::size_t>(row.family)][row.size_class] = &tuned_with(row.values);
+}
+
 NativeKernel& Context::builtin(std::string_view key, const char* name,
                                const std::function<std::string()>& source, std::uint64_t most_registers) {
     require_compiler();
@@ -94,23 +124,34 @@ NativeKernel& Context::builtin(std::string_view key, const char* name,
         if (std::string text = source(); std::find(log->begin(), log->end(), text) == log->end())
             log->push_back(std::move(text));
     }
+    auto& builtins = (in_scope() ? *TuningScope::current : defaults_).builtins;
     std::unique_lock lock(mutex_);
-    auto found = builtins_.find(key);
-    if (found == builtins_.end()) found = builtins_.try_emplace(std::string(key)).first;
-    Builtin& builtin = found->second;
+    auto found = builtins.find(key);
+    if (found == builtins.end()) found = builtins.emplace(key, nullptr).first;
+    if (found->second != nullptr) return *found->second;
     lock.unlock();  // a build takes long, and must not hold up other kernels
+    NativeKernel& kernel = compiled(name, source(), most_registers);
+    lock.lock();
+    return *(found->second = &kernel);
+}
 
-    const std::scoped_lock building(builtin.building);
-    if (!builtin.kernel) {
-        builtin.kernel = std::make_unique<NativeKernel>(
-            *this, compile_builtin(*this, source(), most_registers).get(), name);
-    }
-    return *builtin.kernel;
+NativeKernel& Context::compiled(const char* name, const std::string& source, std::uint64_t most_registers) {
+    const std::string options = builtin_options(*this, most_registers);
+    const std::string key = digest(std::array<std::string_view, 3>{name, source, options});
+    std::unique_lock lock(mutex_);
+    Compilation& compilation = compilations_[key];
+    lock.unlock();
+
+    const std::scoped_lock building(compilation.building);
+    if (!compilation.kernel)
+        compilation.kernel =
+            std::make_unique<NativeKernel>(*this, compile_builtin(*this, source, options).get(), name);
+    return *compilation.kernel;
 }
 
 std::size_t Context::builtin_count() const {
     const std::scoped_lock lock(mutex_);
-    return builtins_.size();
+    return compilations_.size();
 }
 
 cl_sampler Context::sampler(bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) {

@@ -8,8 +8,10 @@
 #include "runtime/pool.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/ring.hpp"
-#include "tuning/tuning.hpp"
+#include "runtime/tuned.hpp"
 
+#include <array>
+#include <atomic>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -30,7 +32,14 @@ public:
     ~Context();
 
     const DeviceInfo& info() const { return info_; }
-    const Tuning& tuning() const { return tuning_; }
+    /// That of this thread's `TuningScope`, or else the defaults.
+    const Tuning& tuning() const { return in_scope() ? TuningScope::current->tuning : defaults_.tuning; }
+    /// The tuning for an operation over so many items.
+    Tuned& tuned(Family family, std::uint64_t items) const;
+    /// The defaults with these values instead. It lives as long as the context.
+    Tuned& tuned_with(const TuningValues& values);
+    /// Makes a row's values, over those shipped for this device, the ones that `tuned` gives from now on.
+    void use(TuningRow row);
     cl_context handle() const { return handle_.get(); }
     cl_device_id device() const { return device_; }
     Queue& queue() { return queue_; }
@@ -68,13 +77,17 @@ public:
     cl_sampler sampler(bool normalized, cl_addressing_mode addressing, cl_filter_mode filter);
 
 private:
-    struct Builtin {
+    struct Compilation {
         std::mutex building;
         std::unique_ptr<NativeKernel> kernel;
     };
 
+    bool in_scope() const { return TuningScope::current != nullptr && TuningScope::current->context == this; }
+    NativeKernel& compiled(const char* name, const std::string& source, std::uint64_t most_registers);
+
     DeviceInfo info_;
-    Tuning tuning_;
+    std::string overrides_;
+    mutable Tuned defaults_;
     cl_device_id device_;
     bool exact_division_;
     bool checks_;
@@ -87,7 +100,10 @@ private:
     PinnedRanges pinned_;
     Rings rings_;
     mutable std::mutex mutex_;
-    std::map<std::string, Builtin, std::less<>> builtins_;
+    std::map<TuningValues, Tuned> tunings_;
+    std::array<std::array<std::atomic<Tuned*>, size_class_names.size()>, family_names.size()>
+        chosen_{};                                     ///< null for the defaults
+    std::map<std::string, Compilation> compilations_;  ///< by digest, so that tunings share what they can
     std::map<std::tuple<bool, cl_addressing_mode, cl_filter_mode>, SamplerHandle> samplers_;
 };
 

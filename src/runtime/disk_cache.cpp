@@ -32,13 +32,7 @@ constexpr std::string_view extension = ".clave";
 constexpr std::size_t digest_length = 32;
 constexpr std::uint64_t default_limit = 256 << 20;
 
-fs::path cache_folder() {
-    if (const std::string_view own = environment("CLAVE_CACHE_DIR"); !own.empty()) return own;
-    // The XDG specification has a relative path ignored.
-    if (const fs::path base = environment("XDG_CACHE_HOME"); base.is_absolute()) return base / "clave";
-    const fs::path home = environment("HOME");
-    return home.empty() ? home : home / ".cache/clave";
-}
+fs::path cache_folder() { return user_folder("CLAVE_CACHE_DIR", "XDG_CACHE_HOME", ".cache"); }
 
 std::uint64_t cache_limit() {
     const std::string text(environment("CLAVE_CACHE_SIZE"));

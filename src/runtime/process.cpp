@@ -38,11 +38,6 @@ const bool loading_thread_is_watched = (watch_thread(), true);
 
 }  // namespace
 
-std::string_view environment(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
 void watch_thread() { thread_local const ThreadWatch watch; }
 
 void watch_process(void (*drain)() noexcept) {

@@ -2,12 +2,7 @@
 
 // Drivers do not survive a fork, and tear themselves down at exit while our objects may still be in use.
 
-#include <string_view>
-
 namespace clave::detail {
-
-/// An environment variable; empty if it is not set.
-std::string_view environment(const char* name);
 
 /// Installs the exit and fork handlers. `drain` finishes every queue and is called before the driver's own
 /// exit handlers. Call this after each context is created, since later handlers run first.

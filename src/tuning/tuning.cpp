@@ -1,24 +1,18 @@
 #include "tuning/tuning.hpp"
 
-#include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
 #include "core/text.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <map>
 
 namespace clave::detail {
 namespace {
 
-using Values = std::map<std::string, std::uint64_t, std::less<>>;
-
-Values parse_overrides(std::string_view text) {
-    Values values;
+TuningValues parse_overrides(std::string_view text) {
+    TuningValues values;
     for (const std::string_view pair : split(text, ", ")) {
         const auto parts = split(pair, "=");
         std::uint64_t value = 0;
@@ -31,25 +25,17 @@ Values parse_overrides(std::string_view text) {
     return values;
 }
 
-Values default_values(std::string_view kind) {
-    const auto defaults = nlohmann::json::parse(embedded("tuning/defaults.json"));
-    Values values;
-    for (const auto& row : defaults.at("rows")) {
-        if (row.at("kind").get<std::string>() == kind) values = row.at("values").get<Values>();
-    }
-    return values;
-}
-
 }  // namespace
 
 std::uint64_t ChunkSizes::size_for(std::uint64_t bytes) const {
     return std::min(std::max(round_up(bytes / 8 + 1, 4096), least), most);
 }
 
-Tuning choose_tuning(DeviceInfo& info, std::string_view overrides) {
-    Values values = parse_overrides(overrides);
+Tuning choose_tuning(DeviceInfo& info, std::string_view overrides, TuningValues tuned) {
+    TuningValues values = parse_overrides(overrides);
     const bool gpu = values.contains("gpu_shape") ? values["gpu_shape"] != 0 : info.kind != DeviceKind::cpu;
-    values.merge(default_values(gpu ? "gpu" : "cpu"));
+    values.merge(tuned);
+    values.merge(default_values(gpu));
 
     const auto take = [&values](const char* name, std::uint64_t absent = 0) {
         const auto entry = values.extract(name);

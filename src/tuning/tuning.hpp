@@ -2,6 +2,8 @@
 
 #include <clave/device.hpp>
 
+#include "tuning/rows.hpp"
+
 #include <cstdint>
 #include <string_view>
 
@@ -16,7 +18,7 @@ struct ChunkSizes {
     std::uint64_t size_for(std::uint64_t bytes) const;
 };
 
-/// How the built-in kernels divide their work on one device. The values come from defaults.json.
+/// How the built-in kernels divide their work on one device. The values come from rows.hpp.
 struct Tuning {
     /// Many small work-items in groups, rather than one long-running item a group.
     bool gpu_shape = false;
@@ -138,7 +140,7 @@ struct Tuning {
 };
 
 /// The tuning for a device. `overrides` is the text of CLAVE_TESTING, `name=value` pairs that replace
-/// tuning values or lower the limits in `info`; docs/development.md lists them.
-Tuning choose_tuning(DeviceInfo& info, std::string_view overrides);
+/// tuning values or lower the limits in `info`; docs/development.md lists them. They come before `tuned`.
+Tuning choose_tuning(DeviceInfo& info, std::string_view overrides, TuningValues tuned = {});
 
 }  // namespace clave::detail

@@ -53,7 +53,9 @@ void check_saving(const AnyArray& array, const std::string& extension) {
     require(contents("once" + extension) == contents("twice" + extension));
 }
 
-void fuzz_npy(std::string_view bytes) { check_saving(load(fuzzed_device(), written("in.npy", bytes)), ".npy"); }
+void fuzz_npy(std::string_view bytes) {
+    check_saving(load(fuzzed_device(), written("in.npy", bytes)), ".npy");
+}
 
 /// The first line, if it starts with a colon, picks columns.
 void fuzz_table(std::string_view bytes) {

@@ -90,8 +90,9 @@ StageKernel::StageKernel(const VertexStage& stage, const Device& device, DType d
       context_(context_of(device, operation_)),
       dtype_(dtype),
       width_(width),
-      bypass_cache_(!context_.tuning().gpu_shape &&
-                    results * width * dtype.size() >= context_.tuning().stream_from_bytes) {
+      tuned_(context_.tuned(Family::vertices, results * width)),
+      bypass_cache_(!tuned_.tuning.gpu_shape &&
+                    results * width * dtype.size() >= tuned_.tuning.stream_from_bytes) {
     context_.require_support(operation_, dtype);
     if (kind_ == VertexStage::project) append_viewport(viewport_, dtype, stage);
     matrices_.reserve(matrix_count(stage) * 16 * dtype.size());
@@ -114,7 +115,8 @@ void StageKernel::select(std::uint64_t first, std::uint64_t count) {
 
 void StageKernel::launch(const Mesh& mesh, const AnyView& output, const AnyView& flags,
                          std::uint64_t skipped) const {
-    const Tuning& tuning = context_.tuning();
+    const TuningScope scope(tuned_);
+    const Tuning& tuning = tuned_.tuning;
     const bool many = selected_.size() > 16 * dtype_.size();
     const bool packed = mesh.stride == static_cast<std::int64_t>(mesh.width);
     const bool in_place = may_overlap(mesh.view, output);

@@ -50,6 +50,7 @@ private:
     Context& context_;
     DType dtype_;
     std::uint64_t width_;
+    Tuned& tuned_;
     bool bypass_cache_;
     std::vector<std::byte> matrices_;  ///< 16 numbers each, column by column
     std::vector<std::byte> viewport_;  ///< four scales, then four offsets

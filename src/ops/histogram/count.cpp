@@ -116,6 +116,7 @@ void count_into(std::string_view operation, const AnyView& counts, const AnyExpr
     if (values.shape().size() == 0 || binning.counts_nothing) return counts.assign(0);
     Storage& storage = writable_storage_of(counts, operation);
     Context& context = storage.context();
+    const TuningScope scope(context.tuned(Family::histogram, values.shape().size()));
     const Tuning& tuning = context.tuning();
     const std::uint64_t lanes = tuning.gpu_shape ? tuning.histogram.vector_bytes / values.dtype().size() : 16;
     const Sequence sequence(operation, storage.device(), values.shape(), {{"value", values}},

@@ -112,6 +112,7 @@ void run(Move move) {
     const AnyView written = move.target;
     Storage& storage = writable_storage_of(written, operation);
     Context& context = storage.context();
+    const TuningScope scope(context.tuned(Family::indexing, move.indices.shape().size()));
     const Tuning& tuning = context.tuning();
 
     Division division;

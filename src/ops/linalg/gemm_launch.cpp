@@ -196,6 +196,8 @@ std::uint64_t segments_for(const Gemm& gemm) {
 }
 
 void launch_gemm(const Gemm& gemm, const Coefficient& alpha, const Coefficient& beta) {
+    const std::uint64_t items = gemm.c.size() * gemm.a.shape()[2] / multiplications_per_item;
+    const TuningScope scope(storage_of(gemm.c, gemm.operation).context().tuned(Family::matmul, items));
     Launcher(gemm, alpha, beta).run();
 }
 

@@ -50,7 +50,11 @@ void launch_product(std::string_view operation, const MatvecPlan& plan, const Ma
 
 void run_passes(std::string_view operation, const MatvecProblem& problem, const AnyView& a, const AnyView* x,
                 const Output& y) {
-    const Tuning& tuning = storage_of(a, operation).context().tuning();
+    Tuned& tuned = storage_of(a, operation)
+                       .context()
+                       .tuned(Family::matvec, problem.batches * problem.rows * problem.columns);
+    const TuningScope scope(tuned);
+    const Tuning& tuning = tuned.tuning;
     const MatvecPlan plan =
         x != nullptr ? plan_matvec(problem, tuning) : plan_matvec_by_columns(problem, tuning);
     if (plan.segments == 1) return launch_product(operation, plan, problem, a, x, y);

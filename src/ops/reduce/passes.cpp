@@ -75,6 +75,7 @@ bool reads(const Body& body, const AnyView& view) {
 
 void run_reduction(std::string_view operation, std::vector<NodePtr> parts, const Shape& shape,
                    std::optional<int> axis, const Reducer& reducer, const AnyView& target) {
+    const TuningScope scope(context_of(target.device(), operation).tuned(Family::reduce, shape.size()));
     const Passes passes(operation, reducer, target.device(), shape.size() / target.size());
     const ReducePlan plan = passes.plan(parts, shape, axis);
     for (const Step& step : plan.steps) require_fresh(*step.node, operation);

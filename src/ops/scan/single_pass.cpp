@@ -69,7 +69,12 @@ SinglePass::SinglePass(std::string_view operation, const AnyExpr& values, const 
                        Combination combination, const std::optional<AnyExpr>& initial)
     : operation_(operation),
       device_(values.device()),
-      tuning_(context_of(device_, operation).tuning()),
+      tuned_(context_of(device_, operation)
+                 .tuned(combination.operation != nullptr || combination.function != nullptr
+                            ? Family::scan
+                            : Family::compress,
+                        values.shape().size())),
+      tuning_(tuned_.tuning),
       dtype_(values.dtype()),
       marks_(marks),
       combination_(combination),
@@ -157,6 +162,7 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
 }
 
 AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
+    const TuningScope scope(tuned_);
     const std::uint64_t tiles = divide_up(input_.count(), tiling_.items);
     const bool in_place = input_.reads(target);
     const bool aligned = tuning_.gpu_shape && is_scan() && offset_of(target) % tiling_.run == 0;

@@ -67,6 +67,7 @@ private:
 
     std::string_view operation_;
     Device device_;
+    Tuned& tuned_;
     const Tuning& tuning_;
     DType dtype_;
     Marks marks_;

@@ -256,6 +256,7 @@ void sort_on_cpu(Passes& sort) {
 }  // namespace
 
 void radix_sort(std::string_view operation, const AnyView& keys, const AnyView* values, Order order) {
+    const TuningScope scope(storage_of(keys, operation).context().tuned(Family::sort, keys.size()));
     Passes sort(operation, keys, values, order);
     sort.tuning.gpu_shape ? sort_on_gpu(sort) : sort_on_cpu(sort);
     sort.finish();

@@ -43,6 +43,8 @@ Csr::Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_
     : shape(extents), nonzeros(entry_values.shape().size()) {
     const Device device = entry_values.device();
     Context& context = context_of(device, building);
+    tuned = &context.tuned(Family::sparse, nonzeros);
+    const TuningScope scope(*tuned);
     const Tuning& tuning = context.tuning();
     if (tuning.gpu_shape) {
         // Room for a double an entry, whatever the vector will be, and for the group's scan.

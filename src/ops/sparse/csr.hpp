@@ -7,6 +7,8 @@
 
 namespace clave::detail {
 
+struct Tuned;
+
 /// Compressed sparse rows, cut into tiles of equal work. A tile is `step` places of the merge path: the list
 /// of all entries in order, with one more place for the end of each row.
 struct Csr {
@@ -25,6 +27,7 @@ struct Csr {
 
     Shape shape;
     std::uint64_t nonzeros;
+    Tuned* tuned = nullptr;  ///< the tiles follow it, so products must too
     std::uint64_t step = 0;
     std::uint64_t items = 0;  ///< entries a work-item, in the GPU shape
     AnyView offsets;

@@ -70,6 +70,7 @@ void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, co
     if (x.size() == 0) x = AnyArray(AnyExpr::zeros(device, dtype, 1));
 
     Context& context = context_of(device, operation);
+    const TuningScope scope(*a.tuned);
     const std::uint64_t tiles = a.tiles();
     const AnyView parts = AnyArray::uninitialized(device, dtype, 2 * tiles);
     const auto buffer = [operation](const AnyView& view, Use use = Use::read) {
