@@ -33,8 +33,9 @@ std::size_t columns_colon(const std::string& path) {
     std::error_code error;
     if (std::filesystem::exists(path, error)) return std::string::npos;
     std::size_t colon = path.find(':');
-    const auto is_array_file = [](const std::string& file) {
-        return is_table(file) || extension_of(file) == ".npy" || extension_of(file) == ".mtx";
+    const auto is_array_file = [&error](const std::string& file) {
+        return is_table(file) || std::filesystem::is_regular_file(file, error) ||
+               extension_of(file) == ".npy" || extension_of(file) == ".mtx";
     };
     while (colon != std::string::npos && !is_array_file(path.substr(0, colon)))
         colon = path.find(':', colon + 1);
@@ -72,11 +73,11 @@ AnyArray load(const Device& device, const std::string& path, const LoadOptions& 
         fail("load: '{}' names no column after its colon", path);
 
     if (is_table(file)) return load_table(device, file, settled, colon != std::string::npos);
+    if (extension_of(file) != ".mtx" && extension_of(file) != ".npy") refuse_name(file);
     if (!settled.columns.empty())
         fail("load: only a table's columns can be picked, and '{}' is not a table", file);
     if (extension_of(file) == ".mtx") return load_dense_mtx(device, file, settled);
-    if (extension_of(file) == ".npy") return load_npy(device, file, options.observer);
-    refuse_name(file);
+    return load_npy(device, file, options.observer);
 }
 
 void save_text(const std::string& path, std::string_view text) {

@@ -3,20 +3,23 @@
 #include "core/text.hpp"
 
 #include <algorithm>
-#include <array>
+#include <string>
 
 namespace clave::detail {
 namespace {
 
+/// Spreadsheets name their errors in each language, but nearly all as #N/A, or in capitals that end in ! or
+/// ?.
 bool starts_with_sheet_error(std::string_view text, char separator) {
-    constexpr std::array<std::string_view, 14> errors{"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
-                                                      "#NUM!",  "#NULL!",  "#SPILL!", "#CALC!", "#ERROR!",
-                                                      "#WERT!", "#NV",     "#ZAHL!",  "#BEZUG!"};
+    const std::string ends{separator, '\t', '\r', '\n'};
+    const std::string_view cell =
+        trim(text.substr(0, std::min<std::size_t>(text.substr(0, 40).find_first_of(ends), 40)));
     // A number too wide for its column is saved as ####.
-    const std::size_t hashes = std::min(text.find_first_not_of('#'), text.size());
-    if (hashes >= 3 && separator != ' ' && text.substr(hashes).starts_with(separator)) return true;
-    return std::any_of(errors.begin(), errors.end(),
-                       [&](std::string_view error) { return text.starts_with(error); });
+    if (cell.find_first_not_of('#') == cell.npos)
+        return cell.size() >= 3 && separator != ' ' && text.substr(cell.size()).starts_with(separator);
+    if (std::ranges::any_of(cell, [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); })) return false;
+    return cell.ends_with('!') || cell.ends_with('?') || cell.starts_with("#N/") || cell == "#NV" ||
+           cell == "#ND";
 }
 
 const char* past_blanks(const char* at, const char* end, char separator) {
@@ -51,6 +54,7 @@ Cell take_cell(std::string_view& text, char separator) {
     const char* last = at;
     while (last != begin && is_cell_blank(last[-1], separator)) --last;
     cell.quoted = quote != nullptr && quote + 1 == last;
+    cell.unclosed = cell.unclosed || (cell.lines != 0 && !cell.quoted);
     cell.text = cell.quoted ? trim({begin + 1, quote}) : std::string_view(begin, last);
 
     if (separator == ' ') {
@@ -67,6 +71,12 @@ Cell take_cell(std::string_view& text, char separator) {
     }
     text = {at, end};
     return cell;
+}
+
+std::vector<Cell> cells_in(std::string_view text, char separator) {
+    std::vector<Cell> cells{take_cell(text, separator)};
+    while (!cells.back().ends_row) cells.push_back(take_cell(text, separator));
+    return cells;
 }
 
 bool starts_comment(std::string_view text, char separator) {

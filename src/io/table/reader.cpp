@@ -32,41 +32,60 @@ const char* add_digits(const char* at, std::uint64_t& sum) {
 }
 
 /// Reads an integer of up to 15 digits, or a fraction with this mark, and gives its end; or else null.
-[[gnu::always_inline]] inline const char* read_plain_number(const char* begin, const char* limit, char mark,
-                                                            Item& item) {
-    static constexpr std::array powers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
-                                       1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+[[gnu::always_inline]] inline const char* read_plain_number(const char* begin, char mark, Item& item) {
+    static constexpr std::array powers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                       1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     const bool negative = *begin == '-';
-    const char* const first = begin + (negative ? 1 : 0);
+    const char* const first = begin + (negative || *begin == '+' ? 1 : 0);
     std::uint64_t sum = 0;
     const char* const point = add_digits(first, sum);
     if (point == first) return nullptr;
-    if (*point != mark || mark == 0) {
+    const bool has_mark = *point == mark && mark != 0;
+    if (!has_mark && (*point | 0x20) != 'e') {
         item = {Item::Kind::whole, negative ? -sum : sum};
         return point - first <= 15 && !(negative && sum == 0) ? point : nullptr;
     }
-    const char* end = add_digits(point + 1, sum);
-    const bool has_exponent = (*end | 0x20) == 'e';
-    // Both sides of this division are exact, so it rounds once.
-    if (!has_exponent && end - first <= 20 && sum <= exact_in_double) {
-        const double value = static_cast<double>(static_cast<std::int64_t>(sum)) / powers[end - point - 1];
-        item = real_item(negative ? -value : value);
-        return end;
+    const char* const fraction = point + (has_mark ? 1 : 0);
+    const char* end = add_digits(fraction, sum);
+    const bool is_exact = (point - first) + (end - fraction) <= 19 && sum <= exact_in_double;
+    std::int64_t scale = fraction - end;
+    if ((*end | 0x20) == 'e') {
+        const char* const digits = end + (end[1] == '-' || end[1] == '+' ? 2 : 1);
+        std::uint64_t exponent = 0;
+        end = add_digits(digits, exponent);
+        if (end == digits || end - digits > 3) return nullptr;
+        scale += static_cast<std::int64_t>(digits[-1] == '-' ? -exponent : exponent);
     }
-    double value = 0;
-    std::array<char, 48> copy;
-    const char* from = begin;
-    if (mark != '.') {
-        if (limit - begin < std::ssize(copy) || end - begin > 36) return nullptr;
-        std::copy_n(begin, copy.size(), copy.begin());
-        copy[point - begin] = '.';
-        from = copy.begin();
-        limit = copy.end();
+    auto value = static_cast<double>(static_cast<std::int64_t>(sum));
+    if (is_exact && std::abs(scale) < std::ssize(powers)) {
+        // Both sides are exact, so this rounds once.
+        value = scale < 0 ? value / powers[-scale] : value * powers[scale];
+    } else {
+        std::array<char, 48> copy;
+        if (end - first > std::ssize(copy)) return nullptr;
+        const bool is_comma = has_mark && mark != '.';
+        if (is_comma) std::replace_copy(first, end, copy.begin(), mark, '.');
+        const char* const from = is_comma ? copy.data() : first;
+        if (std::from_chars(from, from + (end - first), value).ec != std::errc() ||
+            value > std::numeric_limits<float>::max())
+            return nullptr;
     }
-    const auto [stop, error] = std::from_chars(from, limit, value);
-    item = real_item(value);
-    const bool fits_any_float = std::abs(value) <= std::numeric_limits<float>::max();
-    return error == std::errc() && stop != limit && fits_any_float ? begin + (stop - from) : nullptr;
+    item = real_item(negative ? -value : value);
+    return end;
+}
+
+/// Reads a cell that holds only such a number, and gives the place of what ends the cell; or else null.
+[[gnu::always_inline]] inline const char* read_plain_cell(const char* at, char separator, char mark,
+                                                          Item& item) {
+    while (*at == ' ') ++at;
+    const bool quoted = *at == '"';
+    at = read_plain_number(at + (quoted ? 1 : 0), quoted || mark != separator ? mark : '\0', item);
+    if (at == nullptr || (quoted && *at++ != '"')) return nullptr;
+    if (*at == separator && separator != ' ') return at;
+    const char* const end = at;
+    while (*at == ' ' || (*at == '\t' && separator == ' ')) ++at;
+    if (is_line_end(*at) || *at == separator) return at;
+    return separator == ' ' && at != end && *at > ' ' && *at != '#' ? at - 1 : nullptr;
 }
 
 class TableReader {
@@ -113,7 +132,8 @@ private:
         bool has_number = false;
         for (Cell cell; !cell.ends_row; ++cells) {
             cell = take_cell(line, survey_.separator);
-            has_number = has_number || read_spelling(cell.text, survey_.separator).is_number();
+            has_number = has_number || read_spelling(cell.text, survey_.separator).is_number() ||
+                         cell.text.starts_with("####");
         }
         if (cells == survey_.width && has_number)
             remarks_.warn({line_},
@@ -130,17 +150,13 @@ private:
         const std::uint64_t row_line = line_;
         for (bool ends_row = false; !ends_row; ++column) {
             input_.require();
-            const char* at = input_.unread.data();
             Item item;
-            if (!Picking || (column < wanted_.size() && wanted_[column] != 0)) {
-                while (*at == ' ') ++at;
-                at = read_plain_number(at, input_.unread.end(), survey_.notation.plain_mark(), item);
-            } else {
-                at = nullptr;
-            }
-            if (at != nullptr && (*at == separator || is_line_end(*at)) &&
-                (separator != ' ' || !may_end_blank(at))) {
-                ends_row = *at != separator;
+            const bool is_read = !Picking || (column < wanted_.size() && wanted_[column] != 0);
+            const char* const at = is_read ? read_plain_cell(input_.unread.data(), separator,
+                                                             survey_.notation.plain_mark(), item)
+                                           : nullptr;
+            if (at != nullptr) {
+                ends_row = is_line_end(*at);
                 line_ += ends_row ? 1 : 0;
                 input_.unread = {at + (*at == '\r' && at[1] == '\n' ? 2 : 1), input_.unread.end()};
             } else if (!read_other_cell(column, item, ends_row)) {
@@ -151,13 +167,6 @@ private:
             Picking ? keep(column, item) : add(item);
         }
         end_row(row_line, column);
-    }
-
-    /// Whether the spaces here lead to something other than a number, such as the end of the line.
-    static bool may_end_blank(const char* at) {
-        if (*at != ' ') return false;
-        while (*at == ' ') ++at;
-        return !is_digit(*at) && *at != '-';
     }
 
     /// False for an empty cell.
@@ -188,7 +197,7 @@ private:
                                      cell.text.find_first_not_of("+-.,0123456789eE") == cell.text.npos;
             remarks_.refuse(place, "'{}' is not a number{}{}", excerpt(cell.text),
                             may_be_huge ? " that float64 can hold" : "",
-                            wanted_.empty() ? picking_advice(remarks_) : "");
+                            wanted_.empty() ? remarks_.picking_advice(place) : "");
         }
         if (!survey_.notation.settle(spelling, cell.quoted)) {
             remarks_.refuse(place,

@@ -2,6 +2,8 @@
 
 #include "core/text.hpp"
 
+#include <algorithm>
+
 namespace clave::detail {
 
 void Remarks::warn(Place place, std::string_view message) {
@@ -19,6 +21,21 @@ void Remarks::send(Observer* observer) const {
         observer->warn(fmt::format("{}: {}{}", where(first), message,
                                    count == 1 ? "" : fmt::format(" ({} in all)", count)));
     }
+}
+
+std::string listed(std::span<const std::string> names) {
+    constexpr std::size_t most = 12;
+    std::string text;
+    for (const std::string& name : names.first(std::min(names.size(), most)))
+        text += (text.empty() ? "" : ", ") + excerpt(name);
+    return names.size() > most ? text + " ..." : text;
+}
+
+std::string Remarks::picking_advice(Place text) const {
+    const std::size_t example = numeric_column + 1 == text.column ? numeric_column + 1 : numeric_column;
+    if (example >= names.size()) return {};
+    return fmt::format("; pick the columns of numbers, as in {}:{}, from {}",
+                       file_ == "standard input" ? "-" : file_, excerpt(names[example]), listed(names));
 }
 
 std::string Remarks::where(Place place) const {

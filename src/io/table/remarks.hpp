@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,11 @@ public:
     /// Passes on the warnings, once the table is known to be good.
     void send(Observer* observer) const;
 
+    /// How to pick columns, for a message about a cell of text.
+    std::string picking_advice(Place text) const;
+
     std::vector<std::string> names;  ///< of the columns, where there is a header
+    std::size_t numeric_column = 0;  ///< one that the advice may name
 
 private:
     struct Warning {
@@ -47,5 +52,8 @@ private:
     std::string file_;
     std::vector<Warning> warnings_;
 };
+
+/// The first few names, between commas.
+std::string listed(std::span<const std::string> names);
 
 }  // namespace clave::detail

@@ -17,18 +17,28 @@ using Meaning = Spelling::Kind;
 constexpr std::string_view digits = "0123456789";
 constexpr char gap = '_';  ///< stands for a thousands separator that is neither a point nor a comma
 
-/// The cell in ASCII, with its minus sign and the gaps in its digits as typography has them.
-std::string in_ascii(std::string_view cell, char separator) {
-    constexpr std::array<std::string_view, 6> gaps{"\u00a0", "\u202f", "\u2009", "\u2019", "'", " "};
+/// The cell in ASCII, with its minus sign and the gaps in its digits as typography has them. The single bytes
+/// are those of Excel's plain CSV on Windows.
+std::string in_ascii(std::string_view cell, bool spaces_group) {
+    constexpr std::array<std::pair<std::string_view, char>, 11> signs{{{"\u00a0", gap},
+                                                                       {"\u202f", gap},
+                                                                       {"\u2009", gap},
+                                                                       {"\u200b", gap},
+                                                                       {"\ufeff", gap},
+                                                                       {"\u2019", gap},
+                                                                       {"'", gap},
+                                                                       {"\xa0", gap},
+                                                                       {"\x92", gap},
+                                                                       {"\u2212", '-'},
+                                                                       {"\u2013", '-'}}};
     std::string text;
     while (!cell.empty()) {
-        const auto* const found = std::find_if(gaps.begin(), gaps.end() - (separator == ';' ? 0 : 1),
-                                               [&](std::string_view each) { return cell.starts_with(each); });
-        const bool is_gap =
-            found != gaps.end() && cell.starts_with(*found) && (*found != " " || separator == ';');
-        const bool is_minus = cell.starts_with("\u2212");
-        text += is_gap ? gap : (is_minus ? '-' : cell[0]);
-        cell.remove_prefix(is_gap ? found->size() : (is_minus ? 3 : 1));
+        const auto* const sign =
+            is_digit(cell[0])
+                ? signs.end()
+                : std::ranges::find_if(signs, [&](const auto& each) { return cell.starts_with(each.first); });
+        text += sign != signs.end() ? sign->second : (cell[0] == ' ' && spaces_group ? gap : cell[0]);
+        cell.remove_prefix(sign != signs.end() ? sign->first.size() : 1);
     }
     return text;
 }
@@ -96,14 +106,15 @@ Spelling read_spelling(std::string_view cell, char separator) {
         const std::string word = lower_case(cell);
         if (word == "true") return {Meaning::whole, 1, 1};
         if (word == "false") return {Meaning::whole};
-        if (word == "na" || word == "n/a" || word == "#n/a" || word == "<na>" || word == "null" ||
-            word == "none")
+        // Na and nA are an element and a unit.
+        if (cell == "NA" || cell == "na" || word == "n/a" || word == "#n/a" || word == "<na>" ||
+            word == "null" || word == "none")
             return {Meaning::missing, std::numeric_limits<double>::quiet_NaN()};
     }
     // A comment may follow a row's last number.
     cell = cell.substr(0, cell.find(" #"));
     if (cell.find_first_of("_:") != cell.npos) return spelling;
-    std::string text = in_ascii(trim(cell), separator);
+    std::string text = in_ascii(trim(cell), separator == ';' && cell.find(',') != cell.npos);
     text.erase(text.find_last_not_of(gap) + 1).erase(0, text.find_first_not_of(gap));
     if (!text.empty() && make_plain(text, spelling)) read_plain(text, spelling);
     if (!spelling.is_number()) return {spelling.kind, spelling.value};

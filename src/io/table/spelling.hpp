@@ -23,7 +23,8 @@ struct Spelling {
     bool is_number() const { return kind == Kind::whole || kind == Kind::real; }
 };
 
-/// Plain spaces may group digits only between semicolons, since elsewhere they may part two cells.
+/// Plain spaces may group digits only between semicolons and before a decimal comma; else they may part
+/// cells.
 Spelling read_spelling(std::string_view cell, char separator);
 
 /// A table has one decimal mark.

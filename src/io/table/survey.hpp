@@ -15,16 +15,13 @@ namespace clave::detail {
 struct Survey {
     char separator;
     Notation notation;
-    std::uint64_t line;               ///< of the first row of data
-    std::size_t width;                ///< 0 if that row is too long to have been seen whole
+    std::uint64_t line;               ///< where reading starts
+    std::size_t width;                ///< 0 if the first row is too long to have been seen whole
     std::vector<std::size_t> picked;  ///< the columns asked for, counted from 0
 };
 
 /// Leaves `input` at the first row of data, and gives `remarks` the columns' names. With `joined`, the one
 /// name in `columns` may be several, between commas.
 Survey survey_table(TextInput& input, std::span<const std::string> columns, bool joined, Remarks& remarks);
-
-/// How to pick columns, for a message about a cell of text.
-std::string picking_advice(const Remarks& remarks);
 
 }  // namespace clave::detail
