@@ -20,6 +20,7 @@
 #include <clave/matmul.hpp>
 #include <clave/observer.hpp>
 #include <clave/pipeline.hpp>
+#include <clave/profile.hpp>
 #include <clave/program.hpp>
 #include <clave/reduce.hpp>
 #include <clave/scan.hpp>

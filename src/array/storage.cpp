@@ -152,7 +152,8 @@ std::shared_ptr<void> Storage::map(std::string_view operation, ByteRange range, 
         }
     }
     send_tail();
-    void* host = context_.queue().map(buffer_.get(), range, use == Use::write);
+    void* host = context_.queue().map(buffer_.get(), range, use == Use::write,
+                                      context_.info().unified_memory ? 0 : range.size());
     mapped_.push_back(wanted);
     update_plain();
     lock.unlock();
@@ -161,7 +162,8 @@ std::shared_ptr<void> Storage::map(std::string_view operation, ByteRange range, 
 
 void Storage::unmap(const Mapped& mapped, void* host) noexcept {
     const std::scoped_lock lock(mutex_);
-    context_.queue().unmap(buffer_.get(), host);
+    const bool copies = mapped.use == Use::write && !context_.info().unified_memory;
+    context_.queue().unmap(buffer_.get(), host, copies ? mapped.range.size() : 0);
     if (mapped.use == Use::write) readers_.invalidate(mapped.range);
     mapped_.erase(std::find(mapped_.begin(), mapped_.end(), mapped));
     update_plain();

@@ -48,6 +48,8 @@ public:
 
     /// A hint of the final size, which makes large writes cheaper.
     void reserve(std::uint64_t size);
+    /// Makes each write go to the system at once, so that a forked child has no buffer to flush at its exit.
+    void unbuffer() { static_cast<void>(std::setvbuf(file_.get(), nullptr, _IONBF, 0)); }
     void write(std::string_view bytes);
     /// Waits for the disk only where it replaces a file.
     void commit();

@@ -34,6 +34,15 @@ bool is_dense(const Layout& layout) {
     return true;
 }
 
+std::uint64_t distinct_items(const Layout& layout) {
+    if (layout.shape.size() == 0) return 0;
+    std::uint64_t count = 1;
+    for (int axis = 0; axis < layout.shape.rank(); ++axis) {
+        if (layout.strides[axis] != 0) count *= layout.shape[axis];
+    }
+    return count;
+}
+
 std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b) {
     if (a == b) return a;
     const Shape& longer = a.rank() < b.rank() ? b : a;

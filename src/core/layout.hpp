@@ -12,6 +12,9 @@ Layout dense_layout(const Shape& shape, std::int64_t offset = 0);
 
 bool is_dense(const Layout& layout);
 
+/// Counts an item once however often it is broadcast.
+std::uint64_t distinct_items(const Layout& layout);
+
 /// The shape in which two shapes meet under NumPy's broadcasting, if there is one.
 std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
 

@@ -5,6 +5,7 @@
 #include "array/storage.hpp"
 #include "core/fail.hpp"
 #include "expr/user_function.hpp"
+#include "fusion/describe.hpp"
 
 #include <fmt/format.h>
 
@@ -66,8 +67,9 @@ NativeKernel& kernel_for(const Body& body, const Device& device, std::string_vie
         if (step.node->dtype.is_number() || step.node->function)
             context.require_support(operation, step.node->dtype);
     }
+    const auto name_for_trace = [&] { return title_of(body, operation); };
     try {
-        return context.builtin(key, name, source, most_registers);
+        return context.builtin(key, name, source, most_registers, name_for_trace);
     } catch (const DeviceError& error) {
         std::set<const UserFunction*> functions{extra};
         for (const Step& step : body.steps) functions.insert(step.node->function.get());

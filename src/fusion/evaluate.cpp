@@ -7,6 +7,7 @@
 #include "expr/hoist.hpp"
 #include "expr/plan.hpp"
 #include "fusion/body_launch.hpp"
+#include "fusion/describe.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -63,6 +64,9 @@ void run_kernel(const Plan& plan, const Device& device, cl_mem output, std::stri
     Launch launch(kernel_for(plan, device, operation, plan.key(), "clave_elementwise",
                              [&plan] { return generate_source(plan); }));
     add_arguments(launch, plan, output, operation);
+    launch.describe([&] {
+        return Work{title_of(plan, operation), input_bytes(plan) + plan.count * plan.streams[0].dtype.size()};
+    });
     launch.run(plan.group_count(), plan.gpu_shape ? plan.per_group : 1);
 }
 

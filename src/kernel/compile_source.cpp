@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "kernel/build_log.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/trace/span.hpp"
 
 #include <cerrno>
 #include <cstdlib>
@@ -68,6 +69,7 @@ Answers ask_compiler(const Device& device, const Source& source, const std::stri
                      std::span<const std::string> questions, bool cached) {
     cached = cached && !source.fingerprint().empty();
     Context& context = context_of(device, "build");
+    const BuildSpan span("types in " + source.name());
     std::string probe =
         no_warnings + text + "__kernel void clave_probe(__global unsigned long* clave_answers) {\n";
     for (const std::string& question : questions) probe += fmt::format("*clave_answers++ = {};\n", question);
@@ -77,6 +79,7 @@ Answers ask_compiler(const Device& device, const Source& source, const std::stri
     const std::size_t bytes = questions.size() * sizeof(std::uint64_t);
     const std::string key = cache_key(context, {"answers", source.fingerprint(), probe});
     if (auto entry = cached ? load_entry(key) : std::nullopt) {
+        span.succeed(BuildSpan::Outcome::cached);
         if (entry->binary.size() != bytes) return {{}, std::move(entry->facts)};
         std::memcpy(answers.values.data(), entry->binary.data(), bytes);
         return answers;
@@ -96,6 +99,7 @@ Answers ask_compiler(const Device& device, const Source& source, const std::stri
     NativeKernel kernel(context, compiled.program.get(), "clave_probe");
     Launch(kernel).arg(storage_of(results, "build").buffer("build", Use::write)).run(1, 1);
     results.copy_to(answers.values);
+    span.succeed(BuildSpan::Outcome::compiled);
     if (cached) store_entry(key, {{}, {reinterpret_cast<const char*>(answers.values.data()), bytes}});
     return answers;
 }

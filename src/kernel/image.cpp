@@ -177,7 +177,7 @@ void Image::assign(const AnyExpr& pixels) const {
     }
     Storage& storage = storage_of(source, "Image");
     storage.context().queue().copy_to_image(storage.buffer("Image", Use::read), image.memory.get(),
-                                            image.extents);
+                                            image.extents, byte_range(source).size());
 }
 
 AnyArray Image::to_array() const {
@@ -186,7 +186,7 @@ AnyArray Image::to_array() const {
     const AnyView stored = is_stored_as_given(image) ? pixels.view() : stored_form(image).view();
     Storage& storage = storage_of(stored, "Image");
     storage.context().queue().copy_from_image(image.memory.get(), image.extents,
-                                              storage.buffer("Image", Use::write));
+                                              storage.buffer("Image", Use::write), byte_range(stored).size());
     if (!is_stored_as_given(image))
         channels_of(image, pixels).assign(stored.slice(0, image.channels, 1, Axis{1}));
     return pixels;

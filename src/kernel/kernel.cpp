@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "kernel/argument_check.hpp"
 #include "kernel/check_mode.hpp"
+#include "kernel/launch_bytes.hpp"
 #include "kernel/range.hpp"
 #include "kernel/windows.hpp"
 
@@ -113,6 +114,7 @@ void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, 
     set_arguments(launch, kernel, args, windows);
     if (windows.has_copies()) refuse_split_aliases(kernel, args, windows);
     if (is_empty(range)) return;
+    launch.describe([&] { return Work{signature.name, launch_bytes(range, args)}; });
     if (kernel.context.checks()) {
         run_guarded(kernel, launch, kernel.last_resolved, args, seconds);
     } else {

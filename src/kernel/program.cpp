@@ -7,6 +7,7 @@
 #include "kernel/compile_source.hpp"
 #include "kernel/user_kernel.hpp"
 #include "runtime/compiler.hpp"
+#include "runtime/trace/span.hpp"
 
 #include <fmt/format.h>
 
@@ -40,11 +41,18 @@ Program build_program(const Device& device, std::string_view text, const std::st
                       const BuildOptions& options) {
     Context& context = context_of(device, "build");
     const auto source = std::make_shared<const Source>(text, path, options);
+    const BuildSpan span(source->name());
+    const auto finish = [&](BuildSpan::Outcome outcome, cl_program built, ProgramFacts facts) {
+        Program program = make_program(device, source, built, std::move(facts));
+        // Source without a file is known by its kernels.
+        span.succeed(outcome, path.empty() ? fmt::format("{}", fmt::join(program.kernel_names(), ", ")) : "");
+        return program;
+    };
     const bool cacheable = !source->fingerprint().empty();
     const std::string key = cache_key(context, {"program", source->fingerprint()});
     if (const auto cached = cacheable ? load_program(context, key, source->flags()) : std::nullopt) {
         if (auto facts = decode_facts(cached->facts))
-            return make_program(device, source, cached->program.get(), std::move(*facts));
+            return finish(BuildSpan::Outcome::cached, cached->program.get(), std::move(*facts));
     }
 
     const Compiled compiled = compile_source(context, *source);
@@ -56,7 +64,7 @@ Program build_program(const Device& device, std::string_view text, const std::st
     if (cacheable && !facts.signatures.empty() && source->headers_are_unchanged()) {
         store_program(context, key, compiled.program.get(), encode_facts(facts));
     }
-    return make_program(device, source, compiled.program.get(), std::move(facts));
+    return finish(BuildSpan::Outcome::compiled, compiled.program.get(), std::move(facts));
 }
 
 const UserProgram& program_of(const Program& program) {

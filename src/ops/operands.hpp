@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 
 namespace clave::detail {
@@ -15,6 +16,16 @@ namespace clave::detail {
 /// A view's first item, counted from the start of its buffer.
 inline std::uint64_t offset_of(const AnyView& view) {
     return static_cast<std::uint64_t>(Access::layout(view).offset);
+}
+
+/// What it takes to read or write each item once.
+inline std::uint64_t bytes_of(const AnyView& view) {
+    return distinct_items(Access::layout(view)) * view.dtype().size();
+}
+
+/// A trace's name for one of an operation's several kernels.
+inline std::string step_title(std::string_view operation, std::string_view step) {
+    return fmt::format("{}: {}", operation, step);
 }
 
 /// Passes a view as two arguments: its buffer and its offset.

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "expr/user_function.hpp"
 #include "fusion/body_launch.hpp"
+#include "fusion/describe.hpp"
 #include "fusion/evaluate.hpp"
 
 #include <fmt/format.h>
@@ -123,6 +124,11 @@ NativeKernel& Sequence::kernel(std::string key, const char* name, const std::fun
 void Sequence::add_arguments(Launch& launch) const {
     detail::add_arguments(launch, body_, nullptr, operation_);
     if (table_) table_->add_arguments(launch);
+}
+
+Work Sequence::work(std::uint64_t other_bytes, std::uint64_t look_ups) const {
+    return {title_of(with_table(), operation_),
+            input_bytes(body_) + (table_ ? input_bytes(table_->body_, look_ups) : 0) + other_bytes};
 }
 
 Body Sequence::with_table() const {

@@ -61,6 +61,9 @@ public:
                          const Extras& extras = {}, std::uint64_t most_registers = 0) const;
     /// Passes the arguments for PARAMETERS.
     void add_arguments(Launch& launch) const;
+    /// For a trace of a kernel that reads the sequence once, looks up so many entries, and moves
+    /// `other_bytes`.
+    Work work(std::uint64_t other_bytes, std::uint64_t look_ups = 0) const;
 
 private:
     Sequence(std::string_view operation, const Device& device, const Shape& shape, std::vector<Part> parts,

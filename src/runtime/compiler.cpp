@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "runtime/context.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/trace/span.hpp"
 
 #include <algorithm>
 
@@ -77,7 +78,13 @@ void store_program(Context& context, const std::string& key, cl_program program,
     }
 }
 
+<<<<<<< HEAD
 std::string builtin_options(const Context& context, std::uint64_t most_registers) {
+=======
+ProgramHandle compile_builtin(Context& context, const std::string& source, std::uint64_t most_registers,
+                              std::string_view title) {
+    const BuildSpan span(title);
+>>>>>>> c9bf0d6 (wip)
     std::string options =
         fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d} -DPTX_LEVEL={}",
                     context.tuning().prefetch_bytes, context.tuning().gpu_shape, context.ptx_level());
@@ -91,7 +98,10 @@ std::string builtin_options(const Context& context, std::uint64_t most_registers
 ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options) {
     const std::string text = fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source);
     const std::string key = cache_key(context, {"builtin", text, options});
-    if (auto cached = load_program(context, key, options)) return std::move(cached->program);
+    if (auto cached = load_program(context, key, options)) {
+        span.succeed(BuildSpan::Outcome::cached);
+        return std::move(cached->program);
+    }
 
     Compiled compiled = compile(context, text, options);
     if (!compiled.program) {
@@ -100,6 +110,7 @@ ProgramHandle compile_builtin(Context& context, const std::string& source, const
                           CL_BUILD_PROGRAM_FAILURE);
     }
     store_program(context, key, compiled.program.get(), {});
+    span.succeed(BuildSpan::Outcome::compiled);
     return std::move(compiled.program);
 }
 

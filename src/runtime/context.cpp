@@ -118,7 +118,8 @@ void Context::use(TuningRow row) {
 }
 
 NativeKernel& Context::builtin(std::string_view key, const char* name,
-                               const std::function<std::string()>& source, std::uint64_t most_registers) {
+                               const std::function<std::string()>& source, std::uint64_t most_registers,
+                               const std::function<std::string()>& title) {
     require_compiler();
     if (std::vector<std::string>* log = KernelLog::current) {
         if (std::string text = source(); std::find(log->begin(), log->end(), text) == log->end())
@@ -135,6 +136,7 @@ NativeKernel& Context::builtin(std::string_view key, const char* name,
     return *(found->second = &kernel);
 }
 
+<<<<<<< HEAD
 NativeKernel& Context::compiled(const char* name, const std::string& source, std::uint64_t most_registers) {
     const std::string options = builtin_options(*this, most_registers);
     const std::string key = digest(std::array<std::string_view, 3>{name, source, options});
@@ -147,6 +149,14 @@ NativeKernel& Context::compiled(const char* name, const std::string& source, std
         compilation.kernel =
             std::make_unique<NativeKernel>(*this, compile_builtin(*this, source, options).get(), name);
     return *compilation.kernel;
+=======
+    const std::scoped_lock building(builtin.building);
+    if (!builtin.kernel) {
+        builtin.kernel = std::make_unique<NativeKernel>(
+            *this, compile_builtin(*this, source(), most_registers, title ? title() : name).get(), name);
+    }
+    return *builtin.kernel;
+>>>>>>> c9bf0d6 (wip)
 }
 
 std::size_t Context::builtin_count() const {

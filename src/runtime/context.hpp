@@ -68,9 +68,10 @@ public:
     /// Refuses doubles on a device without them, before its compiler does so less clearly.
     void require_support(std::string_view operation, DType dtype) const;
 
-    /// The built-in kernel for a key, compiled from `source()` on first use.
+    /// The built-in kernel for a key, compiled from `source()` on first use. A trace calls that build
+    /// `title()`, or else `name`.
     NativeKernel& builtin(std::string_view key, const char* name, const std::function<std::string()>& source,
-                          std::uint64_t most_registers = 0);
+                          std::uint64_t most_registers = 0, const std::function<std::string()>& title = {});
     std::size_t builtin_count() const;
 
     /// There are few samplers, so each is made once and kept.

@@ -4,6 +4,8 @@
 #include "core/fail.hpp"
 #include "runtime/context.hpp"
 #include "runtime/selection.hpp"
+#include "runtime/trace/recorder.hpp"
+#include "runtime/trace/timeline.hpp"
 
 #include <map>
 #include <mutex>
@@ -37,6 +39,7 @@ void drain_all() noexcept {
     for (const std::weak_ptr<Context>& adopted : open_contexts().adopted) {
         if (const auto context = adopted.lock()) context->drain();
     }
+    Timeline::collect_all();
 }
 
 Device handle_on(std::shared_ptr<Context> context) {
@@ -75,7 +78,9 @@ Device open_device(std::string_view selector, std::string_view origin) {
     OpenContexts& open = open_contexts();
     const std::scoped_lock lock(open.mutex);
     if (!open.by_position.contains(position)) {
-        open.by_position.emplace(position, std::make_shared<Context>(machine().devices[position]));
+        const auto context = std::make_shared<Context>(machine().devices[position]);
+        start_trace_file();
+        open.by_position.emplace(position, context);
         watch_process(drain_all);
     }
     return handle_on(open.by_position.at(position));
@@ -104,6 +109,7 @@ Device device_on_queue(cl_command_queue queue) {
     }
     const auto context = std::make_shared<Context>(
         find_device(query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)), queue);
+    start_trace_file();
     open.adopted.push_back(context);
     watch_process(drain_all);
     return handle_on(context);

@@ -1,5 +1,7 @@
 #include "runtime/host_copy.hpp"
 
+#include "runtime/trace/span.hpp"
+
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -28,6 +30,7 @@ struct Piece {
     std::size_t bytes;
     bool bypass_cache;
     std::atomic<std::size_t>* pending;
+    bool is_step = false;  ///< of a transfer that a profile counts as a whole
 };
 
 void relax() {
@@ -37,6 +40,9 @@ void relax() {
 }
 
 void copy(Piece piece) {
+    const Span span(WorkKind::transfer, "host copy", piece.bytes);
+    if (span) span->is_counted = !piece.is_step;
+    span.moves_bytes();
 #ifdef __SSE2__
     // memcpy streams only what is larger than the cache, which a piece never is.
     if (piece.bypass_cache) {
@@ -68,7 +74,7 @@ public:
         const std::scoped_lock lock(mutex_);
         for (std::size_t at = 0; at < whole.bytes; at += piece_bytes) {
             pieces_.push_back({whole.to + at, whole.from + at, std::min(piece_bytes, whole.bytes - at),
-                               whole.bypass_cache, whole.pending});
+                               whole.bypass_cache, whole.pending, whole.is_step});
             ++*whole.pending;
         }
         waiting_ = pieces_.size();
@@ -120,8 +126,12 @@ private:
 
 void HostCopies::start(void* to, const void* from, std::size_t bytes, std::uint64_t threads,
                        bool bypass_cache) {
-    const Piece whole{static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes, bypass_cache,
-                      &pending_};
+    const Piece whole{static_cast<std::byte*>(to),
+                      static_cast<const std::byte*>(from),
+                      bytes,
+                      bypass_cache,
+                      &pending_,
+                      Span::is_open()};
     if (bytes <= piece_bytes) return copy(whole);
     Workers::instance().add(whole, threads);
 }

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/context.hpp"
+#include "runtime/trace/span.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -18,7 +19,9 @@ NativeKernel::NativeKernel(Context& context, cl_program program, std::string nam
     held_.resize(query<cl_uint>(clGetKernelInfo, handle(), CL_KERNEL_NUM_ARGS));
 }
 
-Launch::Launch(NativeKernel& kernel) : kernel_(kernel), lock_((require_compiler(), kernel.mutex_)) {}
+Launch::Launch(NativeKernel& kernel) : kernel_(kernel), lock_((require_compiler(), kernel.mutex_)) {
+    if (tracing()) work_ = std::make_unique<Work>(Work{kernel.name_});
+}
 
 Launch& Launch::bytes(const void* value, std::size_t size) {
     if (const std::uint64_t released = released_buffers; released != kernel_.held_since_) {
@@ -42,8 +45,9 @@ void Launch::run(const RangeData& range, double* seconds) {
     const bool watch = range.local != kernel_.watched_local_;
     const auto enqueue = [&] {
         if (seconds != nullptr)
-            return context.queue().launch_timed(kernel_.handle(), range, kernel_.name_, *seconds);
-        return context.queue().launch(kernel_.handle(), range, kernel_.name_, watch);
+            return context.queue().launch_timed(kernel_.handle(), range, kernel_.name_, work_.get(),
+                                                *seconds);
+        return context.queue().launch(kernel_.handle(), range, kernel_.name_, work_.get(), watch);
     };
     cl_int status = enqueue();
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
@@ -52,9 +56,8 @@ void Launch::run(const RangeData& range, double* seconds) {
         status = enqueue();
     }
     if (status != CL_SUCCESS) {
-        const auto& local = range.local.values;
         throw_status(status, fmt::format("{}: launching in groups of {} work-items", kernel_.name_,
-                                         local[0] * local[1] * local[2]));
+                                         volume(range.local)));
     }
     kernel_.watched_local_ = range.local;
 }

@@ -3,8 +3,10 @@
 #include <clave/range.hpp>
 
 #include "runtime/cl.hpp"
+#include "runtime/queue.hpp"
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -53,6 +55,12 @@ public:
     /// With a null `value`, so much local memory.
     Launch& bytes(const void* value, std::size_t size);
 
+    /// Takes a function that gives the `Work`, and calls it only for a trace.
+    Launch& describe(auto work) {
+        if (work_) *work_ = work();
+        return *this;
+    }
+
     /// The local size must be given and divide the global one. With `seconds`, waits and times the kernel.
     void run(const RangeData& range, double* seconds = nullptr);
     void run(std::uint64_t groups, std::uint64_t group_size);
@@ -61,6 +69,7 @@ private:
     NativeKernel& kernel_;
     std::scoped_lock<std::mutex> lock_;
     cl_uint next_ = 0;
+    std::unique_ptr<Work> work_;  ///< null unless it is traced
 };
 
 }  // namespace clave::detail

@@ -38,6 +38,16 @@ const bool loading_thread_is_watched = (watch_thread(), true);
 
 }  // namespace
 
+<<<<<<< HEAD
+=======
+std::string_view environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+std::uint64_t process_id() { return getpid(); }
+
+>>>>>>> c9bf0d6 (wip)
 void watch_thread() { thread_local const ThreadWatch watch; }
 
 void watch_process(void (*drain)() noexcept) {
@@ -48,6 +58,8 @@ void watch_process(void (*drain)() noexcept) {
 }
 
 bool driver_is_alive() noexcept { return now() <= Stage::exiting; }
+
+bool is_forked() noexcept { return now() == Stage::forked; }
 
 bool is_exiting() noexcept { return now() == Stage::exiting || now() == Stage::exited; }
 

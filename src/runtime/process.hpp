@@ -2,8 +2,21 @@
 
 // Drivers do not survive a fork, and tear themselves down at exit while our objects may still be in use.
 
+<<<<<<< HEAD
 namespace clave::detail {
 
+=======
+#include <cstdint>
+#include <string_view>
+
+namespace clave::detail {
+
+/// An environment variable; empty if it is not set.
+std::string_view environment(const char* name);
+
+std::uint64_t process_id();
+
+>>>>>>> c9bf0d6 (wip)
 /// Installs the exit and fork handlers. `drain` finishes every queue and is called before the driver's own
 /// exit handlers. Call this after each context is created, since later handlers run first.
 void watch_process(void (*drain)() noexcept);
@@ -13,6 +26,9 @@ void watch_thread();
 
 /// False in a forked child and late in exit, when objects are abandoned rather than released.
 bool driver_is_alive() noexcept;
+
+/// True in a child that was forked after a device was opened.
+bool is_forked() noexcept;
 
 /// True once exit has drained the queues.
 bool is_exiting() noexcept;

@@ -1,6 +1,7 @@
 #include "runtime/queue.hpp"
 
 #include "core/fail.hpp"
+#include "runtime/trace/timeline.hpp"
 
 #include <algorithm>
 #include <array>
@@ -28,12 +29,21 @@ bool has_property(cl_command_queue queue, cl_command_queue_properties property) 
             property) != 0;
 }
 
+std::shared_ptr<Timeline> timeline_of(cl_command_queue queue, std::string_view role) {
+    if (!has_property(queue, CL_QUEUE_PROFILING_ENABLE)) return nullptr;
+    auto* device = query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+    return Timeline::create(fmt::format("{}{}: {}", role.empty() ? "" : ", ", role,
+                                        query_text(clGetDeviceInfo, device, CL_DEVICE_NAME)));
+}
+
 }  // namespace
 
-Queue::Queue(cl_context context, cl_device_id device, cl_command_queue_properties properties) {
+Queue::Queue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
+             std::string_view role) {
     cl_int status = CL_SUCCESS;
     queue_.reset(clCreateCommandQueue(context, device, properties, &status));
     check(status, "creating a command queue");
+    timeline_ = timeline_of(handle(), role);
 }
 
 Queue::Queue(cl_command_queue queue) {
@@ -42,11 +52,39 @@ Queue::Queue(cl_command_queue queue) {
     }
     check(clRetainCommandQueue(queue), "retaining a queue");
     queue_.reset(queue);
+    timeline_ = timeline_of(queue, "adopted");
+}
+
+cl_int Queue::traced(const Span& span, cl_event* event, auto command) {
+    return span && timeline_ ? timeline_->add(span, event, std::cref(command)) : command(event);
+}
+
+cl_int Queue::queue_transfer(std::string_view name, std::uint64_t bytes, auto command, cl_event* event) {
+    return traced(Span(WorkKind::transfer, name, bytes), event, command);
+}
+
+cl_int Queue::await_transfer(std::string_view name, std::uint64_t bytes, auto command) {
+    if (!tracing()) return command(nullptr);
+    trace_wait(name);
+    const Span span(WorkKind::transfer, name, bytes);
+    if (!timeline_) span.moves_bytes();
+    return traced(span, nullptr, command);
+}
+
+void Queue::trace_wait(std::string_view transfer) {
+    if (!tracing() || Span::is_open() || is_exiting()) return;
+    require_driver();
+    const Span span(WorkKind::wait, fmt::format("before {}", transfer));
+    cl_event event = nullptr;
+    // A failure is left for the transfer itself to report.
+    if (clEnqueueMarkerWithWaitList(handle(), 0, nullptr, &event) != CL_SUCCESS) return;
+    const EventHandle marker(event);
+    clWaitForEvents(1, &event);
 }
 
 void Queue::require_profiling(std::string_view operation) const {
     require_driver();
-    if (!has_property(handle(), CL_QUEUE_PROFILING_ENABLE)) {
+    if (!keeps_times()) {
         fail("{}: the adopted queue was made without CL_QUEUE_PROFILING_ENABLE", operation);
     }
 }
@@ -54,29 +92,36 @@ void Queue::require_profiling(std::string_view operation) const {
 void Queue::read(cl_mem buffer, ByteRange range, void* host) {
     if (range.size() == 0) return;
     require_driver();
-    check(clEnqueueReadBuffer(queue_.get(), buffer, CL_TRUE, range.begin, range.size(), host, 0, nullptr,
-                              nullptr),
-          "copying from the device");
+    const auto command = [&](cl_event* event) {
+        return clEnqueueReadBuffer(handle(), buffer, CL_TRUE, range.begin, range.size(), host, 0, nullptr,
+                                   event);
+    };
+    check(await_transfer("download", range.size(), command), "copying from the device");
     check_watched();
 }
 
 void Queue::write(cl_mem buffer, ByteRange range, const void* host) {
     if (range.size() == 0) return;
     require_driver();
-    check(clEnqueueWriteBuffer(queue_.get(), buffer, CL_TRUE, range.begin, range.size(), host, 0, nullptr,
-                               nullptr),
-          "copying to the device");
+    const auto command = [&](cl_event* event) {
+        return clEnqueueWriteBuffer(handle(), buffer, CL_TRUE, range.begin, range.size(), host, 0, nullptr,
+                                    event);
+    };
+    check(await_transfer("upload", range.size(), command), "copying to the device");
 }
 
-void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing) {
+void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing, std::uint64_t moved) {
     require_driver();
-    cl_int status = CL_SUCCESS;
     const cl_map_flags flags = for_writing ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
-    std::unique_lock lock(mapping_);
-    void* host = clEnqueueMapBuffer(queue_.get(), buffer, CL_TRUE, flags, range.begin, range.size(), 0,
-                                    nullptr, nullptr, &status);
-    lock.unlock();
-    check(status, "mapping an array");
+    void* host = nullptr;
+    const auto command = [&](cl_event* event) {
+        const std::scoped_lock lock(mapping_);
+        cl_int status = CL_SUCCESS;
+        host = clEnqueueMapBuffer(handle(), buffer, CL_TRUE, flags, range.begin, range.size(), 0, nullptr,
+                                  event, &status);
+        return status;
+    };
+    check(await_transfer("map", moved, command), "mapping an array");
     try {
         check_watched();
     } catch (...) {
@@ -89,8 +134,11 @@ void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing) {
 void Queue::start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* done) {
     require_driver();
     cl_event event = nullptr;
-    check(clEnqueueReadBuffer(queue_.get(), buffer, CL_FALSE, range.begin, range.size(), host, 0, nullptr,
-                              done != nullptr ? &event : nullptr),
+    const auto command = [&](cl_event* place) {
+        return clEnqueueReadBuffer(handle(), buffer, CL_FALSE, range.begin, range.size(), host, 0, nullptr,
+                                   place);
+    };
+    check(queue_transfer("download", range.size(), command, done != nullptr ? &event : nullptr),
           "copying from the device");
     started(event, done);
 }
@@ -98,8 +146,11 @@ void Queue::start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* 
 void Queue::start_write(cl_mem buffer, ByteRange range, const void* host, EventHandle* done) {
     require_driver();
     cl_event event = nullptr;
-    check(clEnqueueWriteBuffer(queue_.get(), buffer, CL_FALSE, range.begin, range.size(), host, 0, nullptr,
-                               done != nullptr ? &event : nullptr),
+    const auto command = [&](cl_event* place) {
+        return clEnqueueWriteBuffer(handle(), buffer, CL_FALSE, range.begin, range.size(), host, 0, nullptr,
+                                    place);
+    };
+    check(queue_transfer("upload", range.size(), command, done != nullptr ? &event : nullptr),
           "copying to the device");
     started(event, done);
 }
@@ -113,29 +164,42 @@ void Queue::started(cl_event event, EventHandle* done) {
 }
 
 std::byte* Queue::map_whole(cl_mem buffer, std::uint64_t bytes, cl_int& status) {
-    return static_cast<std::byte*>(clEnqueueMapBuffer(
-        queue_.get(), buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status));
+    void* host = nullptr;
+    await_transfer("map", 0, [&](cl_event* event) {
+        host = clEnqueueMapBuffer(handle(), buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
+                                  event, &status);
+        return status;
+    });
+    return static_cast<std::byte*>(host);
 }
 
 void Queue::publish(cl_mem buffer, ByteRange range) {
     cl_int status = CL_SUCCESS;
-    void* host = clEnqueueMapBuffer(queue_.get(), buffer, CL_FALSE, CL_MAP_READ, range.begin, range.size(), 0,
-                                    nullptr, nullptr, &status);
+    void* host = nullptr;
+    queue_transfer("map", 0, [&](cl_event* event) {
+        host = clEnqueueMapBuffer(handle(), buffer, CL_FALSE, CL_MAP_READ, range.begin, range.size(), 0,
+                                  nullptr, event, &status);
+        return status;
+    });
     check(status, "mapping the results");
     unmap(buffer, host);
 }
 
-void Queue::unmap(cl_mem buffer, void* host) noexcept {
+void Queue::unmap(cl_mem buffer, void* host, std::uint64_t moved) noexcept {
     if (!driver_is_alive()) return;
-    const std::scoped_lock lock(mapping_);
-    clEnqueueUnmapMemObject(queue_.get(), buffer, host, 0, nullptr, nullptr);
+    queue_transfer("unmap", moved, [&](cl_event* event) {
+        const std::scoped_lock lock(mapping_);
+        return clEnqueueUnmapMemObject(handle(), buffer, host, 0, nullptr, event);
+    });
 }
 
 void Queue::copy(cl_mem from, ByteRange range, cl_mem to, std::uint64_t offset) {
     if (range.size() == 0) return;
     require_compiler();  // drivers copy and fill with kernels of their own
-    check(clEnqueueCopyBuffer(queue_.get(), from, to, range.begin, offset, range.size(), 0, nullptr, nullptr),
-          "copying on the device");
+    const auto command = [&](cl_event* event) {
+        return clEnqueueCopyBuffer(handle(), from, to, range.begin, offset, range.size(), 0, nullptr, event);
+    };
+    check(queue_transfer("copy", 2 * range.size(), command), "copying on the device");
     queued();
 }
 
@@ -146,42 +210,60 @@ void Queue::zero(cl_mem buffer, ByteRange range) {
     const std::array<cl_ulong, 2> zeros{};
     std::size_t pattern = sizeof zeros;
     while ((range.begin | range.end) % pattern != 0) pattern /= 2;
-    check(clEnqueueFillBuffer(queue_.get(), buffer, zeros.data(), pattern, range.begin, range.size(), 0,
-                              nullptr, nullptr),
-          "zeroing an array");
+    const auto command = [&](cl_event* event) {
+        return clEnqueueFillBuffer(handle(), buffer, zeros.data(), pattern, range.begin, range.size(), 0,
+                                   nullptr, event);
+    };
+    check(queue_transfer("zero", range.size(), command), "zeroing an array");
     queued();
 }
 
 void Queue::fill(cl_mem buffer, ByteRange range, std::uint64_t word) {
     if (range.size() == 0) return;
     require_compiler();
-    check(clEnqueueFillBuffer(queue_.get(), buffer, &word, sizeof word, range.begin, range.size(), 0, nullptr,
-                              nullptr),
-          "filling an array");
+    const auto command = [&](cl_event* event) {
+        return clEnqueueFillBuffer(handle(), buffer, &word, sizeof word, range.begin, range.size(), 0,
+                                   nullptr, event);
+    };
+    check(queue_transfer("fill", range.size(), command), "filling an array");
     queued();
 }
 
-void Queue::copy_to_image(cl_mem buffer, cl_mem image, const Extents& extents) {
+void Queue::copy_to_image(cl_mem buffer, cl_mem image, const Extents& extents, std::uint64_t bytes) {
     require_compiler();
     const std::array<std::size_t, 3> origin{};
-    check(clEnqueueCopyBufferToImage(queue_.get(), buffer, image, 0, origin.data(), sizes(extents).data(), 0,
-                                     nullptr, nullptr),
-          "copying to an image");
+    const auto command = [&](cl_event* event) {
+        return clEnqueueCopyBufferToImage(handle(), buffer, image, 0, origin.data(), sizes(extents).data(), 0,
+                                          nullptr, event);
+    };
+    check(queue_transfer("copy to an image", 2 * bytes, command), "copying to an image");
     queued();
 }
 
-void Queue::copy_from_image(cl_mem image, const Extents& extents, cl_mem buffer) {
+void Queue::copy_from_image(cl_mem image, const Extents& extents, cl_mem buffer, std::uint64_t bytes) {
     require_compiler();
     const std::array<std::size_t, 3> origin{};
-    check(clEnqueueCopyImageToBuffer(queue_.get(), image, buffer, origin.data(), sizes(extents).data(), 0, 0,
-                                     nullptr, nullptr),
-          "copying from an image");
+    const auto command = [&](cl_event* event) {
+        return clEnqueueCopyImageToBuffer(handle(), image, buffer, origin.data(), sizes(extents).data(), 0, 0,
+                                          nullptr, event);
+    };
+    check(queue_transfer("copy from an image", 2 * bytes, command), "copying from an image");
     queued();
 }
 
 cl_int Queue::commit(cl_mem buffer) {
     const cl_uint zero = 0;
     return clEnqueueFillBuffer(queue_.get(), buffer, &zero, sizeof zero, 0, sizeof zero, 0, nullptr, nullptr);
+}
+
+cl_int Queue::enqueue(cl_kernel kernel, const RangeData& range, const Work* work, cl_event* event) {
+    if (work == nullptr) return enqueue(kernel, range, event);
+    const Span span(WorkKind::launch, work->name, work->bytes);
+    if (span) {
+        span->work_items = volume(range.global);
+        span->group_size = volume(range.local);
+    }
+    return traced(span, event, [&](cl_event* place) { return enqueue(kernel, range, place); });
 }
 
 cl_int Queue::enqueue(cl_kernel kernel, const RangeData& range, cl_event* event) {
@@ -194,9 +276,9 @@ cl_int Queue::enqueue(cl_kernel kernel, const RangeData& range, cl_event* event)
 }
 
 cl_int Queue::launch_timed(cl_kernel kernel, const RangeData& range, const std::string& name,
-                           double& seconds) {
+                           const Work* work, double& seconds) {
     cl_event event = nullptr;
-    if (const cl_int status = enqueue(kernel, range, &event); status != CL_SUCCESS) return status;
+    if (const cl_int status = enqueue(kernel, range, work, &event); status != CL_SUCCESS) return status;
     const EventHandle owner(event);
     finish();
     const auto state = query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -206,9 +288,10 @@ cl_int Queue::launch_timed(cl_kernel kernel, const RangeData& range, const std::
     return CL_SUCCESS;
 }
 
-cl_int Queue::launch(cl_kernel kernel, const RangeData& range, const std::string& name, bool watch) {
+cl_int Queue::launch(cl_kernel kernel, const RangeData& range, const std::string& name, const Work* work,
+                     bool watch) {
     cl_event event = nullptr;
-    const cl_int status = enqueue(kernel, range, watch ? &event : nullptr);
+    const cl_int status = enqueue(kernel, range, work, watch ? &event : nullptr);
     if (status != CL_SUCCESS) return status;
     if (watch) {
         Watched watched{EventHandle(event), name};
@@ -234,9 +317,10 @@ void Queue::follow(cl_event event) {
     check(clEnqueueBarrierWithWaitList(queue_.get(), 1, &event, nullptr), "ordering two queues");
 }
 
-void Queue::wait(cl_event event) {
+void Queue::wait(cl_event event, std::string_view reason) {
     if (is_exiting()) return;
     require_driver();
+    const Span span(WorkKind::wait, reason);
     const cl_int status = clWaitForEvents(1, &event);
     check_watched();
     check(status, "waiting for the device");
@@ -245,6 +329,7 @@ void Queue::wait(cl_event event) {
 void Queue::finish() {
     if (is_exiting()) return;
     require_driver();
+    const Span span(WorkKind::wait, "finish");
     const cl_int status = clFinish(queue_.get());
     check_watched();
     check(status, "waiting for the device");
@@ -259,7 +344,7 @@ void Queue::queued() {
         const std::scoped_lock lock(mutex_);
         checkpoint_.swap(checkpoint);
     }
-    if (checkpoint) wait(checkpoint.get());
+    if (checkpoint) wait(checkpoint.get(), "full queue");
 }
 
 void Queue::check_watched() {

@@ -7,27 +7,46 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace clave::detail {
 
+class Span;
+class Timeline;
+
+inline std::uint64_t volume(const Extents& extents) {
+    return extents.values[0] * extents.values[1] * extents.values[2];
+}
+
+/// What a trace says of a launch.
+struct Work {
+    std::string name;
+    std::uint64_t bytes = 0;  ///< read and written; 0 where that is not known
+};
+
 /// The in-order command queue. A size of zero does nothing here, since drivers refuse it in varying ways.
 class Queue {
 public:
-    Queue(cl_context context, cl_device_id device, cl_command_queue_properties properties);
+    /// `role` tells its track from that of the device's own queue.
+    Queue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
+          std::string_view role = {});
     /// Retains the user's queue; refuses one that is out of order.
     explicit Queue(cl_command_queue queue);
 
     cl_command_queue handle() const { return queue_.get(); }
+    bool keeps_times() const { return timeline_ != nullptr; }
     /// Refuses a queue whose events carry no times.
     void require_profiling(std::string_view operation) const;
 
     /// These three return when the host's side is complete.
     void read(cl_mem buffer, ByteRange range, void* host);
     void write(cl_mem buffer, ByteRange range, const void* host);
-    void* map(cl_mem buffer, ByteRange range, bool for_writing);
+    /// `moved` is how many bytes a trace should say that it copies.
+    void* map(cl_mem buffer, ByteRange range, bool for_writing, std::uint64_t moved = 0);
 
     /// These two only queue the copy. With `done` they also start it, and give its event.
     void start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* done = nullptr);
@@ -37,27 +56,31 @@ public:
     /// Has the host memory under a buffer brought up to date, which OpenCL promises only for a mapping.
     void publish(cl_mem buffer, ByteRange range);
 
-    void unmap(cl_mem buffer, void* host) noexcept;
+    void unmap(cl_mem buffer, void* host, std::uint64_t moved = 0) noexcept;
     void copy(cl_mem from, ByteRange range, cl_mem to, std::uint64_t offset);
     void zero(cl_mem buffer, ByteRange range);
     /// Repeats a word over a range that starts and ends at multiples of 8.
     void fill(cl_mem buffer, ByteRange range, std::uint64_t word);
-    /// Copies a whole image of these extents from or to packed pixels.
-    void copy_to_image(cl_mem buffer, cl_mem image, const Extents& extents);
-    void copy_from_image(cl_mem image, const Extents& extents, cl_mem buffer);
+    /// Copies a whole image of these extents from or to so many bytes of packed pixels.
+    void copy_to_image(cl_mem buffer, cl_mem image, const Extents& extents, std::uint64_t bytes);
+    void copy_from_image(cl_mem image, const Extents& extents, cl_mem buffer, std::uint64_t bytes);
     /// Makes a driver that allocates lazily do so now, while a failure can still be handled.
     cl_int commit(cl_mem buffer);
 
     /// With `watch`, the launch's own event is checked at the next wait: for a kernel that never ran, some
-    /// drivers report success everywhere else.
-    cl_int launch(cl_kernel kernel, const RangeData& range, const std::string& name, bool watch);
+    /// drivers report success everywhere else. With `work`, it is traced.
+    cl_int launch(cl_kernel kernel, const RangeData& range, const std::string& name, const Work* work,
+                  bool watch);
     /// Launches, waits, and gives the kernel's own time on the device.
-    cl_int launch_timed(cl_kernel kernel, const RangeData& range, const std::string& name, double& seconds);
+    cl_int launch_timed(cl_kernel kernel, const RangeData& range, const std::string& name, const Work* work,
+                        double& seconds);
 
     EventHandle mark();
     /// Holds later work back until another queue's event.
     void follow(cl_event event);
-    void wait(cl_event event);
+    void wait(cl_event event, std::string_view reason = "event");
+    /// If a trace is on, waits for earlier work, whose time would otherwise count as the coming transfer's.
+    void trace_wait(std::string_view transfer);
     void finish();
     /// `finish` without errors, for the end of the process.
     void drain() noexcept;
@@ -68,12 +91,20 @@ private:
         std::string kernel;
     };
 
+    /// Each takes a function that queues a command, given a place for its event or null.
+    cl_int traced(const Span& span, cl_event* event, auto command);
+    cl_int queue_transfer(std::string_view name, std::uint64_t bytes, auto command,
+                          cl_event* event = nullptr);
+    cl_int await_transfer(std::string_view name, std::uint64_t bytes, auto command);
+
+    cl_int enqueue(cl_kernel kernel, const RangeData& range, const Work* work, cl_event* event);
     cl_int enqueue(cl_kernel kernel, const RangeData& range, cl_event* event);
     void queued();
     void started(cl_event event, EventHandle* done);
     void check_watched();
 
     QueueHandle queue_;
+    std::shared_ptr<Timeline> timeline_;  ///< null if the queue keeps no times
     std::atomic<std::uint32_t> commands_{0};
     std::atomic<bool> watching_{false};
     std::mutex mapping_;  ///< PoCL lets an unmap free the record of a map that another thread is still in

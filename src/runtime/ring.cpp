@@ -1,24 +1,34 @@
 #include "runtime/ring.hpp"
 
 #include "runtime/context.hpp"
+#include "runtime/trace/span.hpp"
 
 #include <algorithm>
 #include <bit>
 
 namespace clave::detail {
 
-Queue& Ring::upward() {
-    return upward_ ? *upward_ : upward_.emplace(context_.handle(), context_.device(), 0);
+Queue& Ring::upward() { return side_queue(upward_, "uploads"); }
+
+Queue& Ring::downward() { return side_queue(downward_, "downloads"); }
+
+Queue& Ring::side_queue(std::optional<Queue>& queue, std::string_view role) {
+    if (queue) return *queue;
+    return queue.emplace(context_.handle(), context_.device(), tracing() ? CL_QUEUE_PROFILING_ENABLE : 0,
+                         role);
 }
 
-Queue& Ring::downward() {
-    return downward_ ? *downward_ : downward_.emplace(context_.handle(), context_.device(), 0);
+void Ring::follow_tracing() {
+    const bool wanted = tracing();
+    for (std::optional<Queue>* queue : {&upward_, &downward_}) {
+        if (*queue && (*queue)->keeps_times() != wanted) queue->reset();
+    }
 }
 
 PinnedMemory& Ring::word() { return word_ ? *word_ : word_.emplace(context_, 8); }
 
 Ring::Slot& Ring::settle(Slot& slot) {
-    if (const EventHandle busy = std::move(slot.busy)) context_.queue().wait(busy.get());
+    if (const EventHandle busy = std::move(slot.busy)) context_.queue().wait(busy.get(), "chunk");
     return slot;
 }
 
@@ -56,7 +66,9 @@ Rings::Lease Rings::lease() {
     require_driver();
     const std::scoped_lock lock(mutex_);
     for (std::unique_ptr<Ring>& ring : idle_) {
-        if (ring) return {ring.release(), {this}};
+        if (!ring) continue;
+        ring->follow_tracing();
+        return {ring.release(), {this}};
     }
     return {std::make_unique<Ring>(context_).release(), {this}};
 }

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -63,14 +64,19 @@ public:
         for (Slot& each : slots_) each.copies.wait();
     }
 
-    /// Queues beside the device's own, one for each direction of the bus. They keep no times, which would
-    /// cost NVIDIA 6 us a copy.
+    /// Queues beside the device's own, one for each direction of the bus. They keep times only for a
+    /// trace, since that costs NVIDIA 6 us a copy.
     Queue& upward();
     Queue& downward();
     /// Eight bytes in which a kernel can leave a short answer.
     PinnedMemory& word();
 
 private:
+    friend class Rings;
+
+    Queue& side_queue(std::optional<Queue>& queue, std::string_view role);
+    /// Drops the idle queues if tracing has begun or ended since they were made.
+    void follow_tracing();
     Slot& settle(Slot& slot);
     Slot& reclaim(Slot& slot, std::uint64_t bytes);
     /// Lets nothing touch the caller's memory any more.

@@ -2,6 +2,7 @@
 
 #include "core/math.hpp"
 #include "runtime/context.hpp"
+#include "runtime/trace/span.hpp"
 
 #include <algorithm>
 
@@ -25,6 +26,10 @@ struct Chunks {
 
 /// In shared memory there is no bus to feed, but a driver would copy on one core.
 void copy_mapped(Context& context, cl_mem buffer, ByteRange range, void* to, const void* from) {
+    const std::string_view name = to == nullptr ? "upload" : "download";
+    context.queue().trace_wait(name);
+    const Span span(WorkKind::transfer, name, range.size());
+    span.moves_bytes();
     const auto unmap = [&](void* mapped) { context.queue().unmap(buffer, mapped); };
     const std::unique_ptr<void, decltype(unmap)> mapped(context.queue().map(buffer, range, to == nullptr),
                                                         unmap);
@@ -44,6 +49,7 @@ void upload(Context& context, cl_mem buffer, ByteRange range, const void* host) 
     if (context.info().unified_memory) return copy_mapped(context, buffer, range, nullptr, host);
     if (context.pinned().contains(host, range.size())) return queue.write(buffer, range, host);
 
+    const Span span(WorkKind::transfer, "upload", range.size());
     const Chunks chunks(context, range);
     const auto fill = [&](std::uint64_t chunk, Ring::Slot& slot) {
         slot.copies.start(slot.memory(), static_cast<const std::byte*>(host) + chunk * chunks.size,
@@ -66,6 +72,7 @@ void download(Context& context, cl_mem buffer, ByteRange range, void* host) {
     const Chunks chunks(context, range);
     const Rings::Lease ring = context.rings().lease();
     queue.finish();
+    const Span span(WorkKind::transfer, "download", range.size());
     const auto send = [&](std::uint64_t chunk, Ring::Slot& slot) {
         if (chunks.count() == 1)
             return ring->downward().read(buffer, range, slot.memory());  // spares the event

@@ -78,6 +78,13 @@ int main(int argc, char** argv) {
         data = clave::Array<float>::uninitialized(device, 1 << 18);  // slower to fill than to ask for
         const long early = peak_kib_after_fills(10000);
         std::printf("%ld\n", peak_kib_after_fills(100000) - early);
+    } else if (name == "launches") {
+        data = clave::Array<float>::uninitialized(device, 1 << 16);
+        const long early = peak_kib_after_fills(10000);
+        const long growth = peak_kib_after_fills(30000) - early;
+        if (fork() == 0) return 0;  // and so runs the exit handlers, with a trace half written
+        wait(nullptr);
+        std::printf("%ld\n", growth);
     } else if (name == "frames") {
         run_frames();
         std::fputs("again\n", stderr);

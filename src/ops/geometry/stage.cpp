@@ -138,7 +138,8 @@ void StageKernel::launch(const Mesh& mesh, const AnyView& output, const AnyView&
     };
     const std::string key = fmt::format("{} {}{}{}{:d}{:d}{:d}{:d}{}", operation_, dtype_.size(), mesh.width,
                                         width_, packed, many, in_place, bypass_cache_, skew);
-    Launch launch(context_.builtin(key, "transform", std::cref(source)));
+    Launch launch(
+        context_.builtin(key, "transform", std::cref(source), 0, [this] { return std::string(operation_); }));
 
     const std::uint64_t count = output.size() / width_;
     launch.arg(count);
@@ -153,6 +154,11 @@ void StageKernel::launch(const Mesh& mesh, const AnyView& output, const AnyView&
     if (kind_ == VertexStage::project) {
         add_array(launch, flags, Use::write, operation_).bytes(viewport_.data(), viewport_.size());
     }
+    launch.describe([&] {
+        const std::uint64_t read = std::min(count, mesh.count) * mesh.width * dtype_.size();
+        return Work{std::string(operation_),
+                    read + bytes_of(output) + (kind_ == VertexStage::project ? count : 0)};
+    });
     launch.run(divide_up(count, tuning.vertices.per_group), tuning.gpu_shape ? tuning.vertices.per_group : 1);
 }
 

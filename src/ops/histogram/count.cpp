@@ -140,6 +140,7 @@ void count_into(std::string_view operation, const AnyView& counts, const AnyExpr
     // A lone group with counters stores its counts, and so does a CPU's group that owns bins.
     if (division.counter_bytes != 0 ? division.groups > 1 : tuning.gpu_shape)
         context.queue().zero(storage.buffer(operation, Use::write), byte_range(counts));
+    launch.describe([&] { return sequence.work(bytes_of(counts)); });
     launch.run(division.groups, tuning.gpu_shape ? tuning.histogram.group_size : 1);
     mark_written(counts);
 }

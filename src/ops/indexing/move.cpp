@@ -137,6 +137,7 @@ void run(Move move) {
     }
     const bool streams =
         offset_of(move.target) % 16 == 0 && move.target.size() * word.size() >= tuning.stream_from_bytes;
+    const std::uint64_t total = sequence.count() * division.words;
     const Alarm alarm(context);
     const auto launch = [&](std::uint32_t phases, std::uint64_t groups) {
         Launch call(kernel);
@@ -145,13 +146,16 @@ void run(Move move) {
         call.arg(target).arg(offset_of(move.target)).arg(Access::layout(move.target).strides[0]);
         alarm.add_arguments(call);
         division.gpu_shape ? call.arg(claims.get()) : call.arg(cl_uint{streams});
+        call.describe([&] {
+            if (phases == check_phase) return Work{step_title(operation, "check"), sequence.work(0).bytes};
+            return sequence.work(total * word.size(), total);
+        });
         call.run(groups, division.gpu_shape ? tuning.indexing.group_size : 1);
     };
     const auto refuse_if_raised = [&] {
         if (alarm.raised()) require_inside(operation, move.indices, division.length);
     };
 
-    const std::uint64_t total = sequence.count() * division.words;
     std::uint64_t groups = groups_for(context, division.gpu_shape, total);
     // Each owner of rows reads every index, so more owners than cores only add work.
     if (division.exclusive && !division.gpu_shape)

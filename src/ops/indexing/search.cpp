@@ -72,6 +72,7 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     const std::uint64_t groups = gpu_shape ? std::min<std::uint64_t>(tiles, INT32_MAX / group_size)
                                            : std::min(divide_up(steps, tuning.one_group_items),
                                                       context.info().compute_units * tuning.groups_per_unit);
+    launch.describe([&] { return sequence.work(bytes_of(target), steps); });
     sequence.add_arguments(launch);
     launch.arg(length).arg(divide_up(tiles, groups) * group_size * in_flight);
     add_array(launch, target, Use::write, operation).run(groups, group_size);

@@ -25,6 +25,10 @@ Coefficient::Coefficient(std::string_view operation, std::string_view name, cons
     if (may_overlap(*item_, output)) item_ = item_->clone();
 }
 
+std::uint64_t Coefficient::bytes_as_beta(const AnyView& output) const {
+    return bytes_of(output) * (item_ || value_.to_double() != 0 ? 2 : 1);
+}
+
 void Coefficient::add_to(Launch& launch) const {
     launch.bytes(value_.data(), value_.dtype().size());
     item_ ? add_array(launch, *item_, Use::read, operation_) : launch.arg(cl_mem{}).arg(std::int64_t{-1});

@@ -22,6 +22,8 @@ public:
         "name##_at\n"
         "#define VALUE_OF(name) (name##_at < 0 ? name##_value : name##_item[name##_at])\n";
     void add_to(Launch& launch) const;
+    /// What a product with this as its `beta` reads and writes of its output.
+    std::uint64_t bytes_as_beta(const AnyView& output) const;
 
 private:
     std::string_view operation_;

@@ -66,7 +66,8 @@ private:
             return format("{}{}{}{}{}", head, embedded("runtime/cooperation.cl"), Coefficient::source,
                           embedded("ops/linalg/gemm.cl"), embedded(file));
         };
-        return context_.builtin(head, "gemm", source, registers);
+        return context_.builtin(head, "gemm", source, registers,
+                                [this] { return std::string(gemm_.operation); });
     }
 
     /// Passes GEMM_PARAMETERS.
@@ -80,7 +81,10 @@ private:
         }
         alpha_.add_to(launch);
         beta_.add_to(launch);
-        return launch;
+        return launch.describe([this] {
+            return Work{std::string(gemm_.operation),
+                        bytes_of(gemm_.a) + bytes_of(gemm_.b) + beta_.bytes_as_beta(gemm_.c)};
+        });
     }
 
     std::uint64_t least_tiles() const {

@@ -32,10 +32,17 @@ void launch_product(std::string_view operation, const MatvecPlan& plan, const Ma
                     const AnyView& a, const AnyView* x, const Output& y) {
     const auto real = opencl_name(a.dtype().scalar());
     const std::string key = fmt::format("{} {} {}", plan.file, real, plan.definitions);
-    Launch launch(storage_of(a, operation).context().builtin(key, "matvec", [&] {
+    const auto title = [&] {
+        return x != nullptr ? std::string(operation) : step_title(operation, "combine");
+    };
+    const auto source = [&] {
         return fmt::format("#define REAL {}\n{}{}{}{}", real, plan.definitions, Coefficient::source,
                            embedded("ops/linalg/matvec.cl"), embedded(plan.file));
-    }));
+    };
+    Launch launch(storage_of(a, operation).context().builtin(key, "matvec", source, 0, title));
+    launch.describe([&] {
+        return Work{title(), bytes_of(a) + (x != nullptr ? bytes_of(*x) : 0) + y.beta.bytes_as_beta(y.view)};
+    });
     launch.arg(problem.batches).arg(problem.rows).arg(problem.columns);
     launch.arg(plan.segments).arg(plan.segment_length);
     add_array(launch, a, Use::read, operation).arg(problem.a.batch).arg(problem.a.row).arg(problem.a.column);

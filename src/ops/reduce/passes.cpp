@@ -2,6 +2,7 @@
 
 #include "core/types.hpp"
 #include "fusion/body_launch.hpp"
+#include "fusion/describe.hpp"
 #include "fusion/evaluate.hpp"
 #include "ops/operands.hpp"
 
@@ -21,14 +22,14 @@ public:
 
     /// Runs a plan and those that follow from it. `result` is contiguous, in the plan's order of outputs.
     void run(ReducePlan current, const AnyView& result) const {
-        std::vector<NodePtr> parts;
+        std::vector<NodePtr> parts;  // the cells of the pass before
         for (bool by_rows = current.by_rows; by_rows || current.segments > 1;) {
             const Shape shape = current.across ? Shape(current.segments, current.outputs)
                                                : Shape(current.outputs, current.segments);
             std::vector<AnyView> cells;
             for (const std::uint8_t part : current.parts)
                 cells.emplace_back(AnyArray::uninitialized(device_, current.steps[part].node->dtype, shape));
-            launch(current, cells, false);
+            launch(current, cells, parts.empty(), false);
 
             parts.clear();
             for (const AnyView& part : cells) parts.push_back(node_of(part, operation_));
@@ -36,11 +37,11 @@ public:
             const bool all_rows = current.segments == 1 && std::exchange(by_rows, false);
             current = plan(parts, shape, all_rows ? std::nullopt : std::optional(current.across ? 0 : 1));
         }
-        launch(current, {&result, 1}, true);
+        launch(current, {&result, 1}, parts.empty(), true);
     }
 
 private:
-    void launch(const ReducePlan& plan, std::span<const AnyView> outputs, bool is_last) const {
+    void launch(const ReducePlan& plan, std::span<const AnyView> outputs, bool is_first, bool is_last) const {
         const auto source = [&] { return reduction_source(plan, reducer_, is_last); };
         Launch launch(kernel_for(plan, device_, operation_, reduction_key(plan, reducer_, is_last),
                                  "clave_reduce", source, reducer_.function));
@@ -55,6 +56,12 @@ private:
             launch.arg(storage_of(output, operation_).buffer(operation_, Use::write));
         if (is_last && reducer_.kind == Reducer::Kind::mean)
             launch.bytes(round_to(length_, reducer_.result.scalar()).data(), reducer_.result.size());
+        launch.describe([&] {
+            Work work{is_first ? title_of(plan, operation_) : step_title(operation_, "combine"),
+                      input_bytes(plan)};
+            for (const AnyView& output : outputs) work.bytes += bytes_of(output);
+            return work;
+        });
         launch.run(plan.groups, plan.group_size);
     }
 

@@ -196,6 +196,12 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     // A compression that only counts has no target, and some drivers refuse a null buffer.
     add_array(launch, target.size() == 0 ? board : target, Use::write, operation_);
     if (keys != nullptr) add_array(launch, *keys, Use::write, operation_);
+    launch.describe([&] {
+        Work work = input_.work(bytes_of(target));
+        // How much a selection writes is known only after it has run.
+        if (keys != nullptr || (!is_scan() && target.size() != 0)) work.bytes = 0;
+        return work;
+    });
     launch.run(tiles, tiling_.group);
     return board;
 }

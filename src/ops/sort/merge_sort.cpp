@@ -73,6 +73,7 @@ private:
         const std::uint32_t pairs_in_place = merge_levels(count_) % 2;
         const auto pass = [&](std::uint64_t width) {
             Launch launch(merge);
+            launch.describe([&] { return moving(width == 1 ? "tiles" : "merge"); });
             add_items(launch, from, to).arg(piece).arg(width).arg(pairs_in_place);
             launch.run(divide_up(count_, piece), 1);
         };
@@ -108,6 +109,7 @@ private:
         NativeKernel& sort_tiles = step("clave_sort_tiles", "SORT_TILES");
         if (tiles == 1) {
             Launch launch(sort_tiles);
+            launch.describe([this] { return moving("tiles"); });
             return add_items(launch, items_, items_).arg(cl_mem{}).run(1, group);
         }
         NativeKernel& find_splits = step("clave_find_splits", "FIND_SPLITS");
@@ -119,17 +121,27 @@ private:
         if (merge_levels(tiles) % 2 != 0) std::swap(from, to);
         {
             Launch launch(sort_tiles);
+            launch.describe([this] { return moving("tiles"); });
             add_items(launch, items_, from).arg(splits.get()).run(tiles, group);
         }
         for (std::uint64_t run_tiles = 1; run_tiles < tiles; run_tiles *= 2) {
             const auto pass = [&](NativeKernel& each, std::uint64_t groups) {
                 Launch launch(each);
+                launch.describe([&] {
+                    return &each == &merge_tiles ? moving("merge")
+                                                 : Work{step_title(operation_, "find splits")};
+                });
                 add_items(launch, from, to).arg(splits.get()).arg(run_tiles).run(groups, group);
             };
             pass(find_splits, divide_up(tiles, group));
             pass(merge_tiles, tiles);
             std::swap(from, to);
         }
+    }
+
+    /// For a trace of a kernel that moves every item.
+    Work moving(std::string_view step) const {
+        return {step_title(operation_, step), 2 * count_ * (key_size_ + items_.value_size())};
     }
 
     /// `macros` follow from the key's type and the device, so they need not tell kernels apart.

@@ -60,11 +60,20 @@ public:
             defines);
         if (moves_values && value_bytes() != 0)
             head += format("#define VALUE {}\n", unsigned_name(value_bytes()));
-        return context.builtin(head, entry, [&] {
+        const auto text = [&] {
             std::string source = head + std::string(embedded("ops/sort/digits.cl"));
             for (const std::string_view file : files) source += embedded(file);
             return source;
-        });
+        };
+        return context.builtin(head, entry, text, 0, [this] { return std::string(name); });
+    }
+
+    /// For a trace of a kernel that reads so many keys, or moves them with their values.
+    Work reading(std::string_view step, std::uint64_t items) const {
+        return {step_title(name, step), items * key_bits / 8};
+    }
+    Work moving(std::string_view step, std::uint64_t items) const {
+        return {step_title(name, step), 2 * items * (key_bits / 8 + value_bytes())};
     }
 
     /// Passes PASS_PARAMETERS, for the items from `first` on.
@@ -127,6 +136,7 @@ std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, cons
     for (std::uint64_t first = 0; first < sort.count; first += portion) {
         const std::uint64_t length = std::min(portion, sort.count - first);
         Launch launch(kernel("survey", true));
+        launch.describe([&] { return sort.reading("survey", length); });
         add_array(launch, sort.keys().slice(first, first + length), Use::read, sort.name);
         launch.arg(static_cast<std::uint32_t>(length))
             .arg(sort.flip)
@@ -137,6 +147,7 @@ std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, cons
             group);
     }
     Launch(kernel("starts", false))
+        .describe([&] { return Work{step_title(sort.name, "starts")}; })
         .arg(sort.buffer(counts))
         .arg(static_cast<std::uint32_t>(portions))
         .arg(sort.count)
@@ -165,6 +176,7 @@ void sort_on_gpu(Passes& sort) {
                     {"runtime/cooperation.cl", "ops/group.cl", "ops/sort/sweep_gpu.cl"});
     if (alone) {
         Launch launch(sweep);
+        launch.describe([&] { return sort.moving("all passes", sort.count); });
         return sort.add_arrays(launch)
             .arg(static_cast<std::uint32_t>(sort.count))
             .arg(sort.flip)
@@ -185,6 +197,7 @@ void sort_on_gpu(Passes& sort) {
             const std::uint64_t length = std::min(portion, sort.count - first);
             sort.context.queue().zero(sort.buffer(status), byte_range(status));
             Launch launch(sweep);
+            launch.describe([&] { return sort.moving("sweep", length); });
             sort.add_arrays(launch, first)
                 .arg(static_cast<std::uint32_t>(length))
                 .arg(sort.flip)
@@ -208,6 +221,7 @@ void sort_on_cpu(Passes& sort) {
     const std::uint64_t least = sort.tuning.sort.least_block;
     if (sort.count < 2 * least) {
         Launch launch(kernel("sort_alone", 0));
+        launch.describe([&] { return sort.moving("all passes", sort.count); });
         return sort.add_arrays(launch).arg(sort.count).arg(sort.flip).run(1, 1);
     }
     // A block's counts are in 32 bits.
@@ -222,6 +236,7 @@ void sort_on_cpu(Passes& sort) {
                sort.count * (sort.key_bits / 8 + sort.value_bytes()) >= sort.tuning.stream_from_bytes);
     const auto count_digits = [&](std::uint32_t shift) {
         Launch launch(counter);
+        launch.describe([&] { return sort.reading("count", sort.count); });
         add_array(launch, sort.keys(), Use::read, sort.name)
             .arg(sort.count)
             .arg(sort.flip)
@@ -242,6 +257,7 @@ void sort_on_cpu(Passes& sort) {
         if ((varying_bits >> shift) % sort.digits == 0) continue;
         if (shift != 0) count_digits(shift);
         Launch launch(mover);
+        launch.describe([&] { return sort.moving("sweep", sort.count); });
         sort.add_arrays(launch)
             .arg(sort.count)
             .arg(sort.flip)

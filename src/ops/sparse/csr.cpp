@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/math.hpp"
 #include "core/types.hpp"
+#include "ops/operands.hpp"
 
 #include <algorithm>
 
@@ -26,10 +27,13 @@ void index_rows(Context& context, const Csr& csr) {
     const std::uint64_t group = context.tuning().sparse.group_size;
     const std::uint64_t per_item = context.tuning().gpu_shape ? 1 : 4096;
     const std::string definitions = csr.definitions();
-    Launch launch(context.builtin("sparse index " + definitions, "index_rows", [&] {
+    const auto title = [] { return step_title(building, "index rows"); };
+    const auto source = [&] {
         return fmt::format("{}#define GROUP {}\n#define PER_ITEM {}\n{}", definitions, group, per_item,
                            embedded("ops/sparse/index_rows.cl"));
-    }));
+    };
+    Launch launch(context.builtin("sparse index " + definitions, "index_rows", source, 0, title));
+    launch.describe([&] { return Work{title()}; });
     launch.arg(csr.shape[0]).arg(csr.tiles());
     for (const AnyView* array : {&csr.offsets, &csr.columns, &csr.tile_rows})
         launch.arg(storage_of(*array, building).buffer(building, Use::write));

@@ -41,7 +41,7 @@ NativeKernel& product_kernel(Context& context, const Csr& a, DType dtype, const 
         for (const std::string_view file : files) text += embedded(file);
         return text;
     };
-    return context.builtin(key, name, source);
+    return context.builtin(key, name, source, 0, [] { return "sparse product"; });
 }
 
 NativeKernel& tile_kernel(Context& context, const Csr& a, DType dtype) {
@@ -87,6 +87,11 @@ void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, co
     {
         Launch launch(tile_kernel(context, a, dtype));
         add_common(launch);
+        launch.describe([&] {
+            const std::uint64_t matrix =
+                bytes_of(a.offsets) + a.nonzeros * (a.columns.dtype().size() + a.values.dtype().size());
+            return Work{fmt::format("sparse {}", operation), matrix + bytes_of(x) + of_y.bytes_as_beta(y)};
+        });
         launch.arg(buffer(a.columns)).arg(buffer(a.values));
         add_array(launch, x, Use::read, operation).run(tiles, group);
     }
@@ -95,6 +100,7 @@ void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, co
         const std::uint64_t joiners = std::min<std::uint64_t>(group, 128);
         Launch launch(product_kernel(context, a, dtype, "join_rows", joiners, {"ops/sparse/join_rows.cl"}));
         add_common(launch);
+        launch.describe([&] { return Work{fmt::format("sparse {}: join rows", operation)}; });
         launch.run(divide_up(tiles, joiners), joiners);
     }
     mark_written(y);
