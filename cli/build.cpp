@@ -84,14 +84,18 @@ std::string signature_of(const Kernel& kernel) {
     return fmt::format("{}({})", kernel.name(), fmt::join(parameters, ", "));
 }
 
-Program build_program(const Device& device, const SourceRequest& request) {
+BuildOptions build_options(const SourceRequest& request) {
     BuildOptions options{.include_folders = request.include_folders, .flags = request.flags};
     for (const std::string& word : request.defines) {
         const std::size_t equals = word.find('=');
         options.defines.push_back(
             {word.substr(0, equals), equals == std::string::npos ? "1" : word.substr(equals + 1)});
     }
-    Program program = device.build_file(request.file, options);
+    return options;
+}
+
+Program build_program(const Device& device, const SourceRequest& request) {
+    Program program = device.build_file(request.file, build_options(request));
     if (!program.log().empty()) fmt::print(stderr, "{}\n", program.log());
     return program;
 }

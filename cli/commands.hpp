@@ -4,6 +4,7 @@
 #include <clave/dtype.hpp>
 #include <clave/program.hpp>
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,6 +49,7 @@ struct SourceRequest {
     std::vector<std::string> defines;  ///< NAME or NAME=VALUE
     std::vector<std::string> flags;
 };
+BuildOptions build_options(const SourceRequest& request);
 /// Shows the compiler's warnings.
 Program build_program(const Device& device, const SourceRequest& request);
 /// `name(global float* a, int n)`.
@@ -70,6 +72,27 @@ struct RunRequest {
 };
 /// Whether every expectation held.
 bool run_kernel(const Device& device, const RunRequest& request);
+
+/// On a CPU a stray access kills this very process, and would leave only "Segmentation fault".
+void explain_crashes();
+
+struct TuneRequest {
+    RunRequest run;
+    std::vector<std::string> tries;  ///< NAME=A,B,C
+    double budget = 120;
+};
+/// Tunes a user's kernel until `stop`, and prints the ranking.
+ExitCode run_tune_kernel(const Device& device, const TuneRequest& request, const std::atomic<bool>& stop,
+                         bool as_json);
+
+struct ReplayRequest {
+    std::string folder;
+    std::optional<double> rtol;
+    double atol = 0;
+    bool check = false;
+};
+/// Goes on past a capture that fails, and gives the worst outcome.
+ExitCode run_replay(const Device& device, const ReplayRequest& request);
 
 void run_cache(bool clear);
 

@@ -1,6 +1,7 @@
 // The command line's grammar and exit codes.
 
 #include "commands.hpp"
+#include "interrupt.hpp"
 #include "terminal.hpp"
 
 #include <clave/error.hpp>
@@ -106,37 +107,53 @@ void add_source_options(CLI::App& command, SourceRequest& request) {
                   "A compiler flag, as in --flag=-cl-fast-relaxed-math");
 }
 
+void add_tolerances(CLI::App& command, std::optional<double>& relative, double& absolute) {
+    const auto add = [&command](const char* name, auto& target, const char* help) {
+        const auto record = [name, &target](double value) {
+            if (!(value >= 0)) throw CLI::ValidationError(name, "give a number from 0 up");
+            target = value;
+        };
+        command.add_option_function<double>(name, record, help)->type_name("X");
+    };
+    add("--rtol", relative, "The relative tolerance (default 1e-5 for floats, 0 for integers)");
+    add("--atol", absolute, "The absolute tolerance (default 0)");
+}
+
+void add_seconds(CLI::App& command, const char* name, double& target, const char* help) {
+    const auto record = [name, &target](double seconds) {
+        if (!(seconds > 0)) throw CLI::ValidationError(name, "give a number of seconds above 0");
+        target = seconds;
+    };
+    command.add_option_function<double>(name, record, help)->type_name("SECONDS");
+}
+
+/// What `run` and `tune` share.
+void add_launch_options(CLI::App& command, RunRequest& request) {
+    add_source_options(command, request.source);
+    command
+        .add_option("ARGUMENTS", request.words, "The kernel's name, if the file has several; then NAME=VALUE")
+        ->type_name("");
+    command
+        .add_option("--global", request.global,
+                    "The work-items, x first; padded(N) rounds up to whole groups")
+        ->required()
+        ->type_name("N[,N[,N]]");
+    command.add_option("--local", request.local, "The size of a group")->type_name("N[,N[,N]]");
+    command.add_option("--offset", request.offset, "The first global id")->type_name("N[,N[,N]]");
+    add_repeating(command, "--expect", request.expects, "NAME=VALUE",
+                  "Compare an array; VALUE may use the arguments' names");
+    add_tolerances(command, request.rtol, request.atol);
+}
+
 CLI::App* add_run(CLI::App& app, RunRequest& request) {
     CLI::App* command = app.add_subcommand("run", "Launch a kernel from a .cl file");
     command->footer(
         "NAME is a parameter of the kernel. A VALUE is a file or an expression, local(N), or "
         "sampler(...).\n"
         "  clave run add.cl --global 512 a=a.npy 'b=random(512)' 'c=zeros(512)' n=512 --expect 'c=a+b'");
-    add_source_options(*command, request.source);
-    command
-        ->add_option("ARGUMENTS", request.words,
-                     "The kernel's name, if the file has several; then NAME=VALUE")
-        ->type_name("");
-    command
-        ->add_option("--global", request.global,
-                     "The work-items, x first; padded(N) rounds up to whole groups")
-        ->required()
-        ->type_name("N[,N[,N]]");
-    command->add_option("--local", request.local, "The size of a group")->type_name("N[,N[,N]]");
-    command->add_option("--offset", request.offset, "The first global id")->type_name("N[,N[,N]]");
+    add_launch_options(*command, request);
     add_repeating(*command, "--print", request.prints, "NAME", "Print an array after the launch");
     add_repeating(*command, "--save", request.saves, "NAME=FILE", "Write an array to a file");
-    add_repeating(*command, "--expect", request.expects, "NAME=VALUE",
-                  "Compare an array; VALUE may use the arguments' names");
-    const auto add_tolerance = [command](const char* name, auto& target, const char* help) {
-        const auto record = [name, &target](double value) {
-            if (!(value >= 0)) throw CLI::ValidationError(name, "give a number from 0 up");
-            target = value;
-        };
-        command->add_option_function<double>(name, record, help)->type_name("X");
-    };
-    add_tolerance("--rtol", request.rtol, "The relative tolerance (default 1e-5 for floats, 0 for integers)");
-    add_tolerance("--atol", request.atol, "The absolute tolerance (default 0)");
     command->add_flag("--check", request.check, "Catch writes outside the arrays");
     command->add_flag("--time", request.time, "Print the kernel's median time on the device");
     return command;
@@ -161,16 +178,36 @@ CLI::App* add_bench(CLI::App& app, BenchRequest& request) {
     return command;
 }
 
+CLI::App* add_tune(CLI::App& app, TuneRequest& request, bool& as_json) {
+    CLI::App* command = app.add_subcommand("tune", "Find the fastest macros and group size for a kernel");
+    command->footer(
+        "The arguments are those of run. Sizes and values may use the tried macros, and a tried group's\n"
+        "local (its work-items), local_x, local_y and local_z. Ctrl-C prints what was found.\n"
+        "  clave tune sum.cl --try PER=1,4,16 --try local=64,256 --global 65536/PER a=a.npy \\\n"
+        "      'total=[0]' 'room=local(local)' --expect 'total=sum(a)'");
+    add_launch_options(*command, request.run);
+    add_repeating(*command, "--try", request.tries, "NAME=A,B,C",
+                  "A macro's values, or group sizes, as in local=64,128 or local=16x16,32x8");
+    add_seconds(*command, "--budget", request.budget, "Start nothing new after this long (default 120)");
+    command->add_flag("--json", as_json, "Print the results as JSON");
+    return command;
+}
+
+CLI::App* add_replay(CLI::App& app, ReplayRequest& request) {
+    CLI::App* command =
+        app.add_subcommand("replay", "Run captured launches again, and compare their outputs");
+    command->footer("CLAVE_CAPTURE=FOLDER makes any program capture the launches of its own kernels.");
+    command->add_option("FOLDER", request.folder, "A capture, or a folder of them")
+        ->required()
+        ->type_name("");
+    add_tolerances(*command, request.rtol, request.atol);
+    command->add_flag("--check", request.check, "Catch writes outside the arrays");
+    return command;
+}
+
 CLI::App* add_doctor(CLI::App& app, double& timeout) {
     CLI::App* command = app.add_subcommand("doctor", "Explain why a device is missing, and test each device");
-    const auto record = [&timeout](double seconds) {
-        if (!(seconds > 0)) throw CLI::ValidationError("--timeout", "give a number of seconds above 0");
-        timeout = seconds;
-    };
-    command
-        ->add_option_function<double>("--timeout", record,
-                                      "How long a driver may take over a step (default 30)")
-        ->type_name("SECONDS");
+    add_seconds(*command, "--timeout", timeout, "How long a driver may take over a step (default 30)");
     return command;
 }
 
@@ -184,6 +221,8 @@ ExitCode run(int argc, char** argv) {
     bool clear = false;
     SourceRequest build_request;
     RunRequest run_request;
+    TuneRequest tune_request;
+    ReplayRequest replay_request;
     EvalRequest eval_request;
     TransformRequest transform_request;
     CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices");
@@ -196,12 +235,15 @@ ExitCode run(int argc, char** argv) {
     add_source_options(*build, build_request);
     build->add_flag("--json", as_json, "Print the kernels as JSON");
     CLI::App* launch = add_run(app, run_request);
+    CLI::App* tune = add_tune(app, tune_request, as_json);
+    CLI::App* replay = add_replay(app, replay_request);
     CLI::App* cache = app.add_subcommand("cache", "Show the cache of compiled programs");
     cache->add_flag("--clear", clear, "Remove every entry first");
     BenchRequest bench_request;
     CLI::App* bench = add_bench(app, bench_request);
     std::string selector;
-    for (CLI::App* command : {&app, devices, doctor, demo, eval, transform, build, launch, cache, bench}) {
+    for (CLI::App* command :
+         {&app, devices, doctor, demo, eval, transform, build, launch, tune, replay, cache, bench}) {
         command->add_option("--device", selector, "gpu, cpu, an id such as 1:0, or part of a name")
             ->type_name("DEVICE");
     }
@@ -223,14 +265,20 @@ ExitCode run(int argc, char** argv) {
     if (build->parsed()) run_build(device(), build_request, as_json);
     if (cache->parsed()) run_cache(clear);
     if (bench->parsed()) run_bench(device(), bench_request);
-    if (run_request.check) setenv("CLAVE_CHECK", "1", 1);
+    if (run_request.check || replay_request.check) setenv("CLAVE_CHECK", "1", 1);
+    ExitCode code = success;
+    if (tune->parsed()) {
+        const std::atomic<bool>& stop = catch_interrupt();
+        code = run_tune_kernel(device(), tune_request, stop, as_json);
+    }
+    if (replay->parsed()) code = run_replay(device(), replay_request);
     const bool right =
         (!demo->parsed() || run_demo(device())) && (!launch->parsed() || run_kernel(device(), run_request));
     const bool healthy = !doctor->parsed() || run_doctor(selector, timeout);
     if (std::fflush(stdout) != 0)
         throw std::system_error(errno, std::generic_category(), "cannot write the results");
     if (!healthy) return device_failed;
-    return right ? success : check_failed;
+    return right ? code : check_failed;
 }
 
 ExitCode report(const char* message, ExitCode code) noexcept {

@@ -17,6 +17,8 @@ public:
     const std::optional<Number>& number() const { return number_; }
     /// Whether it is an array or an image.
     bool has_items() const { return image_ || items_.device(); }
+    /// The type of `contents`.
+    DType dtype() const { return image_ ? image_.dtype() : shown_.dtype(); }
     /// A copy of what it holds now: numbers in the shape that was given, or else structs.
     AnyArray contents() const;
     /// Puts back what `contents` gave.

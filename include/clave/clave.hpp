@@ -2,6 +2,8 @@
 
 #include <clave/array.hpp>
 #include <clave/cache.hpp>
+#include <clave/capture.hpp>
+#include <clave/compare.hpp>
 #include <clave/device.hpp>
 #include <clave/elementwise.hpp>
 #include <clave/error.hpp>
@@ -30,4 +32,5 @@
 #include <clave/sparse.hpp>
 #include <clave/structs.hpp>
 #include <clave/tune.hpp>
+#include <clave/tune_kernel.hpp>
 #include <clave/vector_types.hpp>

@@ -96,7 +96,8 @@ void refuse_split_aliases(UserKernel& kernel, std::span<const Arg> args, const W
     }
 }
 
-void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, double* seconds) {
+void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, double* seconds,
+         bool guarded = false) {
     const Signature& signature = kernel.signature;
     const DeviceInfo& device = kernel.context.info();
     if (args.size() != signature.parameters.size()) refuse_count(kernel, args.size());
@@ -115,7 +116,8 @@ void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, 
     if (windows.has_copies()) refuse_split_aliases(kernel, args, windows);
     if (is_empty(range)) return;
     launch.describe([&] { return Work{signature.name, launch_bytes(range, args)}; });
-    if (kernel.context.checks()) {
+    const auto record_outputs = kernel.recorder ? kernel.recorder->record(kernel, args) : nullptr;
+    if (guarded || kernel.context.checks()) {
         run_guarded(kernel, launch, kernel.last_resolved, args, seconds);
     } else {
         launch.run(kernel.last_resolved, seconds);
@@ -125,9 +127,15 @@ void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, 
         const ArgData& arg = Access::data(args[i]);
         if (may_write(signature.parameters[i], arg)) mark_written(arg.array);
     }
+    if (record_outputs) record_outputs();
 }
 
 }  // namespace
+
+void launch_guarded(UserKernel& kernel, const Range& range, std::span<const Arg> args) {
+    run(kernel, Access::data(range), args, nullptr, true);
+}
+
 }  // namespace detail
 
 using detail::require_kernel;

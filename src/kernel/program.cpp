@@ -90,17 +90,21 @@ Program Device::build_file(const std::string& path, const BuildOptions& options)
     return detail::build_program(*this, file.read(file.remaining()), path, options);
 }
 
-Kernel Program::kernel(std::string_view name) const {
-    const detail::UserProgram& program = detail::program_of(*this);
-    const auto found = std::find_if(program.kernels.begin(), program.kernels.end(),
+std::shared_ptr<detail::UserKernel> detail::find_kernel(const Program& program, std::string_view name) {
+    const auto& kernels = program_of(program).kernels;
+    const auto found = std::find_if(kernels.begin(), kernels.end(),
                                     [&](const auto& kernel) { return kernel->native.name() == name; });
-    if (found == program.kernels.end()) {
-        const auto names = detail::nearest_first(name, kernel_names());
-        detail::fail("{} has no kernel '{}'; {}{}", program.name, name,
-                     names.empty() ? "it has no kernels at all" : "it has: ", fmt::join(names, ", "));
+    if (found == kernels.end()) {
+        const auto names = nearest_first(name, program.kernel_names());
+        fail("{} has no kernel '{}'; {}{}", program_of(program).name, name,
+             names.empty() ? "it has no kernels at all" : "it has: ", fmt::join(names, ", "));
     }
+    return *found;
+}
+
+Kernel Program::kernel(std::string_view name) const {
     Kernel kernel;
-    kernel.kernel_ = *found;
+    kernel.kernel_ = detail::find_kernel(*this, name);
     return kernel;
 }
 

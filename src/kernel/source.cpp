@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t largest_source = 64 << 20;
-constexpr const char* unnamed = "<source>";
 
 /// A define goes into the source rather than the options, where a space would end it.
 std::string define_line(const Define& define) {
@@ -49,20 +48,6 @@ std::string read_header(const fs::path& path) {
 bool is_hidden(const fs::path& meant, std::string_view name) {
     std::error_code error;
     return fs::is_regular_file(name, error) && !fs::equivalent(name, meant, error);
-}
-
-/// The name in an `#include` line. Sets `opaque` if a macro gives it.
-std::optional<std::string_view> included_name(std::string_view line, bool& opaque) {
-    line = trim(line);
-    if (!line.starts_with('#') && !line.starts_with("%:")) return std::nullopt;
-    line = trim(line.substr(line[0] == '#' ? 1 : 2));
-    const std::string_view directive(line.begin(), std::find_if_not(line.begin(), line.end(), is_name_char));
-    if (directive != "include" && directive != "include_next" && directive != "import") return std::nullopt;
-    line = trim(line.substr(directive.size()));
-    const std::size_t end = line.find(line.starts_with('"') ? '"' : '>', 1);
-    if (line.find_first_of("\"<") == 0 && end != std::string_view::npos) return line.substr(1, end - 1);
-    opaque = true;
-    return std::nullopt;
 }
 
 /// Whether the result may depend on more than text that can be found and read. The last two are trigraphs.
@@ -99,6 +84,19 @@ bool is_plain_word(std::string_view text) {
     });
 }
 
+std::optional<std::string_view> included_name(std::string_view line, bool& opaque) {
+    line = trim(line);
+    if (!line.starts_with('#') && !line.starts_with("%:")) return std::nullopt;
+    line = trim(line.substr(line[0] == '#' ? 1 : 2));
+    const std::string_view directive(line.begin(), std::find_if_not(line.begin(), line.end(), is_name_char));
+    if (directive != "include" && directive != "include_next" && directive != "import") return std::nullopt;
+    line = trim(line.substr(directive.size()));
+    const std::size_t end = line.find(line.starts_with('"') ? '"' : '>', 1);
+    if (line.find_first_of("\"<") == 0 && end != std::string_view::npos) return line.substr(1, end - 1);
+    opaque = true;
+    return std::nullopt;
+}
+
 std::string without_comments(std::string_view text) {
     const std::string joined = join_continued_lines(without_bom(text));
     std::string code;
@@ -127,7 +125,7 @@ std::string without_comments(std::string_view text) {
 }
 
 Source::Source(std::string_view text, const std::string& path, const BuildOptions& options)
-    : name_(path.empty() ? unnamed : path) {
+    : name_(path.empty() ? unnamed_source : path) {
     if (text.find('\0') != std::string_view::npos) {
         fail<BuildError>("{}: the source holds zero bytes, so it is not text or is UTF-16; save it as UTF-8",
                          name_);
@@ -164,7 +162,7 @@ std::optional<fs::path> Source::meant_header(const fs::path& own_folder, std::st
 void Source::add_text(std::string_view text) {
     for (bool opaque = false; !text.empty(); ++own_lines_) {
         const std::string_view line = take_line(text);
-        const auto name = name_ != unnamed ? included_name(line, opaque) : std::nullopt;
+        const auto name = name_ != unnamed_source ? included_name(line, opaque) : std::nullopt;
         const auto meant = name ? meant_header(folders_.front(), *name) : std::nullopt;
         if (!meant || !is_hidden(*meant, *name) ||
             meant->native().find_first_of("\"<>\r\n") != std::string::npos) {

@@ -19,6 +19,12 @@ void require_source_size(std::string_view name, std::uint64_t bytes);
 /// Joins continued lines and turns each comment into a space, as the preprocessor does first.
 std::string without_comments(std::string_view text);
 
+/// The name in an `#include` line. Sets `opaque` if a macro gives it.
+std::optional<std::string_view> included_name(std::string_view line, bool& opaque);
+
+/// The name of source that came from no file.
+inline constexpr const char* unnamed_source = "<source>";
+
 /// A user's source, headers and options, as they were when it was made.
 class Source {
 public:

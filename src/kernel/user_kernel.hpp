@@ -2,6 +2,7 @@
 
 #include <clave/device.hpp>
 
+#include "kernel/recorder.hpp"
 #include "kernel/signature.hpp"
 #include "runtime/launch.hpp"
 
@@ -22,6 +23,7 @@ struct UserKernel {
           source(std::move(text)),
           signature(std::move(facts)),
           native(context, program, signature.name),
+          recorder(make_recorder(device, *source, signature.name)),
           agreed_fields(signature.parameters.size()),
           described_(signature.parameters.size()) {}
 
@@ -34,6 +36,7 @@ struct UserKernel {
     std::shared_ptr<const Source> source;
     Signature signature;
     NativeKernel native;
+    std::unique_ptr<Recorder> recorder;  ///< null unless its launches are captured
 
     // These are guarded by the launch's lock.
     std::vector<std::uint16_t> agreed_fields;  ///< of the last struct that each parameter was checked against
@@ -44,5 +47,11 @@ private:
     std::mutex mutex_;
     std::vector<std::optional<DType>> described_;
 };
+
+/// What `Program::kernel` gives a handle on.
+std::shared_ptr<UserKernel> find_kernel(const Program& program, std::string_view name);
+
+/// Launches as in check mode, whether or not that is on.
+void launch_guarded(UserKernel& kernel, const Range& range, std::span<const Arg> args);
 
 }  // namespace clave::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <clave/compare.hpp>
+#include <clave/device.hpp>
+
+#include <string>
+#include <vector>
+
+namespace clave {
+
+/// What came of running a captured launch again.
+struct Replay {
+    std::string kernel;
+    std::string captured_on;  ///< the device and its driver
+    /// False if the captured launch never finished, so that it left no outputs.
+    bool compared = false;
+    /// Of the first argument that differs from the captured outputs; empty if none does.
+    std::string difference;
+};
+
+/// The folder itself if it is a capture that `CLAVE_CAPTURE` made, or else the captures in it, by name.
+CLAVE_API std::vector<std::string> find_captures(const std::string& folder);
+
+/// Builds and runs one capture, and waits. One that is damaged or too new is a `FileError`.
+CLAVE_API Replay replay(const Device& device, const std::string& capture, const Tolerance& tolerance = {});
+
+}  // namespace clave

@@ -1,0 +1,1 @@
+typedef struct { float3 position; short charge; } Mote;
