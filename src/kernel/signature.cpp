@@ -49,6 +49,9 @@ void read_parameter(cl_kernel kernel, cl_uint index, Signature& signature, LazyD
     Parameter& parameter = signature.parameters.emplace_back();
     std::string& type = signature.types.emplace_back().name = bare_type(reported);
     parameter.name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME);
+    // PoCL renames built-in functions with macros, which also catch a parameter called `step` or `length`.
+    if (constexpr std::string_view prefix = "_cl_"; parameter.name.starts_with(prefix))
+        parameter.name.erase(0, prefix.size());
     parameter.type_name = type;
     parameter.has_dtype = false;
 

@@ -29,7 +29,7 @@ Compiled compile(Context& context, const std::string& source, const std::string&
 std::string cache_key(const Context& context, std::vector<std::string_view> inputs) {
     const DeviceInfo& info = context.info();
     // The number is the version of what entries hold.
-    inputs.insert(inputs.end(), {"1", version(), info.name, info.vendor, info.version, info.driver_version,
+    inputs.insert(inputs.end(), {"2", version(), info.name, info.vendor, info.version, info.driver_version,
                                  info.platform_version, info.has_double ? "double" : ""});
     inputs.insert(inputs.end(), info.extensions.begin(), info.extensions.end());
     // Drivers add these to every build's options.
