@@ -1,0 +1,27 @@
+#pragma once
+
+#include <clave/arg.hpp>
+#include <clave/sparse.hpp>
+
+#include "c_api/handles.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clave::c_api {
+
+/// One of an array, a sparse matrix, a number, or else something that only a kernel takes.
+struct Argument {
+    std::string name{};  ///< empty if it goes by position
+    std::shared_ptr<HeldArray> array{};
+    std::shared_ptr<AnySparseMatrix> sparse{};
+    std::optional<Number> number{};
+    Arg other{};
+};
+
+/// Empties a list, or `CLAVE_NONE`, and gives what it held. Those by position come first.
+std::vector<Argument> take_arguments(clave_args args);
+
+}  // namespace clave::c_api

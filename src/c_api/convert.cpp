@@ -1,0 +1,69 @@
+#include "c_api/convert.hpp"
+
+#include <clave/number.hpp>
+
+#include <array>
+#include <utility>
+
+namespace clave::c_api {
+
+// The codes are fixed for ever, and follow the order of ScalarType for as long as this holds.
+static_assert(static_cast<int>(ScalarType::structure) == CLAVE_STRUCTURE - CLAVE_BOOL);
+
+const char* required_text(const char* text, std::string_view parameter) {
+    if (text == nullptr) refuse("'{}' is null", parameter);
+    return text;
+}
+
+DType to_dtype(std::int32_t type) {
+    const std::int32_t code = type % CLAVE_TIMES;
+    const std::int32_t count = type / CLAVE_TIMES;
+    if (code < CLAVE_BOOL || code > CLAVE_STRUCTURE)
+        refuse("{} is not an element type, such as CLAVE_FLOAT32", type);
+    if (code == CLAVE_STRUCTURE) return DType::structure(count);
+    const auto scalar = static_cast<ScalarType>(code - CLAVE_BOOL);
+    return count == 0 ? DType(scalar) : DType::vector(scalar, count);
+}
+
+std::int32_t type_code(DType dtype) {
+    const std::int32_t code = CLAVE_BOOL + static_cast<std::int32_t>(dtype.scalar());
+    if (dtype.is_number()) return code;
+    return code + CLAVE_TIMES * (code == CLAVE_STRUCTURE ? static_cast<int>(dtype.size()) : dtype.lanes());
+}
+
+Shape to_shape(std::int32_t rank, const std::int64_t* extents, std::string_view parameter) {
+    if (rank < 0 || rank > Shape::max_rank) refuse("the rank is {}, not 0 to {}", rank, Shape::max_rank);
+    if (extents == nullptr && rank > 0) refuse("'{}' is null, but the rank is {}", parameter, rank);
+    std::array<std::uint64_t, Shape::max_rank> counts{};
+    for (std::int32_t axis = 0; axis < rank; ++axis) {
+        if (extents[axis] < 0) refuse("'{}' has the negative count {}", parameter, extents[axis]);
+        counts[axis] = extents[axis];
+    }
+    return Shape(std::span(counts).first(rank));
+}
+
+std::size_t checked_bytes(const void* data, std::int64_t bytes, std::string_view parameter) {
+    if (bytes < 0 || !std::in_range<std::ptrdiff_t>(bytes))
+        refuse("'{}' cannot have {} bytes", parameter, bytes);
+    if (data == nullptr && bytes > 0) refuse("'{}' is null, but is said to have {} bytes", parameter, bytes);
+    return static_cast<std::size_t>(bytes);
+}
+
+double number_at(const AnyView& array, std::int64_t index) {
+    if (!array.dtype().is_number())
+        refuse("an item of {} is not a number; use clave_array_read", array.dtype().name());
+    std::uint64_t bits = 0;
+    array.get(index, &bits);
+    const Number number(array.dtype(), &bits);
+    if (!number.as(ScalarType::float64)) {
+        refuse("a double would round {}; read it from an array with clave_array_read", number.to_string());
+    }
+    return number.to_double();
+}
+
+ScalarType real_for(const AnyView& target) {
+    return target.dtype() == ScalarType::float32 || !target.device().info().has_double ? ScalarType::float32
+                                                                                       : ScalarType::float64;
+}
+
+}  // namespace clave::c_api
