@@ -28,7 +28,10 @@ target_include_directories(clave PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # The library registers exit and fork handlers, so it must never be unloaded.
 target_link_options(clave PRIVATE LINKER:-z,nodelete)
+configure_file(${PROJECT_SOURCE_DIR}/cmake/exports.map.in exports.map @ONLY)
+target_link_options(clave PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 set_target_properties(clave PROPERTIES
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  SOVERSION 0  # for ever; exports.map tells releases apart
+  LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/exports.map
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
