@@ -10,7 +10,7 @@ from pathlib import Path
 
 import c_header
 
-RESERVED = {"array", "end", "function", "property", "step", "type"}
+RESERVED = {"array", "end", "function", "name", "property", "step", "type"}
 
 # For a C type: the declared parameter, the public one, and the argument that joins them.
 PASSED = {

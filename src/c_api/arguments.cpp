@@ -14,7 +14,8 @@ public:
         const std::scoped_lock lock(mutex_);
         if (argument.name.empty()) {
             if (!arguments_.empty() && !arguments_.back().name.empty())
-                refuse("an argument by position cannot follow '{}', which has a name", arguments_.back().name);
+                refuse("an argument by position cannot follow '{}', which has a name",
+                       arguments_.back().name);
         } else if (std::ranges::count(arguments_, argument.name, &Argument::name) != 0) {
             refuse("'{}' is given a value twice", argument.name);
         }

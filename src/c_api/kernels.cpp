@@ -58,7 +58,8 @@ void order_by_signature(const Kernel& kernel, std::vector<Argument>& arguments) 
     const std::vector<Parameter>& parameters = kernel.parameters();
     for (const Argument& argument : arguments) {
         if (argument.name.empty()) continue;
-        const auto place = std::ranges::find(parameters, argument.name, &Parameter::name) - parameters.begin();
+        const auto place =
+            std::ranges::find(parameters, argument.name, &Parameter::name) - parameters.begin();
         if (place == std::ssize(parameters)) {
             std::vector<std::string_view> names(parameters.size());
             std::ranges::transform(parameters, names.begin(), &Parameter::name);

@@ -42,7 +42,7 @@ std::int32_t guarded(const char* function, const auto& body) noexcept {
 /// Sets each result that has a place to zero, and then refuses any that has none.
 template <class... T>
 void clear_results(T*... results) {
-    (static_cast<void>(results != nullptr ? *results = T{} : T{}), ...);
+    (static_cast<void>(results != nullptr ? * results = T{} : T{}), ...);
     if (((results == nullptr) || ...)) refuse("the pointer for a result is null");
 }
 

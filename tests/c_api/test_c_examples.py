@@ -48,6 +48,9 @@ def test_basic() -> None:
 def test_fortran() -> None:
     run(installed("gfortran"), "-std=f2008", *STRICT, EXAMPLES / "matrix_times_vector.f90", *LINK)
     assert rows_from("./example") == [PRODUCT]
-    assert "clave_device_open: " in run(
-        "./example", status=1, LD_LIBRARY_PATH=str(BUILD / "lib"), CLAVE_DEVICE="no such device"
-    ).stderr
+    assert (
+        "clave_device_open: "
+        in run(
+            "./example", status=1, LD_LIBRARY_PATH=str(BUILD / "lib"), CLAVE_DEVICE="no such device"
+        ).stderr
+    )

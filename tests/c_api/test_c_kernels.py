@@ -85,7 +85,10 @@ def test_no_argument_is_used_again(program: int) -> None:
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ([("y", "f"), ("x", "i"), ("a", 1), ("count", 1)], r"2 'x' is 'global const float\*' .* Array<int32>"),
+        (
+            [("y", "f"), ("x", "i"), ("a", 1), ("count", 1)],
+            r"2 'x' is 'global const float\*' .* Array<int32>",
+        ),
         ([("y", "f"), ("x", "f"), ("a", 1), ("count", -1)], "'count' .* would not keep its value"),
         ([("y", "f"), ("x", 8), ("a", 1), ("count", 1)], "'x' .* pass an array"),
         ([("y", "f"), ("alpha", 1)], r"no parameter 'alpha'; it takes \(y, x, a, count\)"),
@@ -124,7 +127,9 @@ def test_threads_share_a_program(program: int) -> None:
 def test_options_and_the_log() -> None:
     Path("my headers").mkdir()
     Path("my headers/h.h").write_text("#define H 4000\n")
-    Path("k.cl").write_text('#include "h.h"\n#warning mind\nkernel void k(global int* n) { *n = A + B + C + H; }')
+    Path("k.cl").write_text(
+        '#include "h.h"\n#warning mind\nkernel void k(global int* n) { *n = A + B + C + H; }'
+    )
     program = c.build_file(DEVICE, "k.cl", """ -DA -D B=20\t-D'C=100 * 3' -I "my headers" -cl-mad-enable""")
     assert "k.cl:2:" in text("program_log", program)
     c.launch(program, "k", named(n=(n := upload([0], np.int32))), 1, [1], None)
