@@ -3,6 +3,8 @@
 #include <clave/reduce.hpp>
 #include <clave/sparse.hpp>
 
+#include "core/int128.hpp"
+
 #include <array>
 #include <optional>
 #include <span>
@@ -24,8 +26,7 @@ struct None {};
 struct Ellipsis {};
 /// A whole number past 64 bits, on its way to one within them.
 struct Huge {
-    __extension__ using Wide = __int128;
-    Wide value;
+    Int128 value;
 };
 
 using Value =

@@ -1,6 +1,7 @@
 #include "ops/histogram/binning.hpp"
 
 #include "core/fail.hpp"
+#include "core/int128.hpp"
 #include "core/types.hpp"
 
 #include <algorithm>
@@ -15,7 +16,6 @@ namespace clave::detail {
 namespace {
 
 static_assert(std::numeric_limits<Exact>::digits >= 64);
-__extension__ using Wide = __int128;
 
 /// Kernels widen the narrow integers.
 ScalarType widened(DType items) { return items.size() < 4 ? ScalarType::int32 : items.scalar(); }
@@ -82,14 +82,14 @@ void set_estimate(Binning& binning, DType items, Exact low, Exact high, Exact dr
 
 /// Edges at exact fractions of the way between two whole numbers.
 Binning rational_bins(DType items, std::uint32_t bins, Exact low, Exact high) {
-    const auto start = static_cast<Wide>(low);
-    const Wide range = static_cast<Wide>(high) - start;
+    const auto start = static_cast<Int128>(low);
+    const Int128 range = static_cast<Int128>(high) - start;
     Binning binning{.bins = bins,
                     .edges = Binning::Edges::rational,
                     .words = {static_cast<std::uint64_t>(start), static_cast<std::uint64_t>(range / bins),
                               static_cast<std::uint64_t>(range % bins)}};
     set_ends(binning, items, high, [&](std::uint32_t i) {
-        const Wide edge = start + (range * i + bins - 1) / bins;
+        const Int128 edge = start + (range * i + bins - 1) / bins;
         return static_cast<Exact>(edge);
     });
     if (range == 0) binning.first_bin = binning.last_bin = bins / 2;
@@ -149,9 +149,9 @@ Binning even_bins(DType items, std::uint32_t bins, const Number& low, const Numb
                                                          high.to_double() + widening);
     if (!is_whole || to_exact(binning.first) != from) return binning;
 
-    const Wide range = static_cast<Wide>(to) - static_cast<Wide>(from);
+    const Int128 range = static_cast<Int128>(to) - static_cast<Int128>(from);
     const int shift = std::countr_zero(static_cast<std::uint64_t>(range / bins));
-    if (shift < static_cast<int>(8 * binning.first.dtype().size()) && Wide{bins} << shift == range) {
+    if (shift < static_cast<int>(8 * binning.first.dtype().size()) && Int128{bins} << shift == range) {
         binning.rule = Binning::Rule::shift;
         binning.edges = Binning::Edges::rounded;  // unused, so that one kernel serves
         binning.reach = shift;
