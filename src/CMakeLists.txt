@@ -1,4 +1,9 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX /os/posix.cpp$)
+else()
+  list(FILTER sources EXCLUDE REGEX /os/windows.cpp$)
+endif()
 file(GLOB_RECURSE texts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl *.json)
 
 add_custom_command(
@@ -26,6 +31,10 @@ target_link_libraries(clave PRIVATE clave_objects)
 target_compile_features(clave PUBLIC cxx_std_20)
 target_include_directories(clave PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+if(WIN32)
+  return()
+endif()
+
 # The library registers exit and fork handlers, so it must never be unloaded.
 target_link_options(clave PRIVATE LINKER:-z,nodelete)
 configure_file(${PROJECT_SOURCE_DIR}/cmake/exports.map.in exports.map @ONLY)

@@ -1,7 +1,11 @@
 #pragma once
 
-/// Marks what the shared library exports; every other symbol is hidden.
+/// Marks what the shared library exports; every other symbol is hidden. The Windows DLL exports only C.
+#ifdef _WIN32
+#define CLAVE_API
+#else
 #define CLAVE_API __attribute__((visibility("default")))
+#endif
 
 namespace clave::detail {
 

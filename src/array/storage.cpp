@@ -115,7 +115,7 @@ std::span<std::byte> Storage::begin_appending(std::uint64_t used, std::size_t it
     if (needed > capacity) capacity = std::clamp(2 * capacity, needed, context_.info().max_allocation);
 
     const std::uint64_t offset = used - tail_.size;
-    const std::size_t room = std::min(2 * tail_.size + 64 * item_size, capacity - offset);
+    const std::size_t room = std::min<std::uint64_t>(2 * tail_.size + 64 * item_size, capacity - offset);
     // realloc can grow a large block without copying it.
     void* grown = std::realloc(tail_.bytes.get(), room);
     if (grown == nullptr) fail<OutOfMemory>("push_back: the host cannot hold {} bytes", room);

@@ -25,7 +25,7 @@ public:
     std::uint64_t size() const { return size_; }
     std::uint64_t remaining() const { return size_ - position_; }
     void read(std::span<std::byte> bytes);
-    std::string read(std::size_t count);
+    std::string read(std::uint64_t count);
     /// Reads anywhere, and leaves the position of `read` alone.
     void read_at(std::uint64_t offset, std::span<char> bytes) const;
     /// The first bytes, or all if there are fewer.
@@ -70,10 +70,6 @@ private:
     std::uint64_t unsent_ = 0;  ///< bytes written since the disk was last set to work
     std::unique_ptr<std::FILE, CloseFile> file_;
 };
-
-/// Clave's folder of one kind: where its own variable says, or within the base that the XDG variable names,
-/// or within that part of the home folder. Empty if there is no home.
-std::string user_folder(const char* own, const char* base, const char* in_home);
 
 /// In lower case, with its dot.
 std::string extension_of(const std::string& path);

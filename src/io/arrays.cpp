@@ -8,6 +8,7 @@
 #include "io/npy.hpp"
 #include "io/table/table.hpp"
 #include "io/text_input.hpp"
+#include "os/os.hpp"
 
 #include <filesystem>
 
@@ -25,13 +26,13 @@ char separator_for(const std::string& path) {
 bool is_table(const std::string& path) {
     std::error_code error;
     return path == "-" || separator_for(path) != 0 ||
-           (extension_of(path).empty() && std::filesystem::is_fifo(path, error));
+           (extension_of(path).empty() && std::filesystem::is_fifo(os::path_of(path), error));
 }
 
 /// Where the names of columns start in `data.csv:a,b`; npos if the whole text names a file.
 std::size_t columns_colon(const std::string& path) {
     std::error_code error;
-    if (std::filesystem::exists(path, error)) return std::string::npos;
+    if (std::filesystem::exists(os::path_of(path), error)) return std::string::npos;
     std::size_t colon = path.find(':');
     const auto is_array_file = [&error](const std::string& file) {
         return is_table(file) || std::filesystem::is_regular_file(file, error) ||

@@ -161,7 +161,7 @@ private:
             const std::size_t stride = end - start;
             char* const first = &block.bytes[start];
             const std::size_t most =
-                std::min(plan().element.count - done_, (block.bytes.size() - start) / stride);
+                std::min<std::uint64_t>(plan().element.count - done_, (block.bytes.size() - start) / stride);
             const std::size_t count = plan().strips ? 1 : run_length(first, stride, most);
             describe_run(block, start, stride, count);
             if (plan().corners) reverse_faces(first, stride, count);

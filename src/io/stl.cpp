@@ -40,8 +40,9 @@ void transform_binary(const Mover& mover, const InputFile& input, std::uint64_t 
         if (block.offset == 0) {
             fill_block(input, block, header_size);
         } else if (block.offset < end) {
-            fill_block(input, block,
-                       std::min(block_bytes / triangle_size * triangle_size, end - block.offset));
+            fill_block(
+                input, block,
+                std::min<std::uint64_t>(block_bytes / triangle_size * triangle_size, end - block.offset));
             describe_triangles(block, mover.mirrors());
         } else {
             // Some writers leave the count at zero, and their triangles must not stay behind in silence.

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "os/os.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -32,7 +33,7 @@ TextInput::TextInput(const std::string& path, Observer* observer)
     : name_(path == "-" ? "standard input" : path), meter_{observer, "reading " + name_} {
     if (path != "-") {
         std::error_code error;
-        if (!std::filesystem::is_fifo(path, error)) meter_.total = InputFile(path).size();
+        if (!std::filesystem::is_fifo(os::path_of(path), error)) meter_.total = InputFile(path).size();
         file_ = open_for_reading(path);
     }
     require();

@@ -1,6 +1,7 @@
 #include "kernel/build_log.hpp"
 
 #include "core/text.hpp"
+#include "os/os.hpp"
 
 #include <fmt/core.h>
 
@@ -82,7 +83,8 @@ Place place_of(const Diagnostic& diagnostic, const Source& source) {
         return fmt::format("{}:{}:{}", file, line, diagnostic.column);
     };
     std::error_code error;
-    const auto header = source.headers().find(std::filesystem::canonical(diagnostic.file, error));
+    const auto header =
+        source.headers().find(std::filesystem::canonical(os::path_of(diagnostic.file), error));
     if (header != source.headers().end()) {
         return {at(header->first.string(), diagnostic.line),
                 line_of(without_bom(header->second), diagnostic.line)};

@@ -6,11 +6,10 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "kernel/build_log.hpp"
+#include "os/os.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/trace/span.hpp"
 
-#include <cerrno>
-#include <cstdlib>
 #include <cstring>
 
 namespace clave::detail {
@@ -18,42 +17,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A source's options for the driver. A folder whose name it would misread is reached through a temporary
-/// link, which lives as long as this.
+/// A source's options for the driver. A folder whose name it would misread is reached through an alias,
+/// which lives as long as this.
 class DriverOptions {
 public:
     DriverOptions(const Context& context, const Source& source) : text(source.flags()) {
         // In OpenCL C 1.2, PoCL 7.1's headers declare no image function without this.
         if (context.pocl_version() >= 6 && context.info().has_images) text += " -D__opencl_c_images=1";
         for (const fs::path& folder : source.folders()) {
-            text += " -I " + (is_plain_word(folder.native()) ? folder.string() : link_to(folder));
+            text += " -I " + (is_plain_word(folder.string()) ? folder.string() : alias_of(folder));
         }
     }
 
     std::string text;
 
 private:
-    struct Remove {
-        void operator()(const std::string* folder) const {
-            std::error_code error;
-            fs::remove_all(*folder, error);
-        }
-    };
-
-    std::string link_to(const fs::path& target) {
+    std::string alias_of(const fs::path& folder) {
         std::error_code error;
-        if (!made_ && mkdtemp(folder_.data()) != nullptr) made_.reset(&folder_);
-        if (!made_) error.assign(errno, std::generic_category());
-        std::string link = fmt::format("{}/{}", folder_, count_++);
-        if (!error) fs::create_directory_symlink(target, link, error);
+        std::string alias = aliases_.add(folder, error);
         if (error)
-            fail<FileError>("build: cannot link to '{}' from /tmp: {}", target.string(), error.message());
-        return link;
+            fail<FileError>("build: cannot link to '{}' from /tmp: {}", folder.string(), error.message());
+        return alias;
     }
 
-    std::string folder_ = "/tmp/clave-XXXXXX";  // not TMPDIR, which may itself hold a space
-    std::unique_ptr<const std::string, Remove> made_;
-    int count_ = 0;
+    os::FolderAliases aliases_;
 };
 
 }  // namespace

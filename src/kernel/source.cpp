@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "os/os.hpp"
 #include "runtime/disk_cache.hpp"
 
 #include <algorithm>
@@ -47,7 +48,7 @@ std::string read_header(const fs::path& path) {
 /// Whether the current folder has another header of this name.
 bool is_hidden(const fs::path& meant, std::string_view name) {
     std::error_code error;
-    return fs::is_regular_file(name, error) && !fs::equivalent(name, meant, error);
+    return fs::is_regular_file(os::path_of(name), error) && !fs::equivalent(os::path_of(name), meant, error);
 }
 
 /// Whether the result may depend on more than text that can be found and read. The last two are trigraphs.
@@ -137,11 +138,11 @@ Source::Source(std::string_view text, const std::string& path, const BuildOption
     read_flags(options.flags);
 
     std::error_code error;
-    if (!path.empty()) folders_.push_back(fs::absolute(path, error).parent_path());
+    if (!path.empty()) folders_.push_back(fs::absolute(os::path_of(path), error).parent_path());
     for (const std::string& folder : options.include_folders) {
-        if (!fs::is_directory(folder, error))
+        if (!fs::is_directory(os::path_of(folder), error))
             fail<FileError>("build: there is no include folder '{}'", folder);
-        folders_.push_back(fs::absolute(folder, error));
+        folders_.push_back(fs::absolute(os::path_of(folder), error));
     }
     add_text(without_bom(text));
     find_headers(path.empty() ? "." : folders_.front());
@@ -151,7 +152,7 @@ Source::Source(std::string_view text, const std::string& path, const BuildOption
 /// have it.
 std::optional<fs::path> Source::meant_header(const fs::path& own_folder, std::string_view name) const {
     for (std::size_t i = 0; i <= folders_.size(); ++i) {
-        const fs::path candidate = (i == 0 ? own_folder : folders_[i - 1]) / name;
+        const fs::path candidate = (i == 0 ? own_folder : folders_[i - 1]) / os::path_of(name);
         if (std::error_code error; fs::is_regular_file(candidate, error)) return candidate;
     }
     return std::nullopt;
@@ -165,11 +166,11 @@ void Source::add_text(std::string_view text) {
         const auto name = name_ != unnamed_source ? included_name(line, opaque) : std::nullopt;
         const auto meant = name ? meant_header(folders_.front(), *name) : std::nullopt;
         if (!meant || !is_hidden(*meant, *name) ||
-            meant->native().find_first_of("\"<>\r\n") != std::string::npos) {
+            meant->string().find_first_of("\"<>\r\n") != std::string::npos) {
             text_ += line;
             continue;
         }
-        text_.append(line.begin(), name->begin()).append(meant->native()).append(name->end(), line.end());
+        text_.append(line.begin(), name->begin()).append(meant->string()).append(name->end(), line.end());
     }
     text_ += "\n\n";
 }
@@ -206,7 +207,7 @@ void Source::find_headers(const fs::path& main_folder) {
         for (std::string_view rest = code; !rest.empty();) {
             const auto name = included_name(take_line(rest), opaque);
             if (const auto meant = name ? meant_header(own_folder, *name) : std::nullopt;
-                meant && *meant != own_folder / *name && is_hidden(*meant, *name)) {
+                meant && *meant != own_folder / os::path_of(*name) && is_hidden(*meant, *name)) {
                 fail<BuildError>(
                     "{}: '{}' is in the current folder too, which some drivers would take for '{}'; rename "
                     "one, or work from another folder",
@@ -214,7 +215,7 @@ void Source::find_headers(const fs::path& main_folder) {
             }
             for (std::size_t i = 0; name && i <= folders.size(); ++i) {
                 std::error_code error;
-                const fs::path candidate = (i == 0 ? own_folder : folders[i - 1]) / *name;
+                const fs::path candidate = (i == 0 ? own_folder : folders[i - 1]) / os::path_of(*name);
                 const fs::path header = fs::canonical(candidate, error);
                 if (error || !fs::is_regular_file(header, error)) continue;
                 found += fmt::format("{} {}{}", i, header.string(), '\0');
@@ -236,7 +237,9 @@ void Source::find_headers(const fs::path& main_folder) {
     for (const auto& [path, content] : headers_) parts.emplace_back(content);
     if (!headers_.empty()) text_ += fmt::format("#define CLAVE_HEADERS_{}\n", digest(parts));
     parts = {name_, text_, flags_};
-    for (const fs::path& folder : folders_) parts.emplace_back(folder.native());
+    std::string listed;
+    for (const fs::path& folder : folders_) listed += folder.string() + '\0';
+    parts.emplace_back(listed);
     const std::string lines = std::to_string(added_lines_);  // the log's line numbers follow from it
     parts.emplace_back(lines);
     fingerprint_ = digest(parts);

@@ -78,13 +78,7 @@ void store_program(Context& context, const std::string& key, cl_program program,
     }
 }
 
-<<<<<<< HEAD
 std::string builtin_options(const Context& context, std::uint64_t most_registers) {
-=======
-ProgramHandle compile_builtin(Context& context, const std::string& source, std::uint64_t most_registers,
-                              std::string_view title) {
-    const BuildSpan span(title);
->>>>>>> c9bf0d6 (wip)
     std::string options =
         fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d} -DPTX_LEVEL={}",
                     context.tuning().prefetch_bytes, context.tuning().gpu_shape, context.ptx_level());
@@ -95,7 +89,8 @@ ProgramHandle compile_builtin(Context& context, const std::string& source, std::
     return options;
 }
 
-ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options) {
+ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options, std::string_view title) {
+    const BuildSpan span(title);
     const std::string text = fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source);
     const std::string key = cache_key(context, {"builtin", text, options});
     if (auto cached = load_program(context, key, options)) {

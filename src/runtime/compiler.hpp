@@ -37,16 +37,11 @@ std::optional<CachedProgram> load_program(Context& context, const std::string& k
 void store_program(Context& context, const std::string& key, cl_program program, std::string facts);
 
 /// `most_registers`, if not 0, is a limit for each work-item on NVIDIA, whose compiler otherwise gives up
-<<<<<<< HEAD
 /// groups in flight for registers.
 std::string builtin_options(const Context& context, std::uint64_t most_registers);
 
-/// Compiles one of Clave's own kernels after the prelude; a refusal is the driver's fault or ours.
-ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options);
-=======
-/// groups in flight for registers. `title` is its name in a trace.
-ProgramHandle compile_builtin(Context& context, const std::string& source, std::uint64_t most_registers,
-                              std::string_view title);
->>>>>>> c9bf0d6 (wip)
+/// Compiles one of Clave's own kernels after the prelude; a refusal is the driver's fault or ours. `title` is
+/// its name in a trace.
+ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options, std::string_view title);
 
 }  // namespace clave::detail

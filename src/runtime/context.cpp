@@ -131,13 +131,12 @@ NativeKernel& Context::builtin(std::string_view key, const char* name,
     if (found == builtins.end()) found = builtins.emplace(key, nullptr).first;
     if (found->second != nullptr) return *found->second;
     lock.unlock();  // a build takes long, and must not hold up other kernels
-    NativeKernel& kernel = compiled(name, source(), most_registers);
+    NativeKernel& kernel = compiled(name, source(), most_registers, title ? title() : name);
     lock.lock();
     return *(found->second = &kernel);
 }
 
-<<<<<<< HEAD
-NativeKernel& Context::compiled(const char* name, const std::string& source, std::uint64_t most_registers) {
+NativeKernel& Context::compiled(const char* name, const std::string& source, std::uint64_t most_registers, std::string_view title) {
     const std::string options = builtin_options(*this, most_registers);
     const std::string key = digest(std::array<std::string_view, 3>{name, source, options});
     std::unique_lock lock(mutex_);
@@ -147,16 +146,8 @@ NativeKernel& Context::compiled(const char* name, const std::string& source, std
     const std::scoped_lock building(compilation.building);
     if (!compilation.kernel)
         compilation.kernel =
-            std::make_unique<NativeKernel>(*this, compile_builtin(*this, source, options).get(), name);
+            std::make_unique<NativeKernel>(*this, compile_builtin(*this, source, options, title).get(), name);
     return *compilation.kernel;
-=======
-    const std::scoped_lock building(builtin.building);
-    if (!builtin.kernel) {
-        builtin.kernel = std::make_unique<NativeKernel>(
-            *this, compile_builtin(*this, source(), most_registers, title ? title() : name).get(), name);
-    }
-    return *builtin.kernel;
->>>>>>> c9bf0d6 (wip)
 }
 
 std::size_t Context::builtin_count() const {

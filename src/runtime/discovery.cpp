@@ -40,7 +40,8 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
     info.local_memory = large(CL_DEVICE_LOCAL_MEM_SIZE);
     info.constant_memory = large(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     info.cache_size = large(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-    info.max_allocation = large(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    // So every size and offset within an array fits a size_t, in a 32-bit program too.
+    info.max_allocation = std::min<std::uint64_t>(large(CL_DEVICE_MAX_MEM_ALLOC_SIZE), PTRDIFF_MAX);
     info.max_parameter_size = size(CL_DEVICE_MAX_PARAMETER_SIZE);
     info.max_work_group_size = size(CL_DEVICE_MAX_WORK_GROUP_SIZE);
     const auto sizes = query_list<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);

@@ -8,9 +8,8 @@
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "os/os.hpp"
 #include "runtime/process.hpp"
-
-#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -32,7 +31,7 @@ constexpr std::string_view extension = ".clave";
 constexpr std::size_t digest_length = 32;
 constexpr std::uint64_t default_limit = 256 << 20;
 
-fs::path cache_folder() { return user_folder("CLAVE_CACHE_DIR", "XDG_CACHE_HOME", ".cache"); }
+fs::path cache_folder() { return os::clave_folder("CLAVE_CACHE_DIR", os::UserFolder::cache); }
 
 std::uint64_t cache_limit() {
     const std::string text(environment("CLAVE_CACHE_SIZE"));
@@ -116,7 +115,7 @@ bool cache_accepts_entries() {
     std::error_code error;
     // Entries are code that will be run, so nobody else may write them.
     if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
-    return access(folder.c_str(), W_OK | X_OK) == 0;
+    return os::can_write_in(folder);
 }
 
 std::optional<CacheEntry> load_entry(const std::string& key) {

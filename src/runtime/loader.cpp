@@ -1,17 +1,15 @@
 #include "runtime/loader.hpp"
 
-#include <dlfcn.h>
+#include "os/os.hpp"
 
 namespace clave::detail {
 
 std::string open_loader() {
-    void* library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
-    const std::string reason = library == nullptr ? dlerror() : "";
+    std::string reason;
+    void* library = os::open_library(os::opencl_library, reason);
     const char* missing = nullptr;
     const auto find = [&](const char* name) {
-        // What the program has already comes first: Oclgrind and tracers work by being preloaded.
-        void* address = dlsym(RTLD_DEFAULT, name);
-        if (address == nullptr && library != nullptr) address = dlsym(library, name);
+        void* address = os::find_function(library, name);
         if (address == nullptr) missing = name;
         return address;
     };
@@ -20,7 +18,7 @@ std::string open_loader() {
     CLAVE_OPENCL_FUNCTIONS(CLAVE_FIND)
 #undef CLAVE_FIND
     if (missing == nullptr) return {};
-    return library == nullptr ? reason : std::string("libOpenCL.so.1 lacks ") + missing;
+    return library == nullptr ? reason : std::string(os::opencl_library) + " lacks " + missing;
 }
 
 }  // namespace clave::detail

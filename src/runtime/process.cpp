@@ -2,8 +2,7 @@
 
 #include <clave/error.hpp>
 
-#include <pthread.h>
-#include <unistd.h>
+#include "os/os.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -24,36 +23,22 @@ void drain() {
 }
 
 void advance(Stage next) {
-    drain();
+    if (os::threads_run_during_exit) drain();
     if (now() < next) stage = next;
 }
-
-// `exit` destroys the calling thread's locals before it runs any handler or static destructor. That is the
-// one moment certain to come before those that a driver registers lazily, while it compiles.
-struct ThreadWatch {
-    ~ThreadWatch() { gettid() == getpid() ? advance(Stage::exiting) : drain(); }
-};
 
 const bool loading_thread_is_watched = (watch_thread(), true);
 
 }  // namespace
 
-<<<<<<< HEAD
-=======
-std::string_view environment(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
+// `exit` destroys the calling thread's locals before it runs any handler or static destructor. That is the
+// one moment certain to come before those that a driver registers lazily, while it compiles.
+void watch_thread() {
+    os::at_thread_end([](bool is_main_thread) { is_main_thread ? advance(Stage::exiting) : drain(); });
 }
 
-std::uint64_t process_id() { return getpid(); }
-
->>>>>>> c9bf0d6 (wip)
-void watch_thread() { thread_local const ThreadWatch watch; }
-
 void watch_process(void (*drain)() noexcept) {
-    if (drain_queues.exchange(drain) == nullptr) {
-        pthread_atfork(nullptr, nullptr, [] { stage = Stage::forked; });
-    }
+    if (drain_queues.exchange(drain) == nullptr) os::after_fork([] { stage = Stage::forked; });
     static_cast<void>(std::atexit([] { advance(Stage::exited); }));
 }
 

@@ -2,21 +2,8 @@
 
 // Drivers do not survive a fork, and tear themselves down at exit while our objects may still be in use.
 
-<<<<<<< HEAD
 namespace clave::detail {
 
-=======
-#include <cstdint>
-#include <string_view>
-
-namespace clave::detail {
-
-/// An environment variable; empty if it is not set.
-std::string_view environment(const char* name);
-
-std::uint64_t process_id();
-
->>>>>>> c9bf0d6 (wip)
 /// Installs the exit and fork handlers. `drain` finishes every queue and is called before the driver's own
 /// exit handlers. Call this after each context is created, since later handlers run first.
 void watch_process(void (*drain)() noexcept);

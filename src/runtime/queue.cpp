@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/trace/timeline.hpp"
+#include "core/size.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,7 +14,7 @@ namespace {
 constexpr std::uint32_t commands_per_checkpoint = 2048;
 
 std::array<std::size_t, 3> sizes(const Extents& extents) {
-    return {extents.values[0], extents.values[1], extents.values[2]};
+    return {to_size(extents.values[0]), to_size(extents.values[1]), to_size(extents.values[2])};
 }
 
 [[noreturn]] void fail_not_run(const std::string& kernel, cl_int status) {

@@ -3,6 +3,7 @@
 #include <clave/tune.hpp>
 
 #include "core/embedded.hpp"
+#include "os/os.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
@@ -43,7 +44,7 @@ const Json& choices() {
 }
 
 std::string tuning_path() {
-    const fs::path folder = user_folder("CLAVE_CONFIG_DIR", "XDG_CONFIG_HOME", ".config");
+    const fs::path folder = os::clave_folder("CLAVE_CONFIG_DIR", os::UserFolder::configuration);
     return folder.empty() ? "" : (folder / "tuning.json").string();
 }
 
@@ -174,7 +175,7 @@ void prepare_tuning_file(Observer* observer) {
     if (path.empty())
         fail<FileError>("tune: there is no folder for the results; set HOME or CLAVE_CONFIG_DIR");
     std::error_code error;
-    fs::create_directories(fs::path(path).parent_path(), error);
+    fs::create_directories(os::path_of(path).parent_path(), error);
     const OutputFile writable(path);
     try {
         read_tuning_file(path);

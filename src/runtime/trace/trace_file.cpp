@@ -39,7 +39,7 @@ std::string microseconds_text(std::int64_t nanoseconds) {
 }  // namespace
 
 TraceFile::TraceFile(std::string_view pattern)
-    : process_(process_id()), file_(trace_path(pattern, process_)) {
+    : process_(os::process_id()), file_(trace_path(pattern, process_)) {
     file_.unbuffer();
     unwritten_ =
         fmt::format(R"({{"displayTimeUnit":"ns","traceEvents":[)"

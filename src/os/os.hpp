@@ -1,0 +1,94 @@
+#pragma once
+
+// What the standard library does not offer. posix.cpp and windows.cpp each define all of it.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+namespace clave::detail::os {
+
+/// Text must become a path through this, since Windows would read a plain string in its local code page.
+inline std::filesystem::path path_of(std::string_view utf8) {
+    return std::u8string(utf8.begin(), utf8.end());
+}
+
+// Files. A failure sets `errno`.
+
+std::FILE* open_to_read(const std::filesystem::path& path);
+/// Fails if the file exists.
+std::FILE* create_file(const std::filesystem::path& path);
+/// A file that has no name yet, and so leaves nothing behind if the process is killed. `way` gets a path that
+/// reaches it. Null where the file system has no such files.
+std::FILE* create_unnamed_file(const std::filesystem::path& folder, std::string& way);
+bool name_file(const std::string& way, const std::filesystem::path& name);
+/// Reads from any thread, and gives the count of bytes: 0 at the end, and -1 on failure.
+std::ptrdiff_t read_at(std::FILE* file, std::uint64_t offset, std::span<char> bytes);
+/// Hints: the file's final size, and that the disk may start on what was written.
+void reserve(std::FILE* file, std::uint64_t size);
+void start_writing_back(std::FILE* file);
+/// Waits for the disk.
+bool sync(std::FILE* file);
+
+// Folders.
+
+bool can_write_in(const std::filesystem::path& folder);
+/// An environment variable that names a path; empty if it is not set.
+std::filesystem::path environment_path(const char* name);
+enum class UserFolder : std::uint8_t { cache, configuration };
+/// Where the user's programs keep such files; empty if there is no such place.
+std::filesystem::path user_folder(UserFolder kind);
+
+/// Clave's place in the user's folder, unless `variable` names another.
+inline std::filesystem::path clave_folder(const char* variable, UserFolder kind) {
+    if (std::filesystem::path own = environment_path(variable); !own.empty()) return own;
+    const std::filesystem::path base = user_folder(kind);
+    return base.empty() ? base : base / "clave";
+}
+
+/// Names for folders that a driver's options would misread, valid for as long as this lives.
+class FolderAliases {
+public:
+    FolderAliases() = default;
+    FolderAliases(const FolderAliases&) = delete;
+    FolderAliases& operator=(const FolderAliases&) = delete;
+    ~FolderAliases() {
+        std::error_code error;
+        for (const std::filesystem::path& folder : made_) std::filesystem::remove_all(folder, error);
+    }
+
+    std::string add(const std::filesystem::path& folder, std::error_code& error);
+
+private:
+    std::vector<std::filesystem::path> made_;
+};
+
+// The OpenCL loader.
+
+extern const char* const opencl_library;
+/// Null on failure, with the reason.
+void* open_library(const char* name, std::string& reason);
+/// Null if there is none. The library may be null too.
+void* find_function(void* library, const char* name);
+
+// Memory and the life of the process.
+
+/// Whole pages, huge where the system allows; null if there is no room.
+std::shared_ptr<void> allocate_pages(std::size_t size);
+std::uint64_t process_id();
+/// Calls the handler in the child of each later fork.
+void after_fork(void (*handler)());
+/// Calls the handler when this thread ends, on systems where it can then wait for other threads. A thread's
+/// first handler is its only one.
+void at_thread_end(void (*handler)(bool is_main_thread));
+/// Whether other threads, such as a driver's, still run during this library's exit handlers.
+extern const bool threads_run_during_exit;
+
+}  // namespace clave::detail::os
