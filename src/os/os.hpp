@@ -80,9 +80,10 @@ void* find_function(void* library, const char* name);
 
 // Memory and the life of the process.
 
-/// Whole pages, huge where the system allows; null if there is no room.
-std::shared_ptr<void> allocate_pages(std::size_t size);
 std::uint64_t process_id();
+extern const bool has_huge_pages;
+/// Memory that the system may back with huge pages; null if there is none.
+std::shared_ptr<void> allocate_huge_pages(std::size_t size);
 /// Calls the handler in the child of each later fork.
 void after_fork(void (*handler)());
 /// Calls the handler when this thread ends, on systems where it can then wait for other threads. A thread's

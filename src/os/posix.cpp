@@ -84,7 +84,9 @@ void* find_function(void* library, const char* name) {
     return address == nullptr && library != nullptr ? dlsym(library, name) : address;
 }
 
-std::shared_ptr<void> allocate_pages(std::size_t size) {
+const bool has_huge_pages = true;
+
+std::shared_ptr<void> allocate_huge_pages(std::size_t size) {
     void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) return nullptr;
     madvise(start, size, MADV_HUGEPAGE);

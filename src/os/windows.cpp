@@ -97,11 +97,9 @@ void* find_function(void* library, const char* name) {
                               : nullptr;
 }
 
-std::shared_ptr<void> allocate_pages(std::size_t size) {
-    void* start = VirtualAlloc(nullptr, size, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE);
-    if (start == nullptr) return nullptr;
-    return {start, [](void* pages) { VirtualFree(pages, 0, MEM_RELEASE); }};
-}
+// They take a privilege that programs do not have.
+const bool has_huge_pages = false;
+std::shared_ptr<void> allocate_huge_pages(std::size_t /*size*/) { return nullptr; }
 
 std::uint64_t process_id() { return GetCurrentProcessId(); }
 

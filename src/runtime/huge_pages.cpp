@@ -14,7 +14,7 @@ void CL_CALLBACK free_pages(cl_mem /*buffer*/, void* pages) {
 }  // namespace
 
 cl_mem create_in_huge_pages(cl_context context, std::size_t size, cl_int& status) {
-    auto pages = std::make_unique<Pages>(os::allocate_pages(size));
+    auto pages = std::make_unique<Pages>(os::allocate_huge_pages(size));
     status = CL_OUT_OF_HOST_MEMORY;
     if (!*pages) return nullptr;
     MemoryHandle memory(

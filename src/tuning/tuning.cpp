@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/math.hpp"
 #include "core/text.hpp"
+#include "os/os.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -60,7 +61,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides, TuningValues 
     Tuning tuning;
     tuning.gpu_shape = take("gpu_shape") != 0;
     tuning.portable = take("portable") != 0;
-    tuning.huge_pages = take("huge_pages") != 0 && info.kind == DeviceKind::cpu;
+    tuning.huge_pages = take("huge_pages") != 0 && info.kind == DeviceKind::cpu && os::has_huge_pages;
     tuning.stream_from_bytes = take("stream_from_bytes");
     tuning.prefetch_bytes = take("prefetch_bytes");
     tuning.elementwise = {

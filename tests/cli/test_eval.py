@@ -166,3 +166,14 @@ def test_products_of_matrices_and_batches() -> None:
     np.testing.assert_array_equal(evaluate("a[0] @ a.swapaxes(1, 2)", a=a), a[0] @ a.swapaxes(1, 2))
     np.testing.assert_array_equal(evaluate("b[:20, 0] @ a", a=a, b=b), b[:20, 0] @ a)
     np.testing.assert_array_equal(evaluate("matmul(b.T, b, tf32=True)", "--type", "f32", b=b), b.T @ b)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["2**64 - 1", "(2**100 + 5) % 2**64", "-(2**100) // 2**40", "(1 << 100) >> 98", "(-1)**(2**70 + 1)"]
+    + ["3**70", "2**126 + 2**126", "-(2**126) - 2**126 - 2**126", "2**100 * 2**100"],
+)
+def test_plain_whole_numbers_are_pythons_until_they_pass_64_bits(text: str) -> None:
+    exact = eval(text)
+    printed = clave("eval", "--", text)
+    assert int(printed) == exact if abs(exact) < 2**64 else float(printed) == float(exact)
