@@ -51,7 +51,7 @@ public:
         return View(view_.slice(begin, end, step, axis));
     }
     View slice(Index begin, Index end, Axis axis) const { return slice(begin, end, 1, axis); }
-    /// The same items in another shape; the view must be contiguous.
+    /// The same items in another shape; the view must be contiguous, unless only axes of 1 come or go.
     View reshape(const Shape& shape) const { return View(view_.reshape(shape)); }
     /// The axes in reverse order.
     View transpose() const { return View(view_.transpose()); }

@@ -64,9 +64,19 @@ AnyView AnyView::reshape(const Shape& new_shape) const {
     if (new_shape.size() != size()) {
         fail("reshape: shape {} has {} items, but {} has {}", shape(), size(), new_shape, new_shape.size());
     }
-    if (!is_contiguous()) fail("reshape: the view of shape {} is not contiguous; clone() it first", shape());
     AnyView view = *this;
     view.layout_ = detail::dense_layout(new_shape, layout_.offset);
+    if (is_contiguous()) return view;
+
+    // Axes of one item come and go without moving any other.
+    int from = 0;
+    for (int axis = 0; axis < new_shape.rank(); ++axis) {
+        if (new_shape[axis] == 1) continue;
+        while (shape()[from] == 1) ++from;
+        if (shape()[from] != new_shape[axis])
+            fail("reshape: the view of shape {} is not contiguous; clone() it first", shape());
+        view.layout_.strides[axis] = layout_.strides[from++];
+    }
     return view;
 }
 

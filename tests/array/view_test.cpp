@@ -22,6 +22,8 @@ TEST(View, SlicesWithStepsAndAxes) {
     EXPECT_EQ(a.slice(0, 3, 2).slice(3, -1, -2, Axis{-1}).to_vector(), (Ints{3, 1, 11, 9}));
     EXPECT_EQ(a.slice(0, 3, INT64_MAX).shape(), Shape(1, 4));
     EXPECT_EQ(a.transpose().at(1), 4);
+    EXPECT_EQ(a.slice(1, 2, Axis{1}).reshape(3).to_vector(), (Ints{1, 5, 9}));
+    EXPECT_EQ(a.transpose().reshape({1, 4, 1, 3}).to_vector(), a.transpose().to_vector());
     EXPECT_EQ(a.slice(1, 3).reshape({4, 2}).transpose().to_vector(), (Ints{4, 6, 8, 10, 5, 7, 9, 11}));
 }
 
