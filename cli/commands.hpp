@@ -9,6 +9,10 @@
 #include <string>
 #include <vector>
 
+namespace CLI {
+class App;
+}
+
 namespace clave::cli {
 
 enum ExitCode : int { success = 0, check_failed = 1, bad_input = 2, device_failed = 3 };
@@ -106,5 +110,7 @@ void run_bench(const Device& device, const BenchRequest& request);
 
 void run_device_tuning(const Device& device, double budget, const std::vector<std::string>& operations,
                        bool as_json);
+/// For bash, zsh or fish.
+void print_completion(const CLI::App& app, const std::string& shell);
 
 }  // namespace clave::cli

@@ -241,6 +241,11 @@ ExitCode run(int argc, char** argv) {
     cache->add_flag("--clear", clear, "Remove every entry first");
     BenchRequest bench_request;
     CLI::App* bench = add_bench(app, bench_request);
+    std::string shell;
+    app.add_subcommand("completion", "Print a script that completes these words in a shell")
+        ->add_option("SHELL", shell, "The shell")
+        ->required()
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
     std::string selector;
     for (CLI::App* command :
          {&app, devices, doctor, demo, eval, transform, build, launch, tune, replay, cache, bench}) {
@@ -272,6 +277,7 @@ ExitCode run(int argc, char** argv) {
         code = run_tune_kernel(device(), tune_request, stop, as_json);
     }
     if (replay->parsed()) code = run_replay(device(), replay_request);
+    if (!shell.empty()) print_completion(app, shell);
     const bool right =
         (!demo->parsed() || run_demo(device())) && (!launch->parsed() || run_kernel(device(), run_request));
     const bool healthy = !doctor->parsed() || run_doctor(selector, timeout);
