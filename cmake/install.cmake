@@ -17,3 +17,20 @@ file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_F
 set_target_properties(clave_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 configure_file(cmake/clave.pc.in clave.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/clave.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# The command writes its own completions, so a cross build has none.
+function(install_completion shell folder name)
+  set(script ${PROJECT_BINARY_DIR}/completion.${shell})
+  add_custom_command(OUTPUT ${script} COMMAND clave_cli completion ${shell} > ${script} DEPENDS clave_cli)
+  add_custom_target(clave_${shell}_completion ALL DEPENDS ${script})
+  install(FILES ${script} RENAME ${name} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder})
+endfunction()
+if(NOT CMAKE_CROSSCOMPILING)
+  install_completion(bash bash-completion/completions clave)
+  install_completion(zsh zsh/vendor-completions _clave)
+  install_completion(fish fish/vendor_completions.d clave.fish)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()

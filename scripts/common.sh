@@ -6,7 +6,8 @@ build=$root/build/release
 
 build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev libfmt-dev nlohmann-json3-dev libcli11-dev libxxhash-dev)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev python3-numpy python3-pytest pkgconf libclblast-dev libpng-dev locales gambas3-scripter gfortran)
+test_packages=(libgtest-dev python3-numpy python3-pytest pkgconf libclblast-dev libpng-dev locales)
+python_packages=(python3-dev python3-venv python3-numpy python3-pytest)
 # shellcheck disable=SC2034
 bench_packages=(libbenchmark-dev libboost-dev libclblast-dev libopenblas-dev opencl-clhpp-headers pkgconf)
 
@@ -44,6 +45,17 @@ quietly() {
     local output
     output=$("$@" 2>&1) || { echo "$output"; return 1; }
 } >&2
+
+# The options that build the Python module, for a Python with the system's NumPy and what PyPI adds.
+python=$root/build/python/bin/python
+# shellcheck disable=SC2034
+python_options=(-DCLAVE_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$python")
+
+install_python() {
+    install_missing "${python_packages[@]}"
+    [[ -x $python ]] || /usr/bin/python3 -m venv --system-site-packages "$root/build/python"
+    quietly "$python" -m pip install 'nanobind~=3.1.0' pyopencl mako
+}
 
 configure() {
     quietly cmake -S "$root" --preset release "$@"

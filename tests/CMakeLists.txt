@@ -78,5 +78,11 @@ foreach(folder cli c_api install)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 1200 ENVIRONMENT "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};CLAVE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
 
+if(CLAVE_BUILD_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
+    "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python;POCL_DEVICES=pthread pthread;${no_cache}")
+endif()
+
 # The longest start first, so that no core idles at the end.
 set_tests_properties(cli library gpu_shape gpu_shape_algorithms PROPERTIES COST 100)

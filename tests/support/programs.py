@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLAVE_BUILD_DIR", ROOT / "build/release")).resolve()
 CLAVE = BUILD / "bin/clave"
 DATA = ROOT.parent / "shared/data"
+[VERSION] = re.findall(r"project\(clave VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())
 
 
 def run(*command: object, status: int = 0, **environment: str) -> subprocess.CompletedProcess[str]:

@@ -1,0 +1,199 @@
+"""Devices, events and the cache of programs."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from . import _core
+from ._types import Path, Structs, core_type, path_bytes
+
+if TYPE_CHECKING:
+    from ._kernels import Program
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceInfo:
+    """What a driver says of a device. Sizes are in bytes, and `id` is what `Device.open` takes."""
+
+    id: str
+    name: str
+    vendor: str
+    kind: Literal["gpu", "cpu", "accelerator"]
+    platform: str
+    platform_vendor: str
+    platform_version: str
+    version: str
+    opencl_c_version: str
+    driver_version: str
+    compute_units: int
+    clock_mhz: int
+    global_memory: int
+    local_memory: int
+    constant_memory: int
+    cache_size: int
+    max_allocation: int
+    max_parameter_size: int
+    max_work_group_size: int
+    max_work_item_sizes: tuple[int, ...]
+    unified_memory: bool
+    has_double: bool
+    has_images: bool
+    extensions: tuple[str, ...]
+
+
+class MemoryUse(NamedTuple):
+    """Bytes of device memory held by live arrays, and kept for reuse."""
+
+    in_use: int
+    cached: int
+
+
+class CacheInfo(NamedTuple):
+    """The disk cache of compiled programs. Its limit, in bytes, is 0 when it is off."""
+
+    folder: str
+    entries: int
+    bytes: int
+    limit: int
+
+
+class Event:
+    """A point in a device's queue, from `Device.mark`."""
+
+    def __init__(self, handle: _core.Event) -> None:
+        self._handle = handle
+
+    def wait(self) -> None:
+        """Block until all work issued before this point has finished."""
+        self._handle.wait()
+
+    def done(self) -> bool:
+        """Whether it has, without blocking."""
+        return self._handle.done()
+
+    def seconds_since(self, earlier: Event) -> float:
+        """Wait, and give the device's time from an earlier mark to this one."""
+        return self._handle.seconds_since(earlier._handle)
+
+
+class Device:
+    """A handle on a device's in-order queue, from `Device.best` or `Device.open`. Threads may share it."""
+
+    def __init__(self, handle: _core.Device) -> None:
+        if not isinstance(handle, _core.Device):
+            raise TypeError("get a device from Device.best() or Device.open(selector)")
+        self._handle = handle
+
+    @staticmethod
+    def best() -> Device:
+        """The device that `CLAVE_DEVICE` names, or else a discrete GPU, an integrated one, a CPU."""
+        return Device(_core.Device.best())
+
+    @staticmethod
+    def open(selector: str) -> Device:
+        """Choose by `gpu`, `cpu`, an id such as `1:0`, or part of a name."""
+        return Device(_core.Device.open(selector))
+
+    @property
+    def info(self) -> DeviceInfo:
+        """What the driver says of it."""
+        return DeviceInfo(**self._handle.info())
+
+    def finish(self) -> None:
+        """Wait for all work issued so far. A pending expression has not been issued: see `Array.eval`."""
+        self._handle.finish()
+
+    def mark(self) -> Event:
+        """Mark the present end of the queue."""
+        return Event(self._handle.mark())
+
+    def memory_use(self) -> MemoryUse:
+        """How much of the device's memory Clave holds."""
+        return MemoryUse(*self._handle.memory_use())
+
+    def trim_memory(self) -> None:
+        """Give the cached memory back to the driver."""
+        self._handle.trim_memory()
+
+    def build(
+        self,
+        source: str,
+        *,
+        defines: Mapping[str, object] | None = None,
+        include_folders: Sequence[Path] = (),
+        flags: Sequence[str] = (),
+        structs: Structs | None = None,
+    ) -> Program:
+        """Compile OpenCL C. `structs` names NumPy structured types, which are defined before the source."""
+        return self._build(source.encode(), False, defines, include_folders, flags, structs)
+
+    def build_file(
+        self,
+        path: Path,
+        *,
+        defines: Mapping[str, object] | None = None,
+        include_folders: Sequence[Path] = (),
+        flags: Sequence[str] = (),
+        structs: Structs | None = None,
+    ) -> Program:
+        """Compile a file as `build` does, with its own folder on the include path."""
+        return self._build(path_bytes(path), True, defines, include_folders, flags, structs)
+
+    def _build(
+        self,
+        text: bytes,
+        is_file: bool,
+        defines: Mapping[str, object] | None,
+        folders: Sequence[Path],
+        flags: Sequence[str],
+        structs: Structs | None,
+    ) -> Program:
+        from ._kernels import Program  # which needs arrays, and so this module
+
+        if isinstance(folders, str | bytes) or isinstance(flags, str):
+            raise TypeError("include_folders and flags are lists of strings")
+        macros = [
+            (name, str(int(value) if isinstance(value, bool) else value))
+            for name, value in (defines or {}).items()
+        ]
+        types = [core_type(struct, structs) for struct in (structs or {}).values()]
+        paths = [path_bytes(folder) for folder in folders]
+        return Program(_core.Program.build(self._handle, text, is_file, macros, paths, flags, types), self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Device) and self._handle.queue() == other._handle.queue()
+
+    def __hash__(self) -> int:
+        return self._handle.queue()
+
+    def __repr__(self) -> str:
+        return f"<clave.Device {self.info.id}: {self.info.name}>"
+
+
+_default = functools.cache(_core.Device.best)
+
+
+def core_device(device: Device | None) -> _core.Device:
+    if device is None:
+        return _default()
+    if not isinstance(device, Device):
+        raise TypeError(f"a device is a clave.Device, from Device.open(selector), not {device!r}")
+    return device._handle
+
+
+def devices() -> list[DeviceInfo]:
+    """Every usable device of every platform."""
+    return [DeviceInfo(**facts) for facts in _core.devices()]
+
+
+def cache_info() -> CacheInfo:
+    """The folder and size of the disk cache of compiled programs."""
+    return CacheInfo(*_core.cache_info())
+
+
+def clear_cache() -> None:
+    """Empty the disk cache of compiled programs."""
+    _core.clear_cache()

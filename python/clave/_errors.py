@@ -1,0 +1,36 @@
+"""The exceptions of the C++ library."""
+
+
+class Error(Exception):
+    """The base of every exception that Clave raises."""
+
+
+class UsageError(Error, ValueError):
+    """A call that cannot be right as written. Its arrays are as they were."""
+
+
+class CheckError(UsageError):
+    """Check mode caught a kernel writing where it must not. Its arrays are as they were before the launch."""
+
+
+class BuildError(Error):
+    """The device's compiler refused the source. The message holds its log."""
+
+
+class DeviceError(Error):
+    """The device or its driver failed, or there is none."""
+
+    status: int = 0
+    """The OpenCL status code, or 0 where no OpenCL call failed."""
+
+
+class OutOfMemory(Error, MemoryError):
+    """The device cannot hold what was asked. It stays usable."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read, understood or written."""
+
+
+class SubscriptError(UsageError, IndexError):
+    """A subscript that the array does not have."""

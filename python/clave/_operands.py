@@ -1,0 +1,142 @@
+"""What may stand for an array: how it reaches the device, and how it is stored in another."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _core
+from ._device import core_device
+from ._errors import UsageError
+from ._types import SCALARS, core_type, numpy_type
+
+
+class OnDevice:
+    """The state of an `Array`, for the modules that it builds on."""
+
+    __slots__ = ("_value", "__weakref__")
+    _value: _core.Value
+
+
+Operand: TypeAlias = OnDevice | ArrayLike
+Number: TypeAlias = bool | int | float
+
+
+def plain_number(value: object) -> Number | None:
+    """The Python number that this is or holds."""
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0 and value.dtype.kind in "biuf":
+        number: Number = value.item()
+        return float(number) if value.dtype.kind == "f" else number
+    return None
+
+
+def device_among(*values: object) -> _core.Device:
+    for value in values:
+        if isinstance(value, OnDevice):
+            return value._value.device
+    return core_device(None)
+
+
+def host_items(host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """Contiguous and in the host's byte order, which takes no copy of an array that is so already."""
+    items = np.asarray(host, dtype)
+    if items.dtype.kind == "O" and items.ndim == 0:
+        raise UsageError(f"expected an array or a number, not {host!r:.80}")
+    core_type(items.dtype)
+    return np.asarray(items, items.dtype.newbyteorder("="), order="C")
+
+
+def uploaded(host: object, device: _core.Device, dtype: DTypeLike | None = None) -> _core.Value:
+    items = host_items(host, dtype)
+    view = _core.View.uninitialized(device, core_type(items.dtype), items.shape)
+    view.copy_from(items)
+    return _core.Value.own(view)
+
+
+def operands(*values: object, near: object = None) -> list[_core.Value | Number]:
+    """Host arrays go to the device of the first array among the values, or else to that of `near`."""
+    result: list[_core.Value | Number] = []
+    for value in values:
+        if isinstance(value, OnDevice):
+            result.append(value._value)
+        elif (number := plain_number(value)) is not None:
+            result.append(number)
+        else:
+            result.append(uploaded(value, device_among(*values, near)))
+    return result
+
+
+def value_of(value: object, device: _core.Device | None = None) -> _core.Value:
+    """Even a number becomes an array."""
+    return value._value if isinstance(value, OnDevice) else uploaded(value, device or core_device(None))
+
+
+def expression_on(device: _core.Device, value: object) -> _core.Expr:
+    number = plain_number(value)
+    return value_of(value, device).read() if number is None else _core.Expr.number(number)
+
+
+def expressions(*values: object, near: object = None) -> list[_core.Expr]:
+    """The operands of an operation that is about to run."""
+    return [
+        each.read() if isinstance(each, _core.Value) else _core.Expr.number(each)
+        for each in operands(*values, near=near)
+    ]
+
+
+def target_of(array: object) -> _core.Value:
+    if not isinstance(array, OnDevice):
+        raise UsageError(f"only a clave.Array can be written here, not {type(array).__name__}")
+    return array._value
+
+
+def written(array: object) -> _core.View:
+    """The items of an array that is about to be written."""
+    return target_of(array).write()
+
+
+def _require_same_kind(given: str, target: _core.DType) -> None:
+    """Items may be narrowed, as in NumPy's in-place operators, but not from floats to integers to bools."""
+    order = {"b": 0, "i": 1, "u": 1, "f": 2}
+    wanted = numpy_type(target)
+    if order.get(given, 0) > order.get(wanted.kind, 2):
+        what = "floats" if given == "f" else "integers"
+        raise UsageError(f"{what} cannot be stored in an array of {wanted}; cast them first")
+
+
+def converted(value: _core.Expr, target: _core.DType) -> _core.Expr:
+    given = value.dtype
+    if given.scalar == target.scalar or max(given.scalar, target.scalar) == len(SCALARS):
+        return value
+    _require_same_kind(SCALARS[given.scalar].kind, target)
+    return value.cast(target)
+
+
+def _host_items_for(value: object, target: _core.DType) -> NDArray[Any]:
+    wanted = numpy_type(target)
+    if wanted.kind == "V":
+        # NumPy would match the fields of another struct by position, where the core checks their layout.
+        return host_items(value, None if isinstance(value, np.ndarray | np.void) else wanted)
+    items = np.asarray(value)
+    if items.dtype.kind not in "biuf":
+        return host_items(value)
+    if items.size:
+        _require_same_kind(items.dtype.kind, target)
+    return host_items(value, wanted)
+
+
+def expression_for(value: object, dtype: _core.DType, device: _core.Device) -> _core.Expr:
+    """A value that is to be stored in items of this type."""
+    if isinstance(value, OnDevice):
+        return converted(value._value.read(), dtype)
+    return expression_on(device, value if plain_number(value) is not None else _host_items_for(value, dtype))
+
+
+def assign(target: _core.Value, value: object) -> None:
+    if not isinstance(value, OnDevice) and plain_number(value) is None:
+        value = items = _host_items_for(value, target.dtype)
+        if list(items.shape) == target.shape and items.dtype == numpy_type(target.dtype):
+            return target.write().copy_from(items)
+    target.assign(expression_for(value, target.dtype, target.device))

@@ -1,0 +1,124 @@
+"""Element types, shapes and paths, between Python's forms and the core's."""
+
+import functools
+import operator
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._errors import UsageError
+
+NumpyType: TypeAlias = np.dtype[Any]
+ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+Structs: TypeAlias = Mapping[str, DTypeLike]
+
+# In the order of `clave::ScalarType`, in which a struct comes next.
+SCALARS: list[NumpyType] = [np.dtype(code) for code in "?bBhHiIlLfd"]
+LANES = (2, 3, 4, 8, 16)
+
+
+def vector(dtype: DTypeLike, lanes: int) -> NumpyType:
+    """The NumPy type of an OpenCL vector: `vector(np.float32, 4)` is `float4`, and equals PyOpenCL's.
+
+    Its fields are `s0`, `s1` ..., and the first four are also `x`, `y`, `z` and `w`.
+    """
+    lane = np.dtype(dtype)
+    if lane not in SCALARS[1:] or lanes not in LANES:
+        raise UsageError(f"vector: OpenCL has 2, 3, 4, 8 or 16 integers or floats, not {lanes} of {lane}")
+    names = [f"s{i}" for i in range(lanes)] + ["padding0"] * (lanes == 3)
+    titles = [*"xyzw"[:lanes], *[None] * len(names)][: len(names)]
+    layout: Any = {"names": names, "formats": [lane] * len(names), "titles": titles}
+    result: NumpyType = np.dtype(layout)
+    return result
+
+
+_BUILT_IN = {dtype: _core.DType.numbers(scalar, 1) for scalar, dtype in enumerate(SCALARS)} | {
+    vector(SCALARS[scalar], lanes): _core.DType.numbers(scalar, lanes)
+    for scalar in range(1, len(SCALARS))
+    for lanes in LANES
+}
+
+
+def core_type(dtype: DTypeLike, structs: Structs | None = None) -> _core.DType:
+    """A struct gets the name that `structs` has for it."""
+    names = tuple((np.dtype(struct), name) for name, struct in structs.items()) if structs else ()
+    return _core_type(np.dtype(dtype), names)
+
+
+@functools.lru_cache(maxsize=256)
+def _core_type(dtype: NumpyType, names: tuple[tuple[NumpyType, str], ...]) -> _core.DType:
+    if (known := _BUILT_IN.get(dtype.newbyteorder("="))) is not None:
+        return known
+    if dtype.kind != "V" or dtype.subdtype is not None:
+        raise UsageError(
+            f"a device cannot hold items of {dtype}; it takes bool, integers of 8 to 64 bits, float32, "
+            "float64 and structs of those, so convert them first"
+        )
+    fields = []
+    members: Any = dtype.fields
+    for name in dtype.names or ():
+        member, offset = members[name][:2]
+        fields.append(_core.Field(name, _core_type(member.base, names), offset, member.shape))
+    return _core.DType.structure(dtype.itemsize, dict(names).get(dtype, ""), fields)
+
+
+def numpy_type(dtype: _core.DType) -> NumpyType:
+    if dtype.scalar < len(SCALARS):
+        return SCALARS[dtype.scalar] if dtype.lanes == 1 else vector(SCALARS[dtype.scalar], dtype.lanes)
+    fields = dtype.fields()
+    layout: Any = {
+        "names": [field.name for field in fields],
+        "formats": [(numpy_type(field.dtype), tuple(field.shape)) for field in fields],
+        "offsets": [field.offset for field in fields],
+        "itemsize": dtype.size,
+    }
+    result: NumpyType = np.dtype(layout if fields else f"V{dtype.size}")
+    return result
+
+
+def opencl_definition(name: str, dtype: DTypeLike) -> str:
+    """OpenCL C that declares a struct of this name, laid out as a NumPy structured type is."""
+    return core_type(dtype, {name: dtype}).definition()
+
+
+def whole(value: SupportsIndex, what: str, bits: int = 63) -> int:
+    """A count, which the core can hold."""
+    number = operator.index(value)
+    if not 0 <= number < 2**bits:
+        raise UsageError(f"{what} must be from 0 to 2**{bits} - 1, not {number}")
+    return number
+
+
+def integers(given: ShapeLike) -> list[int]:
+    each = given if isinstance(given, Iterable) and getattr(given, "ndim", None) != 0 else [given]
+    return [operator.index(number) for number in each]  # type: ignore[arg-type]
+
+
+def extents(shape: ShapeLike) -> list[int]:
+    return [whole(extent, "an extent") for extent in integers(shape)]
+
+
+def axis_of(axis: SupportsIndex, shape: Sequence[int]) -> int:
+    """Counted from 0."""
+    if not -len(shape) <= operator.index(axis) < len(shape):
+        raise UsageError(f"shape {tuple(shape)} has no axis {axis}")
+    return operator.index(axis) % len(shape)
+
+
+def choice(value: str, names: Sequence[str], what: str) -> int:
+    """The number of a C++ enumerator."""
+    if value not in names:
+        raise UsageError(f"{what} is one of {', '.join(map(repr, names))}, not {value!r}")
+    return names.index(value)
+
+
+def path_bytes(path: Path) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise UsageError(f"the path {path!r} holds a null character")
+    return encoded

@@ -1,0 +1,58 @@
+"""Sharing queues and arrays with PyOpenCL, without a copy. Importing this needs PyOpenCL.
+
+Clave cannot see when other code writes a shared array, so an expression that reads one is never left pending.
+"""
+
+from typing import Any, overload
+
+import pyopencl
+import pyopencl.array
+
+from . import _core
+from ._array import Array, holding
+from ._device import Device, core_device
+from ._errors import UsageError
+from ._operands import target_of
+from ._types import core_type
+
+__all__ = ["adopt", "queue", "share"]
+
+
+def queue(device: Device | None = None) -> pyopencl.CommandQueue:
+    """The device's queue. Work put on it runs in order with Clave's."""
+    return pyopencl.CommandQueue.from_int_ptr(core_device(device).queue())
+
+
+def share(array: Array) -> pyopencl.array.Array:
+    """A PyOpenCL array, on the device's queue, over the items of a contiguous array."""
+    buffer, first = target_of(array).share()
+    data = pyopencl.Buffer.from_int_ptr(buffer) if buffer else None
+    offset = first * array.dtype.itemsize if buffer else 0
+    return pyopencl.array.Array(queue(array.device), array.shape, array.dtype, data=data, offset=offset)
+
+
+@overload
+def adopt(thing: pyopencl.CommandQueue, /) -> Device: ...
+@overload
+def adopt(thing: pyopencl.array.Array, /) -> Array: ...
+def adopt(thing: Any, /) -> Device | Array:
+    """A device on an in-order queue; or an array, on such a device, over a contiguous one's items."""
+    if isinstance(thing, pyopencl.CommandQueue):
+        return Device(_core.Device.adopt(thing.int_ptr))
+    if not isinstance(thing, pyopencl.array.Array) or thing.queue is None:
+        raise UsageError("adopt takes a PyOpenCL queue, or a PyOpenCL array that has one")
+    device, dtype = adopt(thing.queue), thing.dtype
+    if thing.size == 0:
+        return Array.uninitialized(thing.shape, dtype, device=device)
+    buffer = thing.base_data
+    if not isinstance(buffer, pyopencl.MemoryObjectHolder):
+        raise UsageError("adopt: the array is in shared virtual memory, and Clave needs a buffer")
+    if not thing.flags.forc or thing.offset % dtype.itemsize or not dtype.isnative:
+        raise UsageError("adopt: the array must be contiguous, aligned and in the host's byte order")
+    if thing.events:
+        pyopencl.enqueue_barrier(thing.queue, wait_for=thing.events)  # they may be of another queue
+    shape = thing.shape if thing.flags.c_contiguous else thing.shape[::-1]
+    first = thing.offset // dtype.itemsize
+    # A buffer from a PyOpenCL pool goes back there when its Python object dies, so the array keeps that.
+    array = holding(_core.Value.adopt(device._handle, buffer.int_ptr, core_type(dtype), shape, first, buffer))
+    return array if thing.flags.c_contiguous else array.T

@@ -1,0 +1,77 @@
+#pragma once
+
+// What the parts of `clave._core` share. That module is private: the package `clave` gives it its manners.
+
+#include <clave/array.hpp>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clave::python {
+
+namespace nb = nanobind;
+
+using Counts = std::vector<std::uint64_t>;
+
+/// Lets other Python threads run for as long as it lives.
+class Unlocked {
+public:
+    Unlocked() : state_(PyEval_SaveThread()) {}
+    Unlocked(const Unlocked&) = delete;
+    Unlocked& operator=(const Unlocked&) = delete;
+    ~Unlocked();
+
+private:
+    PyThreadState* state_;
+};
+
+/// For every call that may compile or wait. It must touch no Python object.
+inline constexpr nb::call_guard<Unlocked> unlocked;
+
+/// The memory of a contiguous NumPy array.
+class HostBytes {
+public:
+    HostBytes(nb::handle array, bool writable);
+    HostBytes(const HostBytes&) = delete;
+    HostBytes& operator=(const HostBytes&) = delete;
+    ~HostBytes() { PyBuffer_Release(&buffer_); }
+
+    template <class T = std::byte>
+    std::span<T> items() const {
+        return {static_cast<T*>(buffer_.buf), static_cast<std::size_t>(buffer_.len) / sizeof(T)};
+    }
+
+private:
+    Py_buffer buffer_{};
+};
+
+/// Nothing unless it is a Python `bool`, `int` or `float`. An `int` beyond 64 bits becomes a double.
+std::optional<Number> number_of(nb::handle value);
+
+inline std::string string_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+/// For text from a driver or a file, which need not be UTF-8.
+nb::str text_of(std::string_view text);
+
+inline Counts counts_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
+
+void bind_types(nb::module_& module);
+void bind_devices(nb::module_& module);
+void bind_arrays(nb::module_& module);
+void bind_operations(nb::module_& module);
+void bind_geometry(nb::module_& module);
+void bind_files(nb::module_& module);
+void bind_kernels(nb::module_& module);
+
+}  // namespace clave::python

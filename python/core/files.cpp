@@ -1,0 +1,71 @@
+// Files. A path crosses as bytes, since it need not be UTF-8.
+
+#include "binding.hpp"
+
+#include <clave/io.hpp>
+#include <clave/sparse.hpp>
+
+namespace clave::python {
+namespace {
+
+/// Keeps the warnings of a call until it has the GIL again.
+class Remarks : public Observer {
+public:
+    void warn(std::string_view message) override { messages_.emplace_back(message); }
+
+    std::vector<nb::str> texts() const {
+        std::vector<nb::str> all;
+        all.reserve(messages_.size());
+        for (const std::string& message : messages_) all.push_back(text_of(message));
+        return all;
+    }
+
+private:
+    std::vector<std::string> messages_;
+};
+
+/// Runs `action` on the paths as strings, without the GIL.
+auto with_paths(auto action, const auto&... paths) {
+    return [&](const auto&... names) {
+        const Unlocked others_run;
+        return action(names...);
+    }(string_of(paths)...);
+}
+
+std::pair<AnyView, std::vector<nb::str>> load_file(const Device& device, const nb::bytes& path,
+                                                   const std::vector<std::string>& columns, DType real) {
+    Remarks remarks;
+    const LoadOptions options{.columns = columns, .real = real.scalar(), .observer = &remarks};
+    const AnyView items = with_paths([&](auto& name) { return load(device, name, options).view(); }, path);
+    return {items, remarks.texts()};
+}
+
+AnySparseMatrix load_sparse(const Device& device, const nb::bytes& path, DType dtype) {
+    return with_paths([&](auto& name) { return AnySparseMatrix::load(device, name, dtype); }, path);
+}
+
+template <class Contents>
+void save_file(const nb::bytes& path, const Contents& contents) {
+    with_paths([&](auto& name) { save(name, contents); }, path);
+}
+
+std::vector<nb::str> transform_mesh(const Device& device, const std::vector<double>& matrix,
+                                    const nb::bytes& input, const nb::bytes& output) {
+    Remarks remarks;
+    with_paths(
+        [&](auto& from, auto& to) { transform_file(device, Mat4d::from_rows(matrix), from, to, &remarks); },
+        input, output);
+    return remarks.texts();
+}
+
+}  // namespace
+
+void bind_files(nb::module_& module) {
+    module.def("load", load_file)
+        .def("load_sparse", load_sparse)
+        .def("save", save_file<AnyExpr>)
+        .def("save_sparse", save_file<AnySparseMatrix>)
+        .def("transform_file", transform_mesh);
+}
+
+}  // namespace clave::python

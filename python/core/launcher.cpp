@@ -1,0 +1,100 @@
+#include "launcher.hpp"
+
+#include "value.hpp"
+
+#include <array>
+
+namespace clave::python {
+namespace {
+
+/// A NumPy scalar or array of rank 0, in its own type.
+std::optional<Number> numpy_number(nb::handle given) {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(given.ptr(), &buffer, PyBUF_RECORDS_RO) != 0) {
+        PyErr_Clear();
+        return std::nullopt;
+    }
+    const std::string_view format = buffer.ndim == 0 ? buffer.format : "";
+    // In the order of `ScalarType`.
+    const std::size_t scalar =
+        format.size() == 1 ? std::string_view("?bBhHiIlLfd").find(format) : format.npos;
+    const DType dtype = static_cast<ScalarType>(scalar != format.npos ? scalar : 0);
+    const bool is_known = scalar != format.npos && dtype.size() == static_cast<std::size_t>(buffer.len);
+    const std::optional<Number> number = is_known ? std::optional(Number(dtype, buffer.buf)) : std::nullopt;
+    PyBuffer_Release(&buffer);
+    return number;
+}
+
+bool take_count(nb::handle given, std::uint64_t& count) {
+    int overflow = 0;
+    const std::int64_t whole =
+        PyLong_Check(given.ptr()) ? PyLong_AsLongLongAndOverflow(given.ptr(), &overflow) : -1;
+    count = static_cast<std::uint64_t>(whole);
+    return whole >= 0;
+}
+
+}  // namespace
+
+Launcher::Launcher(Kernel kernel, Device device) : kernel_(std::move(kernel)), device_(std::move(device)) {
+    for (const Parameter& parameter : kernel_.parameters()) names_.push_back(text_of(parameter.name));
+}
+
+void Launcher::launch(const nb::args& given, const nb::kwargs& named) const {
+    const Range work = range(given);
+    const std::vector<Arg> args = arguments(given, named);
+    const Unlocked others_run;
+    kernel_.launch(work, args);
+}
+
+double Launcher::time(const nb::args& given, const nb::kwargs& named) const {
+    const Range work = range(given);
+    const std::vector<Arg> args = arguments(given, named);
+    const Unlocked others_run;
+    return kernel_.time(work, args);
+}
+
+Range Launcher::range(const nb::args& given) const {
+    const nb::handle work = given.empty() ? nb::none() : nb::handle(given[0]);
+    std::array<std::uint64_t, 3> counts{};
+    if (take_count(work, counts[0])) return counts[0];
+    if (nb::tuple axes; nb::try_cast(work, axes) && axes.size() <= counts.size()) {
+        std::size_t rank = 0;
+        while (rank < axes.size() && take_count(axes[rank], counts[rank])) ++rank;
+        if (rank == axes.size()) return Range(std::span(counts).first(rank));
+    }
+    return nb::cast<Range>(helpers_.attr("core_range")(work));
+}
+
+std::vector<Arg> Launcher::arguments(const nb::args& given, const nb::kwargs& named) const {
+    const std::size_t in_order = given.size() - 1;
+    const std::size_t count = in_order + named.size();
+    std::vector<Arg> args;
+    args.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        nb::handle each;
+        if (i < in_order) {
+            each = given[i + 1];
+        } else if (count == names_.size()) {
+            each = PyDict_GetItem(named.ptr(), names_[i].ptr());
+        }
+        if (!each) helpers_.attr("refuse_keywords")(nb::find(*this), in_order, named);
+        append(args, each);
+    }
+    return args;
+}
+
+void Launcher::append(std::vector<Arg>& args, nb::handle given) const {
+    const std::size_t index = args.size();
+    if (given.is_none() || index >= names_.size()) {
+        args.emplace_back();  // the launch itself refuses an argument too many
+    } else if (given.type().is(array_type_)) {
+        Value& value = *nb::cast<ValueHandle&>(nb::getattr(given, value_name_), false).value;
+        args.emplace_back(kernel_.parameters()[index].is_const ? value.view() : value.write());
+    } else if (std::optional<Number> number = number_of(given); number || (number = numpy_number(given))) {
+        args.emplace_back(*number);
+    } else {
+        args.push_back(nb::cast<Arg>(helpers_.attr("argument")(nb::find(*this), index, given)));
+    }
+}
+
+}  // namespace clave::python

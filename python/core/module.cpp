@@ -1,0 +1,94 @@
+// The module itself: its errors, and the conversions that every part needs.
+
+#include "binding.hpp"
+
+#include <clave/error.hpp>
+
+#include <chrono>
+#include <thread>
+
+namespace clave::python {
+namespace {
+
+nb::object make_error(const char* kind, const Error& error) {
+    return nb::module_::import_("clave._errors").attr(kind)(text_of(error.what()));
+}
+
+nb::object python_error(const std::exception_ptr& thrown) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const CheckError& error) {
+        return make_error("CheckError", error);
+    } catch (const UsageError& error) {
+        return make_error("UsageError", error);
+    } catch (const BuildError& error) {
+        return make_error("BuildError", error);
+    } catch (const DeviceError& error) {
+        nb::object made = make_error("DeviceError", error);
+        made.attr("status") = error.status();
+        return made;
+    } catch (const OutOfMemory& error) {
+        return make_error("OutOfMemory", error);
+    } catch (const FileError& error) {
+        return make_error("FileError", error);
+    } catch (const Error& error) {
+        return make_error("Error", error);
+    }
+}
+
+}  // namespace
+
+Unlocked::~Unlocked() {
+    try {
+        PyEval_RestoreThread(state_);
+    } catch (...) {
+        // At exit, Python before 3.14 ends a daemon thread by unwinding it from here, which would abort.
+        for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+}
+
+HostBytes::HostBytes(nb::handle array, bool writable) {
+    if (PyObject_GetBuffer(array.ptr(), &buffer_, writable ? PyBUF_WRITABLE : PyBUF_SIMPLE) != 0)
+        throw nb::python_error();
+}
+
+std::optional<Number> number_of(nb::handle value) {
+    PyObject* object = value.ptr();
+    if (PyBool_Check(object)) return Number(object == Py_True);
+    if (!PyLong_Check(object)) {
+        return PyFloat_Check(object) ? std::optional<Number>(PyFloat_AsDouble(object)) : std::nullopt;
+    }
+    int overflow = 0;
+    const std::int64_t whole = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (overflow == 0) return Number(whole);
+    const std::uint64_t wide = PyLong_AsUnsignedLongLong(object);
+    if (PyErr_Occurred() == nullptr) return Number(wide);
+    PyErr_Clear();
+    const double rounded = PyLong_AsDouble(object);
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    return Number(rounded);
+}
+
+nb::str text_of(std::string_view text) {
+    return nb::steal<nb::str>(
+        PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
+}
+
+}  // namespace clave::python
+
+NB_MODULE(_core, module) {
+    using namespace clave::python;
+    nb::set_leak_warnings(false);  // arrays may be alive at exit, as in C++
+    nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+        const nb::object error = python_error(thrown);
+        PyErr_SetObject(error.type().ptr(), error.ptr());
+    });
+    module.def("version", &clave::version);
+    bind_types(module);
+    bind_devices(module);
+    bind_arrays(module);
+    bind_operations(module);
+    bind_geometry(module);
+    bind_files(module);
+    bind_kernels(module);
+}

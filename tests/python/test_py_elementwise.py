@@ -1,0 +1,113 @@
+"""Operators and element-wise functions. Each test adds up many, so that they share one kernel."""
+
+import math
+import operator
+from typing import Any
+
+import clave
+import numpy as np
+import pytest
+from comparing import close, floats, ints, refused, same
+
+ARITHMETIC = ["add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift"]
+COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
+ON_INTEGERS = ["bitwise_and", "bitwise_or", "bitwise_xor", "invert", "left_shift", "right_shift"]
+NOT_IN_NUMPY = {
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "atan2": np.arctan2,
+    "pow": np.power,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "erf": np.vectorize(math.erf),
+    "fma": lambda a, b, c: a * b + c,
+}
+
+
+def test_every_function_of_the_table() -> None:
+    hosts = {False: [floats(50, seed=i) for i in range(3)], True: [ints(50, seed=i) for i in range(3)]}
+    arrays = {kind: [clave.array(x) for x in each] for kind, each in hosts.items()}
+    actual: Any = 0.0
+    expected: Any = 0.0
+    for name, kind in clave.__annotations__.items():
+        if name not in clave._core.Expr.functions():
+            continue
+        arity = ["Unary", "Binary", "Ternary"].index(kind.__name__) + 1
+        whole = name in ON_INTEGERS
+        actual = actual + getattr(clave, name)(*arrays[whole][:arity])
+        expected = expected + (NOT_IN_NUMPY.get(name) or getattr(np, name))(*hosts[whole][:arity])
+    close(actual, expected)
+
+
+@pytest.mark.parametrize("other", [3, np.int32(3), np.array(3, np.int32), ints(40, seed=1)], ids=type)
+def test_operators_with_anything_on_either_side(other: Any) -> None:
+    def every(x: Any) -> Any:
+        total = -x + abs(x) * ~x
+        for name in ARITHMETIC + COMPARISONS:
+            total = 3 * total + getattr(operator, name)(x, other) - 2 * getattr(operator, name)(other, x)
+        return total.astype(np.int32)
+
+    same(every(clave.array(ints(40))), every(ints(40)))
+
+
+def test_division_and_powers() -> None:
+    x, a = floats(40), clave.array(floats(40))
+    close(a / 2 + 3 / a + a**1.5 + 2**a + a * 10**20 / 10**20, x / 2 + 3 / x + x**1.5 + 2**x + x)
+
+
+@pytest.mark.parametrize("name", ["iadd", "isub", "imul", "ifloordiv", "imod", "ior", "ilshift"])
+def test_operators_in_place_write_through(name: str) -> None:
+    host, a = ints(12), clave.array(ints(12))
+    view = a[4:]
+    assert getattr(operator, name)(view, 3) is view
+    getattr(operator, name)(host[4:], 3)
+    same(a, host)
+
+
+def test_types() -> None:
+    whole, real = clave.array(ints(3)), clave.array(floats(3))
+    results = [whole / 2, whole * 0.5, whole + real, real * np.float64(2), real + np.ones(3), whole < 2.5]
+    assert [each.dtype.name for each in results] == ["float32"] * 4 + ["float64", "bool"]
+    assert (clave.array(np.uint64([1])) + (2**64 - 1)).dtype == np.uint64
+    real += np.ones(3)
+    same(real, (floats(3) + np.ones(3)).astype(np.float32))
+    same(clave.cast([2.9, 1e10], "i4"), np.int32([2, 2**31 - 1]))
+    with refused("floats", "int32", "cast"):
+        whole /= 2
+    with refused("4294967296", "int32"):
+        whole + 2**32
+    with refused("(3,)", "(4,)"):
+        whole + ints(4)
+    with refused("complex128"):
+        whole + 1j
+    with refused("takes 1 operand"):
+        clave.sin(real, real)
+    with refused("clave.Array", "ndarray"):
+        clave.sin(real, out=floats(3))
+    with pytest.raises(TypeError):
+        whole + "1"
+    assert (whole == None) is False  # noqa: E711
+
+
+def test_numpys_functions() -> None:
+    x, a = floats(40), clave.array(floats(40))
+    assert isinstance(np.arctan2(x, a), clave.Array)
+    np.testing.assert_array_equal(np.cbrt(a), np.cbrt(x), strict=True)
+    assert np.sum(a) == np.sum(x)
+    host = same_host = x.copy()
+    host += a
+    assert host is same_host
+    np.testing.assert_array_equal(host, 2 * x)
+    for write in lambda: np.add(x, x, out=a), lambda: np.add.at(a, [0], 1):
+        with pytest.raises(TypeError):
+            write()
+
+
+def test_the_users_function() -> None:
+    pair = np.dtype([("x", "f4"), ("k", "i4")])
+    source = "float scaled(Pair p, float by) { return p.x * p.k * by; }"
+    scaled = clave.Function(source, "scaled", "f4", [pair, "f4"], structs={"Pair": pair})
+    same(scaled(np.array([(1.5, 2), (2, 3)], pair), 2) + 1, np.float32([7, 13]))
+    broken = clave.Function("float f(float x) { return y; }", "f", "f4", ["f4"])(floats(2))
+    with refused("'y'", error=clave.BuildError):
+        broken.eval()

@@ -1,0 +1,127 @@
+"""The package as a whole: its types and documentation, errors, threads and exit."""
+
+import ast
+import inspect
+import re
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import clave
+import clave.opencl
+import numpy as np
+import pyopencl
+import pytest
+from comparing import refused
+from programs import ROOT, VERSION, run
+
+SPIN = "kernel void spin(global uint* a, uint n) { while (n--) *a = *a * *a + n; }"
+PUBLIC = [(module, name) for module in (clave, clave.opencl) for name in module.__all__]
+
+
+def test_version_and_command() -> None:
+    assert clave.__version__ == VERSION
+    assert run(sys.executable, "-B", "-m", "clave", "--version").stdout == f"clave {VERSION}\n"
+
+
+def test_the_cores_stub_is_what_nanobind_writes() -> None:
+    def declarations(path: Path) -> list[str]:
+        nodes = ast.parse(path.read_text()).body
+        return [ast.unparse(node) for node in nodes if not isinstance(node, ast.Import | ast.ImportFrom)]
+
+    run(sys.executable, "-B", "-m", "nanobind.stubgen", "-q", "-m", "clave._core", "-o", "_core.pyi")
+    assert declarations(Path(clave.__file__).with_name("_core.pyi")) == declarations(Path("_core.pyi"))
+
+
+def test_each_name_is_exported_and_has_a_type() -> None:
+    assert {name for name in vars(clave) if name[0] != "_"} - {"opencl"} == set(clave.__all__)
+    assert set(clave.__annotations__) - {"__version__"} == set(clave._core.Expr.functions())
+    assert Path(clave.__file__).with_name("py.typed").exists()
+
+
+def test_each_name_is_documented() -> None:
+    manual = set(re.findall(r"\w+", (ROOT / "docs/python.md").read_text()))
+    for module, name in PUBLIC:
+        thing = getattr(module, name)
+        assert thing.__doc__, name
+        assert name in manual or name in clave._core.Expr.functions()
+        for member, value in vars(thing).items() if inspect.isclass(thing) else ():
+            if member[0] != "_" and isinstance(value, property | staticmethod | type(lambda: 0)):
+                assert getattr(thing, member).__doc__, (name, member)
+                assert member in manual, (name, member)
+
+
+def test_the_manuals_first_example_runs(capsys: pytest.CaptureFixture[str]) -> None:
+    example = (ROOT / "docs/python.md").read_text().split("```python\n")[1].split("```")[0]
+    exec(example, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*# (.*)", example)
+
+
+def test_devices_and_events() -> None:
+    device = clave.Device.best()
+    assert device.info in clave.devices()
+    assert {device, clave.Device.open(device.info.id), clave.zeros(1).device} == {device}
+    start, end = device.mark(), device.mark()
+    end.wait()
+    assert end.done()
+    assert end.seconds_since(start) >= 0
+    for info in clave.devices():
+        if info != device.info:
+            elsewhere = clave.array([1], device=clave.Device.open(info.id))
+            assert (elsewhere + np.array([1])).device.info == info
+            with refused("device"):
+                elsewhere + clave.array([1])
+
+
+def test_the_cache(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    monkeypatch.setenv("CLAVE_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("CLAVE_CACHE_SIZE", "100000000")
+    code = f"import clave; clave.Device.best().build({SPIN!r}); print(clave.cache_info().entries > 0)"
+    code += "; clave.clear_cache(); print(clave.cache_info()[:2])"
+    assert run(sys.executable, "-B", "-c", code).stdout == f"True\n({str(tmp_path)!r}, 0)\n"
+
+
+def test_errors() -> None:
+    with pytest.raises(clave.OutOfMemory) as caught:
+        clave.zeros(2**50).eval()
+    assert isinstance(caught.value, MemoryError)
+    assert isinstance(caught.value, clave.Error)
+    code = """import clave
+try: clave.zeros(1)
+except clave.DeviceError as error: print(error.status, error)"""
+    assert "install" in run(sys.executable, "-B", "-c", code, OCL_ICD_VENDORS=f"{Path.cwd()}/").stdout
+    code = "import clave; clave.Device.best().build('kernel void k(global int* a) { a[1] = 0; }')"
+    code += ".kernel('k')(1, clave.zeros(1, 'i4'))"
+    assert "clave.CheckError: k:" in run(sys.executable, "-B", "-c", code, status=1, CLAVE_CHECK="1").stderr
+
+
+@pytest.mark.parametrize("wait", [np.asarray, lambda a: a.device.finish(), lambda a: a.map_read()])
+def test_other_threads_run_during_a_wait(wait: Callable[[clave.Array], object]) -> None:
+    # The queue is held up by an event that only the other thread completes.
+    a = clave.array([7])
+    queue = clave.opencl.queue()
+    gate = pyopencl.UserEvent(queue.context)
+    pyopencl.enqueue_barrier(queue, wait_for=[gate])
+    opener = threading.Timer(0.05, gate.set_status, [pyopencl.command_execution_status.COMPLETE])
+    opener.start()
+    wait(a)
+    assert gate.command_execution_status == pyopencl.command_execution_status.COMPLETE
+    opener.join()
+
+
+def test_exit_is_clean_with_live_arrays_queued_work_and_a_waiting_thread() -> None:
+    code = f"""import clave, threading
+a = clave.array([3], "u4")
+spin = a.device.build({SPIN!r}).kernel("spin")
+pending, mapped = clave.array([1]) + 1, clave.array([1]).map_write()
+started = threading.Event()
+def work():
+    while True:
+        spin(1, a, 1000)
+        a.device.finish()
+        started.set()
+threading.Thread(target=work, daemon=True).start()
+started.wait()
+spin(1, a, 10**7)"""
+    assert run(sys.executable, "-B", "-c", code).stderr == ""
