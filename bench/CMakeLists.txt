@@ -38,3 +38,7 @@ target_include_directories(bench_start PRIVATE .)
 target_link_libraries(bench_start PRIVATE clave::clave bench_opencl)
 set_target_properties(bench_start PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
 add_dependencies(clave_bench bench_start)
+
+add_executable(bench_load load/load.cpp)
+target_link_libraries(bench_load PRIVATE clave::clave)
+set_target_properties(bench_load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)

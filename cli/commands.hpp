@@ -83,8 +83,12 @@ void explain_crashes();
 struct TuneRequest {
     RunRequest run;
     std::vector<std::string> tries;  ///< NAME=A,B,C
+    std::vector<std::string> only;   ///< built-in operations
     double budget = 120;
 };
+/// Tunes the built-in kernels until `stop`, and prints each search's outcome.
+void run_tune_device(const Device& device, const TuneRequest& request, const std::atomic<bool>& stop,
+                     bool as_json);
 /// Tunes a user's kernel until `stop`, and prints the ranking.
 ExitCode run_tune_kernel(const Device& device, const TuneRequest& request, const std::atomic<bool>& stop,
                          bool as_json);
@@ -108,8 +112,6 @@ struct BenchRequest {
 };
 void run_bench(const Device& device, const BenchRequest& request);
 
-void run_device_tuning(const Device& device, double budget, const std::vector<std::string>& operations,
-                       bool as_json);
 /// For bash, zsh or fish.
 void print_completion(const CLI::App& app, const std::string& shell);
 

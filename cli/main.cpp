@@ -179,15 +179,27 @@ CLI::App* add_bench(CLI::App& app, BenchRequest& request) {
 }
 
 CLI::App* add_tune(CLI::App& app, TuneRequest& request, bool& as_json) {
-    CLI::App* command = app.add_subcommand("tune", "Find the fastest macros and group size for a kernel");
+    CLI::App* command =
+        app.add_subcommand("tune", "Fit the built-in kernels to the device, or a kernel of your own");
     command->footer(
-        "The arguments are those of run. Sizes and values may use the tried macros, and a tried group's\n"
-        "local (its work-items), local_x, local_y and local_z. Ctrl-C prints what was found.\n"
+        "Without a file, the winners are stored and used from then on. With one, the arguments are those\n"
+        "of run, and sizes and values may use the tried macros, and a tried group's local (its\n"
+        "work-items), local_x, local_y and local_z. Ctrl-C keeps what was found.\n"
         "  clave tune sum.cl --try PER=1,4,16 --try local=64,256 --global 65536/PER a=a.npy \\\n"
         "      'total=[0]' 'room=local(local)' --expect 'total=sum(a)'");
     add_launch_options(*command, request.run);
     add_repeating(*command, "--try", request.tries, "NAME=A,B,C",
                   "A macro's values, or group sizes, as in local=64,128 or local=16x16,32x8");
+    CLI::Option* file = command->get_option("FILE");
+    for (CLI::Option* option : command->get_options()) {
+        if (option != file && option != command->get_help_ptr()) option->required(false)->needs(file);
+    }
+    file->required(false)->needs("--global");
+    command->add_option("--only", request.only, "Tune just these built-in operations, as in scan,sort")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("NAMES")
+        ->excludes(file);
     add_seconds(*command, "--budget", request.budget, "Start nothing new after this long (default 120)");
     command->add_flag("--json", as_json, "Print the results as JSON");
     return command;
@@ -274,7 +286,11 @@ ExitCode run(int argc, char** argv) {
     ExitCode code = success;
     if (tune->parsed()) {
         const std::atomic<bool>& stop = catch_interrupt();
-        code = run_tune_kernel(device(), tune_request, stop, as_json);
+        if (tune->count("FILE") == 0) {
+            run_tune_device(device(), tune_request, stop, as_json);
+        } else {
+            code = run_tune_kernel(device(), tune_request, stop, as_json);
+        }
     }
     if (replay->parsed()) code = run_replay(device(), replay_request);
     if (!shell.empty()) print_completion(app, shell);

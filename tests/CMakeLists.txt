@@ -75,7 +75,8 @@ if(NOT CLAVE_TEST_PYTHON)
 endif()
 foreach(folder cli c_api install)
   add_test(NAME ${folder} COMMAND ${CLAVE_TEST_PYTHON} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 1200 ENVIRONMENT "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};CLAVE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 1200 ENVIRONMENT
+    "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};CLAVE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
 
 if(CLAVE_BUILD_PYTHON)
@@ -83,6 +84,10 @@ if(CLAVE_BUILD_PYTHON)
   set_tests_properties(python PROPERTIES TIMEOUT 1200 ENVIRONMENT
     "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python;POCL_DEVICES=pthread pthread;${no_cache}")
 endif()
+
+# The developer's own tuning must not change what is tested.
+get_property(suites DIRECTORY PROPERTY TESTS)
+set_property(TEST ${suites} APPEND PROPERTY ENVIRONMENT CLAVE_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/config)
 
 # The longest start first, so that no core idles at the end.
 set_tests_properties(cli library gpu_shape gpu_shape_algorithms PROPERTIES COST 100)

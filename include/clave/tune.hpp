@@ -31,7 +31,7 @@ struct BenchOptions {
 CLAVE_API std::vector<Measurement> bench(const Device& device, const BenchOptions& options = {});
 
 struct TuneOptions {
-    double budget = 120;  ///< seconds
+    double budget_seconds = 120;
     /// The operations to tune, such as `scan`; all if empty.
     std::vector<std::string> operations{};
     Observer* observer = nullptr;

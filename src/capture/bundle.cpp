@@ -93,7 +93,7 @@ private:
         if (!included_name(code, by_macro) && !by_macro) {
             while (const auto test = header_test(code)) {
                 const bool exists = locate(within, test->second, false).has_value();
-                code.replace(test->first.data() - code.data(), test->first.size(), exists ? "1" : "0");
+                code.replace(test->first.data() - code.data(), test->first.size(), 1, exists ? '1' : '0');
             }
             return code;
         }

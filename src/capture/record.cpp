@@ -77,9 +77,9 @@ AnyView in_file_type(const AnyView& items) {
     const DType dtype = items.dtype();
     if (dtype == ScalarType::boolean) return items.as(ScalarType::uint8);  // loading would make each 0 or 1
     if (dtype.is_number() || dtype.has_fields()) return items;
-    std::vector<std::uint64_t> extents(items.shape().begin(), items.shape().end());
-    if (items.shape().rank() == Shape::max_rank) extents.assign(1, items.size());
-    extents.push_back(1);
+    const Shape shape = items.shape().rank() == Shape::max_rank ? Shape(items.size()) : items.shape();
+    std::vector<std::uint64_t> extents(shape.rank() + 1, 1);
+    std::copy(shape.begin(), shape.end(), extents.begin());
     return items.reshape(Shape(extents)).as(dtype.lanes() > 1 ? dtype.scalar() : ScalarType::uint8);
 }
 

@@ -2,6 +2,8 @@
 
 #include "kernel/signature.hpp"
 
+#include <clave/error.hpp>
+
 #include <nlohmann/json.hpp>
 
 namespace clave::detail {
@@ -11,8 +13,14 @@ using nlohmann::json;
 
 json encode(DType dtype) { return {dtype.scalar(), dtype.lanes(), dtype.size()}; }
 
+template <class Enum>
+Enum decode_enum(const json& value, Enum last) {
+    if (value.get<std::uint64_t>() > static_cast<std::uint64_t>(last)) throw UsageError("no such enumerator");
+    return value.get<Enum>();
+}
+
 DType decode_dtype(const json& value) {
-    const auto scalar = value.at(0).get<ScalarType>();
+    const ScalarType scalar = decode_enum(value.at(0), ScalarType::structure);
     if (scalar == ScalarType::structure) return DType::structure(value.at(2));
     return value.at(1) == 1 ? DType(scalar) : DType::vector(scalar, value.at(1));
 }
@@ -34,8 +42,9 @@ Signature decode_signature(const json& value) {
     Signature signature{
         value.at(0), {}, {}, {value.at(2), value.at(3), value.at(4), value.at(5), value.at(6)}};
     for (const json& item : value.at(1)) {
-        signature.parameters.push_back({item.at(0), item.at(1), item.at(2), decode_dtype(item.at(3)),
-                                        item.at(4), item.at(5), item.at(8), item.at(9)});
+        signature.parameters.push_back(
+            {item.at(0), item.at(1), decode_enum(item.at(2), ParameterKind::sampler),
+             decode_dtype(item.at(3)), item.at(4), item.at(5), item.at(8), item.at(9)});
         signature.types.push_back(
             {item.at(6), item.at(10),
              item.at(7).is_null() ? std::nullopt : std::optional(decode_dtype(item.at(7)))});
@@ -62,6 +71,8 @@ std::optional<ProgramFacts> decode_facts(std::string_view bytes) {
         for (const json& signature : value.at(1)) facts.signatures.push_back(decode_signature(signature));
         return facts;
     } catch (const json::exception&) {
+        return std::nullopt;
+    } catch (const UsageError&) {
         return std::nullopt;
     }
 }

@@ -48,8 +48,8 @@ double weight_of(const TuningRow& search, bool gpu_shape) {
 std::vector<TuneResult> tune(const Device& device, const TuneOptions& options) {
     using namespace detail;
     Context& context = context_of(device, "tune");
-    if (!(options.budget > 0 && options.budget < 1e9))
-        fail("tune: the budget is {} seconds, and must be above 0", options.budget);
+    if (!(options.budget_seconds > 0 && options.budget_seconds < 1e9))
+        fail("tune: the budget is {} seconds, and must be above 0", options.budget_seconds);
     std::vector<TuningRow> searches = searches_for(options.operations);
     prepare_tuning_file(options.observer);
     const bool gpu_shape = context.tuning().gpu_shape;
@@ -69,17 +69,17 @@ std::vector<TuneResult> tune(const Device& device, const TuneOptions& options) {
         TuneResult& result = results.emplace_back();
         result.operation = family_names[static_cast<std::size_t>(row.family)];
         result.size_class = size_class_names[row.size_class];
-        if (is_stopped() || elapsed() >= options.budget) continue;
+        if (is_stopped() || elapsed() >= options.budget_seconds) continue;
         // Most searches need less than their share, so one may take more. The rest of it is for the last
         // race.
         const double weight = weight_of(row, gpu_shape);
         const double deadline =
-            elapsed() + (options.budget - elapsed()) * std::min(0.7, 1.5 * weight / weight_left);
+            elapsed() + (options.budget_seconds - elapsed()) * std::min(0.7, 1.5 * weight / weight_left);
         meter.task = fmt::format("tuning {}, {}", result.operation, result.size_class);
         const auto may_go_on = [&] {
             const auto total = static_cast<double>(meter.total);
-            meter.report(static_cast<std::uint64_t>(
-                std::min(total - 1, std::max(total - weight_left, total * elapsed() / options.budget))));
+            meter.report(static_cast<std::uint64_t>(std::min(
+                total - 1, std::max(total - weight_left, total * elapsed() / options.budget_seconds))));
             return !is_stopped() && elapsed() < deadline;
         };
         may_go_on();

@@ -110,6 +110,7 @@ TEST_F(Table, FormsThatPeopleSave) {
         {"a,b\n,\n1,2\n", "int64 (2,) 1 2", "line 2: an empty row"},
         {"\"a\" \"b\"\n\"1\" 1.5 2\n", "float64 (3,) 1 1.5 2", "row numbers"},
         {"\"a\" \"b\"\n\"Ford\" 1.5 2\n", "float64 (1,) 1.5", "", ":a"},
+        {"\"a\";\"b\"\n\"1\";\"2\";\n", "int64 (1,) 1", "", ":a"},
         {"# mass in kg\n# id mass age\n1 70.5 30\n", "float64 (1,) 70.5", "", ":mass"},
         {"# x y\n1\t2\n", "int64 (1,) 2", "", ":y"},
         {"#\ta\tb\n1\t2\t3\n", "int64 (1,) 2", "", ":a"},

@@ -61,11 +61,11 @@ TEST(Vertices, TakeViewsAndExpressionsAndGiveVectors) {
 }
 
 TEST(Vertices, TakeHostVerticesAsRenderersHoldThem) {
-    struct Point {
+    struct HostPoint {
         float x, y, z;
     };
     const Mat4 matrix = Mat4::from_columns({{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {10, 20, 30, 1}});
-    const std::vector<Point> points{{1, 2, 3}, {4, 5, 6}};
+    const std::vector<HostPoint> points{{1, 2, 3}, {4, 5, 6}};
     std::vector<float4> vectors(2);
     transform_vertices(dev(), matrix, std::span(points), std::span(vectors));
     EXPECT_EQ(vectors[1], (float4{14, 25, 36, 1}));

@@ -49,8 +49,12 @@ bool Heading::fits(const SampleRow& row) const {
 
 /// R gives the column of row names no cell in the header.
 bool Heading::lacks_row_names(const SampleRow& row, RowAt data) const {
-    if (data == rows_.end() || row.filled + 1 != data->cells || row.is_comment) return false;
-    if (row.text.starts_with('"') && data->text.starts_with('"') && row.filled > 1) return true;
+    if (data == rows_.end() || row.filled + 1 != data->cells || row.filled != row.cells || row.is_comment)
+        return false;
+    // R quotes no number, so a row that is all quotes but for its end merely has a trailing separator.
+    const auto quotes = static_cast<std::size_t>(std::ranges::count(data->text, '"'));
+    const bool trails = data->filled == row.filled && quotes >= 2 * data->filled;
+    if (row.text.starts_with('"') && data->text.starts_with('"') && row.filled > 1) return !trails;
     const auto starts = [&](RowAt each, char number) {
         return each != rows_.end() && each->text.starts_with(std::string{number, sample_.separator});
     };

@@ -1,5 +1,6 @@
 #include "runtime/trace/trace_file.hpp"
 
+#include "os/os.hpp"
 #include "runtime/process.hpp"
 
 #include <fmt/format.h>

@@ -1,0 +1,33 @@
+#include "kernel/signature.hpp"
+
+#include <gtest/gtest.h>
+
+namespace clave::detail {
+namespace {
+
+TEST(ProgramFacts, AnyChangedByteGivesSoundFactsOrNone) {
+    const Signature signature{"k",
+                              {{.name = "a",
+                                .type_name = "",
+                                .kind = ParameterKind::global,
+                                .dtype = DType::vector(ScalarType::int8, 4)}},
+                              {{}},
+                              {}};
+    const std::string whole = encode_facts({"log", {signature}});
+    ASSERT_TRUE(decode_facts(whole).has_value());
+    for (std::size_t at = 0; at < whole.size(); ++at) {
+        for (int byte = 0; byte < 24; ++byte) {
+            std::string changed = whole;
+            changed[at] = static_cast<char>(byte);
+            for (const Signature& each : decode_facts(changed).value_or(ProgramFacts()).signatures) {
+                for (const Parameter& parameter : each.parameters) {
+                    EXPECT_LE(parameter.kind, ParameterKind::sampler);
+                    EXPECT_LE(parameter.dtype.scalar(), ScalarType::structure);
+                }
+            }
+        }
+    }
+}
+
+}  // namespace
+}  // namespace clave::detail
