@@ -63,7 +63,7 @@ TEST_F(Table, EveryDialectGivesTheCleanTwinsBits) {
         const std::string end = pick({"", "", separator}) + pick({"\n", "\r\n", "\r"});
         std::string text = pick({"", "\xEF\xBB\xBF"}) + pick({"", "# a, b; c\n\n", "% 1 2\n"});
         if (random() % 2 == 0) {
-            text += pick({"", "Results of run 7, final\n", "Größe\n\n"});
+            text += pick({"", "Results of run 7, final and checked\n", "Größe\n\n"});
             for (std::size_t i = 0; i < width; ++i)
                 text += (i == 0 ? "" : separator) + (is_blank ? "x" : "\"a, \"\"b\"\";\nc\"");
             text += end;

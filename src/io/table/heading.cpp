@@ -121,7 +121,7 @@ bool Heading::find_data() {
 void Heading::check_title(RowAt row) {
     if (has_header() && row < header_) {
         if (row->numbers != 0 && fits(*row) && header_[-1].filled != 0 && row->filled > 1)
-            remarks_.warn({row->line}, skipped_title);
+            remarks_.warn({row->line}, "a row with numbers above the header is skipped as a title");
     } else if (has_header()) {
         if (!is_heading(*row)) refuse_first_text(*row, "");
         remarks_.warn({row->line}, skipped_under_header);
