@@ -68,7 +68,7 @@ class Contest:
 
     def small_operation(self) -> Job:
         (x, a, cl_a), (y, b, cl_b) = self.arrays(SMALL, 0), self.arrays(SMALL, 1)
-        return Job(f"a + b on {SMALL} items", 1, 2000, lambda: (a + b).eval(), lambda: cl_a + cl_b, x + y)
+        return Job(f"a + b on {SMALL} items", 1, 2000, lambda: (a + b).compute(), lambda: cl_a + cl_b, x + y)
 
     def fused_sum(self, power: int) -> Job:
         (x, a, cl_a), (y, b, cl_b) = self.arrays(2**power, 0), self.arrays(2**power, 1)

@@ -19,7 +19,8 @@ constexpr int bench_version = 1;
 nlohmann::ordered_json bench_json(const DeviceInfo& info, const std::vector<Measurement>& rows) {
     nlohmann::ordered_json report{{"version", bench_version},
                                   {"device", info.name},
-                                  {"driver", info.platform + ' ' + info.driver_version}};
+                                  {"platform", info.platform},
+                                  {"driver", info.driver_version}};
     for (const auto& [name, size, value, unit, limit, share] : rows) {
         auto& row = report[limit.empty() ? "limits" : "operations"].emplace_back(
             nlohmann::ordered_json{{"name", name}, {"size", size}, {"value", value}, {"unit", unit}});
@@ -38,7 +39,7 @@ std::vector<Peer> read_peers(const std::string& path) {
         std::vector<Peer> peers;
         for (const auto& row : report.at("operations"))
             peers.push_back({row.at("name"), row.value("by", report.at("device").get<std::string>()),
-                             row.at("value"), row.at("unit")});
+                             row.at("value"), row.at("unit"), row.value("size", "")});
         return peers;
     } catch (const nlohmann::json::exception& error) {
         throw FileError(fmt::format("'{}' is not what 'clave bench --json' prints: {}", path, error.what()));

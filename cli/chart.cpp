@@ -62,7 +62,8 @@ std::string chart_of(const std::string& title, const std::vector<Measurement>& r
         for (const Peer& peer : peers) {
             if (peer.operation != row.name || peer.unit != row.unit) continue;
             body += bar(y + 2, 7, row.share * peer.value / row.value, peer_colour,
-                        fmt::format("{} {}", three_digits(peer.value), peer.name));
+                        fmt::format("{} {}{}", three_digits(peer.value), peer.name,
+                                    peer.size.empty() || peer.size == row.size ? "" : ", at " + peer.size));
             y += 12;
         }
         y += 7;

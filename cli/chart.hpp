@@ -13,6 +13,7 @@ struct Peer {
     std::string name;
     double value = 0;
     std::string unit;
+    std::string size;  ///< empty if it is not known
 };
 
 /// An SVG image with a bar for each operation, as long as its share of its limit, and a thinner one for a

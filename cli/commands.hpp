@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clave/compare.hpp>
 #include <clave/device.hpp>
 #include <clave/dtype.hpp>
 #include <clave/program.hpp>
@@ -74,6 +75,10 @@ struct RunRequest {
     bool check = false;
     bool time = false;
 };
+/// What --rtol and --atol ask for.
+Tolerance tolerance_of(const auto& request) {
+    return {request.rtol.value_or(Tolerance().relative), request.atol};
+}
 /// Whether every expectation held.
 bool run_kernel(const Device& device, const RunRequest& request);
 

@@ -17,15 +17,20 @@ void print_searches(const std::vector<TuneResult>& results) {
     fmt::print("{:<13}{:<8}{:>6}{:>7}{:>9}  {}\n", "operation", "size", "gain", "tried", "skipped", "winner");
     for (const TuneResult& result : results) {
         if (result.tried == 0) continue;
-        fmt::print("{:<13}{:<8}{:>6.2f}{:>7}{:>9}  {}{}\n", result.operation, result.size_class, result.gain,
-                   result.tried, result.skipped, result.values.empty() ? "the defaults" : result.values,
+        std::string values;
+        for (const auto& [name, value] : result.values) values += fmt::format(" {}={}", name, value);
+        fmt::print("{:<13}{:<8}{:>6.2f}{:>7}{:>9} {}{}\n", result.operation, result.size_class, result.gain,
+                   result.tried, result.skipped, values.empty() ? " the defaults" : values,
                    result.complete ? "" : " (cut short)");
     }
 }
 
 void print_searches_as_json(const DeviceInfo& info, const std::vector<TuneResult>& results) {
-    nlohmann::ordered_json report{
-        {"device", info.name}, {"driver", info.driver_version}, {"file", tuning_info().path}};
+    nlohmann::ordered_json report{{"version", 1},
+                                  {"platform", info.platform},
+                                  {"device", info.name},
+                                  {"driver", info.driver_version},
+                                  {"file", tuning_info().path}};
     for (const auto& [operation, size_class, gain, values, tried, skipped, complete] : results) {
         report["searches"].push_back({{"operation", operation},
                                       {"size_class", size_class},

@@ -24,7 +24,7 @@ static void consecutive_numbers(clave_device device) {
     int64_t bytes;
 
     check(clave_iota(device, CLAVE_UINT32, 1, &count, &ids));
-    check(clave_array_map(ids, CLAVE_READ, &items, &bytes, &mapping));
+    check(clave_array_map(ids, CLAVE_MAP_READ, &items, &bytes, &mapping));
     for (int i = 0; i < count; ++i) printf("%u ", (unsigned)((const uint32_t*)items)[i]);
     puts("");
     clave_mapping_release(mapping);

@@ -68,8 +68,11 @@ void print_ranking_as_json(const Device& device, std::span<const KernelCandidate
                         {"runs", candidate.runs},
                         {"reason", is_ok ? Json() : Json(candidate.reason)}});
     }
-    const Json report{
-        {"device", device.info().name}, {"driver", device.info().driver_version}, {"candidates", list}};
+    const Json report{{"version", 1},
+                      {"device", device.info().name},
+                      {"platform", device.info().platform},
+                      {"driver", device.info().driver_version},
+                      {"candidates", list}};
     fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 

@@ -17,10 +17,13 @@ ExitCode replay_one(const Device& device, const std::string& capture, const Tole
     const Replay result = replay(device, capture, tolerance);
     const std::string here = fmt::format("{} (driver {})", device.info().name, device.info().driver_version);
     if (!result.compared) {
-        fmt::print("{}: {} ran on {}; it never finished on {}, so there are no outputs to compare\n", capture,
-                   result.kernel, here, result.captured_on);
+        fmt::print(
+            "{}: {} ran on {}; the capture from {} has no outputs to compare, as when a launch never "
+            "finishes\n",
+            capture, result.kernel, here, result.captured_on);
     } else if (result.difference.empty()) {
-        fmt::print("{}: {} on {} agrees with {}\n", capture, result.kernel, here, result.captured_on);
+        fmt::print("{}: {} on {} agrees with {}{}\n", capture, result.kernel, here, result.captured_on,
+                   result.equal ? ", exactly" : ", within the tolerance");
     } else {
         fmt::print("{}: {}: {}\n  replayed on {}\n  expected from {}\n", capture, result.kernel,
                    result.difference, here, result.captured_on);
@@ -46,7 +49,7 @@ ExitCode run_replay(const Device& device, const ReplayRequest& request) {
             worst = std::max(worst, code);
         };
         try {
-            worst = std::max(worst, replay_one(device, capture, {request.rtol, request.atol}));
+            worst = std::max(worst, replay_one(device, capture, tolerance_of(request)));
         } catch (const CheckError& error) {
             report(error, check_failed);
         } catch (const DeviceError& error) {

@@ -95,10 +95,12 @@ bool run_kernel(const Device& device, const RunRequest& request) {
     }
     for (const std::string& name : request.prints) print_array(arguments.result("--print", name).contents());
     if (request.time) fmt::print("{}\n", timing);
+    Tolerance tolerance = tolerance_of(request);
+    tolerance.relative_for_integers = request.rtol.value_or(0);
     bool agreed = true;
     for (const auto& [name, expected] : expectations) {
-        const std::string report = describe_differences(name, arguments.result("--expect", name).contents(),
-                                                        expected, {request.rtol, request.atol});
+        const std::string report =
+            describe_differences(name, arguments.result("--expect", name).contents(), expected, tolerance);
         if (!report.empty()) fmt::print(stderr, "clave: {}\n", report);
         agreed = agreed && report.empty();
     }

@@ -35,7 +35,7 @@ std::vector<std::uint64_t> group_of(std::string_view text) {
 
 KernelTuneOptions tune_options(const TuneRequest& request) {
     KernelTuneOptions options{.build = build_options(request.run.source),
-                              .tolerance = {request.run.rtol, request.run.atol},
+                              .tolerance = tolerance_of(request.run),
                               .budget_seconds = request.budget,
                               .observer = &terminal()};
     if (request.tries.empty())

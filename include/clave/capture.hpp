@@ -14,6 +14,8 @@ struct Replay {
     std::string captured_on;  ///< the device and its driver
     /// False if the captured launch never finished, so that it left no outputs.
     bool compared = false;
+    /// Whether every number is equal, with no need of the tolerance.
+    bool equal = false;
     /// Of the first argument that differs from the captured outputs; empty if none does.
     std::string difference;
 };

@@ -6,8 +6,8 @@
  *   each once, in any order: an object lives for as long as another needs it.
  * - Text is UTF-8. A text result goes to `buffer`, which has room for `capacity` bytes with the final zero,
  *   and `length` gets its whole length without that zero. A capacity of 0 asks for the length alone.
- * - Positions and axes count from 0, and items lie in row-major order.
- * - Every call is safe from any thread.
+ * - Positions count from 0. So do axes, or from -1 for the last. Items lie in row-major order.
+ * - Every call is safe from any thread, and masks floating-point traps while it runs.
  */
 
 #ifndef CLAVE_CLAVE_H
@@ -73,24 +73,24 @@ enum {
 
 /* Reductions. A scan takes the first four. */
 enum {
-    CLAVE_SUM = 1,
-    CLAVE_PROD = 2,
-    CLAVE_MIN = 3,
-    CLAVE_MAX = 4,
-    CLAVE_ARGMIN = 5,
-    CLAVE_ARGMAX = 6,
-    CLAVE_MEAN = 7,
-    CLAVE_NORM = 8,
-    CLAVE_ANY = 9,
-    CLAVE_ALL = 10,
-    CLAVE_COUNT_NONZERO = 11
+    CLAVE_REDUCE_SUM = 1,
+    CLAVE_REDUCE_PROD = 2,
+    CLAVE_REDUCE_MIN = 3,
+    CLAVE_REDUCE_MAX = 4,
+    CLAVE_REDUCE_ARGMIN = 5,
+    CLAVE_REDUCE_ARGMAX = 6,
+    CLAVE_REDUCE_MEAN = 7,
+    CLAVE_REDUCE_NORM = 8,
+    CLAVE_REDUCE_ANY = 9,
+    CLAVE_REDUCE_ALL = 10,
+    CLAVE_REDUCE_COUNT_NONZERO = 11
 };
 
 /* Orders of a sort. */
 enum { CLAVE_ASCENDING = 1, CLAVE_DESCENDING = 2 };
 
 /* Uses of a mapping. */
-enum { CLAVE_READ = 1, CLAVE_READ_WRITE = 2 };
+enum { CLAVE_MAP_READ = 1, CLAVE_MAP_READ_WRITE = 2 };
 
 /* ---- Errors and version ---- */
 
@@ -147,10 +147,12 @@ CLAVE_C_API int32_t CLAVE_CALL clave_array_extent(clave_array array, int32_t axi
 /* Copies every item to or from host memory, whose `bytes` must be exactly the array's. */
 CLAVE_C_API int32_t CLAVE_CALL clave_array_read(clave_array array, void* items, int64_t bytes);
 CLAVE_C_API int32_t CLAVE_CALL clave_array_write(clave_array array, const void* items, int64_t bytes);
-/* Reads or writes one number. It must keep its value, though a double may round to a float. */
+/* Reads or writes one number, by its place among all the items. It must keep its value, though a double may
+ * round to a float. */
 CLAVE_C_API int32_t CLAVE_CALL clave_array_get(clave_array array, int64_t index, double* result);
 CLAVE_C_API int32_t CLAVE_CALL clave_array_set(clave_array array, int64_t index, double value);
-/* Writes the source's items, broadcast and never narrowed, over the target's. */
+/* Writes the source's items, broadcast, over the target's. A narrower type is refused, though integers may
+ * round to floats. */
 CLAVE_C_API int32_t CLAVE_CALL clave_array_assign(clave_array target, clave_array source);
 
 /* Grows an array of rank 1 by whole items, which gather on the host until its next use. Views detach. */
@@ -160,7 +162,8 @@ CLAVE_C_API int32_t CLAVE_CALL clave_array_resize(clave_array array, int32_t ran
 
 /* ---- Views: they share an array's items, and serve as arrays but cannot grow ---- */
 
-/* From `begin` to before `end` along an axis, in steps that may be negative. */
+/* From `begin` to before `end` along an axis, in steps that may be negative. No position counts from the
+ * end, so a whole axis backwards is from n - 1 to -1. */
 CLAVE_C_API int32_t CLAVE_CALL clave_array_slice(clave_array array, int32_t axis, int64_t begin, int64_t end,
                                                  int64_t step, clave_array* result);
 /* The same contiguous items in another shape. */
@@ -204,7 +207,8 @@ CLAVE_C_API int32_t CLAVE_CALL clave_args_release(clave_args args);
 
 /* ---- Your own kernels ---- */
 
-/* Compiles OpenCL C. `options` is null, or words such as `-D N=4 -I "my headers" -cl-mad-enable`. */
+/* Compiles OpenCL C. `options` is null, or words such as `-D N=4 -I "my headers" -cl-mad-enable`. Only
+ * double quotes join words. */
 CLAVE_C_API int32_t CLAVE_CALL clave_build(clave_device device, const char* source, const char* options,
                                            clave_program* result);
 /* The same for a file, with its own folder on the include path. */
@@ -225,10 +229,12 @@ CLAVE_C_API int32_t CLAVE_CALL clave_launch_padded(clave_program program, const 
 
 /* ---- Expressions ---- */
 
-/* Evaluates text in Python's syntax, such as `A @ x + sin(b)`, with named arguments. */
+/* Evaluates text in Python's syntax, such as `A @ x + sin(b)`, with named arguments. Random arrays that
+ * name no seed differ from call to call. */
 CLAVE_C_API int32_t CLAVE_CALL clave_eval(clave_device device, const char* expression, clave_args args,
                                           clave_array* result);
-/* The same over a target's items, as `clave_array_assign` writes them. The target may be an argument. */
+/* The same over a target's items, as `clave_array_assign` writes them, except that `CLAVE_FLOAT64` may round
+ * to `CLAVE_FLOAT32`. The target may be an argument. */
 CLAVE_C_API int32_t CLAVE_CALL clave_eval_into(clave_array target, const char* expression, clave_args args);
 /* The same for one element-wise function of `count` arrays, by its NumPy name, such as `add` or `sin`. */
 CLAVE_C_API int32_t CLAVE_CALL clave_apply(clave_array target, const char* function, int32_t count,

@@ -2,7 +2,6 @@
 
 #include <clave/any_view.hpp>
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,8 +9,9 @@ namespace clave {
 
 /// Numbers agree within `absolute + relative * |expected|`. NaN agrees with NaN.
 struct Tolerance {
-    std::optional<double> relative{};  ///< by default 1e-5 for floats, and 0 for integers
+    double relative = 1e-5;  ///< for floats
     double absolute = 0;
+    double relative_for_integers = 0;
 };
 
 /// The first and the worst difference of the array `name` from what was expected; empty if they agree.

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -43,8 +44,10 @@ struct TuneOptions {
 struct TuneResult {
     std::string operation;
     std::string size_class;  ///< `small`, `medium` or `large`
-    double gain = 1;         ///< the speed over the defaults'; 1 where they stay
-    std::string values;      ///< the parameters that changed, as `name=value` between spaces
+    /// The speed over the defaults'; 1 where this search found no winner.
+    double gain = 1;
+    /// The parameters in force that differ from the defaults. Their names may change in a later release.
+    std::map<std::string, std::uint64_t> values;
     int tried = 0;
     int skipped = 0;        ///< of those, how many did not build, did not run or were wrong
     bool complete = false;  ///< false if time ran out first

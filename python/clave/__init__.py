@@ -114,5 +114,7 @@ __all__ = [
 __all__.extend(_elementwise.BUILT_IN)
 
 # Tracebacks and pickles name a class by its module, and the private ones may change.
-for _name in __all__:
+for _name in tuple(__all__):
     globals()[_name].__module__ = __name__
+    if _name in ("abs", "all", "any", "eval", "max", "min", "pow", "round", "sum"):
+        __all__.remove(_name)  # `import *` must not hide Python's own

@@ -85,14 +85,9 @@ def _host_argument(kernel: _core.Kernel, index: int, given: Any) -> _core.Arg:
     elif isinstance(given, np.floating):
         given = float(given)
     elif parameter.dtype.lanes > 1 and np.shape(given) == (parameter.dtype.lanes,):
-        lanes = [*np.asarray(given).tolist(), *[0] * (parameter.dtype.lanes == 3)]
-        for lane in lanes:
-            _core.Expr.number(lane).cast(
-                _core.DType.numbers(parameter.dtype.scalar, 1)
-            )  # must keep its value
-        given = np.array(tuple(lanes), numpy_type(parameter.dtype))
+        given = host_items(given, numpy_type(parameter.dtype))
     elif isinstance(given, tuple) and parameter.has_dtype and numpy_type(parameter.dtype).kind == "V":
-        given = np.array(given, numpy_type(kernel.described_type(index)))
+        given = host_items(given, numpy_type(kernel.described_type(index)))
     item = host_items(given)
     if item.size != 1 or (item.ndim != 0 and item.dtype.kind != "V"):
         raise UsageError(f"it takes one value, not shape {item.shape}")

@@ -103,9 +103,9 @@ class Array(OnDevice):
 
     def clone(self) -> Array:
         """A contiguous copy."""
-        return like(self, _core.Value.cast(self._value.dtype, self._value)).eval()
+        return like(self, _core.Value.cast(self._value.dtype, self._value)).compute()
 
-    def eval(self) -> Array:
+    def compute(self) -> Array:
         """Issue the work for a pending array now, without waiting for it, and give the array itself."""
         self._value.view()
         return self
@@ -165,7 +165,13 @@ class Array(OnDevice):
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(_on_host(self)) if self.ndim == 1 else (self[row] for row in range(len(self)))
+        # One copy serves a vector, for as long as nothing writes it.
+        host = _on_host(self) if self.ndim == 1 else None
+        writes = self._value.writes
+        return (
+            host[row] if host is not None and self._value.writes == writes else self[row]
+            for row in range(len(self))
+        )
 
     def __bool__(self) -> bool:
         return bool(self.item())
@@ -255,5 +261,5 @@ def result(view: _core.View, out: Array | None) -> Array:
 def array(items: ArrayLike, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """A copy on the device of whatever `numpy.asarray` takes, with the type and shape that it would give."""
     if isinstance(items, Array) and device in (None, items.device):
-        return items.clone() if dtype is None else items.astype(dtype).eval()
+        return items.clone() if dtype is None else items.astype(dtype).compute()
     return holding(uploaded(items, core_device(device), dtype))

@@ -159,7 +159,9 @@ class Device:
             (name, str(int(value) if isinstance(value, bool) else value))
             for name, value in (defines or {}).items()
         ]
-        types = [core_type(struct, structs) for struct in (structs or {}).values()]
+        # A type that has two names takes the last, so each in turn comes last.
+        named = list((structs or {}).items())
+        types = [core_type(each[1], dict([*(other for other in named if other is not each), each])) for each in named]
         paths = [path_bytes(folder) for folder in folders]
         return Program(_core.Program.build(self._handle, text, is_file, macros, paths, flags, types), self)
 

@@ -24,6 +24,9 @@ class Ternary(Protocol):
     def __call__(self, a: ArrayLike, b: ArrayLike, c: ArrayLike, /, *, out: Array | None = None) -> Array: ...
 
 
+_OPERANDS = {"where": "(mask, if_true, if_false)", "clip": "(x, low, high)", "fma": "(a, b, addend)", "atan2": "(y, x)"}
+
+
 def _builtin(name: str) -> Callable[..., Array]:
     def function(*given: ArrayLike, out: Array | None = None) -> Array:
         if out is None:
@@ -32,7 +35,8 @@ def _builtin(name: str) -> Callable[..., Array]:
         return out
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"`{name}`, item by item, of operands that broadcast. It is pending, or fills `out`."
+    call = name + _OPERANDS.get(name, "")
+    function.__doc__ = f"`{call}`, item by item, with broadcasting. It is pending, or fills `out`."
     return function
 
 

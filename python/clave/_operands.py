@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._device import core_device
 from ._errors import UsageError
-from ._types import SCALARS, core_type, numpy_type
+from ._types import SCALARS, NumpyType, core_type, numpy_type
 
 
 class OnDevice:
@@ -39,8 +39,32 @@ def device_among(*values: object) -> _core.Device:
     return core_device(None)
 
 
+def _exact_fields(given: object, dtype: NumpyType) -> object:
+    """Structs or vectors as NumPy takes them. NumPy would round, wrap or parse a field, and spread a number."""
+    if isinstance(given, np.ndarray | np.void) and given.dtype.kind == "V":
+        return given
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    item, lanes = dtype.base, core_type(dtype.base).lanes
+    if lanes > 1 and isinstance(given, list | tuple) and given and plain_number(given[0]) is not None:
+        given = (*given, 0) if len(given) == lanes == 3 else tuple(given)
+    if isinstance(given, tuple) and item.names:
+        if len(given) != len(item.names):
+            raise UsageError(f"{given!r:.80} is not the {lanes if lanes > 1 else len(item.names)} parts of {item}")
+        return tuple(_exact_fields(part, item[i]) for i, part in enumerate(given))
+    if isinstance(given, list | tuple):
+        return [_exact_fields(each, item) for each in given]
+    number = plain_number(given)
+    if number is None or item.names:
+        raise UsageError(f"{given!r:.80} cannot be stored as {item}")
+    _core.Expr.number(number).cast(core_type(item))  # refuses one that does not fit
+    return number
+
+
 def host_items(host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """Contiguous and in the host's byte order, which takes no copy of an array that is so already."""
+    if dtype is not None and np.dtype(dtype).names:
+        host = _exact_fields(host, np.dtype(dtype))
     items = np.asarray(host, dtype)
     if items.dtype.kind == "O" and items.ndim == 0:
         raise UsageError(f"expected an array or a number, not {host!r:.80}")

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._errors import UsageError
-from ._operands import OnDevice, converted, device_among, expressions, operands, value_of
+from ._operands import OnDevice, converted, device_among, expressions, operands, plain_number, value_of
+from ._types import numpy_type
 
 A = TypeVar("A", bound=OnDevice)
 
@@ -102,14 +103,26 @@ def product(left: object, right: object) -> _core.Value:
     return _core.Value.own(result)
 
 
+def _numpys_type(function: np.ufunc, given: Any) -> object:
+    def sample(value: Any) -> object:
+        if isinstance(value, OnDevice):
+            return np.empty(0, numpy_type(value._value.dtype))
+        return np.empty(0, np.asarray(value).dtype) if plain_number(value) is None else value
+
+    return function(*map(sample, given)).dtype
+
+
 def ufunc(array: OnDevice, function: np.ufunc, method: str, given: Any, options: Any) -> object:
-    """A plain call of a function that Clave has stays on the device. NumPy does any other on a copy."""
+    """A plain call stays on the device if Clave has the function and gives NumPy's type. NumPy does any other
+    on a copy."""
     name = _NUMPY_NAMES.get(function.__name__, function.__name__)
     if method == "__call__" and not options:
         if name == "matmul":
             return like(array, product(*given))
         if name in _FUNCTIONS:
-            return like(array, _call(name, *operands(*given)))
+            result = _call(name, *operands(*given))
+            if numpy_type(result.dtype) == _numpys_type(function, given):
+                return like(array, result)
     targets = given[:1] if method == "at" else options.get("out", ())
     if any(isinstance(target, OnDevice) for target in targets):
         return NotImplemented  # NumPy would write to the copy

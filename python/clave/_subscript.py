@@ -2,6 +2,8 @@
 
 import math
 import operator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -77,6 +79,14 @@ def _positions(mask: _core.Value) -> _core.Expr:
     return _core.Value.own(_core.compress(mask.read(), every, None)).read()
 
 
+@contextmanager
+def _as_subscript() -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise SubscriptError(str(error)) from None
+
+
 def get(value: _core.Value, key: object) -> _core.Value:
     if not _is_array(key):
         return _view(value, key)
@@ -84,7 +94,8 @@ def get(value: _core.Value, key: object) -> _core.Value:
     if is_mask and selector.shape == value.shape:
         return _core.Value.own(_core.compress(selector.read(), value.read(), None))
     rows = _positions(selector) if is_mask else selector.read()
-    return _core.Value.own(_core.gather(value.read(), rows, None))
+    with _as_subscript():
+        return _core.Value.own(_core.gather(value.read(), rows, None))
 
 
 def put(target: _core.Value, key: object, value: object) -> None:
@@ -96,7 +107,8 @@ def put(target: _core.Value, key: object, value: object) -> None:
     items = expression_for(value, target.dtype, target.device)
     if not is_mask or selector.shape != target.shape:
         rows = _positions(selector) if is_mask else selector.read()
-        return _core.scatter(target.write(), rows, items)
+        with _as_subscript():
+            return _core.scatter(target.write(), rows, items)
     if plain_number(value) is not None:
         chosen = [selector.read(), items.cast(target.dtype), target.read()]
         return target.assign(_core.Expr.call("where", chosen))

@@ -25,7 +25,7 @@ ValueHandle derived(const nb::args& given, const Value::Builder& build) {
 }
 
 void bind_expressions(nb::module_& module) {
-    nb::class_<AnyExpr>(module, "Expr")
+    nb::class_<Operand>(module, "Expr")
         .def_static("number", [](nb::handle number) { return AnyExpr(number_of(number).value()); })
         .def_static("iota", [](const Device& device, DType dtype,
                                const Counts& shape) { return AnyExpr::iota(device, dtype, Shape(shape)); })
@@ -45,12 +45,15 @@ void bind_expressions(nb::module_& module) {
                 return make(device, dtype, Shape(shape), seed);
             })
         .def_static("call",
-                    [](std::string_view name, const std::vector<AnyExpr>& operands) {
-                        return AnyExpr::call(name, operands);
+                    [](const std::string& name, std::vector<Operand> operands) {
+                        return Operand(std::move(operands),
+                                       [name](auto all) { return AnyExpr::call(name, all); });
                     })
         .def_static("functions", &AnyExpr::functions)
-        .def_prop_ro("dtype", &AnyExpr::dtype)
-        .def("cast", &AnyExpr::cast);
+        .def_prop_ro("dtype", &Operand::dtype)
+        .def("cast", [](const Operand& self, DType dtype) {
+            return Operand({self}, [dtype](auto all) { return all[0].cast(dtype); });
+        });
 
     nb::class_<AnyFunction>(module, "Function")
         .def(nb::init<std::string_view, std::string_view, DType, std::vector<DType>>());
@@ -140,10 +143,11 @@ void bind_arrays(nb::module_& module) {
         .def_prop_ro("dtype", [](Self self) { return self.value->dtype(); })
         .def_prop_ro("shape", [](Self self) { return counts_of(self.value->shape()); })
         .def("alias", [](Self self, const AnyView& view) { return ValueHandle{self.value->alias(view)}; })
-        .def("read", [](Self self) { return self.value->read(); })
+        .def("read", [](Self self) { return Operand(self.value); })
+        .def_prop_ro("writes", [](Self self) { return self.value->writes(); })
         .def("view", [](Self self) { return self.value->view(); })
         .def("write", [](Self self) { return self.value->write(); })
-        .def("assign", [](Self self, const AnyExpr& value) { self.value->assign(value); })
+        .def("assign", [](Self self, const Operand& value) { self.value->assign(value); })
         .def("map", map_items)
         .def("share", share_buffer);
 }

@@ -2,6 +2,8 @@
 
 // What the parts of `clave._core` share. That module is private: the package `clave` gives it its manners.
 
+#include "operand.hpp"
+
 #include <clave/array.hpp>
 
 #include <nanobind/nanobind.h>

@@ -58,6 +58,10 @@ AnyView run_reduce(Input values, Combine combine, std::optional<int> axis, Targe
     });
 }
 
+Operand terms_of_dot(const Operand& a, const Operand& b, bool along_axis) {
+    return {{a, b}, [along_axis](auto all) { return detail::dot_terms(all[0], all[1], along_axis); }};
+}
+
 AnyView run_scan(Input values, bool exclusive, Combine combine, const std::optional<AnyExpr>& heads,
                  const std::optional<AnyExpr>& start, Target target) {
     const ScanOptions options{combiner_of(combine), heads, start};
@@ -179,7 +183,7 @@ void bind_sparse(nb::module_& module) {
 void bind_operations(nb::module_& module) {
     bind_sparse(module);
     module.def("reduce", run_reduce, unlocked)
-        .def("dot_terms", detail::dot_terms)
+        .def("dot_terms", terms_of_dot)
         .def("scan", run_scan, unlocked)
         .def("compress", run_compress, unlocked)
         .def("unique", run_unique, unlocked)

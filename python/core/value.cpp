@@ -3,6 +3,8 @@
 #include <clave/error.hpp>
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 namespace clave::python {
 namespace {
@@ -21,9 +23,39 @@ bool is_held(const std::shared_ptr<Items>& items, std::size_t others) {
     return static_cast<std::size_t>(items.use_count()) > items->readers.size() + others;
 }
 
+constexpr std::uint64_t negligible_bytes = 1 << 20;
+
+/// Large items that only pending values still hold. It is never destroyed, since arrays may outlive it.
+auto& orphans = *new std::vector<std::weak_ptr<Items>>();
+
 }  // namespace
 
+Value::~Value() {
+    stop_reading();
+    if (items_ && !items_->readers.empty() && items_->bytes > negligible_bytes && !is_held(items_, 1))
+        orphans.emplace_back(items_);
+}
+
+// A destructor cannot run a kernel, so this waits until more memory is taken.
+void Value::free_hoards() {
+    while (!orphans.empty()) {
+        std::vector<ValuePtr> readers;
+        if (const std::shared_ptr<Items> items = orphans.back().lock()) {
+            for (Value* reader : items->readers) readers.push_back(reader->shared_from_this());
+        }
+        orphans.pop_back();
+        for (const ValuePtr& reader : readers) {
+            if (reader->hoards_memory()) reader->evaluate();
+        }
+    }
+}
+
+void Value::add_inputs_to(Lease& lease) const {
+    for (const Input& input : inputs_) lease.add(input.items);
+}
+
 ValuePtr Value::own(const AnyView& view) {
+    free_hoards();
     auto value = std::make_shared<Value>();
     value->hold(view);
     return value;
@@ -76,6 +108,7 @@ AnyExpr Value::read() {
 }
 
 const AnyView& Value::view() {
+    if (pending_) free_hoards();
     evaluate();
     return view_;
 }
@@ -83,6 +116,12 @@ const AnyView& Value::view() {
 const AnyView& Value::write() {
     evaluate();
     while (!items_->readers.empty()) items_->readers.front()->shared_from_this()->evaluate();
+    // No call writes while it has a lease, so this wait ends.
+    while (items_->leases != 0) {
+        const Unlocked others_run;
+        std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+    ++items_->writes;
     return view_;
 }
 
@@ -98,12 +137,14 @@ void Value::share(const nb::object& owner) {
     if (owner) items_->owner = owner;
 }
 
-void Value::assign(const AnyExpr& value) {
+void Value::assign(const Operand& source) {
     // Where nothing else sees the old items, pending readers can keep them, and need not run. That also fuses
     // `x[...] = sin(x)`, whose value is itself such a reader.
     const bool moves = pending_ || (!items_->readers.empty() && !is_held(items_, 1));
     const AnyView target = moves ? AnyArray::uninitialized(device(), dtype(), shape()).view() : write();
     {
+        const AnyExpr value = source.current();
+        const std::shared_ptr<void> lease = source.lease();
         const Unlocked others_run;
         target.assign(value);
     }
@@ -117,10 +158,9 @@ void Value::count_use() {
 /// Whether it keeps more of arrays that are otherwise gone than it is worth, as `total = total + fresh`
 /// would.
 bool Value::hoards_memory() const {
-    constexpr std::uint64_t negligible = 1 << 20;
     std::uint64_t kept = 0;
     for (const Input& input : inputs_) kept += is_held(input.items, 0) ? 0 : input.items->bytes;
-    return kept > negligible && kept / 2 > bytes_of(shape(), dtype());
+    return kept > negligible_bytes && kept / 2 > bytes_of(shape(), dtype());
 }
 
 void Value::evaluate() {
@@ -138,7 +178,8 @@ void Value::evaluate() {
 
 void Value::hold(const AnyView& view) {
     view_ = view;
-    items_ = std::make_shared<Items>(Items{.bytes = bytes_of(view.shape(), view.dtype())});
+    items_ =
+        std::make_shared<Items>(Items{.bytes = bytes_of(view.shape(), view.dtype()), .writes = writes() + 1});
     pending_.reset();
     terms_ = 1;
     stop_reading();

@@ -14,10 +14,27 @@ class Value;
 /// What an array and its views share.
 struct Items {
     std::uint64_t bytes = 0;
+    std::uint64_t writes = 0;
     std::list<Value*> readers{};  ///< the pending values that will read these items
+    int leases = 0;
     int write_mappings = 0;
     bool is_shared = false;  ///< with another library, for good, since that may keep the buffer
     nb::object owner{};      ///< what must outlive an adopted buffer
+};
+
+/// A running call's claim on the items that it reads through pending values. A write waits for it to end.
+class Lease {
+public:
+    Lease() = default;
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease() {
+        for (const auto& items : held_) --items->leases;
+    }
+    void add(const std::shared_ptr<Items>& items) { ++held_.emplace_back(items)->leases; }
+
+private:
+    std::vector<std::shared_ptr<Items>> held_;
 };
 
 using ValuePtr = std::shared_ptr<Value>;
@@ -30,12 +47,12 @@ using ValueOrNumber = std::variant<ValuePtr, Number>;
 /// The GIL guards all of this state. It is released while the device works, so a value may change then.
 class Value : public std::enable_shared_from_this<Value> {
 public:
-    using Builder = std::function<AnyExpr(std::span<const AnyExpr>)>;
+    using Builder = Operand::Builder;
 
     Value() = default;
     Value(const Value&) = delete;
     Value& operator=(const Value&) = delete;
-    ~Value() { stop_reading(); }
+    ~Value();
 
     /// Items that no other value holds.
     static ValuePtr own(const AnyView& view);
@@ -47,6 +64,11 @@ public:
     Device device() const { return pending_ ? pending_->device() : view_.device(); }
     DType dtype() const { return pending_ ? pending_->dtype() : view_.dtype(); }
     const Shape& shape() const { return pending_ ? pending_->shape() : view_.shape(); }
+    bool is_pending() const { return pending_.has_value(); }
+    AnyExpr expression() const { return pending_ ? *pending_ : AnyExpr(view_); }
+    void add_inputs_to(Lease& lease) const;
+    /// Grows with each write to the items.
+    std::uint64_t writes() const { return items_ ? items_->writes : 0; }
 
     /// For an operation that runs now, and may fuse with it.
     AnyExpr read();
@@ -58,7 +80,7 @@ public:
     std::shared_ptr<Items> lend(bool for_writing);
     /// Gives the items over to another library too. `owner` is kept as long as they are.
     void share(const nb::object& owner);
-    void assign(const AnyExpr& value);
+    void assign(const Operand& source);
 
 private:
     struct Input {
@@ -66,7 +88,7 @@ private:
         std::list<Value*>::iterator place;
     };
 
-    AnyExpr expression() const { return pending_ ? *pending_ : AnyExpr(view_); }
+    static void free_hoards();
     void count_use();
     bool hoards_memory() const;
     void evaluate();

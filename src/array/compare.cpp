@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -34,7 +35,7 @@ std::optional<long double> error_of(const Number& got, const Number& expected, c
     if (value == wanted || (std::isnan(value) && std::isnan(wanted))) return std::nullopt;
     if (!std::isfinite(value) || !std::isfinite(wanted)) return INFINITY;
     const long double error = std::abs(value - wanted);
-    const double relative = tolerance.relative.value_or(is_float ? 1e-5 : 0);
+    const double relative = is_float ? tolerance.relative : tolerance.relative_for_integers;
     return error <= tolerance.absolute + relative * std::abs(wanted) ? std::nullopt : std::optional(error);
 }
 
@@ -83,7 +84,7 @@ private:
 }  // namespace
 
 void require_valid_tolerance(std::string_view operation, const Tolerance& tolerance) {
-    for (const double value : {tolerance.relative.value_or(0), tolerance.absolute}) {
+    for (const double value : {tolerance.relative, tolerance.absolute, tolerance.relative_for_integers}) {
         if (!(value >= 0)) fail("{}: a tolerance is a number from 0 up, not {}", operation, value);
     }
 }

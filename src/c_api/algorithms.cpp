@@ -11,12 +11,12 @@ namespace clave::c_api {
 namespace {
 
 // The codes are fixed for ever, and follow the order of Reduction for as long as this holds.
-static_assert(static_cast<int>(Reduction::count_nonzero) == CLAVE_COUNT_NONZERO - CLAVE_SUM);
+static_assert(static_cast<int>(Reduction::count_nonzero) == CLAVE_REDUCE_COUNT_NONZERO - CLAVE_REDUCE_SUM);
 
 Reduction to_reduction(std::int32_t code) {
-    if (code < CLAVE_SUM || code > CLAVE_COUNT_NONZERO)
-        refuse("{} is not a reduction, such as CLAVE_SUM", code);
-    return static_cast<Reduction>(code - CLAVE_SUM);
+    if (code < CLAVE_REDUCE_SUM || code > CLAVE_REDUCE_COUNT_NONZERO)
+        refuse("{} is not a reduction, such as CLAVE_REDUCE_SUM", code);
+    return static_cast<Reduction>(code - CLAVE_REDUCE_SUM);
 }
 
 Order to_order(std::int32_t code) {

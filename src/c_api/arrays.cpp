@@ -29,8 +29,14 @@ int32_t CLAVE_CALL clave_upload(clave_device device, int32_t type, int32_t rank,
                                 const void* items, int64_t bytes, clave_array* result) {
     return produce(__func__, result, [&] {
         const Device on = device_of(device);
-        AnyArray array = AnyArray::uninitialized(on, to_dtype(type), to_shape(rank, extents));
-        array.view().copy_from(to_span<const std::byte>(items, bytes, "items"));
+        const DType dtype = to_dtype(type);
+        const Shape shape = to_shape(rank, extents);
+        const auto given = to_span<const std::byte>(items, bytes, "items");
+        // Before allocating, since an extent that was declared as 32 bits arrives as a vast one.
+        if (given.size() / dtype.size() != shape.size())
+            refuse("{} bytes are not the items of {} in shape {}", bytes, dtype.name(), shape.to_string());
+        AnyArray array = AnyArray::uninitialized(on, dtype, shape);
+        array.view().copy_from(given);
         return hold<HeldArray>(std::move(array));
     });
 }

@@ -61,9 +61,8 @@ double number_at(const AnyView& array, std::int64_t index) {
     return number.to_double();
 }
 
-ScalarType real_for(const AnyView& target) {
-    return target.dtype() == ScalarType::float32 || !target.device().info().has_double ? ScalarType::float32
-                                                                                       : ScalarType::float64;
+ScalarType real_for(const AnyView& array) {
+    return array.device().info().has_double ? ScalarType::float64 : ScalarType::float32;
 }
 
 }  // namespace clave::c_api

@@ -3,6 +3,8 @@
 #include "c_api/arguments.hpp"
 #include "c_api/convert.hpp"
 
+#include <atomic>
+
 namespace clave::c_api {
 namespace {
 
@@ -26,6 +28,18 @@ struct Bindings {
     std::vector<SparseBinding> sparse;
 };
 
+/// Each call's unnamed seeds follow from a start of its own.
+EvalOptions options_on(Device device) {
+    static std::atomic<std::uint64_t> calls = 0;
+    return {.device = std::move(device), .seed = calls++ << 32};
+}
+
+/// Only the result is rounded, so that the target's type changes no step before it.
+void store_in(const AnyView& target, const AnyExpr& value) {
+    const bool rounds = target.dtype() == ScalarType::float32 && value.dtype() == ScalarType::float64;
+    target.assign(rounds ? value.cast(ScalarType::float32) : value);
+}
+
 }  // namespace
 }  // namespace clave::c_api
 
@@ -40,7 +54,7 @@ int32_t CLAVE_CALL clave_eval(clave_device device, const char* expression, clave
         const Bindings names(take_arguments(args));
         clear_results(result);
         *result = hold<HeldArray>(eval(required_text(expression, "expression"), names.dense, names.sparse,
-                                       {.device = device_of(device)}));
+                                       options_on(device_of(device))));
     });
 }
 
@@ -48,8 +62,8 @@ int32_t CLAVE_CALL clave_eval_into(clave_array target, const char* expression, c
     return guarded(__func__, [&] {
         const Bindings names(take_arguments(args));
         const AnyView view = view_of(target, "target");
-        view.assign(eval_lazily(required_text(expression, "expression"), names.dense, names.sparse,
-                                {.device = view.device(), .real = real_for(view)}));
+        store_in(view, eval_lazily(required_text(expression, "expression"), names.dense, names.sparse,
+                                   options_on(view.device())));
     });
 }
 
@@ -62,6 +76,6 @@ int32_t CLAVE_CALL clave_apply(clave_array target, const char* function, int32_t
         std::vector<AnyExpr> values;
         for (const clave_array operand : std::span(operands, count))
             values.emplace_back(view_of(operand, "operands"));
-        view.assign(AnyExpr::call(required_text(function, "function"), values, real_for(view)));
+        store_in(view, AnyExpr::call(required_text(function, "function"), values, real_for(view)));
     });
 }

@@ -39,9 +39,9 @@ int32_t CLAVE_CALL clave_array_map(clave_array array, int32_t use, void** items,
     return guarded(__func__, [&] {
         clear_results(items, bytes, result);
         const AnyView view = view_of(array);
-        if (use != CLAVE_READ && use != CLAVE_READ_WRITE)
-            refuse("the use is {}, not CLAVE_READ or CLAVE_READ_WRITE", use);
-        AnyMapping mapping = use == CLAVE_READ ? view.map_read() : view.map_write();
+        if (use != CLAVE_MAP_READ && use != CLAVE_MAP_READ_WRITE)
+            refuse("the use is {}, not CLAVE_MAP_READ or CLAVE_MAP_READ_WRITE", use);
+        AnyMapping mapping = use == CLAVE_MAP_READ ? view.map_read() : view.map_write();
         const std::span memory(static_cast<std::byte*>(mapping.data()), mapping.size_bytes());
         *result = hold<AnyMapping>(std::move(mapping));
         *items = memory.data();

@@ -14,19 +14,19 @@ namespace {
 
 /// Splits at blanks outside quotes. A backslash is an ordinary character, for the sake of Windows paths.
 std::vector<std::string> option_words(std::string_view text) {
-    std::vector<std::string> words(1);
-    char quote = 0;
+    std::vector<std::string> words;
+    bool is_quoted = false;
+    bool in_word = false;
     for (const char c : text) {
-        if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
-            quote = quote == 0 ? c : '\0';
-        } else if (quote == 0 && std::string_view(" \t\r\n").find(c) != std::string_view::npos) {
-            words.emplace_back();
-        } else {
+        const bool parts = !is_quoted && std::string_view(" \t\r\n").find(c) != std::string_view::npos;
+        if (!std::exchange(in_word, !parts) && !parts) words.emplace_back();
+        if (c == '"') {
+            is_quoted = !is_quoted;
+        } else if (!parts) {
             words.back() += c;
         }
     }
-    if (quote != 0) refuse("a {} in the options is never closed", quote);
-    std::erase(words, "");
+    if (is_quoted) refuse("a quote in the options is never closed");
     return words;
 }
 

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <cfenv>
 #include <cstdint>
 #include <string_view>
 #include <utility>
@@ -29,8 +30,21 @@ template <class E = UsageError, class... Args>
 /// Keeps the message of the exception being handled for this thread, and gives its status.
 std::int32_t record_failure(const char* function) noexcept;
 
+/// Pascal turns floating-point traps on, and a driver's threads would inherit them.
+class MaskedTraps {
+public:
+    MaskedTraps() { std::feholdexcept(&callers_); }
+    MaskedTraps(const MaskedTraps&) = delete;
+    MaskedTraps& operator=(const MaskedTraps&) = delete;
+    ~MaskedTraps() { std::fesetenv(&callers_); }
+
+private:
+    std::fenv_t callers_{};
+};
+
 /// Runs the body of a C function.
 std::int32_t guarded(const char* function, const auto& body) noexcept {
+    const MaskedTraps masked;
     try {
         body();
         return CLAVE_OK;

@@ -37,14 +37,14 @@ std::size_t count_lines(std::string_view text) {
     return count;
 }
 
-/// The first `__has_include("name")` of a line, and its name with the quotes or brackets.
+/// The first `__has_include("name")` of a line, and its operand: a name in quotes or brackets, or macros.
 std::optional<std::pair<std::string_view, std::string_view>> header_test(std::string_view line) {
     for (std::size_t at = 0; (at = line.find(has_include, at)) != std::string_view::npos; ++at) {
         const std::string_view rest = trim(line.substr(at + has_include.size()));
         const std::size_t end = rest.find(')');
         if (!rest.starts_with('(') || end == std::string_view::npos) continue;
         const std::string_view name = trim(rest.substr(1, end - 1));
-        if (name.size() < 2 || name.find_first_of("\"<") != 0) continue;
+        if (name.empty()) continue;
         return std::pair(line.substr(at, rest.data() + end + 1 - &line[at]), name);
     }
     return std::nullopt;
@@ -92,7 +92,11 @@ private:
         bool by_macro = false;
         if (!included_name(code, by_macro) && !by_macro) {
             while (const auto test = header_test(code)) {
-                const bool exists = locate(within, test->second, false).has_value();
+                std::string name(test->second);
+                if (name.find_first_of("\"<") != 0) name = expand(name);
+                if (name.find_first_of("\"<") != 0)
+                    return "#error \"this test for a header could not be captured\"";
+                const bool exists = locate(within, name, false).has_value();
                 code.replace(test->first.data() - code.data(), test->first.size(), 1, exists ? '1' : '0');
             }
             return code;

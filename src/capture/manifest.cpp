@@ -142,12 +142,9 @@ CapturedArgument decode_argument(const Entry& entry) {
 
 Json parse_manifest(std::string_view text, const std::string& path) {
     // An object copies its members as it grows, which would overflow the stack on a deep one.
-    const auto limit_depth = [&path](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-        if (depth > 32) fail<FileError>("'{}' is damaged: it nests too deep", path);
-        return true;
-    };
+    if (json_depth(text) > 32) fail<FileError>("'{}' is damaged: it nests too deep", path);
     try {
-        return Json::parse(text, limit_depth);
+        return Json::parse(text);
     } catch (const Json::parse_error& error) {
         if (error.byte > text.size()) fail<FileError>("'{}' is truncated after {} bytes", path, text.size());
         fail<FileError>("'{}' is damaged: it is not JSON at byte {}", path, error.byte);

@@ -159,11 +159,13 @@ Replay replay(const Device& device, const std::string& capture, const Tolerance&
     Replay result{manifest.kernel,
                   fmt::format("{} (driver {})", manifest.device, manifest.driver),
                   folder.has_outputs(),
+                  false,
                   {}};
     try {
         detail::Replayer replayer(device, folder);
         replayer.launch();
-        if (result.compared) result.difference = replayer.first_difference(tolerance);
+        result.equal = result.compared && replayer.first_difference({.relative = 0}).empty();
+        if (result.compared && !result.equal) result.difference = replayer.first_difference(tolerance);
     } catch (const CheckError&) {
         throw;
     } catch (const UsageError& error) {

@@ -21,6 +21,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// Removes the first line from `text` and returns it with its end: LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);
 
+/// How deep the brackets of JSON nest, which its parser does not limit.
+std::size_t json_depth(std::string_view text);
+
 std::string_view without_bom(std::string_view text);
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }

@@ -6,10 +6,18 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace clave::detail {
 namespace {
 
 using nlohmann::json;
+
+// None is ever stored, and to read a large one as an integer is undefined.
+bool has_float(const json& value) {
+    return value.is_structured() ? std::any_of(value.begin(), value.end(), has_float)
+                                 : value.is_number_float();
+}
 
 json encode(DType dtype) { return {dtype.scalar(), dtype.lanes(), dtype.size()}; }
 
@@ -66,6 +74,7 @@ std::string encode_facts(const ProgramFacts& facts) {
 std::optional<ProgramFacts> decode_facts(std::string_view bytes) {
     try {
         const json value = json::from_cbor(bytes);
+        if (has_float(value)) return std::nullopt;
         const json::binary_t& log = value.at(0).get_binary();
         ProgramFacts facts{{log.begin(), log.end()}, {}};
         for (const json& signature : value.at(1)) facts.signatures.push_back(decode_signature(signature));

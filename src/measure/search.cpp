@@ -3,8 +3,6 @@
 #include <clave/logic.hpp>
 #include <clave/reduce.hpp>
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -17,9 +15,12 @@ constexpr int final_rounds = 15;
 
 /// Both ends of a class, one of them awkward, so that a winner serves all of it and its edges are checked.
 std::array<std::uint64_t, 2> sizes_in(std::size_t size_class, const DeviceInfo& info, std::uint64_t shrink) {
-    const std::uint64_t largest = items_that_fit(info, info.unified_memory ? (1 << 25) / shrink : 1 << 27);
+    // A search holds up to four workloads at once, each at two sizes and with a copy of its output.
+    const std::uint64_t largest = std::min<std::uint64_t>(items_that_fit(info, UINT64_MAX) / 4,
+                                                          info.unified_memory ? (1 << 25) / shrink : 1 << 27);
     const auto [medium, large] = size_class_starts;
-    if (size_class == 0) return {1 << 13, std::min(medium - medium / 16 + 1, largest)};
+    if (size_class == 0)
+        return {std::min<std::uint64_t>(1 << 13, largest), std::min(medium - medium / 16 + 1, largest)};
     if (size_class == 1) return {std::min(medium, largest), std::min(large - large / 16 + 1, largest)};
     return {std::min(large + large / 16 + 1, largest), largest};
 }
@@ -102,6 +103,7 @@ TuningValues Search::run(const TuningValues& earlier, TuneResult& result) {
     TuningValues usual = defaults_;
     usual.merge(default_values(gpu_shape));
     TuningValues best;
+    TuningValues kept = earlier;
     const auto consider = [&](TuningValues values) {
         std::erase_if(values, [&](const auto& each) { return usual.at(each.first) == each.second; });
         if (values == best || !(result.complete = result.complete && (result.tried == 0 || may_go_on_())))
@@ -110,6 +112,7 @@ TuningValues Search::run(const TuningValues& earlier, TuneResult& result) {
         Tuned& candidate = tuned_with(values);
         if (!is_right(candidate)) {
             ++result.skipped;
+            if (values == earlier) kept.clear();
             return;
         }
         // One round turns away what is far behind.
@@ -127,14 +130,14 @@ TuningValues Search::run(const TuningValues& earlier, TuneResult& result) {
             if (choice != held) consider(values);
         }
     }
-    if (best.empty()) return {};
+    // A search that was cut short has no right to undo a whole one.
+    if (result.complete) kept.clear();
+    if (best.empty()) return kept;
 
     // Fresh timings, since the best of many noisy ones flatters its candidate.
     const Race last = race(tuned_with(best), tuned_with({}), final_rounds);
-    if (last.overall < least_gain || last.worst < 0.98 || last.rounds_won < final_rounds - 2) return {};
+    if (last.overall < least_gain || last.worst < 0.98 || last.rounds_won < final_rounds - 2) return kept;
     result.gain = last.overall;
-    for (const auto& [name, value] : best)
-        result.values += fmt::format("{}{}={}", result.values.empty() ? "" : " ", name, value);
     return best;
 }
 

@@ -20,7 +20,8 @@ public:
            std::function<bool()> may_go_on);
 
     /// `earlier`, from a former search, is the first candidate. Gives the values that differ from the
-    /// defaults: none unless they win clearly, and lose at no size or workload.
+    /// defaults: none unless they win clearly, and lose at no size or workload. If time runs out first,
+    /// `earlier` stays unless it is wrong.
     TuningValues run(const TuningValues& earlier, TuneResult& result);
 
 private:

@@ -89,8 +89,8 @@ std::vector<TuneResult> tune(const Device& device, const TuneOptions& options) {
         }
         row.values = Search(device, row.family, row.size_class, workloads(), may_go_on).run(earlier, result);
         weight_left -= weight;
-        // A search that was cut short has no right to undo a whole one.
-        if (row.values == earlier || (row.values.empty() && !result.complete)) continue;
+        result.values = {row.values.begin(), row.values.end()};
+        if (row.values == earlier) continue;
         store_row(device.info(), gpu_shape, row, result.gain);
         context.use(row);
     }

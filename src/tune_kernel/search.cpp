@@ -74,7 +74,20 @@ private:
     bool is_stopped() const { return options_.stop != nullptr && *options_.stop; }
     bool must_end() const { return is_stopped() || elapsed() >= options_.budget_seconds; }
 
-    /// A kernel that is not there is the caller's mistake, and no candidate's.
+    void check_warnings(const KernelCandidate& candidate) {
+        const std::string& log = program_.log();
+        for (const Define& define : candidate.defines) {
+            if (log.find(fmt::format("'{}' macro redefined", define.name)) != std::string::npos)
+                fail(
+                    "tune: the source defines {0} itself, so no tried value would count; put that under "
+                    "#ifndef {0}",
+                    define.name);
+        }
+        if (!log.empty() && options_.observer != nullptr && !std::exchange(has_warned_, true))
+            options_.observer->warn(fmt::format("with {}:\n{}", candidate.to_string(), log));
+    }
+
+    /// A kernel that is missing before any has run is the caller's mistake, and no candidate's.
     void build(const KernelCandidate& candidate) {
         BuildOptions options = options_.build;
         options.defines.insert(options.defines.end(), candidate.defines.begin(), candidate.defines.end());
@@ -85,7 +98,12 @@ private:
             build_failure_ = error.what();
             return;
         }
+        check_warnings(candidate);
         const std::vector<std::string> names = program_.kernel_names();
+        if (!kernels_.empty() && !name_.empty() && std::ranges::count(names, name_) == 0) {
+            build_failure_ = "this build has no kernel " + name_;
+            return;
+        }
         if (name_.empty() && names.empty()) fail("tune: the source has no kernels");
         if (name_.empty() && names.size() > 1)
             fail("tune: the source has several kernels, so name one: {}", fmt::join(names, ", "));
@@ -194,6 +212,7 @@ private:
     Program program_;
     Kernel kernel_;
     std::string build_failure_;
+    bool has_warned_ = false;
 };
 
 }  // namespace

@@ -3,16 +3,15 @@
 #include <clave/tune.hpp>
 
 #include "core/embedded.hpp"
-#include "os/os.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "os/os.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
-
 #include <filesystem>
 
 namespace clave {
@@ -20,11 +19,11 @@ namespace detail {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 
 constexpr int tuning_version = 1;
 constexpr std::uint64_t largest_tuning_file = 4 << 20;
-constexpr int deepest_tuning_file = 8;
+constexpr std::size_t deepest_tuning_file = 8;
 
 /// A file from a later release, which must be left as it is.
 struct NewerFile : FileError {
@@ -38,8 +37,9 @@ const Json& shipped() {
     return rows;
 }
 
-const Json& choices() {
-    static const Json all = Json::parse(embedded("tuning/choices.json"));
+/// In the order in which they are searched.
+const nlohmann::ordered_json& choices() {
+    static const auto all = nlohmann::ordered_json::parse(embedded("tuning/choices.json"));
     return all;
 }
 
@@ -51,7 +51,8 @@ std::string tuning_path() {
 /// What a user's row must match. Names pass through JSON's text, which mends any that is not UTF-8.
 Json key_of(const DeviceInfo& info, bool gpu_shape) {
     const Json key{{"device", info.name},
-                   {"driver", info.platform + ' ' + info.driver_version},
+                   {"platform", info.platform},
+                   {"driver", info.driver_version},
                    {"compute_units", info.compute_units},
                    {"kind", kind_name(gpu_shape)}};
     return Json::parse(key.dump(-1, ' ', false, Json::error_handler_t::replace));
@@ -78,11 +79,12 @@ TuningRow read_row(const Json& row) {
     TuningRow result{static_cast<Family>(family), position_among(size_class_names, row, "size_class"), {}};
     if (!row.contains("device") || !row["device"].is_string()) fail<FileError>("it names no \"device\"");
     if (!row.contains("values") || !row["values"].is_object()) fail<FileError>("it has no \"values\"");
-    const Json& allowed = choices()[kind_name(gpu_shape)][std::string(family_names[family])];
+    const auto& allowed = choices()[kind_name(gpu_shape)][std::string(family_names[family])];
     for (const auto& [name, value] : row["values"].items()) {
         if (!allowed.contains(name))
             fail<FileError>("'{}' is no parameter of {}", excerpt(name), family_names[family]);
-        if (std::find(allowed[name].begin(), allowed[name].end(), value) == allowed[name].end())
+        const auto legal = allowed[name].get<std::vector<std::uint64_t>>();
+        if (!value.is_number_unsigned() || std::ranges::count(legal, value.get<std::uint64_t>()) == 0)
             fail<FileError>("{} is {}, and not one of {}", name, excerpt(value.dump()), allowed[name].dump());
         result.values[name] = value.get<std::uint64_t>();
     }
@@ -96,14 +98,12 @@ Json read_tuning_file(const std::string& path) {
     InputFile input(path);
     if (input.size() > largest_tuning_file)
         fail<FileError>("'{}' is larger than {}", path, size_text(largest_tuning_file));
-    const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-        if (depth > deepest_tuning_file)
-            fail<FileError>("'{}' nests deeper than {}", path, deepest_tuning_file);
-        return true;
-    };
+    const std::string text = input.read(input.size());
+    if (json_depth(text) > deepest_tuning_file)
+        fail<FileError>("'{}' nests deeper than {}", path, deepest_tuning_file);
     Json file;
     try {
-        file = Json::parse(input.read(input.size()), limit_depth);
+        file = Json::parse(text);
     } catch (const Json::exception& error) {
         const std::string_view why = error.what();
         fail<FileError>("'{}' is not JSON: {}", path, why.substr(why.find(']') + 2, 160));

@@ -14,7 +14,7 @@ static void check(int32_t status) {
 
 static void print_sum(clave_array array) {
     double sum;
-    check(clave_reduce(array, CLAVE_SUM, &sum));
+    check(clave_reduce(array, CLAVE_REDUCE_SUM, &sum));
     printf("%.0f\n", sum);
 }
 

@@ -79,7 +79,7 @@ def test_one_number_keeps_its_value() -> None:
 def test_a_mapping_writes_through_and_blocks_other_work() -> None:
     host = whole_floats(129)
     array = upload(host)
-    address, size, mapping = c.array_map(array, "READ_WRITE")
+    address, size, mapping = c.array_map(array, "MAP_READ_WRITE")
     assert ctypes.string_at(address, size) == host.tobytes()
     ctypes.memmove(address, (-host).tobytes(), size)
     with pytest.raises(Failure, match="ERROR_USAGE .*mapped"):
@@ -110,9 +110,9 @@ def test_each_reduction(name: str) -> None:
     host = rng.uniform(0.5, 1.5, (3, 43)).astype(np.float32)
     host[1, 5] = 0 if name != "prod" else -1
     reference = np.linalg.norm if name == "norm" else getattr(np, name)
-    assert c.reduce(upload(host), name.upper()) == pytest.approx(float(reference(host)), rel=1e-5)
+    assert c.reduce(upload(host), f"REDUCE_{name.upper()}") == pytest.approx(float(reference(host)), rel=1e-5)
     if name in ("sum", "argmax"):
-        along = read(c.reduce_axis(upload(host), name.upper(), -1))
+        along = read(c.reduce_axis(upload(host), f"REDUCE_{name.upper()}", -1))
         np.testing.assert_allclose(along, reference(host, axis=-1), rtol=1e-5)
 
 
@@ -121,8 +121,8 @@ def test_dot_scans_and_sorts(size: int) -> None:
     host, other = whole_floats(size), whole_floats(size)
     keys, values = upload(host), upload(other)
     assert c.dot(keys, values) == host @ other
-    assert_holds(c.inclusive_scan(keys, "MAX"), np.maximum.accumulate(host))
-    assert_holds(c.exclusive_scan(keys, "SUM"), np.cumsum(host) - host)
+    assert_holds(c.inclusive_scan(keys, "REDUCE_MAX"), np.maximum.accumulate(host))
+    assert_holds(c.exclusive_scan(keys, "REDUCE_SUM"), np.cumsum(host) - host)
     falling = np.argsort(-host, kind="stable")
     assert_holds(c.argsort(keys, "DESCENDING"), falling)
     c.sort_by_key(keys, values, "DESCENDING")
@@ -168,3 +168,14 @@ def test_vertices(dtype: str, width: int) -> None:
     np.testing.assert_array_equal(moved, (xyz @ matrix[:, :3].T + matrix[:, 3])[:, :width])
     with pytest.raises(Failure, match="ERROR_USAGE"):
         c.transform_vertices(DEVICE, dtype.upper(), matrix, matrix.nbytes, xyz, xyz.nbytes, moved, 16)
+
+
+def test_a_float32_target_rounds_only_the_result() -> None:
+    target = upload([0, 0], np.float32)
+    c.eval_into(target, "t - 1700000000.5", named(t=upload([1700000001, 1700000050], np.int32)))
+    assert_holds(target, np.float32([0.5, 49.5]))
+
+
+def test_random_numbers_without_a_seed_differ_from_call_to_call() -> None:
+    first, second = (read(c.eval(DEVICE, "random(3)", "NONE")) for _ in range(2))
+    assert not np.any(first == second)

@@ -15,7 +15,7 @@ SOURCE = "kernel void k() {}"
 MAKERS = {
     "clave_device": lambda: c.device_open(""),
     "clave_array": lambda: upload([1], np.float32),
-    "clave_mapping": lambda: c.array_map(upload([1]), "READ")[2],
+    "clave_mapping": lambda: c.array_map(upload([1]), "MAP_READ")[2],
     "clave_sparse": lambda: c.sparse_from_csr(1, 1, upload([0, 1]), upload([0]), upload([2], np.float32)),
     "clave_program": lambda: c.build(DEVICE, SOURCE, None),
     "clave_args": lambda: c.args_create(),

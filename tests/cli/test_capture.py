@@ -169,3 +169,15 @@ def test_nothing_outside_is_read(sample: Path) -> None:
     (sample / "inputs").rename("moved")
     (sample / "inputs").symlink_to("../moved")
     assert "'inputs' is a link" in refusal("replay", sample)
+
+
+def test_a_header_tested_through_a_macro_is_kept_and_integers_stay_exact() -> None:
+    Path("n.h").write_text("#define N 100000\n")
+    Path("k.cl").write_text(
+        '#define H "n.h"\n#if __has_include(H)\n#include H\n#else\n#define N 1\n#endif\n'
+        "kernel void k(global int* a) { *a = N; }"
+    )
+    clave("run", "k.cl", "--global", 1, "a=[0]", "--expect", "a=100000", CLAVE_CAPTURE="out")
+    assert "exactly" in clave("replay", "out")
+    np.save("out/k-0001/outputs/0-a.npy", np.int32([100001]))
+    assert "expected 100001" in run(CLAVE, "replay", "out", "--rtol", "0.01", status=1).stdout

@@ -58,7 +58,7 @@ def test_a_run_shows_builds_transfers_launches_and_waits(tmp_path: Path) -> None
         clave("eval", "sum(sin(x))", "x=x.npy", CLAVE_TRACE="run.json", CLAVE_CACHE_DIR=str(tmp_path / "cache"))
         host, device = read_trace()
         assert named(host, f"sum(sin) ({origin})")[0]["cat"] == "build"
-    assert sum(event["args"]["bytes"] for event in named(device, "upload")) == 4000
+    assert named(device, "unmap")[0]["cat"] == "transfer"  # a small file is read into a mapping
     [kernel] = named(device, "sum(sin)")
     assert kernel["args"]["bytes"] == 4004
     assert float(kernel["args"]["GB/s"]) == pytest.approx(4.004 / float(kernel["dur"]), rel=1e-5)
@@ -71,7 +71,7 @@ def test_a_files_name_stays_text() -> None:
     name = 'a"b\\c\t%p{}é'
     path = Path(os.fsdecode(name.encode() + b"\xff.cl"))
     path.write_text("kernel void mine(global int* a) { a[get_global_id(0)] = 1; }")
-    clave("run", path, "--global", 8, "a=zeros(8)", CLAVE_TRACE="run.json", CLAVE_CACHE_SIZE="0")
+    clave("run", path, "--global", 8, "a=zeros(8)", "--expect", "a=1", CLAVE_TRACE="run.json", CLAVE_CACHE_SIZE="0")
     host, device = read_trace()
     assert named(host, f"{name}\ufffd.cl (compiled)")
     [arguments] = [event["args"] for event in named(device, "mine")]

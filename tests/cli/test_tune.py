@@ -28,7 +28,8 @@ def row(**changes: object) -> dict[str, Any]:
     [device] = json.loads(clave("devices", "--json", "--device", os.environ.get("CLAVE_DEVICE", "0:0")))
     return {
         "device": device["name"],
-        "driver": f"{device['platform']} {device['driver_version']}",
+        "platform": device["platform"],
+        "driver": device["driver_version"],
         "compute_units": device["compute_units"],
         "kind": "cpu",
         "operation": "elementwise",
@@ -80,6 +81,11 @@ def test_a_damaged_file_stops_nothing_and_the_doctor_names_it(content: str, mess
     assert message in clave("doctor")
 
 
+def test_a_file_of_many_rows_or_keys_is_read_in_linear_time() -> None:
+    store([{}] * 300_000 + [row() | dict.fromkeys(map(str, range(200_000)), 0)])
+    assert is_narrowed()
+
+
 def test_a_bad_row_spoils_no_other() -> None:
     values = [{"elementwise.vector_bytes": 3}, {"elementwise.vector_bytes": "32"}, {"gpu_shape": 1}]
     store([row(), *(row(values=each) for each in values), 7])
@@ -103,7 +109,7 @@ def test_tuning_keeps_other_rows_and_stores_what_it_reports() -> None:
     assert all(each["skipped"] == 0 and (each["gain"] > 1) == bool(each["values"]) for each in searches)
     first, *found = json.loads(FILE.read_text())["rows"]
     assert first == foreign
-    assert {each["size_class"]: " ".join(f"{k}={v}" for k, v in each["values"].items()) for each in found} == {
+    assert {each["size_class"]: each["values"] for each in found} == {
         each["size_class"]: each["values"] for each in searches if each["values"]
     }
 

@@ -98,3 +98,8 @@ def test_ctrl_c_prints_what_was_found() -> None:
     assert process.returncode == 0
     assert {each["status"] for each in candidates} == {"ok", "untried"}
     assert candidates[-1]["reason"] == "the search was stopped"
+
+
+def test_a_macro_that_the_source_defines_again_is_refused() -> None:
+    Path("scale.cl").write_text("#define PER 1\n" + SCALE)
+    assert "#ifndef PER" in refusal(*SCALE_ARGUMENTS, "--try", "PER=2,4", "--try", "local=2x2")

@@ -37,9 +37,10 @@ protected:
     void SetUp() override {
         if (context_of(test::dev(), "test").tuning().gpu_shape) GTEST_SKIP() << "the choices are a CPU's";
     }
-    TuningValues search(bool may_go_on = true) {
+    TuningValues search(bool may_go_on = true, const TuningValues& earlier = {}) {
         const Workload loads[] = {{"scripted", Family::indexing, scripted_job}};
-        return Search(test::dev(), Family::indexing, 0, loads, [=] { return may_go_on; }).run({}, result);
+        return Search(test::dev(), Family::indexing, 0, loads, [=] { return may_go_on; })
+            .run(earlier, result);
     }
     TuneResult result;
 };
@@ -65,7 +66,17 @@ TEST_F(TuningSearch, KeepsAWinnerOnlyIfItLosesAtNoSize) {
     };
     EXPECT_EQ(search().at("indexing.one_group_items"), high_choice);
     EXPECT_GT(result.gain, 1.5);
-    EXPECT_TRUE(test::contains(result.values, {"indexing.one_group_items=262144"}));
+}
+
+TEST_F(TuningSearch, OneCutShortKeepsAnEarlierWinnerUnlessItIsWrong) {
+    const TuningValues earlier{{"indexing.one_group_items", low_choice}};
+    for (const int answer : {7, 8}) {
+        behaviour = [&](std::uint64_t choice, std::uint64_t) {
+            return choice == low_choice ? Behaviour{8, answer} : Behaviour{};
+        };
+        result = {};
+        EXPECT_EQ(search(false, earlier), answer == 7 ? earlier : TuningValues());
+    }
 }
 
 TEST_F(TuningSearch, StopsWhenToldAndRefusesWrongDefaults) {

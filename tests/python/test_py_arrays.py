@@ -194,3 +194,30 @@ def test_sources() -> None:
         clave.full(3, 300, "u1")
     with refused("not -1"):
         clave.zeros((2, -1))
+
+
+def test_fields_and_lanes_keep_their_values() -> None:
+    pair = np.dtype([("n", "i4"), ("x", "f4", 2)])
+    assert np.asarray(clave.array([(1, (2, 0.5))], pair))["x"].tolist() == [[2, 0.5]]
+    for item in (2.9, (1, 1)), (np.int64(2**32 + 5), (1, 1)), (1, (None, 1)), ("7", (1, 1)), (1,), 3:
+        with pytest.raises(clave.UsageError):
+            clave.array([item], pair)
+    points = clave.array(np.arange(6).reshape(2, 3), clave.vector("f4", 3))
+    points[0] = (7, 8, 9)
+    assert np.asarray(points).tolist() == [(7, 8, 9, 0), (3, 4, 5, 0)]
+    source = "kernel void k(global P* p, Q q) { p->n = q.n; }"
+    kernel = points.device.build(source, structs={"P": pair, "Q": pair}).kernel("k")
+    with pytest.raises(clave.UsageError, match=r"2\.9"):
+        kernel(1, clave.zeros(1, pair), (2.9, (1, 1)))
+
+
+def test_an_array_of_indices_outside_the_array_is_an_index_error() -> None:
+    a = clave.array([1, 2, 3])
+    with pytest.raises(IndexError):
+        a[[0, 7]]
+    with pytest.raises(IndexError):
+        a[[9]] = 1
+
+
+def test_a_ufunc_gives_numpys_answer_where_claves_type_differs() -> None:
+    assert np.power(clave.array([4097]), 2).tolist() == [4097**2]

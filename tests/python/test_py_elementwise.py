@@ -110,4 +110,4 @@ def test_the_users_function() -> None:
     same(scaled(np.array([(1.5, 2), (2, 3)], pair), 2) + 1, np.float32([7, 13]))
     broken = clave.Function("float f(float x) { return y; }", "f", "f4", ["f4"])(floats(2))
     with refused("'y'", error=clave.BuildError):
-        broken.eval()
+        broken.compute()

@@ -1,6 +1,7 @@
 """The package as a whole: its types and documentation, errors, threads and exit."""
 
 import ast
+import builtins
 import inspect
 import re
 import sys
@@ -17,7 +18,8 @@ from comparing import refused
 from programs import ROOT, VERSION, run
 
 SPIN = "kernel void spin(global uint* a, uint n) { while (n--) *a = *a * *a + n; }"
-PUBLIC = [(module, name) for module in (clave, clave.opencl) for name in module.__all__]
+NAMES = {name for name in vars(clave) if name[0] != "_"} - {"opencl"}
+PUBLIC = [(clave, name) for name in NAMES] + [(clave.opencl, name) for name in clave.opencl.__all__]
 
 
 def test_version_and_command() -> None:
@@ -35,7 +37,7 @@ def test_the_cores_stub_is_what_nanobind_writes() -> None:
 
 
 def test_each_name_is_exported_and_has_a_type() -> None:
-    assert {name for name in vars(clave) if name[0] != "_"} - {"opencl"} == set(clave.__all__)
+    assert NAMES - vars(builtins).keys() == set(clave.__all__)
     assert set(clave.__annotations__) - {"__version__"} == set(clave._core.Expr.functions())
     assert Path(clave.__file__).with_name("py.typed").exists()
 
@@ -84,7 +86,7 @@ def test_the_cache(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
 
 def test_errors() -> None:
     with pytest.raises(clave.OutOfMemory) as caught:
-        clave.zeros(2**50).eval()
+        clave.zeros(2**50).compute()
     assert isinstance(caught.value, MemoryError)
     assert isinstance(caught.value, clave.Error)
     code = """import clave

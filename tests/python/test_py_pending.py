@@ -2,6 +2,7 @@
 
 import os
 import random
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -107,7 +108,7 @@ def test_a_chain_takes_no_memory_until_it_is_needed() -> None:
     terms = clave.sin(a) * b + a * a
     assert clave.sum(terms) == pytest.approx(np.sum(np.sin(x) * y + x * x), rel=1e-5)
     assert in_use() == before
-    assert terms.eval() is terms
+    assert terms.compute() is terms
     assert in_use() >= before + x.nbytes
 
 
@@ -156,3 +157,30 @@ def test_threads_share_a_pending_array() -> None:
             jobs = [pool.submit(np.asarray, pending) for _ in range(3)]
             bump(SIZE, a)
             assert [job.result().tolist() for job in jobs] == [(2 * ints(SIZE)).tolist()] * 3
+
+
+@pytest.mark.parametrize("use", [clave.sum, lambda p: clave.dot(p, p), lambda p: clave.inclusive_scan(p)[-1]])
+def test_an_operation_on_another_thread_never_sees_a_later_write(use: Callable[[Any], Any]) -> None:
+    right = use(clave.array(ints(SIZE) // 64 * 3))
+    with ThreadPoolExecutor(1) as pool:
+        for pause in [0.05, *[0] * 300]:  # the first write falls within the build
+            a = clave.array(ints(SIZE))
+            job = pool.submit(use, a // 64 * 3)
+            time.sleep(pause)
+            bump(SIZE, a)
+            assert job.result() == right
+
+
+def test_small_results_do_not_keep_large_inputs() -> None:
+    big = ints(1 << 19)
+    before = in_use()
+    heads = [clave.array(big)[:SIZE] + 1 for _ in range(20)]
+    assert in_use() - before <= 2 * big.nbytes
+    same(heads[0], big[:SIZE] + 1)
+
+
+def test_iteration_sees_writes() -> None:
+    a = clave.array(np.ones(4, np.int32))
+    for i, item in zip(range(3), a, strict=False):
+        a[i + 1] = a[i + 1] + item
+    same(a, np.arange(1, 5, dtype=np.int32))
