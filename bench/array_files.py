@@ -2,8 +2,8 @@
 
     python3 bench/array_files.py build/release/bin/bench_load
 
-Each time is the median of runs that alternate with the peer's, with the file in the system's cache. Tables are
-read on one core. The files go in the folder for temporary files.
+Each time is the median of runs that alternate with the peer's, with the file in the system's cache. Tables
+are read on one core. The files go in the folder for temporary files.
 """
 
 import argparse
@@ -16,8 +16,10 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 COLUMNS = 8
 BLOCK_ROWS = 50_000
@@ -32,7 +34,9 @@ TABLES = {
 }
 
 
-def compare(loader: Path, path: Path, peer: Callable[[], object], expected: np.ndarray, runs: int) -> tuple[float, float, float]:
+def compare(
+    loader: Path, path: Path, peer: Callable[[], object], expected: NDArray[Any], runs: int
+) -> tuple[float, float, float]:
     """Clave's seconds, the peer's seconds, and Clave's added memory over the array's size."""
     words = expected.reshape(-1).view(np.uint64)
     checksum = int(words @ np.arange(1, words.size + 1, dtype=np.uint64))
@@ -59,7 +63,10 @@ def time_npy(loader: Path, folder: Path, runs: int) -> None:
     os.sync()
     ours, theirs, memory = compare(loader, path, partial(np.fromfile, path, np.uint8), array, runs)
     is_met = ours <= 1.5 * theirs and memory <= 2
-    print(f"| .npy | {1e3 / ours:.0f} | {1e3 / theirs:.0f} | {theirs / ours:.2f} | {memory:.2f} | {verdict(is_met)} |")
+    print(
+        f"| .npy | {1e3 / ours:.0f} | {1e3 / theirs:.0f} | {theirs / ours:.2f} "
+        f"| {memory:.2f} | {verdict(is_met)} |"
+    )
     path.unlink()
 
 
@@ -74,8 +81,10 @@ def time_table(loader: Path, folder: Path, runs: int, name: str) -> None:
     path.write_bytes(header.encode() + block.getvalue() * round(TABLE_BYTES / block.tell()))
     os.sync()
 
-    def loadtxt() -> np.ndarray:
-        return np.loadtxt(path, np.int64 if is_whole else np.float64, delimiter=",", skiprows=1, quotechar='"')
+    def loadtxt() -> NDArray[Any]:
+        return np.loadtxt(
+            path, np.int64 if is_whole else np.float64, delimiter=",", skiprows=1, quotechar='"'
+        )
 
     ours, theirs, memory = compare(loader, path, loadtxt, loadtxt(), runs)
     megabytes = path.stat().st_size / 1e6
@@ -93,7 +102,10 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
 
-    print("| file | Clave, MB/s | NumPy, MB/s | ratio | memory, of the array | targets |\n|---|---|---|---|---|---|")
+    print(
+        "| file | Clave, MB/s | NumPy, MB/s | ratio | memory, of the array | targets |\n"
+        "|---|---|---|---|---|---|"
+    )
     with tempfile.TemporaryDirectory() as folder:
         time_npy(options.loader, Path(folder), options.runs)
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

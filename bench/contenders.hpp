@@ -13,7 +13,7 @@ namespace bench {
 using clave::Array;
 
 /// Clave running `call(output, inputs...)`.
-Contender with_clave(const clave::Device& device, const clave::Shape& shape, auto call,
+Contender with_clave(const clave::Device& device, const clave::Shape& shape, const auto& call,
                      const auto&... inputs) {
     const auto out = std::make_shared<Array<float>>(clave::full<float>(device, shape, NAN));
     const auto run = [=, ... in = std::make_shared<Array<float>>(clave::upload(device, inputs))] {

@@ -14,7 +14,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
+from numpy.typing import NDArray
 
 STEPS = ["--rotate", "z,30", "--translate", "1,2,3"]
 SINE, COSINE = np.sin(np.radians(30)), np.cos(np.radians(30))
@@ -30,7 +31,7 @@ def header(vertices: int, faces: int) -> bytes:
     return "\n".join(lines).encode()
 
 
-def points(vertices: int) -> Iterator[np.ndarray]:
+def points(vertices: int) -> Iterator[NDArray[np.float32]]:
     """Yield the same random points on every call."""
     random = np.random.default_rng(1)
     for first in range(0, vertices, PIECE):

@@ -15,6 +15,7 @@ constexpr int bars_top = 84;
 constexpr const char* own_colour = "#1f6fb2";
 constexpr const char* peer_colour = "#b0752b";
 constexpr const char* quiet_colour = "#5a6470";
+constexpr const char* over_grid = "stroke='white' stroke-width='5' paint-order='stroke'";
 
 std::string svg_text(double x, double y, std::string_view text, std::string_view attributes = "") {
     std::string escaped;
@@ -49,7 +50,7 @@ std::string chart_of(const std::string& title, const std::vector<Measurement>& r
         return fmt::format("<rect x='{}' y='{}' width='{:.1f}' height='{}' fill='{}'/>\n", bars_left, y,
                            x_of(share) - bars_left, height, colour) +
                svg_text(x_of(share) + 6, y + height / 2.0 + 4, label,
-                        fmt::format("fill='{}' font-size='11'", colour));
+                        fmt::format("fill='{}' font-size='11' {}", colour, over_grid));
     };
 
     std::string body;

@@ -17,7 +17,7 @@ MOST_JOINED = 12
 
 def tidy(build: str, file: Path, *options: str) -> str:
     """What clang-tidy says of a file that fails, and else nothing."""
-    command = ["clang-tidy-14", "-p", build, "--quiet", *options, str(file)]
+    command = ["clang-tidy-22", "-p", build, "--quiet", *options, str(file)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return f"{file} failed:\n{done.stdout}{done.stderr}" if done.returncode != 0 else ""
 

@@ -90,4 +90,5 @@ get_property(suites DIRECTORY PROPERTY TESTS)
 set_property(TEST ${suites} APPEND PROPERTY ENVIRONMENT CLAVE_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/config)
 
 # The longest start first, so that no core idles at the end.
-set_tests_properties(cli library gpu_shape gpu_shape_algorithms PROPERTIES COST 100)
+set_tests_properties(cli PROPERTIES COST 300)
+set_tests_properties(library gpu_shape gpu_shape_algorithms PROPERTIES COST 100)

@@ -1,12 +1,12 @@
 #include "peers/peers.hpp"
 
 #include <cblas.h>
-#include <omp.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <thread>
 
 namespace bench::native {
 namespace {
@@ -95,10 +95,11 @@ Contender fused(Floats a, Floats b) {
 
 Contender copy(Floats half_of_the_bytes) {
     const auto loop = [](float* out, std::size_t count, const float* in) {
-#pragma omp parallel
-        {
-            const std::size_t first = count * omp_get_thread_num() / omp_get_num_threads();
-            const std::size_t end = count * (omp_get_thread_num() + 1) / omp_get_num_threads();
+        const std::size_t cores = std::thread::hardware_concurrency();
+#pragma omp parallel for schedule(static)
+        for (std::size_t core = 0; core < cores; ++core) {
+            const std::size_t first = count * core / cores;
+            const std::size_t end = count * (core + 1) / cores;
             std::memcpy(out + first, in + first, (end - first) * sizeof(float));
         }
     };

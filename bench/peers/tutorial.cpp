@@ -51,7 +51,8 @@ std::vector<float> rows_of(const clave::Mat4& matrix) {
 /// Runs `call(host)`, which leaves so many floats there.
 Contender to_host(std::size_t count, auto call) {
     const auto host = std::make_shared<std::vector<float>>(count, NAN);
-    return {"tutorial", timed([=]() mutable { call(*host); }, [] {}), [host] { return *host; }};
+    return {"tutorial", timed([host, call = std::move(call)]() mutable { call(*host); }, [] {}),
+            [host] { return *host; }};
 }
 
 }  // namespace

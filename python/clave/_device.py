@@ -161,7 +161,10 @@ class Device:
         ]
         # A type that has two names takes the last, so each in turn comes last.
         named = list((structs or {}).items())
-        types = [core_type(each[1], dict([*(other for other in named if other is not each), each])) for each in named]
+        types = [
+            core_type(each[1], dict([*(other for other in named if other is not each), each]))
+            for each in named
+        ]
         paths = [path_bytes(folder) for folder in folders]
         return Program(_core.Program.build(self._handle, text, is_file, macros, paths, flags, types), self)
 

@@ -24,7 +24,12 @@ class Ternary(Protocol):
     def __call__(self, a: ArrayLike, b: ArrayLike, c: ArrayLike, /, *, out: Array | None = None) -> Array: ...
 
 
-_OPERANDS = {"where": "(mask, if_true, if_false)", "clip": "(x, low, high)", "fma": "(a, b, addend)", "atan2": "(y, x)"}
+_OPERANDS = {
+    "where": "(mask, if_true, if_false)",
+    "clip": "(x, low, high)",
+    "fma": "(a, b, addend)",
+    "atan2": "(y, x)",
+}
 
 
 def _builtin(name: str) -> Callable[..., Array]:

@@ -40,7 +40,7 @@ def device_among(*values: object) -> _core.Device:
 
 
 def _exact_fields(given: object, dtype: NumpyType) -> object:
-    """Structs or vectors as NumPy takes them. NumPy would round, wrap or parse a field, and spread a number."""
+    """Structs or vectors as NumPy takes them. It would round, wrap or parse a field, and spread a number."""
     if isinstance(given, np.ndarray | np.void) and given.dtype.kind == "V":
         return given
     if isinstance(given, np.ndarray):
@@ -50,7 +50,9 @@ def _exact_fields(given: object, dtype: NumpyType) -> object:
         given = (*given, 0) if len(given) == lanes == 3 else tuple(given)
     if isinstance(given, tuple) and item.names:
         if len(given) != len(item.names):
-            raise UsageError(f"{given!r:.80} is not the {lanes if lanes > 1 else len(item.names)} parts of {item}")
+            raise UsageError(
+                f"{given!r:.80} is not the {lanes if lanes > 1 else len(item.names)} parts of {item}"
+            )
         return tuple(_exact_fields(part, item[i]) for i, part in enumerate(given))
     if isinstance(given, list | tuple):
         return [_exact_fields(each, item) for each in given]

@@ -90,8 +90,10 @@ void Launcher::append(std::vector<Arg>& args, nb::handle given) const {
     } else if (given.type().is(array_type_)) {
         Value& value = *nb::cast<ValueHandle&>(nb::getattr(given, value_name_), false).value;
         args.emplace_back(kernel_.parameters()[index].is_const ? value.view() : value.write());
-    } else if (std::optional<Number> number = number_of(given); number || (number = numpy_number(given))) {
+    } else if (std::optional<Number> number = number_of(given)) {
         args.emplace_back(*number);
+    } else if (const std::optional<Number> scalar = numpy_number(given)) {
+        args.emplace_back(*scalar);
     } else {
         args.push_back(nb::cast<Arg>(helpers_.attr("argument")(nb::find(*this), index, given)));
     }

@@ -19,7 +19,7 @@ std::uint64_t bytes_in(const AnyView& items) { return items.size() * items.dtype
 AnyView as_items(const AnyView& stored, DType item) {
     if (stored.dtype().size() == item.size()) return stored.as(item);
     const Shape& shape = stored.shape();
-    const AnyView flat = stored.reshape(stored.size()).as(item);
+    AnyView flat = stored.reshape(stored.size()).as(item);
     if (shape.rank() == 0 || shape[shape.rank() - 1] * stored.dtype().size() != item.size()) return flat;
     return flat.reshape(Shape(std::span(shape.begin(), shape.end() - 1)));
 }

@@ -29,7 +29,8 @@ public:
         const Int128 size = magnitude();
         const int dropped = 64 - std::countl_zero(size.high_bits());
         const Int128 kept = size >> dropped;
-        const F rounded = std::ldexp(static_cast<F>(kept.low_ | (kept << dropped != size ? 1 : 0)), dropped);
+        const F rounded =
+            std::ldexp(static_cast<F>(kept.low_ | ((kept << dropped) != size ? 1 : 0)), dropped);
         return high_ < 0 ? -rounded : rounded;
     }
 

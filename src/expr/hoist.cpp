@@ -20,7 +20,7 @@ NodePtr hoist_repeated(const NodePtr& root, std::uint64_t count,
             operand = visit(operand);
             copy.costly = copy.costly || (operand && operand->costly);
         }
-        return result = copy.operands == node->operands ? node : std::make_shared<Node>(std::move(copy));
+        return result = copy.operands == node->operands ? node : std::make_shared<Node>(copy);
     };
     return visit(root);
 }

@@ -63,7 +63,7 @@ std::optional<Value> whole_arithmetic(std::string_view name, std::span<const Val
     const std::optional<Int128> result = compute(negates ? "subtract" : name, *a, *b);
     if (!result) return std::nullopt;
     if (is_int64(*result)) return Number(static_cast<std::int64_t>(*result));
-    return *result >> 64 == 0 ? Value(Number(static_cast<std::uint64_t>(*result))) : Huge{*result};
+    return (*result >> 64) == 0 ? Value(Number(static_cast<std::uint64_t>(*result))) : Huge{*result};
 }
 
 void round_if_huge(Value& value) {

@@ -152,7 +152,7 @@ Source::Source(std::string_view text, const std::string& path, const BuildOption
 /// have it.
 std::optional<fs::path> Source::meant_header(const fs::path& own_folder, std::string_view name) const {
     for (std::size_t i = 0; i <= folders_.size(); ++i) {
-        const fs::path candidate = (i == 0 ? own_folder : folders_[i - 1]) / os::path_of(name);
+        fs::path candidate = (i == 0 ? own_folder : folders_[i - 1]) / os::path_of(name);
         if (std::error_code error; fs::is_regular_file(candidate, error)) return candidate;
     }
     return std::nullopt;

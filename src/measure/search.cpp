@@ -106,8 +106,9 @@ TuningValues Search::run(const TuningValues& earlier, TuneResult& result) {
     TuningValues kept = earlier;
     const auto consider = [&](TuningValues values) {
         std::erase_if(values, [&](const auto& each) { return usual.at(each.first) == each.second; });
-        if (values == best || !(result.complete = result.complete && (result.tried == 0 || may_go_on_())))
-            return;
+        if (values == best) return;
+        result.complete = result.complete && (result.tried == 0 || may_go_on_());
+        if (!result.complete) return;
         ++result.tried;
         Tuned& candidate = tuned_with(values);
         if (!is_right(candidate)) {

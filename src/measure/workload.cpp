@@ -41,7 +41,7 @@ View<T> blank(const Device& device, const Shape& shape) {
 
 /// A check that `holds(output, i)` for each `step`th position below `count`, in order.
 template <class T = float>
-std::function<bool(const void*)> each(U64 count, auto holds, U64 step = 1) {
+auto each(U64 count, auto holds, U64 step = 1) {
     return [=](const void* output) {
         auto fresh = holds;
         for (U64 i = 0; i < count; i += step) {
@@ -133,7 +133,7 @@ Job compress_job(const Device& device, U64 n) {
     const auto a = tabulated(device, n, noise);
     U64 kept = 0;
     for (U64 i = 0; i < n; ++i) kept += noise(i) & 1;
-    const auto y = blank<U32>(device, kept);
+    const auto y = blank<U32>(device, n);  // with room for all, which spares a pass that counts
     return {count_text(n) + ", half kept", words(n + kept), y, [=] { compress((a & 1U) != 0U, a, out(y)); },
             each<U32>(n, [next = U64{0}](const U32* got, U64 i) mutable {
                 return (noise(i) & 1) == 0 || got[next++] == noise(i);

@@ -89,7 +89,8 @@ std::string builtin_options(const Context& context, std::uint64_t most_registers
     return options;
 }
 
-ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options, std::string_view title) {
+ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options,
+                              std::string_view title) {
     const BuildSpan span(title);
     const std::string text = fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source);
     const std::string key = cache_key(context, {"builtin", text, options});

@@ -42,6 +42,7 @@ std::string builtin_options(const Context& context, std::uint64_t most_registers
 
 /// Compiles one of Clave's own kernels after the prelude; a refusal is the driver's fault or ours. `title` is
 /// its name in a trace.
-ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options, std::string_view title);
+ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options,
+                              std::string_view title);
 
 }  // namespace clave::detail

@@ -31,7 +31,7 @@ ContextHandle retain_context(cl_command_queue queue) {
 
 int pocl_version_of(const DeviceInfo& info) {
     return info.platform == "Portable Computing Language"
-               ? std::max(std::atoi(info.driver_version.c_str()), 1)
+               ? std::max(static_cast<int>(std::strtol(info.driver_version.c_str(), nullptr, 10)), 1)
                : 0;
 }
 
@@ -136,7 +136,8 @@ NativeKernel& Context::builtin(std::string_view key, const char* name,
     return *(found->second = &kernel);
 }
 
-NativeKernel& Context::compiled(const char* name, const std::string& source, std::uint64_t most_registers, std::string_view title) {
+NativeKernel& Context::compiled(const char* name, const std::string& source, std::uint64_t most_registers,
+                                std::string_view title) {
     const std::string options = builtin_options(*this, most_registers);
     const std::string key = digest(std::array<std::string_view, 3>{name, source, options});
     std::unique_lock lock(mutex_);

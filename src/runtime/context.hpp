@@ -84,7 +84,8 @@ private:
     };
 
     bool in_scope() const { return TuningScope::current != nullptr && TuningScope::current->context == this; }
-    NativeKernel& compiled(const char* name, const std::string& source, std::uint64_t most_registers, std::string_view title);
+    NativeKernel& compiled(const char* name, const std::string& source, std::uint64_t most_registers,
+                           std::string_view title);
 
     DeviceInfo info_;
     std::string overrides_;

@@ -1,8 +1,8 @@
 #include "runtime/queue.hpp"
 
 #include "core/fail.hpp"
-#include "runtime/trace/timeline.hpp"
 #include "core/size.hpp"
+#include "runtime/trace/timeline.hpp"
 
 #include <algorithm>
 #include <array>

@@ -130,7 +130,9 @@ def test_options_and_the_log() -> None:
     Path("k.cl").write_text(
         '#include "h.h"\n#warning mind\nkernel void k(global int* n) { *n = A + B + C + H; }'
     )
-    program = c.build_file(DEVICE, "k.cl", """ -DA -D B=20\t-D"C=100 * ('4' - 49)" -I "my headers" -cl-mad-enable""")
+    program = c.build_file(
+        DEVICE, "k.cl", """ -DA -D B=20\t-D"C=100 * ('4' - 49)" -I "my headers" -cl-mad-enable"""
+    )
     assert "k.cl:2:" in text("program_log", program)
     c.launch(program, "k", named(n=(n := upload([0], np.int32))), 1, [1], None)
     assert c.array_get(n, 0) == 4321
@@ -144,10 +146,14 @@ def test_a_caller_may_have_floating_point_traps_on() -> None:
         "import ctypes, numpy; libm = ctypes.CDLL('libm.so.6'); libm.feenableexcept(13)\n"
         "from c_library import *\n"
         "a = c.zeros(DEVICE, 'FLOAT32', 1, [2]); assert raw.clave_array_set(a, 0, 1e300) == 1\n"
-        "c.eval_into(a, '1 / a', named(a=a)); c.device_finish(DEVICE); assert libm.fedisableexcept(13) == 13\n"
+        "c.eval_into(a, '1 / a', named(a=a)); c.device_finish(DEVICE)\n"
+        "assert libm.fedisableexcept(13) == 13\n"
         "print(read(a))"
     )
-    assert run(sys.executable, "-B", "-c", script, PYTHONPATH=str(ROOT / "tests/support")).stdout == "[inf inf]\n"
+    assert (
+        run(sys.executable, "-B", "-c", script, PYTHONPATH=str(ROOT / "tests/support")).stdout
+        == "[inf inf]\n"
+    )
 
 
 def test_statuses_that_need_a_process_of_their_own() -> None:

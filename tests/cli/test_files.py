@@ -40,7 +40,9 @@ def test_numpy_and_clave_read_each_other(name: str, delimiter: str) -> None:
 def test_standard_input_and_pipes() -> None:
     done = piped("a;b\n1,5;\n2;3\n", "eval", "x", "x=-:b,a", "-o", "-")
     assert done.stdout == "nan 1.5\n3 2\n"
-    assert done.stderr == "clave: warning: standard input, line 2, column 2 (b): an empty cell is read as NaN\n"
+    assert (
+        done.stderr == "clave: warning: standard input, line 2, column 2 (b): an empty cell is read as NaN\n"
+    )
     assert "read already" in piped("1\n", "eval", "x + y", "x=-", "y=-").stderr
     assert run("bash", "-c", '"$0" eval x x=<(echo 4 5)', CLAVE).stdout == "4 5\n"
 
@@ -57,7 +59,9 @@ def test_every_value_may_be_a_table() -> None:
     Path("k.cl").write_text("kernel void k(global float* a, float s) { a[get_global_id(0)] *= s; }")
     Path("t.csv").write_text("who,a,twice\nx,0.1,0.2\ny,3,6\n")
     Path("s.txt").write_text("2")
-    clave("run", "k.cl", "--global", 2, "a=t.csv:a", "s=s.txt", "--expect", "a=t.csv:twice", "--save", "a=a.csv")
+    clave(
+        "run", "k.cl", "--global", 2, "a=t.csv:a", "s=s.txt", "--expect", "a=t.csv:twice", "--save", "a=a.csv"
+    )
     assert Path("a.csv").read_text() == "0.2\n6.0\n"
     Path("m.csv").write_text("2;0;0\n0;0,5;0\n0;0;1\n")
     np.save("p.npy", [[1.0, 1, 1]])
@@ -95,7 +99,9 @@ def test_each_wrong_file_has_its_own_message() -> None:
 def test_matrix_market_is_written_as_the_specification_says() -> None:
     clave("eval", "[[1, 2, 3], [4, 5, 6]]", "-o", "a.mtx")
     assert Path("a.mtx").read_text() == "%%MatrixMarket matrix array integer general\n2 3\n1\n4\n2\n5\n3\n6\n"
-    Path("s.mtx").write_text("%MatrixMarket matrix coordinate real general\n3 4 3\n1.0 4 1.5D+01\n3 2 -1\n3 4 .1\n")
+    Path("s.mtx").write_text(
+        "%MatrixMarket matrix coordinate real general\n3 4 3\n1.0 4 1.5D+01\n3 2 -1\n3 4 .1\n"
+    )
     clave("eval", "A.T", "A=s.mtx", "-o", "s.mtx")
     expected = "%%MatrixMarket matrix coordinate real general\n4 3 3\n2 3 -1.0\n4 1 15.0\n4 3 0.1\n"
     assert Path("s.mtx").read_text() == expected

@@ -55,7 +55,9 @@ def named(events: list[Event], name: str) -> list[Event]:
 def test_a_run_shows_builds_transfers_launches_and_waits(tmp_path: Path) -> None:
     np.save("x.npy", np.ones(1000, np.float32))
     for origin in ["compiled", "from the cache"]:
-        clave("eval", "sum(sin(x))", "x=x.npy", CLAVE_TRACE="run.json", CLAVE_CACHE_DIR=str(tmp_path / "cache"))
+        clave(
+            "eval", "sum(sin(x))", "x=x.npy", CLAVE_TRACE="run.json", CLAVE_CACHE_DIR=str(tmp_path / "cache")
+        )
         host, device = read_trace()
         assert named(host, f"sum(sin) ({origin})")[0]["cat"] == "build"
     assert named(device, "unmap")[0]["cat"] == "transfer"  # a small file is read into a mapping
@@ -63,7 +65,7 @@ def test_a_run_shows_builds_transfers_launches_and_waits(tmp_path: Path) -> None
     assert kernel["args"]["bytes"] == 4004
     assert float(kernel["args"]["GB/s"]) == pytest.approx(4.004 / float(kernel["dur"]), rel=1e-5)
     assert "GB/s" not in named(host, "sum(sin)")[0]["args"]
-    assert kernel["ts"] < end(named(host, "download")[-1])
+    assert kernel["ts"] < end(named(host, "map")[-1])
     assert any(event["cat"] == "wait" for event in host)
 
 
@@ -71,7 +73,17 @@ def test_a_files_name_stays_text() -> None:
     name = 'a"b\\c\t%p{}é'
     path = Path(os.fsdecode(name.encode() + b"\xff.cl"))
     path.write_text("kernel void mine(global int* a) { a[get_global_id(0)] = 1; }")
-    clave("run", path, "--global", 8, "a=zeros(8)", "--expect", "a=1", CLAVE_TRACE="run.json", CLAVE_CACHE_SIZE="0")
+    clave(
+        "run",
+        path,
+        "--global",
+        8,
+        "a=zeros(8)",
+        "--expect",
+        "a=1",
+        CLAVE_TRACE="run.json",
+        CLAVE_CACHE_SIZE="0",
+    )
     host, device = read_trace()
     assert named(host, f"{name}\ufffd.cl (compiled)")
     [arguments] = [event["args"] for event in named(device, "mine")]
@@ -97,7 +109,9 @@ def test_the_file_is_whole_however_the_program_ends(case: str) -> None:
 
 
 def test_a_long_run_takes_bounded_memory_and_loses_nothing() -> None:
-    result = run(CASES, "launches", CLAVE_TRACE="run.json", ASAN_OPTIONS="quarantine_size_mb=0:detect_leaks=0")
+    result = run(
+        CASES, "launches", CLAVE_TRACE="run.json", ASAN_OPTIONS="quarantine_size_mb=0:detect_leaks=0"
+    )
     assert int(result.stdout) < 4096
     host, device = read_trace()
     assert len(named(host, "fill")) == len(named(device, "fill")) == 40000

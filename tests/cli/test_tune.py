@@ -54,7 +54,14 @@ def test_a_row_applies_to_its_device_driver_and_sizes_alone() -> None:
     store([row(later_key=1)])
     assert is_narrowed()
     assert not is_narrowed(2**18)
-    store([row(device="another"), row(driver="PoCL 0.1"), row(compute_units=1000), row(operation="reduce", values={})])
+    store(
+        [
+            row(device="another"),
+            row(driver="PoCL 0.1"),
+            row(compute_units=1000),
+            row(operation="reduce", values={}),
+        ]
+    )
     assert not is_narrowed()
 
 
@@ -100,7 +107,16 @@ def test_a_bad_row_spoils_no_other() -> None:
 def test_tuning_keeps_other_rows_and_stores_what_it_reports() -> None:
     foreign = row(device="another", note="kept")
     store([foreign])
-    result = run(CLAVE, "tune", "--only", "sparse", "--budget", "4", "--json", CLAVE_TESTING=f"{CPU_SHAPE},global_memory=67108864")
+    result = run(
+        CLAVE,
+        "tune",
+        "--only",
+        "sparse",
+        "--budget",
+        "4",
+        "--json",
+        CLAVE_TESTING=f"{CPU_SHAPE},global_memory=67108864",
+    )
     searches = json.loads(result.stdout)["searches"]
     assert [(each["operation"], each["size_class"]) for each in searches] == [
         ("sparse", size) for size in ("large", "medium", "small")
@@ -119,7 +135,9 @@ def test_ctrl_c_ends_the_search_and_a_damaged_file_is_set_aside() -> None:
     terminal, its_end = pty.openpty()
     environment = os.environ | {"CLAVE_TESTING": f"{CPU_SHAPE},global_memory=67108864"}
     command = [CLAVE, "tune", "--json", "--budget", "1000"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=its_end, env=environment, start_new_session=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=its_end, env=environment, start_new_session=True
+    ) as process:
         os.close(its_end)
         shown = b""
         while b"% tuning" not in shown:
@@ -148,7 +166,9 @@ def test_refusals() -> None:
 def test_bench_gives_shares_of_its_limits_and_a_chart() -> None:
     peer = {"name": "scan", "value": 1.5, "unit": "GB/s", "by": "<b>&'"}
     Path("peers.json").write_text(json.dumps({"version": 1, "device": "other", "operations": [peer]}))
-    report = json.loads(clave("bench", "--items", "4096", "--json", "--plot", "c.svg", "--beside", "peers.json"))
+    report = json.loads(
+        clave("bench", "--items", "4096", "--json", "--plot", "c.svg", "--beside", "peers.json")
+    )
     limits = {each["name"]: each["value"] for each in report["limits"]}
     assert {"copy", "arithmetic", "upload, pinned", "launch and wait"} <= limits.keys()
     for each in report["operations"]:

@@ -42,7 +42,8 @@ TEST(Int128, AgreesWithTheCompilers) {
             EXPECT_EQ(static_cast<long double>(x), static_cast<long double>(a));
         }
         for (int shift = 0; shift < 128; ++shift)
-            ASSERT_TRUE(x << shift == from_native(bits << shift) && x >> shift == from_native(a >> shift));
+            ASSERT_TRUE((x << shift) == from_native(bits << shift) &&
+                        (x >> shift) == from_native(a >> shift));
         for (const Native128 b : numbers) {
             const Int128 y = from_native(b);
             ASSERT_EQ(x < y, a < b);

@@ -165,8 +165,11 @@ void check_exact_results() {
     for (int whole = 2; whole <= 4096; ++whole) {
         const auto base = static_cast<T>(whole);
         T exponent = 1;
-        for (T power = base; power <= largest_whole; power *= base, ++exponent) {
+        T power = base;
+        while (power <= largest_whole) {
             powers.insert(powers.end(), {{base, exponent}, {-base, exponent}});
+            power *= base;
+            ++exponent;
         }
     }
     expect_exact("pow", powers);

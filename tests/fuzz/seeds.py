@@ -18,7 +18,9 @@ def ply(encoding: str, body: bytes) -> bytes:
     vertex = "".join(f"property float {name}\n" for name in ["x", "y", "z", "nx", "ny", "nz"])
     face = "property list uchar int vertex_indices\nproperty list uchar float texcoord\n"
     strips = "element tristrips 1\nproperty list int int vertex_indices\n"
-    header = f"ply\nformat {encoding} 1.0\ncomment a\nelement vertex 1\n{vertex}element face 1\n{face}{strips}"
+    header = (
+        f"ply\nformat {encoding} 1.0\ncomment a\nelement vertex 1\n{vertex}element face 1\n{face}{strips}"
+    )
     return f"{header}end_header\n".encode() + body
 
 
@@ -28,12 +30,18 @@ def binary_ply(order: str, name: str) -> bytes:
 
 
 FACET = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1.5 0\nendloop\nendfacet\n"
-SIGNATURE = b"\x87ak\x81\x8baaff4[2]*\x01\x83\x09\x04\x10\xf5\xf4af\x83\x0b\x01\x08\x00\xf4af\x00\x00\x01\x01\x83\x00\x00\x00"
+SIGNATURE = (
+    b"\x87ak\x81\x8baaff4[2]*\x01\x83\x09\x04\x10\xf5\xf4af\x83\x0b\x01\x08\x00\xf4af"
+    b"\x00\x00\x01\x01\x83\x00\x00\x00"
+)
 SEEDS: dict[str, list[bytes | str]] = {
     "npy": [
         npy(np.array(True)),
         npy(np.arange(6, dtype=">i2").reshape(2, 3).T, (2, 0)),
-        npy(np.zeros(2, [("é", ">f4", (2,)), ("s", np.dtype([("a", "u1"), ("b", "<f8")], align=True))]), (3, 0)),
+        npy(
+            np.zeros(2, [("é", ">f4", (2,)), ("s", np.dtype([("a", "u1"), ("b", "<f8")], align=True))]),
+            (3, 0),
+        ),
     ],
     "mtx": [
         "%%MatrixMarket matrix array real skew-symmetric\n% a\n3 3\n1.5D+01\n-2\n\n3e0\n",

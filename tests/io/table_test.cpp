@@ -40,7 +40,7 @@ struct Table : testing::Test {
 struct TableCase {
     std::string_view text;
     std::string_view expected;
-    std::string_view warning = "";
+    std::string_view warning{};
     const char* columns = "";
 };
 
@@ -63,7 +63,8 @@ TEST_F(Table, EveryDialectGivesTheCleanTwinsBits) {
         const std::string end = pick({"", "", separator}) + pick({"\n", "\r\n", "\r"});
         std::string text = pick({"", "\xEF\xBB\xBF"}) + pick({"", "# a, b; c\n\n", "% 1 2\n"});
         if (random() % 2 == 0) {
-            text += pick({"", "Results of run 7, final and checked\n", "Größe\n\n"});
+            // Over two columns, a title with one comma would be a header.
+            text += pick({"", width == 2 ? "" : "Results of run 7, final and checked\n", "Größe\n\n"});
             for (std::size_t i = 0; i < width; ++i)
                 text += (i == 0 ? "" : separator) + (is_blank ? "x" : "\"a, \"\"b\"\";\nc\"");
             text += end;
@@ -75,8 +76,9 @@ TEST_F(Table, EveryDialectGivesTheCleanTwinsBits) {
             values.push_back(i == 0 ? 0.25 : whole / scales[random() % std::size(scales)]);
             std::string cell = shortest(values.back());
             if (decimal_comma) std::replace(cell.begin(), cell.end(), '.', ',');
-            text += quote + (values.back() > 0 ? pick({"", "", "", "+"}) : "") + cell;
-            text += quote + ((i + 1) % width != 0 ? separator : end + pick({"", "", "", "\r\n", "# note\n"}));
+            text.append(quote).append(values.back() > 0 ? pick({"", "", "", "+"}) : "").append(cell);
+            text.append(quote).append((i + 1) % width != 0 ? separator
+                                                           : end + pick({"", "", "", "\r\n", "# note\n"}));
         }
         const Array<double> array(read(text));
         ASSERT_EQ(array.shape(), Shape(rows, width)) << text.substr(0, 400);

@@ -30,7 +30,7 @@ TEST(ProgramFacts, AnyChangedByteGivesSoundFactsOrNone) {
 }
 
 TEST(ProgramFacts, AFloatForAnIntegerGivesNone) {
-    std::string bytes = encode_facts({"", {{"k", {}, {}, {.local_bytes = 23}}}});
+    std::string bytes = encode_facts({"", {{"k", {}, {}, {23, 0, 0, 0, {}}}}});
     ASSERT_TRUE(decode_facts(bytes).has_value());
     bytes.replace(bytes.find(char{23}), 1, "\xfa\x7f\x01\x01\x01");  // 1.7e38, in CBOR
     EXPECT_FALSE(decode_facts(bytes).has_value());

@@ -151,7 +151,7 @@ Binning even_bins(DType items, std::uint32_t bins, const Number& low, const Numb
 
     const Int128 range = static_cast<Int128>(to) - static_cast<Int128>(from);
     const int shift = std::countr_zero(static_cast<std::uint64_t>(range / bins));
-    if (shift < static_cast<int>(8 * binning.first.dtype().size()) && Int128{bins} << shift == range) {
+    if (shift < static_cast<int>(8 * binning.first.dtype().size()) && (Int128{bins} << shift) == range) {
         binning.rule = Binning::Rule::shift;
         binning.edges = Binning::Edges::rounded;  // unused, so that one kernel serves
         binning.reach = shift;

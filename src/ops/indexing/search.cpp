@@ -50,7 +50,8 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     const std::uint64_t length = sorted.shape()[0];
     if (target.size() == 0) return;
     if (length == 0) return target.assign(0);
-    const Context& context = context_of(sorted.device(), operation);
+    const Device device = sorted.device();
+    const Context& context = context_of(device, operation);
     const bool gpu_shape = context.tuning().gpu_shape;
     const auto& tuning = context.tuning().indexing;
     const std::uint64_t group_size = gpu_shape ? tuning.group_size : 1;

@@ -109,7 +109,10 @@ MatvecPlan columns_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
         cut_rows(plan, problem, plan.segment_length / 2);
     }
     plan.groups = groups();
-    plan.arguments = {strips, std::bit_width(across - 1), std::bit_width(depth - 1)};
+    const auto shift_of = [](std::uint64_t power) {
+        return static_cast<std::uint64_t>(std::bit_width(power - 1));
+    };
+    plan.arguments = {strips, shift_of(across), shift_of(depth)};
     plan.definitions = common_definitions(width, false) +
                        fmt::format("#define GROUP {}\n#define LOADS {}\n", plan.group_size, loads);
     return plan;

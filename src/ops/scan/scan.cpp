@@ -110,7 +110,8 @@ AnyArray run(const Task& task) {
 std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const Combiner& combine,
                                                const AnyExpr& values) {
     require_array(operation, values);
-    const Context& context = context_of(values.device(), operation);
+    const Device device = values.device();
+    const Context& context = context_of(device, operation);
     if (combine.function) {
         const UserFunction& function = binary_function(operation, *combine.function);
         if (function.result.size() > largest_scanned_item)
