@@ -19,3 +19,10 @@ add_link_options(-static -s)
 add_subdirectory(src)
 set_target_properties(clave PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  # The linker's import library loses the `@8` on both sides, and callers need it on theirs.
+  add_custom_target(import_library ALL COMMAND_EXPAND_LISTS VERBATIM
+    COMMAND ${CMAKE_DLLTOOL} --kill-at -D clave.dll -l $<TARGET_LINKER_FILE:clave> $<TARGET_OBJECTS:clave_objects>)
+  add_dependencies(import_library clave)
+endif()

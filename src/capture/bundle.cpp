@@ -5,6 +5,7 @@
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "kernel/compile_source.hpp"
+#include "os/os.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -121,10 +122,11 @@ private:
         folders.emplace_back(".");  // some drivers look here unasked
         std::vector<fs::path> matches;
         for (const fs::path& folder : folders) {
-            const fs::path path = folder / operand.substr(1, end - 1);
+            const fs::path path = folder / os::path_of(operand.substr(1, end - 1));
             std::error_code error;
             if (!fs::is_regular_file(path, error)) continue;
-            next&& fs::equivalent(path, within.path, error) ? matches.clear() : matches.push_back(path);
+            matches.push_back(path);
+            if (next && fs::equivalent(path, within.path, error)) matches.clear();
         }
         return matches.empty() ? std::nullopt : std::optional(matches.front());
     }

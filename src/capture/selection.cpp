@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "os/os.hpp"
 #include "runtime/process.hpp"
 
 #include <algorithm>
@@ -47,12 +48,12 @@ bool CaptureSelection::takes_next_launch() const {
 }
 
 std::optional<CaptureSelection> capture_selection(const std::string& kernel) {
-    const std::string_view folder = environment("CLAVE_CAPTURE");
+    const std::filesystem::path folder = os::environment_path("CLAVE_CAPTURE");
     if (folder.empty()) return std::nullopt;
     std::error_code error;
     CaptureSelection selection{std::filesystem::absolute(folder, error), kernel,
                                count_from("CLAVE_CAPTURE_SKIP", 0), count_from("CLAVE_CAPTURE_COUNT", 1)};
-    if (error) fail<FileError>("CLAVE_CAPTURE: cannot find '{}': {}", folder, error.message());
+    if (error) fail<FileError>("CLAVE_CAPTURE: cannot find '{}': {}", folder.string(), error.message());
     const auto patterns = split(environment("CLAVE_CAPTURE_KERNEL"), ", ");
     const auto matches = [&kernel](std::string_view pattern) { return matches_pattern(kernel, pattern); };
     if (!patterns.empty() && std::none_of(patterns.begin(), patterns.end(), matches)) return std::nullopt;

@@ -69,7 +69,7 @@ private:
         return [count](const void* output) {
             const auto* items = static_cast<const std::uint32_t*>(output);
             return std::all_of(items, items + count,
-                               [items](const std::uint32_t& item) { return item == &item - items; });
+                               [items](const std::uint32_t& item) { return item == static_cast<std::uint64_t>(&item - items); });
         };
     }
 

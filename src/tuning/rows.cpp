@@ -93,7 +93,7 @@ TuningRow read_row(const Json& row) {
 
 /// The whole file, or an empty one where there is none.
 Json read_tuning_file(const std::string& path) {
-    if (std::error_code error; !fs::exists(path, error))
+    if (std::error_code error; !fs::exists(os::path_of(path), error))
         return {{"version", tuning_version}, {"rows", Json::array()}};
     InputFile input(path);
     if (input.size() > largest_tuning_file)
@@ -183,8 +183,8 @@ void prepare_tuning_file(Observer* observer) {
         throw;
     } catch (const FileError& damage) {
         std::string aside = path + ".damaged";
-        for (int i = 2; fs::exists(aside, error); ++i) aside = fmt::format("{}.damaged{}", path, i);
-        fs::rename(path, aside, error);
+        for (int i = 2; fs::exists(os::path_of(aside), error); ++i) aside = fmt::format("{}.damaged{}", path, i);
+        fs::rename(os::path_of(path), os::path_of(aside), error);
         if (error) throw;
         if (observer != nullptr) observer->warn(fmt::format("{}; it is now '{}'", damage.what(), aside));
     }

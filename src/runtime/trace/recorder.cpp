@@ -1,6 +1,7 @@
 #include "runtime/trace/recorder.hpp"
 
 #include "core/fail.hpp"
+#include "os/os.hpp"
 #include "runtime/process.hpp"
 #include "runtime/trace/span.hpp"
 #include "runtime/trace/tally.hpp"
@@ -66,7 +67,7 @@ void start_trace_file() {
     Recorder& all = recorder();
     const std::scoped_lock lock(all.mutex);
     if (all.has_started) return;
-    if (const std::string_view pattern = environment("CLAVE_TRACE"); !pattern.empty()) {
+    if (const std::string pattern = os::environment_path("CLAVE_TRACE").string(); !pattern.empty()) {
         try {
             all.file.emplace(pattern);
         } catch (const FileError& error) {

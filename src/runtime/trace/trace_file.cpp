@@ -21,7 +21,7 @@ std::string trace_path(std::string_view pattern, std::uint64_t process) {
     for (std::size_t at = 0; (at = path.find("%p", at)) != std::string::npos;)
         path.replace(at, 2, std::to_string(process));
     std::error_code error;
-    const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+    const std::filesystem::path absolute = std::filesystem::absolute(os::path_of(path), error);
     return error ? path : absolute.string();
 }
 
