@@ -161,9 +161,7 @@ Manifest describe_launch(const UserKernel& kernel, std::span<const Arg> args) {
     manifest.device = kernel.context.info().name;
     manifest.platform = kernel.context.info().platform;
     manifest.driver = kernel.context.info().driver_version;
-    for (const std::string_view flag : split(kernel.source->flags(), " ")) {
-        if (flag != "-cl-kernel-arg-info") manifest.flags.emplace_back(flag);
-    }
+    for (const std::string_view flag : split(kernel.source->flags(), " ")) manifest.flags.emplace_back(flag);
     const RangeData& range = kernel.last_resolved;
     for (int axis = 0; axis < range.global.rank; ++axis) {
         manifest.global.push_back(range.global.values[axis]);

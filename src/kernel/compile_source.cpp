@@ -43,11 +43,43 @@ private:
     os::FolderAliases aliases_;
 };
 
+constexpr const char* with_argument_info = " -cl-kernel-arg-info";
+
+/// Macros that give a parameter to each kernel that has none.
+std::string added_parameters(Context& context, cl_program program) {
+    std::string macros;
+    for (const std::string& name : kernel_names_of(program)) {
+        const NativeKernel kernel(context, program, name);
+        if (query<cl_uint>(clGetKernelInfo, kernel.handle(), CL_KERNEL_NUM_ARGS) == 0)
+            macros += fmt::format("#define {0}(none) {0}(int clave_unused)\n", name);
+    }
+    return macros;
+}
+
 }  // namespace
 
-Compiled compile_source(Context& context, const Source& source) {
+std::vector<std::string> kernel_names_of(cl_program program) {
+    if (query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0) return {};
+    const std::string text = query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
+    const auto names = split(text, ";");
+    return {names.begin(), names.end()};
+}
+
+CompiledSource compile_source(Context& context, const Source& source) {
     const DriverOptions options(context, source);
-    Compiled compiled = compile(context, source.text(), options.text);
+    CompiledSource compiled{compile(context, source.text(), options.text + with_argument_info), {}};
+    // NVIDIA's assembler cannot read the argument info that its compiler writes for an empty parameter list.
+    if (!compiled.program && compiled.log.find("Parsing error near '}'") != std::string::npos) {
+        if (Compiled plain = compile(context, source.text(), options.text); plain.program) {
+            const std::string text =
+                no_warnings + added_parameters(context, plain.program.get()) + source.text();
+            if (ProgramHandle twin = compile(context, text, options.text + with_argument_info).program) {
+                compiled = {std::move(plain), std::move(twin)};
+            } else {
+                compiled.log += "\nThis driver needs a parameter on a kernel that other code calls.";
+            }
+        }
+    }
     compiled.log = translate_log(compiled.log, source);
     return compiled;
 }

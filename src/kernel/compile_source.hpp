@@ -12,8 +12,14 @@
 
 namespace clave::detail {
 
+struct CompiledSource : Compiled {
+    ProgramHandle twin;  ///< has the parameters' descriptions, if `program` cannot
+};
+
 /// Compiles a user's source. The log stands at the user's files and lines.
-Compiled compile_source(Context& context, const Source& source);
+CompiledSource compile_source(Context& context, const Source& source);
+
+std::vector<std::string> kernel_names_of(cl_program program);
 
 struct Answers {
     std::vector<std::uint64_t> values;  ///< empty if the compiler refused a question

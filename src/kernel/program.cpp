@@ -55,11 +55,11 @@ Program build_program(const Device& device, std::string_view text, const std::st
             return finish(BuildSpan::Outcome::cached, cached->program.get(), std::move(*facts));
     }
 
-    const Compiled compiled = compile_source(context, *source);
+    const CompiledSource compiled = compile_source(context, *source);
     if (!compiled.program) {
         fail<BuildError>("{} does not compile on {}:\n{}", source->name(), device.info().name, compiled.log);
     }
-    ProgramFacts facts{compiled.log, read_signatures(device, *source, compiled.program.get())};
+    ProgramFacts facts{compiled.log, read_signatures(device, *source, compiled)};
     // A header saved during the build would leave the new program under the old key.
     if (cacheable && !facts.signatures.empty() && source->headers_are_unchanged()) {
         store_program(context, key, compiled.program.get(), encode_facts(facts));

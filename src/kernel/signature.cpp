@@ -122,17 +122,19 @@ std::string innermost_type(std::string_view type) {
     return std::string(trim(type.substr(0, type.find('['))));
 }
 
-std::vector<Signature> read_signatures(const Device& device, const Source& source, cl_program program) {
+std::vector<Signature> read_signatures(const Device& device, const Source& source,
+                                       const CompiledSource& compiled) {
     Context& context = context_of(device, "build");
-    if (query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0) return {};
-    const std::string kernels = query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
     std::vector<Signature> signatures;
     LazyDeclarations declarations(device, source);
-    for (const std::string_view name : split(kernels, ";")) {
-        const NativeKernel kernel(context, program, std::string(name));
+    for (const std::string& name : kernel_names_of(compiled.program.get())) {
+        const NativeKernel kernel(context, compiled.program.get(), name);
+        std::optional<NativeKernel> twin;
+        cl_kernel described =
+            (compiled.twin ? twin.emplace(context, compiled.twin.get(), name) : kernel).handle();
         Signature signature{kernel.name(), {}, {}, read_resources(kernel.handle(), context.device())};
         const auto count = query<cl_uint>(clGetKernelInfo, kernel.handle(), CL_KERNEL_NUM_ARGS);
-        for (cl_uint i = 0; i < count; ++i) read_parameter(kernel.handle(), i, signature, declarations);
+        for (cl_uint i = 0; i < count; ++i) read_parameter(described, i, signature, declarations);
         signatures.push_back(std::move(signature));
     }
 

@@ -39,8 +39,11 @@ struct ProgramFacts {
     std::vector<Signature> signatures;
 };
 
+struct CompiledSource;
+
 /// The signatures of a program that was built from `source`.
-std::vector<Signature> read_signatures(const Device& device, const Source& source, cl_program program);
+std::vector<Signature> read_signatures(const Device& device, const Source& source,
+                                       const CompiledSource& compiled);
 
 /// To and from the bytes of a cache entry.
 std::string encode_facts(const ProgramFacts& facts);

@@ -176,7 +176,6 @@ void Source::add_text(std::string_view text) {
 }
 
 void Source::read_flags(const std::vector<std::string>& flags) {
-    flags_ = "-cl-kernel-arg-info";
     bool has_standard = false;
     for (const std::string& flag : flags) {
         if (!flag.starts_with('-') || !is_plain_word(flag) || flag.starts_with("-I")) {

@@ -92,7 +92,8 @@ def test_errors() -> None:
     code = """import clave
 try: clave.zeros(1)
 except clave.DeviceError as error: print(error.status, error)"""
-    assert "install" in run(sys.executable, "-B", "-c", code, OCL_ICD_VENDORS=f"{Path.cwd()}/").stdout
+    no_drivers = {"OCL_ICD_VENDORS": f"{Path.cwd()}/", "OCL_ICD_FILENAMES": ""}
+    assert "install" in run(sys.executable, "-B", "-c", code, **no_drivers).stdout
     code = "import clave; clave.Device.best().build('kernel void k(global int* a) { a[1] = 0; }')"
     code += ".kernel('k')(1, clave.zeros(1, 'i4'))"
     assert "clave.CheckError: k:" in run(sys.executable, "-B", "-c", code, status=1, CLAVE_CHECK="1").stderr
