@@ -15,7 +15,8 @@ constexpr int bars_top = 84;
 constexpr const char* own_colour = "#1f6fb2";
 constexpr const char* peer_colour = "#b0752b";
 constexpr const char* quiet_colour = "#5a6470";
-constexpr const char* over_grid = "stroke='white' stroke-width='5' paint-order='stroke'";
+constexpr const char* over_grid =
+    "stroke='white' stroke-width='4' stroke-linejoin='round' paint-order='stroke'";
 
 std::string svg_text(double x, double y, std::string_view text, std::string_view attributes = "") {
     std::string escaped;

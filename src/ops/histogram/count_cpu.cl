@@ -30,7 +30,8 @@ KERNEL(1) clave_count(COUNT_PARAMETERS) {
     const uint16 own = (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) & (copies - 1);
     for (uint i = 0; i < (bins + 1) * copies; ++i) counters[i] = 0;
 #if HAS_TABLE
-    for (uint i = 0; i <= bins; ++i) table[i] = clave_edge(EDGE_ARGUMENTS, i);
+    // With `i <= bins`, Intel's runtime stores a whole last vector, past the end.
+    for (uint i = 0; i < bins + 1; ++i) table[i] = clave_edge(EDGE_ARGUMENTS, i);
 #endif
 #else
     const ulong2 run = (ulong2)(0, count);
