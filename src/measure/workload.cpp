@@ -134,7 +134,8 @@ Job compress_job(const Device& device, U64 n) {
     U64 kept = 0;
     for (U64 i = 0; i < n; ++i) kept += noise(i) & 1;
     const auto y = blank<U32>(device, n);  // with room for all, which spares a pass that counts
-    return {count_text(n) + ", half kept", words(n + kept), y, [=] { compress((a & 1U) != 0U, a, out(y)); },
+    return {count_text(n) + ", half kept", words(n + kept), y.slice(0, kept),
+            [=] { compress((a & 1U) != 0U, a, out(y)); },
             each<U32>(n, [next = U64{0}](const U32* got, U64 i) mutable {
                 return (noise(i) & 1) == 0 || got[next++] == noise(i);
             })};

@@ -89,5 +89,21 @@ TEST_F(TuningSearch, StopsWhenToldAndRefusesWrongDefaults) {
     EXPECT_TRUE(test::refuses<DeviceError>([&] { search(); }, {"scripted", "wrong result"}));
 }
 
+// The search spoils an output before a candidate runs, and then compares all of it.
+TEST(Workloads, EachWritesAllOfItsOutput) {
+    for (const Workload& load : workloads()) {
+        if (load.family == Family::sort) continue;  // in place
+        const Job job = load.make(test::dev(), 4096);
+        std::vector<std::byte> results[2];
+        for (const int fill : {0, 1}) {
+            job.output.assign(fill);
+            job.run();
+            results[fill].resize(job.output.size() * job.output.dtype().size());
+            job.output.copy_to(results[fill]);
+        }
+        EXPECT_EQ(results[0], results[1]) << load.name;
+    }
+}
+
 }  // namespace
 }  // namespace clave::detail
