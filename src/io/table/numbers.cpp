@@ -3,7 +3,6 @@
 #include "core/types.hpp"
 
 #include <cstring>
-#include <span>
 
 namespace clave::detail {
 
@@ -11,6 +10,13 @@ void TableNumbers::add_huge(std::uint64_t value) {
     if (is_real() || signs_ < 0) return add_real(static_cast<double>(value));
     type_ = ScalarType::uint64;
     add(value);
+}
+
+void TableNumbers::add_written(std::size_t count) {
+    if (type_ == ScalarType::int64) {
+        for (const std::uint64_t word : room().first(count)) signs_ |= static_cast<std::int64_t>(word);
+    }
+    count_ += count;
 }
 
 void TableNumbers::make_room() { words_.size() < most_block ? words_.resize(4 * words_.size()) : store(); }

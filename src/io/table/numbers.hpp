@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace clave::detail {
@@ -31,6 +32,13 @@ public:
         if (type_ != ScalarType::float64) become_real();
         add(std::bit_cast<std::uint64_t>(value));
     }
+
+    /// A place for further numbers of the present type, `int64` or `float64`. It may be empty.
+    std::span<std::uint64_t> room() {
+        return std::span(words_).subspan(type_ == ScalarType::uint64 ? words_.size() : count_);
+    }
+    /// Takes the first numbers of `room()`.
+    void add_written(std::size_t count);
 
     /// Frees each block as it goes to the device.
     AnyArray upload(const Device& device, const Shape& shape);

@@ -108,6 +108,8 @@ public:
         for (input_.require(); !input_.unread.empty(); input_.require()) {
             if (!is_digit(input_.unread[0]) && skip_filler()) continue;
             wanted_.empty() ? read_row<false>() : read_row<true>();
+            if (wanted_.empty() && rows_ >= next_try_ && gap_ == 0)
+                numbers_.is_real() ? read_plain_rows<true>() : read_plain_rows<false>();
         }
         check_whole_table();
         const std::uint64_t columns = numbers_.size() / rows_;
@@ -140,6 +142,38 @@ private:
                           "a row that starts as a comment does is skipped, though it has the cells of data");
         ++line_;
         return true;
+    }
+
+    /// Takes full rows of plain numbers with its state in registers, and stops before any other row.
+    template <bool Real>
+    [[gnu::noinline]] void read_plain_rows() {
+        const char separator = survey_.separator;
+        const char mark = survey_.notation.plain_mark();
+        const std::size_t width = survey_.width;
+        const std::span<std::uint64_t> room = numbers_.room();
+        const char* const end = input_.unread.end();
+        const char* start = input_.unread.data();
+        std::size_t count = 0;
+        for (const char* at = start; room.size() - count >= width; start = at, count += width) {
+            std::size_t column = 0;
+            for (Item item; column < width; ++column, ++at) {
+                at = read_plain_cell(at, separator, mark, item);
+                if (at == nullptr || is_line_end(*at) != (column + 1 == width)) break;
+                if (!Real && item.kind != Item::Kind::whole) break;
+                if (Real && item.kind == Item::Kind::whole)
+                    item = real_item(static_cast<double>(static_cast<std::int64_t>(item.bits)));
+                room[count + column] = item.bits;
+            }
+            // At the buffer's end, the LF of a CRLF may be yet to come.
+            if (column != width || at == end) break;
+            if (at[-1] == '\r' && *at == '\n') ++at;
+        }
+        numbers_.add_written(count);
+        input_.unread = {start, end};
+        line_ += count / width;
+        rows_ += count / width;
+        // Where no row is plain, few are parsed twice.
+        if (count == 0) next_try_ = rows_ + 16;
     }
 
     template <bool Picking>
@@ -308,9 +342,10 @@ private:
     std::vector<Item> row_;     ///< likewise
     std::uint64_t line_;
     std::uint64_t rows_ = 0;
-    std::size_t filled_ = 0;  ///< this row's cells, up to the last that is not empty
-    std::uint64_t gap_ = 0;   ///< the line of an empty row that might have been missing values
-    Place inexact_;           ///< the first integer that no double equals
+    std::uint64_t next_try_ = 1;  ///< the row count at which plain rows are looked for
+    std::size_t filled_ = 0;      ///< this row's cells, up to the last that is not empty
+    std::uint64_t gap_ = 0;       ///< the line of an empty row that might have been missing values
+    Place inexact_;               ///< the first integer that no double equals
     Place doubtful_;
     std::string doubtful_text_;
 };
