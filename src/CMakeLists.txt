@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /mpi/[^/]*$)
 if(WIN32)
   list(FILTER sources EXCLUDE REGEX /os/posix.cpp$)
 else()

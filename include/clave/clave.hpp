@@ -8,6 +8,7 @@
 #include <clave/elementwise.hpp>
 #include <clave/error.hpp>
 #include <clave/eval.hpp>
+#include <clave/eval_files.hpp>
 #include <clave/function.hpp>
 #include <clave/geometry.hpp>
 #include <clave/histogram.hpp>

@@ -63,7 +63,7 @@ std::string InputFile::peek(std::size_t count) const {
     return text;
 }
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path, bool is_shared) : path_(std::move(path)) {
     std::error_code error;
     const fs::file_status old = fs::status(os::path_of(path_), error);
     if (fs::exists(old) && !fs::is_regular_file(old)) {
@@ -74,7 +74,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     if (error) fail<FileError>("cannot write '{}': {}", path_, error.message());
     target_ = target.string();
     temporary_ = (target.parent_path() / fmt::format(".clave-{:08x}.tmp", std::random_device()())).string();
-    file_.reset(os::create_unnamed_file(target.parent_path(), unnamed_));
+    if (!is_shared) file_.reset(os::create_unnamed_file(target.parent_path(), unnamed_));
     if (!file_) file_.reset(os::create_file(os::path_of(temporary_)));
     if (!file_) fail_with_errno();
     replaces_ = fs::exists(old);
@@ -98,6 +98,16 @@ void OutputFile::write(std::string_view bytes) {
     if (replaces_ && unsent_ >= send_from_bytes) {
         os::start_writing_back(file_.get());
         unsent_ = 0;
+    }
+}
+
+void OutputFile::require_room(std::uint64_t size) const {
+    std::error_code error;
+    const fs::space_info disk = fs::space(os::path_of(target_).parent_path(), error);
+    // Some network file systems report no sizes at all.
+    if (!error && disk.capacity != 0 && size > disk.free) {
+        fail<FileError>("cannot write '{}': it takes {}, and the disk has {} free", path_, size_text(size),
+                        size_text(disk.free));
     }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clave/export.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -39,13 +41,17 @@ private:
 };
 
 /// Writes beside `path` and renames on `commit`, so that the old file stays whole until the new one is.
-class OutputFile {
+class CLAVE_API OutputFile {
 public:
-    explicit OutputFile(std::string path);
+    /// Other processes can write to a shared one, at `temporary()`.
+    explicit OutputFile(std::string path, bool is_shared = false);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
 
+    const std::string& temporary() const { return temporary_; }
+    /// Refuses at once a size for which the disk has no room.
+    void require_room(std::uint64_t size) const;
     /// A hint of the final size, which makes large writes cheaper.
     void reserve(std::uint64_t size);
     /// Makes each write go to the system at once, so that a forked child has no buffer to flush at its exit.

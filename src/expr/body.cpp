@@ -1,5 +1,6 @@
 #include "expr/body.hpp"
 
+#include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "expr/user_function.hpp"
 
@@ -41,6 +42,7 @@ std::uint8_t add_step(Body& body, const Node& node, const Shape& shape) {
         if (body.steps[i].node == &node || same_items(node, *body.steps[i].node))
             return static_cast<std::uint8_t>(i);
     }
+    if (node.has_deferred) fail("this operation cannot take an array that is split by rows");
     Step step{&node};
     for (std::size_t i = 0; i < most_operands && node.operands[i]; ++i)
         step.operands[i] = add_step(body, *node.operands[i], shape);

@@ -24,6 +24,7 @@ void count_reachable(Node& node) {
         node.nodes += operand->nodes;
         node.leaves += operand->leaves;
         node.costly = node.costly || operand->costly;
+        node.has_deferred = node.has_deferred || operand->has_deferred;
     }
     if (fits_one_kernel(node, node.shape().rank())) return;
 

@@ -24,8 +24,10 @@ enum class NodeKind : std::uint8_t {
     cast,
     call,
     function,  ///< a user's
+    deferred,  ///< rows that are at hand only a piece at a time; see fusion/rows.hpp
 };
 
+struct Deferred;
 struct Node;
 struct UserFunction;
 using NodePtr = std::shared_ptr<const Node>;
@@ -49,8 +51,12 @@ struct Node {
     /// For an input that holds an evaluated part of a large graph, the same of that part's inputs.
     std::vector<std::shared_ptr<const std::atomic<bool>>> sources_stale;
 
+    std::shared_ptr<const Deferred> deferred;
+    bool has_deferred = false;  ///< it or a node below it is deferred, so that it cannot run as it is
+
     bool costly = false;  ///< it or a node below it takes more than a few instructions
-                          /// Upper bounds on what is reachable from here.
+
+    /// Upper bounds on what is reachable from here.
     std::uint32_t nodes = 1;
     std::uint32_t leaves = 1;
 

@@ -8,6 +8,7 @@
 #include "expr/rewrites.hpp"
 #include "expr/user_function.hpp"
 #include "fusion/evaluate.hpp"
+#include "fusion/rows.hpp"
 
 #include <algorithm>
 #include <array>
@@ -23,6 +24,10 @@ using detail::NodePtr;
 
 /// Runs a part of a large graph now. The result still goes stale with the part's latest inputs.
 NodePtr evaluated_part(const NodePtr& part, std::string_view operation) {
+    if (part->has_deferred) {
+        return deferred_node(part, part->dtype, part->shape(),
+                             [](const AnyExpr& piece) { return AnyExpr(AnyArray(piece)); });
+    }
     constexpr std::size_t most_remembered = 256;  // or a long chain would take quadratic time
     auto result = std::make_shared<detail::Node>(*node_of(evaluate(part, operation), operation));
     std::vector<const detail::Node*> nodes{part.get()};

@@ -3,7 +3,6 @@
 #include <clave/select.hpp>
 #include <clave/sort.hpp>
 
-#include "fusion/evaluate.hpp"
 #include "interpreter/arguments.hpp"
 #include "interpreter/functions.hpp"
 
@@ -24,11 +23,11 @@ Order take_order(Arguments& arguments) {
 }
 
 AnyExpr call_scan(std::string_view name, Arguments& arguments, const Functions& functions) {
-    const AnyExpr values = functions.to_array(arguments.required("values"));
+    const AnyExpr values = functions.to_rows(arguments.required("values"));
     ScanOptions options{take_operation(name, arguments)};
-    if (const Value* heads = arguments.keyword("segments")) options.heads = functions.to_array(*heads);
+    if (const Value* heads = arguments.keyword("segments")) options.heads = functions.to_rows(*heads);
     if (const Value* initial = arguments.keyword("initial")) options.initial = functions.to_operand(*initial);
-    return name == "inclusive_scan" ? inclusive_scan(values, options) : exclusive_scan(values, options);
+    return functions.executor().scan(values, options, name == "exclusive_scan");
 }
 
 }  // namespace
@@ -37,26 +36,20 @@ AnyExpr call_algorithm(std::string_view name, Arguments& arguments, const Functi
     const auto take = [&](std::string_view argument) {
         return functions.to_array(arguments.required(argument));
     };
-    const auto copy_of = [name](const AnyExpr& value) -> AnyView {
-        return evaluate(node_of(value, name), name);
-    };
     if (name.ends_with("_scan")) return call_scan(name, arguments, functions);
     if (name == "unique") return unique(take("values"));
     if (name == "unique_consecutive") return unique_consecutive(take("values"));
+    if (name == "sort" || name == "sort_by_key") {
+        std::vector operands{functions.to_rows(arguments.required("keys"))};
+        if (name == "sort_by_key") operands.push_back(functions.to_rows(arguments.required("values")));
+        return functions.executor().sort(operands, take_order(arguments));
+    }
 
     const AnyExpr first = take(name == "compress" ? "mask" : "keys");
     if (name == "argsort") return argsort(first, take_order(arguments));
-    if (name == "sort") {
-        const AnyView keys = copy_of(first);
-        sort(keys, take_order(arguments));
-        return keys;
-    }
     const AnyExpr values = take("values");
     if (name == "compress") return compress(first, values);
-    if (name == "reduce_by_key") return reduce_by_key(first, values, take_operation(name, arguments)).values;
-    const AnyView moved = copy_of(values);
-    sort_by_key(copy_of(first), moved, take_order(arguments));
-    return moved;
+    return reduce_by_key(first, values, take_operation(name, arguments)).values;
 }
 
 }  // namespace clave::detail

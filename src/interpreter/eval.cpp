@@ -49,16 +49,6 @@ Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseB
     return names;
 }
 
-Device choose_device(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse,
-                     const EvalOptions& options) {
-    if (options.device) return options.device;
-    if (!sparse.empty()) return sparse.front().value.device();
-    for (const Binding& binding : bindings) {
-        if (binding.value.device()) return binding.value.device();
-    }
-    return Device::best();
-}
-
 ScalarType real_type(const Device& device, const EvalOptions& options) {
     return device.info().has_double ? options.real : ScalarType::float32;
 }
@@ -86,7 +76,7 @@ Value execute(const Instruction& instruction, std::span<Value> taken, const Name
         case Kind::name: return names.find(instruction.name)->second;
         case Kind::call: return functions.call(instruction.name, taken, instruction.keywords);
         case Kind::list: return make_list(taken);
-        case Kind::subscript: return index_into(functions.to_array(taken[0]), taken.subspan(1), functions);
+        case Kind::subscript: return index_into(taken[0], taken.subspan(1), functions);
         case Kind::slice: return make_slice(taken);
         case Kind::none: return None();
         default: return Ellipsis();
@@ -105,11 +95,21 @@ void for_each_instruction(std::string_view text, const std::vector<Instruction>&
 }
 
 }  // namespace
+
+Device choose_device(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse,
+                     const EvalOptions& options) {
+    if (options.device) return options.device;
+    if (!sparse.empty()) return sparse.front().value.device();
+    for (const Binding& binding : bindings) {
+        if (binding.value.device()) return binding.value.device();
+    }
+    return Device::best();
+}
+
 }  // namespace detail
 
-AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
-                    const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
-    using namespace detail;
+AnyExpr detail::interpret(Executor& executor, std::string_view text, const std::vector<Binding>& bindings,
+                          const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
     if (!DType(options.real).is_float())
         fail("eval: the real type must be a float, not {}", DType(options.real));
     const std::vector<Instruction> code = parse_expression(text);
@@ -121,7 +121,7 @@ AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
 
     const Device device = choose_device(bindings, sparse, options);
     const KernelLog log(options.kernels);
-    Functions functions(device, real_type(device, options), options.seed);
+    Functions functions(executor, device, real_type(device, options), options.seed);
     std::vector<Value> stack;
     for_each_instruction(text, code, [&](const Instruction& instruction) {
         Value result = execute(instruction, std::span(stack).last(instruction.count), names, functions);
@@ -136,17 +136,25 @@ AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
     }
     require_dense(stack.back());
     const auto* number = std::get_if<Number>(&stack.back());
-    return number != nullptr ? AnyExpr(*number) : functions.to_array(stack.back());
+    return number != nullptr ? AnyExpr(*number) : functions.to_rows(stack.back());
+}
+
+AnyExpr detail::on_device(const AnyExpr& value, const Device& device, const EvalOptions& options) {
+    const Node& node = *node_of(value, "eval");
+    return node.is_plain_number ? to_array(node.value, device, real_type(device, options)) : value;
+}
+
+AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
+                    const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
+    detail::Executor executor;
+    return detail::interpret(executor, text, bindings, sparse, options);
 }
 
 AnyArray eval(std::string_view text, const std::vector<Binding>& bindings,
               const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
     using namespace detail;
     AnyExpr value = eval_lazily(text, bindings, sparse, options);
-    if (const Node& node = *node_of(value, "eval"); node.is_plain_number) {
-        const Device device = choose_device(bindings, sparse, options);
-        value = to_array(node.value, device, real_type(device, options));
-    }
+    if (!value.device()) value = on_device(value, choose_device(bindings, sparse, options), options);
     const KernelLog log(options.kernels);
     return evaluate(node_of(value, "eval"), "eval");
 }

@@ -53,6 +53,31 @@ Axis to_axis(const Value& value, std::string_view function) {
     return {static_cast<int>(std::clamp<std::int64_t>(axis, INT32_MIN, INT32_MAX))};
 }
 
+/// The left of two factors, as a float if neither is one.
+AnyExpr as_real(const AnyExpr& left, const AnyExpr& right, ScalarType real) {
+    return left.dtype().is_float() || right.dtype().is_float() ? left : left.cast(real);
+}
+
+AnyExpr whole_product(const AnyExpr& left, const AnyExpr& right, Precision precision, ScalarType real) {
+    const Shape& a = left.shape();
+    const Shape& b = right.shape();
+    const AnyExpr first = as_real(left, right, real);
+    if (a.rank() > 1 && b.rank() > 1) return matmul(first, right, precision);
+    if (b.rank() > 1) return matvec(view_of(right, "@").transpose({-2}, {-1}), first);
+    if (a.rank() > 1) return matvec(first, right);
+    AnyView row = view_of(first, "@");
+    if (!row.is_contiguous()) row = row.clone();
+    return matvec(row.reshape({1, a[0]}), right).view().reshape({});
+}
+
+/// A reduction's result with the reduced axes back, each of one item.
+AnyView with_kept_axes(const AnyView& result, Shape shape, std::optional<Axis> axis) {
+    for (int i = 0; i < shape.rank(); ++i) {
+        if (!axis || i == (axis->index + shape.rank()) % shape.rank()) shape = with_extent(shape, i, 1);
+    }
+    return result.reshape(shape);
+}
+
 }  // namespace
 
 std::map<std::string, DType, std::less<>> type_names() {
@@ -99,15 +124,17 @@ Value Functions::dispatch(std::string_view name, Arguments& arguments) {
     }
 
     const Value& first = arguments.required("a");
-    if (name == "transpose") return view_of(to_array(first), name).transpose();
+    if (name == "transpose") return executor_.transpose(to_rows(first));
     if (name == "swapaxes") {
         const Axis one = to_axis(arguments.required("axis1"), name);
         return view_of(to_array(first), name).transpose(one, to_axis(arguments.required("axis2"), name));
     }
     if (name == "matvec" || name == "matmul") {
-        const AnyExpr left = to_array(first);
-        const AnyExpr right = to_array(arguments.required("b"));
-        if (name == "matvec" && left.shape().rank() > 1) return matvec(as_real(left, right), right);
+        const AnyExpr left = to_rows(first);
+        const AnyExpr right = to_rows(arguments.required("b"));
+        const bool is_plain = left.shape().rank() == 2 && right.shape() == Shape(left.shape()[1]);
+        if (name == "matvec" && left.shape().rank() > 1 && !is_plain)
+            return matvec(as_real(executor_.whole(left), right, real_), executor_.whole(right));
         const Value* tf32 = name == "matmul" ? arguments.keyword("tf32") : nullptr;
         return product(left, right,
                        tf32 != nullptr && to_integer(*tf32, "tf32") != 0 ? Precision::tf32 : Precision::full);
@@ -151,8 +178,8 @@ AnyExpr Functions::source(std::string_view name, Arguments& arguments) {
 }
 
 AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const {
-    AnyExpr values = to_array(arguments.required("a"));
-    const AnyExpr second = name == "dot" ? to_array(arguments.required("b")) : AnyExpr();
+    AnyExpr values = to_rows(arguments.required("a"));
+    const AnyExpr second = name == "dot" ? to_rows(arguments.required("b")) : AnyExpr();
     // NumPy's norm has its order second, so here too the axis must be named.
     const Value* given_axis = name == "norm" ? arguments.keyword("axis") : arguments.optional("axis");
     ReduceOptions options{std::nullopt, real_};
@@ -171,16 +198,20 @@ AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const 
     }
     const auto* known =
         std::find(reduction_names.begin(), reduction_names.end(), name == "dot" ? "sum" : name);
-    AnyView result = reduce(values, static_cast<Reduction>(known - reduction_names.begin()), options);
-
+    const auto how = static_cast<Reduction>(known - reduction_names.begin());
     const Value* keep = arguments.keyword("keepdims");
-    if (keep == nullptr || to_integer(*keep, "keepdims") == 0) return result;
-    Shape kept = values.shape();
-    for (int i = 0; i < kept.rank(); ++i) {
-        if (!options.axis || i == (options.axis->index + kept.rank()) % kept.rank())
-            kept = with_extent(kept, i, 1);
+    const bool keeps = keep != nullptr && to_integer(*keep, "keepdims") != 0;
+
+    const int rank = values.shape().rank();
+    const int axis = options.axis ? options.axis->index : 0;
+    if (axis != 0 && axis > -rank && axis < rank) {
+        return executor_.by_rows(values, [=](const AnyExpr& rows) {
+            const AnyView result = reduce(rows, how, options);
+            return keeps ? with_kept_axes(result, rows.shape(), options.axis) : result;
+        });
     }
-    return result.reshape(kept);
+    const AnyView result = executor_.reduce(values, how, options);
+    return keeps ? with_kept_axes(result, values.shape(), options.axis) : result;
 }
 
 AnyExpr Functions::reshape(Arguments& arguments) const {
@@ -204,7 +235,8 @@ Value Functions::elementwise(std::string_view name, std::span<const Value> value
                                    [](const Value& value) { return std::holds_alternative<Number>(value); });
     std::vector<AnyExpr> operands;
     if (!plain) {
-        for (const Value& value : values) operands.push_back(to_operand(value));
+        for (const Value& value : values)
+            operands.push_back(std::holds_alternative<Number>(value) ? to_operand(value) : to_rows(value));
         return AnyExpr::call(name, operands, real_);
     }
 
@@ -225,10 +257,6 @@ Value Functions::elementwise(std::string_view name, std::span<const Value> value
     return Number(result.dtype(), &bytes);
 }
 
-AnyExpr Functions::as_real(const AnyExpr& left, const AnyExpr& right) const {
-    return left.dtype().is_float() || right.dtype().is_float() ? left : left.cast(real_);
-}
-
 AnyExpr Functions::product(const AnyExpr& left, const AnyExpr& right, Precision precision) const {
     const Shape& a = left.shape();
     const Shape& b = right.shape();
@@ -239,13 +267,9 @@ AnyExpr Functions::product(const AnyExpr& left, const AnyExpr& right, Precision 
             "inner extents agree",
             a, b);
     }
-    const AnyExpr first = as_real(left, right);
-    if (a.rank() > 1 && b.rank() > 1) return matmul(first, right, precision);
-    if (b.rank() > 1) return matvec(view_of(right, "@").transpose({-2}, {-1}), first);
-    if (a.rank() > 1) return matvec(first, right);
-    AnyView row = view_of(first, "@");
-    if (!row.is_contiguous()) row = row.clone();
-    return matvec(row.reshape({1, a[0]}), right).view().reshape({});
+    return executor_.product(left, right, [precision, real = real_](const AnyExpr& x, const AnyExpr& y) {
+        return whole_product(x, y, precision, real);
+    });
 }
 
 }  // namespace clave::detail

@@ -8,6 +8,8 @@
 #include "interpreter/arguments.hpp"
 #include "interpreter/functions.hpp"
 
+#include <algorithm>
+
 namespace clave::detail {
 namespace {
 
@@ -38,7 +40,7 @@ bool is_array(const Value& value) {
 }
 
 /// `low, high`, or NumPy's `range=[low, high]`, or else the least and greatest item.
-std::pair<Number, Number> take_range(Arguments& arguments, const AnyExpr& values) {
+std::pair<Number, Number> take_range(Arguments& arguments, const AnyExpr& values, Executor& executor) {
     const Value* low = arguments.optional("low");
     if (low != nullptr && !is_array(*low)) return {to_bound(*low), to_bound(arguments.required("high"))};
     if (const Value* range = low != nullptr ? low : arguments.keyword("range")) {
@@ -47,16 +49,52 @@ std::pair<Number, Number> take_range(Arguments& arguments, const AnyExpr& values
         return {list->items[0], list->items[1]};
     }
     if (values.shape().size() == 0 || !values.dtype().is_number()) return {0, 1};
-    return {only_item(reduce(values, Reduction::min)), only_item(reduce(values, Reduction::max))};
+    return {only_item(executor.reduce(values, Reduction::min, {})),
+            only_item(executor.reduce(values, Reduction::max, {}))};
 }
 
 AnyExpr call_histogram(Arguments& arguments, const Functions& functions) {
-    const AnyExpr values = functions.to_array(arguments.required("values"));
+    Executor& executor = functions.executor();
+    const AnyExpr values = functions.to_rows(arguments.required("values"));
     const Value* bins = arguments.optional("bins");
-    if (bins != nullptr && is_array(*bins)) return histogram(values, functions.to_array(*bins));
+    if (bins != nullptr && is_array(*bins)) {
+        const AnyExpr edges = functions.to_array(*bins);
+        return executor.count(values, [&](const AnyExpr& items) { return histogram(items, edges); });
+    }
     const std::int64_t count = bins != nullptr ? to_integer(*bins, "histogram: the number of bins") : 10;
-    const auto [low, high] = take_range(arguments, values);
-    return histogram(values, count, low, high);
+    const std::pair range = take_range(arguments, values, executor);
+    return executor.count(
+        values, [&](const AnyExpr& items) { return histogram(items, count, range.first, range.second); });
+}
+
+AnyExpr call_bincount(Arguments& arguments, const Functions& functions) {
+    Executor& executor = functions.executor();
+    const Value& given = arguments.required("values");
+    const AnyExpr values =
+        std::holds_alternative<List>(given) ? to_integers(given, functions) : functions.to_rows(given);
+    const Value* least = arguments.optional("min_length");
+    if (least == nullptr) least = arguments.keyword("minlength");  // NumPy's spelling
+    std::int64_t length = least != nullptr ? to_integer(*least, "bincount: min_length") : 0;
+    // Every piece must give as many counts. Seen as unsigned, a negative item is the largest.
+    if (executor.splits(values) && !values.dtype().is_float() && values.dtype().is_number() && length >= 0) {
+        const AnyExpr wide = values.cast(ScalarType::uint64);
+        const std::uint64_t largest = View<std::uint64_t>(executor.reduce(wide, Reduction::max, {})).item();
+        if (largest > INT64_MAX && values.dtype().is_signed()) {
+            fail("bincount: the item at position {} is negative",
+                 only_item(executor.reduce(wide, Reduction::argmax, {})));
+        }
+        length = std::max(length, Index(std::min<std::uint64_t>(largest, INT64_MAX - 2) + 1).value());
+    }
+    return executor.count(values, [length](const AnyExpr& items) { return bincount(items, length); });
+}
+
+/// Whether the indices leave the first axis as it is, as `[:, 0]` does.
+bool keeps_rows(int rank, std::span<const Value> indices) {
+    if (indices.empty() || rank == 0) return false;
+    if (const auto* slice = std::get_if<Slice>(indices.data())) return *slice == Slice();
+    return std::holds_alternative<Ellipsis>(indices[0]) &&
+           std::count_if(indices.begin() + 1, indices.end(),
+                         [](const Value& index) { return !std::holds_alternative<None>(index); }) < rank;
 }
 
 AnyExpr call_scatter(std::string_view name, Arguments& arguments, const Functions& functions) {
@@ -78,12 +116,7 @@ AnyExpr call_scatter(std::string_view name, Arguments& arguments, const Function
 AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functions& functions) {
     if (name == "histogram") return call_histogram(arguments, functions);
     if (name.starts_with("scatter")) return call_scatter(name, arguments, functions);
-    if (name == "bincount") {
-        const AnyExpr values = to_integers(arguments.required("values"), functions);
-        const Value* length = arguments.optional("min_length");
-        if (length == nullptr) length = arguments.keyword("minlength");  // NumPy's spelling
-        return bincount(values, length != nullptr ? to_integer(*length, "bincount: min_length") : 0);
-    }
+    if (name == "bincount") return call_bincount(arguments, functions);
     if (name == "gather") {
         const AnyExpr values = functions.to_array(arguments.required("values"));
         return gather(values, to_integers(arguments.required("indices"), functions));
@@ -96,7 +129,15 @@ AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functio
     return searchsorted(sorted, values, is_right ? Side::right : Side::left);
 }
 
-AnyExpr index_into(const AnyExpr& array, std::span<const Value> indices, const Functions& functions) {
+AnyExpr index_into(const Value& value, std::span<const Value> indices, const Functions& functions) {
+    const AnyExpr rows = functions.to_rows(value);
+    if (keeps_rows(rows.shape().rank(), indices)) {
+        return functions.executor().by_rows(
+            rows, [kept = std::vector(indices.begin(), indices.end())](const AnyExpr& piece) {
+                return subscript(view_of(piece, "indexing"), kept);
+            });
+    }
+    const AnyExpr array = functions.executor().whole(rows);
     if (indices.size() != 1 || !is_array(indices[0])) return subscript(view_of(array, "indexing"), indices);
     const AnyExpr chosen = to_integers(indices[0], functions);
     if (chosen.dtype() != ScalarType::boolean) return gather(array, chosen);

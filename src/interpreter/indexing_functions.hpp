@@ -21,6 +21,6 @@ AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functio
 
 /// `array[indices]`: a gather or a compression where the only index is an array or a list, and otherwise a
 /// view.
-AnyExpr index_into(const AnyExpr& array, std::span<const Value> indices, const Functions& functions);
+AnyExpr index_into(const Value& value, std::span<const Value> indices, const Functions& functions);
 
 }  // namespace clave::detail

@@ -1,7 +1,6 @@
 #include "interpreter/sparse_functions.hpp"
 
 #include "core/fail.hpp"
-#include "fusion/evaluate.hpp"
 
 #include <algorithm>
 
@@ -14,11 +13,11 @@ AnyExpr product(std::span<const Value> sides, const Functions& functions) {
     const bool on_left = is_sparse(sides[0]);
     const auto& matrix = std::get<AnySparseMatrix>(sides[on_left ? 0 : 1]);
     const Value& other = sides[on_left ? 1 : 0];
-    const AnyExpr vector = is_sparse(other) ? AnyExpr() : functions.to_array(other);
+    const AnyExpr vector = is_sparse(other) ? AnyExpr() : functions.to_rows(other);
     const Shape& shape = is_sparse(other) ? std::get<AnySparseMatrix>(other).shape() : vector.shape();
     // Matrix Market keeps a vector as one column.
     if (on_left && !is_sparse(other) && shape == Shape(matrix.shape()[1], 1)) {
-        const AnyView column = evaluate(node_of(vector, "@"), "@").view().reshape(shape[0]);
+        const AnyView column = AnyArray(functions.executor().whole(vector)).view().reshape(shape[0]);
         return matvec(matrix, column).view().reshape({matrix.shape()[0], 1});
     }
     if (shape != Shape(matrix.shape()[on_left ? 1 : 0])) {
@@ -27,7 +26,7 @@ AnyExpr product(std::span<const Value> sides, const Functions& functions) {
             "agree",
             on_left ? matrix.shape() : shape, on_left ? shape : matrix.shape());
     }
-    return matvec(on_left ? matrix : matrix.transpose(), vector);
+    return functions.executor().sparse_product(on_left ? matrix : matrix.transpose(), vector);
 }
 
 }  // namespace

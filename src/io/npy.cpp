@@ -6,11 +6,10 @@
 #include "core/math.hpp"
 #include "core/meter.hpp"
 #include "io/item_text.hpp"
-#include "io/npy_header.hpp"
+#include "io/npy_file.hpp"
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <future>
 #include <thread>
 #include <vector>
@@ -18,30 +17,18 @@
 namespace clave::detail {
 namespace {
 
-template <class Word>
-void swap_words(std::span<char> bytes, Word (*swapped)(Word)) {
-    for (std::size_t i = 0; i < bytes.size(); i += sizeof(Word)) {
-        Word word;
-        std::memcpy(&word, &bytes[i], sizeof word);
-        word = swapped(word);
-        std::memcpy(&bytes[i], &word, sizeof word);
-    }
-}
-
 class NpyData {
 public:
     NpyData(const std::string& path, Observer* observer)
-        : file_(path),
-          header_(read_npy_header(file_)),
-          meter_{observer, "reading " + path, file_.remaining()} {}
+        : file_(path), meter_{observer, "reading " + path, file_.data_bytes()} {}
 
-    const NpyHeader& header() const { return header_; }
+    const NpyHeader& header() const { return file_.header(); }
 
     /// Fills a contiguous view with the next items. One core cannot copy from the system's cache as fast as
     /// memory takes it, so several do: straight into the array where the device shares the host's memory, and
     /// else each through a pinned chunk.
     void read_into(const AnyView& target) {
-        const std::size_t item_size = header_.dtype.size();
+        const std::size_t item_size = header().dtype.size();
         const AnyView items = target.reshape(target.size());
         const std::uint64_t step = std::min<std::uint64_t>((2 << 20) / item_size, items.size());
         if (step == 0) return;
@@ -58,7 +45,7 @@ public:
                     char* const host = in_place ? static_cast<char*>(mapping.data()) + first * item_size
                                                 : reinterpret_cast<char*>(pinned.data());
                     const std::span bytes(host, piece.size() * item_size);
-                    read_items(done_ + first * item_size, bytes);
+                    file_.read(done_ + first * item_size, bytes);
                     if (!in_place) piece.copy_from(std::as_bytes(bytes));
                     if (reports) meter_.report(done_ + first * item_size);
                 }
@@ -77,28 +64,7 @@ public:
     }
 
 private:
-    void read_items(std::uint64_t offset, std::span<char> bytes) const {
-        file_.read_at(file_.size() - file_.remaining() + offset, bytes);
-        const DType dtype = header_.dtype;
-        if (dtype == ScalarType::boolean) {
-            for (char& byte : bytes)
-                byte = static_cast<char>(byte != 0);  // NumPy takes any other byte as true
-        }
-        if (header_.swapped.empty()) return;
-        if (dtype.is_number() && dtype.size() == 4)
-            return swap_words<std::uint32_t>(bytes,
-                                             [](std::uint32_t word) { return __builtin_bswap32(word); });
-        if (dtype.is_number() && dtype.size() == 8)
-            return swap_words<std::uint64_t>(bytes,
-                                             [](std::uint64_t word) { return __builtin_bswap64(word); });
-        for (std::size_t i = 0; i < bytes.size(); i += dtype.size()) {
-            for (const auto& [begin, end] : header_.swapped)
-                std::reverse(&bytes[i + begin], bytes.data() + i + end);
-        }
-    }
-
-    InputFile file_;
-    NpyHeader header_;
+    NpyFile file_;
     Meter meter_;
     std::uint64_t done_ = 0;  ///< bytes
 };

@@ -22,6 +22,6 @@ struct NpyHeader {
 NpyHeader read_npy_header(InputFile& file);
 
 /// A header for row-major numbers, or structs with known fields, in the host's byte order.
-std::string make_npy_header(DType dtype, const Shape& shape);
+CLAVE_API std::string make_npy_header(DType dtype, const Shape& shape);
 
 }  // namespace clave::detail

@@ -71,10 +71,10 @@ void require_some_device() {
                                       : "no installed OpenCL platform has a usable device");
 }
 
-Device open_device(std::string_view selector, std::string_view origin) {
+Device open_device(std::string_view selector, std::string_view origin, std::size_t turn = 0) {
     require_driver();
     require_some_device();
-    const std::size_t position = select_device(devices(), selector, origin);
+    const std::size_t position = select_device(devices(), selector, origin, turn);
     OpenContexts& open = open_contexts();
     const std::scoped_lock lock(open.mutex);
     if (!open.by_position.contains(position)) {
@@ -92,6 +92,11 @@ cl_ulong end_time(const Marker& marker) {
 }
 
 }  // namespace
+
+Device open_in_turn(std::string_view selector, std::size_t turn) {
+    return selector.empty() ? open_device(environment("CLAVE_DEVICE"), "CLAVE_DEVICE=", turn)
+                            : open_device(selector, "", turn);
+}
 
 Device device_on_queue(cl_command_queue queue) {
     require_compiler();

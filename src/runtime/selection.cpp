@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <tuple>
+#include <vector>
 
 namespace clave::detail {
 namespace {
@@ -31,13 +32,23 @@ auto merit(const DeviceInfo& device) {
 }  // namespace
 
 std::size_t select_device(std::span<const DeviceInfo> devices, std::string_view selector,
-                          std::string_view origin) {
+                          std::string_view origin, std::size_t turn) {
     const std::string wanted = lower_case(trim(selector));
     std::optional<std::size_t> best;
     for (std::size_t i = 0; i < devices.size(); ++i) {
         if (matches(devices[i], wanted) && (!best || merit(devices[i]) > merit(devices[*best]))) best = i;
     }
-    if (best) return *best;
+    if (best) {
+        const DeviceInfo& model = devices[*best];
+        std::vector<std::size_t> peers;
+        for (std::size_t step = 0; step < devices.size(); ++step) {
+            const std::size_t i = (*best + step) % devices.size();
+            if (matches(devices[i], wanted) && devices[i].platform == model.platform &&
+                devices[i].kind == model.kind && devices[i].unified_memory == model.unified_memory)
+                peers.push_back(i);
+        }
+        return peers[turn % peers.size()];
+    }
 
     std::string list;
     for (const DeviceInfo& device : devices) {

@@ -8,9 +8,13 @@
 
 namespace clave::detail {
 
-/// The position of the best device that a selector matches; an empty selector matches all.
-/// `origin` names where the selector came from, for the error when none does.
+/// The position of the best device that a selector matches; an empty selector matches all. Each `turn` goes
+/// on to the next match of the same platform and kind. `origin` names where the selector came from, for the
+/// error when none matches.
 std::size_t select_device(std::span<const DeviceInfo> devices, std::string_view selector,
-                          std::string_view origin);
+                          std::string_view origin, std::size_t turn = 0);
+
+/// Opens that device, and no other. An empty selector stands for `CLAVE_DEVICE`.
+CLAVE_API Device open_in_turn(std::string_view selector, std::size_t turn);
 
 }  // namespace clave::detail

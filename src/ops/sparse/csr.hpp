@@ -39,6 +39,14 @@ struct Csr {
 /// The arrays behind a handle; refuses a handle that has none.
 const Csr& csr_of(const AnySparseMatrix& matrix, std::string_view operation);
 
+/// Some rows of a matrix, as `from_csr` takes them.
+struct SparseRows {
+    AnyExpr offsets;
+    AnyExpr columns;
+    AnyExpr values;
+};
+CLAVE_API SparseRows sparse_rows(const AnySparseMatrix& matrix, std::uint64_t first, std::uint64_t last);
+
 /// Refuses a type that no sparse matrix on this device can have.
 void require_sparse_type(std::string_view call, const Device& device, DType dtype);
 

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "fusion/evaluate.hpp"
+#include "fusion/rows.hpp"
 #include "ops/checks.hpp"
 #include "ops/sparse/checks.hpp"
 #include "ops/sparse/csr.hpp"
@@ -43,6 +44,19 @@ AnySparseMatrix SparseSide::make(Csr csr) {
 
 const Csr& csr_of(const AnySparseMatrix& matrix, std::string_view operation) {
     return SparseSide::of(matrix, operation).csr;
+}
+
+SparseRows sparse_rows(const AnySparseMatrix& matrix, std::uint64_t first, std::uint64_t last) {
+    const Csr& csr = csr_of(matrix, "shard");
+    const auto offset_of_row = [&csr](std::uint64_t row) {
+        return Array<std::uint64_t>(
+                   AnyArray(AnyExpr(csr.offsets.slice(row, row + 1)).cast(ScalarType::uint64)))
+            .item();
+    };
+    const std::uint64_t begin = offset_of_row(first);
+    const std::uint64_t end = offset_of_row(last);
+    return {AnyExpr::call("subtract", {csr.offsets.slice(first, last + 1), begin}),
+            rows_of(csr.plain_columns(), {begin, end}), csr.values.slice(begin, end)};
 }
 
 namespace {

@@ -1,0 +1,112 @@
+#pragma once
+
+// The element-wise functions, for operands of which one or more are sharded. Those must be split alike and
+// have the result's rank. The others are numbers, or values that every rank has whole.
+
+#include <clave/logic.hpp>
+#include <clave/math.hpp>
+#include <clave/mpi/sharded.hpp>
+
+#include <initializer_list>
+
+namespace clave::detail {
+
+/// An operand's whole shape, and its partition if it has one.
+struct Spread {
+    const mpi::Partition* partition = nullptr;
+    Shape shape{};
+};
+
+/// That of the sharded operands; refuses operands that do not go together.
+CLAVE_API Spread common_spread(std::initializer_list<Spread> operands);
+/// This rank's rows of a whole operand, or all of one that is broadcast along them.
+CLAVE_API AnyExpr own_part(const Spread& spread, const AnyExpr& whole);
+
+template <class X>
+Spread spread_of(const X& operand) {
+    if constexpr (mpi::ShardedOperand<X>) return {&operand.partition(), operand.shape()};
+    if constexpr (Operand<X>) return {nullptr, operand.shape()};
+    return {};
+}
+
+template <class X>
+auto local_operand(const Spread& spread, const X& operand) {
+    if constexpr (mpi::ShardedOperand<X>) {
+        return Expr<typename X::value_type>(operand.local());
+    } else if constexpr (Operand<X>) {
+        return Expr<typename X::value_type>(own_part(spread, operand));
+    } else {
+        return operand;
+    }
+}
+
+template <class... X>
+concept SomeSharded = (mpi::ShardedOperand<X> || ...);
+
+}  // namespace clave::detail
+
+namespace clave::mpi {
+
+/// Calls an element-wise function, such as your own `Function`, on each rank's part of the operands.
+template <class F, class... X>
+requires detail::SomeSharded<X...>
+auto map(const F& function, const X&... operands) {
+    const detail::Spread spread = detail::common_spread({detail::spread_of(operands)...});
+    const auto local = function(detail::local_operand(spread, operands)...);
+    return ShardedExpr<typename decltype(local)::value_type>({*spread.partition, local});
+}
+
+template <class T, ShardedOperand X>
+ShardedExpr<T> cast(const X& a) {
+    return map([](const auto& x) { return clave::cast<T>(x); }, a);
+}
+
+#define CLAVE_SHARDED_FUNCTION(name)                                                \
+    template <class... X>                                                           \
+    requires detail::SomeSharded<X...> auto name(const X&... operands) {            \
+        return map([](const auto&... x) { return clave::name(x...); }, operands...); \
+    }
+#define CLAVE_SHARDED_UNARY(op)                                        \
+    template <ShardedOperand A>                                        \
+    auto operator op(const A& a) {                                     \
+        return map([](const auto& x) { return clave::operator op(x); }, a); \
+    }
+#define CLAVE_SHARDED_BINARY(op)                                                          \
+    template <class A, class B>                                                           \
+    requires detail::SomeSharded<A, B> auto operator op(const A& a, const B& b) {         \
+        return map([](const auto& x, const auto& y) { return clave::operator op(x, y); }, a, b); \
+    }
+#define CLAVE_SHARDED_ASSIGNING(op)                  \
+    CLAVE_SHARDED_BINARY(op)                         \
+    template <class T, class B>                      \
+    void operator op##=(Sharded<T>& a, const B& b) { \
+        a = operator op(a, b);                       \
+    }
+
+// clang-format off
+CLAVE_SHARDED_UNARY(-) CLAVE_SHARDED_UNARY(!) CLAVE_SHARDED_UNARY(~)
+CLAVE_SHARDED_BINARY(==) CLAVE_SHARDED_BINARY(!=) CLAVE_SHARDED_BINARY(<) CLAVE_SHARDED_BINARY(<=)
+CLAVE_SHARDED_BINARY(>) CLAVE_SHARDED_BINARY(>=) CLAVE_SHARDED_BINARY(&&) CLAVE_SHARDED_BINARY(||)
+CLAVE_SHARDED_ASSIGNING(+) CLAVE_SHARDED_ASSIGNING(-) CLAVE_SHARDED_ASSIGNING(*) CLAVE_SHARDED_ASSIGNING(/)
+CLAVE_SHARDED_ASSIGNING(%) CLAVE_SHARDED_ASSIGNING(&) CLAVE_SHARDED_ASSIGNING(|) CLAVE_SHARDED_ASSIGNING(^)
+CLAVE_SHARDED_ASSIGNING(<<) CLAVE_SHARDED_ASSIGNING(>>)
+CLAVE_SHARDED_FUNCTION(abs) CLAVE_SHARDED_FUNCTION(sign) CLAVE_SHARDED_FUNCTION(floor)
+CLAVE_SHARDED_FUNCTION(ceil) CLAVE_SHARDED_FUNCTION(round) CLAVE_SHARDED_FUNCTION(floor_divide)
+CLAVE_SHARDED_FUNCTION(minimum) CLAVE_SHARDED_FUNCTION(maximum) CLAVE_SHARDED_FUNCTION(clip)
+CLAVE_SHARDED_FUNCTION(where) CLAVE_SHARDED_FUNCTION(isnan) CLAVE_SHARDED_FUNCTION(isinf)
+CLAVE_SHARDED_FUNCTION(isfinite) CLAVE_SHARDED_FUNCTION(sqrt) CLAVE_SHARDED_FUNCTION(rsqrt)
+CLAVE_SHARDED_FUNCTION(pow) CLAVE_SHARDED_FUNCTION(exp) CLAVE_SHARDED_FUNCTION(exp2)
+CLAVE_SHARDED_FUNCTION(expm1) CLAVE_SHARDED_FUNCTION(log) CLAVE_SHARDED_FUNCTION(log2)
+CLAVE_SHARDED_FUNCTION(log10) CLAVE_SHARDED_FUNCTION(log1p) CLAVE_SHARDED_FUNCTION(sin)
+CLAVE_SHARDED_FUNCTION(cos) CLAVE_SHARDED_FUNCTION(tan) CLAVE_SHARDED_FUNCTION(asin)
+CLAVE_SHARDED_FUNCTION(acos) CLAVE_SHARDED_FUNCTION(atan) CLAVE_SHARDED_FUNCTION(atan2)
+CLAVE_SHARDED_FUNCTION(sinh) CLAVE_SHARDED_FUNCTION(cosh) CLAVE_SHARDED_FUNCTION(tanh)
+CLAVE_SHARDED_FUNCTION(erf) CLAVE_SHARDED_FUNCTION(hypot) CLAVE_SHARDED_FUNCTION(fma)
+// clang-format on
+
+#undef CLAVE_SHARDED_FUNCTION
+#undef CLAVE_SHARDED_UNARY
+#undef CLAVE_SHARDED_BINARY
+#undef CLAVE_SHARDED_ASSIGNING
+
+}  // namespace clave::mpi

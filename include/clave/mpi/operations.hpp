@@ -1,0 +1,161 @@
+#pragma once
+
+// Reductions, scans, histograms, sorts and halos of sharded operands. Each is collective.
+//
+// A reduction takes, after its operands:
+//   nothing        the result over all items, on every rank's host
+//   across_rows    an Array without the first axis, on every rank
+//   Axis{n}        a Sharded without that axis, which is not the first; this sends no data
+
+#include <clave/mpi/elementwise.hpp>
+#include <clave/scan.hpp>
+#include <clave/sort.hpp>
+
+#include <optional>
+
+namespace clave::mpi {
+
+struct AcrossRows {};
+inline constexpr AcrossRows across_rows;
+
+/// What lies past the first row and the last: nothing, or the array's other end.
+enum class Edges : std::uint8_t { open, periodic };
+
+}  // namespace clave::mpi
+
+namespace clave::detail {
+
+CLAVE_API AnyArray reduce_shards(const Shard& values, const Combiner& how, bool keeps_columns);
+CLAVE_API OwnedShard reduce_within_rows(const Shard& values, const Combiner& how, Axis axis);
+/// The heads are those of this rank's rows.
+CLAVE_API OwnedShard scan_shards(const Shard& values, const ScanOptions& options, bool is_exclusive);
+CLAVE_API AnyArray count_shards(const Shard& values, Index bins, Number low, Number high);
+CLAVE_API AnyArray count_shards(const Shard& values, const AnyExpr& edges);
+/// Gives the sorted keys, and then the values if there are any.
+CLAVE_API std::vector<OwnedShard> sort_shards(std::span<const Shard> operands, Order order);
+CLAVE_API std::pair<AnyArray, AnyArray> halo_of(const Shard& values, Index width, mpi::Edges edges);
+
+template <class T>
+T reduced_shards(const Shard& values, const Combiner& how) {
+    return Array<T>(reduce_shards(values, how, false)).item();
+}
+template <class T>
+Array<T> reduced_shards(const Shard& values, const Combiner& how, mpi::AcrossRows /*where*/) {
+    return Array<T>(reduce_shards(values, how, true));
+}
+template <class T>
+mpi::Sharded<T> reduced_shards(const Shard& values, const Combiner& how, Axis axis) {
+    return mpi::Sharded<T>(reduce_within_rows(values, how, axis));
+}
+
+struct ShardedSegments {
+    Shard heads;
+};
+
+template <class A, class... Options>
+auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
+    using T = typename Scanned<typename A::value_type, Options...>::type;
+    ScanRequest<T> request{a.local().device()};
+    [[maybe_unused]] const auto take = [&]<class X>(const X& option) {
+        if constexpr (std::is_same_v<X, ShardedSegments>) {
+            common_spread({spread_of(a), {&option.heads.partition, option.heads.shape()}});
+            request.options.heads = option.heads.local;
+        } else if constexpr (std::is_same_v<X, Segments>) {
+            request.options.heads = own_part(common_spread({spread_of(a), {nullptr, option.heads.shape()}}), option.heads);
+        } else {
+            static_assert(!Place<X>, "a sharded scan gives a new array");
+            request.take(option);
+        }
+    };
+    (take(options), ...);
+    return mpi::Sharded<T>(scan_shards(a, request.options, is_exclusive));
+}
+
+}  // namespace clave::detail
+
+namespace clave::mpi {
+
+#define CLAVE_SHARDED_REDUCTION(name)                                                                     \
+    template <ShardedOperand A, class... Where>                                                           \
+    auto name(const A& a, const Where&... where) {                                                        \
+        return detail::reduced_shards<decltype(clave::name(a.local()))>(a, Reduction::name, where...); \
+    }
+// clang-format off
+CLAVE_SHARDED_REDUCTION(sum) CLAVE_SHARDED_REDUCTION(prod) CLAVE_SHARDED_REDUCTION(min)
+CLAVE_SHARDED_REDUCTION(max) CLAVE_SHARDED_REDUCTION(argmin) CLAVE_SHARDED_REDUCTION(argmax)
+CLAVE_SHARDED_REDUCTION(mean) CLAVE_SHARDED_REDUCTION(norm) CLAVE_SHARDED_REDUCTION(any)
+CLAVE_SHARDED_REDUCTION(all) CLAVE_SHARDED_REDUCTION(count_nonzero)
+// clang-format on
+#undef CLAVE_SHARDED_REDUCTION
+
+/// Of two vectors, or with a place of operands that broadcast.
+template <class A, class B, class... Where>
+requires detail::SomeSharded<A, B>
+auto dot(const A& a, const B& b, const Where&... where) {
+    const auto terms = [](const auto& x, const auto& y) {
+        return Expr<decltype(clave::dot(x, y))>(detail::dot_terms(x, y, sizeof...(Where) != 0));
+    };
+    return sum(map(terms, a, b), where...);
+}
+
+/// Combines the items in their order with your own associative function.
+template <Element T, ShardedOperand A, class... Where>
+auto reduce(const A& a, const Function<T(T, T)>& combine, const Where&... where) {
+    return detail::reduced_shards<T>(map([](const auto& x) { return Expr<T>(x); }, a), combine, where...);
+}
+
+template <ShardedOperand X>
+detail::ShardedSegments segments(const X& heads) {
+    return {heads};
+}
+
+/// The scans take the options of <clave/scan.hpp> but `out`. Each item stays on its rank.
+template <ShardedOperand A, class... Options>
+auto inclusive_scan(const A& a, const Options&... options) {
+    return detail::scanned_shards(false, a, options...);
+}
+template <ShardedOperand A, class... Options>
+auto exclusive_scan(const A& a, const Options&... options) {
+    return detail::scanned_shards(true, a, options...);
+}
+
+/// The counts of all ranks, on every rank.
+template <ShardedOperand A>
+Array<std::int64_t> histogram(const A& values, Index bins, Number low, Number high) {
+    return Array<std::int64_t>(detail::count_shards(values, bins, low, high));
+}
+template <ShardedOperand A>
+Array<std::int64_t> histogram(const A& values, const AnyExpr& edges) {
+    return Array<std::int64_t>(detail::count_shards(values, edges));
+}
+
+/// A stable sort of a vector of numbers, in the order of `clave::sort`. Each rank keeps its count of items.
+template <Element T>
+void sort(Sharded<T>& keys, Order order = Order::ascending) {
+    const detail::Shard operands[] = {keys};
+    keys = Sharded<T>(std::move(detail::sort_shards(operands, order)[0]));
+}
+template <Element T, Element V>
+void sort_by_key(Sharded<T>& keys, Sharded<V>& values, Order order = Order::ascending) {
+    const detail::Shard operands[] = {keys, values};
+    std::vector<detail::OwnedShard> sorted = detail::sort_shards(operands, order);
+    keys = Sharded<T>(std::move(sorted[0]));
+    values = Sharded<V>(std::move(sorted[1]));
+}
+
+/// Copies of the rows on each side of this rank's.
+template <Element T>
+struct Halo {
+    Array<T> before;
+    Array<T> after;
+};
+
+/// Fetches `width` rows a side, from as many ranks as hold them. An open edge has fewer, or none.
+template <ShardedOperand A>
+Halo<typename A::value_type> exchange_halo(const A& a, Index width, Edges edges = Edges::open) {
+    using Rows = Array<typename A::value_type>;
+    auto [before, after] = detail::halo_of(a, width, edges);
+    return {Rows(std::move(before)), Rows(std::move(after))};
+}
+
+}  // namespace clave::mpi

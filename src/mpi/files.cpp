@@ -1,0 +1,148 @@
+// Each rank opens a file by itself and moves its own bytes: a collective open can hang when one rank fails.
+
+#include "mpi/files.hpp"
+
+#include "core/layout.hpp"
+#include "fusion/evaluate.hpp"
+#include "io/item_text.hpp"
+#include "mpi/movement.hpp"
+
+#include <array>
+
+namespace clave::detail {
+namespace {
+
+class SharedFile {
+public:
+    /// `name` is for messages.
+    SharedFile(const std::string& path, std::string name, bool writes) : name_(std::move(name)), writes_(writes) {
+        check(MPI_File_open(MPI_COMM_SELF, path.c_str(), writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, MPI_INFO_NULL, &file_));
+        MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN);
+    }
+    SharedFile(const SharedFile&) = delete;
+    SharedFile& operator=(const SharedFile&) = delete;
+    ~SharedFile() {
+        if (file_ != MPI_FILE_NULL) MPI_File_close(&file_);
+    }
+
+    void read(std::uint64_t offset, std::span<char> bytes) {
+        move(offset, bytes.data(), bytes.size(), MPI_File_read_at, "the file is truncated");
+    }
+    void write(std::uint64_t offset, std::span<const std::byte> bytes) {
+        move(offset, bytes.data(), bytes.size(), MPI_File_write_at, "the disk took only a part; it may be full");
+    }
+    void flush_and_close() {
+        check(MPI_File_sync(file_));
+        check(MPI_File_close(&file_));
+    }
+
+private:
+    /// A short transfer is no error to MPI, and shows only in its count.
+    void move(std::uint64_t offset, auto* data, std::size_t size, auto call, const char* if_short) {
+        constexpr std::size_t most = 1 << 30;
+        for (std::size_t done = 0; done < size; done += most) {
+            const auto count = static_cast<int>(std::min(most, size - done));
+            MPI_Status status{};
+            check(call(file_, static_cast<MPI_Offset>(offset + done), data + done, count, MPI_BYTE, &status));
+            int moved = 0;
+            MPI_Get_count(&status, MPI_BYTE, &moved);
+            if (moved != count) refuse(if_short);
+        }
+    }
+    void check(int status) const {
+        if (status == MPI_SUCCESS) return;
+        std::array<char, MPI_MAX_ERROR_STRING> text{};
+        int length = 0;
+        MPI_Error_string(status, text.data(), &length);
+        refuse(text.data());
+    }
+    [[noreturn]] void refuse(const char* reason) const {
+        fail<FileError>("cannot {} '{}': {}", writes_ ? "write" : "read", name_, reason);
+    }
+
+    MPI_File file_ = MPI_FILE_NULL;
+    std::string name_;
+    bool writes_;
+};
+
+void require_npy(const std::string& path) {
+    if (extension_of(path) != ".npy") fail<FileError>("only a .npy file is shared by ranks, and '{}' is none", path);
+}
+
+}  // namespace
+
+OwnedShard read_shard(const mpi::Group& group, const NpyFile& file) {
+    const auto& [dtype, shape, fortran_order, swapped] = file.header();
+    const std::string task = fmt::format("loading {} of shape {}", dtype, shape);
+    return Channel::of(group).together(task, [&, &dtype = dtype, &shape = shape]() -> OwnedShard {
+        const mpi::Partition partition(group, rows_to_shard(shape));
+        const std::uint64_t rows = partition.last() - partition.first();
+        AnyArray local = AnyArray::uninitialized(group.device(), dtype, with_extent(shape, 0, rows));
+        if (local.size() == 0) return {partition, std::move(local)};
+        SharedFile shared(file.path(), file.path(), false);
+        const NpyFile::ReadAt read_at = [&](std::uint64_t offset, std::span<char> bytes) { shared.read(offset, bytes); };
+        const std::uint64_t columns = local.size() / rows;
+        const std::uint64_t step = std::max<std::uint64_t>((64 << 20) / dtype.size() / columns, 1);
+        for (std::uint64_t first = 0; first < rows; first += step) {
+            const AnyView target = local.view().slice(first, std::min(first + step, rows));
+            const RowRange range{partition.first() + first, partition.first() + first + target.shape()[0]};
+            const AnyView items =
+                file.is_row_major() ? target : AnyArray::uninitialized(group.device(), dtype, target.size());
+            {
+                const AnyMapping host = items.map_write();
+                file.read_rows(shape, range, {static_cast<char*>(host.data()), host.size_bytes()}, read_at);
+            }
+            if (!file.is_row_major()) target.assign(file.arrange(items, shape, range));
+        }
+        return {partition, std::move(local)};
+    });
+}
+
+OwnedShard load_shard(const mpi::Group& group, const std::string& path, DType dtype) {
+    return Channel::of(group).together("load", [&] {
+        require_npy(path);
+        const NpyFile file(path);
+        const DType stored = file.header().dtype;
+        const bool same_fields = stored.has_fields() && dtype.has_fields() &&
+                                 make_npy_header(stored, {}) == make_npy_header(dtype, {});
+        if (stored != dtype && !same_fields) fail("load: '{}' holds {}, not {}", path, stored, dtype);
+        return read_shard(group, file);
+    });
+}
+
+void write_shards(const std::string& path, const Shard& value, const Shape& shape) {
+    require_npy(path);
+    const DType dtype = value.local.dtype();
+    if (!dtype.is_number() && !dtype.has_fields())
+        fail("save: items of {} are not numbers; name a struct's fields with CLAVE_STRUCT", dtype);
+    Channel& channel = channel_of(value.partition);
+    const std::string header = make_npy_header(dtype, shape);
+    std::optional<OutputFile> output;
+    std::array<char, 4096> temporary{};
+    if (channel.rank() == 0) {
+        output.emplace(path, true);
+        output->require_room(header.size() + shape.size() * dtype.size());
+        output->unbuffer();
+        output->write(header);
+        output->temporary().copy(temporary.data(), temporary.size() - 1);
+    }
+    channel.broadcast(std::as_writable_bytes(std::span(temporary)));
+    channel.together(fmt::format("saving {} of shape {}", dtype, shape), [&] {
+        const AnyView items = view_of(value.local, "save");
+        if (items.size() == 0) return;
+        SharedFile shared(temporary.data(), path, true);
+        std::uint64_t offset = header.size() + value.partition.first() * (items.size() / items.shape()[0]) * dtype.size();
+        in_host_chunks(items, [&](std::span<const std::byte> bytes) {
+            shared.write(offset, bytes);
+            offset += bytes.size();
+        });
+        shared.flush_and_close();
+    });
+    if (output) output->commit();
+}
+
+void save_shards(const std::string& path, const Shard& value) {
+    on_shards("save", value, [&] { write_shards(path, value, value.shape()); });
+}
+
+}  // namespace clave::detail
