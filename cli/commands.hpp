@@ -34,8 +34,14 @@ struct EvalRequest {
     std::string output;                 ///< empty to print
     ScalarType real = ScalarType::float64;
     bool explain = false;
+    std::uint64_t memory = 0;  ///< a budget, or 0 to work in chunks only where the arrays do not fit
+    bool on_ranks = false;
+
+    bool prints() const { return output.empty() || output == "-"; }
 };
 void run_eval(const Device& device, const EvalRequest& request);
+/// `argv` is the whole command line, for handing over to another program.
+void run_eval_on_ranks(const std::string& selector, const EvalRequest& request, char** argv);
 
 struct TransformRequest {
     struct Step {

@@ -1,44 +1,82 @@
-#include "commands.hpp"
+#include "eval.hpp"
+
 #include "items.hpp"
 #include "terminal.hpp"
 #include "values.hpp"
 
+#include <clave/error.hpp>
 #include <clave/io.hpp>
 
 #include <fmt/core.h>
 
 namespace clave::cli {
+namespace {
 
-void run_eval(const Device& device, const EvalRequest& request) {
+AnyArray eval_whole(const EvalRequest& request, const EvalInputs& inputs) {
+    EvalOptions options = inputs.options.eval;
+    std::vector<Binding> bindings = inputs.options.bindings;
+    for (const auto& [name, path] : inputs.files) bindings.push_back({name, read_value(name, path, options)});
+    AnySparseMatrix matrix;
+    if (!request.prints()) options.sparse_result = &matrix;
+    AnyArray result = eval(request.expression, bindings, inputs.options.sparse, options);
+    if (!request.prints()) matrix ? save(request.output, matrix) : save(request.output, result);
+    return result;
+}
+
+AnyArray eval_in_chunks(const EvalRequest& request, const EvalInputs& inputs) {
+    if (request.prints()) return eval_files(request.expression, inputs.files, inputs.options);
+    eval_files_to(request.output, request.expression, inputs.files, inputs.options);
+    return AnyArray();
+}
+
+AnyArray eval_as_it_fits(const EvalRequest& request, const EvalInputs& inputs) {
+    try {
+        return eval_whole(request, inputs);
+    } catch (const OutOfMemory&) {
+        if (inputs.files.empty() && !names_a_npy_file(request.output)) throw;
+    }
+    inputs.options.eval.device.trim_memory();
+    return eval_in_chunks(request, inputs);
+}
+
+}  // namespace
+
+EvalInputs read_inputs(const Device& device, const EvalRequest& request, std::vector<std::string>& kernels) {
+    EvalInputs inputs{{},
+                      {.eval = {device, request.real, 0, request.explain ? &kernels : nullptr},
+                       .memory = request.memory,
+                       .observer = &terminal()}};
     EvalOptions options{device, request.real};
-    std::vector<Binding> bindings;
-    std::vector<SparseBinding> sparse;
     const ScalarType real = device.info().has_double ? request.real : ScalarType::float32;
+    const bool in_pieces = request.memory != 0 || request.on_ranks;
     for (const std::string& word : request.bindings) {
         const auto [name, text] = name_and_value(word);
         options.seed += std::uint64_t{1} << 32;  // so that no two values draw the same random numbers
-        if (names_a_file(text) && is_sparse_file(text)) {
-            sparse.push_back({name, AnySparseMatrix::load(device, text, real, &terminal())});
+        if (names_a_npy_file(text)) {
+            inputs.files.push_back({name, text});
+        } else if (names_a_file(text) && is_sparse_file(text)) {
+            inputs.options.sparse.push_back({name, AnySparseMatrix::load(device, text, real, &terminal())});
         } else {
-            bindings.push_back({name, read_value(name, text, options)});
+            inputs.options.bindings.push_back({name, read_value(name, text, options, in_pieces)});
         }
     }
-    std::vector<std::string> kernels;
-    AnySparseMatrix matrix;
-    const bool prints = request.output.empty() || request.output == "-";
-    const AnyArray result =
-        eval(request.expression, bindings, sparse,
-             {device, request.real, 0, request.explain ? &kernels : nullptr, prints ? nullptr : &matrix});
+    return inputs;
+}
+
+void show_outcome(const EvalRequest& request, const std::vector<std::string>& kernels,
+                  const AnyArray& result) {
     if (request.explain && kernels.empty()) fmt::print(stderr, "// This needs no kernel.\n");
     for (std::size_t i = 0; i < kernels.size(); ++i)
         fmt::print(stderr, "// Kernel {} of {}\n{}\n", i + 1, kernels.size(), kernels[i]);
-    if (prints) {
-        print_array(result);
-    } else if (matrix) {
-        save(request.output, matrix);
-    } else {
-        save(request.output, result);
-    }
+    if (request.prints()) print_array(result);
+}
+
+void run_eval(const Device& device, const EvalRequest& request) {
+    std::vector<std::string> kernels;
+    const EvalInputs inputs = read_inputs(device, request, kernels);
+    const AnyArray result =
+        request.memory != 0 ? eval_in_chunks(request, inputs) : eval_as_it_fits(request, inputs);
+    show_outcome(request, kernels, result);
 }
 
 }  // namespace clave::cli

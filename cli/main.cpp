@@ -14,11 +14,28 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <span>
 #include <system_error>
 
 namespace clave::cli {
 namespace {
+
+CLI::Option* add_memory(CLI::App& command, std::uint64_t& target) {
+    std::map<std::string, double> units{{"b", 1}};
+    double bytes = 1;
+    for (const std::string prefix : {"k", "m", "g", "t"})
+        units[prefix] = units[prefix + "b"] = units[prefix + "ib"] = bytes *= 1024;
+    const auto record = [&target](double size) {
+        if (!(size >= 1 && size < 0x1p63)) throw CLI::ValidationError("--memory", "give a size such as 256M");
+        target = static_cast<std::uint64_t>(size);
+    };
+    return command
+        .add_option_function<double>("--memory", record,
+                                     "Take .npy files in chunks, within a budget such as 256M")
+        ->transform(CLI::AsNumberWithUnit(units).description(""))
+        ->type_name("SIZE");
+}
 
 CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
     CLI::App* command = app.add_subcommand("eval", "Evaluate an expression over arrays");
@@ -50,6 +67,9 @@ CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
         ->required()
         ->type_name("");
     command->add_flag("--explain", request.explain, "Print the generated kernels to standard error");
+    CLI::Option* memory = add_memory(*command, request.memory);
+    command->add_flag("--mpi", request.on_ranks, "Split the arrays over the ranks that mpirun starts")
+        ->excludes(memory);
     command->add_option("BINDINGS", request.bindings, "What each name stands for")->type_name("NAME=VALUE");
     return command;
 }
@@ -277,7 +297,9 @@ ExitCode run(int argc, char** argv) {
 
     const auto device = [&] { return selector.empty() ? Device::best() : Device::open(selector); };
     if (devices->parsed()) list_devices(selector, as_json);
-    if (eval->parsed()) run_eval(device(), eval_request);
+    if (eval->parsed())
+        eval_request.on_ranks ? run_eval_on_ranks(selector, eval_request, argv)
+                              : run_eval(device(), eval_request);
     if (transform->parsed()) run_transform(device(), transform_request);
     if (build->parsed()) run_build(device(), build_request, as_json);
     if (cache->parsed()) run_cache(clear);
@@ -304,8 +326,7 @@ ExitCode run(int argc, char** argv) {
 }
 
 ExitCode report(const char* message, ExitCode code) noexcept {
-    clear_progress();
-    static_cast<void>(std::fprintf(stderr, "clave: %s\n", message));
+    show_error(message);
     return code;
 }
 

@@ -14,16 +14,17 @@ namespace clave::cli {
 namespace {
 
 bool bar_is_shown = false;
+bool is_silent = false;
 
 class Terminal : public Observer {
 public:
     void warn(std::string_view message) override {
         clear_progress();
-        fmt::print(stderr, "clave: warning: {}\n", message);
+        if (!is_silent) fmt::print(stderr, "clave: warning: {}\n", message);
     }
 
     void progress(std::string_view task, std::uint64_t done, std::uint64_t total) override {
-        if (!is_terminal_) return;
+        if (!is_terminal_ || is_silent) return;
         const auto now = std::chrono::steady_clock::now();
         if (done == total && total != 0) {
             started_ = false;
@@ -69,5 +70,12 @@ Observer& terminal() {
 void clear_progress() noexcept {
     if (std::exchange(bar_is_shown, false)) static_cast<void>(std::fputs("\r\x1b[K", stderr));
 }
+
+void show_error(const char* message) noexcept {
+    clear_progress();
+    if (!is_silent) static_cast<void>(std::fprintf(stderr, "clave: %s\n", message));
+}
+
+void silence_terminal() { is_silent = true; }
 
 }  // namespace clave::cli

@@ -10,4 +10,9 @@ Observer& terminal();
 /// Clears a bar that an error cut short.
 void clear_progress() noexcept;
 
+void show_error(const char* message) noexcept;
+
+/// Drops every warning, bar and error from now on.
+void silence_terminal();
+
 }  // namespace clave::cli

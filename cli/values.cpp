@@ -69,12 +69,14 @@ AnyArray read_array(const std::string& label, const std::string& text, const std
     return read(label, text, options, [&] { return eval(text, bindings, options); });
 }
 
-AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options) {
+AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options,
+                   bool is_lazy) {
     return read(label, text, options, [&]() -> AnyExpr {
         AnyExpr value = eval_lazily(text, {}, options);
         if (!value.device()) return value;
         // The product of two lists counts as a plain number too.
-        if (value.shape().rank() > 0 || text.find('@') == std::string::npos) return AnyArray(value);
+        if (value.shape().rank() > 0 || text.find('@') == std::string::npos)
+            return is_lazy ? value : AnyExpr(AnyArray(value));
         const AnyArray wide = eval(text, {}, {options.device, ScalarType::float64, options.seed});
         return number_at(wide.view().map_read(), wide.dtype(), 0);
     });

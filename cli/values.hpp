@@ -18,8 +18,9 @@ AnyArray read_array(const std::string& label, const std::string& text, const std
                     const EvalOptions& options);
 
 /// The same, except that a single number in text stays a plain one, to take the type of the array that it
-/// meets.
-AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options);
+/// meets. A lazy expression takes no memory, but is computed again at each use.
+AnyExpr read_value(const std::string& label, const std::string& text, const EvalOptions& options,
+                   bool is_lazy = false);
 
 /// The item at a position of mapped numbers.
 Number number_at(const AnyMapping& items, DType dtype, std::uint64_t position);

@@ -3,13 +3,12 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/clave)
 install(TARGETS clave EXPORT clave)
 install(TARGETS clave_cli)
-install(DIRECTORY include/clave TYPE INCLUDE)
+install(DIRECTORY include/clave TYPE INCLUDE PATTERN mpi* EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 
-# Every dependency is private to the shared library, so the exported target is the whole package.
-install(EXPORT clave NAMESPACE clave:: FILE claveConfig.cmake DESTINATION ${package_dir})
+install(EXPORT clave NAMESPACE clave:: FILE claveTargets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(claveConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/claveConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES cmake/claveConfig.cmake ${PROJECT_BINARY_DIR}/claveConfigVersion.cmake DESTINATION ${package_dir})
 
 # Relative paths keep an installation working under `--prefix` and after a move.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -17,6 +16,16 @@ file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_F
 set_target_properties(clave_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 configure_file(cmake/clave.pc.in clave.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/clave.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# A component of its own, which the .deb leaves out so as not to depend on MPI.
+if(CLAVE_BUILD_MPI)
+  set_target_properties(clave_mpi_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  install(TARGETS clave_mpi EXPORT clave_mpi LIBRARY COMPONENT mpi)
+  install(TARGETS clave_mpi_cli COMPONENT mpi)
+  install(DIRECTORY include/clave/mpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clave COMPONENT mpi)
+  install(FILES include/clave/mpi.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/clave COMPONENT mpi)
+  install(EXPORT clave_mpi NAMESPACE clave:: FILE claveMpiTargets.cmake DESTINATION ${package_dir} COMPONENT mpi)
+endif()
 
 # The command writes its own completions, so a cross build has none.
 function(install_completion shell folder name)

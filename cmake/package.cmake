@@ -1,4 +1,5 @@
-# `cpack` makes one .deb of all that `cmake --install` installs.
+# `cpack` makes one .deb of all that `cmake --install` installs, but for the MPI component.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};clave;Unspecified;/")
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The Clave project" CACHE STRING "The package's maintainer, as Name <address>")

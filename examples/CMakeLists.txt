@@ -5,6 +5,12 @@ foreach(example consecutive_numbers matrix_times_vector vector_add sine_in_place
   set_target_properties(${example} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 endforeach()
 
+if(CLAVE_BUILD_MPI)
+  add_executable(sharded_conjugate_gradients sharded_conjugate_gradients.cpp)
+  target_link_libraries(sharded_conjugate_gradients PRIVATE clave::mpi)
+  set_target_properties(sharded_conjugate_gradients PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+endif()
+
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(clblast QUIET IMPORTED_TARGET clblast)

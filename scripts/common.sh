@@ -6,7 +6,8 @@ build=$root/build/release
 
 build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev libfmt-dev nlohmann-json3-dev libcli11-dev libxxhash-dev)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev python3-numpy python3-pytest pkgconf libclblast-dev libpng-dev locales)
+test_packages=(libgtest-dev python3-numpy python3-pytest pkgconf libclblast-dev libpng-dev locales
+    libopenmpi-dev openmpi-bin iproute2)
 python_packages=(python3-dev python3-venv python3-numpy python3-pytest)
 # shellcheck disable=SC2034
 bench_packages=(libbenchmark-dev libboost-dev libclblast-dev libopenblas-dev opencl-clhpp-headers pkgconf)

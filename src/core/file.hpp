@@ -78,7 +78,7 @@ private:
 };
 
 /// In lower case, with its dot.
-std::string extension_of(const std::string& path);
+CLAVE_API std::string extension_of(const std::string& path);
 
 /// Whether the bytes are only what tools pad a file with: blanks, zeros and Ctrl-Z.
 bool is_padding(std::string_view bytes);

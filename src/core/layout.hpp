@@ -16,7 +16,7 @@ bool is_dense(const Layout& layout);
 std::uint64_t distinct_items(const Layout& layout);
 
 /// The shape in which two shapes meet under NumPy's broadcasting, if there is one.
-std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
+CLAVE_API std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
 
 /// The same items seen in a shape that theirs broadcasts to. Every axis of one item gets stride 0.
 Layout broadcast_layout(const Layout& layout, const Shape& shape);
@@ -39,6 +39,6 @@ struct ByteRange {
 ByteRange byte_range(const Layout& layout, std::size_t item_size);
 
 /// A copy of a shape with one extent changed.
-Shape with_extent(const Shape& shape, int axis, std::uint64_t extent);
+CLAVE_API Shape with_extent(const Shape& shape, int axis, std::uint64_t extent);
 
 }  // namespace clave::detail

@@ -28,6 +28,6 @@ void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view 
 AnyArray evaluate(const NodePtr& root, std::string_view operation);
 
 /// The items of an operand for an operation to read: its own view if it is one, or else a new array.
-AnyView view_of(const AnyExpr& operand, std::string_view operation);
+CLAVE_API AnyView view_of(const AnyExpr& operand, std::string_view operation);
 
 }  // namespace clave::detail

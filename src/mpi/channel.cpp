@@ -124,20 +124,23 @@ void Channel::vote(const std::exception_ptr& error) {
     (error ? own.failed : own.well) = rank_;
     const Ballot all = line_->vote(own);
     if (all.left != Ballot::nobody)
-        throw_shared(error ? error : error_of({}, fmt::format("{}: rank {} has left the group", task_, all.left)));
+        throw_shared(error ? error
+                           : error_of({}, fmt::format("{}: rank {} has left the group", task_, all.left)));
     if (all.failed != Ballot::nobody) {
         const auto root = static_cast<int>(all.failed);
         auto [failure, message] = error ? describe(error) : std::pair<Failure, std::string>();
         MPI_Bcast(&failure, 2, MPI_INT32_T, root, line_->communicator());
         message = text_of(root, std::move(message));
-        throw_shared(error_of(failure, all.well == Ballot::nobody ? message : fmt::format("rank {}: {}", root, message)));
+        throw_shared(error_of(
+            failure, all.well == Ballot::nobody ? message : fmt::format("rank {}: {}", root, message)));
     }
     if (all.task == ~all.inverted_task) return;
     const std::string first = text_of(0, task_);
     int odd = first == task_ ? size_ : rank_;
     MPI_Allreduce(MPI_IN_PLACE, &odd, 1, MPI_INT, MPI_MIN, line_->communicator());
-    throw_shared(error_of({usage}, fmt::format("every rank must make the same calls, but rank 0 is at {}, and rank {} at {}",
-                                               first, odd, text_of(odd, task_))));
+    throw_shared(error_of(
+        {usage}, fmt::format("every rank must make the same calls, but rank 0 is at {}, and rank {} at {}",
+                             first, odd, text_of(odd, task_))));
 }
 
 void Channel::post(std::span<const Message> sends, std::span<const Message> receives,
@@ -145,12 +148,14 @@ void Channel::post(std::span<const Message> sends, std::span<const Message> rece
     requests.clear();
     for (const Message& message : receives) {
         in_parts(message.bytes, [&](std::byte* data, int count) {
-            MPI_Irecv(data, count, MPI_BYTE, message.peer, 0, line_->communicator(), &requests.emplace_back());
+            MPI_Irecv(data, count, MPI_BYTE, message.peer, 0, line_->communicator(),
+                      &requests.emplace_back());
         });
     }
     for (const Message& message : sends) {
         in_parts(message.bytes, [&](std::byte* data, int count) {
-            MPI_Isend(data, count, MPI_BYTE, message.peer, 0, line_->communicator(), &requests.emplace_back());
+            MPI_Isend(data, count, MPI_BYTE, message.peer, 0, line_->communicator(),
+                      &requests.emplace_back());
         });
     }
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
@@ -168,7 +173,8 @@ void Channel::transfer(std::span<const Message> sends, std::span<const Message> 
 
 void Channel::broadcast(std::span<std::byte> bytes) {
     vote();
-    in_parts(bytes, [&](std::byte* data, int count) { MPI_Bcast(data, count, MPI_BYTE, 0, line_->communicator()); });
+    in_parts(bytes,
+             [&](std::byte* data, int count) { MPI_Bcast(data, count, MPI_BYTE, 0, line_->communicator()); });
 }
 
 void Channel::complete(std::span<std::byte> bytes, std::span<const std::uint64_t> offsets) {

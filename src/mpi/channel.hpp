@@ -1,7 +1,8 @@
 #pragma once
 
-// The only code that sends messages. The rule that rules out a hang: every transfer starts with a vote, nothing
-// can throw between the vote and the transfer's end, and a rank that fails or leaves casts one vote to say so.
+// The only code that sends messages. The rule that rules out a hang: every transfer starts with a vote,
+// nothing can throw between the vote and the transfer's end, and a rank that fails or leaves casts one vote
+// to say so.
 
 #include <clave/mpi/group.hpp>
 
@@ -68,7 +69,8 @@ private:
     std::string text_of(int root, std::string text);
     [[noreturn]] void throw_shared(const std::exception_ptr& error);
     /// Moves bytes with no vote. There must be room for the requests.
-    void post(std::span<const Message> sends, std::span<const Message> receives, std::vector<MPI_Request>& requests);
+    void post(std::span<const Message> sends, std::span<const Message> receives,
+              std::vector<MPI_Request>& requests);
 
     std::shared_ptr<Line> line_;
     int rank_ = 0;

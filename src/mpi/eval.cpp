@@ -16,7 +16,9 @@ class RankExecutor final : public SplitExecutor {
 public:
     explicit RankExecutor(const mpi::Group& group) : SplitExecutor(group.device()), group_(group) {}
 
-    bool splits(const AnyExpr& value) const override { return value.shape().rank() > 0 && value.shape().size() > 0; }
+    bool splits(const AnyExpr& value) const override {
+        return value.shape().rank() > 0 && value.shape().size() > 0;
+    }
 
     AnyExpr scan(const AnyExpr& values, const ScanOptions& options, bool is_exclusive) override {
         const Shape& shape = values.shape();
@@ -24,7 +26,8 @@ public:
             return Executor::scan(values, options, is_exclusive);
         ScanOptions local = options;
         if (options.heads)
-            local.heads = shard_of(AnyExpr::call("logical_or", {*options.heads, zeros<bool>(device(), shape)})).local;
+            local.heads =
+                shard_of(AnyExpr::call("logical_or", {*options.heads, zeros<bool>(device(), shape)})).local;
         return stored(scan_shards(shard_of(values), local, is_exclusive));
     }
 
@@ -50,8 +53,9 @@ private:
         const RowRange own{partition.first(), partition.last()};
         const Partials::Cells cells = own.size() != 0 ? cells_of(pieces_of(pass), own) : blank;
         // A count of bins may differ between ranks only by a mistake, which must not reach a transfer.
-        return Channel::of(group_).together(fmt::format("joining {} of shape {}", cells[0].dtype(), cells[0].shape()),
-                                            [&] { return join_cells(partition, partials, cells); });
+        return Channel::of(group_).together(
+            fmt::format("joining {} of shape {}", cells[0].dtype(), cells[0].shape()),
+            [&] { return join_cells(partition, partials, cells); });
     }
 
     AnyArray collect(const Pass& pass, const Shape& shape) override {
@@ -82,7 +86,8 @@ private:
         const Shape shape = global_shape(shard.partition, shard.local.shape());
         const mpi::Partition even(group_, shape[0]);
         if (shard.partition != even) shard = move_shards({shard.partition, shard.local}, even);
-        return stored_rows(device(), shard.local.dtype(), shape, std::make_shared<const AnyView>(shard.local), false);
+        return stored_rows(device(), shard.local.dtype(), shape, std::make_shared<const AnyView>(shard.local),
+                           false);
     }
 
     mpi::Group group_;
@@ -92,13 +97,16 @@ AnyArray run_on_ranks(const mpi::Group& group, std::string_view text, const std:
                       const FileEvalOptions& options, const std::string* output) {
     Channel& channel = Channel::of(group);
     std::string task = fmt::format("eval of {}", text);
-    for (const auto& [name, value] : options.bindings) task += fmt::format(", {} of shape {}", name, value.shape());
+    for (const auto& [name, value] : options.bindings)
+        task += fmt::format(", {} of shape {}", name, value.shape());
     return channel.together(task, [&] {
-        if (options.memory != 0) fail("eval_files: ranks hold their rows whole, and take no budget of memory");
+        if (options.memory != 0)
+            fail("eval_files: ranks hold their rows whole, and take no budget of memory");
         try {
             return RankExecutor(group).run(text, files, options, output);
         } catch (...) {
-            // The interpreter adds the place in the text, which would make a shared error look like a new one.
+            // The interpreter adds the place in the text, which would make a shared error look like a new
+            // one.
             channel.rethrow_shared_error();
             throw;
         }

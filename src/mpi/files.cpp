@@ -15,8 +15,10 @@ namespace {
 class SharedFile {
 public:
     /// `name` is for messages.
-    SharedFile(const std::string& path, std::string name, bool writes) : name_(std::move(name)), writes_(writes) {
-        check(MPI_File_open(MPI_COMM_SELF, path.c_str(), writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, MPI_INFO_NULL, &file_));
+    SharedFile(const std::string& path, std::string name, bool writes)
+        : name_(std::move(name)), writes_(writes) {
+        check(MPI_File_open(MPI_COMM_SELF, path.c_str(), writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
+                            MPI_INFO_NULL, &file_));
         MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN);
     }
     SharedFile(const SharedFile&) = delete;
@@ -29,7 +31,8 @@ public:
         move(offset, bytes.data(), bytes.size(), MPI_File_read_at, "the file is truncated");
     }
     void write(std::uint64_t offset, std::span<const std::byte> bytes) {
-        move(offset, bytes.data(), bytes.size(), MPI_File_write_at, "the disk took only a part; it may be full");
+        move(offset, bytes.data(), bytes.size(), MPI_File_write_at,
+             "the disk took only a part; it may be full");
     }
     void flush_and_close() {
         check(MPI_File_sync(file_));
@@ -66,7 +69,8 @@ private:
 };
 
 void require_npy(const std::string& path) {
-    if (extension_of(path) != ".npy") fail<FileError>("only a .npy file is shared by ranks, and '{}' is none", path);
+    if (extension_of(path) != ".npy")
+        fail<FileError>("only a .npy file is shared by ranks, and '{}' is none", path);
 }
 
 }  // namespace
@@ -80,7 +84,9 @@ OwnedShard read_shard(const mpi::Group& group, const NpyFile& file) {
         AnyArray local = AnyArray::uninitialized(group.device(), dtype, with_extent(shape, 0, rows));
         if (local.size() == 0) return {partition, std::move(local)};
         SharedFile shared(file.path(), file.path(), false);
-        const NpyFile::ReadAt read_at = [&](std::uint64_t offset, std::span<char> bytes) { shared.read(offset, bytes); };
+        const NpyFile::ReadAt read_at = [&](std::uint64_t offset, std::span<char> bytes) {
+            shared.read(offset, bytes);
+        };
         const std::uint64_t columns = local.size() / rows;
         const std::uint64_t step = std::max<std::uint64_t>((64 << 20) / dtype.size() / columns, 1);
         for (std::uint64_t first = 0; first < rows; first += step) {
@@ -103,9 +109,7 @@ OwnedShard load_shard(const mpi::Group& group, const std::string& path, DType dt
         require_npy(path);
         const NpyFile file(path);
         const DType stored = file.header().dtype;
-        const bool same_fields = stored.has_fields() && dtype.has_fields() &&
-                                 make_npy_header(stored, {}) == make_npy_header(dtype, {});
-        if (stored != dtype && !same_fields) fail("load: '{}' holds {}, not {}", path, stored, dtype);
+        if (stored != dtype) fail("load: '{}' holds {}, not {}", path, stored, dtype);
         return read_shard(group, file);
     });
 }
@@ -131,7 +135,8 @@ void write_shards(const std::string& path, const Shard& value, const Shape& shap
         const AnyView items = view_of(value.local, "save");
         if (items.size() == 0) return;
         SharedFile shared(temporary.data(), path, true);
-        std::uint64_t offset = header.size() + value.partition.first() * (items.size() / items.shape()[0]) * dtype.size();
+        std::uint64_t offset =
+            header.size() + value.partition.first() * (items.size() / items.shape()[0]) * dtype.size();
         in_host_chunks(items, [&](std::span<const std::byte> bytes) {
             shared.write(offset, bytes);
             offset += bytes.size();

@@ -48,11 +48,14 @@ Group Group::world(std::string_view selector) {
     return all;
 }
 
-Group::Group(MPI_Comm communicator, std::string_view selector) : channel_(std::make_shared<Channel>(communicator)) {
-    channel_->together("Group", [&] { channel_->device = detail::open_in_turn(selector, channel_->rank_on_host()); });
+Group::Group(MPI_Comm communicator, std::string_view selector)
+    : channel_(std::make_shared<Channel>(communicator)) {
+    channel_->together("Group",
+                       [&] { channel_->device = detail::open_in_turn(selector, channel_->rank_on_host()); });
 }
 
-Group::Group(MPI_Comm communicator, const Device& device) : channel_(std::make_shared<Channel>(communicator)) {
+Group::Group(MPI_Comm communicator, const Device& device)
+    : channel_(std::make_shared<Channel>(communicator)) {
     channel_->together("Group", [&] {
         if (!device) fail("Group: the device is default-constructed");
         channel_->device = device;
@@ -65,7 +68,9 @@ int Group::size() const { return Channel::of(*this).size(); }
 
 Device Group::device() const { return Channel::of(*this).device; }
 
-void Group::together(const std::function<void()>& work) const { Channel::of(*this).together("together", work); }
+void Group::together(const std::function<void()>& work) const {
+    Channel::of(*this).together("together", work);
+}
 
 Partition::Partition(const Group& group, Index rows) {
     if (rows.value() < 0) fail("Partition: the count of rows, {}, is negative", rows.value());
@@ -83,7 +88,8 @@ Partition Partition::from_own_rows(const Group& group, Index own_rows) {
 }
 
 std::uint64_t Partition::first(int rank) const {
-    if (rank < 0 || rank > group_.size()) fail("Partition: a group of {} has no rank {}", group_.size(), rank);
+    if (rank < 0 || rank > group_.size())
+        fail("Partition: a group of {} has no rank {}", group_.size(), rank);
     return (*starts_)[rank];
 }
 

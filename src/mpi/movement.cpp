@@ -58,7 +58,8 @@ AnyArray with_rows(const AnyExpr& model, std::uint64_t rows) {
 }
 
 Window window_of(const mpi::Partition& partition, int rank) {
-    return {static_cast<std::int64_t>(partition.first(rank)), static_cast<std::int64_t>(partition.first(rank + 1))};
+    return {static_cast<std::int64_t>(partition.first(rank)),
+            static_cast<std::int64_t>(partition.first(rank + 1))};
 }
 
 }  // namespace
@@ -137,7 +138,8 @@ AnyArray deal_rows(Channel& channel, const AnyView& rows, const Routes& routes) 
     std::uint64_t to = 0;
     for (int peer = 0; peer < channel.size(); ++peer) {
         if (routes.sent[peer] != 0) exchange.send(peer, rows.slice(from, from + routes.sent[peer]));
-        if (routes.received[peer] != 0) exchange.receive(peer, result.view().slice(to, to + routes.received[peer]));
+        if (routes.received[peer] != 0)
+            exchange.receive(peer, result.view().slice(to, to + routes.received[peer]));
         from += routes.sent[peer];
         to += routes.received[peer];
     }

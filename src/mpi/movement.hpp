@@ -18,10 +18,11 @@ void require_intact(const Shard& shard);
 /// Runs a collective call on a shard. `what` names the call, with the arguments that ranks must agree on.
 auto on_shards(std::string_view what, const Shard& shard, const auto& work) {
     Channel& channel = channel_of(shard.partition);
-    return channel.together(fmt::format("{} of {} of shape {}", what, shard.local.dtype(), shard.shape()), [&] {
-        require_intact(shard);
-        return work();
-    });
+    return channel.together(fmt::format("{} of {} of shape {}", what, shard.local.dtype(), shard.shape()),
+                            [&] {
+                                require_intact(shard);
+                                return work();
+                            });
 }
 
 /// Rows, which count on past either end of the array into its other end.

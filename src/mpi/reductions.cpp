@@ -26,24 +26,27 @@ AnyExpr combined(const Combiner& how, const AnyExpr& a, const AnyExpr& b) {
 }
 
 /// What the earlier ranks' items since the last head combine to; nothing if they have no items.
-std::optional<AnyExpr> carried_in(const mpi::Partition& items, const AnyExpr& values, const ScanOptions& options,
-                                  DType dtype) {
+std::optional<AnyExpr> carried_in(const mpi::Partition& items, const AnyExpr& values,
+                                  const ScanOptions& options, DType dtype) {
     Channel& channel = channel_of(items);
     const Device device = values.device();
     const std::uint64_t count = values.shape().size();
     std::int64_t last_head = -1;
     if (options.heads && count != 0) {
-        const AnyExpr places = AnyExpr::call("where", {*options.heads, AnyExpr::iota(device, ScalarType::int64, count), -1});
+        const AnyExpr places =
+            AnyExpr::call("where", {*options.heads, AnyExpr::iota(device, ScalarType::int64, count), -1});
         last_head = Array<std::int64_t>(reduce(places, Reduction::max)).item();
     }
     AnyArray total = AnyArray::uninitialized(device, dtype, count != 0 ? 1 : 0);
     if (count != 0) {
-        const AnyExpr tail = rows_of(values, {static_cast<std::uint64_t>(std::max<std::int64_t>(last_head, 0)), count});
+        const AnyExpr tail =
+            rows_of(values, {static_cast<std::uint64_t>(std::max<std::int64_t>(last_head, 0)), count});
         total.view().assign(AnyExpr(reduce_here(tail, options.combine)).cast(dtype));
     }
 
     std::vector<std::uint64_t> has_items;
-    for (int rank = 0; rank < channel.size(); ++rank) has_items.push_back(items.first(rank) < items.first(rank + 1) ? 1 : 0);
+    for (int rank = 0; rank < channel.size(); ++rank)
+        has_items.push_back(items.first(rank) < items.first(rank + 1) ? 1 : 0);
     const mpi::Partition holders = Channel::partition(items.group(), has_items);
     const AnyArray totals = fetch_all({holders, total});
     ScanOptions between{options.combine};
@@ -60,20 +63,24 @@ AnyArray reduce_shards(const Shard& values, const Combiner& how, bool keeps_colu
         const Device device = values.local.device();
         const DType dtype = values.local.dtype();
         const ReduceOptions options{keeps_columns ? std::optional(Axis{0}) : std::nullopt};
-        if (shape.size() == 0) return reduce_here(AnyArray::uninitialized(device, dtype, shape), how, options);
+        if (shape.size() == 0)
+            return reduce_here(AnyArray::uninitialized(device, dtype, shape), how, options);
         const Partials partials = how.function ? Partials(*how.function, options, shape, dtype)
                                                : Partials(how.reduction, options, shape, dtype, device);
         const std::uint64_t first = values.partition.first() * (keeps_columns ? 1 : shape.size() / shape[0]);
-        return join_cells(values.partition, partials,
-                          values.local.shape()[0] != 0 ? partials.of(values.local, first) : partials.blank(device));
+        return join_cells(
+            values.partition, partials,
+            values.local.shape()[0] != 0 ? partials.of(values.local, first) : partials.blank(device));
     });
 }
 
 OwnedShard reduce_within_rows(const Shard& values, const Combiner& how, Axis axis) {
-    return {values.partition, on_shards(fmt::format("{} along axis {}", name_of(how), axis.index), values, [&] {
+    return {values.partition,
+            on_shards(fmt::format("{} along axis {}", name_of(how), axis.index), values, [&] {
                 const Shape shape = values.shape();
                 if (axis.index == 0 || axis.index == -shape.rank())
-                    fail("{}: axis {} is the one that is split; give across_rows in its place", name_of(how), axis.index);
+                    fail("{}: axis {} is the one that is split; give across_rows in its place", name_of(how),
+                         axis.index);
                 if (axis.index < -shape.rank() || axis.index >= shape.rank())
                     fail("{}: shape {} has no axis {}", name_of(how), shape, axis.index);
                 return reduce_here(values.local, how, {axis});
@@ -108,18 +115,23 @@ OwnedShard scan_shards(const Shard& values, const ScanOptions& options, bool is_
         if (options.heads) {
             if (broadcast_shapes(shape, options.heads->shape()) != shape)
                 fail("scan: the heads do not broadcast to the values' shape, {}", values.shape());
-            local.heads = as_vector(AnyExpr::call("logical_or", {*options.heads, zeros<bool>(device, shape)}));
+            local.heads =
+                as_vector(AnyExpr::call("logical_or", {*options.heads, zeros<bool>(device, shape)}));
         }
         std::vector<std::uint64_t> counts;
         for (int rank = 0; rank < values.partition.group().size(); ++rank)
-            counts.push_back(with_extent(shape, 0, values.partition.first(rank + 1) - values.partition.first(rank)).size());
+            counts.push_back(
+                with_extent(shape, 0, values.partition.first(rank + 1) - values.partition.first(rank))
+                    .size());
         const mpi::Partition partition = Channel::partition(values.partition.group(), counts);
 
         const std::optional<AnyExpr> carry = carried_in(partition, items, local, dtype);
-        const bool goes_on = carry && !(local.heads && Array<bool>(AnyArray(rows_of(*local.heads, {0, 1}))).item());
+        const bool goes_on =
+            carry && !(local.heads && Array<bool>(AnyArray(rows_of(*local.heads, {0, 1}))).item());
         if (!goes_on) return {partition, scan(items, local)};
         const AnyArray joined(combined(options.combine, *carry, rows_of(items, {0, 1})));
-        items = AnyExpr::call("where", {AnyExpr::iota(device, ScalarType::int64, shape.size()), items, joined});
+        items =
+            AnyExpr::call("where", {AnyExpr::iota(device, ScalarType::int64, shape.size()), items, joined});
         AnyArray result = scan(items, local);
         const AnyView start = result.view().slice(0, 1);
         if (is_exclusive) start.assign(combined(options.combine, start, *carry));

@@ -1,5 +1,5 @@
-// A sample sort: sort here, pick splitters from a sample of all ranks, deal the items out, sort again, and even
-// out the counts.
+// A sample sort: sort here, pick splitters from a sample of all ranks, deal the items out, sort again, and
+// even out the counts.
 
 #include <clave/indexing.hpp>
 #include <clave/mpi/operations.hpp>
@@ -30,8 +30,8 @@ std::uint64_t share_of(std::uint64_t whole, std::uint64_t part, std::uint64_t pa
     return static_cast<std::uint64_t>(static_cast<unsigned __int128>(whole) * part / parts);
 }
 
-/// Where each rank's share starts in this rank's sorted keys, and then their count. Equal keys are told apart by
-/// their positions, so that they spread over the ranks as others do.
+/// Where each rank's share starts in this rank's sorted keys, and then their count. Equal keys are told apart
+/// by their positions, so that they spread over the ranks as others do.
 std::vector<std::uint64_t> cuts_of(const mpi::Partition& partition, const AnyView& keys) {
     const int ranks = partition.group().size();
     const Device device = keys.device();
@@ -50,8 +50,8 @@ std::vector<std::uint64_t> cuts_of(const mpi::Partition& partition, const AnyVie
         ++counts[holder];
         if (holder == partition.group().rank()) own.push_back(places.back() - partition.first());
     }
-    const AnyArray samples =
-        fetch_all({Channel::partition(partition.group(), counts), gather(AnyExpr(keys), AnyExpr(upload(device, own)))});
+    const AnyArray samples = fetch_all(
+        {Channel::partition(partition.group(), counts), gather(AnyExpr(keys), AnyExpr(upload(device, own)))});
     const std::vector<std::int64_t> order = argsort(samples).to_vector();
     const auto lows = searchsorted(keys, samples, Side::left).to_vector();
     const auto highs = searchsorted(keys, samples, Side::right).to_vector();
@@ -70,10 +70,12 @@ std::vector<std::uint64_t> cuts_of(const mpi::Partition& partition, const AnyVie
 std::vector<OwnedShard> sort_shards(std::span<const Shard> operands, Order order) {
     const Shard& keys = operands[0];
     const std::string name = operands.size() == 1 ? "sort" : "sort_by_key";
-    const std::string what = fmt::format("{} {} moving {}", order == Order::ascending ? "ascending" : "descending",
-                                         name, operands.back().local.dtype());
+    const std::string what =
+        fmt::format("{} {} moving {}", order == Order::ascending ? "ascending" : "descending", name,
+                    operands.back().local.dtype());
     return on_shards(what, keys, [&] {
-        if (!keys.local.dtype().is_number()) fail("{}: sharded keys are numbers, not {}", name, keys.local.dtype());
+        if (!keys.local.dtype().is_number())
+            fail("{}: sharded keys are numbers, not {}", name, keys.local.dtype());
         std::vector<AnyArray> arrays;
         for (const Shard& operand : operands) {
             require_intact(operand);
@@ -89,7 +91,8 @@ std::vector<OwnedShard> sort_shards(std::span<const Shard> operands, Order order
             const Routes routes(channel, cuts_of(keys.partition, arrays[0]));
             for (AnyArray& array : arrays) array = deal_rows(channel, array, routes);
             sort_here(arrays);
-            const auto dealt = Channel::partition(keys.partition.group(), channel.all_gather(arrays[0].size()));
+            const auto dealt =
+                Channel::partition(keys.partition.group(), channel.all_gather(arrays[0].size()));
             for (AnyArray& array : arrays) array = fetch_rows({dealt, array}, keys.partition);
         }
         if (order == Order::descending) arrays[0] = turned(arrays[0], order);

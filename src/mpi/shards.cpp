@@ -42,7 +42,8 @@ OwnedShard adopt_shard(const mpi::Group& group, AnyArray&& local) {
 }
 
 OwnedShard evaluate_shard(const Shard& value, DType dtype) {
-    return {value.partition, on_shards("evaluating", value, [&] { return AnyArray(value.local.cast(dtype)); })};
+    return {value.partition,
+            on_shards("evaluating", value, [&] { return AnyArray(value.local.cast(dtype)); })};
 }
 
 AnyArray gather_shards(const Shard& value) {
@@ -51,31 +52,36 @@ AnyArray gather_shards(const Shard& value) {
 
 OwnedShard move_shards(const Shard& value, const mpi::Partition& partition) {
     std::uint64_t digest = 0;
-    for (int rank = 0; rank < partition.group().size(); ++rank) digest = digest * 1000003 + partition.first(rank);
+    for (int rank = 0; rank < partition.group().size(); ++rank)
+        digest = digest * 1000003 + partition.first(rank);
     return {partition, on_shards(fmt::format("redistribute to partition {:x}", digest), value, [&] {
                 if (partition.group() != value.partition.group())
                     fail("redistribute: the partition is of another group");
                 if (partition.rows() != value.partition.rows())
-                    fail("redistribute: the partition has {} rows, but the value has shape {}", partition.rows(), value.shape());
+                    fail("redistribute: the partition has {} rows, but the value has shape {}",
+                         partition.rows(), value.shape());
                 return fetch_rows(value, partition);
             })};
 }
 
 Spread common_spread(std::initializer_list<Spread> operands) {
-    const Spread& model =
-        *std::find_if(operands.begin(), operands.end(), [](const Spread& each) { return each.partition != nullptr; });
+    const Spread& model = *std::find_if(operands.begin(), operands.end(),
+                                        [](const Spread& each) { return each.partition != nullptr; });
     for (const auto& [partition, shape] : operands) {
         const std::optional<Shape> met = broadcast_shapes(model.shape, shape);
         if (!met) fail("shapes {} and {} do not broadcast", model.shape, shape);
-        const auto keeps_rows = [&](const Shape& split) { return split.rank() == met->rank() && split[0] == (*met)[0]; };
+        const auto keeps_rows = [&](const Shape& split) {
+            return split.rank() == met->rank() && split[0] == (*met)[0];
+        };
         if (!keeps_rows(model.shape) || (partition != nullptr && !keeps_rows(shape))) {
-            fail("shapes {} and {} broadcast a sharded operand along the rows; give it as whole(x)", model.shape,
-                 shape);
+            fail("shapes {} and {} broadcast a sharded operand along the rows; give it as whole(x)",
+                 model.shape, shape);
         }
         if (partition != nullptr && partition->group() != model.partition->group())
             fail("the operands are sharded over different groups");
         if (partition != nullptr && *partition != *model.partition)
-            fail("the operands of shape {} are split differently; redistribute one to the other's partition", shape);
+            fail("the operands of shape {} are split differently; redistribute one to the other's partition",
+                 shape);
     }
     return model;
 }
@@ -90,7 +96,8 @@ std::pair<AnyArray, AnyArray> halo_of(const Shard& values, Index width, mpi::Edg
     return on_shards(fmt::format("{} halo {} wide", wraps ? "a periodic" : "a", width.value()), values, [&] {
         const auto rows = static_cast<std::int64_t>(values.partition.rows());
         if (width.value() < 0 || (wraps && width.value() > rows))
-            fail("exchange_halo: the width {} is {}", width.value(), width.value() < 0 ? "negative" : "more than all the rows");
+            fail("exchange_halo: the width {} is {}", width.value(),
+                 width.value() < 0 ? "negative" : "more than all the rows");
         const std::int64_t reach = std::min(width.value(), rows);
         const auto before = [&](int rank) {
             const auto edge = static_cast<std::int64_t>(values.partition.first(rank));

@@ -60,6 +60,7 @@ def test_debian_package() -> None:
     assert names == {"libc", "libfmt", "libgcc-s", "libstdc++", "ocl-icd-libopencl"}
     run("dpkg-deb", "--extract", package, "root")
     assert run("root/usr/bin/clave", "eval", "2*iota(4,4) @ [0,3,6,9]").stdout.split() == ANSWER
+    assert not list(Path("root").rglob("*mpi*"))
     assert Path("root/usr/share/bash-completion/completions/clave").is_file()
     run("c++", "-std=c++20", EXAMPLE, "-Iroot/usr/include", *Path("root").rglob("libclave.so"), "-o", "user")
     assert (
@@ -75,8 +76,8 @@ def included_by(header: Path) -> set[str]:
 
 
 def test_each_header_stands_alone(prefix: Path) -> None:
-    headers = sorted((prefix / "include/clave").iterdir())
-    assert len(headers) == len(list((ROOT / "include/clave").iterdir()))
+    headers = sorted(path for path in (prefix / "include/clave").iterdir() if path.stem != "mpi")
+    assert len(headers) == sum(path.stem != "mpi" for path in (ROOT / "include/clave").iterdir())
     strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{prefix}/include"]
     # A header is given, precompiled, only what it includes anyway, so that no missing include is hidden.
     bases = ["array.hpp", "dtype.hpp"]

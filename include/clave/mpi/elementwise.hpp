@@ -61,19 +61,21 @@ ShardedExpr<T> cast(const X& a) {
     return map([](const auto& x) { return clave::cast<T>(x); }, a);
 }
 
-#define CLAVE_SHARDED_FUNCTION(name)                                                \
-    template <class... X>                                                           \
-    requires detail::SomeSharded<X...> auto name(const X&... operands) {            \
+#define CLAVE_SHARDED_FUNCTION(name)                                                 \
+    template <class... X>                                                            \
+    requires detail::SomeSharded<X...>                                               \
+    auto name(const X&... operands) {                                                \
         return map([](const auto&... x) { return clave::name(x...); }, operands...); \
     }
-#define CLAVE_SHARDED_UNARY(op)                                        \
-    template <ShardedOperand A>                                        \
-    auto operator op(const A& a) {                                     \
+#define CLAVE_SHARDED_UNARY(op)                                             \
+    template <ShardedOperand A>                                             \
+    auto operator op(const A& a) {                                          \
         return map([](const auto& x) { return clave::operator op(x); }, a); \
     }
-#define CLAVE_SHARDED_BINARY(op)                                                          \
-    template <class A, class B>                                                           \
-    requires detail::SomeSharded<A, B> auto operator op(const A& a, const B& b) {         \
+#define CLAVE_SHARDED_BINARY(op)                                                                 \
+    template <class A, class B>                                                                  \
+    requires detail::SomeSharded<A, B>                                                           \
+    auto operator op(const A& a, const B& b) {                                                   \
         return map([](const auto& x, const auto& y) { return clave::operator op(x, y); }, a, b); \
     }
 #define CLAVE_SHARDED_ASSIGNING(op)                  \

@@ -19,8 +19,8 @@ namespace clave::mpi {
 
 /// A cheap handle on some ranks, each with its device. Its messages never meet the program's own.
 ///
-/// A call that is *collective* must be made by every rank, in the same order, from one thread at a time. If it
-/// fails on any rank, it throws the same error on all, and the group stays usable.
+/// A call that is *collective* must be made by every rank, in the same order, from one thread at a time. If
+/// it fails on any rank, it throws the same error on all, and the group stays usable.
 class CLAVE_API Group {
 public:
     Group() = default;

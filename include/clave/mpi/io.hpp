@@ -31,8 +31,8 @@ void save(const std::string& path, const X& value) {
 
 /// `clave::eval_files` with every array split over the group, on its devices and with no budget of memory.
 /// Every rank gives the same text and bindings, and gets the whole result.
-CLAVE_API AnyArray eval_files(const Group& group, std::string_view text, const std::vector<FileBinding>& files,
-                              const FileEvalOptions& options = {});
+CLAVE_API AnyArray eval_files(const Group& group, std::string_view text,
+                              const std::vector<FileBinding>& files, const FileEvalOptions& options = {});
 /// The same into a file. Formats other than .npy are gathered, and written by the first rank.
 CLAVE_API void eval_files_to(const Group& group, const std::string& output, std::string_view text,
                              const std::vector<FileBinding>& files, const FileEvalOptions& options = {});

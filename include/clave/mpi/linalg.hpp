@@ -1,6 +1,7 @@
 #pragma once
 
-// Products of matrices that are split by rows. Each call is collective, and its result is split as the rows are.
+// Products of matrices that are split by rows. Each call is collective, and its result is split as the rows
+// are.
 
 #include <clave/geometry.hpp>
 #include <clave/mpi/sharded.hpp>

@@ -61,7 +61,8 @@ auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
             common_spread({spread_of(a), {&option.heads.partition, option.heads.shape()}});
             request.options.heads = option.heads.local;
         } else if constexpr (std::is_same_v<X, Segments>) {
-            request.options.heads = own_part(common_spread({spread_of(a), {nullptr, option.heads.shape()}}), option.heads);
+            request.options.heads =
+                own_part(common_spread({spread_of(a), {nullptr, option.heads.shape()}}), option.heads);
         } else {
             static_assert(!Place<X>, "a sharded scan gives a new array");
             request.take(option);
@@ -75,9 +76,9 @@ auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
 
 namespace clave::mpi {
 
-#define CLAVE_SHARDED_REDUCTION(name)                                                                     \
-    template <ShardedOperand A, class... Where>                                                           \
-    auto name(const A& a, const Where&... where) {                                                        \
+#define CLAVE_SHARDED_REDUCTION(name)                                                                  \
+    template <ShardedOperand A, class... Where>                                                        \
+    auto name(const A& a, const Where&... where) {                                                     \
         return detail::reduced_shards<decltype(clave::name(a.local()))>(a, Reduction::name, where...); \
     }
 // clang-format off
@@ -88,8 +89,8 @@ CLAVE_SHARDED_REDUCTION(all) CLAVE_SHARDED_REDUCTION(count_nonzero)
 // clang-format on
 #undef CLAVE_SHARDED_REDUCTION
 
-/// Of two vectors, or with a place of operands that broadcast.
-template <class A, class B, class... Where>
+    /// Of two vectors, or with a place of operands that broadcast.
+    template <class A, class B, class... Where>
 requires detail::SomeSharded<A, B>
 auto dot(const A& a, const B& b, const Where&... where) {
     const auto terms = [](const auto& x, const auto& y) {

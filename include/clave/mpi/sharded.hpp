@@ -64,14 +64,16 @@ concept ShardedOperand = std::is_convertible_v<const X&, detail::Shard>;
 template <Element T>
 class Sharded {
     template <class X>
-    static constexpr bool converts = detail::WidensTo<typename X::value_type, T> && !std::is_same_v<X, Sharded>;
+    static constexpr bool converts =
+        detail::WidensTo<typename X::value_type, T> && !std::is_same_v<X, Sharded>;
 
 public:
     using value_type = T;
 
     Sharded() = default;
     /// Each rank gives its own rows, which may be none. Collective.
-    Sharded(const Group& group, Array<T> local) : Sharded(detail::adopt_shard(group, std::move(local).release())) {}
+    Sharded(const Group& group, Array<T> local)
+        : Sharded(detail::adopt_shard(group, std::move(local).release())) {}
     explicit Sharded(detail::OwnedShard shard)
         : partition_(std::move(shard.partition)), local_(std::move(shard.local)) {}
     /// Evaluates an expression. Collective, as is assigning one.

@@ -1,0 +1,51 @@
+#include "eval.hpp"
+#include "terminal.hpp"
+#include "values.hpp"
+
+#include <clave/error.hpp>
+#include <clave/mpi/io.hpp>
+
+namespace clave::cli {
+namespace {
+
+/// Every rank has the same warnings and errors, so only the first shows them.
+mpi::Group join_ranks(const std::string& selector) {
+    const auto quieten = [] {
+        int rank = 0;
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        if (rank != 0) silence_terminal();
+    };
+    try {
+        const mpi::Group group = mpi::Group::world(selector);
+        quieten();
+        return group;
+    } catch (...) {
+        quieten();
+        throw;
+    }
+}
+
+}  // namespace
+
+void run_eval_on_ranks(const std::string& selector, const EvalRequest& request, char** /*argv*/) {
+    const mpi::Group group = join_ranks(selector);
+    std::vector<std::string> kernels;
+    EvalInputs inputs;
+    group.together([&] {
+        for (const std::string& word : request.bindings) {
+            const auto [name, text] = name_and_value(word);
+            if ((text + ":").starts_with("-:") || text.starts_with("/dev/"))
+                throw UsageError(name + " must be a file, since only the first rank has standard input");
+        }
+        inputs = read_inputs(group.device(), request, kernels);
+    });
+    AnyArray result;
+    if (request.prints()) {
+        result = mpi::eval_files(group, request.expression, inputs.files, inputs.options);
+    } else {
+        mpi::eval_files_to(group, request.output, request.expression, inputs.files, inputs.options);
+    }
+    if (group.rank() == 0) show_outcome(request, kernels, result);
+}
+
+}  // namespace clave::cli

@@ -1,0 +1,17 @@
+include("${CMAKE_CURRENT_LIST_DIR}/claveTargets.cmake")
+
+foreach(component IN LISTS clave_FIND_COMPONENTS)
+  set(clave_${component}_FOUND FALSE)
+  if(component STREQUAL "mpi" AND EXISTS "${CMAKE_CURRENT_LIST_DIR}/claveMpiTargets.cmake")
+    find_package(MPI QUIET COMPONENTS CXX)
+    if(MPI_CXX_FOUND)
+      include("${CMAKE_CURRENT_LIST_DIR}/claveMpiTargets.cmake")
+      set(clave_mpi_FOUND TRUE)
+    endif()
+  endif()
+  if(clave_FIND_REQUIRED_${component} AND NOT clave_${component}_FOUND)
+    set(clave_FOUND FALSE)
+    set(clave_NOT_FOUND_MESSAGE
+        "There is no component '${component}'. The only one, mpi, needs MPI both here and where Clave was built.")
+  endif()
+endforeach()

@@ -1,0 +1,44 @@
+"""Expressions that run in pieces, in chunks or on ranks, with NumPy's answers."""
+
+from typing import Any
+
+import numpy as np
+
+
+def save_arrays(rows: int) -> dict[str, Any]:
+    """Seeded arrays of so many rows, each in its file."""
+    random = np.random.default_rng(rows)
+    arrays = {
+        "x": random.normal(size=rows),
+        "k": random.integers(0, 50, rows).astype(">i4"),
+        "A": random.normal(size=(rows, 7)),
+        "F": np.asfortranarray(random.normal(size=(rows, 7))),
+        "v": random.normal(size=7),
+    }
+    for name, array in arrays.items():
+        np.save(f"{name}.npy", array)
+    return arrays
+
+
+BINDINGS = [f"{name}={name}.npy" for name in "xkAFv"]
+
+CASES = {
+    "sin(x) * k + iota(ROWS)": "np.sin(x) * k + np.arange(len(x))",
+    "(A - mean(A, axis=0)) * v + F / x[:, None]": "(A - A.mean(0)) * v + F / x[:, None]",
+    "sum(x) + norm(A) + mean(k) + count_nonzero(k)": "x.sum() + np.linalg.norm(A) + k.mean() + (k != 0).sum()",
+    "argmax(k) + 1e6 * argmin(F) + max(x)": "k.argmax() + 1e6 * F.argmin() + x.max()",
+    "argmin(floor(A), axis=0) + any(A > 3, axis=0)": "np.floor(A).argmin(0) + (A > 3).any(0)",
+    "sum(A, axis=1) + A[:, 2] + F @ v": "A.sum(1) + A[:, 2] + F @ v",
+    "A.T @ (A @ v) + x @ F": "A.T @ (A @ v) + x @ F",
+    "histogram(A, 9, -2, 2) + histogram(k + 0.5, 9)": (
+        "np.histogram(A, 9, (-2, 2))[0] + np.histogram(k + 0.5, 9)[0]"
+    ),
+    "bincount(k)": "np.bincount(k)",
+}
+
+
+def check_output(reference: str, arrays: dict[str, Any]) -> None:
+    expected = np.asarray(eval(reference, {"np": np}, arrays))
+    got = np.load("y.npy")
+    assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
+    np.testing.assert_allclose(got, expected, rtol=1e-11, atol=1e-9)
