@@ -46,7 +46,8 @@ TEST(Group, OneRanksFailureIsEveryonesError) {
 
     const auto lopsided = mpi::Partition::from_own_rows(world(), is_last() ? std::int64_t{1} << 50 : 1);
     const auto huge = shard(lopsided, iota<float>(world().device(), lopsided.rows()));
-    EXPECT_TRUE(refuses<OutOfMemory>([&] { inclusive_scan(mpi::Sharded<float>(huge)); }, {"PiB"}));
+    EXPECT_TRUE(
+        refuses<OutOfMemory>([&] { inclusive_scan(mpi::Sharded<float>(huge)); }, {"cannot allocate"}));
 
     mpi::Sharded<int> grown = mpi::iota<int>(world(), 9);
     if (is_last()) grown.local().push_back(1);

@@ -25,7 +25,7 @@ def on_ranks(count: int, *command: object, status: int = 0) -> subprocess.Comple
 def test_the_library(count: int) -> None:
     # Passing on 2^32 items once is enough.
     left_out = "" if count == 2 else "Sharded.CountsOver*"
-    program = [BUILD / "tests/clave_mpi_tests", "--gtest_brief=1", f"--gtest_filter=-{left_out}"]
+    program = [BUILD / "tests/clave_mpi_tests", "--gtest_color=no", f"--gtest_filter=-{left_out}"]
     output = on_ranks(count, "-x", "POCL_DEVICES=pthread pthread", *program).stdout
     assert len(re.findall(r"PASSED  \] \d\d tests", output)) == count
 
