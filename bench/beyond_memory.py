@@ -106,7 +106,11 @@ def main() -> None:
 
     block = np.random.default_rng(1).random((BLOCK_ROWS, COLUMNS), dtype=np.float32)
     count = (10 * options.budget << 20) // block.nbytes
-    print("| expression | cache | Clave, GB/s | limit, GB/s | ratio | host memory, MiB | targets |\n" + "|---" * 7 + "|")
+    print(
+        "| expression | cache | Clave, GB/s | limit, GB/s | ratio | host memory, MiB | targets |\n"
+        + "|---" * 7
+        + "|"
+    )
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         write_blocks(Path(folder, "large.npy"), block, count)
         np.save(Path(folder, "tiny.npy"), block[:16])

@@ -13,9 +13,11 @@ import time
 from pathlib import Path
 
 MPIRUN = Path(__file__).resolve().parents[1] / "scripts/mpirun"
-EXPRESSION = "mean(exp(sin(x)) * cos(x) + log(1 + x) + tanh(x))"
-# Its integral from 0 to 1.
-EXPECTED = math.exp(math.sin(1)) - 1 + 2 * math.log(2) - 1 + math.log(math.cosh(1))
+EXPRESSION = "mean(tanh(log(1 + exp(sin(x)))))"
+# Its integral from 0 to 1, by the midpoint rule.
+EXPECTED = statistics.fmean(
+    math.tanh(math.log(1 + math.exp(math.sin((i + 0.5) / 1e5)))) for i in range(10**5)
+)
 
 
 def seconds_on(clave: Path, ranks: int, items: int) -> float:
@@ -40,7 +42,9 @@ def main() -> None:
     counts = [1, *options.ranks]
     for count in counts:
         seconds_on(options.clave, count, 1 << 24)  # compiles
-    runs = [[seconds_on(options.clave, count, options.items) for count in counts] for _ in range(options.runs)]
+    runs = [
+        [seconds_on(options.clave, count, options.items) for count in counts] for _ in range(options.runs)
+    ]
     medians = [statistics.median(column) for column in zip(*runs, strict=True)]
     print("| ranks | seconds | speed-up | target |\n|---|---|---|---|")
     for count, seconds in zip(counts, medians, strict=True):

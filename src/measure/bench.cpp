@@ -68,8 +68,9 @@ private:
     static std::function<bool(const void*)> counts_up_to(std::uint64_t count) {
         return [count](const void* output) {
             const auto* items = static_cast<const std::uint32_t*>(output);
-            return std::all_of(items, items + count,
-                               [items](const std::uint32_t& item) { return item == static_cast<std::uint64_t>(&item - items); });
+            return std::all_of(items, items + count, [items](const std::uint32_t& item) {
+                return item == static_cast<std::uint64_t>(&item - items);
+            });
         };
     }
 

@@ -183,7 +183,8 @@ void prepare_tuning_file(Observer* observer) {
         throw;
     } catch (const FileError& damage) {
         std::string aside = path + ".damaged";
-        for (int i = 2; fs::exists(os::path_of(aside), error); ++i) aside = fmt::format("{}.damaged{}", path, i);
+        for (int i = 2; fs::exists(os::path_of(aside), error); ++i)
+            aside = fmt::format("{}.damaged{}", path, i);
         fs::rename(os::path_of(path), os::path_of(aside), error);
         if (error) throw;
         if (observer != nullptr) observer->warn(fmt::format("{}; it is now '{}'", damage.what(), aside));

@@ -95,7 +95,9 @@ def test_kernels_without_parameters_build_where_argument_info_breaks(shimmed: di
     Path("k.cl").write_text(source + "kernel void fill(global int* a) { a[0] = 7; }\n")
     faulty = {"LIKE_NVIDIA": "1", **shimmed}
     assert run(CLAVE, "run", "k.cl", "hello", "--global", "1", **faulty).stdout == "hi\n"
-    assert run(CLAVE, "run", "k.cl", "fill", "--global", "1", "a=[0]", "--print", "a", **faulty).stdout == "7\n"
+    assert (
+        run(CLAVE, "run", "k.cl", "fill", "--global", "1", "a=[0]", "--print", "a", **faulty).stdout == "7\n"
+    )
     Path("k.cl").write_text(source + "kernel void calls(int n) { idle(); }\n")
     assert "needs a parameter" in run(CLAVE, "build", "k.cl", status=2, **faulty).stderr
 

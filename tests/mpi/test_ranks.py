@@ -83,7 +83,9 @@ def test_conjugate_gradients(count: int) -> None:
     line = 2 * np.eye(24) - np.eye(24, k=1) - np.eye(24, k=-1)
     solution = np.linalg.solve(np.kron(line, np.eye(24)) + np.kron(np.eye(24), line), np.ones(24 * 24))
     output = on_ranks(count, BUILD / "examples/sharded_conjugate_gradients").stdout
-    [(iterations, mean, residual)] = re.findall(r"(\d+) iterations, mean (\S+), relative residual (\S+)", output)
+    [(iterations, mean, residual)] = re.findall(
+        r"(\d+) iterations, mean (\S+), relative residual (\S+)", output
+    )
     assert int(iterations) < 60
     assert float(mean) == pytest.approx(solution.mean(), rel=1e-5)
     assert float(residual) < 1e-4
