@@ -2,8 +2,9 @@
 
     python3 bench/beyond_memory.py build/release/bin/clave [--budget 256] [--folder DIR] [--bus GB/s]
 
-Cold runs start with the file out of the system's cache, so the disk sets the pace; in warm ones the cache stands
-in for a very fast disk. Times are medians, less the command's time on a tiny file. Each result is checked.
+Cold runs start with the file out of the system's cache, so the disk sets the pace; in warm ones the cache
+stands in for a very fast disk. Times are medians, less the command's time on a tiny file. Results are
+checked.
 """
 
 import argparse
@@ -31,7 +32,10 @@ JOBS: dict[str, tuple[Callable[[NDArray[Any]], Any], bool]] = {
     "sin(x)": (np.sin, False),
 }
 # A child's peak starts from its parent's, so a small program starts it.
-PEAK = "import os, sys; _, s, u = os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0); print(u[2]); sys.exit(s != 0)"
+PEAK = """import os, sys
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(usage.ru_maxrss)
+sys.exit(status != 0)"""
 
 
 def write_blocks(path: Path, block: NDArray[Any], count: int) -> None:

@@ -94,7 +94,8 @@ def test_conjugate_gradients(count: int) -> None:
 def test_an_installation_has_the_component() -> None:
     run("cmake", "--install", BUILD, "--prefix", "prefix")
     Path("CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.16)\nproject(user CXX)\nfind_package(clave REQUIRED COMPONENTS mpi)\n"
+        "cmake_minimum_required(VERSION 3.16)\nproject(user CXX)\n"
+        "find_package(clave REQUIRED COMPONENTS mpi)\n"
         f'add_executable(user "{ROOT}/examples/sharded_conjugate_gradients.cpp")\n'
         "target_link_libraries(user clave::mpi)\n"
     )

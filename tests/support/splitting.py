@@ -25,7 +25,9 @@ BINDINGS = [f"{name}={name}.npy" for name in "xkAFv"]
 CASES = {
     "sin(x) * k + iota(ROWS)": "np.sin(x) * k + np.arange(len(x))",
     "(A - mean(A, axis=0)) * v + F / x[:, None]": "(A - A.mean(0)) * v + F / x[:, None]",
-    "sum(x) + norm(A) + mean(k) + count_nonzero(k)": "x.sum() + np.linalg.norm(A) + k.mean() + (k != 0).sum()",
+    "sum(x) + norm(A) + mean(k) + count_nonzero(k)": (
+        "x.sum() + np.linalg.norm(A) + k.mean() + (k != 0).sum()"
+    ),
     "argmax(k) + 1e6 * argmin(F) + max(x)": "k.argmax() + 1e6 * F.argmin() + x.max()",
     "argmin(floor(A), axis=0) + any(A > 3, axis=0)": "np.floor(A).argmin(0) + (A > 3).any(0)",
     "sum(A, axis=1) + A[:, 2] + F @ v": "A.sum(1) + A[:, 2] + F @ v",
