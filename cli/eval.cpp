@@ -30,13 +30,20 @@ AnyArray eval_in_chunks(const EvalRequest& request, const EvalInputs& inputs) {
 }
 
 AnyArray eval_as_it_fits(const EvalRequest& request, const EvalInputs& inputs) {
+    std::exception_ptr shortage;
     try {
         return eval_whole(request, inputs);
     } catch (const OutOfMemory&) {
-        if (inputs.files.empty() && !names_a_npy_file(request.output)) throw;
+        shortage = std::current_exception();
     }
     inputs.options.eval.device.trim_memory();
-    return eval_in_chunks(request, inputs);
+    try {
+        return eval_in_chunks(request, inputs);
+    } catch (const OutOfMemory&) {
+        // With no file, advice on chunks and budgets would be beside the point.
+        if (inputs.files.empty() && !names_a_npy_file(request.output)) std::rethrow_exception(shortage);
+        throw;
+    }
 }
 
 }  // namespace

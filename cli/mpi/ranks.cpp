@@ -5,6 +5,9 @@
 #include <clave/error.hpp>
 #include <clave/mpi/io.hpp>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 namespace clave::cli {
 namespace {
 
@@ -25,10 +28,19 @@ mpi::Group join_ranks(const std::string& selector) {
     }
 }
 
+/// The library compares shapes alone, so it would take `k=1` on one rank and `k=2` on another.
+bool has_first_ranks_values(const EvalRequest& request) {
+    const std::uint64_t own = std::hash<std::string>()(fmt::format("{}", fmt::join(request.bindings, "\n")));
+    std::uint64_t first = own;
+    MPI_Bcast(&first, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+    return first == own;
+}
+
 }  // namespace
 
 void run_eval_on_ranks(const std::string& selector, const EvalRequest& request, char** /*argv*/) {
     const mpi::Group group = join_ranks(selector);
+    const bool is_alike = has_first_ranks_values(request);
     std::vector<std::string> kernels;
     EvalInputs inputs;
     group.together([&] {
@@ -38,6 +50,10 @@ void run_eval_on_ranks(const std::string& selector, const EvalRequest& request, 
                 throw UsageError(name + " must be a file, since only the first rank has standard input");
         }
         inputs = read_inputs(group.device(), request, kernels);
+        if (!is_alike)
+            throw UsageError(
+                fmt::format("every rank must have the same values, and these are not the first rank's: {}",
+                            fmt::join(request.bindings, " ")));
     });
     AnyArray result;
     if (request.prints()) {

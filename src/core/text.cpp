@@ -107,7 +107,7 @@ std::vector<std::string> nearest_first(std::string_view wanted, std::vector<std:
 }
 
 std::string size_text(std::uint64_t bytes) {
-    if (bytes < 1024) return fmt::format("{} bytes", bytes);
+    if (bytes < 1024) return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
     constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double size = static_cast<double>(bytes) / 1024;
     std::size_t unit = 0;

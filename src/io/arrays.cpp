@@ -1,5 +1,7 @@
 // Chooses an array file's format by its name.
 
+#include "io/arrays.hpp"
+
 #include <clave/io.hpp>
 
 #include "core/fail.hpp"
@@ -57,6 +59,14 @@ std::size_t columns_colon(const std::string& path) {
 }
 
 }  // namespace
+
+void require_array_name(const std::string& path) {
+    const std::string extension = extension_of(path);
+    if (extension != ".npy" && extension != ".mtx" && separator_for(path) == 0)
+        fail<FileError>(
+            "cannot write '{}': the name of an array's file ends in .npy, .mtx, .csv, .tsv or .txt", path);
+}
+
 }  // namespace detail
 
 AnyArray load(const Device& device, const std::string& path) { return load(device, path, {}); }
@@ -91,9 +101,7 @@ void save(const std::string& path, const AnyExpr& value) {
     using namespace detail;
     const std::string extension = extension_of(path);
     const char separator = separator_for(path);
-    if (extension != ".npy" && extension != ".mtx" && separator == 0)
-        fail<FileError>(
-            "cannot write '{}': the name of an array's file ends in .npy, .mtx, .csv, .tsv or .txt", path);
+    require_array_name(path);
     if (!value.dtype().is_number() && !value.dtype().has_fields()) {
         fail(
             "save: items of {} are not numbers; view them as numbers with as<T>(), or name a struct's fields "

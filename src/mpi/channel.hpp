@@ -54,6 +54,8 @@ public:
 
     // These go within `together`. Messages between two ranks arrive in order, and may have any size.
 
+    /// Throws on all ranks unless all are well, and at the same task.
+    void agree() { vote(); }
     void transfer(std::span<const Message> sends, std::span<const Message> receives);
     /// From the first rank.
     void broadcast(std::span<std::byte> bytes);

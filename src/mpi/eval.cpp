@@ -69,7 +69,7 @@ private:
     }
 
     void once(const std::function<void()>& action) override {
-        group_.together([] {});  // nothing is written if another rank has failed
+        Channel::of(group_).agree();  // nothing is written if another rank has failed
         if (group_.rank() == 0) action();
     }
 
@@ -97,6 +97,8 @@ AnyArray run_on_ranks(const mpi::Group& group, std::string_view text, const std:
                       const FileEvalOptions& options, const std::string* output) {
     Channel& channel = Channel::of(group);
     std::string task = fmt::format("eval of {}", text);
+    if (output != nullptr) task += fmt::format(" to '{}'", *output);
+    for (const auto& [name, path] : files) task += fmt::format(", {} from '{}'", name, path);
     for (const auto& [name, value] : options.bindings)
         task += fmt::format(", {} of shape {}", name, value.shape());
     return channel.together(task, [&] {

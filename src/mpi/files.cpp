@@ -46,7 +46,8 @@ private:
         for (std::size_t done = 0; done < size; done += most) {
             const auto count = static_cast<int>(std::min(most, size - done));
             MPI_Status status{};
-            check(call(file_, static_cast<MPI_Offset>(offset + done), data + done, count, MPI_BYTE, &status));
+            const std::uint64_t start = offset + done;
+            check(call(file_, static_cast<MPI_Offset>(start), data + done, count, MPI_BYTE, &status));
             int moved = 0;
             MPI_Get_count(&status, MPI_BYTE, &moved);
             if (moved != count) refuse(if_short);
@@ -77,7 +78,7 @@ void require_npy(const std::string& path) {
 
 OwnedShard read_shard(const mpi::Group& group, const NpyFile& file) {
     const auto& [dtype, shape, fortran_order, swapped] = file.header();
-    const std::string task = fmt::format("loading {} of shape {}", dtype, shape);
+    const std::string task = fmt::format("loading {} of shape {} from '{}'", dtype, shape, file.path());
     return Channel::of(group).together(task, [&, &dtype = dtype, &shape = shape]() -> OwnedShard {
         const mpi::Partition partition(group, rows_to_shard(shape));
         const std::uint64_t rows = partition.last() - partition.first();
@@ -147,7 +148,7 @@ void write_shards(const std::string& path, const Shard& value, const Shape& shap
 }
 
 void save_shards(const std::string& path, const Shard& value) {
-    on_shards("save", value, [&] { write_shards(path, value, value.shape()); });
+    on_shards(fmt::format("save to '{}'", path), value, [&] { write_shards(path, value, value.shape()); });
 }
 
 }  // namespace clave::detail

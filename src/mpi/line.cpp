@@ -86,6 +86,7 @@ void Line::sweep(bool is_ending) {
     }
     std::erase_if(lines().all, [is_ending](const std::shared_ptr<Line>& line) {
         int is_done = 0;
+        // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): `cast` made the request, or it is null
         if (is_ending) MPI_Wait(&line->request_, MPI_STATUS_IGNORE);
         if (!line->is_open_) MPI_Test(&line->request_, &is_done, MPI_STATUS_IGNORE);
         if (is_done != 0) MPI_Comm_free(&line->communicator_);

@@ -65,6 +65,7 @@ Window window_of(const mpi::Partition& partition, int rank) {
 }  // namespace
 
 void require_intact(const Shard& shard) {
+    if (shard.fault) std::rethrow_exception(shard.fault);
     const std::uint64_t rows = shard.partition.last() - shard.partition.first();
     if (shard.local.shape()[0] != rows) {
         fail("the local array has shape {}, but this rank has {} rows; make a new Sharded from it",

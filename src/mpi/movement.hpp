@@ -12,7 +12,7 @@ namespace clave::detail {
 
 inline Channel& channel_of(const mpi::Partition& partition) { return Channel::of(partition.group()); }
 
-/// Refuses a shard that has lost or gained rows, or is on another device than its group's.
+/// Refuses a shard that has lost or gained rows, or is on another device than its group's, or is made of one.
 void require_intact(const Shard& shard);
 
 /// Runs a collective call on a shard. `what` names the call, with the arguments that ranks must agree on.

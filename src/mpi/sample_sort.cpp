@@ -70,9 +70,8 @@ std::vector<std::uint64_t> cuts_of(const mpi::Partition& partition, const AnyVie
 std::vector<OwnedShard> sort_shards(std::span<const Shard> operands, Order order) {
     const Shard& keys = operands[0];
     const std::string name = operands.size() == 1 ? "sort" : "sort_by_key";
-    const std::string what =
-        fmt::format("{} {} moving {}", order == Order::ascending ? "ascending" : "descending", name,
-                    operands.back().local.dtype());
+    std::string what = (order == Order::ascending ? "ascending " : "descending ") + name;
+    if (operands.size() > 1) what += fmt::format(", with values of {},", operands.back().local.dtype());
     return on_shards(what, keys, [&] {
         if (!keys.local.dtype().is_number())
             fail("{}: sharded keys are numbers, not {}", name, keys.local.dtype());

@@ -46,6 +46,10 @@ OwnedShard evaluate_shard(const Shard& value, DType dtype) {
             on_shards("evaluating", value, [&] { return AnyArray(value.local.cast(dtype)); })};
 }
 
+void assign_shard(const AnyView& target, const Shard& value) {
+    on_shards("assigning", value, [&] { target.assign(value.local); });
+}
+
 AnyArray gather_shards(const Shard& value) {
     return on_shards("whole", value, [&] { return fetch_all(value); });
 }
@@ -89,6 +93,17 @@ Spread common_spread(std::initializer_list<Spread> operands) {
 AnyExpr own_part(const Spread& spread, const AnyExpr& whole) {
     const bool has_rows = whole.shape().rank() == spread.shape.rank() && whole.shape()[0] == spread.shape[0];
     return has_rows ? take_shard(*spread.partition, whole).local : whole;
+}
+
+AnyExpr own_part(const Shard& shard, std::exception_ptr& fault) {
+    try {
+        require_intact(shard);
+        return shard.local;
+    } catch (const UsageError&) {
+        fault = std::current_exception();
+    }
+    const Shape shape = with_extent(shard.shape(), 0, shard.partition.last() - shard.partition.first());
+    return AnyExpr::zeros(shard.partition.group().device(), shard.local.dtype(), shape);
 }
 
 std::pair<AnyArray, AnyArray> halo_of(const Shard& values, Index width, mpi::Edges edges) {

@@ -162,24 +162,28 @@ private:
                                              [](const auto& file) { return !file.first->is_row_major(); });
         const std::uint64_t best =
             std::min(best_chunk_bytes * (has_columns ? 16 : 1), device().info().max_allocation);
-        std::uint64_t rows =
-            std::bit_floor(std::max<std::uint64_t>(best / std::max<std::uint64_t>(needs.widest, 1), 1));
-        rows = std::min(rows, std::bit_ceil(pass.rows()));
-        const auto bytes = [&](std::uint64_t slots) {
+        const std::uint64_t most_rows = std::min(
+            std::bit_floor(std::max<std::uint64_t>(best / std::max<std::uint64_t>(needs.widest, 1), 1)),
+            std::bit_ceil(pass.rows()));
+        const auto bytes = [&](std::uint64_t rows, std::uint64_t slots) {
             // The pool keeps the buffers of a whole chunk beside those of the short last one.
             const std::uint64_t row = needs.read * ChunkReader::buffers(device(), slots) + 2 * needs.computed;
             const std::uint64_t cells = std::bit_width(pass.rows() / rows) + 3;
             return whole_bytes() + rows * (row + extra_row_bytes) + cells * cell_bytes;
         };
-        std::uint64_t slots = std::clamp(std::thread::hardware_concurrency() + 1, 3U, 8U);
-        while (bytes(slots) > memory_ && rows > 1) rows /= 2;
-        while (bytes(slots) > memory_ && slots > 1) --slots;
-        if (bytes(slots) > memory_) {
-            fail<OutOfMemory>(
-                "working on one row of shape {} at a time takes {}, but the memory budget is {}",
-                pass.values[0].shape(), size_text(bytes(slots)), size_text(memory_));
+        // Fewer rows mean more partial results, so the smallest chunk need not take the least.
+        std::uint64_t least = UINT64_MAX;
+        for (std::uint64_t slots = std::clamp(std::thread::hardware_concurrency() + 1, 3U, 8U); slots > 0;
+             --slots) {
+            for (std::uint64_t rows = most_rows; rows > 0; rows /= 2) {
+                if (bytes(rows, slots) <= memory_) return {rows, slots};
+                least = std::min(least, bytes(rows, slots));
+            }
         }
-        return {rows, slots};
+        fail<OutOfMemory>(
+            "working in chunks takes at least {}, but the memory budget is {}: the widest row has {}{}",
+            size_text(least), size_text(memory_), size_text(needs.widest),
+            cell_bytes == 0 ? "" : ", and each partial result " + size_text(cell_bytes));
     }
 
     void each_chunk(const Pass& pass, std::uint64_t cell_bytes, std::uint64_t extra_row_bytes,

@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "fusion/evaluate.hpp"
+#include "io/arrays.hpp"
 #include "runtime/kernel_log.hpp"
 
 namespace clave::detail {
@@ -33,6 +34,7 @@ std::vector<AnyExpr> Pass::pieces(RowRange range, const StoredPiece& stored) con
 
 AnyArray SplitExecutor::run(std::string_view text, const std::vector<FileBinding>& files,
                             const FileEvalOptions& options, const std::string* output) {
+    if (output != nullptr) require_array_name(*output);
     std::vector<Binding> bindings = options.bindings;
     for (const auto& [name, path] : files) {
         if (extension_of(path) != ".npy")

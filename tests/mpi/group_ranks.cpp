@@ -55,6 +55,28 @@ TEST(Group, OneRanksFailureIsEveryonesError) {
     expect_usable();
 }
 
+TEST(Group, AnExpressionOfResizedRowsFailsOnEveryRank) {
+    const mpi::Sharded<int> sound = mpi::iota<int>(world(), 12);
+    for (const int rows : {1, 20}) {  // one row would broadcast
+        mpi::Sharded<int> resized = sound.clone();
+        if (is_last()) resized.local().resize(rows);
+        const auto value = 2 * (sound + resized);
+        EXPECT_TRUE(refuses([&] { sum(value); }, {"make a new Sharded"}));
+        EXPECT_TRUE(refuses([&] { resized += sound; }, {"make a new Sharded"}));
+        EXPECT_TRUE(refuses([&] { inclusive_scan(sound, segments(resized > 0)); }, {"make a new Sharded"}));
+        expect_usable();
+    }
+}
+
+TEST(Group, ACompoundAssignmentWritesInPlace) {
+    mpi::Sharded<int> a = mpi::iota<int>(world(), {8, 1});
+    const View<int> earlier = a.local().view();
+    a += 10;
+    EXPECT_EQ(earlier.at(0), 10 + static_cast<int>(a.partition().first()));
+    EXPECT_TRUE(refuses([&] { a += mpi::iota<int>(world(), {8, 3}); }, {"shape"}));
+    EXPECT_EQ(sum(a), 108);
+}
+
 TEST(Group, RanksThatDisagreeOrLeaveAreNamed) {
     if (world().size() == 1) GTEST_SKIP() << "it takes two";
     const auto a = mpi::iota<int>(world(), 9);
@@ -87,6 +109,12 @@ TEST(Group, FilesHoldTheRowsInOrder) {
     EXPECT_TRUE(refuses([&] { mpi::load<float>(world(), path); }, {"int16", "float32"}));
     EXPECT_TRUE(refuses<FileError>([&] { mpi::load<std::int16_t>(world(), is_last() ? "gone.npy" : path); },
                                    {"gone.npy"}));
+    if (world().size() > 1) {
+        const auto few = mpi::iota<int>(world(), 4);
+        EXPECT_TRUE(refuses([&] { save(is_last() ? "b.npy" : path, few); }, {"the same calls", "b.npy"}));
+        EXPECT_TRUE(refuses([&] { mpi::load<std::int16_t>(world(), is_last() ? "./" + path : path); },
+                            {"the same calls"}));
+    }
 
     // The last rank fails after the others have written.
     Array<std::int16_t> busy = zeros<std::int16_t>(world().device(), 9);

@@ -73,7 +73,7 @@ TEST(Sharded, Reductions) {
 }
 
 TEST(Sharded, ReductionsAlongAxes) {
-    const Array<int> matrix = upload(world().device(), random_values<int>(5 * 3, 1), {5, 3});
+    const Array<int> matrix = upload(world().device(), random_values<int>(15, 1), {5, 3});
     for (const mpi::Partition& partition : partitions_of(5)) {
         const Sharded<int> a = shard(partition, matrix);
         EXPECT_EQ(argmin(a, mpi::across_rows).to_vector(), argmin(matrix, Axis{0}).to_vector());
@@ -202,7 +202,7 @@ TEST(Sharded, DenseAndSparseProducts) {
 }
 
 TEST(Sharded, Vertices) {
-    const Array<float> points = upload(world().device(), random_values<float>(3 * 11, 1), {11, 3});
+    const Array<float> points = upload(world().device(), random_values<float>(33, 1), {11, 3});
     const Mat4d matrix = Mat4d::translate({1, 2, 3});
     for (const mpi::Partition& partition : partitions_of(11)) {
         EXPECT_EQ(whole(transform_vertices(matrix, shard(partition, points))).to_vector(),

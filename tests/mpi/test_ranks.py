@@ -55,6 +55,7 @@ def test_one_rank_speaks_for_all() -> None:
         (["x + 1", "x=gone.npy"], 2, "rank 2: .*gone.npy"),
         (["x + 1", "x=gone.csv"], 2, "rank 2: .*gone.csv"),
         (["x + 1", "x=-"], 2, "standard input"),
+        (["x + 1", "x=x.npy", "k=2"], 2, "rank 2: .*the same values.* k=2"),
         (["x + 2", "x=x.npy"], 2, "the same calls"),
         (["x + 1", "x=x.npy", "--device", "no such"], 2, "rank 2: .*no such"),
     ],
@@ -68,6 +69,14 @@ def test_a_failure_on_one_rank_ends_all_and_writes_nothing(last: list[str], stat
     assert done.stderr.count("clave: ") == 1
     assert Path("y.npy").read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["x.npy", "y.npy"]
+
+
+@pytest.mark.parametrize("ending", ["npy", "csv"])
+def test_ranks_that_name_different_outputs_write_none(ending: str) -> None:
+    start = [CLAVE, "eval", "--mpi", "iota(5)", "-o"]
+    done = on_ranks(1, *start, f"a.{ending}", ":", "-np", 1, *start, f"b.{ending}", status=2)
+    assert f"b.{ending}" in done.stderr
+    assert not list(Path().iterdir())
 
 
 def test_the_command_alone_needs_no_mpi() -> None:

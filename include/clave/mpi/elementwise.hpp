@@ -21,6 +21,8 @@ struct Spread {
 CLAVE_API Spread common_spread(std::initializer_list<Spread> operands);
 /// This rank's rows of a whole operand, or all of one that is broadcast along them.
 CLAVE_API AnyExpr own_part(const Spread& spread, const AnyExpr& whole);
+/// This rank's rows. If they are not intact, it sets `fault` and gives a stand-in.
+CLAVE_API AnyExpr own_part(const Shard& shard, std::exception_ptr& fault);
 
 template <class X>
 Spread spread_of(const X& operand) {
@@ -30,9 +32,9 @@ Spread spread_of(const X& operand) {
 }
 
 template <class X>
-auto local_operand(const Spread& spread, const X& operand) {
+auto local_operand(const Spread& spread, const X& operand, [[maybe_unused]] std::exception_ptr& fault) {
     if constexpr (mpi::ShardedOperand<X>) {
-        return Expr<typename X::value_type>(operand.local());
+        return Expr<typename X::value_type>(own_part(operand, fault));
     } else if constexpr (Operand<X>) {
         return Expr<typename X::value_type>(own_part(spread, operand));
     } else {
@@ -52,8 +54,9 @@ template <class F, class... X>
 requires detail::SomeSharded<X...>
 auto map(const F& function, const X&... operands) {
     const detail::Spread spread = detail::common_spread({detail::spread_of(operands)...});
-    const auto local = function(detail::local_operand(spread, operands)...);
-    return ShardedExpr<typename decltype(local)::value_type>({*spread.partition, local});
+    std::exception_ptr fault;
+    const auto local = function(detail::local_operand(spread, operands, fault)...);
+    return ShardedExpr<typename decltype(local)::value_type>({*spread.partition, local, fault});
 }
 
 template <class T, ShardedOperand X>
@@ -78,11 +81,11 @@ ShardedExpr<T> cast(const X& a) {
     auto operator op(const A& a, const B& b) {                                                   \
         return map([](const auto& x, const auto& y) { return clave::operator op(x, y); }, a, b); \
     }
-#define CLAVE_SHARDED_ASSIGNING(op)                  \
-    CLAVE_SHARDED_BINARY(op)                         \
-    template <class T, class B>                      \
-    void operator op##=(Sharded<T>& a, const B& b) { \
-        a = operator op(a, b);                       \
+#define CLAVE_SHARDED_ASSIGNING(op)                                                                \
+    CLAVE_SHARDED_BINARY(op)                                                                       \
+    template <class T, class B>                                                                    \
+    auto operator op##=(Sharded<T>& a, const B& b)->decltype(a.local().assign((a op b).local())) { \
+        detail::assign_shard(a.local().view(), a op b);                                            \
     }
 
 // clang-format off

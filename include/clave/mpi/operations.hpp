@@ -55,11 +55,12 @@ struct ShardedSegments {
 template <class A, class... Options>
 auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
     using T = typename Scanned<typename A::value_type, Options...>::type;
+    Shard values = a;
     ScanRequest<T> request{a.local().device()};
     [[maybe_unused]] const auto take = [&]<class X>(const X& option) {
         if constexpr (std::is_same_v<X, ShardedSegments>) {
             common_spread({spread_of(a), {&option.heads.partition, option.heads.shape()}});
-            request.options.heads = option.heads.local;
+            request.options.heads = own_part(option.heads, values.fault);
         } else if constexpr (std::is_same_v<X, Segments>) {
             request.options.heads =
                 own_part(common_spread({spread_of(a), {nullptr, option.heads.shape()}}), option.heads);
@@ -69,7 +70,7 @@ auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
         }
     };
     (take(options), ...);
-    return mpi::Sharded<T>(scan_shards(a, request.options, is_exclusive));
+    return mpi::Sharded<T>(scan_shards(values, request.options, is_exclusive));
 }
 
 }  // namespace clave::detail

@@ -3,6 +3,7 @@
 #include <clave/mpi/group.hpp>
 #include <clave/sources.hpp>
 
+#include <exception>
 #include <utility>
 
 namespace clave::detail {
@@ -11,6 +12,8 @@ namespace clave::detail {
 struct CLAVE_API Shard {
     mpi::Partition partition;
     AnyExpr local;
+    /// What this rank alone found wrong in building the value. It waits for a call that all ranks make.
+    std::exception_ptr fault{};
 
     Shape shape() const;
 };
@@ -26,6 +29,7 @@ CLAVE_API Shard take_shard(const mpi::Partition& partition, const AnyExpr& whole
 CLAVE_API std::uint64_t rows_to_shard(const Shape& shape);
 CLAVE_API OwnedShard adopt_shard(const mpi::Group& group, AnyArray&& local);
 CLAVE_API OwnedShard evaluate_shard(const Shard& value, DType dtype);
+CLAVE_API void assign_shard(const AnyView& target, const Shard& value);
 CLAVE_API AnyArray gather_shards(const Shard& value);
 CLAVE_API OwnedShard move_shards(const Shard& value, const mpi::Partition& partition);
 
@@ -42,9 +46,10 @@ class ShardedExpr {
 public:
     using value_type = T;
 
-    explicit ShardedExpr(detail::Shard shard) : partition_(std::move(shard.partition)), local_(shard.local) {}
+    explicit ShardedExpr(detail::Shard shard)
+        : partition_(std::move(shard.partition)), local_(shard.local), fault_(std::move(shard.fault)) {}
 
-    operator detail::Shard() const { return {partition_, local_}; }
+    operator detail::Shard() const { return {partition_, local_, fault_}; }
 
     const Partition& partition() const { return partition_; }
     Shape shape() const { return detail::global_shape(partition_, local_.shape()); }
@@ -54,6 +59,7 @@ public:
 private:
     Partition partition_;
     Expr<T> local_;
+    std::exception_ptr fault_;
 };
 
 /// A `Sharded` or a `ShardedExpr`.

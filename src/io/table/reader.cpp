@@ -154,6 +154,7 @@ private:
         const char* const end = input_.unread.end();
         const char* start = input_.unread.data();
         std::size_t count = 0;
+        std::size_t rows = 0;
         for (const char* at = start; room.size() - count >= width; start = at, count += width) {
             std::size_t column = 0;
             for (Item item; column < width; ++column, ++at) {
@@ -167,11 +168,12 @@ private:
             // At the buffer's end, the LF of a CRLF may be yet to come.
             if (column != width || at == end) break;
             if (at[-1] == '\r' && *at == '\n') ++at;
+            ++rows;
         }
         numbers_.add_written(count);
+        line_ += rows;
+        rows_ += rows;
         input_.unread = {start, end};
-        line_ += count / width;
-        rows_ += count / width;
         // Where no row is plain, few are parsed twice.
         if (count == 0) next_try_ = rows_ + 16;
     }

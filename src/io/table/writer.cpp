@@ -1,6 +1,7 @@
 #include <clave/structs.hpp>
 
 #include "core/fail.hpp"
+#include "core/file.hpp"
 #include "core/text.hpp"
 #include "io/item_text.hpp"
 #include "io/table/spelling.hpp"
