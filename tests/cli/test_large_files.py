@@ -33,6 +33,8 @@ def test_data_that_does_not_fit_takes_chunks_by_itself() -> None:
     for limit in "max_allocation=4194304", "global_memory=16777216":
         clave("eval", "x + x", "x=x.npy", "-o", "y.npy", CLAVE_TESTING=limit)
         np.testing.assert_array_equal(np.load("y.npy"), x + x, strict=True)
+    counted = clave("eval", "bincount(iota(3000001) % 2)", CLAVE_TESTING="max_allocation=1048576")
+    assert counted == "1500001 1500000\n"
 
 
 def test_the_output_may_be_the_input() -> None:
