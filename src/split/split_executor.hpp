@@ -60,6 +60,6 @@ private:
 };
 
 /// Whether the value cannot run as it is.
-CLAVE_API bool is_deferred(const AnyExpr& value);
+bool is_deferred(const AnyExpr& value);
 
 }  // namespace clave::detail

@@ -10,6 +10,9 @@ from programs import ROOT, run
 # A line may be added to this file, but never changed or removed.
 RELEASED = Path(__file__).with_name("abi.txt").read_text().splitlines()
 
+CPP_NODE = f"CLAVE_CXX_{text('version').rsplit('.', 1)[0]}"
+PRIVATE_NODE = f"CLAVE_PRIVATE_{text('version')}"
+
 
 def exports(*options: str) -> dict[str, list[str]]:
     """The names in each version node."""
@@ -35,17 +38,27 @@ def test_the_c_symbols_are_the_released_ones() -> None:
 
 def test_the_soname_is_fixed_and_the_cpp_node_is_not() -> None:
     assert "[libclave.so.0]" in run("readelf", "--dynamic", LIBRARY).stdout
-    assert set(exports()) == {"CLAVE_C", f"CLAVE_CXX_{text('version').rsplit('.', 1)[0]}"}
+    assert set(exports()) == {"CLAVE_C", CPP_NODE, PRIVATE_NODE}
 
 
-def test_nothing_private_is_exported() -> None:
+def test_the_cpp_node_holds_nothing_private() -> None:
     public = set(re.findall(r"\w+", "".join(path.read_text() for path in ROOT.glob("include/clave/*.hpp"))))
-    [symbols] = [names for node, names in exports("--demangle").items() if node != "CLAVE_C"]
+    symbols = exports("--demangle")[CPP_NODE]
     assert "typeinfo for clave::UsageError" in symbols
     for symbol in symbols:
         name = re.sub(r"^(typeinfo|typeinfo name|vtable) for |\[abi:\w+\]", "", symbol).split("(")[0]
         assert name.startswith("clave::"), symbol
         assert set(re.findall(r"\w+", name)) <= public, symbol
+
+
+def test_the_private_node_holds_only_what_the_mpi_component_names() -> None:
+    def words(*patterns: str) -> set[str]:
+        paths = [path for pattern in patterns for path in ROOT.glob(pattern)]
+        return set(re.findall(r"\w+", "".join(path.read_text() for path in paths)))
+
+    allowed = words("src/mpi/*pp") - words("include/clave/*.hpp")
+    for symbol in exports("--demangle")[PRIVATE_NODE]:
+        assert re.findall(r"clave::detail::(\w+)", symbol)[0] in allowed, symbol
 
 
 def test_the_vb_module_covers_the_header() -> None:
