@@ -2,7 +2,8 @@
 
     python3 bench/rank_scaling.py build/release/bin/clave [--ranks 2]
 
-Times are those of the whole `mpirun`, as medians of runs that alternate.
+Times are those of the whole `mpirun`, as medians of runs that alternate. The control is as many separate
+commands on the same cores, each with a rank's share of the items: what the machine gives with no messages.
 """
 
 import argparse
@@ -20,14 +21,16 @@ EXPECTED = statistics.fmean(
 )
 
 
-def seconds_on(clave: Path, ranks: int, items: int) -> float:
+def seconds_on(clave: Path, ranks: int, items: int, apart: bool = False) -> float:
     one_core = ["--bind-to", "core", "-x", "POCL_MAX_PTHREAD_COUNT=1"]
-    command = [str(clave), "eval", "--mpi", "--device", "cpu", EXPRESSION, f"x=linspace(0, 1, {items})"]
+    # A budget keeps a lone command from storing x, which ranks never do.
+    mode, size = ("--memory=1G", items // ranks) if apart else ("--mpi", items)
+    command = [str(clave), "eval", mode, "--device", "cpu", EXPRESSION, f"x=linspace(0, 1, {size})"]
     start = time.perf_counter()
     output = subprocess.check_output([MPIRUN, "-np", str(ranks), *one_core, *command])
     seconds = time.perf_counter() - start
-    if not math.isclose(float(output), EXPECTED, rel_tol=1e-7):
-        raise SystemExit(f"{ranks} ranks gave {float(output)}, not {EXPECTED}")
+    if not math.isclose(float(output.split()[0]), EXPECTED, rel_tol=1e-7):
+        raise SystemExit(f"{ranks} ranks gave {output.decode()}, not {EXPECTED}")
     return seconds
 
 
@@ -36,21 +39,23 @@ def main() -> None:
     parser.add_argument("clave", type=Path)
     parser.add_argument("--ranks", type=int, nargs="+", default=[2])
     parser.add_argument("--items", type=int, default=1 << 31)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
 
     counts = [1, *options.ranks]
-    for count in counts:
-        seconds_on(options.clave, count, 1 << 24)  # compiles
+    cases = [(count, apart) for count in counts for apart in (False, True)]
+    for count, apart in cases:
+        seconds_on(options.clave, count, 1 << 24, apart)  # compiles
     runs = [
-        [seconds_on(options.clave, count, options.items) for count in counts] for _ in range(options.runs)
+        [seconds_on(options.clave, count, options.items, apart) for count, apart in cases]
+        for _ in range(options.runs)
     ]
-    medians = [statistics.median(column) for column in zip(*runs, strict=True)]
-    print("| ranks | seconds | speed-up | target |\n|---|---|---|---|")
-    for count, seconds in zip(counts, medians, strict=True):
-        gain = medians[0] / seconds
+    times = dict(zip(cases, map(statistics.median, zip(*runs, strict=True)), strict=True))
+    print("| ranks | seconds | speed-up | the control's | target |\n|---|---|---|---|---|")
+    for count in counts:
+        gain, control = (times[1, apart] / times[count, apart] for apart in (False, True))
         verdict = "" if count != 2 else "met" if gain >= 1.7 else "short"
-        print(f"| {count} | {seconds:.2f} | {gain:.2f} | {verdict} |")
+        print(f"| {count} | {times[count, False]:.2f} | {gain:.2f} | {control:.2f} | {verdict} |")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,9 @@
 
 #include "core/fail.hpp"
 
+#include <chrono>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace clave::detail {
@@ -18,6 +20,17 @@ struct Lines {
 Lines& lines() {
     static auto* const instance = new Lines;
     return *instance;
+}
+
+/// MPI_Wait spins, which on a CPU device takes the core from this rank's own kernel.
+void wait_for(MPI_Request& request) {
+    using namespace std::chrono_literals;
+    const auto patient_from = std::chrono::steady_clock::now() + 1ms;
+    for (int is_done = 0;;) {
+        MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+        if (is_done != 0) return;
+        if (std::chrono::steady_clock::now() > patient_from) std::this_thread::sleep_for(100us);
+    }
 }
 
 }  // namespace
@@ -64,7 +77,7 @@ void Line::cast(const Ballot& own) {
 
 Ballot Line::vote(const Ballot& own) {
     cast(own);
-    MPI_Wait(&request_, MPI_STATUS_IGNORE);
+    wait_for(request_);
     const std::scoped_lock lock(lines().mutex);
     is_open_ = ballot_.left == Ballot::nobody;
     return ballot_;
