@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <mutex>
 #include <thread>
@@ -22,14 +23,17 @@ Lines& lines() {
     return *instance;
 }
 
-/// MPI_Wait spins, which on a CPU device takes the core from this rank's own kernel.
+/// MPI_Wait spins, which on a CPU device takes the core from this rank's own kernel. Naps grow with the
+/// wait, so that neither waking nor oversleeping costs much of it.
 void wait_for(MPI_Request& request) {
     using namespace std::chrono_literals;
-    const auto patient_from = std::chrono::steady_clock::now() + 1ms;
+    using Clock = std::chrono::steady_clock;
+    const auto start = Clock::now();
     for (int is_done = 0;;) {
         MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
         if (is_done != 0) return;
-        if (std::chrono::steady_clock::now() > patient_from) std::this_thread::sleep_for(100us);
+        const auto waited = Clock::now() - start;
+        if (waited > 1ms) std::this_thread::sleep_for(std::min<Clock::duration>(waited / 64, 4ms));
     }
 }
 
