@@ -25,11 +25,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("clave")
     parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--powers", type=int, nargs="+", default=POWERS, help="sizes, as powers of two")
     options = parser.parse_args()
 
     cells: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as empty:
-        for power in POWERS:
+        for power in options.powers:
             pairs = [
                 (speeds(options.clave, power), speeds(options.clave, power, CLAVE_CONFIG_DIR=empty))
                 for _ in range(options.runs)
@@ -37,8 +38,8 @@ def main() -> None:
             for name in pairs[0][0]:
                 gain = statistics.median(tuned[name] / plain[name] for tuned, plain in pairs)
                 cells.setdefault(name, []).append(f"{gain:.2f}")
-    print("| operation |", *(f"2^{power} |" for power in POWERS))
-    print("|---" * (1 + len(POWERS)) + "|")
+    print("| operation |", *(f"2^{power} |" for power in options.powers))
+    print("|---" * (1 + len(options.powers)) + "|")
     for name, gains in cells.items():
         print(f"| {name} |", " | ".join(gains), "|")
 
