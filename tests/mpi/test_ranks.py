@@ -71,6 +71,15 @@ def test_a_failure_on_one_rank_ends_all_and_writes_nothing(last: list[str], stat
     assert sorted(path.name for path in Path().iterdir()) == ["x.npy", "y.npy"]
 
 
+def test_a_file_that_one_rank_cannot_reach_ends_all() -> None:
+    np.save("x.npy", np.arange(10))
+    Path("elsewhere").mkdir()
+    command = [CLAVE, "eval", "--mpi", "x + 1", "x=x.npy", "-o", "y.npy"]
+    done = on_ranks(2, *command, ":", "-np", 1, "--wdir", Path("elsewhere").resolve(), *command, status=2)
+    assert re.search("rank 2: .*x.npy.*No such file", done.stderr)
+    assert sorted(path.name for path in Path().rglob("*")) == ["elsewhere", "x.npy"]
+
+
 @pytest.mark.parametrize("ending", ["npy", "csv"])
 def test_ranks_that_name_different_outputs_write_none(ending: str) -> None:
     start = [CLAVE, "eval", "--mpi", "iota(5)", "-o"]
