@@ -14,6 +14,7 @@ void run_cache(bool clear) {
     fmt::print("entries  {}\nsize     {:.2f} MiB\n", cache.entries, mib(cache.bytes));
     fmt::print("limit    {}\n",
                cache.limit == 0 ? "0, so the cache is off" : fmt::format("{:.2f} MiB", mib(cache.limit)));
+    if (!cache.problem.empty()) fmt::print("problem  {}\n", cache.problem);
 }
 
 }  // namespace clave::cli

@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /mpi/[^/]*$)
 if(WIN32)
-  list(FILTER sources EXCLUDE REGEX /os/posix.cpp$)
+  list(FILTER sources EXCLUDE REGEX /os/posix[^/]*$)
 else()
   list(FILTER sources EXCLUDE REGEX /os/windows.cpp$)
 endif()

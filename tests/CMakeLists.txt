@@ -55,7 +55,7 @@ add_suite(gpu_shape_small_groups clave_tests "Reduce.Tree*:ElementwiseLayout.Tra
 add_suite(cpu_shape_short_runs clave_tests "Reduce.Tree*"
           "gpu_shape=0,portable=1,reduce.per_group=256,reduce.strip_bytes=64,reduce.vector_bytes=16")
 add_suite(small_device clave_tests "SmallDevice.*"
-          "gpu_shape=1,global_memory=67108864,max_allocation=8388608,max_work_group_size=64,local_memory=16384,has_double=0")
+          "gpu_shape=1,global_memory=67108864,max_allocation=8388608,max_work_group_size=64,local_memory=16384,has_double=0,kept_kernels=2")
 # A bus between host and device, and chunks so small that the ring goes round many times.
 add_suite(staged_transfers clave_tests "Transfer.*:*Mapping*:Pipeline.*:Vertices*Host*:Profile.Counts*"
           "gpu_shape=1,unified_memory=0,transfer.chunk_bytes=524288,pipeline.chunk_bytes=1048576")

@@ -13,6 +13,7 @@ struct CacheInfo {
     std::uint64_t entries = 0;
     std::uint64_t bytes = 0;
     std::uint64_t limit = 0;  ///< in bytes; 0 when the cache is off
+    std::string problem{};    ///< why the folder is not used, if it is not safe
 };
 
 /// Its folder and its present size.

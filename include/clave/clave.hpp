@@ -18,6 +18,7 @@
 #include <clave/host_array.hpp>
 #include <clave/image.hpp>
 #include <clave/indexing.hpp>
+#include <clave/interrupt.hpp>
 #include <clave/io.hpp>
 #include <clave/kernel.hpp>
 #include <clave/linalg.hpp>

@@ -34,11 +34,13 @@ void require_host_size(const AnyView& view, std::size_t bytes, std::string_view 
 
 void read(const AnyView& view, ByteRange range, void* host, std::string_view operation) {
     Storage& storage = detail::storage_of(view, operation);
+    storage.context().queue().catch_up("before download");
     download(storage.context(), storage.buffer(operation, Use::read), range, host);
 }
 
 void write(const AnyView& view, ByteRange range, const void* host, std::string_view operation) {
     Storage& storage = detail::writable_storage_of(view, operation);
+    storage.context().queue().catch_up("before upload");
     upload(storage.context(), storage.buffer(operation, Use::write), range, host);
     storage.readers().invalidate(range);
 }
@@ -135,6 +137,7 @@ AnyMapping AnyView::map(bool write) const {
     AnyMapping mapping;
     if (size() == 0) return mapping;
     Storage& storage = write ? detail::writable_storage_of(*this, operation) : *storage_;
+    storage.context().queue().catch_up("before map");
     mapping.memory_ = storage.map(operation, detail::byte_range(*this), write ? Use::write : Use::read);
     mapping.size_ = size() * dtype_.size();
     return mapping;

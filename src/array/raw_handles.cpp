@@ -110,7 +110,7 @@ cl_device_id device(const Device& device) { return context_of(device, "opencl::d
 
 cl_context context(const Device& device) { return context_of(device, "opencl::context").handle(); }
 
-cl_command_queue queue(const Device& device) { return context_of(device, "opencl::queue").queue().handle(); }
+cl_command_queue queue(const Device& device) { return context_of(device, "opencl::queue").queue().share(); }
 
 cl_mem buffer(const AnyView& view) {
     constexpr std::string_view operation = "opencl::buffer";

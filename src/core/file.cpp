@@ -1,6 +1,7 @@
 #include "core/file.hpp"
 
 #include "core/fail.hpp"
+#include "core/interrupt.hpp"
 #include "core/size.hpp"
 #include "core/text.hpp"
 #include "os/os.hpp"
@@ -15,6 +16,45 @@
 namespace clave::detail {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// A rename asks only for the folder's permission, and would replace what a write cannot.
+void require_replaceable(const std::string& path, fs::file_status old) {
+    if (!fs::is_regular_file(old)) {
+        fail<FileError>("cannot write '{}': it is {}, not a file", path,
+                        fs::is_directory(old) ? "a folder" : "a pipe or a device");
+    }
+    if (os::is_read_only(os::path_of(path))) fail<FileError>("cannot write '{}': it is read-only", path);
+}
+
+/// The file that a write to this path reaches, also through a link to one that is not there yet.
+fs::path final_target(fs::path path, std::error_code& error) {
+    constexpr int most_links = 40;
+    for (int i = 0; i <= most_links; ++i) {
+        path = fs::weakly_canonical(fs::absolute(path, error), error);
+        if (std::error_code absent; error || !fs::is_symlink(path, absent)) return path;
+        path = path.parent_path() / fs::read_symlink(path, error);
+        if (error) return path;
+    }
+    error = std::make_error_code(std::errc::too_many_symbolic_link_levels);
+    return path;
+}
+
+/// Goes in steps where the thread may be interrupted. `way` is a path that reaches the file.
+bool await_disk(std::FILE* file, const fs::path& way) {
+    constexpr std::uint64_t step = 8 << 20;
+    std::error_code error;
+    const std::uint64_t size = is_interruptible() ? fs::file_size(way, error) : 0;
+    if (size > step) os::start_writing_back(file);
+    for (std::uint64_t offset = 0; !error && offset + step < size; offset += step) {
+        poll_interrupt();
+        if (!os::write_back(file, offset, step)) return false;
+    }
+    return os::sync(file);
+}
+
+}  // namespace
 
 std::unique_ptr<std::FILE, CloseFile> open_for_reading(const std::string& path) {
     std::unique_ptr<std::FILE, CloseFile> file(os::open_to_read(os::path_of(path)));
@@ -47,6 +87,7 @@ std::string InputFile::read(std::uint64_t count) {
 
 void InputFile::read_at(std::uint64_t offset, std::span<char> bytes) const {
     while (!bytes.empty()) {
+        poll_interrupt();
         const std::ptrdiff_t count = os::read_at(file_.get(), offset, bytes);
         if (count <= 0) {
             fail<FileError>("cannot read '{}': {}", path_,
@@ -66,21 +107,16 @@ std::string InputFile::peek(std::size_t count) const {
 OutputFile::OutputFile(std::string path, bool is_shared) : path_(std::move(path)) {
     std::error_code error;
     const fs::file_status old = fs::status(os::path_of(path_), error);
-    if (fs::exists(old) && !fs::is_regular_file(old)) {
-        fail<FileError>("cannot write '{}': it is {}, not a file", path_,
-                        fs::is_directory(old) ? "a folder" : "a pipe or a device");
-    }
-    const fs::path target = fs::weakly_canonical(os::path_of(path_), error);
+    replaces_ = fs::exists(old);
+    if (replaces_) require_replaceable(path_, old);
+    const fs::path target = final_target(os::path_of(path_), error);
     if (error) fail<FileError>("cannot write '{}': {}", path_, error.message());
     target_ = target.string();
     temporary_ = (target.parent_path() / fmt::format(".clave-{:08x}.tmp", std::random_device()())).string();
     if (!is_shared) file_.reset(os::create_unnamed_file(target.parent_path(), unnamed_));
     if (!file_) file_.reset(os::create_file(os::path_of(temporary_)));
     if (!file_) fail_with_errno();
-    replaces_ = fs::exists(old);
-    // A private file stays private when it is replaced.
-    if (replaces_)
-        fs::permissions(os::path_of(unnamed_.empty() ? temporary_ : unnamed_), old.permissions(), error);
+    if (replaces_) os::inherit_attributes(file_.get(), target);
 }
 
 OutputFile::~OutputFile() {
@@ -89,6 +125,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+    poll_interrupt();
     if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
         fail_with_errno();
     }
@@ -114,12 +151,14 @@ void OutputFile::require_room(std::uint64_t size) const {
 void OutputFile::reserve(std::uint64_t size) { os::reserve(file_.get(), size); }
 
 void OutputFile::commit() {
+    if (std::fflush(file_.get()) != 0) fail_with_errno();
     // A power cut must not leave the older file gone and this one unwritten. A new name has nothing to lose.
-    if (std::fflush(file_.get()) != 0 || (replaces_ && !os::sync(file_.get())) ||
-        (!unnamed_.empty() && !os::name_file(unnamed_, os::path_of(temporary_))) ||
-        std::fclose(file_.release()) != 0) {
+    if (replaces_ && !await_disk(file_.get(), os::path_of(unnamed_.empty() ? temporary_ : unnamed_)))
         fail_with_errno();
-    }
+    check_interrupt();
+    if ((!unnamed_.empty() && !os::name_file(unnamed_, os::path_of(temporary_))) ||
+        std::fclose(file_.release()) != 0)
+        fail_with_errno();
     std::error_code error;
     fs::rename(os::path_of(temporary_), os::path_of(target_), error);
     if (error) fail<FileError>("cannot write '{}': {}", path_, error.message());

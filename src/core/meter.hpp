@@ -2,6 +2,8 @@
 
 #include <clave/observer.hpp>
 
+#include "core/interrupt.hpp"
+
 #include <cstdint>
 #include <string>
 
@@ -14,6 +16,7 @@ struct Meter {
     std::uint64_t total = 0;
 
     void report(std::uint64_t done) const {
+        poll_interrupt();
         if (observer != nullptr) observer->progress(task, done, total);
     }
 };

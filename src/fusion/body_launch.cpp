@@ -59,17 +59,19 @@ void require_fresh(const Node& node, std::string_view operation) {
     }
 }
 
-NativeKernel& kernel_for(const Body& body, const Device& device, std::string_view operation,
-                         const std::string& key, const char* name, const std::function<std::string()>& source,
-                         const UserFunction* extra, std::uint64_t most_registers) {
+KernelPtr kernel_for(const Body& body, const Device& device, std::string_view operation,
+                     const std::string& key, const char* name, const std::function<std::string()>& source,
+                     const UserFunction* extra, std::uint64_t most_registers) {
     Context& context = context_of(device, operation);
+    bool has_user_code = extra != nullptr;
     for (const Step& step : body.steps) {
+        if (step.node->function) has_user_code = true;
         if (step.node->dtype.is_number() || step.node->function)
             context.require_support(operation, step.node->dtype);
     }
     const auto name_for_trace = [&] { return title_of(body, operation); };
     try {
-        return context.builtin(key, name, source, most_registers, name_for_trace);
+        return context.builtin(key, name, source, most_registers, name_for_trace, has_user_code);
     } catch (const DeviceError& error) {
         std::set<const UserFunction*> functions{extra};
         for (const Step& step : body.steps) functions.insert(step.node->function.get());

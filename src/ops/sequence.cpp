@@ -106,8 +106,8 @@ bool Sequence::reads_elsewhere(const AnyView& view) const {
     });
 }
 
-NativeKernel& Sequence::kernel(std::string key, const char* name, const std::function<std::string()>& rest,
-                               const Extras& extras, std::uint64_t most_registers) const {
+KernelPtr Sequence::kernel(std::string key, const char* name, const std::function<std::string()>& rest,
+                           const Extras& extras, std::uint64_t most_registers) const {
     key += '\0';
     key += name + std::to_string(read_ahead_);
     if (extras.function != nullptr) key += extras.function->id;

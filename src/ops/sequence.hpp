@@ -57,8 +57,8 @@ public:
 
     /// The kernel whose source is this sequence's and then `rest()`. `key` tells apart all that `rest` and
     /// `extras` depend on.
-    NativeKernel& kernel(std::string key, const char* name, const std::function<std::string()>& rest,
-                         const Extras& extras = {}, std::uint64_t most_registers = 0) const;
+    KernelPtr kernel(std::string key, const char* name, const std::function<std::string()>& rest,
+                     const Extras& extras = {}, std::uint64_t most_registers = 0) const;
     /// Passes the arguments for PARAMETERS.
     void add_arguments(Launch& launch) const;
     /// For a trace of a kernel that reads the sequence once, looks up so many entries, and moves

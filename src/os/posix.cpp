@@ -4,10 +4,15 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
 
 namespace clave::detail::os {
 
@@ -41,14 +46,46 @@ void reserve(std::FILE* file, std::uint64_t size) {
 
 void start_writing_back(std::FILE* file) { sync_file_range(fileno(file), 0, 0, SYNC_FILE_RANGE_WRITE); }
 
+bool write_back(std::FILE* file, std::uint64_t offset, std::uint64_t size) {
+    const unsigned whole_way =
+        SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+    // The system reports a failed write only once, so `sync` would not. A system that lacks this call is no
+    // failure.
+    return sync_file_range(fileno(file), static_cast<off_t>(offset), static_cast<off_t>(size), whole_way) ==
+               0 ||
+           errno == ENOSYS;
+}
+
 bool sync(std::FILE* file) { return fsync(fileno(file)) == 0; }
 
-bool can_write_in(const fs::path& folder) { return access(folder.c_str(), W_OK | X_OK) == 0; }
+std::string why_unfit_for_libraries(const fs::path& folder, std::uint64_t bytes) {
+    // Only a trial shows a quota.
+    std::string trial = folder / ".clave-XXXXXX";
+    if (mkdtemp(trial.data()) == nullptr) return std::generic_category().message(errno);
+    rmdir(trial.c_str());
+    struct statvfs disk {};
+    if (statvfs(folder.c_str(), &disk) != 0) return {};
+    if ((disk.f_flag & ST_NOEXEC) != 0) return "its disk is mounted noexec";
+    const std::uint64_t blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
+    // Some network file systems report no sizes at all.
+    return disk.f_blocks != 0 && blocks * disk.f_frsize < bytes ? "its disk is full" : "";
+}
+
+std::vector<fs::path> temporary_folders() {
+    std::vector<fs::path> folders{"/tmp", "/var/tmp", "/dev/shm"};
+    if (const fs::path named = environment_path("TMPDIR"); named.is_absolute())
+        folders.insert(folders.begin(), named);
+    return folders;
+}
+
+const bool has_xdg_folders = true;
 
 fs::path environment_path(const char* name) {
     const char* value = std::getenv(name);
     return value != nullptr ? value : "";
 }
+
+void set_environment_path(const char* name, const fs::path& value) { setenv(name, value.c_str(), 1); }
 
 fs::path user_folder(UserFolder kind) {
     const bool is_cache = kind == UserFolder::cache;
@@ -94,6 +131,25 @@ std::shared_ptr<void> allocate_huge_pages(std::size_t size) {
 }
 
 std::uint64_t process_id() { return getpid(); }
+
+std::uint64_t memory_maps_left() {
+    std::uint64_t most = 0;
+    if (!(std::ifstream("/proc/sys/vm/max_map_count") >> most)) return UINT64_MAX;
+    std::ifstream maps("/proc/self/maps");
+    const std::uint64_t used = std::count(std::istreambuf_iterator<char>(maps), {}, '\n');
+    return most - std::min(most, used);
+}
+
+bool HeldInterrupt::hold(bool holds) {
+    struct sigaction action {};
+    if (holds && sigaction(SIGINT, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) return false;
+    sigset_t interrupt;
+    sigset_t earlier;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &interrupt, &earlier);
+    return sigismember(&earlier, SIGINT) == 0;
+}
 
 void after_fork(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
 

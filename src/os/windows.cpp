@@ -60,13 +60,30 @@ void reserve(std::FILE* file, std::uint64_t size) {
 
 void start_writing_back(std::FILE* /*file*/) {}  // the cache manager does so each second
 
+bool write_back(std::FILE* /*file*/, std::uint64_t /*offset*/, std::uint64_t /*size*/) { return true; }
+
 bool sync(std::FILE* file) { return _commit(_fileno(file)) == 0; }
+
+bool is_read_only(const fs::path& file) { return _waccess(file.c_str(), W_OK) != 0 && errno == EACCES; }
+
+// A file takes its access list from its folder, and the user's own folders are private.
+void inherit_attributes(std::FILE* /*file*/, const fs::path& /*older*/) {}
+bool others_may_write(const fs::path& /*path*/) { return false; }
+
+const bool has_xdg_folders = false;
+std::string why_unfit_for_libraries(const fs::path& /*folder*/, std::uint64_t /*bytes*/) { return {}; }
+std::vector<fs::path> temporary_folders() { return {}; }
+fs::path private_folder_in(const fs::path& /*shared*/) { return {}; }
 
 bool can_write_in(const fs::path& folder) { return _waccess(folder.c_str(), W_OK) == 0; }
 
 fs::path environment_path(const char* name) {
     const wchar_t* value = _wgetenv(fs::path(name).c_str());
     return value != nullptr ? value : L"";
+}
+
+void set_environment_path(const char* name, const fs::path& value) {
+    _wputenv_s(fs::path(name).c_str(), value.c_str());
 }
 
 // Not the roaming folder: programs and tunings belong to this machine's devices.
@@ -102,6 +119,11 @@ const bool has_huge_pages = false;
 std::shared_ptr<void> allocate_huge_pages(std::size_t /*size*/) { return nullptr; }
 
 std::uint64_t process_id() { return GetCurrentProcessId(); }
+
+std::uint64_t memory_maps_left() { return UINT64_MAX; }
+
+// Ctrl-C comes on a thread of its own here.
+bool HeldInterrupt::hold(bool /*holds*/) { return false; }
 
 void after_fork(void (* /*handler*/)()) {}  // there is no fork
 

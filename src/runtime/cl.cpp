@@ -1,6 +1,7 @@
 #include "runtime/cl.hpp"
 
 #include "core/fail.hpp"
+#include "core/interrupt.hpp"
 
 namespace clave::detail {
 namespace {
@@ -100,9 +101,15 @@ StepwiseWrite::StepwiseWrite() {
     if (writes.stepwise++ == 0) writes.has_stepped = false;
 }
 
-StepwiseWrite::~StepwiseWrite() { --writes.stepwise; }
+StepwiseWrite::~StepwiseWrite() {
+    if (--writes.stepwise == 0) postpone_interrupts(false);
+}
 
-void StepwiseWrite::note_step() noexcept { writes.has_stepped = true; }
+void StepwiseWrite::note_step() noexcept {
+    auto& own = writes;
+    own.has_stepped = true;
+    if (own.stepwise != 0 && own.of_own_arrays == 0) postpone_interrupts(true);
+}
 
 PrivateWrite::PrivateWrite() { ++writes.of_own_arrays; }
 

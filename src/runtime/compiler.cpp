@@ -2,17 +2,39 @@
 
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
+#include "core/interrupt.hpp"
 #include "core/text.hpp"
+#include "os/os.hpp"
 #include "runtime/context.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/pocl.hpp"
 #include "runtime/trace/span.hpp"
 
 #include <algorithm>
 
 namespace clave::detail {
+namespace {
+
+/// Lasts for a call that builds. PoCL would answer Ctrl-C by deleting the build's files, and ends the process
+/// if its linker is killed, so a program that means to outlive Ctrl-C hears it only afterwards.
+class Building {
+public:
+    explicit Building(const Context& context) {
+        require_compiler();
+        poll_interrupt();
+        if (context.pocl_version() == 0) return;
+        require_pocl_can_build(context.pocl_version());
+        held_.emplace();
+    }
+
+private:
+    std::optional<os::HeldInterrupt> held_;
+};
+
+}  // namespace
 
 Compiled compile(Context& context, const std::string& source, const std::string& options) {
-    require_compiler();
+    const Building building(context);
     const char* text = source.c_str();
     cl_int status = CL_SUCCESS;
     ProgramHandle program(clCreateProgramWithSource(context.handle(), 1, &text, nullptr, &status));
@@ -45,6 +67,7 @@ std::optional<CachedProgram> load_program(Context& context, const std::string& k
     require_compiler();
     std::optional<CacheEntry> entry = load_entry(key);
     if (!entry) return std::nullopt;
+    const Building building(context);
     cl_device_id device = context.device();
     const std::size_t size = entry->binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(entry->binary.data());
@@ -60,6 +83,7 @@ std::optional<CachedProgram> load_program(Context& context, const std::string& k
 void store_program(Context& context, const std::string& key, cl_program program, std::string facts) {
     if (!cache_accepts_entries()) return;  // PoCL compiles every kernel once more for its binary
     try {
+        const Building building(context);
         // An adopted context may have several devices, and there is a slot for each.
         const auto devices = query_list<cl_device_id>(clGetProgramInfo, program, CL_PROGRAM_DEVICES);
         const auto sizes = query_list<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);

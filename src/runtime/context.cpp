@@ -1,5 +1,7 @@
 #include "runtime/context.hpp"
 
+#include <clave/interrupt.hpp>
+
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -70,7 +72,9 @@ Context::Context(const FoundDevice& found, cl_command_queue queue)
       queue_(queue != nullptr ? Queue(pool_, queue)
                               : Queue(pool_, handle_.get(), device_, CL_QUEUE_PROFILING_ENABLE)),
       pool_(*this),
-      rings_(*this) {
+      rings_(*this),
+      builtins_(defaults_.tuning.kept_kernels) {
+    const InterruptScope uninterrupted(nullptr);  // the list of open devices is locked
     for (const auto rows : {shipped_rows, stored_rows}) {
         for (const TuningRow& row : rows(info_, defaults_.tuning.gpu_shape)) use(row);
     }
@@ -119,43 +123,22 @@ void Context::use(TuningRow row) {
     chosen_[static_cast<std::size_t>(row.family)][row.size_class] = &tuned_with(row.values);
 }
 
-NativeKernel& Context::builtin(std::string_view key, const char* name,
-                               const std::function<std::string()>& source, std::uint64_t most_registers,
-                               const std::function<std::string()>& title) {
+KernelPtr Context::builtin(std::string_view key, const char* name, const std::function<std::string()>& source,
+                           std::uint64_t most_registers, const std::function<std::string()>& title,
+                           bool has_user_code) {
     require_compiler();
     if (std::vector<std::string>* log = KernelLog::current) {
         if (std::string text = source(); std::find(log->begin(), log->end(), text) == log->end())
             log->push_back(std::move(text));
     }
-    auto& builtins = (in_scope() ? *TuningScope::current : defaults_).builtins;
-    std::unique_lock lock(mutex_);
-    auto found = builtins.find(key);
-    if (found == builtins.end()) found = builtins.emplace(key, nullptr).first;
-    if (found->second != nullptr) return *found->second;
-    lock.unlock();  // a build takes long, and must not hold up other kernels
-    NativeKernel& kernel = compiled(name, source(), most_registers, title ? title() : name);
-    lock.lock();
-    return *(found->second = &kernel);
-}
-
-NativeKernel& Context::compiled(const char* name, const std::string& source, std::uint64_t most_registers,
-                                std::string_view title) {
+    const KernelCache::Key own_key{in_scope() ? TuningScope::current : &defaults_, key};
+    if (KernelPtr kernel = builtins_.find(own_key)) return kernel;
+    const std::string text = source();
     const std::string options = builtin_options(*this, most_registers);
-    const std::string key = digest(std::array<std::string_view, 3>{name, source, options});
-    std::unique_lock lock(mutex_);
-    Compilation& compilation = compilations_[key];
-    lock.unlock();
-
-    const std::scoped_lock building(compilation.building);
-    if (!compilation.kernel)
-        compilation.kernel =
-            std::make_unique<NativeKernel>(*this, compile_builtin(*this, source, options, title).get(), name);
-    return *compilation.kernel;
-}
-
-std::size_t Context::builtin_count() const {
-    const std::scoped_lock lock(mutex_);
-    return compilations_.size();
+    return builtins_.add(own_key, digest(std::array<std::string_view, 3>{name, text, options}), [&] {
+        const ProgramHandle program = compile_builtin(*this, text, options, title ? title() : name);
+        return std::make_shared<NativeKernel>(*this, program.get(), name, has_user_code);
+    });
 }
 
 cl_sampler Context::sampler(bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) {

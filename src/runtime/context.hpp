@@ -4,6 +4,7 @@
 #include <clave/dtype.hpp>
 
 #include "runtime/discovery.hpp"
+#include "runtime/kernel_cache.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/queue.hpp"
@@ -74,24 +75,18 @@ public:
     /// Refuses doubles on a device without them, before its compiler does so less clearly.
     void require_support(std::string_view operation, DType dtype) const;
 
-    /// The built-in kernel for a key, compiled from `source()` on first use. A trace calls that build
-    /// `title()`, or else `name`.
-    NativeKernel& builtin(std::string_view key, const char* name, const std::function<std::string()>& source,
-                          std::uint64_t most_registers = 0, const std::function<std::string()>& title = {});
-    std::size_t builtin_count() const;
+    /// The built-in kernel for a key, compiled from `source()` unless it is still kept. A trace calls that
+    /// build `title()`, or else `name`.
+    KernelPtr builtin(std::string_view key, const char* name, const std::function<std::string()>& source,
+                      std::uint64_t most_registers = 0, const std::function<std::string()>& title = {},
+                      bool has_user_code = false);
+    std::size_t builtin_count() const { return builtins_.size(); }
 
     /// There are few samplers, so each is made once and kept.
     cl_sampler sampler(bool normalized, cl_addressing_mode addressing, cl_filter_mode filter);
 
 private:
-    struct Compilation {
-        std::mutex building;
-        std::unique_ptr<NativeKernel> kernel;
-    };
-
     bool in_scope() const { return TuningScope::current != nullptr && TuningScope::current->context == this; }
-    NativeKernel& compiled(const char* name, const std::string& source, std::uint64_t most_registers,
-                           std::string_view title);
 
     DeviceInfo info_;
     std::string overrides_;
@@ -112,8 +107,8 @@ private:
     mutable std::mutex mutex_;
     std::map<TuningValues, Tuned> tunings_;
     std::array<std::array<std::atomic<Tuned*>, size_class_names.size()>, family_names.size()>
-        chosen_{};                                     ///< null for the defaults
-    std::map<std::string, Compilation> compilations_;  ///< by digest, so that tunings share what they can
+        chosen_{};  ///< null for the defaults
+    KernelCache builtins_;
     std::map<std::tuple<bool, cl_addressing_mode, cl_filter_mode>, SamplerHandle> samplers_;
 };
 

@@ -2,7 +2,10 @@
 
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "core/interrupt.hpp"
 #include "runtime/context.hpp"
+#include "runtime/interruptible_wait.hpp"
+#include "runtime/pocl.hpp"
 #include "runtime/selection.hpp"
 #include "runtime/trace/recorder.hpp"
 #include "runtime/trace/timeline.hpp"
@@ -60,6 +63,8 @@ void require_loader() {
 void require_some_device() {
     require_loader();
     if (!machine().devices.empty()) return;
+    if (const std::string problem = pocl_folder_problem(); machine().platform_count != 0 && !problem.empty())
+        fail<DeviceError>("no installed OpenCL platform has a usable device; {}", problem);
     fail<DeviceError>(
         "{}. Install the OpenCL driver for your hardware:\n"
         "  any CPU: pocl-opencl-icd (sudo apt install pocl-opencl-icd)\n"
@@ -133,7 +138,11 @@ Device Device::open(std::string_view selector) { return detail::open_device(sele
 
 const DeviceInfo& Device::info() const { return context_of(*this, "info").info(); }
 
-void Device::finish() const { context_of(*this, "finish").queue().finish(); }
+void Device::finish() const {
+    detail::Queue& queue = context_of(*this, "finish").queue();
+    queue.catch_up("finish");
+    queue.finish();
+}
 
 Event Device::mark() const {
     Event event;
@@ -151,7 +160,12 @@ void Device::trim_memory() const {
 }
 
 void Event::wait() const {
-    if (marker_) context_of(marker_->device, "wait").queue().wait(marker_->event.get());
+    if (!marker_) return;
+    if (detail::is_interruptible() && detail::driver_is_alive() && !detail::is_exiting()) {
+        const detail::Span span(detail::WorkKind::wait, "event");
+        detail::watch_until_ended(marker_->event.get());
+    }
+    context_of(marker_->device, "wait").queue().wait(marker_->event.get());
 }
 
 bool Event::done() const {

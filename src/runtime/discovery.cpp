@@ -1,6 +1,7 @@
 #include "runtime/discovery.hpp"
 
 #include "core/text.hpp"
+#include "os/os.hpp"
 
 #include <fmt/core.h>
 
@@ -68,6 +69,8 @@ std::vector<Id> list_ids(cl_int& passing_failure, auto function, auto... keys) {
 }
 
 Machine discover(bool is_last_try = false) {
+    // PoCL starts its threads here, and ends the process if Ctrl-C kills a linker that one of them runs.
+    const os::HeldInterrupt held;
     Machine found;
     found.loader_fault = open_loader();
     if (!found.loader_fault.empty()) return found;

@@ -50,7 +50,10 @@ std::uint64_t cache_limit() {
     return std::uint64_t{count} << (10 * (unit - units.begin()));
 }
 
-bool cache_is_on() { return cache_limit() != 0 && !cache_folder().empty(); }
+/// Entries are code that will be run.
+bool cache_is_on() {
+    return cache_limit() != 0 && !cache_folder().empty() && !os::others_may_write(cache_folder());
+}
 
 fs::path path_of(const std::string& key) { return cache_folder() / (key + std::string(extension)); }
 
@@ -111,17 +114,14 @@ std::string digest(std::span<const std::string_view> parts) {
 
 bool cache_accepts_entries() {
     if (!cache_is_on()) return false;
-    const fs::path folder = cache_folder();
-    std::error_code error;
-    // Entries are code that will be run, so nobody else may write them.
-    if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
-    return os::can_write_in(folder);
+    os::make_private_folder(cache_folder());
+    return os::can_write_in(cache_folder());
 }
 
 std::optional<CacheEntry> load_entry(const std::string& key) {
     const fs::path path = path_of(key);
     std::error_code error;
-    if (!cache_is_on() || !fs::exists(path, error)) return std::nullopt;
+    if (!cache_is_on() || !fs::exists(path, error) || os::others_may_write(path)) return std::nullopt;
     std::string bytes;
     try {
         InputFile file(path.string());
@@ -146,8 +146,11 @@ void store_entry(const std::string& key, const CacheEntry& entry) {
     const std::string line = first_line(key, entry);
     const std::uint64_t size = line.size() + entry.facts.size() + entry.binary.size();
     if (!cache_accepts_entries() || size > cache_limit()) return;
+    const fs::path path = path_of(key);
+    std::error_code error;
+    fs::remove(path, error);  // an entry that was refused must not pass on its owner or permissions
     try {
-        OutputFile file(path_of(key).string());
+        OutputFile file(path.string());
         file.write(line);
         file.write(entry.facts);
         file.write(entry.binary);
@@ -155,6 +158,7 @@ void store_entry(const std::string& key, const CacheEntry& entry) {
     } catch (const FileError&) {
         return;  // a full disk only costs the next start its speed
     }
+    os::forbid_others_to_write(path);
     evict_down_to(cache_limit());
 }
 
@@ -162,6 +166,8 @@ void store_entry(const std::string& key, const CacheEntry& entry) {
 
 CacheInfo cache_info() {
     CacheInfo info{detail::cache_folder().string(), 0, 0, detail::cache_is_on() ? detail::cache_limit() : 0};
+    if (detail::os::others_may_write(detail::cache_folder()))
+        info.problem = "other users may write to the folder";
     for (const detail::Stored& file : detail::stored_files()) {
         if (!file.is_entry) continue;
         ++info.entries;

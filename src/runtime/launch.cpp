@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/context.hpp"
+#include "runtime/pocl.hpp"
 #include "runtime/trace/span.hpp"
 
 #include <algorithm>
@@ -10,8 +11,8 @@
 
 namespace clave::detail {
 
-NativeKernel::NativeKernel(Context& context, cl_program program, std::string name)
-    : context_(context), name_(std::move(name)) {
+NativeKernel::NativeKernel(Context& context, cl_program program, std::string name, bool has_user_code)
+    : context_(context), name_(std::move(name)), has_user_code_(has_user_code) {
     require_compiler();
     cl_int status = CL_SUCCESS;
     handle_.reset(clCreateKernel(program, name_.c_str(), &status));
@@ -44,6 +45,13 @@ void Launch::run(const RangeData& range, double* seconds) {
     Context& context = kernel_.context_;
     const std::uint32_t failures = context.queue().watchlist().failures();
     const bool watch = range.local != kernel_.watched_local_ || failures != kernel_.watched_since_;
+    if (watch && context.pocl_version() != 0) require_pocl_can_launch();
+    // Built-in kernels spread all but small jobs over the whole device. A driver may compile at a watched
+    // launch.
+    if (watch || kernel_.has_user_code_ ||
+        volume(range.global) >= std::max(context.info().compute_units, 2U) * volume(range.local)) {
+        context.queue().note_long_work();
+    }
     const auto enqueue = [&] {
         if (seconds != nullptr)
             return context.queue().launch_timed(kernel_.handle(), range, kernel_.name_, work_.get(),

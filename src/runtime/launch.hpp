@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace clave::detail {
@@ -20,7 +21,8 @@ class Context;
 /// A compiled kernel. Its arguments are state in the driver, so a `Launch` holds it alone.
 class NativeKernel {
 public:
-    NativeKernel(Context& context, cl_program program, std::string name);
+    /// A user's code may loop for any time, whatever the size of its launch.
+    NativeKernel(Context& context, cl_program program, std::string name, bool has_user_code = true);
 
     const std::string& name() const { return name_; }
     cl_kernel handle() const { return handle_.get(); }
@@ -29,6 +31,7 @@ private:
     friend class Launch;
     Context& context_;
     std::string name_;
+    bool has_user_code_;
     KernelHandle handle_;
     std::mutex mutex_;
     /// Arguments of up to 8 bytes that the driver holds already, and need not be set again.
@@ -38,10 +41,13 @@ private:
     std::uint32_t watched_since_ = 0;  ///< the watchlist's `failures` at that time
 };
 
+using KernelPtr = std::shared_ptr<NativeKernel>;
+
 /// The one point through which every kernel is launched: arguments in order, then `run`.
 class Launch {
 public:
     explicit Launch(NativeKernel& kernel);
+    explicit Launch(KernelPtr kernel) : Launch(*kernel) { owner_ = std::move(kernel); }
 
     /// A buffer or a value.
     template <class T>
@@ -67,6 +73,7 @@ public:
     void run(std::uint64_t groups, std::uint64_t group_size);
 
 private:
+    KernelPtr owner_;  ///< of a built-in kernel, which its cache may drop meanwhile
     NativeKernel& kernel_;
     std::scoped_lock<std::mutex> lock_;
     cl_uint next_ = 0;

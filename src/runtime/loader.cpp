@@ -1,10 +1,12 @@
 #include "runtime/loader.hpp"
 
 #include "os/os.hpp"
+#include "runtime/pocl.hpp"
 
 namespace clave::detail {
 
 std::string open_loader() {
+    choose_pocl_folder();
     std::string reason;
     void* library = os::open_library(os::opencl_library, reason);
     const char* missing = nullptr;

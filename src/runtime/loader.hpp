@@ -24,7 +24,7 @@ namespace clave::detail {
     X(clGetProgramInfo) X(clGetSupportedImageFormats) X(clReleaseCommandQueue) X(clReleaseContext) \
     X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) X(clReleaseProgram) X(clReleaseSampler) \
     X(clRetainCommandQueue) X(clRetainContext) X(clRetainEvent) X(clRetainMemObject) \
-    X(clSetKernelArg) X(clSetMemObjectDestructorCallback) X(clWaitForEvents)
+    X(clSetEventCallback) X(clSetKernelArg) X(clSetMemObjectDestructorCallback) X(clWaitForEvents)
 // clang-format on
 
 // These pointers hide the functions of the same names. One that is not listed fails to link.

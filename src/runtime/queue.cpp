@@ -1,7 +1,9 @@
 #include "runtime/queue.hpp"
 
 #include "core/fail.hpp"
+#include "core/interrupt.hpp"
 #include "core/size.hpp"
+#include "runtime/interruptible_wait.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/trace/timeline.hpp"
 
@@ -13,6 +15,10 @@ namespace {
 
 /// The host runs at most twice this many commands ahead, so that the driver's queue has bounded memory.
 constexpr std::uint32_t commands_per_checkpoint = 2048;
+
+/// So many small launches and transfers of at most so many bytes end well within an interrupt's delay.
+constexpr std::uint32_t most_brief_commands = 32;
+constexpr std::uint64_t most_brief_bytes = 1 << 20;
 
 std::array<std::size_t, 3> sizes(const Extents& extents) {
     return {to_size(extents.values[0]), to_size(extents.values[1]), to_size(extents.values[2])};
@@ -41,7 +47,7 @@ Queue::Queue(Pool& pool, cl_context context, cl_device_id device, cl_command_que
     timeline_ = timeline_of(handle(), role);
 }
 
-Queue::Queue(Pool& pool, cl_command_queue queue) : pool_(pool) {
+Queue::Queue(Pool& pool, cl_command_queue queue) : pool_(pool), is_shared_(true) {
     if (has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
         fail("adopt: the queue is out of order, and Clave relies on work running in the order issued");
     }
@@ -55,6 +61,7 @@ cl_int Queue::traced(const Span& span, cl_event* event, auto command) {
 }
 
 cl_int Queue::queue_transfer(std::string_view name, std::uint64_t bytes, auto command, cl_event* event) {
+    if (bytes > most_brief_bytes) note_long_work();
     const Span span(WorkKind::transfer, name, bytes);
     return pool_.with_room([&] { return traced(span, event, command); });
 }
@@ -296,6 +303,7 @@ cl_int Queue::launch_timed(cl_kernel kernel, const RangeData& range, const std::
     cl_event event = nullptr;
     if (const cl_int status = enqueue(kernel, range, work, &event); status != CL_SUCCESS) return status;
     const EventHandle owner(event);
+    catch_up("finish");
     finish();
     const auto state = query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
     if (state < 0) fail_not_run(name, state);
@@ -349,6 +357,21 @@ void Queue::wait_for_watched(cl_event event, std::string_view reason) {
         check_device(status, "waiting for the device");
 }
 
+void Queue::catch_up(std::string_view reason) {
+    if (!is_interruptible() || is_exiting()) return;
+    poll_interrupt();
+    const std::uint32_t commands = commands_;
+    const bool are_many = commands - caught_up_at_.exchange(commands) > most_brief_commands;
+    if (!has_long_work_.exchange(false) && !are_many && !is_shared_) return;
+    try {
+        const Span span(WorkKind::wait, reason);
+        watch_until_ended(mark().get());
+    } catch (...) {
+        note_long_work();
+        throw;
+    }
+}
+
 void Queue::finish() {
     if (is_exiting()) return;
     require_driver();
@@ -369,7 +392,8 @@ void Queue::queued() {
         const std::scoped_lock lock(mutex_);
         checkpoint_.swap(checkpoint);
     }
-    if (checkpoint) wait(checkpoint.get(), "full queue");
+    if (!checkpoint) return;
+    defer_wait(checkpoint) ? watchlist_.report() : wait(checkpoint.get(), "full queue");
 }
 
 }  // namespace clave::detail

@@ -91,6 +91,16 @@ public:
     void wait_for_watched(cl_event event, std::string_view reason);
     /// If a trace is on, waits for earlier work, whose time would otherwise count as the coming transfer's.
     void trace_wait(std::string_view transfer);
+    /// Within an `InterruptScope`, waits for the work so far in a way that it can end; else does nothing.
+    /// Call it before a call that would block, where the work uses no memory that an exception would free.
+    void catch_up(std::string_view reason);
+    /// `catch_up` spares a short wait its cost, unless it has heard of work that may take long.
+    void note_long_work() { has_long_work_.store(true, std::memory_order_relaxed); }
+    /// Gives the handle to other code, whose work may take any time.
+    cl_command_queue share() {
+        is_shared_ = true;
+        return handle();
+    }
     void finish();
     /// `finish` without errors, for the end of the process.
     void drain() noexcept;
@@ -113,6 +123,9 @@ private:
     QueueHandle queue_;
     std::shared_ptr<Timeline> timeline_;  ///< null if the queue keeps no times
     std::atomic<std::uint32_t> commands_{0};
+    std::atomic<std::uint32_t> caught_up_at_{0};  ///< `commands_` at the last `catch_up`
+    std::atomic<bool> has_long_work_{false};
+    std::atomic<bool> is_shared_{false};
     Watchlist watchlist_;
     std::mutex mapping_;  ///< PoCL lets an unmap free the record of a map that another thread is still in
     std::mutex mutex_;

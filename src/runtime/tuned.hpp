@@ -1,21 +1,18 @@
 #pragma once
 
-#include "runtime/launch.hpp"
 #include "tuning/rows.hpp"
 #include "tuning/tuning.hpp"
 
-#include <map>
-
-#include <string>
 #include <utility>
 
 namespace clave::detail {
 
-/// One tuning of a device, and the built-in kernels by their keys, which need therefore not spell it out.
+class Context;
+
+/// One tuning of a device.
 struct Tuned {
     const Context* context;
     Tuning tuning;
-    std::map<std::string, NativeKernel*, std::less<>> builtins{};  ///< guarded by the context's lock
 };
 
 /// While it lives, this thread's `Context::tuning` and `Context::builtin` follow this tuning. An operation

@@ -64,6 +64,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides, TuningValues 
     tuning.huge_pages = take("huge_pages") != 0 && info.kind == DeviceKind::cpu && os::has_huge_pages;
     tuning.stream_from_bytes = take("stream_from_bytes");
     tuning.prefetch_bytes = take("prefetch_bytes");
+    tuning.kept_kernels = take("kept_kernels", 1024);
     tuning.elementwise = {
         power_of_two("elementwise.vector_bytes", 64), power_of_two("elementwise.per_group", per_group),
         power_of_two("elementwise.tile_group", largest_group), power_of_two("elementwise.tile_height", 1024),

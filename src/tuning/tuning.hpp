@@ -32,6 +32,8 @@ struct Tuning {
     std::uint64_t prefetch_bytes = 0;
     /// How much local memory a group may use.
     std::uint64_t local_bytes = 0;
+    /// How many built-in kernels a context keeps.
+    std::uint64_t kept_kernels = 0;
 
     struct {
         std::uint64_t vector_bytes = 0;

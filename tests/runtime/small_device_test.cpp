@@ -1,4 +1,5 @@
-// Run with CLAVE_TESTING set to 64 MiB of memory, 8 MiB an array, groups of 64 and no doubles.
+// Run with CLAVE_TESTING set to 64 MiB of memory, 8 MiB an array, groups of 64, no doubles and two kernels
+// kept.
 
 #include "support/support.hpp"
 
@@ -16,6 +17,26 @@ std::vector<Array<char>> take_all_memory() {
             dev(), std::min(8 * mib, (64 * mib - dev().memory_use().in_use) / mib * mib));
     }
     return arrays;
+}
+
+std::uint64_t builds_in(auto work) {
+    const Profile profile;
+    work();
+    std::uint64_t builds = 0;
+    for (const Profile::Row& row : profile.rows()) builds += row.kind == Profile::Kind::build ? row.count : 0;
+    return builds;
+}
+
+TEST(SmallDevice, KeepsTheKernelsThatWereUsedLast) {
+    Array<int> a = upload<int>(dev(), {1, 2});
+    const auto add = [&] { a = a + 3; };
+    const auto multiply = [&] { a = a * 2; };
+    // The first of these is dropped while its launch may still be queued.
+    EXPECT_EQ(builds_in([&] { add(), multiply(), a = -a; }), 3U);
+    EXPECT_EQ(builds_in(multiply), 0U);
+    EXPECT_EQ(builds_in(add), 1U);
+    EXPECT_EQ(builds_in(multiply), 0U);
+    EXPECT_EQ(a.to_vector(), (std::vector{-26, -34}));
 }
 
 TEST(SmallDevice, PoolYieldsUnderPressure) {

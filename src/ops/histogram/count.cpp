@@ -65,8 +65,8 @@ Division divide(const Context& context, const Binning& binning, const Sequence& 
     return division;
 }
 
-NativeKernel& kernel_of(const Context& context, const Sequence& sequence, const Binning& binning,
-                        const Division& division, DType given) {
+KernelPtr kernel_of(const Context& context, const Sequence& sequence, const Binning& binning,
+                    const Division& division, DType given) {
     std::string key;
     add_bytes(key, binning.rule, binning.edges, given.scalar(), division.counter_bytes != 0,
               division.table_bytes != 0);

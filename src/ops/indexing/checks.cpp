@@ -45,6 +45,7 @@ void Alarm::add_arguments(Launch& launch) const {
 }
 
 bool Alarm::raised() const {
+    context_.queue().catch_up("before download");
     std::uint64_t word = 0;
     if (ring_) {
         ring_->word().take_back();

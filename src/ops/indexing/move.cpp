@@ -76,8 +76,8 @@ Sequence::Table lay_out(Move& move, Division& division) {
     return table;
 }
 
-NativeKernel& kernel_of(const Sequence& sequence, const Move& move, const Division& division,
-                        const Tuning& tuning) {
+KernelPtr kernel_of(const Sequence& sequence, const Move& move, const Division& division,
+                    const Tuning& tuning) {
     std::string key;
     add_bytes(key, move.motion, division.gpu_shape, division.words > 1, division.has_gaps,
               division.exclusive);
@@ -125,7 +125,7 @@ void run(Move move) {
                                                                    !std::has_single_bit(word.size()));
     const Sequence sequence(operation, storage.device(), move.indices.shape(), {{"index", move.indices}},
                             tuning.gpu_shape ? 1 : 16, std::move(table));
-    NativeKernel& kernel = kernel_of(sequence, move, division, tuning);
+    const KernelPtr kernel = kernel_of(sequence, move, division, tuning);
     cl_mem target = storage.buffer(operation, Use::write);
 
     // A bit for each row that is claimed, and then one for each index that came too late.

@@ -58,8 +58,7 @@ public:
     }
 
 private:
-    NativeKernel& kernel(std::string_view file, const std::string& defines,
-                         std::uint64_t registers = 0) const {
+    KernelPtr kernel(std::string_view file, const std::string& defines, std::uint64_t registers = 0) const {
         const std::string head = format("// {}\n#define REAL {}\n#define REAL_BYTES {}\n{}", file,
                                         opencl_name(gemm_.c.dtype().scalar()), item_bytes_, defines);
         const auto source = [&] {

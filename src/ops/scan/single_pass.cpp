@@ -183,7 +183,7 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     const bool is_plain =
         combination_.operation != nullptr && marks_.kind == Marks::Kind::none && dtype_.size() <= 4;
     const std::uint64_t most_registers = is_plain ? tuning_.scan.registers : 0;
-    NativeKernel& kernel = input_.kernel(
+    const KernelPtr kernel = input_.kernel(
         std::move(key), is_scan() ? "clave_scan" : "clave_compress", [&] { return source(aligned, bypass); },
         extras, most_registers);
 

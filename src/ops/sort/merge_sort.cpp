@@ -67,7 +67,7 @@ private:
             std::min(std::clamp(std::bit_ceil(share), std::max<std::uint64_t>(longest / 16, 2), longest),
                      std::bit_ceil(count_));
 
-        NativeKernel& merge = kernel("clave_merge_sort", {}, {"ops/sort/merge_cpu.cl"});
+        const KernelPtr merge = kernel("clave_merge_sort", {}, {"ops/sort/merge_cpu.cl"});
         Items from = items_;
         Items to = items_.spare();
         const std::uint32_t pairs_in_place = merge_levels(count_) % 2;
@@ -97,7 +97,7 @@ private:
         const std::uint64_t tiles = divide_up(count_, tile);
 
         const DType dtype = items_.keys.dtype();
-        const auto step = [&](const char* name, std::string_view macro) -> NativeKernel& {
+        const auto step = [&](const char* name, std::string_view macro) -> KernelPtr {
             const std::string word =
                 dtype.is_number() ? "KEY_TYPE" : word_name(std::gcd(key_size_, std::uint64_t{16}));
             return kernel(name,
@@ -106,14 +106,14 @@ private:
                                       macro, group, tile, per_item, word),
                           {"ops/sort/merge_tile_gpu.cl", "ops/sort/merge_gpu.cl"});
         };
-        NativeKernel& sort_tiles = step("clave_sort_tiles", "SORT_TILES");
+        const KernelPtr sort_tiles = step("clave_sort_tiles", "SORT_TILES");
         if (tiles == 1) {
             Launch launch(sort_tiles);
             launch.describe([this] { return moving("tiles"); });
             return add_items(launch, items_, items_).arg(cl_mem{}).run(1, group);
         }
-        NativeKernel& find_splits = step("clave_find_splits", "FIND_SPLITS");
-        NativeKernel& merge_tiles = step("clave_merge_tiles", "MERGE_TILES");
+        const KernelPtr find_splits = step("clave_find_splits", "FIND_SPLITS");
+        const KernelPtr merge_tiles = step("clave_merge_tiles", "MERGE_TILES");
         const Buffer splits = context_.pool().allocate((1 + tiles) * sizeof(std::uint64_t));
         Items from = items_;
         Items to = items_.spare();
@@ -125,11 +125,11 @@ private:
             add_items(launch, items_, from).arg(splits.get()).run(tiles, group);
         }
         for (std::uint64_t run_tiles = 1; run_tiles < tiles; run_tiles *= 2) {
-            const auto pass = [&](NativeKernel& each, std::uint64_t groups) {
+            const auto pass = [&](const KernelPtr& each, std::uint64_t groups) {
                 Launch launch(each);
                 launch.describe([&] {
-                    return &each == &merge_tiles ? moving("merge")
-                                                 : Work{step_title(operation_, "find splits")};
+                    return each == merge_tiles ? moving("merge")
+                                               : Work{step_title(operation_, "find splits")};
                 });
                 add_items(launch, from, to).arg(splits.get()).arg(run_tiles).run(groups, group);
             };
@@ -145,8 +145,8 @@ private:
     }
 
     /// `macros` follow from the key's type and the device, so they need not tell kernels apart.
-    NativeKernel& kernel(const char* name, const std::string& macros,
-                         std::initializer_list<std::string_view> files) const {
+    KernelPtr kernel(const char* name, const std::string& macros,
+                     std::initializer_list<std::string_view> files) const {
         const auto source = [&] {
             std::string text =
                 fmt::format("{}#define LESS(a, b) ({}(a, b) != 0)\n", macros, wrapper_name(less_, 1));

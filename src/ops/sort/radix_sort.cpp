@@ -49,8 +49,8 @@ public:
     cl_mem buffer(const AnyView& view) const { return storage_of(view, name).buffer(name, Use::write); }
 
     /// `defines` is all that varies beside the types.
-    NativeKernel& kernel(const char* entry, bool moves_values, const std::string& defines,
-                         std::initializer_list<std::string_view> files) const {
+    KernelPtr kernel(const char* entry, bool moves_values, const std::string& defines,
+                     std::initializer_list<std::string_view> files) const {
         const DType dtype = keys().dtype();
         const auto unsigned_name = [](std::size_t bytes) { return opencl_name(integer_type(bytes, false)); };
         std::string head = format(
@@ -128,7 +128,7 @@ std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, cons
     const std::uint64_t portions = divide_up(sort.count, portion);
     const AnyView counts = sort.array(ScalarType::uint32, portions * sort.passes * sort.digits);
     const AnyView moves = sort.array(ScalarType::uint8, sort.passes);
-    const auto kernel = [&](const char* entry, bool surveys) -> NativeKernel& {
+    const auto kernel = [&](const char* entry, bool surveys) -> KernelPtr {
         return sort.kernel(entry, false, format("#define GROUP {}\n#define SURVEY {:d}\n", group, surveys),
                            {"ops/sort/survey_gpu.cl"});
     };
@@ -167,7 +167,7 @@ void sort_on_gpu(Passes& sort) {
     std::uint64_t items = items_each(sort);
     const bool alone = sort.count <= group * items;
     if (sort.count <= group * 4) items = std::min<std::uint64_t>(items, 4);
-    NativeKernel& sweep =
+    const KernelPtr sweep =
         sort.kernel("sweep", true,
                     format("#define GROUP {}\n#define ITEMS {}\n#define ALONE {:d}\n#define POSITION "
                            "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n",
@@ -212,7 +212,7 @@ void sort_on_gpu(Passes& sort) {
 }
 
 void sort_on_cpu(Passes& sort) {
-    const auto kernel = [&](const char* entry, int stage, bool streams = false) -> NativeKernel& {
+    const auto kernel = [&](const char* entry, int stage, bool streams = false) -> KernelPtr {
         return sort.kernel(entry, stage != 1,
                            format("#define STAGE {}\n#define STREAMS {:d}\n", stage, streams),
                            {"ops/sort/radix_cpu.cl"});
@@ -230,8 +230,8 @@ void sort_on_cpu(Passes& sort) {
     const std::uint64_t blocks = divide_up(sort.count, block);
     const AnyView counts = sort.array(ScalarType::uint64, blocks * sort.digits);
     const AnyView findings = sort.array(ScalarType::uint64, 2 * blocks);
-    NativeKernel& counter = kernel("count_block", 1);
-    NativeKernel& mover =
+    const KernelPtr counter = kernel("count_block", 1);
+    const KernelPtr mover =
         kernel("move_block", 2,
                sort.count * (sort.key_bits / 8 + sort.value_bytes()) >= sort.tuning.stream_from_bytes);
     const auto count_digits = [&](std::uint32_t shift) {

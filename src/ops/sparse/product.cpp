@@ -26,8 +26,8 @@ DType product_type(std::string_view operation, const Csr& a, const AnyExpr& x) {
     return dtype;
 }
 
-NativeKernel& product_kernel(Context& context, const Csr& a, DType dtype, const char* name,
-                             std::uint64_t group, std::initializer_list<std::string_view> files) {
+KernelPtr product_kernel(Context& context, const Csr& a, DType dtype, const char* name, std::uint64_t group,
+                         std::initializer_list<std::string_view> files) {
     const std::string key = fmt::format("sparse {} {} {} {} {}", name, dtype.size(), a.values.dtype().size(),
                                         a.offsets.dtype().size(), a.columns.dtype().size());
     const auto source = [&] {
@@ -44,7 +44,7 @@ NativeKernel& product_kernel(Context& context, const Csr& a, DType dtype, const 
     return context.builtin(key, name, source, 0, [] { return "sparse product"; });
 }
 
-NativeKernel& tile_kernel(Context& context, const Csr& a, DType dtype) {
+KernelPtr tile_kernel(Context& context, const Csr& a, DType dtype) {
     const Tuning& tuning = context.tuning();
     if (!tuning.gpu_shape)
         return product_kernel(context, a, dtype, "multiply_tiles", 1, {"ops/sparse/product_cpu.cl"});

@@ -1,5 +1,7 @@
 #include "runtime/trace/recorder.hpp"
 
+#include <clave/interrupt.hpp>
+
 #include "core/fail.hpp"
 #include "os/os.hpp"
 #include "runtime/process.hpp"
@@ -7,6 +9,7 @@
 #include "runtime/trace/tally.hpp"
 #include "runtime/trace/trace_file.hpp"
 
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
@@ -27,11 +30,15 @@ struct Recorder {
         --trace_listeners;
     }
 
-    /// A full disk ends the trace and not the program.
+    /// A full disk ends the trace and not the program. It mostly shows at exit, when no caller is left to
+    /// tell.
     void with_file(auto write) noexcept {
+        const InterruptScope uninterrupted(nullptr);
         try {
             if (file) write(*file);
-        } catch (const std::exception&) {
+        } catch (const std::exception& error) {
+            static_cast<void>(
+                std::fprintf(stderr, "CLAVE_TRACE: %s; there will be no trace\n", error.what()));
             drop_file();
         }
     }
