@@ -5,6 +5,7 @@
 #include "operand.hpp"
 
 #include <clave/array.hpp>
+#include <clave/interrupt.hpp>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
@@ -26,16 +27,23 @@ namespace nb = nanobind;
 
 using Counts = std::vector<std::uint64_t>;
 
-/// Lets other Python threads run for as long as it lives.
+/// Lets other Python threads run for as long as it lives, and lets Ctrl-C end a long call.
 class Unlocked {
 public:
-    Unlocked() : state_(PyEval_SaveThread()) {}
-    Unlocked(const Unlocked&) = delete;
-    Unlocked& operator=(const Unlocked&) = delete;
-    ~Unlocked();
+    Unlocked();
 
 private:
-    PyThreadState* state_;
+    struct Released {
+        Released();
+        Released(const Released&) = delete;
+        Released& operator=(const Released&) = delete;
+        ~Released();
+
+        PyThreadState* state;
+    };
+
+    Released gil_;
+    InterruptScope interrupts_;
 };
 
 /// For every call that may compile or wait. It must touch no Python object.

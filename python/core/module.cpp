@@ -5,6 +5,7 @@
 #include <clave/error.hpp>
 
 #include <chrono>
+#include <csignal>
 #include <thread>
 
 namespace clave::python {
@@ -36,11 +37,29 @@ nb::object python_error(const std::exception_ptr& thrown) {
     }
 }
 
+/// Python gives signals to this thread alone.
+unsigned long main_thread = 0;
+
+/// Runs no Python code, which could call Clave in the middle of a call. So a handler of the program's own
+/// has its turn when the call returns, as with NumPy.
+void raise_on_ctrl_c() {
+    const nb::gil_scoped_acquire gil;
+    const auto signals = nb::steal(PyImport_GetModule(nb::str("_signal").ptr()));
+    if (!signals || !signals.attr("getsignal")(SIGINT).is(signals.attr("default_int_handler"))) return;
+    if (PyOS_InterruptOccurred() == 0) return;
+    PyErr_SetNone(PyExc_KeyboardInterrupt);
+    throw nb::python_error();
+}
+
 }  // namespace
 
-Unlocked::~Unlocked() {
+Unlocked::Unlocked() : interrupts_(PyThread_get_thread_ident() == main_thread ? raise_on_ctrl_c : nullptr) {}
+
+Unlocked::Released::Released() : state(PyEval_SaveThread()) {}
+
+Unlocked::Released::~Released() {
     try {
-        PyEval_RestoreThread(state_);
+        PyEval_RestoreThread(state);
     } catch (...) {
         // At exit, Python before 3.14 ends a daemon thread by unwinding it from here, which would abort.
         for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
@@ -79,6 +98,8 @@ nb::str text_of(std::string_view text) {
 NB_MODULE(_core, module) {
     using namespace clave::python;
     nb::set_leak_warnings(false);  // arrays may be alive at exit, as in C++
+    main_thread =
+        nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
     nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
         const nb::object error = python_error(thrown);
         PyErr_SetObject(error.type().ptr(), error.ptr());
