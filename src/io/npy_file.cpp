@@ -27,9 +27,9 @@ bool NpyFile::is_row_major() const {
            std::count(shape.begin(), shape.end(), 1) + 1 >= shape.rank();
 }
 
-void NpyFile::read(std::uint64_t offset, std::span<char> bytes, const ReadAt& read_at) const {
+void NpyFile::read(std::uint64_t offset, std::span<char> bytes) const {
     offset += file_.size() - file_.remaining();
-    read_at ? read_at(offset, bytes) : file_.read_at(offset, bytes);
+    file_.read_at(offset, bytes);
     const DType dtype = header_.dtype;
     if (dtype == ScalarType::boolean) {
         for (char& byte : bytes) byte = static_cast<char>(byte != 0);  // NumPy takes any other byte as true
@@ -45,16 +45,14 @@ void NpyFile::read(std::uint64_t offset, std::span<char> bytes, const ReadAt& re
     }
 }
 
-void NpyFile::read_rows(const Shape& shape, RowRange rows, std::span<char> bytes,
-                        const ReadAt& read_at) const {
+void NpyFile::read_rows(const Shape& shape, RowRange rows, std::span<char> bytes) const {
     if (bytes.empty()) return;
     const std::uint64_t item_size = header_.dtype.size();
     const std::uint64_t columns = shape.size() / shape[0];
-    if (is_row_major() || rows.size() == shape[0])
-        return read(rows.first * columns * item_size, bytes, read_at);
+    if (is_row_major() || rows.size() == shape[0]) return read(rows.first * columns * item_size, bytes);
     const std::uint64_t run = rows.size() * item_size;
     for (std::uint64_t column = 0; column < columns; ++column)
-        read((column * shape[0] + rows.first) * item_size, bytes.subspan(column * run, run), read_at);
+        read((column * shape[0] + rows.first) * item_size, bytes.subspan(column * run, run));
 }
 
 AnyView NpyFile::arrange(const AnyView& items, const Shape& shape, RowRange rows) const {

@@ -5,16 +5,11 @@
 #include "fusion/rows.hpp"
 #include "io/npy_header.hpp"
 
-#include <functional>
-
 namespace clave::detail {
 
 /// A .npy file, of which any thread may read any part. Items come in the host's byte order.
 class CLAVE_API NpyFile {
 public:
-    /// Fills the bytes from an offset in the file.
-    using ReadAt = std::function<void(std::uint64_t, std::span<char>)>;
-
     explicit NpyFile(const std::string& path);
 
     const std::string& path() const { return file_.path(); }
@@ -24,11 +19,10 @@ public:
     bool is_row_major() const;
 
     /// Items as they lie, from a byte offset in the data.
-    void read(std::uint64_t offset, std::span<char> bytes, const ReadAt& read_at = {}) const;
+    void read(std::uint64_t offset, std::span<char> bytes) const;
     /// Rows of the array, which is seen in a shape of its size if it is row-major. The bytes are in the
     /// file's order, and `arrange` makes rows of them once they are on the device.
-    void read_rows(const Shape& shape, RowRange rows, std::span<char> bytes,
-                   const ReadAt& read_at = {}) const;
+    void read_rows(const Shape& shape, RowRange rows, std::span<char> bytes) const;
     AnyView arrange(const AnyView& items, const Shape& shape, RowRange rows) const;
 
 private:

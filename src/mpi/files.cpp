@@ -7,18 +7,43 @@
 #include "io/item_text.hpp"
 #include "mpi/movement.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
+#include <filesystem>
 
 namespace clave::detail {
 namespace {
 
+/// A path for MPI-IO, where ROMIO takes all before a colon for the name of a file system. Only the folder of
+/// a temporary file can have one, and it is then reached through a descriptor.
+class PlainPath {
+public:
+    explicit PlainPath(const std::filesystem::path& path) : text_(path) {
+        if (text_.find(':') != std::string::npos)
+            folder_ = open(path.parent_path().c_str(), O_PATH | O_CLOEXEC);
+        if (folder_ >= 0) text_ = fmt::format("/proc/self/fd/{}/{}", folder_, path.filename().string());
+    }
+    PlainPath(const PlainPath&) = delete;
+    PlainPath& operator=(const PlainPath&) = delete;
+    ~PlainPath() {
+        if (folder_ >= 0) close(folder_);
+    }
+
+    const char* c_str() const { return text_.c_str(); }
+
+private:
+    std::string text_;
+    int folder_ = -1;
+};
+
+/// A file that several ranks write at once, which MPI-IO keeps apart on a network's file system too.
 class SharedFile {
 public:
     /// `name` is for messages.
-    SharedFile(const std::string& path, std::string name, bool writes)
-        : name_(std::move(name)), writes_(writes) {
-        check(MPI_File_open(MPI_COMM_SELF, path.c_str(), writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
-                            MPI_INFO_NULL, &file_));
+    SharedFile(const std::string& path, std::string name) : path_(path), name_(std::move(name)) {
+        check(MPI_File_open(MPI_COMM_SELF, path_.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &file_));
         MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN);
     }
     SharedFile(const SharedFile&) = delete;
@@ -27,12 +52,15 @@ public:
         if (file_ != MPI_FILE_NULL) MPI_File_close(&file_);
     }
 
-    void read(std::uint64_t offset, std::span<char> bytes) {
-        move(offset, bytes.data(), bytes.size(), MPI_File_read_at, "the file is truncated");
-    }
+    /// Takes less than 2 GiB. A short write is no error to MPI, and shows only in its count.
     void write(std::uint64_t offset, std::span<const std::byte> bytes) {
-        move(offset, bytes.data(), bytes.size(), MPI_File_write_at,
-             "the disk took only a part; it may be full");
+        const auto count = static_cast<int>(bytes.size());
+        MPI_Status status{};
+        check(MPI_File_write_at(file_, static_cast<MPI_Offset>(offset), bytes.data(), count, MPI_BYTE,
+                                &status));
+        int written = 0;
+        MPI_Get_count(&status, MPI_BYTE, &written);
+        if (written != count) refuse("the disk took only a part; it may be full");
     }
     void flush_and_close() {
         check(MPI_File_sync(file_));
@@ -40,19 +68,6 @@ public:
     }
 
 private:
-    /// A short transfer is no error to MPI, and shows only in its count.
-    void move(std::uint64_t offset, auto* data, std::size_t size, auto call, const char* if_short) {
-        constexpr std::size_t most = 1 << 30;
-        for (std::size_t done = 0; done < size; done += most) {
-            const auto count = static_cast<int>(std::min(most, size - done));
-            MPI_Status status{};
-            const std::uint64_t start = offset + done;
-            check(call(file_, static_cast<MPI_Offset>(start), data + done, count, MPI_BYTE, &status));
-            int moved = 0;
-            MPI_Get_count(&status, MPI_BYTE, &moved);
-            if (moved != count) refuse(if_short);
-        }
-    }
     void check(int status) const {
         if (status == MPI_SUCCESS) return;
         std::array<char, MPI_MAX_ERROR_STRING> text{};
@@ -61,12 +76,12 @@ private:
         refuse(text.data());
     }
     [[noreturn]] void refuse(const char* reason) const {
-        fail<FileError>("cannot {} '{}': {}", writes_ ? "write" : "read", name_, reason);
+        fail<FileError>("cannot write '{}': {}", name_, reason);
     }
 
+    PlainPath path_;
     MPI_File file_ = MPI_FILE_NULL;
     std::string name_;
-    bool writes_;
 };
 
 void require_npy(const std::string& path) {
@@ -84,10 +99,6 @@ OwnedShard read_shard(const mpi::Group& group, const NpyFile& file) {
         const std::uint64_t rows = partition.last() - partition.first();
         AnyArray local = AnyArray::uninitialized(group.device(), dtype, with_extent(shape, 0, rows));
         if (local.size() == 0) return {partition, std::move(local)};
-        SharedFile shared(file.path(), file.path(), false);
-        const NpyFile::ReadAt read_at = [&](std::uint64_t offset, std::span<char> bytes) {
-            shared.read(offset, bytes);
-        };
         const std::uint64_t columns = local.size() / rows;
         const std::uint64_t step = std::max<std::uint64_t>((64 << 20) / dtype.size() / columns, 1);
         for (std::uint64_t first = 0; first < rows; first += step) {
@@ -97,7 +108,7 @@ OwnedShard read_shard(const mpi::Group& group, const NpyFile& file) {
                 file.is_row_major() ? target : AnyArray::uninitialized(group.device(), dtype, target.size());
             {
                 const AnyMapping host = items.map_write();
-                file.read_rows(shape, range, {static_cast<char*>(host.data()), host.size_bytes()}, read_at);
+                file.read_rows(shape, range, {static_cast<char*>(host.data()), host.size_bytes()});
             }
             if (!file.is_row_major()) target.assign(file.arrange(items, shape, range));
         }
@@ -135,7 +146,7 @@ void write_shards(const std::string& path, const Shard& value, const Shape& shap
     channel.together(fmt::format("saving {} of shape {}", dtype, shape), [&] {
         const AnyView items = view_of(value.local, "save");
         if (items.size() == 0) return;
-        SharedFile shared(temporary.data(), path, true);
+        SharedFile shared(temporary.data(), path);
         std::uint64_t offset =
             header.size() + value.partition.first() * (items.size() / items.shape()[0]) * dtype.size();
         in_host_chunks(items, [&](std::span<const std::byte> bytes) {

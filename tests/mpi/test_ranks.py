@@ -38,6 +38,25 @@ def test_eval_gives_what_numpy_does(text: str) -> None:
         check_output((CASES | ON_RANKS_ONLY)[text], arrays)
 
 
+@pytest.mark.parametrize("component", ["romio321", "ompio"])
+def test_a_colon_in_a_path_is_plain_text(component: str, monkeypatch: pytest.MonkeyPatch) -> None:
+    if f"io: {component} " not in run("ompi_info").stdout:
+        pytest.skip(f"this MPI has no {component}")
+    Path("run 12:30").mkdir()
+    monkeypatch.chdir("run 12:30")
+    x = np.random.default_rng(0).integers(-99, 99, (101, 3))
+    np.save("ufs:x.npy", x)
+    on_ranks(3, "--mca", "io", component, CLAVE, "eval", "--mpi", "x + 1", "x=ufs:x.npy", "-o", "a:y.npy")
+    np.testing.assert_array_equal(np.load("a:y.npy"), x + 1)
+
+
+def test_a_read_only_file_is_refused() -> None:
+    Path("y.npy").write_text("old")
+    Path("y.npy").chmod(0o444)
+    assert "read-only" in on_ranks(2, CLAVE, "eval", "--mpi", "iota(5)", "-o", "y.npy", status=2).stderr
+    assert Path("y.npy").read_text() == "old"
+
+
 def test_one_rank_speaks_for_all() -> None:
     Path("t.csv").write_text("a,b\n1,\n2,3\n")
     Path("m.mtx").write_text("%%MatrixMarket matrix coordinate real general\n3 2 2\n1 2 1.5\n3 1 2\n")

@@ -1,6 +1,6 @@
 #pragma once
 
-// .npy files through MPI-IO, at a path that every rank reaches. Each call is collective.
+// .npy files at a path that every rank reaches. Each call is collective.
 
 #include <clave/eval_files.hpp>
 #include <clave/mpi/sharded.hpp>
