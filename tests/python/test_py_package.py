@@ -84,6 +84,23 @@ def test_the_cache(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
     assert run(sys.executable, "-B", "-c", code).stdout == f"True\n({str(tmp_path)!r}, 0)\n"
 
 
+def test_a_build_near_the_limit_on_memory_maps_is_refused(tmp_path: Path) -> None:
+    most = int(Path("/proc/sys/vm/max_map_count").read_text())
+    if "PoCL 3." not in clave.Device.best().info.platform_version or most > 100_000:
+        pytest.skip("it takes PoCL 3, and a limit that is quickly reached")
+    code = f"""import clave, mmap
+device = clave.Device.best()
+device.build({SPIN!r})
+maps = [mmap.mmap(-1, 1) for _ in range({most} - len(open("/proc/self/maps").readlines()) - 2000)]
+try:
+    for _ in range(20): device.build({SPIN!r})
+except clave.DeviceError as error: print(error)
+maps.clear()
+device.build({SPIN!r})"""
+    cache = {"CLAVE_CACHE_DIR": str(tmp_path), "CLAVE_CACHE_SIZE": "1G"}
+    assert "vm.max_map_count" in run(sys.executable, "-B", "-c", code, **cache).stdout
+
+
 def test_errors() -> None:
     with pytest.raises(clave.OutOfMemory) as caught:
         clave.zeros(2**50).compute()

@@ -124,6 +124,7 @@ std::uint64_t items_each(const Passes& sort) {
 
 /// Counts every pass's digits, and fills the first portion's `starts`. Gives which passes must run.
 std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, const AnyView& starts) {
+    const PrivateWrite private_write;
     const std::uint64_t group = sort.tuning.sort.group_size;
     const std::uint64_t portions = divide_up(sort.count, portion);
     const AnyView counts = sort.array(ScalarType::uint32, portions * sort.passes * sort.digits);
@@ -244,7 +245,10 @@ void sort_on_cpu(Passes& sort) {
             .arg(block);
         launch.arg(sort.buffer(counts)).arg(sort.buffer(findings)).run(blocks, 1);
     };
-    count_digits(0);
+    {
+        const PrivateWrite private_write;
+        count_digits(0);
+    }
     std::uint64_t varying_bits = 0;
     bool is_sorted = true;
     const std::vector<std::uint64_t> found = View<const std::uint64_t>(findings).to_vector();

@@ -65,6 +65,7 @@ public:
             run(dense, &moved);
         } else {
             // Larger values move only once. That takes memory, so the keys are sorted apart until it is done.
+            const PrivateWrite private_write;
             dense = keys.clone();
             moved = AnyArray::uninitialized(keys.device(), values.dtype(), values.size());
             gather(values, positions(dense), out(moved));
@@ -87,6 +88,7 @@ private:
             fail("{}: the {} have shape {}, and must have rank 1; reshape them", name_, what, shape);
     }
     static AnyView contiguous(const AnyView& view) {
+        const PrivateWrite private_write;
         return view.is_contiguous() ? view : view.clone().view();
     }
     static void put_back(const AnyView& view, const AnyView& sorted) {
