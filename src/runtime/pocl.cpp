@@ -58,7 +58,7 @@ void require_pocl_folder() {
     if (const std::string problem = pocl_folder_problem(); !problem.empty()) throw DeviceError(problem);
 }
 
-/// Before version 4, PoCL never unloads a kernel that has run, and each keeps four memory maps.
+/// Before version 4, PoCL never unloads a kernel, and each keeps several memory maps.
 void require_memory_maps() {
     constexpr std::uint64_t least_maps = 4096;
     constexpr std::uint32_t builds_per_count = 16;
