@@ -1,6 +1,7 @@
 #include "eval.hpp"
 
 #include "items.hpp"
+#include "table_options.hpp"
 #include "terminal.hpp"
 #include "values.hpp"
 
@@ -54,7 +55,6 @@ EvalInputs read_inputs(const Device& device, const EvalRequest& request, std::ve
                        .memory = request.memory,
                        .observer = &terminal()}};
     EvalOptions options{device, request.real};
-    const ScalarType real = device.info().has_double ? request.real : ScalarType::float32;
     const bool in_pieces = request.memory != 0 || request.on_ranks;
     for (const std::string& word : request.bindings) {
         const auto [name, text] = name_and_value(word);
@@ -62,7 +62,8 @@ EvalInputs read_inputs(const Device& device, const EvalRequest& request, std::ve
         if (names_a_npy_file(text)) {
             inputs.files.push_back({name, text});
         } else if (names_a_file(text) && is_sparse_file(text)) {
-            inputs.options.sparse.push_back({name, AnySparseMatrix::load(device, text, real, &terminal())});
+            inputs.options.sparse.push_back(
+                {name, load_sparse(device, text, load_options(name, request.real))});
         } else {
             inputs.options.bindings.push_back({name, read_value(name, text, options, in_pieces)});
         }

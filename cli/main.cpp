@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "interrupt.hpp"
+#include "table_options.hpp"
 #include "terminal.hpp"
 
 #include <clave/error.hpp>
@@ -37,16 +38,31 @@ CLI::Option* add_memory(CLI::App& command, std::uint64_t& target) {
         ->type_name("SIZE");
 }
 
+void add_table_options(CLI::App& command) {
+    const auto add = [&command](const std::string& option, const std::string& form, const char* help) {
+        const auto record = [option](const std::string& word) { table_options().push_back({option, word}); };
+        command.add_option_function<std::string>("--" + option, record, help)
+            ->type_name("[NAME=]" + form)
+            ->trigger_on_parse();
+    };
+    add("separator", "SIGN", "What parts a table's cells: a sign, tab, space, or none for one column");
+    add("decimal", "SIGN", "A table's decimal mark, a point or a comma");
+    add("header", "LINES", "How many lines stand above a table's data");
+    add("comment", "TEXT", "What starts a table's row to skip, or none");
+    add("encoding", "ENCODING", "A table's encoding, such as cp1252");
+}
+
 CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
     CLI::App* command = app.add_subcommand("eval", "Evaluate an expression over arrays");
     command->footer(
-        "EXPR has Python's syntax. A VALUE is an expression or a file: .npy, .mtx, or a table\n"
-        "(.csv, .tsv, .txt, or - for standard input), whose columns data.csv:a,b picks.\n"
+        "EXPR has Python's syntax. A VALUE is an expression or a file: .npy, .npz:NAME, .mtx,\n"
+        "or a table (.csv, .tsv, .txt, .dat, .xyz, or - for standard input), whose columns\n"
+        "data.csv:a,b picks. A name may end in .gz too.\n"
         "  clave eval 'A @ x' A=a.npy x=x.npy -o y.npy\n"
         "  clave eval 'sin(k * x)' k=0.5 'x=[0,3,6,9]'");
     command
         ->add_option("-o,--output", request.output,
-                     "Write a .npy, .mtx, .csv, .tsv or .txt file instead of printing")
+                     "Write a file, in the format of its name, instead of printing")
         ->type_name("FILE")
         ->check([](const std::string& path) { return path.empty() ? "the file name is empty" : ""; });
     command
@@ -71,6 +87,7 @@ CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
     command->add_flag("--mpi", request.on_ranks, "Split the arrays over the ranks that mpirun starts")
         ->excludes(memory);
     command->add_option("BINDINGS", request.bindings, "What each name stands for")->type_name("NAME=VALUE");
+    add_table_options(*command);
     return command;
 }
 
@@ -109,6 +126,7 @@ CLI::App* add_transform(CLI::App& app, TransformRequest& request) {
     add_step("--scale", "S|X,Y,Z", "Scale about the origin");
     add_step("--rotate", "AXIS,DEGREES", "Turn about x, y or z, by the right-hand rule");
     add_step("--translate", "X,Y,Z", "Shift");
+    add_table_options(*command);
     return command;
 }
 
@@ -163,6 +181,7 @@ void add_launch_options(CLI::App& command, RunRequest& request) {
     add_repeating(command, "--expect", request.expects, "NAME=VALUE",
                   "Compare an array; VALUE may use the arguments' names");
     add_tolerances(command, request.rtol, request.atol);
+    add_table_options(command);
 }
 
 CLI::App* add_run(CLI::App& app, RunRequest& request) {

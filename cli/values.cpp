@@ -1,6 +1,6 @@
 #include "values.hpp"
 
-#include "terminal.hpp"
+#include "table_options.hpp"
 
 #include <clave/error.hpp>
 #include <clave/io.hpp>
@@ -25,19 +25,16 @@ std::string lower_extension(const std::string& path) {
     return extension;
 }
 
-AnyArray load_file(const std::string& path, const EvalOptions& options) {
-    return load(options.device, path, {.real = options.real, .observer = &terminal()});
-}
-
 /// Loads a file, or else calls `evaluate`.
 auto read(const std::string& label, const std::string& text, const EvalOptions& options, auto evaluate)
     -> decltype(evaluate()) {
-    if (names_a_file(text)) return load_file(text, options);
+    const auto load_file = [&] { return load(options.device, text, load_options(label, options.real)); };
+    if (names_a_file(text)) return load_file();
     try {
         return evaluate();
     } catch (const UsageError& error) {
         std::error_code missing;
-        if (std::filesystem::exists(text, missing)) return load_file(text, options);
+        if (std::filesystem::exists(text, missing)) return load_file();
         throw UsageError(fmt::format("in the value of {}, {}", label, error.what()));
     }
 }
@@ -64,6 +61,13 @@ bool names_a_file(const std::string& text) {
 
 bool names_a_npy_file(const std::string& text) { return lower_extension(text) == ".npy"; }
 
+bool names_a_typed_file(const std::string& text) {
+    std::string lower = text + ':';
+    for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return lower.ends_with(".npy:") || lower.ends_with(".npy.gz:") ||
+           lower.find(".npz:") != std::string::npos;
+}
+
 AnyArray read_array(const std::string& label, const std::string& text, const std::vector<Binding>& bindings,
                     const EvalOptions& options) {
     return read(label, text, options, [&] { return eval(text, bindings, options); });
@@ -80,6 +84,11 @@ AnyExpr read_value(const std::string& label, const std::string& text, const Eval
         const AnyArray wide = eval(text, {}, {options.device, ScalarType::float64, options.seed});
         return number_at(wide.view().map_read(), wide.dtype(), 0);
     });
+}
+
+ScalarType real_for(const Device& device, DType wanted) {
+    return wanted.scalar() == ScalarType::float32 && !device.info().has_double ? ScalarType::float32
+                                                                               : ScalarType::float64;
 }
 
 Number number_at(const AnyMapping& items, DType dtype, std::uint64_t position) {

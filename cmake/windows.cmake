@@ -1,10 +1,13 @@
-# The DLL alone, as scripts/windows cross-compiles it. CLAVE_HEADERS holds the dependencies, as headers only.
+# The DLL alone, as scripts/windows cross-compiles it. CLAVE_HEADERS holds the other dependencies, as headers only.
 add_library(clave_headers INTERFACE IMPORTED GLOBAL)
 target_compile_definitions(clave_headers INTERFACE FMT_HEADER_ONLY)
 add_library(fmt::fmt ALIAS clave_headers)
 add_library(nlohmann_json::nlohmann_json ALIAS clave_headers)
 set(OpenCL_INCLUDE_DIRS ${CLAVE_HEADERS})
 find_package(Threads REQUIRED)
+# The compiler finds its own zlib, which `-static` puts into the DLL.
+add_library(ZLIB::ZLIB INTERFACE IMPORTED GLOBAL)
+target_link_libraries(ZLIB::ZLIB INTERFACE z)
 
 add_compile_definitions(CLAVE_BUILDING NOMINMAX)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4)

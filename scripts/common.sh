@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build/release
 
-build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev libfmt-dev nlohmann-json3-dev libcli11-dev libxxhash-dev)
+build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev libfmt-dev nlohmann-json3-dev libcli11-dev libxxhash-dev
+    zlib1g-dev libminizip-dev)
 test_packages=(libgtest-dev python3-numpy python3-pytest pkgconf libclblast-dev libpng-dev locales
     libopenmpi-dev openmpi-bin iproute2)
 python_packages=(python3-dev python3-venv python3-numpy python3-pytest)

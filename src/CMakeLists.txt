@@ -3,7 +3,7 @@ list(FILTER sources EXCLUDE REGEX /mpi/[^/]*$)
 if(WIN32)
   list(FILTER sources EXCLUDE REGEX /os/posix[^/]*$)
 else()
-  list(FILTER sources EXCLUDE REGEX /os/windows.cpp$)
+  list(FILTER sources EXCLUDE REGEX /os/windows[^/]*$)
 endif()
 file(GLOB_RECURSE texts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl *.json)
 
@@ -22,6 +22,11 @@ target_include_directories(clave_objects SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS} PR
 target_compile_definitions(clave_objects PUBLIC CL_TARGET_OPENCL_VERSION=120 PRIVATE CLAVE_VERSION="${PROJECT_VERSION}")
 target_compile_options(clave_objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(clave_objects PUBLIC ${CMAKE_DL_LIBS} Threads::Threads fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+if(NOT WIN32)
+  target_include_directories(clave_objects SYSTEM PRIVATE ${MINIZIP_INCLUDE_DIR})
+  target_link_libraries(clave_objects PUBLIC ${MINIZIP_LIBRARY} Iconv::Iconv)
+endif()
+target_link_libraries(clave_objects PUBLIC ZLIB::ZLIB)
 set_target_properties(clave_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_precompile_headers(clave_objects PRIVATE

@@ -1,4 +1,5 @@
 #include "eval.hpp"
+#include "table_options.hpp"
 #include "terminal.hpp"
 #include "values.hpp"
 
@@ -30,7 +31,9 @@ mpi::Group join_ranks(const std::string& selector) {
 
 /// The library compares shapes alone, so it would take `k=1` on one rank and `k=2` on another.
 bool has_first_ranks_values(const EvalRequest& request) {
-    const std::uint64_t own = std::hash<std::string>()(fmt::format("{}", fmt::join(request.bindings, "\n")));
+    std::string words = fmt::format("{}", fmt::join(request.bindings, "\n"));
+    for (const auto& [option, word] : table_options()) words += fmt::format("\n--{} {}", option, word);
+    const std::uint64_t own = std::hash<std::string>()(words);
     std::uint64_t first = own;
     MPI_Bcast(&first, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
     return first == own;

@@ -74,7 +74,7 @@ Argument::Argument(const Device& device, const Kernel& kernel, std::size_t index
     : parameter_(kernel.parameters().at(index)) {
     const auto read = [&](const std::string& expression) -> AnyView {
         return read_array(parameter_.name, expression, {},
-                          {device, ScalarType::float64, seed_of(parameter_.name)});
+                          {device, real_for(device, parameter_.dtype), seed_of(parameter_.name)});
     };
     const std::optional<std::string> count = call_argument(text, "local");
     if (count.has_value() != (parameter_.kind == ParameterKind::local))
@@ -93,7 +93,7 @@ Argument::Argument(const Device& device, const Kernel& kernel, std::size_t index
     } else if (parameter_.kind == ParameterKind::value) {
         read_by_value(read(text), kernel.described_type(index));
     } else if (parameter_.kind == ParameterKind::image) {
-        read_image(read(text), names_a_npy_file(text));
+        read_image(read(text), names_a_typed_file(text));
     } else if (text != "null" && text != "nullptr") {
         read_pointer(read(text), kernel, index, text);
     }
@@ -130,7 +130,7 @@ void Argument::read_by_value(const AnyView& value, DType dtype) {
 
 void Argument::read_pointer(const AnyView& value, const Kernel& kernel, std::size_t index,
                             const std::string& text) {
-    const bool from_file = names_a_npy_file(text);
+    const bool from_file = names_a_typed_file(text);
     const bool is_zeros = call_argument(text, "zeros").has_value();
     if (value.shape().rank() == 0 && !from_file)
         refuse(fmt::format("give an array, such as [{}] or zeros(512)", text));

@@ -98,7 +98,7 @@ AnyArray Arguments::expected(const std::string& name, const std::string& text) c
         if (arguments_[i].has_items()) bindings.push_back({parameter, arguments_[i].contents()});
         if (arguments_[i].number()) bindings.push_back({parameter, *arguments_[i].number()});
     }
-    AnyArray value = read_array("--expect " + name, text, bindings, {device_});
+    AnyArray value = read_array("--expect " + name, text, bindings, {device_, real_for(device_, item)});
     const std::string label = "the expected " + name;
     // A comparison takes the numbers in order, so fields are matched by name first, and rows must be whole.
     if (!value.dtype().is_number()) return convert_items(value, item, label).items;

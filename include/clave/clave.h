@@ -132,6 +132,14 @@ CLAVE_C_API int32_t CLAVE_CALL clave_upload(clave_device device, int32_t type, i
                                             clave_array* result);
 /* Reads a file, with the format that its extension names. */
 CLAVE_C_API int32_t CLAVE_CALL clave_load(clave_device device, const char* path, clave_array* result);
+/* The same with options, for a table that is refused as ambiguous. Text that is null or empty, and a header
+ * of -1, are worked out from the file. `type` is that of fractions: CLAVE_FLOAT64 or CLAVE_FLOAT32.
+ * `separator` is a sign, "tab", "space" or "none"; `decimal` is "." or ","; `header` counts the lines above
+ * the data; `comment` starts rows to skip, or is "none"; `encoding` is a name such as "cp1252". */
+CLAVE_C_API int32_t CLAVE_CALL clave_load_with(clave_device device, const char* path, int32_t type,
+                                               const char* separator, const char* decimal, int32_t header,
+                                               const char* comment, const char* encoding,
+                                               clave_array* result);
 /* Writes a file by rename, so that a failure leaves an older one whole. */
 CLAVE_C_API int32_t CLAVE_CALL clave_save(const char* path, clave_array array);
 /* A contiguous copy. */

@@ -4,29 +4,62 @@
 #include <clave/mat4.hpp>
 #include <clave/observer.hpp>
 
+#include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace clave {
 
-/// How `load` reads a file.
+class AnySparseMatrix;
+
+/// How `load` reads a file. What is left empty is worked out from the file, which is refused if that is not
+/// certain.
 struct LoadOptions {
-    /// The names of a table's columns to read, in this order. All of them if empty.
+    /// The names of a table's columns to read, in this order, or of one array in a .npz file.
     std::vector<std::string> columns{};
-    /// The type of a text file that has fractions. A device without doubles always uses `float32`.
+    /// The type of a text file that has fractions. On a device without doubles `float32` stands in for
+    /// `float64`, unless it would lose a column's spread.
     ScalarType real = ScalarType::float64;
-    /// Gets the progress, and warnings such as that an empty cell became NaN.
+    /// Gets the progress, and a count of the empty cells, which are NaN.
     Observer* observer = nullptr;
+    /// What parts a table's cells: a sign such as `;`, or `tab`, `space`, or `none` for one column.
+    std::string separator{};
+    /// The decimal mark, `.` or `,`. The other one then groups thousands.
+    std::string decimal{};
+    /// How many lines stand above a table's data: titles, names and units. 0 says that there is no header.
+    std::optional<std::uint64_t> header{};
+    /// What starts a row to skip, in place of `#`, `%` and `//`; or `none`.
+    std::string comment{};
+    /// Of text without a byte order mark, as iconv names it: `cp1252`, `utf-16le`.
+    std::string encoding{};
+    /// For bindings to other languages: how a message writes one of these options with its value.
+    std::function<std::string(std::string_view name, std::string_view value)> spell_option{};
 };
 
-/// Reads a .npy file, a Matrix Market .mtx file in array format, or a table: .csv, .tsv, .txt, or `-` for
-/// standard input. `data.csv:a,b` picks columns. A .npy file keeps its type, also a structured one.
+/// Reads a .npy or .npz file, a Matrix Market .mtx file in array format, or a table: .csv, .tsv, .txt, .dat,
+/// .xyz, or `-` for standard input. .gz may follow. `data.csv:a,b` picks columns, and `data.npz:a` an array.
+/// NumPy's files keep their type, also a structured one.
 CLAVE_API AnyArray load(const Device& device, const std::string& path);
 CLAVE_API AnyArray load(const Device& device, const std::string& path, const LoadOptions& options);
 
+/// Reads a Matrix Market file as a sparse matrix of `options.real`, or of what stands in for it.
+CLAVE_API AnySparseMatrix load_sparse(const Device& device, const std::string& path,
+                                      const LoadOptions& options = {});
+
 /// Writes the format that the extension names, by rename, so that a failure leaves an older file whole.
 CLAVE_API void save(const std::string& path, const AnyExpr& value);
+
+/// An array, and its name in a .npz file.
+struct NamedArray {
+    std::string name;
+    AnyExpr value;
+};
+
+/// Writes several arrays to one .npz file, in the same safe way.
+CLAVE_API void save_arrays(const std::string& path, const std::vector<NamedArray>& arrays);
 
 /// Writes any text, such as a report, in the same safe way.
 CLAVE_API void save_text(const std::string& path, std::string_view text);

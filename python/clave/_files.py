@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _core
 from ._array import Array, owning
 from ._device import Device, core_device
+from ._errors import UsageError
 from ._linalg import SparseMatrix
 from ._mat4 import Mat4
 from ._operands import expression_on, value_of
@@ -21,23 +22,45 @@ def _warn(messages: list[str]) -> None:
 
 
 def load(
-    path: Path, *, columns: Sequence[str] = (), real: DTypeLike = "float64", device: Device | None = None
+    path: Path,
+    *,
+    columns: Sequence[str] = (),
+    real: DTypeLike = "float64",
+    separator: str = "",
+    decimal: str = "",
+    header: bool | int | None = None,
+    comment: str = "",
+    encoding: str = "",
+    device: Device | None = None,
 ) -> Array:
-    """Read a .npy file, a Matrix Market file in array format, or a table: .csv, .tsv or .txt.
+    """Read a .npy or .npz file, a Matrix Market file in array format, or a table; .gz may follow the name.
 
-    `columns` names those of a table to read, and `real` is the type of text that has fractions. A remark on
-    the file, such as that an empty cell became NaN, is a `UserWarning`.
+    `columns` names those of a table to read, or an array of a .npz file. `real` is the type of text that has
+    fractions. Empty cells are NaN, and a `UserWarning` counts them.
+
+    The rest is worked out from a table, which is refused if that is not certain. `separator` is a sign,
+    "tab", "space" or "none". `decimal` is "." or ",". `header` is the number of lines above the data, or
+    False. `comment` starts rows to skip, or is "none". `encoding` is iconv's name, such as "cp1252".
     """
+    if header == 0 and not isinstance(header, bool | np.bool_):  # to pandas, it means the first line
+        raise UsageError("load: write header=False for no header, or header=1 for one line of it")
+    lines = -1 if header is None else whole(int(header) if header in (True, False) else header, "header", 63)
     names = [columns] if isinstance(columns, str) else columns
-    view, remarks = _core.load(core_device(device), path_bytes(path), names, core_type(real))
+    table = (separator, decimal, lines, comment, encoding)
+    view, remarks = _core.load(core_device(device), path_bytes(path), names, core_type(real), *table)
     _warn(remarks)
     return owning(view)
 
 
-def save(path: Path, value: ArrayLike | SparseMatrix) -> None:
-    """Write the format that the extension names, by rename, so that a failure leaves an older file whole."""
+def save(path: Path, value: ArrayLike | SparseMatrix | Mapping[str, ArrayLike]) -> None:
+    """Write the format that the extension names, by rename, so that a failure leaves an older file whole.
+
+    A .npz file takes a mapping of names to arrays too.
+    """
     if isinstance(value, SparseMatrix):
         _core.save_sparse(path_bytes(path), value._handle)
+    elif isinstance(value, Mapping):
+        _core.save_arrays(path_bytes(path), list(value), [value_of(each).read() for each in value.values()])
     else:
         _core.save(path_bytes(path), value_of(value).read())
 

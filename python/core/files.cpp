@@ -32,21 +32,39 @@ auto with_paths(auto action, const auto&... paths) {
     }(string_of(paths)...);
 }
 
+std::string as_keyword(std::string_view name, std::string_view value) {
+    if (name == "header") return "header=" + std::string(value == "0" ? "False" : value);
+    return std::string(name) + "=\"" + std::string(value) + '"';
+}
+
+/// `header` is negative if it is not given.
 std::pair<AnyView, std::vector<nb::str>> load_file(const Device& device, const nb::bytes& path,
-                                                   const std::vector<std::string>& columns, DType real) {
+                                                   const std::vector<std::string>& columns, DType real,
+                                                   const std::string& separator, const std::string& decimal,
+                                                   std::int64_t header, const std::string& comment,
+                                                   const std::string& encoding) {
     Remarks remarks;
-    const LoadOptions options{.columns = columns, .real = real.scalar(), .observer = &remarks};
+    const auto lines = header < 0 ? std::nullopt : std::optional<std::uint64_t>(header);
+    const LoadOptions options{columns, real.scalar(), &remarks, separator, decimal,
+                              lines,   comment,       encoding, as_keyword};
     const AnyView items = with_paths([&](auto& name) { return load(device, name, options).view(); }, path);
     return {items, remarks.texts()};
 }
 
-AnySparseMatrix load_sparse(const Device& device, const nb::bytes& path, DType dtype) {
+AnySparseMatrix load_matrix(const Device& device, const nb::bytes& path, DType dtype) {
     return with_paths([&](auto& name) { return AnySparseMatrix::load(device, name, dtype); }, path);
 }
 
 template <class Contents>
 void save_file(const nb::bytes& path, const Contents& contents) {
     with_paths([&](auto& name) { save(name, contents); }, path);
+}
+
+void save_named(const nb::bytes& path, const std::vector<std::string>& names,
+                const std::vector<AnyExpr>& values) {
+    std::vector<NamedArray> arrays;
+    for (std::size_t i = 0; i < names.size(); ++i) arrays.push_back({names[i], values.at(i)});
+    with_paths([&](auto& name) { save_arrays(name, arrays); }, path);
 }
 
 std::vector<nb::str> transform_mesh(const Device& device, const std::vector<double>& matrix,
@@ -62,8 +80,9 @@ std::vector<nb::str> transform_mesh(const Device& device, const std::vector<doub
 
 void bind_files(nb::module_& module) {
     module.def("load", load_file)
-        .def("load_sparse", load_sparse)
+        .def("load_sparse", load_matrix)
         .def("save", save_file<AnyExpr>)
+        .def("save_arrays", save_named)
         .def("save_sparse", save_file<AnySparseMatrix>)
         .def("transform_file", transform_mesh);
 }

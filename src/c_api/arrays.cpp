@@ -9,6 +9,15 @@
 using namespace clave;
 using namespace clave::c_api;
 
+namespace {
+
+std::string as_c_argument(std::string_view name, std::string_view value) {
+    if (name == "real") return "type CLAVE_FLOAT32 in clave_load_with";
+    return fmt::format("{0} {2}{1}{2} in clave_load_with", name, value, name == "header" ? "" : "\"");
+}
+
+}  // namespace
+
 int32_t CLAVE_CALL clave_zeros(clave_device device, int32_t type, int32_t rank, const int64_t* extents,
                                clave_array* result) {
     return produce(__func__, result, [&] {
@@ -42,8 +51,29 @@ int32_t CLAVE_CALL clave_upload(clave_device device, int32_t type, int32_t rank,
 }
 
 int32_t CLAVE_CALL clave_load(clave_device device, const char* path, clave_array* result) {
-    return produce(__func__, result,
-                   [&] { return hold<HeldArray>(load(device_of(device), required_text(path, "path"))); });
+    return produce(__func__, result, [&] {
+        return hold<HeldArray>(
+            load(device_of(device), required_text(path, "path"), {.spell_option = as_c_argument}));
+    });
+}
+
+int32_t CLAVE_CALL clave_load_with(clave_device device, const char* path, int32_t type, const char* separator,
+                                   const char* decimal, int32_t header, const char* comment,
+                                   const char* encoding, clave_array* result) {
+    return produce(__func__, result, [&] {
+        const DType real = to_dtype(type);
+        if (!real.is_number()) refuse("'type' must be a float, not {}", real.name());
+        if (header < -1) refuse("'header' is a count of lines or -1, not {}", header);
+        const LoadOptions options{
+            .real = real.scalar(),
+            .separator = std::string(optional_text(separator)),
+            .decimal = std::string(optional_text(decimal)),
+            .header = header == -1 ? std::nullopt : std::optional<std::uint64_t>(header),
+            .comment = std::string(optional_text(comment)),
+            .encoding = std::string(optional_text(encoding)),
+            .spell_option = as_c_argument};
+        return hold<HeldArray>(load(device_of(device), required_text(path, "path"), options));
+    });
 }
 
 int32_t CLAVE_CALL clave_save(const char* path, clave_array array) {

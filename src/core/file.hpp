@@ -50,6 +50,8 @@ public:
     ~OutputFile();
 
     const std::string& temporary() const { return temporary_; }
+    /// For seeking within what was written.
+    std::FILE* stream() const { return file_.get(); }
     /// Refuses at once a size for which the disk has no room.
     void require_room(std::uint64_t size) const;
     /// A hint of the final size, which makes large writes cheaper.

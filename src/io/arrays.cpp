@@ -5,9 +5,11 @@
 #include <clave/io.hpp>
 
 #include "core/fail.hpp"
+#include "core/file.hpp"
 #include "fusion/evaluate.hpp"
 #include "io/mtx.hpp"
 #include "io/npy.hpp"
+#include "io/npz.hpp"
 #include "io/table/table.hpp"
 #include "io/text_input.hpp"
 #include "os/os.hpp"
@@ -18,11 +20,21 @@ namespace clave {
 namespace detail {
 namespace {
 
+constexpr char array_names[] =
+    "the name of an array's file ends in .npy, .mtx, .csv, .tsv, .txt, .dat or .xyz, which .gz may follow, "
+    "or in .npz";
+
 /// 0 if the name is not a table's.
 char separator_for(const std::string& path) {
-    const std::string extension = extension_of(path);
-    if (extension == ".csv") return ',';
-    return extension == ".tsv" ? '\t' : (extension == ".txt" ? ' ' : '\0');
+    const std::string format = format_of(path);
+    if (format == ".csv") return ',';
+    if (format == ".tsv") return '\t';
+    return format == ".txt" || format == ".dat" || format == ".xyz" ? ' ' : '\0';
+}
+
+bool is_array_name(const std::string& path) {
+    const std::string format = format_of(path);
+    return format == ".npy" || format == ".mtx" || extension_of(path) == ".npz" || separator_for(path) != 0;
 }
 
 bool is_table(const std::string& path) {
@@ -37,8 +49,8 @@ std::size_t columns_colon(const std::string& path) {
     if (std::filesystem::exists(os::path_of(path), error)) return std::string::npos;
     std::size_t colon = path.find(':');
     const auto is_array_file = [&error](const std::string& file) {
-        return is_table(file) || std::filesystem::is_regular_file(file, error) ||
-               extension_of(file) == ".npy" || extension_of(file) == ".mtx";
+        return is_table(file) || is_array_name(file) ||
+               std::filesystem::is_regular_file(os::path_of(file), error);
     };
     while (colon != std::string::npos && !is_array_file(path.substr(0, colon)))
         colon = path.find(':', colon + 1);
@@ -53,18 +65,30 @@ std::size_t columns_colon(const std::string& path) {
             fail<FileError>("cannot load '{}': it is in a spreadsheet's own format; save the sheet as CSV",
                             path);
     }
-    refuse_foreign_format(path, file.peek(256));
-    fail<FileError>("cannot load '{}': the name of an array's file ends in .npy, .mtx, .csv, .tsv or .txt",
-                    path);
+    if (extension != ".gz") refuse_foreign_format(path, file.peek(256));
+    fail<FileError>("cannot load '{}': {}", path, array_names);
+}
+
+AnyView items_to_save(const AnyExpr& value) {
+    if (!value.dtype().is_number() && !value.dtype().has_fields()) {
+        fail(
+            "save: items of {} are not numbers; view them as numbers with as<T>(), or name a struct's fields "
+            "with CLAVE_STRUCT",
+            value.dtype());
+    }
+    return view_of(value, "save");
 }
 
 }  // namespace
 
+std::string format_of(const std::string& path) {
+    if (extension_of(path) != ".gz") return extension_of(path);
+    const std::string inner = extension_of(path.substr(0, path.size() - 3));
+    return inner.empty() ? ".txt" : inner;
+}
+
 void require_array_name(const std::string& path) {
-    const std::string extension = extension_of(path);
-    if (extension != ".npy" && extension != ".mtx" && separator_for(path) == 0)
-        fail<FileError>(
-            "cannot write '{}': the name of an array's file ends in .npy, .mtx, .csv, .tsv or .txt", path);
+    if (!is_array_name(path)) fail<FileError>("cannot write '{}': {}", path, array_names);
 }
 
 }  // namespace detail
@@ -76,7 +100,6 @@ AnyArray load(const Device& device, const std::string& path, const LoadOptions& 
     if (!DType(options.real).is_float())
         fail("load: the real type must be a float, not {}", DType(options.real));
     LoadOptions settled = options;
-    if (!device.info().has_double) settled.real = ScalarType::float32;
     const std::size_t colon = options.columns.empty() ? columns_colon(path) : std::string::npos;
     const std::string file = path.substr(0, colon);
     if (colon != std::string::npos) settled.columns = {path.substr(colon + 1)};
@@ -84,10 +107,11 @@ AnyArray load(const Device& device, const std::string& path, const LoadOptions& 
         fail("load: '{}' names no column after its colon", path);
 
     if (is_table(file)) return load_table(device, file, settled, colon != std::string::npos);
-    if (extension_of(file) != ".mtx" && extension_of(file) != ".npy") refuse_name(file);
+    if (!is_array_name(file)) refuse_name(file);
+    if (extension_of(file) == ".npz") return load_npz(device, file, settled);
     if (!settled.columns.empty())
         fail("load: only a table's columns can be picked, and '{}' is not a table", file);
-    if (extension_of(file) == ".mtx") return load_dense_mtx(device, file, settled);
+    if (format_of(file) == ".mtx") return load_dense_mtx(device, file, settled);
     return load_npy(device, file, options.observer);
 }
 
@@ -99,18 +123,24 @@ void save_text(const std::string& path, std::string_view text) {
 
 void save(const std::string& path, const AnyExpr& value) {
     using namespace detail;
-    const std::string extension = extension_of(path);
-    const char separator = separator_for(path);
     require_array_name(path);
-    if (!value.dtype().is_number() && !value.dtype().has_fields()) {
-        fail(
-            "save: items of {} are not numbers; view them as numbers with as<T>(), or name a struct's fields "
-            "with CLAVE_STRUCT",
-            value.dtype());
+    const AnyView items = items_to_save(value);
+    if (const char separator = separator_for(path); separator != 0) return save_table(path, items, separator);
+    if (extension_of(path) == ".npz") return save_npz(path, {"arr_0"}, {items});
+    format_of(path) == ".mtx" ? save_dense_mtx(path, items) : save_npy(path, items);
+}
+
+void save_arrays(const std::string& path, const std::vector<NamedArray>& arrays) {
+    using namespace detail;
+    if (extension_of(path) != ".npz")
+        fail<FileError>("cannot write '{}': the name of a file of several arrays ends in .npz", path);
+    std::vector<std::string> names;
+    std::vector<AnyView> views;
+    for (const auto& [name, value] : arrays) {
+        names.push_back(name);
+        views.push_back(items_to_save(value));
     }
-    const AnyView items = view_of(value, "save");
-    if (separator != 0) return save_table(path, items, separator);
-    extension == ".mtx" ? save_dense_mtx(path, items) : save_npy(path, items);
+    save_npz(path, std::move(names), views);
 }
 
 }  // namespace clave

@@ -12,11 +12,14 @@
 
 namespace clave::detail {
 
-/// Calls `take` with the bytes of a view's items, in order, a few megabytes at a time.
-void in_host_chunks(const AnyView& view, auto take) {
+/// The numbers that a writer of text formats between two writes, at which it can be interrupted.
+inline constexpr std::uint64_t numbers_per_write = 1 << 17;
+
+/// Calls `take` with the bytes of a view's items, in order, `step` items or else a few megabytes at a time.
+void in_host_chunks(const AnyView& view, auto take, std::uint64_t step = 0) {
     const std::size_t item_size = view.dtype().size();
     const AnyView items = (view.is_contiguous() ? view : view.clone().view()).reshape(view.size());
-    const std::uint64_t step = (4 << 20) / item_size;
+    if (step == 0) step = (4 << 20) / item_size;
     std::vector<std::byte> host(std::min(step, items.size()) * item_size);
     for (std::uint64_t first = 0; first < items.size(); first += step) {
         const AnyView piece = items.slice(first, std::min(first + step, items.size()));

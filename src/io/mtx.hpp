@@ -7,6 +7,7 @@
 namespace clave::detail {
 
 /// A Matrix Market file in array format: `int64`, `uint64` where a value needs it, or `options.real`.
+/// One column is a vector.
 AnyArray load_dense_mtx(const Device& device, const std::string& path, const LoadOptions& options);
 
 /// A vector becomes one column.

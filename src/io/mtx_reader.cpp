@@ -1,5 +1,6 @@
 #include "io/mtx_reader.hpp"
 
+#include "core/file.hpp"
 #include "core/text.hpp"
 #include "io/words.hpp"
 
@@ -23,7 +24,7 @@ std::optional<T> parse_whole(std::string_view word) {
 
 }  // namespace
 
-MtxReader::MtxReader(const std::string& path, Observer* observer) : input_(path, observer) {
+MtxReader::MtxReader(const std::string& path, const LoadOptions& options) : input_(path, options) {
     read_banner();
     read_sizes();
 }
@@ -34,6 +35,7 @@ bool MtxReader::read_line() {
     const std::string_view line = take_line(input_.unread);
     ++line_;
     if (line.size() > TextInput::reach) refuse("the line is longer than {}", size_text(TextInput::reach));
+    if (taken_ == 0 && trim(line) == matrix_comment) is_marked_matrix_ = true;
     words_.clear();
     append_words(line, words_);
     return true;

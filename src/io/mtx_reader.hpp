@@ -17,6 +17,9 @@ class MtxReader {
 public:
     enum class Field : std::uint8_t { real, integer, natural, pattern };
 
+    /// The format has no vectors, and holds each as one column. This comment marks a column that is none.
+    static constexpr std::string_view matrix_comment = "% rank 2";
+
     /// Indices count from 0.
     struct Entry {
         std::uint64_t row = 0;
@@ -26,11 +29,12 @@ public:
     };
 
     /// Reads the header, and refuses counts that the rest of the file is too short for.
-    explicit MtxReader(const std::string& path, Observer* observer = nullptr);
+    MtxReader(const std::string& path, const LoadOptions& options);
 
     bool is_coordinate() const { return coordinate_; }
     Field field() const { return field_; }
     const Shape& shape() const { return shape_; }
+    bool is_vector() const { return shape_[1] == 1 && !is_marked_matrix_; }
     /// How many entries `next` gives, at most.
     std::uint64_t most_entries() const { return symmetry_ == Symmetry::general ? count_ : 2 * count_; }
 
@@ -62,6 +66,7 @@ private:
     std::uint64_t line_ = 0;
 
     bool coordinate_ = false;
+    bool is_marked_matrix_ = false;
     Field field_ = Field::real;
     Symmetry symmetry_ = Symmetry::general;
     Shape shape_;

@@ -3,10 +3,12 @@
 #include <clave/any_expr.hpp>
 #include <clave/host_array.hpp>
 
+#include "core/fail.hpp"
 #include "core/math.hpp"
 #include "core/meter.hpp"
 #include "io/item_text.hpp"
 #include "io/npy_file.hpp"
+#include "io/stream/gzip.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -69,10 +71,35 @@ private:
     std::uint64_t done_ = 0;  ///< bytes
 };
 
-}  // namespace
+/// The same from bytes that come only in order.
+class NpyStream {
+public:
+    explicit NpyStream(ByteSource& source) : source_(source), header_(read_npy_header(source)) {}
 
-AnyArray load_npy(const Device& device, const std::string& path, Observer* observer) {
-    NpyData data(path, observer);
+    const NpyHeader& header() const { return header_; }
+
+    void read_into(const AnyView& target) {
+        const std::size_t item_size = header_.dtype.size();
+        const AnyView items = target.reshape(target.size());
+        const std::uint64_t step = std::min<std::uint64_t>((2 << 20) / item_size, items.size());
+        std::vector<char> host(step * item_size);
+        for (std::uint64_t first = 0; first < items.size(); first += step) {
+            const AnyView piece = items.slice(first, std::min(first + step, items.size()));
+            const auto bytes = std::span(host).first(piece.size() * item_size);
+            if (source_.read(bytes) != bytes.size())
+                fail<FileError>("'{}' is truncated: its header promises shape {}", source_.name(),
+                                header_.shape);
+            header_.to_host(bytes);
+            piece.copy_from(std::as_bytes(bytes));
+        }
+    }
+
+private:
+    ByteSource& source_;
+    NpyHeader header_;
+};
+
+AnyArray read_npy(const Device& device, auto data) {
     const NpyHeader& header = data.header();
     AnyArray array = AnyArray::uninitialized(device, header.dtype, header.shape);
     std::vector<std::uint64_t> extents(header.shape.begin(), header.shape.end());
@@ -94,14 +121,34 @@ AnyArray load_npy(const Device& device, const std::string& path, Observer* obser
     return array;
 }
 
-void save_npy(const std::string& path, const AnyView& items) {
-    const std::string header = make_npy_header(items.dtype(), items.shape());
-    OutputFile file(path);
-    file.reserve(header.size() + items.size() * items.dtype().size());
-    file.write(header);
+}  // namespace
+
+AnyArray load_npy(const Device& device, const std::string& path, Observer* observer) {
+    if (extension_of(path) == ".gz") return load_npy(device, *gunzipped(open_source(path, observer), false));
+    return read_npy(device, NpyData(path, observer));
+}
+
+AnyArray load_npy(const Device& device, ByteSource& source) {
+    AnyArray array = read_npy(device, NpyStream(source));
+    // This also reaches gzip's checksum.
+    if (!source.peek(1).empty()) {
+        fail<FileError>("'{}' has bytes after its array of shape {}; it is damaged or holds several arrays",
+                        source.name(), array.shape());
+    }
+    return array;
+}
+
+void write_npy(const AnyView& items, const WriteBytes& write) {
+    write(make_npy_header(items.dtype(), items.shape()));
     in_host_chunks(items, [&](std::span<const std::byte> bytes) {
-        file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+        write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
     });
+}
+
+void save_npy(const std::string& path, const AnyView& items) {
+    FileSink file(path);
+    file.reserve(make_npy_header(items.dtype(), items.shape()).size() + items.size() * items.dtype().size());
+    write_npy(items, [&](std::string_view bytes) { file.write(bytes); });
     file.commit();
 }
 

@@ -30,18 +30,20 @@ bool NpyFile::is_row_major() const {
 void NpyFile::read(std::uint64_t offset, std::span<char> bytes) const {
     offset += file_.size() - file_.remaining();
     file_.read_at(offset, bytes);
-    const DType dtype = header_.dtype;
+    header_.to_host(bytes);
+}
+
+void NpyHeader::to_host(std::span<char> bytes) const {
     if (dtype == ScalarType::boolean) {
         for (char& byte : bytes) byte = static_cast<char>(byte != 0);  // NumPy takes any other byte as true
     }
-    if (header_.swapped.empty()) return;
+    if (swapped.empty()) return;
     if (dtype.is_number() && dtype.size() == 4)
         return swap_words<std::uint32_t>(bytes, [](std::uint32_t word) { return __builtin_bswap32(word); });
     if (dtype.is_number() && dtype.size() == 8)
         return swap_words<std::uint64_t>(bytes, [](std::uint64_t word) { return __builtin_bswap64(word); });
     for (std::size_t i = 0; i < bytes.size(); i += dtype.size()) {
-        for (const auto& [begin, end] : header_.swapped)
-            std::reverse(&bytes[i + begin], bytes.data() + i + end);
+        for (const auto& [begin, end] : swapped) std::reverse(&bytes[i + begin], bytes.data() + i + end);
     }
 }
 

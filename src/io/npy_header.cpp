@@ -199,22 +199,20 @@ private:
     const std::string& path_;
 };
 
-}  // namespace
-
-NpyHeader read_npy_header(InputFile& file) {
-    const std::string& path = file.path();
-    if (file.remaining() == 0) fail<FileError>("'{}' is empty", path);
-    const std::string start = file.read(std::min<std::uint64_t>(file.remaining(), magic.size()));
-    if (start != magic) {
-        refuse_foreign_format(path, file.peek(256));
+/// `start` is the first bytes, still unread, and `remaining` tells how many may be left.
+NpyHeader read_header(const std::string& path, std::string_view start, auto read, auto remaining) {
+    if (start.empty()) fail<FileError>("'{}' is empty", path);
+    if (!start.starts_with(magic)) {
+        refuse_foreign_format(path, start);
         fail<FileError>("'{}' is not a .npy file: it does not start as numpy.save's files do", path);
     }
-    const int version = static_cast<unsigned char>(file.read(2)[0]);
+    read(magic.size());
+    const int version = static_cast<unsigned char>(read(2)[0]);
     if (version < 1 || version > 3)
         fail<FileError>("'{}' is .npy version {}; Clave reads 1 to 3", path, version);
 
     std::uint64_t length = 0;
-    const std::string digits = file.read(version == 1 ? 2 : 4);
+    const std::string digits = read(version == 1 ? 2 : 4);
     for (std::size_t i = digits.size(); i-- > 0;)
         length = length << 8 | static_cast<unsigned char>(digits[i]);
     if (length > longest_npy_header) {
@@ -223,18 +221,36 @@ NpyHeader read_npy_header(InputFile& file) {
     }
     NpyHeader header;
     try {
-        const std::string text = file.read(length);
+        const std::string text = read(static_cast<std::size_t>(length));
         header = HeaderParser(version == 3 ? text : from_latin1(text), path).parse();
     } catch (const UsageError& error) {
         fail<FileError>("cannot load '{}': {}", path, error.what());
     }
 
-    const std::uint64_t count = header.shape.size();
-    if (count > file.remaining() / header.dtype.size()) {
-        fail<FileError>("'{}' is truncated: its header promises {} of shape {}, but only {} bytes follow",
-                        path, header.dtype, header.shape, file.remaining());
+    if (header.shape.size() > remaining() / header.dtype.size()) {
+        fail<FileError>("'{}' is truncated: its header promises {} of shape {}, but only {} bytes can follow",
+                        path, header.dtype, header.shape, remaining());
     }
-    if (const std::uint64_t extra = file.remaining() - count * header.dtype.size(); extra != 0) {
+    return header;
+}
+
+}  // namespace
+
+NpyHeader read_npy_header(ByteSource& source) {
+    const auto read = [&](std::size_t count) {
+        std::string bytes = source.read(count);
+        if (bytes.size() != count) fail<FileError>("cannot read '{}': the file is truncated", source.name());
+        return bytes;
+    };
+    return read_header(source.name(), source.peek(256), read, [&] { return source.most_left(); });
+}
+
+NpyHeader read_npy_header(InputFile& file) {
+    const std::string& path = file.path();
+    const auto read = [&](std::size_t count) { return file.read(count); };
+    NpyHeader header = read_header(path, file.peek(256), read, [&] { return file.remaining(); });
+    if (const std::uint64_t extra = file.remaining() - header.shape.size() * header.dtype.size();
+        extra != 0) {
         fail<FileError>(
             "'{}' has {} bytes after its array of shape {}; it is damaged or holds several arrays", path,
             extra, header.shape);

@@ -32,7 +32,7 @@ std::optional<double> parse_number(std::string_view word) {
     if (end == word.end()) return value;
     const std::string_view rest(end, word.end());
     // Fortran prints 1.5D+01.
-    if (rest.size() > 2 && (rest[0] == 'D' || rest[0] == 'd') && rest.find_first_of("Dd#", 1) == rest.npos &&
+    if (rest.size() >= 2 && (rest[0] == 'D' || rest[0] == 'd') && rest.find_first_of("Dd#", 1) == rest.npos &&
         (!is_digit(rest[1]) || word.find('.') != word.npos)) {
         return parse_number(std::string(word.begin(), end) + 'e' + std::string(rest.substr(1)));
     }

@@ -25,6 +25,15 @@ def test_each_type_and_shape_survives_a_round_trip(dtype: str) -> None:
         assert_holds(c.load(DEVICE, "é a.npy"), host)
 
 
+def test_options_settle_a_table() -> None:
+    with open("t.csv", "w", encoding="cp1252") as table:
+        table.write("é;n\n1,234;5,678\n")
+    with pytest.raises(Failure, match='decimal "," in clave_load_with'):
+        c.load(DEVICE, "t.csv")
+    assert_holds(c.load_with(DEVICE, "t.csv", "FLOAT64", None, ".", -1, None, None), np.array([1234, 5678]))
+    assert_holds(c.load_with(DEVICE, "t.csv:é", "FLOAT32", ";", ",", 1, "!", "cp1252"), np.float32([1.234]))
+
+
 def test_views_share_items_and_outlive_their_array() -> None:
     host = whole_floats(7, 5)
     array = upload(host)

@@ -28,10 +28,13 @@ USUAL = {
     **{"type": "FLOAT32", "bytes": 4, "matrix_bytes": 64, "xyz_bytes": 12, "xyzw_bytes": 16, "capacity": 999},
     **{"name": "x", "source": SOURCE, "kernel": "k", "expression": "1", "function": "abs"},
 }
+TABLE_OPTIONS = ("separator", "decimal", "comment", "encoding")
+NULLABLE = ("selector", "options", "group", "name", *TABLE_OPTIONS)
 UNUSUAL = {
     "device_text": {"property": "name"},
     "device_number": {"property": "has_double"},
     "load": {"path": "a.npy"},
+    "load_with": {"path": "a.npy", **dict.fromkeys(TABLE_OPTIONS)},
     "save": {"path": "a.npy"},
     "build_file": {"path": "k.cl"},
     "sparse_load": {"path": "a.mtx"},
@@ -91,7 +94,7 @@ def test_each_bad_parameter_is_a_status(name: str, bad_handles: dict[str, list[i
         expected, wrong = "ERROR_USAGE", []
         if parameter.type in MAKERS:
             expected, wrong = "ERROR_HANDLE", bad_handles[parameter.type]
-        elif parameter.type.endswith("*") and parameter.name not in ("selector", "options", "group", "name"):
+        elif parameter.type.endswith("*") and parameter.name not in NULLABLE:
             wrong = [None]
         elif parameter.name in ("type", "reduction", "order", "use"):
             wrong = [0, -1, 13, 2**31 - 1]

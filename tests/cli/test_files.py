@@ -57,6 +57,63 @@ def test_the_locale_changes_nothing() -> None:
     assert run(BUILD / "tests/process_cases", "scalars", **german).stdout == "0,5 1\n"
 
 
+def test_options_apply_to_every_table_or_to_one() -> None:
+    Path("y.csv").write_text("2019;2020\n1,5;2\n")
+    Path("t.xyz").write_text("10 20\n")
+    assert "set --header y=1 if it does" in refusal("eval", "y", "y=y.csv")
+    assert clave("eval", "y + t", "y=y.csv", "t=t.xyz", "--header", "y=1") == "11.5 22\n"
+    assert clave("eval", "y", "y=y.csv", "--header", "1", "--memory", "64M") == "1.5 2\n"
+    assert clave("eval", "y[0]", "y=y.csv", "--header", "y=0", "--header", "1") == "2019 2020\n"
+    assert "number of lines" in refusal("eval", "y", "y=y.csv", "--header", "yes")
+    Path("r.dat").write_bytes("! Зонд\nДлина:n\n1.234:7\n".encode("cp1251"))
+    options = ["--separator", ":", "--decimal", ",", "--comment", "!", "--encoding", "cp1251"]
+    assert clave("eval", "r", "r=r.dat:Длина", *options) == "1234\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_names_the_encoding(encoding: str) -> None:
+    rows = "".join(f"{'𝑥' * (i % 3)}é\t{i}\r\n" for i in range(30_000))
+    Path("a.txt").write_bytes(f"\ufeffwho\tGröße\r\n{rows}".encode(encoding))
+    clave("eval", "x", "x=a.txt:Größe", "-o", "x.npy")
+    np.testing.assert_array_equal(np.load("x.npy"), np.arange(30_000))
+
+
+def test_a_vector_stays_one_in_matrix_market() -> None:
+    clave("eval", "[5.0, 11]", "-o", "b.mtx")
+    assert clave("eval", "norm(A @ x - b)", "A=[[1.0, 2], [3, 4]]", "x=[1.0, 2]", "b=b.mtx") == "0\n"
+    clave("eval", "[[5], [11]]", "-o", "c.mtx")
+    assert clave("eval", "c", "c=c.mtx") == "5\n11\n"
+
+
+def test_a_spread_that_float32_would_lose_is_refused(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("CLAVE_TESTING", "has_double=0")
+    random = np.random.default_rng(4)
+    for times in (1.7e9 + np.arange(3), 1.7e9 + 60 * np.arange(50_000), 1.7e9 + 86400 * random.random(99)):
+        np.savetxt("t.csv", np.c_[random.random(times.size), times], "%.17g", ",", header="v,t", comments="")
+        assert "column 2 (t): the device has no doubles" in refusal("eval", "t", "t=t.csv")
+    clave("eval", "t", "t=t.csv", "--type", "f32", "-o", "t.npy")
+    np.testing.assert_array_equal(np.load("t.npy")[:, 1], times.astype("f4"))
+
+    Path("row.txt").write_text("1700000000.0 1700000060.0\n")
+    Path("t.mtx").write_text("%%MatrixMarket matrix array real general\n2 1\n1700000000\n1700000060\n")
+    Path("s.mtx").write_text(
+        "%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 1.7e9\n1 2 1700000060\n"
+    )
+    for name in ("row.txt", "t.mtx", "s.mtx"):
+        assert "--type f32" in refusal("eval", "t", f"t={name}", "--memory", "64M")
+    np.save("t.npy", times)
+    np.savez("t.npz", times)
+    for words in (["t=t.npy"], ["t=t.npz"], ["t=t.npy", "--memory", "64M"]):
+        assert "float64" in refusal("eval", "t - t[0]", *words)
+
+    count = 50_000
+    kept = [random.normal(1000, 1, count), np.linspace(0, 1, count), np.full(count, 1.7e9 + 0.5)]
+    kept.append(random.uniform(47.1, 47.2, count))
+    np.savetxt("k.txt", np.transpose(kept))
+    clave("eval", "k", "k=k.txt", "-o", "k.npy")
+    np.testing.assert_array_equal(np.load("k.npy"), np.transpose(kept).astype("f4"))
+
+
 def test_every_value_may_be_a_table() -> None:
     Path("k.cl").write_text("kernel void k(global float* a, float s) { a[get_global_id(0)] *= s; }")
     Path("t.csv").write_text("who,a,twice\nx,0.1,0.2\ny,3,6\n")
@@ -83,14 +140,15 @@ def test_each_wrong_file_has_its_own_message() -> None:
     Path("folder.csv").mkdir()
     for name, content in {"empty.csv": "", "book.XLSX": "PK\3\4", "a.json": "[1]", "a.mtx": ""}.items():
         Path(name).write_text(content)
-    np.savez("a.npz", [1])
+    np.savez("a.npz", x=[1], y=[2])
     for value, cause in {
         "none.csv:a": "'none.csv': No such file",
         "folder.csv": "a folder",
         "empty.csv": "is empty",
         "a.mtx": "is empty",
         "book.XLSX": "save the sheet as CSV",
-        "a.npz": "numpy.save",
+        "a.npz": "as in a.npz:x, from x, y",
+        "a.npz:z": "no array named 'z'",
         "a.json": ".npy, .mtx, .csv",
         "a.npy:x": "only a table's columns",
         "empty.csv:": "names no column",

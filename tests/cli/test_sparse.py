@@ -127,4 +127,4 @@ def test_a_right_hand_side_is_one_column() -> None:
         "%%MatrixMarket matrix coordinate unsigned-integer general\n2 3 2\n1 3 5\n2 1 7\n"
     )
     Path("b.mtx").write_text("%%MatrixMarket matrix array double general\n3 1\n1\n2\n3\n")
-    assert clave("eval", "A @ b", "A=a.mtx", "b=b.mtx") == "15\n7\n"
+    assert clave("eval", "A @ b", "A=a.mtx", "b=b.mtx") == "15 7\n"

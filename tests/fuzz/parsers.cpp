@@ -57,10 +57,29 @@ void fuzz_npy(std::string_view bytes) {
     check_saving(load(fuzzed_device(), written("in.npy", bytes)), ".npy");
 }
 
-/// The first line, if it starts with a colon, picks columns.
+void fuzz_npz(std::string_view bytes) {
+    check_saving(load(fuzzed_device(), written("in.npz", bytes)), ".npz");
+}
+
+void fuzz_gz(std::string_view bytes) {
+    check_saving(load(fuzzed_device(), written("in.npy.gz", bytes)), ".npy.gz");
+}
+
+/// The first line, if it starts with a colon, picks columns. The length picks an option.
 void fuzz_table(std::string_view bytes) {
     const std::string columns(bytes.starts_with(':') ? trim(take_line(bytes)) : "");
-    check_saving(load(fuzzed_device(), written("in.csv", bytes) + columns), ".csv");
+    static const LoadOptions options[] = {{},
+                                          {},
+                                          {},
+                                          {.separator = "none"},
+                                          {.decimal = ","},
+                                          {.header = 0},
+                                          {.header = 2},
+                                          {.comment = "none"},
+                                          {.comment = "!"},
+                                          {.encoding = "shift_jis"}};
+    const LoadOptions& chosen = options[bytes.size() % std::size(options)];
+    check_saving(load(fuzzed_device(), written("in.csv", bytes) + columns, chosen), ".csv");
 }
 
 void fuzz_mesh(std::string_view bytes, const std::string& extension) {
@@ -103,6 +122,8 @@ void fuzz_cache(std::string_view bytes) {
 
 const std::map<std::string_view, void (*)(std::string_view)> targets{
     {"npy", fuzz_npy},
+    {"npz", fuzz_npz},
+    {"gz", fuzz_gz},
     {"mtx", fuzz_mtx},
     {"table", fuzz_table},
     {"obj", [](std::string_view bytes) { fuzz_mesh(bytes, ".obj"); }},

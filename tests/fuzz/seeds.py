@@ -1,8 +1,10 @@
 """Writes a few valid inputs of one parser into a folder: seeds.py PARSER FOLDER"""
 
+import gzip
 import io
 import struct
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,12 @@ import numpy as np
 def npy(array: np.ndarray, version: tuple[int, int] = (1, 0)) -> bytes:
     file = io.BytesIO()
     np.lib.format.write_array(file, array, version)
+    return file.getvalue()
+
+
+def npz(save: Callable[..., None]) -> bytes:
+    file = io.BytesIO()
+    save(file, np.arange(6, dtype=">i2").reshape(2, 3).T)
     return file.getvalue()
 
 
@@ -43,6 +51,8 @@ SEEDS: dict[str, list[bytes | str]] = {
             (3, 0),
         ),
     ],
+    "npz": [npz(np.savez), npz(np.savez_compressed)],
+    "gz": [gzip.compress(npy(np.arange(3)), level) for level in (0, 9)],
     "mtx": [
         "%%MatrixMarket matrix array real skew-symmetric\n% a\n3 3\n1.5D+01\n-2\n\n3e0\n",
         "%%MatrixMarket matrix array unsigned-integer general\n1 2\n18446744073709551615\n2.0\n",
@@ -55,6 +65,8 @@ SEEDS: dict[str, list[bytes | str]] = {
         ':b,a\nwho\ta\tb\nm\ts\tkg\n"x\ny"\t"1,234,567"\t18446744073709551615\n',
         " 0 1 2 # one\n 0.5 1.#INF 9007199254740992\n",
         ",0,1\n0,1,234\n",
+        "Wert\n1,5\n2,25\n".encode("utf-16"),
+        gzip.compress(b"a b\n1 2\n"),
     ],
     "obj": ["# a\nv 1 2 3 0.5\nv 1e3 -2 3 1 0 0\r\nvn 0 0 1\nvt 0 1\nf 1/1/1 2//1 \\\n-1 # b\n"],
     "ply": [

@@ -68,6 +68,14 @@ def test_one_rank_speaks_for_all() -> None:
     assert Path("y.csv").read_text() == "0\n1\n2\n"
 
 
+def test_ranks_read_tables_with_options_and_refuse_a_lost_spread(monkeypatch: pytest.MonkeyPatch) -> None:
+    Path("t.csv").write_text("2019;2020\n0,5;1700000000\n1,5;1700000060\n")
+    words = ["eval", "--mpi", "t[:, 1] - t[0, 1]", "t=t.csv", "--header", "t=1"]
+    assert on_ranks(2, CLAVE, *words).stdout == "0 60\n"
+    monkeypatch.setenv("CLAVE_TESTING", "has_double=0")
+    assert "would lose the spread" in on_ranks(2, CLAVE, *words, status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("last", "status", "cause"),
     [

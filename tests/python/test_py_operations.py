@@ -162,6 +162,29 @@ def test_bad_vertices() -> None:
             clave.transform_vertices(clave.Mat4(), floats(3, 3), out=out)
 
 
+def test_table_options_and_archives() -> None:
+    with open("t.csv", "w", encoding="cp1252") as table:
+        table.write("2019;2020\n1,5;2\n")
+    with refused("header=1 if it does, or header=False", error=clave.FileError):
+        clave.load("t.csv")
+    same(clave.load("t.csv", header=True), np.array([1.5, 2]))
+    same(clave.load("t.csv", header=False), np.array([[2019, 2020], [1.5, 2]]))
+    with refused("header=False"):
+        clave.load("t.csv", header=0)
+    with open("t.csv", "w", encoding="cp1252") as table:
+        table.write("Größe:n\n! note\n1.234:7\n")
+    got = clave.load("t.csv", columns="Größe", separator=":", decimal=",", comment="!", encoding="cp1252")
+    same(got, np.array([1234]))
+
+    clave.save("all.npz", {"a": clave.array(A), "größe": X})
+    with np.load("all.npz") as archive:
+        assert archive.files == ["a", "größe"]
+        np.testing.assert_array_equal(archive["a"], A, strict=True)
+    same(clave.load("all.npz:größe"), X)
+    with refused("slash"):
+        clave.save("all.npz", {"../a": X})
+
+
 def test_files_and_text() -> None:
     clave.save("a.npy", clave.array(A))
     np.testing.assert_array_equal(np.load("a.npy"), A, strict=True)

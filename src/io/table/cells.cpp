@@ -8,6 +8,11 @@
 namespace clave::detail {
 namespace {
 
+/// Ctrl-Z ends some files from Windows.
+constexpr bool is_cell_blank(char c, char separator) {
+    return c == ' ' || c == '\x1a' || (c == '\t' && separator != '\t');
+}
+
 /// Spreadsheets name their errors in each language, but nearly all as #N/A, or in capitals that end in ! or
 /// ?.
 bool starts_with_sheet_error(std::string_view text, char separator) {
@@ -39,7 +44,8 @@ const char* closing_quote(const char* at, const char* end, std::uint32_t& lines)
 
 }  // namespace
 
-Cell take_cell(std::string_view& text, char separator) {
+Cell take_cell(std::string_view& text, const Dialect& dialect) {
+    const char separator = dialect.separator;
     Cell cell;
     const char* const end = text.end();
     const char* const begin = past_blanks(text.begin(), end, separator);
@@ -55,11 +61,16 @@ Cell take_cell(std::string_view& text, char separator) {
     while (last != begin && is_cell_blank(last[-1], separator)) --last;
     cell.quoted = quote != nullptr && quote + 1 == last;
     cell.unclosed = cell.unclosed || (cell.lines != 0 && !cell.quoted);
+    if (cell.unclosed) {
+        // The lines after it stay rows, so that they still show the table's form.
+        last = at = std::find_if(begin, end, is_line_end);
+        cell.lines = 0;
+    }
     cell.text = cell.quoted ? trim({begin + 1, quote}) : std::string_view(begin, last);
 
     if (separator == ' ') {
         at = past_blanks(at, end, separator);
-        if (at != end && *at == '#' && starts_comment({at, end}, separator))
+        if (at != end && *at == '#' && starts_comment({at, end}, dialect))
             at = std::find_if(at, end, is_line_end);
     }
     cell.ends_row = at == end || is_line_end(*at);
@@ -73,16 +84,18 @@ Cell take_cell(std::string_view& text, char separator) {
     return cell;
 }
 
-std::vector<Cell> cells_in(std::string_view text, char separator) {
-    std::vector<Cell> cells{take_cell(text, separator)};
-    while (!cells.back().ends_row) cells.push_back(take_cell(text, separator));
+std::vector<Cell> cells_in(std::string_view text, const Dialect& dialect) {
+    std::vector<Cell> cells{take_cell(text, dialect)};
+    while (!cells.back().ends_row) cells.push_back(take_cell(text, dialect));
     return cells;
 }
 
-bool starts_comment(std::string_view text, char separator) {
-    text = {past_blanks(text.begin(), text.end(), separator), text.end()};
-    if (text.starts_with('#')) return !starts_with_sheet_error(text, separator);
-    return text.starts_with('%') || text.starts_with("//");
+bool starts_comment(std::string_view text, const Dialect& dialect) {
+    text = {past_blanks(text.begin(), text.end(), dialect.separator), text.end()};
+    const bool is_marked = dialect.comment.empty()
+                               ? text.starts_with('#') || text.starts_with('%') || text.starts_with("//")
+                               : dialect.comment != "none" && text.starts_with(dialect.comment);
+    return is_marked && !(text[0] == '#' && starts_with_sheet_error(text, dialect.separator));
 }
 
 }  // namespace clave::detail

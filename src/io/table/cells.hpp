@@ -1,12 +1,20 @@
 #pragma once
 
-// Cutting a table's text into cells. A separator of ' ' stands for any run of spaces and tabs.
+// Cutting a table's text into cells.
 
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
 namespace clave::detail {
+
+struct Dialect {
+    static constexpr char one_column = '\n';
+
+    char separator = 0;          ///< ' ' stands for any run of spaces and tabs, and 0 for not known yet
+    std::string_view comment{};  ///< as `LoadOptions` has it
+    bool spaces_group = false;   ///< a space within a cell can only be a thousands separator
+};
 
 struct Cell {
     std::string_view text;  ///< without its quotes and the blanks around it
@@ -17,18 +25,14 @@ struct Cell {
 };
 
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
-/// Ctrl-Z ends some files from Windows.
-constexpr bool is_cell_blank(char c, char separator) {
-    return c == ' ' || c == '\x1a' || (c == '\t' && separator != '\t');
-}
 
 /// Removes a cell and what ends it from `text`.
-Cell take_cell(std::string_view& text, char separator);
+Cell take_cell(std::string_view& text, const Dialect& dialect);
 
 /// The cells of the first row.
-std::vector<Cell> cells_in(std::string_view text, char separator);
+std::vector<Cell> cells_in(std::string_view text, const Dialect& dialect);
 
-/// Whether the first line of `text` starts with #, % or //, and not with a spreadsheet's #N/A or the like.
-bool starts_comment(std::string_view text, char separator);
+/// Whether `text` starts with a comment's mark, and not with a spreadsheet's #N/A or the like.
+bool starts_comment(std::string_view text, const Dialect& dialect);
 
 }  // namespace clave::detail

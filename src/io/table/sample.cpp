@@ -4,49 +4,54 @@
 
 #include <algorithm>
 #include <map>
-#include <string>
 
 namespace clave::detail {
 namespace {
 
-/// In UTF-8, signs and punctuation start with C2 or E2, and most else past ASCII is a letter.
-std::ptrdiff_t letters_in(std::string_view text) {
-    return std::ranges::count_if(text, [](unsigned char c) {
-        return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c > 0xC2 && c != 0xE2 && c != 0xEF);
-    });
+/// Whether a text is a name, and not a number with a unit or a slip of the hand. Bytes past ASCII are opaque:
+/// they may make a name, but beside digits alone they may be a sign or a unit.
+bool is_word(std::string_view text) {
+    const auto is_letter = [](char c) { return is_identifier({&c, 1}) && c != '_'; };
+    const auto letters = std::ranges::count_if(text, is_letter);
+    const auto* const digit = std::ranges::find_if(text, is_digit);
+    if (text.starts_with('#')) return false;
+    if (digit != text.end()) return letters >= 4 || std::any_of(text.begin(), digit, is_letter);
+    return letters != 0 || std::ranges::any_of(text, [](unsigned char c) { return c >= 0x80; });
 }
 
-void count_cell(const Cell& cell, char separator, SampleRow& row) {
-    const Spelling spelling = read_spelling(cell.text, separator);
+void count_cell(const Cell& cell, const Dialect& dialect, SampleRow& row) {
+    const Spelling spelling = read_spelling(cell.text, dialect);
     ++row.cells;
+    if (cell.unclosed) row.unclosed = row.cells;
     if (spelling.kind != Spelling::Kind::empty || cell.quoted) row.filled = row.cells;
-    if (spelling.kind == Spelling::Kind::empty) return;
-    if (spelling.kind != Spelling::Kind::text) {
-        ++(spelling.is_number() && std::ranges::any_of(cell.text, is_digit) ? row.numbers : row.neutral);
-        return;
-    }
+    row.values += spelling.is_value() ? 1 : 0;
+    row.numbers += spelling.is_number() && std::ranges::any_of(cell.text, is_digit) ? 1 : 0;
+    if (spelling.kind != Spelling::Kind::text) return;
     ++row.texts;
-    row.lettered += letters_in(cell.text) != 0 && !cell.text.starts_with('#') ? 1 : 0;
     row.words += is_word(cell.text) ? 1 : 0;
+    if (row.cells == 1) row.starts_with_word = row.words != 0;
 }
 
-std::vector<SampleRow> cut_rows(std::string_view text, std::uint64_t line, bool ended, char separator) {
+std::vector<SampleRow> cut_rows(std::string_view text, std::uint64_t line, bool ended,
+                                const Dialect& dialect) {
     std::vector<SampleRow> rows;
     while (!text.empty()) {
-        SampleRow& row = rows.emplace_back(SampleRow{text, line, starts_comment(text, separator)});
+        SampleRow& row = rows.emplace_back(SampleRow{text, line, starts_comment(text, dialect)});
         if (row.is_comment) {
             take_line(text);
             ++line;
         }
         for (bool more = !row.is_comment; more;) {
-            const Cell cell = take_cell(text, separator);
+            const Cell cell = take_cell(text, dialect);
             line += cell.lines;
             more = !cell.ends_row;
             if (text.empty() && !ended) break;  // it may be cut short
-            count_cell(cell, separator, row);
+            count_cell(cell, dialect, row);
         }
         row.text.remove_suffix(text.size());
         row.is_whole = ended || !text.empty();
+        // One empty row stands for a run of them, which could fill the memory.
+        if (rows.size() > 1 && trim(row.text).empty() && trim(rows.end()[-2].text).empty()) rows.pop_back();
     }
     return rows;
 }
@@ -60,7 +65,7 @@ std::pair<int, std::size_t> merit(const std::vector<SampleRow>& rows, char separ
     std::size_t single = 0;
     for (const SampleRow& row : rows) {
         if (row.filled != 0 && row.is_whole) ++widths[row.cells];
-        if (row.numbers + row.neutral == 0) continue;
+        if (row.values == 0) continue;
         ++(row.cells > 1 ? parted : single);
         numeric += row.cells > 1 && row.is_numeric() ? 1 : 0;
     }
@@ -81,34 +86,26 @@ std::pair<int, std::size_t> merit(const std::vector<SampleRow>& rows, char separ
 
 }  // namespace
 
-bool is_word(std::string_view text) {
-    const std::size_t first = text.find_first_not_of("+-.,$(<>~ ");
-    const bool starts_as_number = first != text.npos && is_digit(text[first]);
-    return letters_in(text) >= (starts_as_number ? 4 : 1) && !text.starts_with('#');
-}
-
-Sample::Sample(std::string_view text, std::uint64_t first_line, bool ended, char given) {
+Sample::Sample(std::string_view text, std::uint64_t first_line, bool ended, Dialect given,
+               std::uint64_t header)
+    : dialect(given), header_lines(header) {
     // Of two that do equally well, the one less likely to stand within a cell wins.
     std::pair<int, std::size_t> best;
-    for (const char each : given != 0 ? std::string_view(&given, 1) : "\t;,| ") {
-        if (text.find(each) == text.npos && each != ',' && each != ' ' && given == 0) continue;
-        std::vector<SampleRow> cut = cut_rows(text, first_line, ended, each);
+    const char fallback = given.separator != 0 ? given.separator : ',';
+    for (const char each : given.separator != 0 ? std::string_view(&fallback, 1) : "\t;,| ") {
+        if (each != fallback && text.find(each) == text.npos) continue;
+        given.separator = each;
+        std::vector<SampleRow> cut = cut_rows(text, first_line, ended, given);
         const auto score = merit(cut, each);
-        const bool is_fallback = best == decltype(best)() && (each == ',' || given != 0);
-        if (score <= best && !is_fallback) continue;
+        if (score <= best && (each != fallback || best != decltype(best)())) continue;
         best = score;
-        separator = each;
+        dialect = given;
         rows = std::move(cut);
     }
 }
 
-bool Sample::counts_up(const SampleRow& row, std::size_t empty) const {
-    if (row.numbers + empty != row.cells) return false;
-    const std::vector<Cell> cells = cells_in(row.text, separator);
-    for (std::size_t i = 0; i < row.cells; ++i) {
-        if (cells[i].text != (i < empty ? "" : std::to_string(i - empty))) return false;
-    }
-    return true;
+RowAt Sample::body() const {
+    return std::ranges::find_if(rows, [&](const SampleRow& row) { return row.line > header_lines; });
 }
 
 }  // namespace clave::detail

@@ -2,7 +2,6 @@
 
 // The first rows of a table, cut up and judged cell by cell.
 
-#include "io/table/cells.hpp"
 #include "io/table/spelling.hpp"
 
 #include <cstdint>
@@ -16,30 +15,31 @@ struct SampleRow {
     std::uint64_t line = 0;
     bool is_comment = false;
     bool is_whole = true;  ///< false if the sample ends within it
+    bool starts_with_word = false;
+    std::size_t unclosed = 0;  ///< the column, from 1, of a quote that is never closed
     std::size_t cells = 0;
     std::size_t filled = 0;  ///< the cells up to the last that is not empty
-    std::size_t numbers = 0;
-    std::size_t neutral = 0;  ///< NA, True and the like, which may be values or names
+    std::size_t values = 0;
+    std::size_t numbers = 0;  ///< the values but for NA, True and the like, which may be names
     std::size_t texts = 0;
-    std::size_t lettered = 0;  ///< the texts that have a letter
-    std::size_t words = 0;     ///< those that are clearly no damaged number
+    std::size_t words = 0;  ///< the texts that are clearly no damaged number
 
-    /// Whether it has no text and is not empty.
-    bool is_numeric() const { return !is_comment && texts == 0 && filled != 0; }
-    bool is_heading() const { return numbers == 0 && (words != 0 || lettered > 1); }
+    bool is_numeric() const { return texts == 0 && filled != 0; }
+    bool is_heading() const { return numbers == 0 && words != 0; }
+    bool has(std::string_view part) const { return text.find(part) != std::string_view::npos; }
 };
 
-/// Whether a text has letters, and is not a number with a unit or a slip of the hand.
-bool is_word(std::string_view text);
+using RowAt = std::vector<SampleRow>::const_iterator;
 
 struct Sample {
     /// Finds the separator, unless one is given. `ended` says that `text` runs to the end of the table.
-    Sample(std::string_view text, std::uint64_t first_line, bool ended, char given);
+    Sample(std::string_view text, std::uint64_t first_line, bool ended, Dialect given, std::uint64_t header);
 
-    /// Whether a row's cells are 0, 1, 2 ... after so many empty ones.
-    bool counts_up(const SampleRow& row, std::size_t empty) const;
+    /// The first row under the lines that were given as the header.
+    RowAt body() const;
 
-    char separator = ',';
+    Dialect dialect;
+    std::uint64_t header_lines;
     std::vector<SampleRow> rows;
 };
 

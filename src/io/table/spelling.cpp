@@ -3,6 +3,8 @@
 #include "core/text.hpp"
 #include "io/words.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -17,28 +19,18 @@ using Meaning = Spelling::Kind;
 constexpr std::string_view digits = "0123456789";
 constexpr char gap = '_';  ///< stands for a thousands separator that is neither a point nor a comma
 
-/// The cell in ASCII, with its minus sign and the gaps in its digits as typography has them. The single bytes
-/// are those of Excel's plain CSV on Windows.
+/// The cell in ASCII, where it has one of two typographic minus signs, or gaps in its digits.
 std::string in_ascii(std::string_view cell, bool spaces_group) {
-    constexpr std::array<std::pair<std::string_view, char>, 11> signs{{{"\u00a0", gap},
-                                                                       {"\u202f", gap},
-                                                                       {"\u2009", gap},
-                                                                       {"\u200b", gap},
-                                                                       {"\ufeff", gap},
-                                                                       {"\u2019", gap},
-                                                                       {"'", gap},
-                                                                       {"\xa0", gap},
-                                                                       {"\x92", gap},
-                                                                       {"\u2212", '-'},
-                                                                       {"\u2013", '-'}}};
+    static constexpr std::array<std::string_view, 9> signs{"\u2212", "\u2013", "\u00a0", "\u202f", "\u2009",
+                                                           "\u200b", "\ufeff", "\u2019", "'"};
     std::string text;
     while (!cell.empty()) {
-        const auto* const sign =
-            is_digit(cell[0])
-                ? signs.end()
-                : std::ranges::find_if(signs, [&](const auto& each) { return cell.starts_with(each.first); });
-        text += sign != signs.end() ? sign->second : (cell[0] == ' ' && spaces_group ? gap : cell[0]);
-        cell.remove_prefix(sign != signs.end() ? sign->first.size() : 1);
+        const auto starts = [&](std::string_view each) { return cell.starts_with(each); };
+        const std::size_t sign =
+            is_digit(cell[0]) ? signs.size() : std::ranges::find_if(signs, starts) - signs.begin();
+        const bool is_gap = sign < signs.size() || (cell[0] == ' ' && spaces_group);
+        text += sign < 2 ? '-' : (is_gap ? gap : cell[0]);
+        cell.remove_prefix(sign < signs.size() ? signs[sign].size() : 1);
     }
     return text;
 }
@@ -59,16 +51,25 @@ bool is_grouped(std::string_view text, char separator) {
 /// `text` has a decimal point at most.
 void read_plain(std::string_view text, Spelling& spelling) {
     const std::optional<double> value = parse_number(text);
-    if (!value) return;
+    if (!value) {
+        double unused = 0;
+        const auto [end, error] =
+            std::from_chars(text.begin() + (text[0] == '+' ? 1 : 0), text.end(), unused);
+        if (error == std::errc::result_out_of_range && end == text.end()) spelling.kind = Meaning::too_large;
+        return;
+    }
     spelling.value = *value;
     spelling.kind = std::isnan(*value) ? Meaning::missing : Meaning::real;
     const std::string_view magnitude = text.substr(is_digit(text[0]) ? 0 : 1);
     if (text[0] == '.' || magnitude.find_first_not_of(digits) != magnitude.npos) return;
-    spelling.rounded =
+    const bool is_past_64_bits =
         std::from_chars(magnitude.begin(), magnitude.end(), spelling.magnitude).ec != std::errc() ||
         (*value < 0 && spelling.magnitude > std::uint64_t{1} << 63);
+    spelling.rounded = is_past_64_bits &&
+                       magnitude.find_last_not_of('0') >= std::numeric_limits<double>::digits10 &&
+                       magnitude != fmt::format("{:.0f}", std::abs(*value));
     // Only a float can hold -0.
-    if (!spelling.rounded && !(*value == 0 && std::signbit(*value))) spelling.kind = Meaning::whole;
+    if (!is_past_64_bits && !(*value == 0 && std::signbit(*value))) spelling.kind = Meaning::whole;
 }
 
 /// Takes the thousands separators out of `text`, makes its mark a point, and gives whether they were in
@@ -99,7 +100,7 @@ bool make_plain(std::string& text, Spelling& spelling) {
 
 }  // namespace
 
-Spelling read_spelling(std::string_view cell, char separator) {
+Spelling read_spelling(std::string_view cell, const Dialect& dialect) {
     Spelling spelling;
     if (cell.empty()) return {Meaning::empty};
     if (cell.size() <= 5 && !is_digit(cell.back())) {
@@ -112,9 +113,13 @@ Spelling read_spelling(std::string_view cell, char separator) {
             return {Meaning::missing, std::numeric_limits<double>::quiet_NaN()};
     }
     // A comment may follow a row's last number.
-    cell = cell.substr(0, cell.find(" #"));
+    if (const std::size_t at = cell.find(" #"); at != cell.npos && starts_comment(cell.substr(at), dialect))
+        cell = cell.substr(0, at);
     if (cell.find_first_of("_:") != cell.npos) return spelling;
-    std::string text = in_ascii(trim(cell), separator == ';' && cell.find(',') != cell.npos);
+    // Elsewhere a space may part cells.
+    const bool spaces_group =
+        dialect.spaces_group || (dialect.separator == ';' && cell.find(',') != cell.npos);
+    std::string text = in_ascii(trim(cell), spaces_group);
     text.erase(text.find_last_not_of(gap) + 1).erase(0, text.find_first_not_of(gap));
     if (!text.empty() && make_plain(text, spelling)) read_plain(text, spelling);
     if (!spelling.is_number()) return {spelling.kind, spelling.value};
@@ -129,7 +134,8 @@ void Notation::learn(const Spelling& spelling, bool quoted) {
     if (spelling.mark == 0 || !proves || (mark_ != 0 && mark_ != spelling.mark)) return;
     mark_ = spelling.mark;
     proved_ = true;
-    grouped_ = grouped_ || spelling.grouped;
+    // A bare point between commas is a number's, and so a comma within quotes groups thousands.
+    grouped_ = grouped_ || spelling.grouped || (separator_ == ',' && !quoted);
 }
 
 bool Notation::settle(Spelling& spelling, bool quoted) {

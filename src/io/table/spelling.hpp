@@ -2,35 +2,40 @@
 
 // What one cell may mean, and how a table's other cells settle it.
 
+#include "io/table/cells.hpp"
+
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 namespace clave::detail {
 
 struct Spelling {
-    enum class Kind : std::uint8_t { empty, missing, whole, real, text };
+    enum class Kind : std::uint8_t { empty, missing, whole, real, too_large, text };
 
     Kind kind = Kind::text;
     double value = 0;
     std::uint64_t magnitude = 0;  ///< of a whole number, whose sign is that of `value`
-    bool rounded = false;         ///< a whole number past 64 bits, and so real
+    bool rounded = false;         ///< a whole number past 64 bits, whose digits `value` has lost
     char mark = 0;                ///< the decimal mark that it has, or that its groups rule in
     bool grouped = false;         ///< it has thousands separators
     /// Such as 1,234: `value` takes the mark as decimal, and `magnitude` as a thousands separator.
     bool doubtful = false;
 
-    bool is_number() const { return kind == Kind::whole || kind == Kind::real; }
+    bool is_number() const { return kind == Kind::whole || kind == Kind::real || kind == Kind::too_large; }
+    bool is_value() const { return is_number() || kind == Kind::missing; }
 };
 
-/// Plain spaces may group digits only between semicolons and before a decimal comma; else they may part
-/// cells.
-Spelling read_spelling(std::string_view cell, char separator);
+Spelling read_spelling(std::string_view cell, const Dialect& dialect);
 
 /// A table has one decimal mark.
 class Notation {
 public:
-    explicit Notation(char separator) : separator_(separator) {}
+    /// `given` is the mark, or empty.
+    explicit Notation(char separator = 0, std::string_view given = "")
+        : separator_(separator),
+          mark_(given.empty() ? '\0' : given[0]),
+          proved_(mark_ != 0),
+          grouped_(proved_) {}
 
     /// Takes what a cell proves, ahead of reading.
     void learn(const Spelling& spelling, bool quoted);
@@ -45,9 +50,9 @@ public:
 
 private:
     char separator_;
-    char mark_ = 0;
-    bool proved_ = false;
-    bool grouped_ = false;
+    char mark_;
+    bool proved_;
+    bool grouped_;  ///< the other mark is known to group thousands
 };
 
 }  // namespace clave::detail

@@ -1,9 +1,13 @@
-#include "io/table/survey.hpp"
+// Works out a table's form from its options and first rows, and refuses one that has two readings.
 
+#include "core/file.hpp"
 #include "core/text.hpp"
+#include "io/arrays.hpp"
 #include "io/table/heading.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 namespace clave::detail {
 namespace {
@@ -11,57 +15,23 @@ namespace {
 constexpr std::size_t least_sample = 128 << 10;
 constexpr std::size_t most_sample = 8 << 20;
 
-/// Without a header, what parts the cells may instead lie within one number on each line.
-void check_separator(const Sample& sample, Heading::RowAt first, Remarks& remarks) {
-    if (sample.separator != ',' && sample.separator != ' ') return;
-    bool all_grouped = true;
-    bool all_fractions = true;
-    bool padded = false;
-    auto parted = sample.rows.end();
-    for (auto row = first; row != sample.rows.end(); ++row) {
-        if (row->filled == 0) continue;
-        const Spelling whole = read_spelling(trim(row->text), ';');
-        if (!whole.is_number()) return;
-        if (row->filled > 1 && parted == sample.rows.end()) parted = row;
-        all_grouped = all_grouped && (whole.doubtful || whole.grouped);
-        all_fractions = all_fractions && !whole.grouped;
-        const std::string_view after = row->text.substr(std::min(row->text.find(",0"), row->text.size()));
-        padded = padded || (after.size() > 2 && is_digit(after[2]));
-    }
-    if (parted == sample.rows.end()) return;
-    const auto above = std::find_if(std::reverse_iterator(first), sample.rows.rend(),
-                                    [](const SampleRow& row) { return row.filled != 0; });
-    const bool may_be_one = all_fractions || all_grouped;
-    const bool has_one_name = may_be_one && above != sample.rows.rend() && above->cells == 1;
-    const bool is_declared = may_be_one && extension_of(remarks.file()) == ".tsv";
-    if (padded || (all_grouped && first->cells == 2) || is_declared ||
-        (has_one_name && above.base() == first)) {
-        remarks.refuse({parted->line, 1},
-                       "'{}' is ambiguous: it may be several cells, or one with a decimal comma or thousands "
-                       "separators; name "
-                       "each column in a header, or end each line with ; if there is only one",
-                       excerpt(trim(parted->text)));
-    }
-    if (has_one_name)
-        remarks.warn({parted->line},
-                     "this is read as several cells; if it is one number, end each line with ;");
-}
-
-/// Columns that are not picked only tell of a decimal comma, since text such as a version has points too.
-Notation notation_of(const Sample& sample, const Heading& heading) {
-    Notation notation(sample.separator);
-    Notation others(sample.separator);
-    const std::vector<std::size_t>& picked = heading.picked();
-    for (auto row = heading.first(); row != sample.rows.end(); ++row) {
-        if (row->numbers == 0) continue;
-        const std::vector<Cell> cells = cells_in(row->text, sample.separator);
-        for (std::size_t i = 0; i < row->cells; ++i) {
-            const bool is_read = picked.empty() || std::find(picked.begin(), picked.end(), i) != picked.end();
-            (is_read ? notation : others)
-                .learn(read_spelling(cells[i].text, sample.separator), cells[i].quoted);
-        }
-    }
-    return notation.mark() == 0 && others.mark() == ',' ? others : notation;
+Dialect dialect_of(const LoadOptions& options) {
+    std::string_view separator = options.separator;
+    if (separator == "tab" || separator == "\\t") separator = "\t";
+    if (separator == "space") separator = " ";
+    if (separator == "none") separator = {&Dialect::one_column, 1};
+    const auto starts_number = [](std::string_view text) {
+        return text.find_first_of("0123456789+-.\"") == 0;
+    };
+    if (separator.size() > 1 || starts_number(separator) || is_identifier(separator))
+        fail("load: the separator is a sign such as ; or else tab, space or none, not '{}'",
+             excerpt(separator));
+    if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",")
+        fail("load: the decimal mark is . or , and not '{}'", excerpt(options.decimal));
+    if (starts_number(options.comment) || trim(options.comment) != options.comment)
+        fail("load: '{}' cannot mark a comment, since a row of numbers may start so",
+             excerpt(options.comment));
+    return {separator.empty() ? '\0' : separator[0], options.comment, !separator.empty()};
 }
 
 /// Takes the `sep=;` with which Excel lets a file name its separator.
@@ -74,57 +44,168 @@ char take_separator_line(std::string_view& text) {
     return line[4];
 }
 
-void require_table_text(const TextInput& input) {
-    const std::string_view start = trim(input.unread.substr(0, 1024));
-    if (lower_case(start.substr(0, 16)).find("%matrixmarket") != std::string::npos)
-        fail<FileError>("cannot load '{}': it is a Matrix Market file, so its name must end in .mtx",
-                        input.name());
-    if (start.find('\0') != start.npos && !is_padding(start.substr(start.find('\0'))))
-        fail<FileError>("cannot load '{}': it holds zero bytes, so it is binary or UTF-16, not UTF-8 text",
-                        input.name());
+void require_table_text(std::string_view text, const Remarks& remarks) {
+    text = trim(text.substr(0, 1024));
+    if (lower_case(text.substr(0, 16)).find("%matrixmarket") != std::string::npos)
+        remarks.refuse({1}, "it starts a Matrix Market file, whose name must end in .mtx");
+    if (text.find('\0') != text.npos && !is_padding(text.substr(text.find('\0'))))
+        remarks.refuse({1}, "zero bytes show a binary file, or text that needs an option such as {}",
+                       remarks.option("encoding", "utf-16le"));
 }
 
-Survey conclude(const Sample& sample, const Heading& heading, TextInput& input, Remarks& remarks) {
-    const auto first = heading.first();
-    if (!heading.has_header()) {
-        check_separator(sample, first, remarks);
-        const bool fractions_follow = first + 1 != sample.rows.end() &&
-                                      std::ranges::count(first[1].text, '.') > (first->cells == 2 ? 1 : 0);
-        if (first->cells > 1 && fractions_follow && sample.counts_up(*first, 0))
-            remarks.warn({first->line}, "the row 0, 1, 2 ... may be a header, and is read as data");
+/// What seems to part the cells may instead lie within one number on each line, as in 1,5 or 1 234.
+bool is_one_column(const Sample& sample, const Remarks& remarks) {
+    const char separator = sample.dialect.separator;
+    if (separator != ',' && separator != ' ') return false;
+    const auto first = std::find_if(sample.body(), sample.rows.end(), std::mem_fn(&SampleRow::is_numeric));
+    auto parted = sample.rows.end();
+    bool all_grouped = true;
+    bool all_fractions = separator == ',';
+    bool padded = false;          // a cell would be 05
+    std::set<std::size_t> tails;  // the lengths after the first separator; 0 for a row that has none
+    for (auto row = first; row != sample.rows.end() && row->is_whole; ++row) {
+        if (row->filled == 0) continue;
+        const std::string_view text = trim(row->text);
+        const Spelling whole = read_spelling(text, {Dialect::one_column, sample.dialect.comment, true});
+        if (!whole.is_value()) return false;
+        const std::string_view tail = row->filled > 1 ? text.substr(text.find(separator) + 1) : "";
+        if (!tail.empty() && parted == sample.rows.end()) parted = row;
+        all_grouped = all_grouped && (whole.doubtful || whole.grouped);
+        all_fractions = all_fractions && !whole.grouped;
+        padded = padded || (tail.size() > 1 && tail[0] == '0' && is_digit(tail[1]));
+        tails.insert(tail.size());
     }
-    input.unread = {heading.start()->text.begin(), input.unread.end()};
-    return {sample.separator, notation_of(sample, heading), heading.start()->line, heading.width(),
-            heading.picked()};
+    if (parted == sample.rows.end()) return false;
+    if (separator == ',' && remarks.options.decimal == ",") return true;
+
+    const auto above = std::find_if(std::reverse_iterator(first), sample.rows.rend(),
+                                    [](const SampleRow& row) { return row.filled != 0; });
+    const std::size_t names = above == sample.rows.rend() ? 0 : above->cells;
+    // Several words may be a title instead of a name, but no title makes columns ragged or padded.
+    if (names == 1 && above.base() == first && all_fractions && !all_grouped &&
+        (trim(above->text).find(' ') == std::string_view::npos || padded || tails.contains(0)))
+        return true;
+    // Two names show two columns, but not if they are one name with a comma or a space in it.
+    const bool is_doubtful = names == parted->cells
+                                 ? above->has(", ") || (padded && (separator == ' ' || tails.size() > 1))
+                                 : names == 1 || padded || (all_grouped && parted->cells == 2) ||
+                                       (separator == ',' && format_of(remarks.file) == ".tsv");
+    if (!is_doubtful) return false;
+    remarks.refuse(
+        {parted->line},
+        "'{}' is ambiguous: it may be several cells or one number; set {} for several, or {} for one",
+        excerpt(trim(parted->text)), remarks.option("separator", separator == ' ' ? "space" : ","),
+        remarks.option("separator", "none"));
+}
+
+/// Refuses numbers that may name the columns, and a column that may only number the rows.
+void check_labels(const Sample& sample, const Heading& heading, const Remarks& remarks) {
+    const auto first = heading.first();
+    if (remarks.survey.names.size() == heading.width() && heading.width() > 1 &&
+        remarks.survey.names[0].empty()) {
+        remarks.refuse(
+            {heading.start()[-1].line, 1},
+            "the column has no name, so it may only number the rows, as pandas and R do{}; or set {} "
+            "to read it too",
+            remarks.picking_advice(1), remarks.option("header", first->line - 1));
+    }
+    if (remarks.survey.names.size() >= first->filled || first->filled < 2 || first + 1 == sample.rows.end())
+        return;
+    const std::vector<Cell> cells = cells_in(first->text, sample.dialect);
+    const std::size_t corner = cells[0].text.empty() ? 1 : 0;
+    const double from = read_spelling(cells[corner].text, sample.dialect).value;
+    const auto counts_by = [&](double step) {
+        for (std::size_t i = corner; i < first->filled; ++i) {
+            if (cells[i].text != fmt::format("{}", from + step * static_cast<double>(i - corner)))
+                return false;
+        }
+        return from == std::floor(from);
+    };
+    const bool fractions_follow = std::any_of(first + 1, sample.rows.end(), [&](const SampleRow& row) {
+        return row.filled != 0 && (row.has(".") || (row.has(",") && sample.dialect.separator != ','));
+    });
+    const bool are_years = from >= 1700 && from <= 2200 && first->filled > corner + 1 && fractions_follow &&
+                           (counts_by(1) || counts_by(-1));
+    // pandas heads columns that have no names with ,0,1,2.
+    const bool are_positions = corner == 1 && from == 0 && counts_by(1) &&
+                               first[1].text.starts_with(std::string{'0', sample.dialect.separator});
+    if (!are_years && !are_positions) return;
+    remarks.refuse({first->line}, "'{}' may name the columns; set {} if it does, or {} if it is data",
+                   excerpt(trim(first->text)), remarks.option("header", first->line),
+                   remarks.option("header", first->line - 1));
+}
+
+/// Text such as a version has points too, so in columns that are not picked they count only between commas.
+Notation notation_of(const Sample& sample, const Heading& heading, std::span<const std::size_t> picked,
+                     std::string_view given) {
+    Notation notation(sample.dialect.separator, given);
+    Notation others = notation;
+    for (auto row = heading.first(); row != sample.rows.end(); ++row) {
+        if (row->numbers == 0) continue;
+        const std::vector<Cell> cells = cells_in(row->text, sample.dialect);
+        for (std::size_t i = 0; i < row->cells; ++i) {
+            const bool is_read = picked.empty() || std::ranges::count(picked, i) != 0;
+            (is_read ? notation : others)
+                .learn(read_spelling(cells[i].text, sample.dialect), cells[i].quoted);
+        }
+    }
+    const bool others_tell = others.mark() == ',' || sample.dialect.separator == ',';
+    return notation.mark() == 0 && others_tell ? others : notation;
 }
 
 }  // namespace
 
-Survey survey_table(TextInput& input, std::span<const std::string> columns, bool joined, Remarks& remarks) {
-    require_table_text(input);
+Survey survey_table(TextInput& input, const LoadOptions& options, bool joined) {
+    Survey survey;
+    const Remarks remarks{options, input.name(), survey};
+    require_table_text(input.unread, remarks);
+    const std::vector<std::string>& columns = options.columns;
     std::vector<std::string> parts;
     if (joined) {
         for (const std::string_view part : split(columns[0], ",")) parts.emplace_back(trim(part));
     }
-    const char given = take_separator_line(input.unread);
+    Dialect given = dialect_of(options);
+    const char declared = take_separator_line(input.unread);
+    if (given.separator == 0) given.separator = declared;
     for (std::size_t bytes = least_sample;; bytes *= 8) {
         input.require(bytes);
         const bool ended = input.unread.size() <= bytes;
-        const Sample sample(input.unread.substr(0, bytes), given != 0 ? 2 : 1, ended, given);
-        remarks = Remarks(input.name());
-        Heading heading(sample, remarks);
-        const bool found =
-            columns.empty() ? heading.find_data()
-                            : heading.find_header(columns) || (!parts.empty() && heading.find_header(parts));
-        if (found && heading.first() != sample.rows.end()) return conclude(sample, heading, input, remarks);
-
+        const auto cut = [&](const Dialect& dialect) {
+            return Sample(input.unread.substr(0, bytes), declared != 0 ? 2 : 1, ended, dialect,
+                          options.header.value_or(0));
+        };
+        Sample sample = cut(given);
+        survey = Survey();
+        if (given.separator == 0 && is_one_column(sample, remarks))
+            sample = cut({Dialect::one_column, given.comment, true});
+        Heading heading(sample, survey, remarks);
+        bool found = columns.empty()
+                         ? heading.find_data()
+                         : heading.find_header(columns) || (!parts.empty() && heading.find_header(parts));
         const auto mixed =
             std::ranges::count_if(sample.rows, [](const SampleRow& row) { return row.numbers != 0; });
-        if (!ended && mixed < 100 && bytes < most_sample) continue;
+        const bool has_data = heading.first() != sample.rows.end();
+        if (!has_data && !ended && (mixed < 100 || options.header) && bytes < most_sample) continue;
+        if (!found && columns.empty() && !options.header) found = heading.find_damaged_data();
+
+        const auto start = found ? heading.start() : sample.rows.end();
+        for (auto row = sample.body(); row < start && row->is_whole; ++row) {
+            if (row->unclosed != 0) remarks.refuse_quote({row->line, row->unclosed});
+        }
         if (!found && !columns.empty()) heading.refuse_names(parts.empty() ? columns : parts);
-        if (!ended && mixed == 0)
-            fail<FileError>("'{}' has no numbers in its first {}", input.name(), size_text(most_sample));
-        heading.refuse_text();
+        if (start == sample.rows.end()) {
+            fail<FileError>("'{}' holds no numbers{}", input.name(),
+                            ended ? "" : " in its first " + size_text(most_sample));
+        }
+        if (columns.empty() && !options.header && heading.first()->is_numeric())
+            check_labels(sample, heading, remarks);
+        input.unread = {start->text.begin(), input.unread.end()};
+        survey.dialect = sample.dialect;
+        survey.notation = notation_of(sample, heading, survey.picked, options.decimal);
+        survey.width = heading.width();
+        survey.line = start->line;
+        if (heading.first() != sample.rows.end()) survey.data_line = heading.first()->line;
+        return survey;
     }
 }
 

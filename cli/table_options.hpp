@@ -1,0 +1,23 @@
+#pragma once
+
+// --separator, --decimal, --header, --comment and --encoding, for the files that a command reads.
+
+#include <clave/io.hpp>
+
+#include <string>
+#include <vector>
+
+namespace clave::cli {
+
+struct TableOption {
+    std::string option;  ///< without its dashes
+    std::string word;    ///< VALUE for every file, or NAME=VALUE for one
+};
+
+/// Those of the command line, in its order.
+std::vector<TableOption>& table_options();
+
+/// How to read the file that a name, or an option such as --matrix, is given.
+LoadOptions load_options(const std::string& label, ScalarType real);
+
+}  // namespace clave::cli
