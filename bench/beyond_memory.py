@@ -41,7 +41,7 @@ sys.exit(status != 0)"""
 def write_blocks(path: Path, block: NDArray[Any], count: int) -> None:
     header = {"descr": "<f4", "fortran_order": False, "shape": (count * BLOCK_ROWS, COLUMNS)}
     with path.open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, header)  # type: ignore[no-untyped-call]
+        np.lib.format.write_array_header_1_0(file, header)
         for _ in range(count):
             file.write(block.data)
 

@@ -47,14 +47,14 @@ quietly() {
     output=$("$@" 2>&1) || { echo "$output"; return 1; }
 } >&2
 
-# The options that build the Python module, for a Python with the system's NumPy and what PyPI adds.
+# The options that build the Python module, for a Python with NumPy 2, whose types are the tests' reference.
 python=$root/build/python/bin/python
 python_options=(-DCLAVE_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$python")
 
 install_python() {
     install_missing "${python_packages[@]}"
     [[ -x $python ]] || /usr/bin/python3 -m venv --system-site-packages "$root/build/python"
-    quietly "$python" -m pip install 'nanobind~=3.1.0' pyopencl mako
+    quietly "$python" -m pip install 'nanobind~=3.1.0' 'numpy>=2.3' pyopencl mako
 }
 
 configure() {

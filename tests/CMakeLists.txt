@@ -54,7 +54,7 @@ add_suite(gpu_shape_small_groups clave_tests "Reduce.Tree*:ElementwiseLayout.Tra
           "gpu_shape=1,max_work_group_size=64,local_memory=16384,reduce.rounds=1,reduce.interleaved_rounds=4,reduce.vector_bytes=8")
 add_suite(cpu_shape_short_runs clave_tests "Reduce.Tree*"
           "gpu_shape=0,portable=1,reduce.per_group=256,reduce.strip_bytes=64,reduce.vector_bytes=16")
-add_suite(small_device clave_tests "SmallDevice.*"
+add_suite(small_device clave_tests "SmallDevice.*:Promotion.*"
           "gpu_shape=1,global_memory=67108864,max_allocation=8388608,max_work_group_size=64,local_memory=16384,has_double=0,kept_kernels=2")
 # A bus between host and device, and chunks so small that the ring goes round many times.
 add_suite(staged_transfers clave_tests "Transfer.*:*Mapping*:Pipeline.*:Vertices*Host*:Profile.Counts*"
@@ -105,11 +105,15 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 if(CLAVE_BUILD_PYTHON)
-  foreach(folder python docs)
-    add_test(NAME ${folder} COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
-    set_tests_properties(${folder} PROPERTIES TIMEOUT 1200 ENVIRONMENT
-      "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python;POCL_DEVICES=pthread pthread;${no_cache}")
-  endforeach()
+  function(add_python_suite name path)
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${path})
+    set(paths "CLAVE_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
+      "${paths};POCL_DEVICES=pthread pthread;${no_cache};${ARGN}")
+  endfunction()
+  add_python_suite(python python)
+  add_python_suite(python_without_doubles python/test_py_types.py CLAVE_TESTING=has_double=0)
+  add_python_suite(docs docs)
 endif()
 
 # The developer's own tuning must not change what is tested.

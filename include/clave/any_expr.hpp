@@ -2,6 +2,7 @@
 
 #include <clave/any_array.hpp>
 #include <clave/number.hpp>
+#include <clave/promotion.hpp>
 
 #include <initializer_list>
 #include <memory>
@@ -29,6 +30,8 @@ public:
     AnyExpr(Number number);
     template <detail::NumberType T>
     AnyExpr(T number) : AnyExpr(Number(number)) {}
+    /// A number that keeps its type whatever it meets, as a NumPy scalar does.
+    static AnyExpr scalar(Number number);
 
     /// The sources have the contracts of their namesakes in <clave/sources.hpp>.
     static AnyExpr iota(const Device& device, DType dtype, const Shape& shape);
@@ -39,12 +42,12 @@ public:
     static AnyExpr random_uniform(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed);
     static AnyExpr random_normal(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed);
 
-    /// An element-wise function by its NumPy name. Integers become `real` where a float is needed.
+    /// An element-wise function by its NumPy name.
     static AnyExpr call(std::string_view function, std::span<const AnyExpr> operands,
-                        ScalarType real = ScalarType::float32);
+                        Promotion promotion = {});
     static AnyExpr call(std::string_view function, std::initializer_list<AnyExpr> operands,
-                        ScalarType real = ScalarType::float32) {
-        return call(function, std::span(operands.begin(), operands.size()), real);
+                        Promotion promotion = {}) {
+        return call(function, std::span(operands.begin(), operands.size()), promotion);
     }
     /// The names that `call` takes.
     static std::vector<std::string_view> functions();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clave/export.hpp>
+#include <clave/item_types.hpp>
 #include <clave/vec.hpp>
 
 #include <cstddef>
@@ -19,27 +20,12 @@ namespace clave {
 
 struct Field;
 
-/// What one lane of an element holds. `structure` is bytes that only the user's kernels interpret.
-enum class ScalarType : std::uint8_t {
-    boolean,
-    int8,
-    uint8,
-    int16,
-    uint16,
-    int32,
-    uint32,
-    int64,
-    uint64,
-    float32,
-    float64,
-    structure,
-};
-
 /// An element type known at run time: a number, an OpenCL vector or a struct.
 class CLAVE_API DType {
 public:
     /// A single number.
-    constexpr DType(ScalarType scalar = ScalarType::float32) : scalar_(scalar), size_(size_of(scalar)) {}
+    constexpr DType(ScalarType scalar = ScalarType::float32)
+        : scalar_(scalar), size_(detail::item_type(scalar).bits / 8U) {}
     /// An OpenCL vector of 2, 3, 4, 8 or 16 integers or floats.
     static DType vector(ScalarType scalar, int lanes);
     /// A struct of so many bytes.
@@ -57,15 +43,13 @@ public:
     /// A bool, an integer or a float, and not a vector of them.
     constexpr bool is_number() const noexcept { return lanes_ == 1 && scalar_ != ScalarType::structure; }
     /// Like `is_integer` and `is_signed`, false for a vector.
-    constexpr bool is_float() const noexcept { return is_number() && scalar_ >= ScalarType::float32; }
+    constexpr bool is_float() const noexcept { return is(detail::TypeKind::floating); }
     /// False for a bool.
     constexpr bool is_integer() const noexcept {
-        return is_number() && !is_float() && scalar_ != ScalarType::boolean;
+        return is(detail::TypeKind::signed_integer) || is(detail::TypeKind::unsigned_integer);
     }
     /// A number that can be negative.
-    constexpr bool is_signed() const noexcept {
-        return is_float() || (is_integer() && static_cast<int>(scalar_) % 2 == 1);
-    }
+    constexpr bool is_signed() const noexcept { return is_float() || is(detail::TypeKind::signed_integer); }
 
     /// Whether it is a struct whose fields are known.
     constexpr bool has_fields() const noexcept { return fields_id_ != 0; }
@@ -82,9 +66,8 @@ public:
 
 private:
     friend struct detail::Access;
-    static constexpr std::uint32_t size_of(ScalarType scalar) {
-        constexpr std::uint32_t sizes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 1};
-        return sizes[static_cast<int>(scalar)];
+    constexpr bool is(detail::TypeKind kind) const noexcept {
+        return lanes_ == 1 && detail::item_type(scalar_).kind == kind;
     }
 
     ScalarType scalar_;
@@ -119,11 +102,6 @@ template <class T>
 inline constexpr int lanes_of = 0;
 template <class T, int Lanes>
 inline constexpr int lanes_of<Vec<T, Lanes>> = Lanes;
-
-constexpr ScalarType integer_type(std::size_t bytes, bool is_signed) {
-    const int step = bytes == 8 ? 3 : static_cast<int>(bytes / 2);
-    return static_cast<ScalarType>(2 * step + (is_signed ? 1 : 2));
-}
 
 template <class T>
 inline constexpr ScalarType scalar_of = std::is_same_v<T, bool>     ? ScalarType::boolean

@@ -15,39 +15,15 @@ namespace detail {
 template <class X>
 concept NumericOperand = Operand<X> && NumberType<typename X::value_type>;
 
-/// A plain number counts as the lowest type here.
-template <class X>
-inline constexpr ScalarType array_type = ScalarType::boolean;
-template <Operand X>
-inline constexpr ScalarType array_type<X> = scalar_of<typename X::value_type>;
-
-/// The type in which operands and plain numbers meet.
-template <class... X>
-constexpr ScalarType common_type() {
-    ScalarType common = (DType(array_type<X>).is_float() || ...) ? ScalarType::float32 : ScalarType::boolean;
-    ((common = promote(common, array_type<X>)), ...);
-    ((common = NumberType<X> ? promote_with_number(common, scalar_of<X>, ScalarType::float32) : common), ...);
-    return common;
-}
-
 /// Two operands, or one and a plain number.
 template <class A, class B>
 concept OperandPair = (NumericOperand<A> && (NumericOperand<B> || NumberType<B>)) ||
                       (NumberType<A> && NumericOperand<B>);
 
-template <TypeRule Rule, class A>
-auto unary(std::string_view function, const A& a) {
-    constexpr ScalarType result = apply_rule(Rule, scalar_of<typename A::value_type>, ScalarType::float32);
-    return Expr<TypeOf<result>>(AnyExpr::call(function, {AnyExpr(a)}));
-}
-
-template <TypeRule Rule, class A, class B>
-auto binary(std::string_view function, const A& a, const B& b) {
-    constexpr ScalarType result = apply_rule(Rule, common_type<A, B>(), ScalarType::float32);
-    static_assert(
-        Rule == TypeRule::logical || Rule == TypeRule::real || common_type<A, B>() != no_common_type,
-        "no type holds both uint64 and a signed integer: cast one");
-    return Expr<TypeOf<result>>(AnyExpr::call(function, {AnyExpr(a), AnyExpr(b)}));
+template <TypeRule Rule, class... X>
+auto mapped(std::string_view function, const X&... operands) {
+    return Expr<ResultItem<Rule, X...>>(
+        AnyExpr::call(function, {AnyExpr(operands)...}, Promotion::Style::typed));
 }
 
 }  // namespace detail
@@ -60,74 +36,81 @@ Expr<T> cast(const A& a) {
 
 template <class A, class B>
 requires detail::OperandPair<A, B>
-auto operator+(const A& a, const B& b) { return detail::binary<detail::TypeRule::common>("add", a, b); }
+auto operator+(const A& a, const B& b) { return detail::mapped<detail::TypeRule::common>("add", a, b); }
 
 template <class A, class B>
 requires detail::OperandPair<A, B>
-auto operator-(const A& a, const B& b) { return detail::binary<detail::TypeRule::common>("subtract", a, b); }
+auto operator-(const A& a, const B& b) { return detail::mapped<detail::TypeRule::common>("subtract", a, b); }
 
 template <class A, class B>
 requires detail::OperandPair<A, B>
-auto operator*(const A& a, const B& b) { return detail::binary<detail::TypeRule::common>("multiply", a, b); }
+auto operator*(const A& a, const B& b) { return detail::mapped<detail::TypeRule::common>("multiply", a, b); }
 
-/// True division: integers become `float`.
+/// True division: integers become a `PromotedDouble`.
 template <class A, class B>
 requires detail::OperandPair<A, B>
-auto operator/(const A& a, const B& b) { return detail::binary<detail::TypeRule::real>("divide", a, b); }
+auto operator/(const A& a, const B& b) { return detail::mapped<detail::TypeRule::quotient>("divide", a, b); }
 
 /// Rounds down. An integer divided by zero gives 0.
 template <class A, class B>
 requires detail::OperandPair<A, B>
 auto floor_divide(const A& a, const B& b) {
-    return detail::binary<detail::TypeRule::counted>("floor_divide", a, b);
+    return detail::mapped<detail::TypeRule::counted>("floor_divide", a, b);
 }
 
 /// What `floor_divide` leaves; it has the divisor's sign.
 template <class A, class B>
 requires detail::OperandPair<A, B>
 auto operator%(const A& a, const B& b) {
-    return detail::binary<detail::TypeRule::counted>("remainder", a, b);
+    return detail::mapped<detail::TypeRule::counted>("remainder", a, b);
+}
+
+/// `pow` for floats. Integers stay exact, and wrap; they take no negative exponent.
+template <class A, class B>
+requires detail::OperandPair<A, B>
+auto power(const A& base, const B& exponent) {
+    return detail::mapped<detail::TypeRule::counted>("power", base, exponent);
 }
 
 template <detail::NumericOperand A>
 auto operator-(const A& a) {
-    return detail::unary<detail::TypeRule::common>("negative", a);
+    return detail::mapped<detail::TypeRule::common>("negative", a);
 }
 
 /// The magnitude. The smallest signed integer stays as it is.
 template <detail::NumericOperand A>
 auto abs(const A& a) {
-    return detail::unary<detail::TypeRule::common>("abs", a);
+    return detail::mapped<detail::TypeRule::common>("abs", a);
 }
 
 /// -1, 0 or 1, or NaN.
 template <detail::NumericOperand A>
 auto sign(const A& a) {
-    return detail::unary<detail::TypeRule::common>("sign", a);
+    return detail::mapped<detail::TypeRule::common>("sign", a);
 }
 
 /// The nearest whole number that is not above. Integers stay as they are, also in `ceil` and `round`.
 template <detail::NumericOperand A>
 auto floor(const A& a) {
-    return detail::unary<detail::TypeRule::common>("floor", a);
+    return detail::mapped<detail::TypeRule::common>("floor", a);
 }
 
 /// The nearest whole number that is not below.
 template <detail::NumericOperand A>
 auto ceil(const A& a) {
-    return detail::unary<detail::TypeRule::common>("ceil", a);
+    return detail::mapped<detail::TypeRule::common>("ceil", a);
 }
 
 /// The nearest whole number; halves go to the even one.
 template <detail::NumericOperand A>
 auto round(const A& a) {
-    return detail::unary<detail::TypeRule::common>("round", a);
+    return detail::mapped<detail::TypeRule::common>("round", a);
 }
 
-/// Within 4 ULP for every input. Integers become `float`.
+/// Within 4 ULP for every input. Integers become floats, as in <clave/math.hpp>.
 template <detail::NumericOperand A>
 auto sin(const A& a) {
-    return detail::unary<detail::TypeRule::real>("sin", a);
+    return detail::mapped<detail::TypeRule::real>("sin", a);
 }
 
 // Compound assignments write through, as `assign` does.

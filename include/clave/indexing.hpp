@@ -16,12 +16,13 @@ CLAVE_API void gather(const AnyExpr& values, const AnyExpr& indices, const Out<A
 
 /// NumPy's `values[indices]`: the indices' shape, with a row of the values in the place of each.
 template <Operand A, Operand I>
-Array<typename A::value_type> gather(const A& values, const I& indices) {
-    return Array<typename A::value_type>(gather(AnyExpr(values), AnyExpr(indices)));
+detail::Stored<detail::ItemOf<A>> gather(const A& values, const I& indices) {
+    return detail::Stored<detail::ItemOf<A>>(gather(AnyExpr(values), AnyExpr(indices)));
 }
-template <Operand A, Operand I>
-void gather(const A& values, const I& indices, const Out<View<typename A::value_type>>& result) {
-    gather(AnyExpr(values), AnyExpr(indices), Out<AnyView>{result.target});
+template <Operand A, Operand I, class T>
+requires detail::StoredAs<detail::ItemOf<A>, T>
+void gather(const A& values, const I& indices, const Out<View<T>>& result) {
+    gather(AnyExpr(Expr<T>(values)), AnyExpr(indices), Out<AnyView>{result.target});
 }
 
 /// `target[indices] = values`, which broadcast. A row that is named twice gets one of its values, whole.

@@ -8,8 +8,18 @@ namespace clave {
 
 namespace detail {
 
-template <class A, class B>
-using Product = TypeOf<promote(scalar_of<typename A::value_type>, scalar_of<typename B::value_type>)>;
+template <class A, class B, class = ItemOf<A>, class = ItemOf<B>>
+using Product = ResultItem<TypeRule::common, A, B>;
+
+/// What a product gives. Integers alone have none.
+template <class T>
+concept Real = std::floating_point<ValueOf<T>>;
+
+/// A factor of a product of `T`. Left to the run-time rule, integers with floats would give doubles.
+template <class T>
+AnyExpr factor(const AnyExpr& operand) {
+    return std::is_same_v<T, float> ? operand.cast(ScalarType::float32) : operand;
+}
 
 }  // namespace detail
 
@@ -24,11 +34,11 @@ CLAVE_API void gemv(const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& x, co
 
 /// An (m, n) matrix times an (n,) vector, in `float` or `double`, with the same bits on every run.
 /// Either may be a batch, (b, m, n) or (b, n), which gives (b, m).
-template <Operand M, Operand V, std::floating_point T = detail::Product<M, V>>
-Array<T> matvec(const M& matrix, const V& vector) {
-    return Array<T>(matvec(AnyExpr(matrix), AnyExpr(vector)));
+template <Operand M, Operand V, detail::Real T = detail::Product<M, V>>
+detail::Stored<T> matvec(const M& matrix, const V& vector) {
+    return detail::Stored<T>(matvec(detail::factor<T>(matrix), detail::factor<T>(vector)));
 }
-template <Operand M, Operand V, std::floating_point T = detail::Product<M, V>>
+template <Operand M, Operand V, std::floating_point T>
 void matvec(const M& matrix, const V& vector, const Out<View<T>>& result) {
     matvec(AnyExpr(matrix), AnyExpr(vector), Out<AnyView>{result.target});
 }

@@ -28,9 +28,9 @@ CLAVE_API void gemm(const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& b, co
 
 /// (m, k) times (k, n), in `float` or `double`, with the same bits on every run. Either may be a batch of
 /// rank 3.
-template <Operand A, Operand B, std::floating_point T = detail::Product<A, B>>
-Array<T> matmul(const A& a, const B& b, Precision precision = Precision::full) {
-    return Array<T>(matmul(AnyExpr(a), AnyExpr(b), precision));
+template <Operand A, Operand B, detail::Real T = detail::Product<A, B>>
+detail::Stored<T> matmul(const A& a, const B& b, Precision precision = Precision::full) {
+    return detail::Stored<T>(matmul(detail::factor<T>(a), detail::factor<T>(b), precision));
 }
 template <Operand A, Operand B, std::floating_point T = detail::Product<A, B>>
 void matmul(const A& a, const B& b, Precision precision, const Out<View<T>>& result) {

@@ -34,8 +34,8 @@ enum class Reduction : std::uint8_t {
 struct ReduceOptions {
     /// All items, if there is none.
     std::optional<Axis> axis{};
-    /// What `mean` and `norm` make of integers.
-    ScalarType real = ScalarType::float32;
+    /// What `mean` and `norm` make of integers. A device without doubles always makes `float32`.
+    ScalarType real = ScalarType::float64;
 };
 
 /// The reductions with run-time types. None waits for the device.
@@ -50,7 +50,7 @@ CLAVE_API void reduce(const AnyExpr& values, const AnyFunction& combine, const R
 namespace detail {
 
 /// What `dot` sums.
-CLAVE_API AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis);
+CLAVE_API AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis, Promotion promotion = {});
 
 /// Integers are summed and multiplied in 64 bits.
 constexpr ScalarType total_type(DType dtype) {
@@ -62,25 +62,33 @@ constexpr ScalarType reduced_type(Reduction reduction, DType dtype, ScalarType r
     if (reduction == Reduction::sum || reduction == Reduction::prod) return total_type(dtype);
     if (reduction == Reduction::min || reduction == Reduction::max) return dtype.scalar();
     if (reduction == Reduction::mean || reduction == Reduction::norm)
-        return apply_rule(TypeRule::real, dtype, real);
+        return dtype.is_float() ? dtype.scalar() : real;
     return reduction == Reduction::any || reduction == Reduction::all ? ScalarType::boolean
                                                                       : ScalarType::int64;
 }
 
+/// The items that a built-in reduction makes of items of `T`.
+template <Reduction How, class T,
+          ScalarType Scalar = reduced_type(How, scalar_of<ValueOf<T>>, ScalarType::float64)>
+using Reduced = std::conditional_t<Scalar == ScalarType::float64 && !std::is_same_v<T, double>,
+                                   PromotedDouble, TypeOf<Scalar>>;
+
 template <class T, class How>
-T reduced(const AnyExpr& values, const How& how) {
-    return Array<T>(reduce(values, how)).item();
+ValueOf<T> reduced(const AnyExpr& values, const How& how) {
+    return Stored<T>(reduce(values, how)).item();
 }
 template <class T, class How>
-Array<T> reduced(const AnyExpr& values, const How& how, Axis axis) {
-    return Array<T>(reduce(values, how, {axis}));
+Stored<T> reduced(const AnyExpr& values, const How& how, Axis axis) {
+    return Stored<T>(reduce(values, how, {axis}));
 }
-template <class T, class How>
-void reduced(const AnyExpr& values, const How& how, const Out<View<T>>& result) {
+template <class T, class How, class U>
+requires StoredAs<T, U>
+void reduced(const AnyExpr& values, const How& how, const Out<View<U>>& result) {
     reduce(values, how, {}, {result.target});
 }
-template <class T, class How>
-void reduced(const AnyExpr& values, const How& how, Axis axis, const Out<View<T>>& result) {
+template <class T, class How, class U>
+requires StoredAs<T, U>
+void reduced(const AnyExpr& values, const How& how, Axis axis, const Out<View<U>>& result) {
     reduce(values, how, {axis}, {result.target});
 }
 
@@ -94,8 +102,13 @@ concept Place = std::is_same_v<X, Axis> || is_out<X>;
 
 template <Reduction How, class A, class... Where>
 auto builtin_reduced(const A& values, const Where&... where) {
-    using Result = TypeOf<reduced_type(How, scalar_of<typename A::value_type>, ScalarType::float32)>;
-    return reduced<Result>(values, How, where...);
+    return reduced<Reduced<How, ItemOf<A>>>(values, How, where...);
+}
+
+template <class A, class B>
+auto typed_dot_terms(const A& a, const B& b, bool has_axis) {
+    return Expr<Reduced<Reduction::sum, ResultItem<TypeRule::common, A, B>>>(
+        dot_terms(a, b, has_axis, Promotion::Style::typed));
 }
 
 }  // namespace detail
@@ -136,13 +149,13 @@ auto argmax(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::argmax>(values, where...);
 }
 
-/// NaN for empty input. Integers give `float`.
+/// NaN for empty input. Integers give `double`.
 template <detail::NumericOperand A, detail::Place... Where>
 auto mean(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::mean>(values, where...);
 }
 
-/// The root of the sum of squares, with no overflow or underflow on the way. Integers give `float`.
+/// The root of the sum of squares, with no overflow or underflow on the way. Integers give `double`.
 template <detail::NumericOperand A, detail::Place... Where>
 auto norm(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::norm>(values, where...);
@@ -169,11 +182,7 @@ auto count_nonzero(const A& values, const Where&... where) {
 /// The sum of products of two vectors of one length, or along an axis of operands that broadcast.
 template <detail::NumericOperand A, detail::NumericOperand B, detail::Place... Where>
 auto dot(const A& a, const B& b, const Where&... where) {
-    using namespace detail;
-    static_assert(common_type<A, B>() != no_common_type,
-                  "no type holds both uint64 and a signed integer: cast one");
-    return reduced<TypeOf<total_type(common_type<A, B>())>>(
-        dot_terms(a, b, (std::is_same_v<Where, Axis> || ...)), Reduction::sum, where...);
+    return sum(detail::typed_dot_terms(a, b, (std::is_same_v<Where, Axis> || ...)), where...);
 }
 
 /// Combines the items in their order with your own associative function. Refuses empty input.

@@ -4,7 +4,7 @@
 //   Sum{} (the default), Prod{}, Min{}, Max{}, or your own associative Function<T(T, T)>
 //   segments(heads)    starts again at each item where `heads` is not zero
 //   initial(value)     what an exclusive scan starts from
-//   out(target)        where the result goes; it may be the input
+//   out(target)        where the result goes, and the type that it adds up in; it may be the input
 
 #include <clave/reduce.hpp>
 
@@ -24,7 +24,9 @@ using Max = Builtin<Reduction::max>;
 
 /// How two items are combined: by `sum`, `prod`, `min` or `max`, or by a function.
 struct Combiner {
-    Combiner(Reduction how = Reduction::sum) : reduction(how) {}
+    /// A sum that nobody asked for by name, which a scan of bools refuses.
+    Combiner() : is_default(true) {}
+    Combiner(Reduction how) : reduction(how) {}
     template <Reduction How>
     Combiner(Builtin<How> /*how*/) : reduction(How) {}
     Combiner(AnyFunction own) : function(std::move(own)) {}
@@ -33,6 +35,7 @@ struct Combiner {
 
     Reduction reduction = Reduction::sum;
     std::optional<AnyFunction> function{};  ///< replaces `reduction`
+    bool is_default = false;
 };
 
 /// For the scans with run-time types.
@@ -44,13 +47,19 @@ struct ScanOptions {
     std::optional<AnyExpr> initial{};
 };
 
-/// The scans with run-time types. A result has rank 1 and the values' type. None waits for the device.
+/// The scans with run-time types. A new result has rank 1. None waits for the device.
 CLAVE_API AnyArray inclusive_scan(const AnyExpr& values, const ScanOptions& options = {});
 CLAVE_API void inclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result);
 CLAVE_API AnyArray exclusive_scan(const AnyExpr& values, const ScanOptions& options = {});
 CLAVE_API void exclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result);
 
 namespace detail {
+
+/// Integers under 32 bits would soon wrap, so they add up as in `sum` and `prod`.
+constexpr ScalarType scanned_type(Reduction reduction, DType dtype) {
+    const bool grows = reduction == Reduction::sum || (reduction == Reduction::prod && dtype.is_integer());
+    return grows && dtype.size() < 4 ? total_type(dtype) : dtype.scalar();
+}
 
 struct Segments {
     AnyExpr heads;
@@ -61,11 +70,13 @@ struct Initial {
     X value;
 };
 
-template <class T>
 struct ScanRequest {
     void take(const Combiner& combine) { options.combine = combine; }
     void take(const Segments& segments) { options.heads = segments.heads; }
-    void take(const Out<View<T>>& result) { target = result.target; }
+    template <class T>
+    void take(const Out<View<T>>& result) {
+        target = result.target;
+    }
     template <class X>
     void take(const Initial<X>& initial) {
         if constexpr (std::is_convertible_v<X, AnyExpr>) {
@@ -80,33 +91,47 @@ struct ScanRequest {
     AnyView target{};
 };
 
-/// The values' type, or that of a function among the options.
+template <class X>
+concept Combines = std::is_convertible_v<X, Combiner>;
+
+/// The items that a scan with these options makes of items of `T`.
 template <class T, class... Options>
-struct Scanned {
-    using type = T;
-};
+struct Scanned : Scanned<T, Sum> {};
 template <class T, class First, class... Rest>
 struct Scanned<T, First, Rest...> : Scanned<T, Rest...> {};
+template <class T, Reduction How, class... Rest>
+struct Scanned<T, Builtin<How>, Rest...> {
+    using type =
+        std::conditional_t<NumberType<T> && sizeof(T) < 4, TypeOf<scanned_type(How, scalar_of<T>)>, T>;
+};
 template <class T, class R, class... Rest>
-struct Scanned<T, Function<R(R, R)>, Rest...> : Scanned<R> {};
+struct Scanned<T, Function<R(R, R)>, Rest...> {
+    using type = R;
+};
+
+template <class A, class... Options>
+struct ScanResult : Scanned<ItemOf<A>, Options...> {
+    static_assert(
+        !std::is_same_v<ItemOf<A>, bool> || (Combines<Options> || ...),
+        "a scan of bools needs an operation: Sum{} counts them, and Max{} gives their running 'or'");
+};
 
 template <class X>
-concept ScanOption = is_out<X> || requires(ScanRequest<int> request, const X& option) {
+concept ScanOption = requires(ScanRequest request, const X& option) {
     request.take(option);
 };
 
 template <bool Exclusive, class A, class... Options>
 auto scanned(const A& a, const Options&... options) {
-    using T = typename Scanned<typename A::value_type, Options...>::type;
-    ScanRequest<T> request{a.device()};
+    ScanRequest request{a.device()};
     (request.take(options), ...);
     const AnyExpr values = a;
-    if constexpr ((std::is_same_v<Options, Out<View<T>>> || ...)) {
+    if constexpr ((is_out<Options> || ...)) {
         Exclusive ? exclusive_scan(values, request.options, {request.target})
                   : inclusive_scan(values, request.options, {request.target});
     } else {
-        return Array<T>(Exclusive ? exclusive_scan(values, request.options)
-                                  : inclusive_scan(values, request.options));
+        return Stored<typename ScanResult<A, Options...>::type>(
+            Exclusive ? exclusive_scan(values, request.options) : inclusive_scan(values, request.options));
     }
 }
 

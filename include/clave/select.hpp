@@ -31,32 +31,35 @@ CLAVE_API std::uint64_t reduce_by_key(const AnyExpr& keys, const AnyExpr& values
 
 /// The values where the mask, of the same shape, is not zero.
 template <detail::NumericOperand M, Operand A>
-Array<typename A::value_type> compress(const M& mask, const A& values) {
-    return Array<typename A::value_type>(compress(AnyExpr(mask), AnyExpr(values)));
+detail::Stored<detail::ItemOf<A>> compress(const M& mask, const A& values) {
+    return detail::Stored<detail::ItemOf<A>>(compress(AnyExpr(mask), AnyExpr(values)));
 }
-template <detail::NumericOperand M, Operand A>
-std::uint64_t compress(const M& mask, const A& values, const Out<View<typename A::value_type>>& result) {
-    return compress(AnyExpr(mask), AnyExpr(values), {result.target});
+template <detail::NumericOperand M, Operand A, class T>
+requires detail::StoredAs<detail::ItemOf<A>, T> std::uint64_t compress(const M& mask, const A& values,
+                                                                       const Out<View<T>>& result) {
+    return compress(AnyExpr(mask), AnyExpr(Expr<T>(values)), {result.target});
 }
 
 /// Each different number once, in ascending order. All NaNs count as one.
 template <Operand A>
-Array<typename A::value_type> unique(const A& values) {
-    return Array<typename A::value_type>(unique(AnyExpr(values)));
+detail::Stored<detail::ItemOf<A>> unique(const A& values) {
+    return detail::Stored<detail::ItemOf<A>>(unique(AnyExpr(values)));
 }
-template <Operand A>
-std::uint64_t unique(const A& values, const Out<View<typename A::value_type>>& result) {
-    return unique(AnyExpr(values), {result.target});
+template <Operand A, class T>
+requires detail::StoredAs<detail::ItemOf<A>, T> std::uint64_t unique(const A& values,
+                                                                     const Out<View<T>>& result) {
+    return unique(AnyExpr(Expr<T>(values)), {result.target});
 }
 
 /// The first item of each run of equal neighbours, as `std::unique` keeps. It does not sort.
 template <Operand A>
-Array<typename A::value_type> unique_consecutive(const A& values) {
-    return Array<typename A::value_type>(unique_consecutive(AnyExpr(values)));
+detail::Stored<detail::ItemOf<A>> unique_consecutive(const A& values) {
+    return detail::Stored<detail::ItemOf<A>>(unique_consecutive(AnyExpr(values)));
 }
-template <Operand A>
-std::uint64_t unique_consecutive(const A& values, const Out<View<typename A::value_type>>& result) {
-    return unique_consecutive(AnyExpr(values), {result.target});
+template <Operand A, class T>
+requires detail::StoredAs<detail::ItemOf<A>, T> std::uint64_t unique_consecutive(const A& values,
+                                                                                 const Out<View<T>>& result) {
+    return unique_consecutive(AnyExpr(Expr<T>(values)), {result.target});
 }
 
 namespace detail {
@@ -65,7 +68,7 @@ template <class How, class T>
 struct RunValue;
 template <Reduction How, class T>
 struct RunValue<Builtin<How>, T> {
-    using type = TypeOf<reduced_type(How, scalar_of<T>, ScalarType::float32)>;
+    using type = Reduced<How, T>;
 };
 template <class R, class T>
 struct RunValue<Function<R(R, R)>, T> {
@@ -76,24 +79,23 @@ struct RunValue<Function<R(R, R)>, T> {
 
 /// Combines the values of each run of equal keys, by `Sum{}`, `Prod{}`, `Min{}`, `Max{}` or an associative
 /// `Function`. As in `sum`, integers are summed and multiplied in 64 bits.
-template <Operand K, Operand A, class How = Sum,
-          class T = typename detail::RunValue<How, typename A::value_type>::type>
-Runs<Array<typename K::value_type>, Array<T>> reduce_by_key(const K& keys, const A& values,
-                                                            const How& combine = {}) {
+template <Operand K, Operand A, class How = Sum, class Keys = detail::Stored<detail::ItemOf<K>>,
+          class Values = detail::Stored<typename detail::RunValue<How, detail::ItemOf<A>>::type>>
+Runs<Keys, Values> reduce_by_key(const K& keys, const A& values, const How& combine = {}) {
     Runs<AnyArray, AnyArray> runs = reduce_by_key(AnyExpr(keys), AnyExpr(values), Combiner(combine));
-    return {Array<typename K::value_type>(std::move(runs.keys)), Array<T>(std::move(runs.values))};
+    return {Keys(std::move(runs.keys)), Values(std::move(runs.values))};
 }
-template <Operand K, Operand A, class How>
-std::uint64_t reduce_by_key(
-    const K& keys, const A& values, const How& combine, const Out<View<typename K::value_type>>& run_keys,
-    const Out<View<typename detail::RunValue<How, typename A::value_type>::type>>& run_values) {
-    return reduce_by_key(AnyExpr(keys), AnyExpr(values), Combiner(combine), {run_keys.target},
-                         {run_values.target});
+template <Operand K, Operand A, class How, class Key, class T>
+requires detail::StoredAs<detail::ItemOf<K>, Key> &&
+    detail::StoredAs<typename detail::RunValue<How, detail::ItemOf<A>>::type, T>
+        std::uint64_t reduce_by_key(const K& keys, const A& values, const How& combine,
+                                    const Out<View<Key>>& run_keys, const Out<View<T>>& run_values) {
+    return reduce_by_key(AnyExpr(Expr<Key>(keys)), AnyExpr(Expr<T>(values)), Combiner(combine),
+                         {run_keys.target}, {run_values.target});
 }
-template <Operand K, Operand A>
-std::uint64_t reduce_by_key(
-    const K& keys, const A& values, const Out<View<typename K::value_type>>& run_keys,
-    const Out<View<typename detail::RunValue<Sum, typename A::value_type>::type>>& run_values) {
+template <Operand K, Operand A, class Key, class T>
+std::uint64_t reduce_by_key(const K& keys, const A& values, const Out<View<Key>>& run_keys,
+                            const Out<View<T>>& run_values) {
     return reduce_by_key(keys, values, Sum{}, run_keys, run_values);
 }
 

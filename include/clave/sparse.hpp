@@ -96,7 +96,7 @@ CLAVE_API void matvec(const AnySparseMatrix& matrix, const AnyExpr& vector, cons
 /// An (m, n) matrix times an (n,) vector, with the same bits on every run. It does not wait for the device.
 template <class M, Operand V, class T = detail::Product<SparseMatrix<M>, V>>
 Array<T> matvec(const SparseMatrix<M>& matrix, const V& vector) {
-    return Array<T>(matvec(AnySparseMatrix(matrix), AnyExpr(vector)));
+    return Array<T>(matvec(AnySparseMatrix(matrix), detail::factor<T>(vector)));
 }
 template <class M, Operand V>
 void matvec(const SparseMatrix<M>& matrix, const V& vector,

@@ -90,6 +90,7 @@ minimum: _elementwise.Binary
 multiply: _elementwise.Binary
 not_equal: _elementwise.Binary
 pow: _elementwise.Binary
+power: _elementwise.Binary
 remainder: _elementwise.Binary
 right_shift: _elementwise.Binary
 subtract: _elementwise.Binary

@@ -6,14 +6,14 @@ from . import _core, _reductions
 from ._array import Array, holding, owning, result, target
 from ._elementwise import Function
 from ._errors import UsageError
-from ._operands import expressions, written
+from ._operands import converted, expressions, target_of, written
 from ._reductions import Reduction, combiner
 
 
 def _scan(
     values: ArrayLike,
     exclusive: bool,
-    combine: Reduction | Function,
+    combine: Reduction | Function | None,
     segments: ArrayLike | None,
     initial: ArrayLike | None,
     out: Array | None,
@@ -21,26 +21,30 @@ def _scan(
     present = iter(expressions(values, *(x for x in (segments, initial) if x is not None), near=out))
     items = next(present)
     heads, start = (None if x is None else next(present) for x in (segments, initial))
-    return result(_core.scan(items, exclusive, combiner(combine), heads, start, target(out)), out)
+    if out is not None and not isinstance(combine, Function):
+        items = converted(items, target_of(out).dtype)
+    how = None if combine is None else combiner(combine)
+    return result(_core.scan(items, exclusive, how, heads, start, target(out)), out)
 
 
 def inclusive_scan(
     values: ArrayLike,
-    combine: Reduction | Function = _reductions.sum,
+    combine: Reduction | Function | None = None,
     *,
     segments: ArrayLike | None = None,
     out: Array | None = None,
 ) -> Array:
     """Item i combines items 0 to i, in row-major order, by `sum`, `prod`, `min`, `max` or a `Function`.
 
-    It starts again wherever `segments` is not zero. The result has rank 1 and the values' type.
+    The default is `sum`, but bools have none. It starts again wherever `segments` is not zero. The result has
+    rank 1, and the type of `out` or of the values; integers under 32 bits add up in 64.
     """
     return _scan(values, False, combine, segments, None, out)
 
 
 def exclusive_scan(
     values: ArrayLike,
-    combine: Reduction | Function = _reductions.sum,
+    combine: Reduction | Function | None = None,
     *,
     segments: ArrayLike | None = None,
     initial: ArrayLike | None = None,

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core, _subscript
+from . import _core, _numpy, _subscript, _swaps
 from ._device import Device, core_device
 from ._errors import UsageError
-from ._operands import OnDevice, uploaded, written
-from ._operators import OPERAND_TYPES, arithmetic, binary, like, product, ufunc, unary
+from ._operands import uploaded, written
+from ._operators import OPERAND_TYPES, arithmetic, binary, equality, like, product, unary
 from ._types import NumpyType, ShapeLike, axis_of, core_type, extents, integers, numpy_type
 
 
@@ -26,7 +26,7 @@ class _Mapped:
         self.__array_interface__ = {"version": 3, "shape": (size,), "typestr": "|u1", "data": data}
 
 
-class Array(OnDevice):
+class Array(_swaps.Swappable):
     """Items on a device, with NumPy's operators and subscripts. Make one with `clave.array`.
 
     An element-wise result is pending until its items are needed, so that a chain runs as one kernel. It
@@ -40,10 +40,12 @@ class Array(OnDevice):
 
     @staticmethod
     def uninitialized(
-        shape: ShapeLike, dtype: DTypeLike = "float32", *, device: Device | None = None
+        shape: ShapeLike, dtype: DTypeLike | None = None, *, device: Device | None = None
     ) -> Array:
-        """An array with any contents."""
-        return owning(_core.View.uninitialized(core_device(device), core_type(dtype), extents(shape)))
+        """An array with any contents, by default of `float32`."""
+        return owning(
+            _core.View.uninitialized(core_device(device), core_type(dtype, default="float32"), extents(shape))
+        )
 
     @property
     def device(self) -> Device:
@@ -118,6 +120,10 @@ class Array(OnDevice):
             )
         return np.asarray(self).item()
 
+    def to_numpy(self) -> NDArray[Any]:
+        """A copy on the host, as `numpy.asarray` gives. Matplotlib looks for this name."""
+        return np.asarray(self)
+
     def copy_to(self, host: NDArray[Any]) -> None:
         """Copy the items into a NumPy array of the same shape and type."""
         if not isinstance(host, np.ndarray) or (host.shape, host.dtype) != (self.shape, self.dtype):
@@ -150,14 +156,21 @@ class Array(OnDevice):
         return np.asarray(host, dtype)
 
     def __array_ufunc__(self, function: np.ufunc, method: str, *given: object, **options: object) -> object:
-        return ufunc(self, function, method, given, options)
+        return _numpy.call_ufunc(self, function, method, given, options)
+
+    def __array_function__(self, function: Any, types: Any, given: Any, options: Any) -> object:
+        return _numpy.call_function(function, types, given, options)
 
     def __getitem__(self, key: object) -> Any:
         result = like(self, _subscript.get(self._value, key))
-        return _on_host(result)[()] if _subscript.picks_one_item(key, result._value) else result
+        _swaps.note_subscript(self, key, result)
+        return _numpy.read_only_copy(result)[()] if _subscript.picks_one_item(key, result._value) else result
 
     def __setitem__(self, key: object, value: ArrayLike) -> None:
-        _subscript.put(self._value, key, value)
+        _subscript.put(self._value, key, _swaps.value_to_store(self, key, value))
+
+    def __contains__(self, item: object) -> bool:
+        return item in np.asarray(self)
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -166,7 +179,7 @@ class Array(OnDevice):
 
     def __iter__(self) -> Iterator[Any]:
         # One copy serves a vector, for as long as nothing writes it.
-        host = _on_host(self) if self.ndim == 1 else None
+        host = _numpy.read_only_copy(self) if self.ndim == 1 else None
         writes = self._value.writes
         return (
             host[row] if host is not None and self._value.writes == writes else self[row]
@@ -211,8 +224,8 @@ class Array(OnDevice):
     __neg__ = unary("negative")
     __abs__ = unary("abs")
     __invert__ = unary("invert")
-    __eq__ = binary("equal")  # type: ignore[assignment]
-    __ne__ = binary("not_equal")  # type: ignore[assignment]
+    __eq__ = equality("equal")  # type: ignore[assignment]
+    __ne__ = equality("not_equal")  # type: ignore[assignment]
     __lt__ = binary("less")
     __le__ = binary("less_equal")
     __gt__ = binary("greater")
@@ -223,19 +236,12 @@ class Array(OnDevice):
     __truediv__, __rtruediv__, __itruediv__ = arithmetic("divide")
     __floordiv__, __rfloordiv__, __ifloordiv__ = arithmetic("floor_divide")
     __mod__, __rmod__, __imod__ = arithmetic("remainder")
-    __pow__, __rpow__, __ipow__ = arithmetic("pow")
+    __pow__, __rpow__, __ipow__ = arithmetic("power")
     __and__, __rand__, __iand__ = arithmetic("bitwise_and")
     __or__, __ror__, __ior__ = arithmetic("bitwise_or")
     __xor__, __rxor__, __ixor__ = arithmetic("bitwise_xor")
     __lshift__, __rlshift__, __ilshift__ = arithmetic("left_shift")
     __rshift__, __rrshift__, __irshift__ = arithmetic("right_shift")
-
-
-def _on_host(items: Array) -> NDArray[Any]:
-    """Read-only, so that setting a field of one of its structs is not silently lost."""
-    host = np.asarray(items)
-    host.flags.writeable = False
-    return host
 
 
 def holding(value: _core.Value) -> Array:

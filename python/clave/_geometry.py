@@ -13,7 +13,7 @@ from ._array import Array, owning
 from ._device import Device, core_device
 from ._errors import UsageError
 from ._mat4 import Mat4
-from ._operands import device_among, expression_on, written
+from ._operands import device_among, expression_on, require_unmasked, written
 
 Matrices: TypeAlias = ArrayLike | Sequence[Mat4]
 Out = TypeVar("Out", bound=Array | NDArray[Any])
@@ -47,6 +47,7 @@ class ClipFlags(enum.IntFlag):
 def _host_rows(vertices: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Rows of 3 or 4 numbers. Those of a larger struct or table stay where they are."""
     rows = np.asarray(vertices, None if hasattr(vertices, "dtype") else dtype)
+    require_unmasked(vertices, rows.ndim)
     if rows.dtype.newbyteorder("=") != dtype:
         raise UsageError(f"the vertices are {rows.dtype} and the output is {dtype}; they must be alike")
     rows = rows.reshape(-1, 3) if rows.ndim == 1 and rows.size % 3 == 0 else rows

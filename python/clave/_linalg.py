@@ -46,9 +46,11 @@ class SparseMatrix:
         return _sparse(shape, True, (offsets, columns, values), device)
 
     @staticmethod
-    def load(path: Path, dtype: DTypeLike = "float32", *, device: Device | None = None) -> SparseMatrix:
-        """Read a Matrix Market file."""
-        return SparseMatrix(_core.load_sparse(core_device(device), path_bytes(path), core_type(dtype)))
+    def load(path: Path, dtype: DTypeLike | None = None, *, device: Device | None = None) -> SparseMatrix:
+        """Read a Matrix Market file, by default as `float32`."""
+        return SparseMatrix(
+            _core.load_sparse(core_device(device), path_bytes(path), core_type(dtype, default="float32"))
+        )
 
     @property
     def device(self) -> Device:

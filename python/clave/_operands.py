@@ -1,5 +1,6 @@
 """What may stand for an array: how it reaches the device, and how it is stored in another."""
 
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._device import core_device
 from ._errors import UsageError
-from ._types import SCALARS, NumpyType, core_type, numpy_type
+from ._types import NumpyType, core_type, numpy_type
 
 
 class OnDevice:
@@ -22,11 +23,24 @@ Operand: TypeAlias = OnDevice | ArrayLike
 Number: TypeAlias = bool | int | float
 
 
+def _has_masked_items(value: object, depth: int) -> bool:
+    if isinstance(value, list | tuple):
+        return depth > 1 and any(_has_masked_items(row, depth - 1) for row in value)
+    return isinstance(value, np.ma.MaskedArray) and b"\1" in np.ma.getmask(value).tobytes()
+
+
+def require_unmasked(value: object, rank: int) -> None:
+    # NumPy imports that module only for a program that uses it.
+    if "numpy.ma" in sys.modules and _has_masked_items(value, rank):
+        raise UsageError("a device has no masked items; give the array's compressed() or filled(value)")
+
+
 def plain_number(value: object) -> Number | None:
     """The Python number that this is or holds."""
     if isinstance(value, int | float):
         return value
     if isinstance(value, np.generic | np.ndarray) and value.ndim == 0 and value.dtype.kind in "biuf":
+        require_unmasked(value, 0)
         number: Number = value.item()
         return float(number) if value.dtype.kind == "f" else number
     return None
@@ -68,27 +82,45 @@ def host_items(host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
     if dtype is not None and np.dtype(dtype).names:
         host = _exact_fields(host, np.dtype(dtype))
     items = np.asarray(host, dtype)
+    require_unmasked(host, items.ndim)
     if items.dtype.kind == "O" and items.ndim == 0:
         raise UsageError(f"expected an array or a number, not {host!r:.80}")
     core_type(items.dtype)
     return np.asarray(items, items.dtype.newbyteorder("="), order="C")
 
 
-def uploaded(host: object, device: _core.Device, dtype: DTypeLike | None = None) -> _core.Value:
+def items_for(device: _core.Device, host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """The same, with `float32` for the `float64` of numbers and lists on a device without doubles."""
     items = host_items(host, dtype)
+    is_unasked = dtype is None and items.dtype == np.float64 and isinstance(host, float | list | tuple)
+    return items.astype(np.float32) if is_unasked and not device.info()["has_double"] else items
+
+
+def uploaded(host: object, device: _core.Device, dtype: DTypeLike | None = None) -> _core.Value:
+    items = items_for(device, host, dtype)
     view = _core.View.uninitialized(device, core_type(items.dtype), items.shape)
     view.copy_from(items)
     return _core.Value.own(view)
 
 
-def operands(*values: object, near: object = None) -> list[_core.Value | Number]:
+def _typed(value: object, number: Number) -> _core.Expr | Number:
+    """A NumPy scalar keeps its type, or the nearest that Clave has."""
+    if not isinstance(value, np.generic | np.ndarray):
+        return number
+    dtype = value.dtype
+    if dtype.kind == "f":
+        dtype = np.dtype(np.float32 if dtype.itemsize <= 4 else np.float64)
+    return _core.Expr.scalar(number, core_type(dtype))
+
+
+def operands(*values: object, near: object = None) -> list[_core.Value | _core.Expr | Number]:
     """Host arrays go to the device of the first array among the values, or else to that of `near`."""
-    result: list[_core.Value | Number] = []
+    result: list[_core.Value | _core.Expr | Number] = []
     for value in values:
         if isinstance(value, OnDevice):
             result.append(value._value)
         elif (number := plain_number(value)) is not None:
-            result.append(number)
+            result.append(_typed(value, number))
         else:
             result.append(uploaded(value, device_among(*values, near)))
     return result
@@ -99,17 +131,20 @@ def value_of(value: object, device: _core.Device | None = None) -> _core.Value:
     return value._value if isinstance(value, OnDevice) else uploaded(value, device or core_device(None))
 
 
+def _expression(operand: _core.Value | _core.Expr | Number) -> _core.Expr:
+    if isinstance(operand, _core.Value):
+        return operand.read()
+    return operand if isinstance(operand, _core.Expr) else _core.Expr.number(operand)
+
+
 def expression_on(device: _core.Device, value: object) -> _core.Expr:
     number = plain_number(value)
-    return value_of(value, device).read() if number is None else _core.Expr.number(number)
+    return _expression(value_of(value, device) if number is None else _typed(value, number))
 
 
 def expressions(*values: object, near: object = None) -> list[_core.Expr]:
     """The operands of an operation that is about to run."""
-    return [
-        each.read() if isinstance(each, _core.Value) else _core.Expr.number(each)
-        for each in operands(*values, near=near)
-    ]
+    return [_expression(each) for each in operands(*values, near=near)]
 
 
 def target_of(array: object) -> _core.Value:
@@ -134,9 +169,9 @@ def _require_same_kind(given: str, target: _core.DType) -> None:
 
 def converted(value: _core.Expr, target: _core.DType) -> _core.Expr:
     given = value.dtype
-    if given.scalar == target.scalar or max(given.scalar, target.scalar) == len(SCALARS):
+    if given.scalar == target.scalar or "struct" in (given.scalar, target.scalar):
         return value
-    _require_same_kind(SCALARS[given.scalar].kind, target)
+    _require_same_kind(numpy_type(given).kind, target)
     return value.cast(target)
 
 

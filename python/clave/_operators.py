@@ -1,4 +1,4 @@
-"""Python's operators and NumPy's ufuncs, in terms of the core's functions."""
+"""Python's operators, in terms of the core's functions."""
 
 from __future__ import annotations
 
@@ -10,23 +10,12 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._errors import UsageError
-from ._operands import OnDevice, converted, device_among, expressions, operands, plain_number, value_of
+from ._operands import OnDevice, converted, device_among, expressions, operands, uploaded, value_of
 from ._types import numpy_type
 
 A = TypeVar("A", bound=OnDevice)
 
 OPERAND_TYPES = (OnDevice, int, float, complex, np.generic, np.ndarray, list, tuple)
-_FUNCTIONS = frozenset(_core.Expr.functions())
-_NUMPY_NAMES = {
-    "absolute": "abs",
-    "arccos": "acos",
-    "arcsin": "asin",
-    "arctan": "atan",
-    "arctan2": "atan2",
-    "power": "pow",
-    "rint": "round",
-    "true_divide": "divide",
-}
 _call = _core.Value.call
 
 
@@ -53,6 +42,23 @@ def binary(name: str) -> Callable[[A, ArrayLike], A]:
     return operator
 
 
+def equality(name: str) -> Callable[[A, object], A]:
+    """`==` or `!=`. It is item by item with any object, such as None, unlike Python's default."""
+    on_device: Callable[[A, Any], A] = binary(name)
+    on_host = np.ndarray.__eq__ if name == "equal" else np.ndarray.__ne__
+
+    def operator(self: A, other: object) -> Any:
+        if isinstance(other, OPERAND_TYPES):
+            return on_device(self, other)
+        answer = on_host(np.asarray(self), other)
+        if answer is NotImplemented and getattr(other, "__array_ufunc__", True) is not None:
+            answer = np.full(self._value.shape, name != "equal")  # NumPy 1 gives up on text
+        is_plain = type(answer) in (np.ndarray, np.bool_)
+        return like(self, uploaded(answer, self._value.device)) if is_plain else answer
+
+    return operator
+
+
 def _reflected(name: str) -> Callable[[A, ArrayLike], A]:
     def operator(self: A, other: ArrayLike) -> Any:
         if type(other) is float or type(other) is int:
@@ -72,6 +78,9 @@ def _in_place(name: str) -> Callable[[A, ArrayLike], A]:
     def operator(self: A, other: ArrayLike) -> Any:
         if not isinstance(other, OPERAND_TYPES):
             return NotImplemented
+        # NumPy would refuse to store a signed result here, so the scalar must fit as a Python number does.
+        if isinstance(other, np.signedinteger) and numpy_type(self._value.dtype).kind == "u":
+            other = int(other)
         call_into(self._value, name, expressions(self, other))
         return self
 
@@ -101,33 +110,3 @@ def product(left: object, right: object) -> _core.Value:
     else:
         result = _core.matmul(a.read(), b.read(), False, None)
     return _core.Value.own(result)
-
-
-def _numpys_type(function: np.ufunc, given: Any) -> object:
-    def sample(value: Any) -> object:
-        if isinstance(value, OnDevice):
-            return np.empty(0, numpy_type(value._value.dtype))
-        return np.empty(0, np.asarray(value).dtype) if plain_number(value) is None else value
-
-    return function(*map(sample, given)).dtype
-
-
-def ufunc(array: OnDevice, function: np.ufunc, method: str, given: Any, options: Any) -> object:
-    """A plain call stays on the device if Clave has the function and gives NumPy's type. NumPy does any other
-    on a copy."""
-    name = _NUMPY_NAMES.get(function.__name__, function.__name__)
-    if method == "__call__" and not options:
-        if name == "matmul":
-            return like(array, product(*given))
-        if name in _FUNCTIONS:
-            result = _call(name, *operands(*given))
-            if numpy_type(result.dtype) == _numpys_type(function, given):
-                return like(array, result)
-    targets = given[:1] if method == "at" else options.get("out", ())
-    if any(isinstance(target, OnDevice) for target in targets):
-        return NotImplemented  # NumPy would write to the copy
-
-    def on_host(value: object) -> object:
-        return np.asarray(value) if isinstance(value, OnDevice) else value
-
-    return getattr(function, method)(*map(on_host, given), **{key: on_host(x) for key, x in options.items()})

@@ -1,4 +1,7 @@
-"""Arrays that come from nothing. Each is pending, so it takes no memory where it fuses."""
+"""Arrays that come from nothing. Each is pending, so it takes no memory where it fuses.
+
+Without a `dtype`, their floats are `float32`.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -7,7 +10,7 @@ from . import _core
 from ._array import Array, holding
 from ._device import Device, core_device
 from ._errors import UsageError
-from ._operands import host_items, plain_number
+from ._operands import items_for, plain_number
 from ._types import ShapeLike, core_type, extents, whole
 
 
@@ -15,14 +18,14 @@ def _source(expression: _core.Expr) -> Array:
     return holding(_core.Value.source(expression))
 
 
-def iota(shape: ShapeLike, dtype: DTypeLike = "int64", *, device: Device | None = None) -> Array:
-    """0, 1, 2 ... in row-major order."""
-    return _source(_core.Expr.iota(core_device(device), core_type(dtype), extents(shape)))
+def iota(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
+    """0, 1, 2 ... in row-major order, by default as `int64`."""
+    return _source(_core.Expr.iota(core_device(device), core_type(dtype, default="int64"), extents(shape)))
 
 
-def zeros(shape: ShapeLike, dtype: DTypeLike = "float32", *, device: Device | None = None) -> Array:
+def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """Items in which every byte is zero."""
-    item = core_type(dtype)
+    item = core_type(dtype, default="float32")
     return _source(_core.Expr.full(core_device(device), item, extents(shape), bytes(item.size)))
 
 
@@ -34,7 +37,7 @@ def full(
         dtype = np.float32
     if dtype is not None and (number := plain_number(value)) is not None:
         _core.Expr.number(number).cast(core_type(dtype))  # refuses one that does not fit
-    item = host_items(value, dtype)
+    item = items_for(core_device(device), value, dtype)
     if item.ndim != 0:
         raise UsageError(f"full: the value is one item, not an array of shape {item.shape}")
     return _source(
@@ -43,27 +46,35 @@ def full(
 
 
 def linspace(
-    start: float, stop: float, count: int, dtype: DTypeLike = "float32", *, device: Device | None = None
+    start: float, stop: float, count: int, dtype: DTypeLike | None = None, *, device: Device | None = None
 ) -> Array:
     """`count` evenly spaced numbers, from exactly `start` to exactly `stop`."""
     count = whole(count, "linspace: the count")
-    return _source(_core.Expr.linspace(core_device(device), core_type(dtype), start, stop, count))
+    return _source(
+        _core.Expr.linspace(core_device(device), core_type(dtype, default="float32"), start, stop, count)
+    )
 
 
-def _random(shape: ShapeLike, seed: int, dtype: DTypeLike, device: Device | None, normal: bool) -> Array:
+def _random(
+    shape: ShapeLike, seed: int, dtype: DTypeLike | None, device: Device | None, normal: bool
+) -> Array:
     seed = whole(seed, "a seed", 64)
-    return _source(_core.Expr.random(core_device(device), core_type(dtype), extents(shape), seed, normal))
+    return _source(
+        _core.Expr.random(
+            core_device(device), core_type(dtype, default="float32"), extents(shape), seed, normal
+        )
+    )
 
 
 def random_uniform(
-    shape: ShapeLike, seed: int, dtype: DTypeLike = "float32", *, device: Device | None = None
+    shape: ShapeLike, seed: int, dtype: DTypeLike | None = None, *, device: Device | None = None
 ) -> Array:
     """Floats from 0 to below 1, or integers over their whole range; the same on every device."""
     return _random(shape, seed, dtype, device, False)
 
 
 def random_normal(
-    shape: ShapeLike, seed: int, dtype: DTypeLike = "float32", *, device: Device | None = None
+    shape: ShapeLike, seed: int, dtype: DTypeLike | None = None, *, device: Device | None = None
 ) -> Array:
     """Finite numbers of mean 0 and variance 1."""
     return _random(shape, seed, dtype, device, True)

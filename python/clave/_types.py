@@ -17,8 +17,8 @@ ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Structs: TypeAlias = Mapping[str, DTypeLike]
 
-# In the order of `clave::ScalarType`, in which a struct comes next.
-SCALARS: list[NumpyType] = [np.dtype(code) for code in "?bBhHiIlLfd"]
+_NUMBERS = {np.dtype(number.scalar): number for number in _core.DType.numbers()}
+_BY_NAME = {dtype.name: dtype for dtype in _NUMBERS}
 LANES = (2, 3, 4, 8, 16)
 
 
@@ -28,7 +28,7 @@ def vector(dtype: DTypeLike, lanes: int) -> NumpyType:
     Its fields are `s0`, `s1` ..., and the first four are also `x`, `y`, `z` and `w`.
     """
     lane = np.dtype(dtype)
-    if lane not in SCALARS[1:] or lanes not in LANES:
+    if dtype is None or lane not in _NUMBERS or lane.kind == "b" or lanes not in LANES:
         raise UsageError(f"vector: OpenCL has 2, 3, 4, 8 or 16 integers or floats, not {lanes} of {lane}")
     names = [f"s{i}" for i in range(lanes)] + ["padding0"] * (lanes == 3)
     titles = [*"xyzw"[:lanes], *[None] * len(names)][: len(names)]
@@ -37,15 +37,20 @@ def vector(dtype: DTypeLike, lanes: int) -> NumpyType:
     return result
 
 
-_BUILT_IN = {dtype: _core.DType.numbers(scalar, 1) for scalar, dtype in enumerate(SCALARS)} | {
-    vector(SCALARS[scalar], lanes): _core.DType.numbers(scalar, lanes)
-    for scalar in range(1, len(SCALARS))
+_BUILT_IN = _NUMBERS | {
+    vector(dtype, lanes): number.vector(lanes)
+    for dtype, number in _NUMBERS.items()
+    if dtype.kind != "b"
     for lanes in LANES
 }
 
 
-def core_type(dtype: DTypeLike, structs: Structs | None = None) -> _core.DType:
-    """A struct gets the name that `structs` has for it."""
+def core_type(dtype: DTypeLike | None, structs: Structs | None = None, *, default: str = "") -> _core.DType:
+    """A struct gets the name that `structs` has for it. None means `default`, not NumPy's float64."""
+    if dtype is None:
+        if not default:
+            raise UsageError("a type is needed here, such as 'float32', not None")
+        dtype = default
     names = tuple((np.dtype(struct), name) for name, struct in structs.items()) if structs else ()
     return _core_type(np.dtype(dtype), names)
 
@@ -68,8 +73,8 @@ def _core_type(dtype: NumpyType, names: tuple[tuple[NumpyType, str], ...]) -> _c
 
 
 def numpy_type(dtype: _core.DType) -> NumpyType:
-    if dtype.scalar < len(SCALARS):
-        return SCALARS[dtype.scalar] if dtype.lanes == 1 else vector(SCALARS[dtype.scalar], dtype.lanes)
+    if (lane := _BY_NAME.get(dtype.scalar)) is not None:
+        return lane if dtype.lanes == 1 else vector(lane, dtype.lanes)
     fields = dtype.fields()
     layout: Any = {
         "names": [field.name for field in fields],

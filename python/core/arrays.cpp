@@ -18,8 +18,13 @@ ValueHandle derived(const nb::args& given, const Value::Builder& build) {
     std::vector<ValueOrNumber> operands;
     operands.reserve(given.size());
     for (const nb::handle operand : given) {
-        const std::optional<Number> number = number_of(operand);
-        operands.push_back(number ? ValueOrNumber(*number) : nb::cast<ValueHandle&>(operand).value);
+        if (const std::optional<Number> number = number_of(operand)) {
+            operands.emplace_back(AnyExpr(*number));
+        } else if (ValueHandle* handle = nullptr; nb::try_cast(operand, handle)) {
+            operands.emplace_back(handle->value);
+        } else {
+            operands.emplace_back(nb::cast<Operand&>(operand).current());  // from `Expr.scalar`
+        }
     }
     return {Value::derive(operands, build)};
 }
@@ -27,6 +32,10 @@ ValueHandle derived(const nb::args& given, const Value::Builder& build) {
 void bind_expressions(nb::module_& module) {
     nb::class_<Operand>(module, "Expr")
         .def_static("number", [](nb::handle number) { return AnyExpr(number_of(number).value()); })
+        .def_static("scalar",
+                    [](nb::handle number, DType dtype) {
+                        return AnyExpr::scalar(number_of(number).value().as(dtype.scalar()).value());
+                    })
         .def_static("iota", [](const Device& device, DType dtype,
                                const Counts& shape) { return AnyExpr::iota(device, dtype, Shape(shape)); })
         .def_static("full",

@@ -7,6 +7,17 @@
 namespace clave::python {
 namespace {
 
+/// For a character of Python's `struct` module; `structure` where it is no number that Clave has.
+ScalarType type_of_format(char format, Py_ssize_t bytes) {
+    using enum detail::TypeKind;
+    constexpr std::pair<std::string_view, detail::TypeKind> kinds[] = {
+        {"?", boolean}, {"bhilq", signed_integer}, {"BHILQ", unsigned_integer}, {"fd", floating}};
+    for (const auto& [characters, kind] : kinds) {
+        if (characters.find(format) != std::string_view::npos) return detail::find_type(kind, 8 * bytes);
+    }
+    return ScalarType::structure;
+}
+
 /// A NumPy scalar or array of rank 0, in its own type.
 std::optional<Number> numpy_number(nb::handle given) {
     Py_buffer buffer;
@@ -15,11 +26,8 @@ std::optional<Number> numpy_number(nb::handle given) {
         return std::nullopt;
     }
     const std::string_view format = buffer.ndim == 0 ? buffer.format : "";
-    // In the order of `ScalarType`.
-    const std::size_t scalar =
-        format.size() == 1 ? std::string_view("?bBhHiIlLfd").find(format) : format.npos;
-    const DType dtype = static_cast<ScalarType>(scalar != format.npos ? scalar : 0);
-    const bool is_known = scalar != format.npos && dtype.size() == static_cast<std::size_t>(buffer.len);
+    const DType dtype = format.size() == 1 ? type_of_format(format[0], buffer.len) : ScalarType::structure;
+    const bool is_known = dtype.is_number();
     const std::optional<Number> number = is_known ? std::optional(Number(dtype, buffer.buf)) : std::nullopt;
     PyBuffer_Release(&buffer);
     return number;

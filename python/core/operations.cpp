@@ -62,9 +62,9 @@ Operand terms_of_dot(const Operand& a, const Operand& b, bool along_axis) {
     return {{a, b}, [along_axis](auto all) { return detail::dot_terms(all[0], all[1], along_axis); }};
 }
 
-AnyView run_scan(Input values, bool exclusive, Combine combine, const std::optional<AnyExpr>& heads,
-                 const std::optional<AnyExpr>& start, Target target) {
-    const ScanOptions options{combiner_of(combine), heads, start};
+AnyView run_scan(Input values, bool exclusive, const std::optional<std::remove_cvref_t<Combine>>& combine,
+                 const std::optional<AnyExpr>& heads, const std::optional<AnyExpr>& start, Target target) {
+    const ScanOptions options{combine ? combiner_of(*combine) : Combiner(), heads, start};
     return into(target, [&](auto... to) {
         return exclusive ? exclusive_scan(values, options, to...) : inclusive_scan(values, options, to...);
     });

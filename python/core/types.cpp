@@ -19,15 +19,19 @@ void bind_types(nb::module_& module) {
         .def_prop_ro("shape", [](const Field& field) { return counts_of(field.shape); });
     dtype
         .def_static("numbers",
-                    [](int scalar, int lanes) {
-                        const auto type = static_cast<ScalarType>(scalar);
-                        return lanes == 1 ? DType(type) : DType::vector(type, lanes);
+                    [] {
+                        std::vector<DType> types;
+                        for (const detail::ItemType& row : detail::item_types) {
+                            if (DType(row.scalar).is_number()) types.emplace_back(row.scalar);
+                        }
+                        return types;
                     })
+        .def("vector", [](const DType& lane, int lanes) { return DType::vector(lane.scalar(), lanes); })
         .def_static("structure",
                     [](std::size_t bytes, std::string_view name, const std::vector<Field>& fields) {
                         return DType::structure(bytes, name, fields);
                     })
-        .def_prop_ro("scalar", [](const DType& type) { return static_cast<int>(type.scalar()); })
+        .def_prop_ro("scalar", [](const DType& type) { return detail::item_type(type.scalar()).name; })
         .def_prop_ro("lanes", &DType::lanes)
         .def_prop_ro("size", &DType::size)
         .def("fields",

@@ -70,7 +70,7 @@ ValuePtr Value::alias(const AnyView& view) const {
 
 ValuePtr Value::derive(std::span<const ValueOrNumber> operands, const Builder& build) {
     const auto terms_of = [](const ValueOrNumber& operand) {
-        return std::holds_alternative<Number>(operand) ? 1 : std::get<ValuePtr>(operand)->terms_;
+        return std::holds_alternative<AnyExpr>(operand) ? 1 : std::get<ValuePtr>(operand)->terms_;
     };
     for (const ValueOrNumber& operand : operands) {
         if (const auto* value = std::get_if<ValuePtr>(&operand)) (*value)->count_use();
@@ -89,7 +89,7 @@ ValuePtr Value::derive(std::span<const ValueOrNumber> operands, const Builder& b
     expressions.reserve(operands.size());
     for (const ValueOrNumber& operand : operands) {
         const auto* value = std::get_if<ValuePtr>(&operand);
-        expressions.push_back(value != nullptr ? (*value)->expression() : AnyExpr(std::get<Number>(operand)));
+        expressions.push_back(value != nullptr ? (*value)->expression() : std::get<AnyExpr>(operand));
         if (value == nullptr) continue;
         if ((*value)->items_) result->start_reading((*value)->items_);
         for (const Input& input : (*value)->inputs_) result->start_reading(input.items);

@@ -38,7 +38,8 @@ private:
 };
 
 using ValuePtr = std::shared_ptr<Value>;
-using ValueOrNumber = std::variant<ValuePtr, Number>;
+/// A number is an expression with no device.
+using ValueOrNumber = std::variant<ValuePtr, AnyExpr>;
 
 /// What lies behind a Python array: items on the device, or an expression that has yet to run.
 ///

@@ -27,7 +27,7 @@ Order to_order(std::int32_t code) {
 
 AnyArray reduced(clave_array array, std::int32_t reduction, std::optional<Axis> axis) {
     const AnyView values = view_of(array);
-    return reduce(values, to_reduction(reduction), {axis, real_for(values)});
+    return reduce(values, to_reduction(reduction), {axis});
 }
 
 }  // namespace

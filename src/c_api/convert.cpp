@@ -2,13 +2,14 @@
 
 #include <clave/number.hpp>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 namespace clave::c_api {
 
-// The codes are fixed for ever, and follow the order of ScalarType for as long as this holds.
-static_assert(static_cast<int>(ScalarType::structure) == CLAVE_STRUCTURE - CLAVE_BOOL);
+static_assert(detail::item_type(ScalarType::boolean).c_code == CLAVE_BOOL &&
+              detail::item_type(ScalarType::structure).c_code == CLAVE_STRUCTURE);
 
 const char* required_text(const char* text, std::string_view parameter) {
     if (text == nullptr) refuse("'{}' is null", parameter);
@@ -18,15 +19,14 @@ const char* required_text(const char* text, std::string_view parameter) {
 DType to_dtype(std::int32_t type) {
     const std::int32_t code = type % CLAVE_TIMES;
     const std::int32_t count = type / CLAVE_TIMES;
-    if (code < CLAVE_BOOL || code > CLAVE_STRUCTURE)
-        refuse("{} is not an element type, such as CLAVE_FLOAT32", type);
+    const auto* row = std::ranges::find(detail::item_types, code, &detail::ItemType::c_code);
+    if (row == std::end(detail::item_types)) refuse("{} is not an element type, such as CLAVE_FLOAT32", type);
     if (code == CLAVE_STRUCTURE) return DType::structure(count);
-    const auto scalar = static_cast<ScalarType>(code - CLAVE_BOOL);
-    return count == 0 ? DType(scalar) : DType::vector(scalar, count);
+    return count == 0 ? DType(row->scalar) : DType::vector(row->scalar, count);
 }
 
 std::int32_t type_code(DType dtype) {
-    const std::int32_t code = CLAVE_BOOL + static_cast<std::int32_t>(dtype.scalar());
+    const std::int32_t code = detail::item_type(dtype.scalar()).c_code;
     if (dtype.is_number()) return code;
     return code + CLAVE_TIMES * (code == CLAVE_STRUCTURE ? static_cast<int>(dtype.size()) : dtype.lanes());
 }
@@ -59,10 +59,6 @@ double number_at(const AnyView& array, std::int64_t index) {
         refuse("a double would round {}; read it from an array with clave_array_read", number.to_string());
     }
     return number.to_double();
-}
-
-ScalarType real_for(const AnyView& array) {
-    return array.device().info().has_double ? ScalarType::float64 : ScalarType::float32;
 }
 
 }  // namespace clave::c_api

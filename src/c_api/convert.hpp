@@ -40,7 +40,4 @@ std::span<T> to_span(Void* data, std::int64_t bytes, std::string_view parameter)
 /// One number of an array, which must keep its value as a double.
 double number_at(const AnyView& array, std::int64_t index);
 
-/// What integers become where a float is needed: the widest that the device has.
-ScalarType real_for(const AnyView& array);
-
 }  // namespace clave::c_api

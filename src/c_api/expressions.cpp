@@ -76,6 +76,6 @@ int32_t CLAVE_CALL clave_apply(clave_array target, const char* function, int32_t
         std::vector<AnyExpr> values;
         for (const clave_array operand : std::span(operands, count))
             values.emplace_back(view_of(operand, "operands"));
-        store_in(view, AnyExpr::call(required_text(function, "function"), values, real_for(view)));
+        store_in(view, AnyExpr::call(required_text(function, "function"), values, ScalarType::float64));
     });
 }

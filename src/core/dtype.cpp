@@ -5,30 +5,13 @@
 #include "core/structs.hpp"
 #include "core/types.hpp"
 
-#include <array>
+#include <algorithm>
 
 namespace clave {
-namespace {
 
-struct Names {
-    std::string_view numpy;
-    std::string_view opencl;
-};
-
-// In the order of ScalarType.
-constexpr std::array<Names, 11> names{{{"bool", "uchar"},
-                                       {"int8", "char"},
-                                       {"uint8", "uchar"},
-                                       {"int16", "short"},
-                                       {"uint16", "ushort"},
-                                       {"int32", "int"},
-                                       {"uint32", "uint"},
-                                       {"int64", "long"},
-                                       {"uint64", "ulong"},
-                                       {"float32", "float"},
-                                       {"float64", "double"}}};
-
-}  // namespace
+static_assert(std::ranges::all_of(detail::item_types, [](const detail::ItemType& row) {
+    return &detail::item_type(row.scalar) == &row;
+}));
 
 DType DType::vector(ScalarType scalar, int lanes) {
     DType type(scalar);
@@ -53,7 +36,7 @@ std::string DType::name() const {
         const std::string_view own = detail::struct_name(*this);
         return fmt::format("struct {}{}of {} bytes", own, own.empty() ? "" : " ", size_);
     }
-    const std::string_view scalar = names.at(static_cast<std::size_t>(scalar_)).numpy;
+    const std::string_view scalar = detail::item_type(scalar_).name;
     return lanes_ == 1 ? std::string(scalar) : fmt::format("{}x{}", scalar, lanes());
 }
 
@@ -64,8 +47,22 @@ void require_dtype(const char* what, DType wanted, DType given) {
     require_same_layout(what, given, wanted);
 }
 
+std::vector<ScalarType> number_types() {
+    std::vector<ScalarType> types;
+    for (const ItemType& row : item_types) {
+        if (row.kind != TypeKind::structure) types.push_back(row.scalar);
+    }
+    return types;
+}
+
+std::vector<ScalarType> lane_types() {
+    std::vector<ScalarType> types = number_types();
+    std::erase(types, ScalarType::boolean);
+    return types;
+}
+
 std::string opencl_name(ScalarType scalar, int lanes) {
-    const std::string_view name = names.at(static_cast<std::size_t>(scalar)).opencl;
+    const std::string_view name = item_type(scalar).storage;
     return lanes == 1 ? std::string(name) : fmt::format("{}{}", name, lanes);
 }
 
@@ -79,9 +76,8 @@ std::uint64_t poison_word(DType dtype, std::size_t variant) {
 }
 
 std::optional<DType> opencl_type(std::string_view name) {
-    for (std::size_t i = 1; i < names.size(); ++i) {
-        const auto scalar = static_cast<ScalarType>(i);
-        if (!name.starts_with(names[i].opencl)) continue;
+    for (const ScalarType scalar : lane_types()) {
+        if (!name.starts_with(item_type(scalar).storage)) continue;
         for (const int lanes : {1, 2, 3, 4, 8, 16}) {
             if (name == opencl_name(scalar, lanes)) return lanes == 1 ? scalar : DType::vector(scalar, lanes);
         }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace clave::detail {
 
@@ -27,6 +28,11 @@ auto visit_type(ScalarType scalar, Function function) {
         default: return function(std::uint8_t{});
     }
 }
+
+/// Every type but `structure`.
+std::vector<ScalarType> number_types();
+/// Those that OpenCL C has, and so can be the lanes of a vector.
+std::vector<ScalarType> lane_types();
 
 /// The OpenCL C name of so many lanes of a type: `float`, `uint16`. A bool is a `uchar`.
 std::string opencl_name(ScalarType scalar, int lanes = 1);

@@ -60,6 +60,14 @@ struct Body {
 
     /// Division is several times faster in 32 bits.
     bool has_narrow_index() const { return count <= INT32_MAX; }
+    /// The error that its code may raise, or null.
+    const char* fault() const {
+        for (const Step& step : steps) {
+            if (step.node->operation != nullptr && step.node->operation->fault != nullptr)
+                return step.node->operation->fault;
+        }
+        return nullptr;
+    }
     bool takes_stride(const Stream& stream, int axis) const {
         return axis != vector_axis || (stream.walk != Walk::unit && stream.walk != Walk::fixed);
     }

@@ -163,14 +163,15 @@ std::string define(std::string_view name, const Lines& lines) {
 }
 
 std::string type_name(DType dtype, int lanes) {
-    return dtype.is_number() ? opencl_name(dtype.scalar(), lanes) : format("clave_bytes{}", dtype.size());
+    return dtype.is_number() ? opencl_name(item_type(dtype.scalar()).compute, lanes)
+                             : format("clave_bytes{}", dtype.size());
 }
 
 std::string operation_code(const Operation& operation, DType dtype, int lanes, const Lines& operands) {
     const std::string type = type_name(dtype, lanes);
     if (!dtype.is_number())
         return format("{} ? {} : {}", operands[0], operands[1], operands[2]);  // only `where`
-    const bool wraps = dtype.is_integer() && operation.helper.empty() &&
+    const bool wraps = dtype.is_integer() && operation.helper.empty() && operation.fault == nullptr &&
                        (operation.rule == TypeRule::common || operation.rule == TypeRule::counted);
     const bool is_short = dtype.size() == 2;
     const auto operand = [&](std::size_t i) {
@@ -234,7 +235,7 @@ std::string parameters(const Body& body) {
         const Node& node = *body.steps[i].node;
         if (node.kind == NodeKind::constant) text += format(", const {} c{}", type_name(node.dtype, 1), i);
     }
-    return text;
+    return body.fault() != nullptr ? text + ", global int* fault" : text;
 }
 
 std::string advance(const Body& body, std::size_t stream, int axis, std::string_view items) {

@@ -41,38 +41,6 @@ void count_reachable(Node& node) {
     node.nodes = static_cast<std::uint32_t>(seen.size());
 }
 
-DType common_type(const Operation& operation, std::span<const NodePtr> operands, ScalarType real) {
-    if (operation.rule == TypeRule::choice && operands[0]->dtype == operands[1]->dtype &&
-        !operands[0]->dtype.is_number()) {
-        require_same_layout(operation.name, operands[1]->dtype, operands[0]->dtype);
-        return operands[0]->dtype;
-    }
-    // A float takes in any integers, also two that have no common type.
-    const auto is_float = [](const NodePtr& operand) {
-        return !operand->is_plain_number && operand->dtype.is_float();
-    };
-    const bool has_float =
-        operation.rule != TypeRule::logical && std::any_of(operands.begin(), operands.end(), is_float);
-    DType common =
-        has_float ? ScalarType::float32 : (operation.rule == TypeRule::real ? real : ScalarType::boolean);
-    for (const NodePtr& operand : operands) {
-        if (!operand->dtype.is_number()) {
-            fail("{}: items of {} are not numbers; view them as numbers with as<T>()", operation.name,
-                 operand->dtype);
-        }
-        if (operand->is_plain_number || operation.rule == TypeRule::logical) continue;
-        const ScalarType met = promote(common, operand->dtype);
-        if (met == no_common_type)
-            fail("{}: no type holds both {} and {}; cast one", operation.name, common, operand->dtype);
-        common = met;
-    }
-    if (operation.rule == TypeRule::logical) return common;
-    for (const NodePtr& operand : operands) {
-        if (operand->is_plain_number) common = promote_with_number(common, operand->dtype, real);
-    }
-    return operation.rule == TypeRule::comparison ? common : apply_rule(operation.rule, common, real);
-}
-
 NodePtr truth_of(const NodePtr& node, std::string_view operation) {
     return node->is_plain_number ? number_node(node->value.to_double() != 0)
                                  : cast_node(node, ScalarType::boolean, operation);
@@ -108,12 +76,20 @@ NodePtr input_node(const Device& device, DType dtype, const Layout& layout, std:
     return node;
 }
 
-NodePtr number_node(const Number& value) {
+NodePtr number_node(const Number& value, Strength strength) {
     auto node = std::make_shared<Node>();
     node->dtype = value.dtype();
     node->value = value;
     node->is_plain_number = true;
+    node->strength = strength;
     return node;
+}
+
+NodePtr with_strength(const NodePtr& node, Strength strength) {
+    if (node->strength == strength) return node;
+    auto copy = std::make_shared<Node>(*node);
+    copy->strength = strength;
+    return copy;
 }
 
 NodePtr full_node(const Device& device, const Shape& shape, const Number& value) {
@@ -146,11 +122,11 @@ NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation) 
         fail("{}: cannot convert {} to {}; as<T>() reinterprets the bytes", operation, node->dtype, dtype);
     }
     if (node->is_plain_number) {
-        if (dtype.is_float()) return number_node(round_to(node->value, dtype.scalar()));
+        if (dtype.is_float()) return number_node(round_to(node->value, dtype.scalar()), node->strength);
         const std::optional<Number> exact = convert_exactly(node->value, dtype.scalar());
         if (!exact)
             fail("{}: the number {} does not fit the array's type, {}", operation, node->value, dtype);
-        return number_node(*exact);
+        return number_node(*exact, node->strength);
     }
     auto cast = std::make_shared<Node>();
     cast->kind = NodeKind::cast;
@@ -160,16 +136,61 @@ NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation) 
     return cast;
 }
 
-NodePtr call_node(const Operation& operation, std::span<const NodePtr> operands, ScalarType real) {
+bool widens(const Node& node, DType dtype) {
+    return widens(node.dtype, dtype) || (node.strength == Strength::promoted && dtype.is_float());
+}
+
+ScalarType real_on(const Device& device, ScalarType real) {
+    return !device || device.info().has_double ? real : ScalarType::float32;
+}
+
+OperandType common_type(std::string_view operation, TypeRule rule, std::span<const NodePtr> operands,
+                        Promotion promotion) {
+    const auto placed = std::ranges::find_if(operands, [](const NodePtr& each) { return !!each->device; });
+    const Device none;
+    const Device& device = placed != operands.end() ? (*placed)->device : none;
+    const std::size_t conditions = rule == TypeRule::choice ? 1 : 0;
+    std::array<OperandType, most_operands> types;
+    std::size_t count = 0;
+    for (const NodePtr& operand : operands.subspan(conditions)) {
+        if (!operand->dtype.is_number()) {
+            fail("{}: items of {} are not numbers; view them as numbers with as<T>()", operation,
+                 operand->dtype);
+        }
+        // NumPy hands out float64 scalars unasked.
+        const bool is_scalar = operand->is_plain_number && operand->strength == Strength::strong;
+        const ScalarType type = operand->dtype.scalar();
+        types.at(count++) = {is_scalar && type == ScalarType::float64 ? real_on(device) : type,
+                             operand->strength};
+    }
+    promotion.real = real_on(device, promotion.real);
+    return common_type(rule, std::span(types).first(count), promotion);
+}
+
+NodePtr call_node(const Operation& operation, std::span<const NodePtr> operands, Promotion promotion) {
     require_some_array(operands, operation.name);
     const std::size_t conditions = operation.rule == TypeRule::choice ? 1 : 0;
-    const DType dtype = common_type(operation, operands.subspan(conditions), real);
+    DType dtype = operands.back()->dtype;
+    Strength strength = Strength::strong;
+    if (conditions != 0 && !dtype.is_number() && operands[1]->dtype == dtype) {
+        require_same_layout(operation.name, dtype, operands[1]->dtype);
+        dtype = operands[1]->dtype;
+    } else {
+        const OperandType common = common_type(operation.name, operation.rule, operands, promotion);
+        dtype = common.scalar;
+        if (operation.rule != TypeRule::comparison) strength = common.strength;
+    }
     if (dtype.is_number() && operation.code(dtype).empty()) {
+        if (dtype.is_float() && !operands.front()->dtype.is_float() && !operands.back()->dtype.is_float()) {
+            fail("{}: no integer type holds both {} and {}; cast one", operation.name,
+                 operands.front()->dtype, operands.back()->dtype);
+        }
         fail("{}: not defined for {}; cast to an integer type first", operation.name, dtype);
     }
     auto node = std::make_shared<Node>();
     node->kind = NodeKind::call;
     node->operation = &operation;
+    node->strength = strength;
     node->dtype = operation.rule == TypeRule::comparison ? ScalarType::boolean : dtype;
     node->costly = operation.is_costly();
     for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -194,9 +215,7 @@ NodePtr function_node(const std::shared_ptr<const UserFunction>& function,
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const DType given = operands[i]->dtype;
         const DType wanted = function->parameters[i];
-        const bool widens =
-            wanted.is_number() && (operands[i]->is_plain_number || promote(given, wanted) == wanted.scalar());
-        if (given != wanted && !widens) {
+        if (!widens(*operands[i], wanted) && !(operands[i]->is_plain_number && wanted.is_number())) {
             fail("{}: argument {} is {} but got items of {}; cast them first", function->name, i + 1, wanted,
                  given);
         }

@@ -43,7 +43,8 @@ struct Node {
     std::shared_ptr<const UserFunction> function;
 
     Number value;
-    bool is_plain_number = false;  ///< it takes the type of whatever it meets
+    bool is_plain_number = false;  ///< it has no device
+    Strength strength = Strength::strong;
 
     std::shared_ptr<Storage> storage;
     std::shared_ptr<const std::atomic<bool>> stale;  ///< set once the input's items are written
@@ -67,7 +68,8 @@ struct Node {
 
 NodePtr input_node(const Device& device, DType dtype, const Layout& layout, std::shared_ptr<Storage> storage,
                    std::shared_ptr<const std::atomic<bool>> stale);
-NodePtr number_node(const Number& value);
+NodePtr number_node(const Number& value, Strength strength = Strength::weak);
+NodePtr with_strength(const NodePtr& node, Strength strength);
 NodePtr full_node(const Device& device, const Shape& shape, const Number& value);
 /// Each item's row-major position, by default in the narrower of int32 and int64 that holds it.
 NodePtr position_node(const Device& device, const Shape& shape, std::optional<DType> dtype = {});
@@ -76,8 +78,22 @@ NodePtr iota_node(const Device& device, DType dtype, const Shape& shape);
 /// A plain number is rounded to a float type, and must keep its value in any other.
 NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation);
 
+/// Whether it can go into items of this type without a cast.
+bool widens(const Node& node, DType dtype);
+
+/// `real`, or the `float32` that stands in for it on a device without doubles.
+ScalarType real_on(const Device& device, ScalarType real = ScalarType::float64);
+
+/// The type that an operation converts these operands to. Refuses vectors and structs.
+OperandType common_type(std::string_view operation, TypeRule rule, std::span<const NodePtr> operands,
+                        Promotion promotion);
+
 /// Promotes and broadcasts the operands, which must be on one device.
-NodePtr call_node(const Operation& operation, std::span<const NodePtr> operands, ScalarType real);
+NodePtr call_node(const Operation& operation, std::span<const NodePtr> operands, Promotion promotion = {});
+inline NodePtr call_by_name(std::string_view name, std::initializer_list<NodePtr> operands,
+                            Promotion promotion = {}) {
+    return call_node(internal_operation(name), {operands.begin(), operands.size()}, promotion);
+}
 NodePtr function_node(const std::shared_ptr<const UserFunction>& function, std::span<const NodePtr> operands);
 
 /// Whether one kernel can take the graph over a shape of this rank: compilers slow down on long kernels, and

@@ -14,6 +14,8 @@ namespace {
 using enum TypeRule;
 
 constexpr std::string_view choose = "convert_{mask}({0}) != ({mask})0 ? {1} : {2}";
+constexpr const char* negative_exponent =
+    "power: an earlier power of integers had a negative item among its exponents; cast the base to a float";
 
 // clang-format off
 constexpr Operation table[] = {
@@ -21,9 +23,10 @@ constexpr Operation table[] = {
     {"add",          2, common,  "{0} + {1}",     "{0} + {1}",     "{0} | {1}"},
     {"subtract",     2, common,  "{0} - {1}",     "{0} - {1}"},
     {"multiply",     2, common,  "{0} * {1}",     "{0} * {1}",     "{0} & {1}"},
-    {"divide",       2, real,    "{0} / {1}"},
+    {"divide",       2, quotient, "{0} / {1}"},
     {"floor_divide", 2, counted, "{f}({0}, {1})", "{f}({0}, {1})", "",          "expr/division.cl", false},
     {"remainder",    2, counted, "{f}({0}, {1})", "{f}({0}, {1})", "",          "expr/division.cl", false},
+    {"power",        2, counted, "",              "{f}({0}, {1})", "",          "expr/integer_power.cl"},
     {"floor",        1, common,  "floor({0})",    "{0}",           "{0}"},
     {"ceil",         1, common,  "ceil({0})",     "{0}",           "{0}"},
     {"round",        1, common,  "rint({0})",     "{0}",           "{0}"},
@@ -55,6 +58,7 @@ constexpr Operation table[] = {
     {"left_shift",   2, counted, "",              "{f}({0}, {1})", "",          "expr/elementary.cl"},
     {"right_shift",  2, counted, "",              "{f}({0}, {1})", "",          "expr/elementary.cl"},
 
+    {"_exponent",    1, common,  "",              "{0} < 0 ? ({T})(atomic_or(fault, 1) & 0) : {0}", "", "", false, negative_exponent},
     {"_random32",    3, common,  "",              "{f}({0}, {1}, {2})", "",          "expr/philox.cl"},
     {"_random64",    3, common,  "",              "{f}({0}, {1}, {2})", "",          "expr/philox.cl"},
     {"_small_square", 1, real,    "{f}({0})",      "",              "",          "expr/norm.cl"},

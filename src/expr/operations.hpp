@@ -24,6 +24,8 @@ struct Operation {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered
     std::string_view helper{};
     /// False where the helper takes scalars only.
     bool vectorizes = true;
+    /// The error at the next wait, if the code sets the `global int* fault`.
+    const char* fault = nullptr;
 
     bool is_costly() const { return !helper.empty() && helper != "expr/elementary.cl"; }
     std::string_view code(DType dtype) const {

@@ -1,70 +1,63 @@
 #include "expr/rewrites.hpp"
 
-#include "core/types.hpp"
-
-#include <array>
-#include <cmath>
+#include "core/fail.hpp"
+#include "expr/comparison.hpp"
 
 namespace clave::detail {
 namespace {
 
-NodePtr call(std::string_view name, const NodePtr& a, const NodePtr& b, ScalarType real) {
-    return call_node(find_operation(name), std::array{a, b}, real);
-}
-
-/// Compares integers with a number exactly, though it be a fraction or out of their range.
-NodePtr compare_integers(std::string_view name, const NodePtr& array, const Number& number, bool number_first,
-                         ScalarType real) {
-    const ScalarType type = array->dtype.scalar();
-    if (const auto exact = convert_exactly(number, type)) {
-        return number_first ? call(name, number_node(*exact), array, real)
-                            : call(name, array, number_node(*exact), real);
-    }
-    // The number equals no item, so all that matters is on which side of it an item lies.
-    const double value = number.to_double();
-    const bool is_order = name.starts_with("less") || name.starts_with("greater");
-    const bool wants_below = name.starts_with("less") != number_first;
-    if (const auto below = convert_exactly(std::floor(value), type);
-        below && is_order && number.dtype().is_float()) {
-        return call(wants_below ? "less_equal" : "greater", array, number_node(*below), real);
-    }
-    const bool always = is_order ? (wants_below ? value > 0 : value < 0) : name == "not_equal";
-    return call(always ? "equal" : "not_equal", array, array, real);
-}
-
 /// Null for a whole number past the range of an integer array, which clips nothing.
 NodePtr clip_bound(const NodePtr& array, const NodePtr& bound, bool is_low) {
-    const bool is_whole = bound->is_plain_number && bound->dtype.is_integer() && !array->is_plain_number &&
-                          array->dtype.is_integer();
+    const bool is_whole = bound->strength == Strength::weak && bound->dtype.is_integer() &&
+                          !array->is_plain_number && array->dtype.is_integer();
     return is_whole && !bound->value.as(array->dtype.scalar()) && (bound->value.to_double() < 0) == is_low
                ? nullptr
                : bound;
 }
 
+NodePtr power_node(const Operation& operation, std::span<const NodePtr> operands, Promotion promotion) {
+    const NodePtr& base = operands[0];
+    NodePtr exponent = operands[1];
+    const std::string_view name = operation.name;
+    const bool is_plain = exponent->is_plain_number && !base->is_plain_number;
+    const bool is_negative = is_plain && exponent->value.to_double() < 0;
+    OperandType common = common_type(name, operation.rule, operands, promotion);
+    if (is_negative && !DType(common.scalar).is_float()) {
+        if (promotion.style == Promotion::Style::typed)
+            fail("power: integers take no negative exponent, such as {}; pow gives floats", exponent->value);
+        common = common_type(name, TypeRule::quotient, operands, promotion);
+    }
+    DType dtype = common.scalar;
+    if (promotion.style == Promotion::Style::wide && !dtype.is_float())
+        dtype = dtype.is_signed() || dtype.size() < 4 ? ScalarType::int64 : ScalarType::uint64;
+
+    const NodePtr converted = with_strength(cast_node(base, dtype, name), Strength::strong);
+    // Exact, as in NumPy, and many times faster.
+    if (is_plain && exponent->value.to_double() == 2)
+        return with_strength(call_by_name("multiply", {converted, converted}), common.strength);
+    if (!dtype.is_float() && !exponent->is_plain_number && exponent->dtype.is_signed())
+        exponent = call_by_name("_exponent", {exponent});
+    const NodePtr both[] = {converted, cast_node(exponent, dtype, name)};
+    return with_strength(call_node(dtype.is_float() ? internal_operation("pow") : operation, both),
+                         common.strength);
+}
+
 }  // namespace
 
-NodePtr rewritten_call(const Operation& operation, std::span<const NodePtr> operands, ScalarType real) {
+NodePtr rewritten_call(const Operation& operation, std::span<const NodePtr> operands, Promotion promotion) {
     if (operands.size() == 3 && operation.name == "clip") {
         const NodePtr low = clip_bound(operands[0], operands[1], true);
         const NodePtr high = clip_bound(operands[0], operands[2], false);
         if (!low && !high) return operands[0];
-        if (!low || !high) return call(low ? "maximum" : "minimum", operands[0], low ? low : high, real);
+        if (!low || !high)
+            return call_by_name(low ? "maximum" : "minimum", {operands[0], low ? low : high}, promotion);
     }
-    if (operands.size() == 2 && operands[0]->is_plain_number != operands[1]->is_plain_number) {
-        const bool number_first = operands[0]->is_plain_number;
-        const NodePtr& array = operands[number_first ? 1 : 0];
-        const Number& number = operands[number_first ? 0 : 1]->value;
-        if (operation.rule == TypeRule::comparison && array->dtype.is_number() && !array->dtype.is_float()) {
-            return compare_integers(operation.name, array, number, number_first, real);
-        }
-        if (operation.name == "pow" && !number_first && number.to_double() == 2 && array->dtype.is_number()) {
-            // Exact, as in NumPy, and many times faster.
-            const NodePtr base =
-                cast_node(array, apply_rule(operation.rule, array->dtype, real), operation.name);
-            return call("multiply", base, base, real);
-        }
+    if (operands.size() == 2 && operation.rule == TypeRule::comparison) {
+        if (NodePtr exact = exact_comparison(operation.name, operands[0], operands[1])) return exact;
     }
-    return call_node(operation, operands, real);
+    if (operation.name == "power" || operation.name == "pow")
+        return power_node(operation, operands, promotion);
+    return call_node(operation, operands, promotion);
 }
 
 }  // namespace clave::detail

@@ -8,6 +8,6 @@ namespace clave::detail {
 
 /// `call_node`, after replacing a call with a plain number by a better one of the same meaning, where there
 /// is one.
-NodePtr rewritten_call(const Operation& operation, std::span<const NodePtr> operands, ScalarType real);
+NodePtr rewritten_call(const Operation& operation, std::span<const NodePtr> operands, Promotion promotion);
 
 }  // namespace clave::detail

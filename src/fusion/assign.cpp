@@ -52,8 +52,7 @@ void AnyView::assign(const AnyExpr& value) const {
         return evaluate_into(*this, cast_node(node_of(value, "assign"), dtype_, "assign"), "assign");
     }
     detail::require_same_device("assign", detail::storage_of(*this, "assign").device(), root.device);
-    if (root.dtype != dtype_ &&
-        (!dtype_.is_number() || detail::promote(root.dtype, dtype_) != dtype_.scalar())) {
+    if (!widens(root, dtype_)) {
         fail("assign: items of {} would be narrowed to {}; cast them first", root.dtype, dtype_);
     }
     detail::require_same_layout("assign", root.dtype, dtype_);

@@ -40,6 +40,26 @@ namespace {
         log.substr(std::min(log.find('\n'), log.size())));
 }
 
+const Device& device_of(const Body& body) {
+    return std::ranges::find_if(body.steps, [](const Step& step) { return !step.node->is_plain_number; })
+        ->node->device;
+}
+
+/// Passes a flag, and has the next wait throw `message` if the kernel sets it.
+void add_fault_flag(Launch& launch, const Device& device, const char* message, std::string_view operation) {
+    const AnyView flag = AnyArray::uninitialized(device, ScalarType::int32, {});
+    cl_mem buffer = storage_of(flag, operation).buffer(operation, Use::write);
+    Queue& queue = context_of(device, operation).queue();
+    const ByteRange range = byte_range(flag);
+    queue.zero(buffer, range);
+    launch.arg(buffer).then([flag, buffer, range, message, &queue] {
+        const auto host = std::make_shared<std::int32_t>();
+        EventHandle done;
+        queue.start_read(buffer, range, host.get(), &done);
+        queue.watchlist().add_flag(std::move(done), host, message);
+    });
+}
+
 }  // namespace
 
 void require_fresh(const Node& node, std::string_view operation) {
@@ -96,6 +116,7 @@ void add_arguments(Launch& launch, const Body& body, cl_mem output, std::string_
         const Node& node = *step.node;
         if (node.kind == NodeKind::constant) launch.bytes(node.value.data(), node.dtype.size());
     }
+    if (const char* fault = body.fault()) add_fault_flag(launch, device_of(body), fault, operation);
 }
 
 }  // namespace clave::detail

@@ -14,8 +14,7 @@ const NodePtr& node_of(const AnyExpr& expr, std::string_view operation);
 AnyExpr make_expr(NodePtr node);
 
 /// An operation or a user's function over operands. A graph that grows too large is run in parts.
-AnyExpr apply(const Operation& operation, std::span<const AnyExpr> operands,
-              ScalarType real = ScalarType::float32);
+AnyExpr apply(const Operation& operation, std::span<const AnyExpr> operands, Promotion promotion = {});
 AnyExpr apply(const std::shared_ptr<const UserFunction>& function, std::span<const AnyExpr> operands);
 
 /// The graph with the costly parts that `count` items would repeat run now, once.

@@ -30,6 +30,7 @@ NodePtr evaluated_part(const NodePtr& part, std::string_view operation) {
     }
     constexpr std::size_t most_remembered = 256;  // or a long chain would take quadratic time
     auto result = std::make_shared<detail::Node>(*node_of(evaluate(part, operation), operation));
+    result->strength = part->strength;
     std::vector<const detail::Node*> nodes{part.get()};
     std::set<const void*> seen;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -81,9 +82,10 @@ AnyExpr build_call(std::string_view name, std::size_t arity, std::span<const Any
 
 }  // namespace
 
-AnyExpr detail::apply(const Operation& operation, std::span<const AnyExpr> operands, ScalarType real) {
-    return build_call(operation.name, static_cast<std::size_t>(operation.arity), operands,
-                      [&](std::span<const NodePtr> nodes) { return rewritten_call(operation, nodes, real); });
+AnyExpr detail::apply(const Operation& operation, std::span<const AnyExpr> operands, Promotion promotion) {
+    return build_call(
+        operation.name, static_cast<std::size_t>(operation.arity), operands,
+        [&](std::span<const NodePtr> nodes) { return rewritten_call(operation, nodes, promotion); });
 }
 
 AnyExpr detail::apply(const std::shared_ptr<const UserFunction>& function,
@@ -99,6 +101,10 @@ AnyExpr::AnyExpr(const AnyView& view) {
 }
 
 AnyExpr::AnyExpr(Number number) : node_(detail::number_node(number)) {}
+
+AnyExpr AnyExpr::scalar(Number number) {
+    return make_expr(detail::number_node(number, detail::Strength::strong));
+}
 
 AnyExpr AnyExpr::iota(const Device& device, DType dtype, const Shape& shape) {
     detail::context_of(device, "iota");
@@ -119,14 +125,17 @@ AnyExpr AnyExpr::full(const Device& device, DType dtype, const Shape& shape, con
     return detail::make_view(detail::Access::storage(stored), dtype, {shape});
 }
 
-AnyExpr AnyExpr::call(std::string_view function, std::span<const AnyExpr> operands, ScalarType real) {
-    if (!DType(real).is_float())
-        fail("{}: integers cannot become {}, which is no float", function, DType(real));
-    return detail::apply(detail::find_operation(function), operands, real);
+AnyExpr AnyExpr::call(std::string_view function, std::span<const AnyExpr> operands, Promotion promotion) {
+    if (!DType(promotion.real).is_float())
+        fail("{}: integers cannot become {}, which is no float", function, DType(promotion.real));
+    return detail::apply(detail::find_operation(function), operands, promotion);
 }
 
 AnyExpr AnyExpr::cast(DType dtype) const {
-    if (node_of(*this, "cast")->dtype == dtype) return *this;
+    if (node_of(*this, "cast")->dtype == dtype) {
+        // Doubles that are asked for are no longer merely promoted.
+        return node_->is_plain_number ? *this : make_expr(with_strength(node_, detail::Strength::strong));
+    }
     NodePtr operand = node_;
     return build_within_limits({&operand, 1}, "cast", [&] { return cast_node(operand, dtype, "cast"); });
 }

@@ -9,9 +9,9 @@
 namespace clave::detail {
 namespace {
 
-Reduction take_operation(std::string_view name, Arguments& arguments) {
+Combiner take_operation(std::string_view name, Arguments& arguments) {
     const Value* given = arguments.optional("op");
-    if (given == nullptr) return Reduction::sum;
+    if (given == nullptr) return {};
     if (!std::holds_alternative<Reduction>(*given)) fail("{}: op is sum, prod, min or max", name);
     return std::get<Reduction>(*given);
 }

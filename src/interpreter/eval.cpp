@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "core/types.hpp"
 #include "fusion/evaluate.hpp"
 #include "interpreter/functions.hpp"
 #include "interpreter/indexing_functions.hpp"
@@ -21,7 +22,13 @@ namespace {
 using Kind = Instruction::Kind;
 using Names = std::map<std::string, Value, std::less<>>;
 
-Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse) {
+AnyExpr scalar_on(const Device& device, const Number& number) {
+    const bool is_double = number.dtype() == ScalarType::float64;
+    return make_expr(full_node(device, {}, is_double ? round_to(number, real_on(device)) : number));
+}
+
+Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse,
+                 const EvalOptions& options) {
     Names names;
     const auto bind = [&names](const std::string& name, Value value) {
         if (!is_identifier(name)) {
@@ -32,7 +39,13 @@ Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseB
     };
     for (const auto& [name, value] : bindings) {
         const Node& node = *node_of(value, name);
-        bind(name, node.is_plain_number ? Value(node.value) : Value(value));
+        if (node.strength == Strength::weak) {
+            bind(name, node.value);
+        } else {
+            // Text has its own rules, and no scalars but arrays of rank 0.
+            bind(name, node.is_plain_number ? scalar_on(choose_device(bindings, sparse, options), node.value)
+                                            : value.cast(node.dtype));
+        }
     }
     for (const auto& [name, matrix] : sparse) bind(name, matrix);
     // A binding of one of these names wins.
@@ -47,10 +60,6 @@ Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseB
     names.emplace("inf", Number(std::numeric_limits<double>::infinity()));
     names.emplace("nan", Number(std::numeric_limits<double>::quiet_NaN()));
     return names;
-}
-
-ScalarType real_type(const Device& device, const EvalOptions& options) {
-    return device.info().has_double ? options.real : ScalarType::float32;
 }
 
 void require_bound(std::string_view name, const Names& names, const std::vector<Binding>& bindings) {
@@ -113,7 +122,7 @@ AnyExpr detail::interpret(Executor& executor, std::string_view text, const std::
     if (!DType(options.real).is_float())
         fail("eval: the real type must be a float, not {}", DType(options.real));
     const std::vector<Instruction> code = parse_expression(text);
-    const Names names = bind_names(bindings, sparse);
+    const Names names = bind_names(bindings, sparse, options);
     for_each_instruction(text, code, [&](const Instruction& instruction) {
         if (instruction.kind == Kind::name) require_bound(instruction.name, names, bindings);
         if (instruction.kind == Kind::call) Functions::require_known(instruction.name);
@@ -121,7 +130,7 @@ AnyExpr detail::interpret(Executor& executor, std::string_view text, const std::
 
     const Device device = choose_device(bindings, sparse, options);
     const KernelLog log(options.kernels);
-    Functions functions(executor, device, real_type(device, options), options.seed);
+    Functions functions(executor, device, real_on(device, options.real), options.seed);
     std::vector<Value> stack;
     for_each_instruction(text, code, [&](const Instruction& instruction) {
         Value result = execute(instruction, std::span(stack).last(instruction.count), names, functions);
@@ -141,7 +150,7 @@ AnyExpr detail::interpret(Executor& executor, std::string_view text, const std::
 
 AnyExpr detail::on_device(const AnyExpr& value, const Device& device, const EvalOptions& options) {
     const Node& node = *node_of(value, "eval");
-    return node.is_plain_number ? to_array(node.value, device, real_type(device, options)) : value;
+    return node.is_plain_number ? to_array(node.value, device, real_on(device, options.real)) : value;
 }
 
 AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,

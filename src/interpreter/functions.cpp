@@ -53,21 +53,24 @@ Axis to_axis(const Value& value, std::string_view function) {
     return {static_cast<int>(std::clamp<std::int64_t>(axis, INT32_MIN, INT32_MAX))};
 }
 
-/// The left of two factors, as a float if neither is one.
-AnyExpr as_real(const AnyExpr& left, const AnyExpr& right, ScalarType real) {
-    return left.dtype().is_float() || right.dtype().is_float() ? left : left.cast(real);
+/// Two factors in the float type of their product. Vectors and structs are left for it to refuse.
+std::pair<AnyExpr, AnyExpr> as_real(const AnyExpr& left, const AnyExpr& right, ScalarType real) {
+    if (!left.dtype().is_number() || !right.dtype().is_number()) return {left, right};
+    const NodePtr both[] = {node_of(left, "@"), node_of(right, "@")};
+    const DType dtype = common_type("@", TypeRule::real, both, real).scalar;
+    return {left.cast(dtype), right.cast(dtype)};
 }
 
 AnyExpr whole_product(const AnyExpr& left, const AnyExpr& right, Precision precision, ScalarType real) {
     const Shape& a = left.shape();
     const Shape& b = right.shape();
-    const AnyExpr first = as_real(left, right, real);
-    if (a.rank() > 1 && b.rank() > 1) return matmul(first, right, precision);
-    if (b.rank() > 1) return matvec(view_of(right, "@").transpose({-2}, {-1}), first);
-    if (a.rank() > 1) return matvec(first, right);
+    const auto [first, second] = as_real(left, right, real);
+    if (a.rank() > 1 && b.rank() > 1) return matmul(first, second, precision);
+    if (b.rank() > 1) return matvec(view_of(second, "@").transpose({-2}, {-1}), first);
+    if (a.rank() > 1) return matvec(first, second);
     AnyView row = view_of(first, "@");
     if (!row.is_contiguous()) row = row.clone();
-    return matvec(row.reshape({1, a[0]}), right).view().reshape({});
+    return matvec(row.reshape({1, a[0]}), second).view().reshape({});
 }
 
 /// A reduction's result with the reduced axes back, each of one item.
@@ -84,8 +87,7 @@ std::map<std::string, DType, std::less<>> type_names() {
     using enum ScalarType;
     std::map<std::string, DType, std::less<>> names{
         {"f32", float32}, {"f64", float64}, {"float", float64}, {"int", int64}};
-    for (int i = 0; i <= static_cast<int>(float64); ++i)
-        names.emplace(DType(static_cast<ScalarType>(i)).name(), static_cast<ScalarType>(i));
+    for (const ScalarType scalar : number_types()) names.emplace(DType(scalar).name(), scalar);
     return names;
 }
 
@@ -133,16 +135,17 @@ Value Functions::dispatch(std::string_view name, Arguments& arguments) {
         const AnyExpr left = to_rows(first);
         const AnyExpr right = to_rows(arguments.required("b"));
         const bool is_plain = left.shape().rank() == 2 && right.shape() == Shape(left.shape()[1]);
-        if (name == "matvec" && left.shape().rank() > 1 && !is_plain)
-            return matvec(as_real(executor_.whole(left), right, real_), executor_.whole(right));
+        if (name == "matvec" && left.shape().rank() > 1 && !is_plain) {
+            const auto [matrix, vector] = as_real(executor_.whole(left), executor_.whole(right), real_);
+            return matvec(matrix, vector);
+        }
         const Value* tf32 = name == "matmul" ? arguments.keyword("tf32") : nullptr;
         return product(left, right,
                        tf32 != nullptr && to_integer(*tf32, "tf32") != 0 ? Precision::tf32 : Precision::full);
     }
     const DType dtype = type ? *type : to_type(arguments.required("dtype"), name);
     // Numbers in the text are rounded only once.
-    return detail::to_array(first, device_, device_.info().has_double ? ScalarType::float64 : real_)
-        .cast(dtype);
+    return detail::to_array(first, device_, real_on(device_)).cast(dtype);
 }
 
 AnyExpr Functions::source(std::string_view name, Arguments& arguments) {
@@ -194,7 +197,7 @@ AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const 
         const int rank = std::max(values.shape().rank(), second.shape().rank());
         // Past rank 2, NumPy's dot is not its @.
         if (!options.axis && rank == 2) return product(values, second, Precision::full);
-        values = dot_terms(values, second, options.axis.has_value());
+        values = dot_terms(values, second, options.axis.has_value(), real_);
     }
     const auto* known =
         std::find(reduction_names.begin(), reduction_names.end(), name == "dot" ? "sum" : name);
@@ -244,13 +247,15 @@ Value Functions::elementwise(std::string_view name, std::span<const Value> value
     // That stays wide, to be rounded once, when it meets an array. In arithmetic a bool counts as an integer,
     // as in Python.
     const KernelLog unlisted(nullptr);
-    const ScalarType wide = device_.info().has_double ? ScalarType::float64 : real_;
+    const ScalarType wide = real_on(device_);
     for (const Value& value : values) {
         const bool counts =
             std::get<Number>(value).dtype() == ScalarType::boolean && is_among(arithmetic_names, name);
         operands.push_back(
             detail::to_array(counts ? Number(to_integer(value, "a bool")) : value, device_, wide));
     }
+    // An exponent stays plain, so that a negative one gives a float.
+    if (name == "power" && values.size() == 2) operands[1] = std::get<Number>(values[1]);
     const AnyExpr result = AnyExpr::call(name, operands, wide);
     std::uint64_t bytes = 0;
     AnyArray(result).view().item(&bytes);

@@ -26,6 +26,7 @@ public:
     Value call(std::string_view name, std::span<const Value> values,
                std::span<const std::string_view> keywords);
     Executor& executor() const { return executor_; }
+    ScalarType real() const { return real_; }
 
     /// The value on the device, where it may be split by rows, and so is only for the executor.
     AnyExpr to_rows(const Value& value) const { return detail::to_array(value, device_, real_); }

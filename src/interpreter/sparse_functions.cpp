@@ -13,7 +13,9 @@ AnyExpr product(std::span<const Value> sides, const Functions& functions) {
     const bool on_left = is_sparse(sides[0]);
     const auto& matrix = std::get<AnySparseMatrix>(sides[on_left ? 0 : 1]);
     const Value& other = sides[on_left ? 1 : 0];
-    const AnyExpr vector = is_sparse(other) ? AnyExpr() : functions.to_rows(other);
+    AnyExpr vector = is_sparse(other) ? AnyExpr() : functions.to_rows(other);
+    if (!is_sparse(other) && vector.dtype().is_integer() && functions.real() == ScalarType::float32)
+        vector = vector.cast(matrix.dtype());
     const Shape& shape = is_sparse(other) ? std::get<AnySparseMatrix>(other).shape() : vector.shape();
     // Matrix Market keeps a vector as one column.
     if (on_left && !is_sparse(other) && shape == Shape(matrix.shape()[1], 1)) {

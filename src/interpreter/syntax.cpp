@@ -18,7 +18,11 @@ struct Operator {
     std::string_view function;
 };
 
-bool starts_number(std::string_view text) { return text.find_first_of("0123456789.") == 0; }
+bool starts_with_any(std::string_view text, std::string_view characters) {
+    return !text.empty() && characters.find(text.front()) != std::string_view::npos;
+}
+
+bool starts_number(std::string_view text) { return starts_with_any(text, "0123456789."); }
 
 /// The number at a position, and its length.
 std::pair<Number, std::size_t> read_number(std::string_view text, std::size_t position) {
@@ -107,7 +111,7 @@ private:
     void negation() {
         const std::size_t position = (rest(), at_);
         // Before anything but an operand, `not` is a name like any other.
-        if (take("not") && (!next_word().empty() || rest().find_first_of("([~+-.") == 0)) {
+        if (take("not") && (!next_word().empty() || starts_with_any(rest(), "([~+-."))) {
             nested(&Parser::negation);
             code_.push_back({Kind::call, position, "logical_not", 1});
             return;
@@ -124,7 +128,7 @@ private:
                                     {"<", "less"},
                                     {">", "greater"}},
                                    &Parser::bits_or);
-        if (compared && rest().find_first_of("<>=!") == 0) {
+        if (compared && starts_with_any(rest(), "<>=!")) {
             fail_at(text_, at_,
                     "comparisons do not chain, and & and | bind more tightly; write (a < x) & (x < b)");
         }
@@ -158,7 +162,7 @@ private:
         }
         for (atom(); trailer();) {
         }
-        link({{"**", "pow"}}, &Parser::exponent);
+        link({{"**", "power"}}, &Parser::exponent);
     }
     void exponent() { nested(&Parser::factor); }
 
@@ -238,7 +242,7 @@ private:
         if (take("...")) return code_.push_back({Kind::ellipsis, position});
         std::size_t count = 0;
         do {
-            const bool is_left_out = rest().find_first_of(count == 0 ? ":" : ":,]") == 0;
+            const bool is_left_out = starts_with_any(rest(), count == 0 ? ":" : ":,]");
             is_left_out ? code_.push_back({Kind::none, at_}) : expression();
         } while (++count < 3 && take(":"));
         if (count > 1) code_.push_back({Kind::slice, position, {}, count});

@@ -36,7 +36,7 @@ std::optional<Int128> power(Int128 base, Int128 exponent) {
 }
 
 std::optional<Int128> compute(std::string_view name, Int128 a, Int128 b) {
-    if (name == "pow") return power(a, b);
+    if (name == "pow" || name == "power") return power(a, b);
     if (name == "add" && (a + b < a) == (b < 0)) return a + b;
     if (name == "subtract" && (a - b > a) == (b < 0)) return a - b;
     if (name == "multiply") return checked_product(a, b);
@@ -58,7 +58,7 @@ std::optional<Value> whole_arithmetic(std::string_view name, std::span<const Val
     if (!negates && values.size() != 2) return std::nullopt;
     const std::optional<Int128> a = negates ? Int128{0} : wide_value(values.front());
     const std::optional<Int128> b = wide_value(values.back());
-    if (!a || !b || (is_int64(*a) && is_int64(*b) && name != "pow" && name != "left_shift"))
+    if (!a || !b || (is_int64(*a) && is_int64(*b) && !name.starts_with("pow") && name != "left_shift"))
         return std::nullopt;
     const std::optional<Int128> result = compute(negates ? "subtract" : name, *a, *b);
     if (!result) return std::nullopt;

@@ -1,11 +1,10 @@
 #include "io/npy_header.hpp"
 
-#include <clave/promotion.hpp>
-
 #include "core/fail.hpp"
 #include "core/math.hpp"
 #include "core/structs.hpp"
 #include "core/text.hpp"
+#include "core/types.hpp"
 #include "io/text_input.hpp"
 
 #include <algorithm>
@@ -134,8 +133,7 @@ private:
         std::string_view code = quoted();
         const bool foreign = code.starts_with(host_order == '<' ? '>' : '<');
         if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-        for (int i = 0; i <= static_cast<int>(ScalarType::float64); ++i) {
-            const DType dtype = static_cast<ScalarType>(i);
+        for (const DType dtype : number_types()) {
             if (code != type_code(dtype)) continue;
             if (foreign) swapped.push_back({0, dtype.size()});
             return dtype;

@@ -31,4 +31,17 @@ const UserFunction& binary_function(std::string_view operation, const AnyFunctio
     return *function;
 }
 
+DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& b, const AnyView* output) {
+    const NodePtr both[] = {node_of(a, operation), node_of(b, operation)};
+    if (!a.dtype().is_number() || !b.dtype().is_number() || (!a.dtype().is_float() && !b.dtype().is_float()))
+        fail("{}: cannot multiply {} by {}; cast one to float32 or float64", operation, a.dtype(), b.dtype());
+    constexpr ScalarType narrow = ScalarType::float32;
+    if (output != nullptr && output->dtype() == narrow && widens(*both[0], narrow) &&
+        widens(*both[1], narrow))
+        return narrow;
+    const DType dtype = common_type(operation, TypeRule::common, both, {}).scalar;
+    context_of(a.device(), operation).require_support(operation, dtype);
+    return dtype;
+}
+
 }  // namespace clave::detail

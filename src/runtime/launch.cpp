@@ -64,6 +64,7 @@ void Launch::run(const RangeData& range, double* seconds) {
     }
     kernel_.watched_local_ = range.local;
     kernel_.watched_since_ = failures;
+    for (const auto& action : after_) action();
 }
 
 void Launch::run(std::uint64_t groups, std::uint64_t group_size) {

@@ -6,6 +6,7 @@
 #include "runtime/queue.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -68,6 +69,12 @@ public:
         return *this;
     }
 
+    /// Has `run` end with this, once the kernel is queued.
+    Launch& then(std::function<void()> action) {
+        after_.push_back(std::move(action));
+        return *this;
+    }
+
     /// The local size must be given and divide the global one. With `seconds`, waits and times the kernel.
     void run(const RangeData& range, double* seconds = nullptr);
     void run(std::uint64_t groups, std::uint64_t group_size);
@@ -78,6 +85,7 @@ private:
     std::scoped_lock<std::mutex> lock_;
     cl_uint next_ = 0;
     std::unique_ptr<Work> work_;  ///< null unless it is traced
+    std::vector<std::function<void()>> after_;
 };
 
 }  // namespace clave::detail

@@ -38,6 +38,12 @@ void Watchlist::add_copy(cl_event event) {
     add(EventHandle(event), {});
 }
 
+void Watchlist::add_flag(EventHandle read, std::shared_ptr<std::int32_t> flag, const char* message) {
+    const std::scoped_lock lock(mutex_);
+    commands_.push_back({std::move(read), {}, thread_number(), std::move(flag), message});
+    has_entries_ = true;
+}
+
 void Watchlist::add_failed_unmap(cl_int status) noexcept {
     const std::scoped_lock lock(mutex_);
     note({status, {}, true, thread_number()});
@@ -62,6 +68,9 @@ cl_int Watchlist::poll() {
         if (state < 0) {
             ++failures_;
             note({state, std::move(command.kernel), false, command.thread});
+        } else if (state == CL_COMPLETE && command.if_flagged != nullptr &&
+                   *static_cast<const std::int32_t*>(command.source.get()) != 0) {
+            note({state, {}, false, command.thread, command.if_flagged});
         }
         return state <= CL_COMPLETE;
     });
@@ -80,6 +89,7 @@ void Watchlist::report_entries() {
     std::erase_if(failed_, is_own);
     has_entries_ = !commands_.empty() || !failed_.empty();
     if (!failure) return check_device(unanswered, "asking whether the queued work ran");
+    if (failure->misuse != nullptr) throw UsageError(failure->misuse);
     if (failure->is_unmap)
         throw_device_error(failure->status, "ending a mapping", "what was written through it may be lost");
     fail_not_run(failure->kernel, failure->status);

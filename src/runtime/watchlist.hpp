@@ -21,6 +21,8 @@ public:
     void add(EventHandle event, std::string kernel, std::shared_ptr<void> source = nullptr);
     /// Retains the event.
     void add_copy(cl_event event);
+    /// A read of a flag that a kernel sets when its items are at fault. That is a `UsageError`.
+    void add_flag(EventHandle read, std::shared_ptr<std::int32_t> flag, const char* message);
     void add_failed_unmap(cl_int status) noexcept;
 
     /// Throws for what has failed so far: once to the first thread that asks, and once to the thread whose
@@ -37,12 +39,14 @@ private:
         std::string kernel;  ///< empty for a copy
         std::uint64_t thread = 0;
         std::shared_ptr<void> source;
+        const char* if_flagged = nullptr;  ///< the error, where `source` is a flag
     };
     struct Failure {
         cl_int status = CL_SUCCESS;
         std::string kernel;
         bool is_unmap = false;
         std::uint64_t thread = 0;
+        const char* misuse = nullptr;
         bool is_news = true;  ///< to all threads
     };
 

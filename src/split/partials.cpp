@@ -1,6 +1,7 @@
 #include "split/partials.hpp"
 
 #include "core/fail.hpp"
+#include "expr/graph.hpp"
 #include "ops/reduce/names.hpp"
 
 #include <cmath>
@@ -49,7 +50,7 @@ Partials::Partials(Reduction how, const ReduceOptions& options, const Shape& sha
         fail("{}: items of {} are not numbers", reduction_names.at(static_cast<std::size_t>(how)), dtype);
     how_ = how;
     combine_.reset();
-    result_ = reduced_type(how, dtype, options.real);
+    result_ = reduced_type(how, dtype, real_on(device, options.real));
     cell_ = finds_position() ? dtype : result_;
     // As in a mean of one piece: narrow integers are summed exactly, and wide ones in the widest float.
     if (how == Reduction::mean && !dtype.is_float() && (dtype.size() < 8 || device.info().has_double))
@@ -84,10 +85,14 @@ Partials::Cells Partials::join(const Cells& earlier, const Cells& later) const {
 
 AnyView Partials::finish(const Cells& cells) const {
     if (combine_ || how_ != Reduction::mean) return cells.back();
-    const bool is_wide = !cell_.is_float() && cells[0].device().info().has_double;
-    const AnyExpr total =
-        AnyExpr(cells[0]).cast(is_wide ? DType(ScalarType::float64) : (cell_.is_float() ? cell_ : result_));
-    return run_now(call("divide", {total, count_}).cast(result_));
+    const AnyExpr total = cells[0];
+    if (cell_.is_float() || result_ == ScalarType::float64)
+        return run_now(call("divide", {total, count_}).cast(result_));
+    // A float would round the exact sum, so only what division leaves of it becomes one.
+    const AnyExpr size = call("abs", {total});
+    const AnyExpr fraction = call("divide", {call("remainder", {size, count_}).cast(result_), count_});
+    const AnyExpr mean = call("add", {call("floor_divide", {size, count_}).cast(result_), fraction});
+    return run_now(call("multiply", {mean, call("sign", {total}).cast(result_)}));
 }
 
 }  // namespace clave::detail

@@ -24,7 +24,7 @@ TEST(Logic, IntegersMeetPlainNumbersExactly) {
 
 TEST(Logic, TypesFollowTheRules) {
     Array<std::int16_t> a = upload<std::int16_t>(dev(), {-3, 0, 9});
-    static_assert(std::is_same_v<decltype(where(a, 1.0, 0)), Expr<float>> &&
+    static_assert(std::is_same_v<decltype(where(a, 1.0, 0)), Expr<PromotedDouble>> &&
                   std::is_same_v<decltype(where(a, 1, 0)), Expr<std::int64_t>>);
     static_assert(std::is_same_v<decltype(clip(a, 0, 5)), Expr<std::int16_t>> &&
                   std::is_same_v<decltype(!a), Expr<bool>>);

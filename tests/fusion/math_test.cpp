@@ -15,7 +15,7 @@ static_assert(requires(Bytes bytes, FloatArray floats, Doubles doubles) {
     { pow(bytes, 2) } -> std::same_as<Expr<float>>;
     { pow(2.0, floats) } -> std::same_as<Expr<float>>;
     { hypot(floats, doubles) } -> std::same_as<Expr<double>>;
-    { fma(2.0, bytes, 1) } -> std::same_as<Expr<float>>;
+    { fma(2.0, bytes, 1) } -> std::same_as<Expr<PromotedDouble>>;
     { fma(bytes, floats, doubles) } -> std::same_as<Expr<double>>;
 });
 

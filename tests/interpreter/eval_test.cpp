@@ -61,6 +61,9 @@ TEST(Eval, LimitsAreRefusedAndLongChainsRun) {
     std::string chain = "a";
     for (int i = 0; i < 5000; ++i) chain += "+a";
     EXPECT_EQ(run<int>(chain, {{"a", upload<int>(dev(), {1, 2, 3})}}), (std::vector{5001, 10002, 15003}));
+    // A parser that looks ahead to the end at each term would take many minutes over this.
+    while (chain.size() < 1000000) chain += "+a";
+    EXPECT_TRUE(refuses([&] { eval(chain + "+unbound", {{"a", 1}}); }, {"unbound"}));
 }
 
 }  // namespace

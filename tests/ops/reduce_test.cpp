@@ -126,9 +126,9 @@ TEST(Reduce, TypesAndSmallAnswers) {
     const Array<int> a = upload<int>(dev(), {(1 << 30) + 1, -(1 << 30), 0, 2});
     static_assert(std::is_same_v<decltype(sum(a > 0)), std::int64_t> &&
                   std::is_same_v<decltype(prod(a.as<unsigned>())), std::uint64_t>);
-    static_assert(std::is_same_v<decltype(mean(a)), float> &&
+    static_assert(std::is_same_v<decltype(mean(a)), double> &&
                   std::is_same_v<decltype(any(a, Axis{0})), Array<bool>>);
-    EXPECT_EQ(mean(a), 0.75F);
+    EXPECT_EQ(mean(a), 0.75);
     EXPECT_EQ(mean(upload<std::int64_t>(dev(), {(1LL << 40) + 1000, -(1LL << 40)})), 500);
     EXPECT_EQ(prod(a.slice(0, 2)), -(1LL << 60) - (1 << 30));
     EXPECT_EQ(dot(a, a), (1LL << 61) + (1LL << 31) + 5);

@@ -70,16 +70,18 @@ TEST(Scan, InPlace) {
     EXPECT_EQ(array.to_vector(), (Words32{0, 3, 4, 8, 9, 14, 23, 25}));
 }
 
-TEST(Scan, NarrowTypesWrapAndWideOnesDoNot) {
+TEST(Scan, IntegersWrapInTheTypeOfTheResult) {
     const auto bytes = random_values<std::int8_t>(150001, 1);
-    EXPECT_TRUE(
-        inclusive_scan(upload(dev(), bytes)).to_vector() ==
-        host_scan(bytes, [](std::int8_t a, std::int8_t b) { return static_cast<std::int8_t>(a + b); }));
+    Array<std::int8_t> sums = upload(dev(), bytes);
+    inclusive_scan(sums, out(sums));
+    EXPECT_TRUE(sums.to_vector() == host_scan(bytes, [](std::int8_t a, std::int8_t b) {
+                    return static_cast<std::int8_t>(a + b);
+                }));
     auto longs = random_values<std::uint64_t>(40001, 2);
     for (std::uint64_t& value : longs) value |= 1;
     EXPECT_TRUE(inclusive_scan(upload(dev(), longs), Prod{}).to_vector() ==
                 host_scan(longs, std::multiplies()));
-    EXPECT_EQ(inclusive_scan(upload<bool>(dev(), {false, true, false})).to_vector(),
+    EXPECT_EQ(inclusive_scan(upload<bool>(dev(), {false, true, false}), Max{}).to_vector(),
               (std::vector{false, true, true}));
 }
 

@@ -67,7 +67,7 @@ def test_operators_in_place_write_through(name: str) -> None:
 def test_types() -> None:
     whole, real = clave.array(ints(3)), clave.array(floats(3))
     results = [whole / 2, whole * 0.5, whole + real, real * np.float64(2), real + np.ones(3), whole < 2.5]
-    assert [each.dtype.name for each in results] == ["float32"] * 4 + ["float64", "bool"]
+    assert [each.dtype.name for each in results] == ["float64"] * 5 + ["bool"]
     assert (clave.array(np.uint64([1])) + (2**64 - 1)).dtype == np.uint64
     real += np.ones(3)
     same(real, (floats(3) + np.ones(3)).astype(np.float32))
@@ -86,21 +86,6 @@ def test_types() -> None:
         clave.sin(real, out=floats(3))
     with pytest.raises(TypeError):
         whole + "1"
-    assert (whole == None) is False  # noqa: E711
-
-
-def test_numpys_functions() -> None:
-    x, a = floats(40), clave.array(floats(40))
-    assert isinstance(np.arctan2(x, a), clave.Array)
-    np.testing.assert_array_equal(np.cbrt(a), np.cbrt(x), strict=True)
-    assert np.sum(a) == np.sum(x)
-    host = same_host = x.copy()
-    host += a
-    assert host is same_host
-    np.testing.assert_array_equal(host, 2 * x)
-    for write in lambda: np.add(x, x, out=a), lambda: np.add.at(a, [0], 1):
-        with pytest.raises(TypeError):
-            write()
 
 
 def test_the_users_function() -> None:

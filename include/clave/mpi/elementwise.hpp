@@ -34,9 +34,9 @@ Spread spread_of(const X& operand) {
 template <class X>
 auto local_operand(const Spread& spread, const X& operand, [[maybe_unused]] std::exception_ptr& fault) {
     if constexpr (mpi::ShardedOperand<X>) {
-        return Expr<typename X::value_type>(own_part(operand, fault));
+        return Expr<ItemOf<X>>(own_part(operand, fault));
     } else if constexpr (Operand<X>) {
-        return Expr<typename X::value_type>(own_part(spread, operand));
+        return Expr<ItemOf<X>>(own_part(spread, operand));
     } else {
         return operand;
     }
@@ -56,7 +56,7 @@ auto map(const F& function, const X&... operands) {
     const detail::Spread spread = detail::common_spread({detail::spread_of(operands)...});
     std::exception_ptr fault;
     const auto local = function(detail::local_operand(spread, operands, fault)...);
-    return ShardedExpr<typename decltype(local)::value_type>({*spread.partition, local, fault});
+    return ShardedExpr<detail::ItemOf<decltype(local)>>(detail::Shard{*spread.partition, local, fault});
 }
 
 /// Converts, as `clave::cast` does.
@@ -108,6 +108,7 @@ CLAVE_SHARDED_FUNCTION(cos) CLAVE_SHARDED_FUNCTION(tan) CLAVE_SHARDED_FUNCTION(a
 CLAVE_SHARDED_FUNCTION(acos) CLAVE_SHARDED_FUNCTION(atan) CLAVE_SHARDED_FUNCTION(atan2)
 CLAVE_SHARDED_FUNCTION(sinh) CLAVE_SHARDED_FUNCTION(cosh) CLAVE_SHARDED_FUNCTION(tanh)
 CLAVE_SHARDED_FUNCTION(erf) CLAVE_SHARDED_FUNCTION(hypot) CLAVE_SHARDED_FUNCTION(fma)
+CLAVE_SHARDED_FUNCTION(power)
 // clang-format on
 
 #undef CLAVE_SHARDED_FUNCTION

@@ -22,6 +22,12 @@ CLAVE_API const mpi::Partition& partition_of(const SparseShard& matrix);
 CLAVE_API const Shape& shape_of(const SparseShard& matrix);
 CLAVE_API OwnedShard multiply_shards(const SparseShard& matrix, const Shard& vector);
 
+template <class T>
+Shard sharded_factor(Shard operand) {
+    operand.local = factor<T>(operand.local);
+    return operand;
+}
+
 }  // namespace clave::detail
 
 namespace clave::mpi {
@@ -56,13 +62,15 @@ ShardedSparse<T> shard(const Group& group, const SparseMatrix<T>& whole) {
 /// are, or evenly for any other matrix.
 template <class M, ShardedOperand V, class T = detail::Product<ShardedSparse<M>, V>>
 Sharded<T> matvec(const ShardedSparse<M>& matrix, const V& vector) {
-    return Sharded<T>(detail::multiply_shards(static_cast<const detail::SparseShard&>(matrix), vector));
+    return Sharded<T>(detail::multiply_shards(static_cast<const detail::SparseShard&>(matrix),
+                                              detail::sharded_factor<T>(vector)));
 }
 
 /// A dense (m, n) matrix times a vector that every rank has, or that is split in any way.
-template <ShardedOperand M, Operand V, std::floating_point T = detail::Product<M, V>>
-Sharded<T> matvec(const M& matrix, const V& vector) {
-    return Sharded<T>(detail::multiply_shards(matrix, AnyExpr(vector)));
+template <ShardedOperand M, Operand V, detail::Real T = detail::Product<M, V>>
+StoredShards<T> matvec(const M& matrix, const V& vector) {
+    return StoredShards<T>(
+        detail::multiply_shards(detail::sharded_factor<T>(matrix), detail::factor<T>(vector)));
 }
 template <ShardedOperand M, ShardedOperand V>
 auto matvec(const M& matrix, const V& vector) {

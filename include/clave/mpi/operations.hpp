@@ -37,16 +37,16 @@ CLAVE_API std::vector<OwnedShard> sort_shards(std::span<const Shard> operands, O
 CLAVE_API std::pair<AnyArray, AnyArray> halo_of(const Shard& values, Index width, mpi::Edges edges);
 
 template <class T>
-T reduced_shards(const Shard& values, const Combiner& how) {
-    return Array<T>(reduce_shards(values, how, false)).item();
+ValueOf<T> reduced_shards(const Shard& values, const Combiner& how) {
+    return Stored<T>(reduce_shards(values, how, false)).item();
 }
 template <class T>
-Array<T> reduced_shards(const Shard& values, const Combiner& how, mpi::AcrossRows /*where*/) {
-    return Array<T>(reduce_shards(values, how, true));
+Stored<T> reduced_shards(const Shard& values, const Combiner& how, mpi::AcrossRows /*where*/) {
+    return Stored<T>(reduce_shards(values, how, true));
 }
 template <class T>
-mpi::Sharded<T> reduced_shards(const Shard& values, const Combiner& how, Axis axis) {
-    return mpi::Sharded<T>(reduce_within_rows(values, how, axis));
+mpi::StoredShards<T> reduced_shards(const Shard& values, const Combiner& how, Axis axis) {
+    return mpi::StoredShards<T>(reduce_within_rows(values, how, axis));
 }
 
 struct ShardedSegments {
@@ -55,9 +55,9 @@ struct ShardedSegments {
 
 template <class A, class... Options>
 auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
-    using T = typename Scanned<typename A::value_type, Options...>::type;
+    using T = typename ScanResult<A, Options...>::type;
     Shard values = a;
-    ScanRequest<T> request{a.local().device()};
+    ScanRequest request{a.local().device()};
     [[maybe_unused]] const auto take = [&]<class X>(const X& option) {
         if constexpr (std::is_same_v<X, ShardedSegments>) {
             common_spread({spread_of(a), {&option.heads.partition, option.heads.shape()}});
@@ -71,18 +71,18 @@ auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
         }
     };
     (take(options), ...);
-    return mpi::Sharded<T>(scan_shards(values, request.options, is_exclusive));
+    return mpi::StoredShards<T>(scan_shards(values, request.options, is_exclusive));
 }
 
 }  // namespace clave::detail
 
 namespace clave::mpi {
 
-#define CLAVE_SHARDED_REDUCTION(name)                                                                 \
-    template <ShardedOperand A, class... Where>                                                       \
-    auto name(const A& values, const Where&... where) {                                               \
-        return detail::reduced_shards<decltype(clave::name(values.local()))>(values, Reduction::name, \
-                                                                             where...);               \
+#define CLAVE_SHARDED_REDUCTION(name)                                                       \
+    template <ShardedOperand A, class... Where>                                             \
+    auto name(const A& values, const Where&... where) {                                     \
+        return detail::reduced_shards<detail::Reduced<Reduction::name, detail::ItemOf<A>>>( \
+            values, Reduction::name, where...);                                             \
     }
 CLAVE_SHARDED_REDUCTION(sum)
 CLAVE_SHARDED_REDUCTION(prod)
@@ -102,7 +102,7 @@ template <class A, class B, class... Where>
 requires detail::SomeSharded<A, B>
 auto dot(const A& a, const B& b, const Where&... where) {
     const auto terms = [](const auto& x, const auto& y) {
-        return Expr<decltype(clave::dot(x, y))>(detail::dot_terms(x, y, sizeof...(Where) != 0));
+        return detail::typed_dot_terms(x, y, sizeof...(Where) != 0);
     };
     return sum(map(terms, a, b), where...);
 }
@@ -158,14 +158,14 @@ void sort_by_key(Sharded<T>& keys, Sharded<V>& values, Order order = Order::asce
 /// Copies of the rows on each side of this rank's.
 template <Element T>
 struct Halo {
-    Array<T> before;
-    Array<T> after;
+    detail::Stored<T> before;
+    detail::Stored<T> after;
 };
 
 /// Fetches `width` rows a side, from as many ranks as hold them. An open edge has fewer, or none.
 template <ShardedOperand A>
-Halo<typename A::value_type> exchange_halo(const A& values, Index width, Edges edges = Edges::open) {
-    using Rows = Array<typename A::value_type>;
+Halo<detail::ItemOf<A>> exchange_halo(const A& values, Index width, Edges edges = Edges::open) {
+    using Rows = detail::Stored<detail::ItemOf<A>>;
     auto [before, after] = detail::halo_of(values, width, edges);
     return {Rows(std::move(before)), Rows(std::move(after))};
 }

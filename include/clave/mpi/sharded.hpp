@@ -44,8 +44,10 @@ class Sharded;
 template <Element T>
 class ShardedExpr {
 public:
-    using value_type = T;
+    using value_type = detail::ValueOf<T>;
 
+    explicit ShardedExpr(const detail::OwnedShard& shard)
+        : ShardedExpr(detail::Shard{shard.partition, shard.local}) {}
     explicit ShardedExpr(detail::Shard shard)
         : partition_(std::move(shard.partition)), local_(shard.local), fault_(std::move(shard.fault)) {}
 
@@ -72,8 +74,7 @@ concept ShardedOperand = std::is_convertible_v<const X&, detail::Shard>;
 template <Element T>
 class Sharded {
     template <class X>
-    static constexpr bool converts =
-        detail::WidensTo<typename X::value_type, T> && !std::is_same_v<X, Sharded>;
+    static constexpr bool converts = detail::WidensTo<detail::ItemOf<X>, T> && !std::is_same_v<X, Sharded>;
 
 public:
     using value_type = T;
@@ -108,27 +109,31 @@ private:
 template <ShardedOperand X>
 Sharded(const X&) -> Sharded<typename X::value_type>;
 
+/// An operation's result: a `Sharded`, but for items that may yet become `float`.
+template <class T>
+using StoredShards = std::conditional_t<detail::is_promoted<T>, ShardedExpr<T>, Sharded<T>>;
+
 /// This rank's rows of a value that every rank has. Of an expression, only those rows are ever computed.
 template <Operand X>
-ShardedExpr<typename X::value_type> shard(const Partition& partition, const X& whole) {
-    return ShardedExpr<typename X::value_type>(detail::take_shard(partition, whole));
+ShardedExpr<detail::ItemOf<X>> shard(const Partition& partition, const X& whole) {
+    return ShardedExpr<detail::ItemOf<X>>(detail::take_shard(partition, whole));
 }
 /// The same, split evenly.
 template <Operand X>
-ShardedExpr<typename X::value_type> shard(const Group& group, const X& whole) {
+ShardedExpr<detail::ItemOf<X>> shard(const Group& group, const X& whole) {
     return shard(Partition(group, detail::rows_to_shard(whole.shape())), whole);
 }
 
 /// All rows, on every rank. Collective.
 template <ShardedOperand X>
-Array<typename X::value_type> whole(const X& value) {
-    return Array<typename X::value_type>(detail::gather_shards(value));
+detail::Stored<detail::ItemOf<X>> whole(const X& value) {
+    return detail::Stored<detail::ItemOf<X>>(detail::gather_shards(value));
 }
 
 /// The same rows, split another way. Collective.
 template <ShardedOperand X>
-Sharded<typename X::value_type> redistribute(const X& value, const Partition& partition) {
-    return Sharded<typename X::value_type>(detail::move_shards(value, partition));
+StoredShards<detail::ItemOf<X>> redistribute(const X& value, const Partition& partition) {
+    return StoredShards<detail::ItemOf<X>>(detail::move_shards(value, partition));
 }
 
 // The sources give the same items as on one device, however many ranks there are.

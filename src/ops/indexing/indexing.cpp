@@ -51,7 +51,7 @@ AnyExpr checked_values(std::string_view operation, const AnyExpr& values, const 
     if (node->is_plain_number)
         return make_expr(full_node(target.device(), {}, cast_node(node, dtype, operation)->value));
     require_same_device(operation, target.device(), node->device);
-    if (node->dtype != dtype && (!dtype.is_number() || promote(node->dtype, dtype) != dtype.scalar()))
+    if (!widens(*node, dtype))
         fail("{}: values of {} do not fit a target of {}; cast them first", operation, node->dtype, dtype);
     require_same_layout(operation, node->dtype, dtype);
     if (broadcast_shapes(node->shape(), shape) != shape) {

@@ -19,11 +19,18 @@ namespace {
 
 constexpr std::string_view operation = "searchsorted";
 
-/// A plain number takes a float array's type. Among integers, a whole number that goes in the same place
-/// stands in for a fraction, so that no `double` is needed.
-Number as_key(const Number& number, DType sorted, Side side) {
-    if (sorted.is_float()) return round_to(number, sorted.scalar());
+/// A plain number takes a float array's type. Otherwise a number that goes in the same place stands in for a
+/// `double`, which the device may lack.
+Number as_key(const Node& value, DType sorted, Side side) {
+    const Number& number = value.value;
+    if (sorted.is_float() && value.strength == Strength::weak) return round_to(number, sorted.scalar());
     if (!number.dtype().is_float()) return number;
+    if (sorted == ScalarType::float64) return number;
+    if (sorted.is_float()) {
+        const auto near = static_cast<float>(round_to(number, sorted.scalar()).to_double());
+        if (side == Side::left) return near < number.to_double() ? std::nextafter(near, INFINITY) : near;
+        return near > number.to_double() ? std::nextafter(near, -INFINITY) : near;
+    }
     const Number whole = side == Side::left ? std::ceil(number.to_double()) : std::floor(number.to_double());
     for (const ScalarType type : {ScalarType::int64, ScalarType::uint64}) {
         if (const std::optional<Number> exact = convert_exactly(whole, type)) return *exact;
@@ -39,8 +46,7 @@ AnyExpr checked_values(const AnyExpr& sorted, const AnyExpr& values, Side side) 
     if (sorted.shape().rank() != 1)
         fail("searchsorted: the sorted items must be a vector, but have shape {}", sorted.shape());
     const Node& node = *node_of(values, operation);
-    if (node.is_plain_number)
-        return make_expr(full_node(device, {}, as_key(node.value, sorted.dtype(), side)));
+    if (node.is_plain_number) return make_expr(full_node(device, {}, as_key(node, sorted.dtype(), side)));
     require_same_device(operation, device, node.device);
     return values;
 }

@@ -17,7 +17,7 @@ Coefficient::Coefficient(std::string_view operation, std::string_view name, cons
         fail("{}: {} is {} of shape {}, and must be one number", operation, name, value.dtype(),
              value.shape());
     }
-    if (promote(value.dtype(), dtype) != dtype.scalar())
+    if (!widens(node, dtype))
         fail("{}: {} is {} and would be narrowed to {}; cast it first", operation, name, value.dtype(),
              dtype);
     require_same_device(operation, output.device(), value.device());

@@ -21,7 +21,7 @@ struct ProductKind {
 };
 
 ProductKind check_operands(std::string_view name, const AnyExpr& left, const AnyExpr& right,
-                           Precision precision) {
+                           Precision precision, const AnyView* output = nullptr) {
     const Shape& a = node_of(left, name)->shape();
     const Shape& b = node_of(right, name)->shape();
     const auto refuse = [&](std::string_view why) {
@@ -36,13 +36,9 @@ ProductKind check_operands(std::string_view name, const AnyExpr& left, const Any
     if (a_batch != b_batch && a_batch != 1 && b_batch != 1) refuse("the batches differ in length");
 
     require_same_device(name, left.device(), right.device());
-    const DType dtype = promote(left.dtype(), right.dtype());
-    if (!dtype.is_float())
-        fail("{}: cannot multiply {} by {}; cast one to float32 or float64", name, left.dtype(),
-             right.dtype());
+    const DType dtype = product_type(name, left, right, output);
     if (precision == Precision::tf32 && dtype != ScalarType::float32)
         fail("{}: TF32 is for float32, not {}", name, dtype);
-    context_of(left.device(), name).require_support(name, dtype);
     const std::uint64_t rows = a[a.rank() - 2];
     const std::uint64_t columns = b[b.rank() - 1];
     return {dtype, a.rank() + b.rank() == 4 ? Shape(rows, columns)
@@ -70,7 +66,7 @@ AnyView without_axis(AnyView view, int axis) {
 
 void multiply(std::string_view name, const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& b,
               const AnyExpr& beta, const AnyView& c, Precision precision) {
-    const auto [dtype, shape] = check_operands(name, a, b, precision);
+    const auto [dtype, shape] = check_operands(name, a, b, precision, &c);
     require_target(name, c, a.device(), dtype);
     if (c.shape() != shape) {
         fail("{}: shape {} times shape {} gives shape {}, but the output has shape {}", name, a.shape(),

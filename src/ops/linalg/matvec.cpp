@@ -3,6 +3,7 @@
 #include "core/embedded.hpp"
 #include "core/types.hpp"
 #include "fusion/evaluate.hpp"
+#include "ops/checks.hpp"
 #include "ops/linalg/coefficient.hpp"
 #include "ops/linalg/matvec_plan.hpp"
 #include "ops/operands.hpp"
@@ -101,7 +102,8 @@ struct Result {
 };
 
 /// Checks the operands.
-Result result_of(std::string_view operation, const AnyExpr& matrix, const AnyExpr& vector) {
+Result result_of(std::string_view operation, const AnyExpr& matrix, const AnyExpr& vector,
+                 const AnyView* output = nullptr) {
     const Shape& a = node_of(matrix, operation)->shape();
     const Shape& x = node_of(vector, operation)->shape();
     if (a.rank() < 2 || a.rank() > 3 || x.rank() < 1 || x.rank() > 2 || a[a.rank() - 1] != x[x.rank() - 1]) {
@@ -117,12 +119,7 @@ Result result_of(std::string_view operation, const AnyExpr& matrix, const AnyExp
              x, matrices, vectors);
     }
     require_same_device(operation, matrix.device(), vector.device());
-    const DType dtype = promote(matrix.dtype(), vector.dtype());
-    if (!dtype.is_float()) {
-        fail("{}: cannot multiply {} by {}; cast one to float32 or float64", operation, matrix.dtype(),
-             vector.dtype());
-    }
-    context_of(matrix.device(), operation).require_support(operation, dtype);
+    const DType dtype = product_type(operation, matrix, vector, output);
     const std::uint64_t rows = a[a.rank() - 2];
     if (a.rank() == 2 && x.rank() == 1) return {dtype, rows};
     return {dtype, {matrices == 1 ? vectors : matrices, rows}};
@@ -130,7 +127,7 @@ Result result_of(std::string_view operation, const AnyExpr& matrix, const AnyExp
 
 void scaled_product(std::string_view operation, const AnyExpr& alpha, const AnyExpr& matrix,
                     const AnyExpr& vector, const AnyExpr& beta, const AnyView& y) {
-    const Result result = result_of(operation, matrix, vector);
+    const Result result = result_of(operation, matrix, vector, &y);
     Storage& storage = writable_storage_of(y, operation);
     if (y.shape() != result.shape) {
         fail("{}: shape {} times shape {} gives shape {}, but the output has shape {}", operation,

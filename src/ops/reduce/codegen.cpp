@@ -65,7 +65,7 @@ private:
             "const uint share, const ulong out_offset, {}{}",
             parameters(plan_),
             is_last_ ? format("global {}* out", result) : format("{}", fmt::join(buffers, ", ")),
-            is_last_ && reducer_.kind == Reducer::Kind::mean ? format(", const {} divisor", result) : "");
+            is_last_ && reducer_.kind == Reducer::Kind::mean ? ", const long divisor" : "");
     }
 
     /// Statements that make `a` the combination of `a` and the later `b`.
@@ -128,13 +128,26 @@ private:
         return lines;
     }
 
+    std::string mean_code(int lanes) const {
+        const std::string result = type_name(reducer_.result, lanes);
+        // A float would round an exact sum of integers, and so miss even the mean of equal items.
+        if (type(0).is_integer() && reducer_.result == ScalarType::float32) {
+            return format(
+                "convert_{0}(from.part0 / divisor) + convert_{0}(from.part0 % divisor) / (float)divisor",
+                result);
+        }
+        const DType wide = type(0).is_float() ? type(0) : reducer_.result;
+        return format("convert_{0}((convert_{1}(from.part0) + ({1})0) / ({2})divisor)", result,
+                      type_name(wide, lanes), type_name(wide, 1));
+    }
+
     std::string result_code(int lanes) const {
         const std::string result = type_name(reducer_.result, lanes);
         // NumPy's sum starts from +0, so it never gives -0.
         const bool is_sum = reducer_.operation != nullptr && reducer_.operation->name == "add";
         switch (reducer_.kind) {
             case Reducer::Kind::plain: return is_sum ? format("from.part0 + ({})0", result) : "from.part0";
-            case Reducer::Kind::mean: return format("(convert_{0}(from.part0) + ({0})0) / divisor", result);
+            case Reducer::Kind::mean: return mean_code(lanes);
             case Reducer::Kind::norm:
                 return operation_code(internal_operation("_norm"), type(0), lanes,
                                       {"from.part0", "from.part1", "from.part2"});

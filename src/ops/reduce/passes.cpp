@@ -54,8 +54,7 @@ private:
             .arg(offset_of(outputs[0]));
         for (const AnyView& output : outputs)
             launch.arg(storage_of(output, operation_).buffer(operation_, Use::write));
-        if (is_last && reducer_.kind == Reducer::Kind::mean)
-            launch.bytes(round_to(length_, reducer_.result.scalar()).data(), reducer_.result.size());
+        if (is_last && reducer_.kind == Reducer::Kind::mean) launch.arg(length_);
         launch.describe([&] {
             Work work{is_first ? title_of(plan, operation_) : step_title(operation_, "combine"),
                       input_bytes(plan)};

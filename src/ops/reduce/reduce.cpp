@@ -58,8 +58,7 @@ DType part_type(Reduction reduction, const Node& values, DType result) {
     if (reduction == Reduction::argmin || reduction == Reduction::argmax) return given;
     if (reduction != Reduction::mean || given.is_float()) return result;
     // Narrow integers are summed exactly. Wide ones could overflow, and take the widest float.
-    return given.size() < 8 ? ScalarType::int64
-                            : (values.device.info().has_double ? ScalarType::float64 : result);
+    return given.size() < 8 ? ScalarType::int64 : real_on(values.device);
 }
 
 Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& options) {
@@ -76,7 +75,7 @@ Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& 
         fail("{}: integers cannot become {}, which is no float", task.name, DType(options.real));
     task.reduction = reduction;
     Reducer& reducer = task.reducer;
-    reducer.result = reduced_type(reduction, given, options.real);
+    reducer.result = reduced_type(reduction, given, real_on(values.device(), options.real));
     context_of(values.device(), task.name).require_support(task.name, reducer.result);
 
     std::string_view combine = "add";
@@ -105,7 +104,7 @@ Task make_task(const AnyExpr& values, const AnyFunction& combine, const ReduceOp
     if (dtype.size() > largest_item)
         fail("reduce: an item has at most {} bytes, not {}", largest_item, dtype.size());
     Task task = check_shape("reduce", values, options.axis);
-    if (values.dtype() != dtype && (!dtype.is_number() || promote(values.dtype(), dtype) != dtype.scalar())) {
+    if (!widens(*task.values, dtype)) {
         fail("reduce: {} combines {}, but got items of {}; cast them first", function->name, dtype,
              values.dtype());
     }
@@ -131,7 +130,7 @@ std::vector<NodePtr> parts_of(const Task& task) {
 
     if (reducer.kind == Reducer::Kind::norm) {
         const auto square = [&](std::string_view name) {
-            return call_node(internal_operation(name), {&values, 1}, ScalarType::float32);
+            return call_node(internal_operation(name), {&values, 1});
         };
         return {square("_small_square"), square("_middle_square"), square("_large_square")};
     }
@@ -165,7 +164,7 @@ AnyArray run(const Task& task) {
 
 }  // namespace
 
-AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis) {
+AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis, Promotion promotion) {
     if (!has_axis && (a.shape().rank() != 1 || a.shape() != b.shape())) {
         fail(
             "dot: it takes two vectors of one length, not shapes {} and {}; for others give an axis, or use "
@@ -174,8 +173,9 @@ AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis) {
     }
     if (!broadcast_shapes(a.shape(), b.shape()))
         fail("dot: shapes {} and {} do not broadcast", a.shape(), b.shape());
-    const ScalarType common = promote(a.dtype(), b.dtype());
-    if (common == no_common_type) fail("dot: no type holds both {} and {}; cast one", a.dtype(), b.dtype());
+    const NodePtr both[] = {node_of(a, "dot"), node_of(b, "dot")};
+    const DType common = common_type("dot", TypeRule::common, both, promotion).scalar;
+    if (common.is_float()) return AnyExpr::call("multiply", {a, b}, promotion);
     return AnyExpr::call("multiply", {a.cast(total_type(common)), b.cast(total_type(common))});
 }
 
@@ -187,7 +187,17 @@ AnyArray reduce(const AnyExpr& values, Reduction reduction, const ReduceOptions&
 
 void reduce(const AnyExpr& values, Reduction reduction, const ReduceOptions& options,
             const Out<AnyView>& result) {
-    detail::run(detail::make_task(values, reduction, options), result.target);
+    const detail::Task task = detail::make_task(values, reduction, options);
+    const bool is_promoted =
+        !values.dtype().is_float() || task.values->strength == detail::Strength::promoted;
+    if (!is_promoted || task.reducer.result != ScalarType::float64 ||
+        result.target.dtype() != ScalarType::float32)
+        return detail::run(task, result.target);
+    // Doubles that nobody asked for are rounded once, at the end.
+    const AnyView wide = AnyArray::uninitialized(values.device(), ScalarType::float64, result.target.shape());
+    detail::require_target(task.name, result.target, values.device(), ScalarType::float32);
+    detail::run(task, wide);
+    result.target.assign(AnyExpr(wide).cast(ScalarType::float32));
 }
 
 AnyArray reduce(const AnyExpr& values, const AnyFunction& combine, const ReduceOptions& options) {

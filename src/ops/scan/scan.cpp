@@ -31,8 +31,7 @@ Number identity_of(Reduction reduction, DType dtype) {
 /// The value in a type that it widens to.
 AnyExpr widened(std::string_view name, std::string_view what, const AnyExpr& value, DType dtype) {
     const NodePtr& node = node_of(value, name);
-    if (!node->is_plain_number && value.dtype() != dtype &&
-        (!dtype.is_number() || promote(value.dtype(), dtype) != dtype.scalar())) {
+    if (!node->is_plain_number && !widens(*node, dtype)) {
         fail("{}: it combines {}, but got {} of {}; cast that first", name, dtype, what, value.dtype());
     }
     require_same_layout(name, value.dtype(), dtype);
@@ -47,10 +46,29 @@ struct Task {
     std::optional<AnyExpr> initial{};
 };
 
-Task make_task(const AnyExpr& values, const ScanOptions& options, bool exclusive) {
+/// The values in the type that a built-in operation adds them up in.
+AnyExpr accumulated(std::string_view name, const AnyExpr& values, const Combiner& combine,
+                    const AnyView* target) {
+    const DType given = values.dtype();
+    if (target != nullptr) {
+        if (!widens(*node_of(values, name), target->dtype()))
+            fail("{}: the output is {}, which would narrow items of {}; cast them first", name,
+                 target->dtype(), given);
+        return values.cast(target->dtype());
+    }
+    if (given == ScalarType::boolean && combine.is_default) {
+        fail("{}: say how to combine bools: the operation sum counts them, and max gives their running 'or'",
+             name);
+    }
+    return values.cast(scanned_type(combine.reduction, given));
+}
+
+Task make_task(const AnyExpr& values, const ScanOptions& options, bool exclusive,
+               const AnyView* target = nullptr) {
     Task task{exclusive ? "exclusive_scan" : "inclusive_scan", values};
     const std::string_view name = task.name;
     std::tie(task.combination, task.values) = check_combiner(name, options.combine, values);
+    if (!options.combine.function) task.values = accumulated(name, values, options.combine, target);
     if (options.heads) {
         require_array(name, *options.heads);
         require_same_device(name, values.device(), options.heads->device());
@@ -142,7 +160,7 @@ AnyArray inclusive_scan(const AnyExpr& values, const ScanOptions& options) {
 }
 
 void inclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result) {
-    detail::run(detail::make_task(values, options, false), result.target);
+    detail::run(detail::make_task(values, options, false, &result.target), result.target);
 }
 
 AnyArray exclusive_scan(const AnyExpr& values, const ScanOptions& options) {
@@ -150,7 +168,7 @@ AnyArray exclusive_scan(const AnyExpr& values, const ScanOptions& options) {
 }
 
 void exclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result) {
-    detail::run(detail::make_task(values, options, true), result.target);
+    detail::run(detail::make_task(values, options, true, &result.target), result.target);
 }
 
 }  // namespace clave

@@ -14,16 +14,13 @@ namespace detail {
 namespace {
 
 /// Checks the operands, and gives the type of the product.
-DType product_type(std::string_view operation, const Csr& a, const AnyExpr& x) {
+DType sparse_product_type(std::string_view operation, const Csr& a, const AnyExpr& x, const AnyView* output) {
     if (const Shape& shape = node_of(x, operation)->shape(); shape != Shape(a.shape[1])) {
         fail("{}: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector",
              operation, a.shape, shape);
     }
     require_same_device(operation, a.values.device(), x.device());
-    if (!x.dtype().is_number()) fail("{}: cannot multiply {} by {}", operation, a.values.dtype(), x.dtype());
-    const DType dtype = promote(a.values.dtype(), x.dtype());
-    context_of(x.device(), operation).require_support(operation, dtype);
-    return dtype;
+    return product_type(operation, a.values, x, output);
 }
 
 KernelPtr product_kernel(Context& context, const Csr& a, DType dtype, const char* name, std::uint64_t group,
@@ -54,7 +51,7 @@ KernelPtr tile_kernel(Context& context, const Csr& a, DType dtype) {
 
 void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, const AnyExpr& vector,
               const AnyExpr& beta, const AnyView& y) {
-    const DType dtype = product_type(operation, a, vector);
+    const DType dtype = sparse_product_type(operation, a, vector, &y);
     const Device device = a.values.device();
     require_target(operation, y, device, dtype);
     if (y.shape() != Shape(a.shape[0])) {
@@ -112,7 +109,7 @@ void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, co
 
 AnyArray matvec(const AnySparseMatrix& matrix, const AnyExpr& vector) {
     const detail::Csr& a = detail::csr_of(matrix, "matvec");
-    const DType dtype = detail::product_type("matvec", a, vector);
+    const DType dtype = detail::sparse_product_type("matvec", a, vector, nullptr);
     AnyArray result = AnyArray::uninitialized(matrix.device(), dtype, a.shape[0]);
     const detail::PrivateWrite private_write;
     matvec(matrix, vector, out(result));

@@ -126,7 +126,7 @@ def arrays() -> None:
         clave.random_normal(4, seed=1),
     ):
         assert (source.shape, source.dtype) == ((4,), np.float32)
-    assert isinstance(np.sin(x), clave.Array) and (clave.iota(4) / 2).dtype == np.float32
+    assert isinstance(np.sin(x), clave.Array) and (clave.iota(4) / 2).dtype == np.float64
 
     clave.save("x.npy", x)
     check(np.load("x.npy"), [4, 8, 12, 16])

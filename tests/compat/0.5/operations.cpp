@@ -56,13 +56,13 @@ void expressions(const Device& device) {
     CHECK(holds(spaced + (compared + ((~i & 3) ^ (12 >> (i * 0 + 1)))), {119, 1145, 2157, 3156}));
 
     const auto bytes = clave::iota<std::uint8_t>(device, 4);
-    static_assert(is_of<float, decltype(i / bytes)>);
-    static_assert(is_of<float, decltype(i * 0.5)>);
+    static_assert(is_of<double, decltype(i / bytes)>);
+    static_assert(is_of<double, decltype(i * 0.5)>);
     static_assert(is_of<float, decltype(x * 0.5)>);
     static_assert(is_of<int, decltype(i + bytes)> && is_of<std::uint8_t, decltype(bytes + 1)> &&
                   is_of<bool, decltype(x < i)>);
     static_assert(std::is_same_v<decltype(clave::sum(i)), std::int64_t> &&
-                  std::is_same_v<decltype(clave::mean(i)), float>);
+                  std::is_same_v<decltype(clave::mean(i)), double>);
     CHECK((clave::iota<float>(device, {3, 1}) + x).shape() == Shape{3, 4});
 
     Array z = clave::upload<float>(device, {1, 2, 3, 4});
