@@ -1,6 +1,7 @@
 #include "io/mtx_reader.hpp"
 
 #include "core/file.hpp"
+#include "core/interrupt.hpp"
 #include "core/text.hpp"
 #include "io/words.hpp"
 
@@ -33,7 +34,7 @@ bool MtxReader::read_line() {
     input_.require();
     if (input_.unread.empty()) return false;
     const std::string_view line = take_line(input_.unread);
-    ++line_;
+    if (++line_ % 4096 == 0) poll_interrupt();
     if (line.size() > TextInput::reach) refuse("the line is longer than {}", size_text(TextInput::reach));
     if (taken_ == 0 && trim(line) == matrix_comment) is_marked_matrix_ = true;
     words_.clear();

@@ -133,6 +133,8 @@ def test_a_capture_on_a_full_disk_gives_a_message(home: Path) -> None:
     [
         ("y.npy", ("eval", "[1, 2]", "-o", "y.npy")),
         ("y.csv", ("eval", "[1, 2]", "-o", "y.csv")),
+        ("y.csv.gz", ("eval", "[1, 2]", "-o", "y.csv.gz")),
+        ("y.npz", ("eval", "[1, 2]", "-o", "y.npz")),
         ("y.mtx", ("eval", "[1, 2]", "-o", "y.mtx")),
         ("y.npy", ("eval", "x", "x=x.npy", "--memory", "1M", "-o", "y.npy")),
         ("y.npy", ("eval", "[1, 2]", "-o", "link.npy")),

@@ -88,7 +88,7 @@ for _ in range(2):
 """)
 
 
-@pytest.mark.parametrize("name", ["old.csv", "old.mtx"])
+@pytest.mark.parametrize("name", ["old.csv", "old.mtx.gz"])
 def test_a_save_leaves_the_old_file_and_a_working_device(name: str) -> None:
     Path(name).write_text("old")
     check(f"""
