@@ -39,6 +39,7 @@ target_link_libraries(clave PRIVATE clave_objects)
 target_compile_features(clave PUBLIC cxx_std_20)
 target_include_directories(clave PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+include(${PROJECT_SOURCE_DIR}/cmake/std_abi.cmake)
 if(WIN32)
   return()
 endif()

@@ -1,0 +1,33 @@
+# Finds which layout of the standard library's types these flags give, for <clave/export.hpp> to hold programs to.
+function(clave_find_std_abi result)
+  if(CMAKE_BUILD_TYPE)
+    set(CMAKE_TRY_COMPILE_CONFIGURATION ${CMAKE_BUILD_TYPE})
+  endif()
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  # A parent project's flags reach Clave too. A trial build cannot evaluate generator expressions.
+  get_directory_property(flags COMPILE_DEFINITIONS)
+  get_directory_property(options COMPILE_OPTIONS)
+  list(TRANSFORM flags PREPEND -D)
+  list(APPEND flags ${options})
+  list(FILTER flags INCLUDE REGEX "^(-D_GLIBCXX|-stdlib=)[^$]*$")
+  foreach(abi RANGE 4)
+    try_compile(matches SOURCE_FROM_CONTENT std_abi.cpp "#include \"${PROJECT_SOURCE_DIR}/include/clave/export.hpp\"\n"
+                COMPILE_DEFINITIONS -DCLAVE_LIBRARY_STD_ABI=${abi} ${flags} NO_CACHE)
+    if(matches)
+      set(${result} ${abi} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  message(FATAL_ERROR "The compiler cannot build <clave/export.hpp>; Clave needs C++20")
+endfunction()
+
+clave_find_std_abi(clave_std_abi)
+if(NOT clave_std_abi EQUAL 0)
+  target_compile_definitions(clave_objects PUBLIC CLAVE_LIBRARY_STD_ABI=${clave_std_abi})
+  target_compile_definitions(clave PUBLIC $<BUILD_INTERFACE:CLAVE_LIBRARY_STD_ABI=${clave_std_abi}>)
+  # The installed header has the value in it, for builds that use neither CMake nor pkg-config.
+  file(READ ${PROJECT_SOURCE_DIR}/include/clave/export.hpp header)
+  string(REPLACE "CLAVE_LIBRARY_STD_ABI 0" "CLAVE_LIBRARY_STD_ABI ${clave_std_abi}" header "${header}")
+  file(WRITE ${PROJECT_BINARY_DIR}/export.hpp "${header}")
+  set(clave_export_header ${PROJECT_BINARY_DIR}/export.hpp PARENT_SCOPE)
+endif()
