@@ -279,7 +279,8 @@ CLAVE_C_API int32_t CLAVE_CALL clave_gemv(double alpha, clave_array a, clave_arr
 CLAVE_C_API int32_t CLAVE_CALL clave_gemm(double alpha, clave_array a, clave_array b, double beta,
                                           clave_array c);
 /* `matrix * (x, y, z, 1)` for each vertex, from host memory to host memory. All three buffers hold `type`,
- * a float type; the matrix is 16 numbers, rows first. An output with room for only xyz drops w. */
+ * a float type; the matrix is 16 numbers, rows first. An output with room for only xyz needs a last
+ * row of 0 0 0 1. */
 CLAVE_C_API int32_t CLAVE_CALL clave_transform_vertices(clave_device device, int32_t type, const void* matrix,
                                                         int64_t matrix_bytes, const void* xyz,
                                                         int64_t xyz_bytes, void* xyzw, int64_t xyzw_bytes);

@@ -164,6 +164,7 @@ public:
         using Item = typename decltype(to)::element_type;
         static_assert(!std::is_const_v<Item>, "the output must be writable");
         const HostVertices output = host_vertices<true>(to.data(), to.size());
+        if constexpr (!std::is_arithmetic_v<Item> && !EndsInW<Item>) require_affine(output.type);
         if constexpr (std::is_same_v<In, Interleaved>) {
             run_on_host(device, vertices.vertices_, output, flags);
         } else {
@@ -173,6 +174,9 @@ public:
             run_on_host(device, host_vertices<false>(from.data(), from.size()), output, flags);
         }
     }
+
+    /// Refuses to transform into an output without w, if w would matter.
+    void require_affine(ScalarType type) const;
 
     Kind kind;
     Viewport viewport;
@@ -207,7 +211,7 @@ Array<T> transform_vertices(const M& matrix, const X& vertices) {
     return Array<T>(transform_vertices(matrix, AnyExpr(vertices)));
 }
 
-/// The same into numbers or vectors. An xyz output drops w and does not divide by it.
+/// The same into numbers or vectors. An xyz output needs a matrix whose last row is 0 0 0 1.
 template <Operand X, class U, std::floating_point T = detail::LaneOf<X>, detail::Matrices M = Mat4d>
 requires detail::Holds<U, T>
 void transform_vertices(const M& matrix, const X& vertices, const Out<View<U>>& result) {

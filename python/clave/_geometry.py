@@ -114,8 +114,8 @@ def transform_vertices(
 ) -> Any:
     """`matrix @ (x, y, z, w)` for each row, with w = 1 by default: (n, 4), or (k, n, 4) for k matrices.
 
-    An `out` of three columns drops w. If `out` is a NumPy array, the vertices stream from host memory to host
-    memory, and are there when this returns.
+    An `out` of three columns needs a last row of 0 0 0 1. If `out` is a NumPy array, the vertices stream from
+    host memory to host memory, and are there when this returns.
     """
     return _stage(_TRANSFORM, matrix, vertices, (), () if out is None else (out,), device)[0]
 

@@ -173,6 +173,12 @@ def test_vertices(dtype: str, width: int) -> None:
         pytest.skip("the device has no doubles")
     matrix, xyz = whole_floats(4, 4).astype(dtype), whole_floats(1031, 3).astype(dtype)
     moved = np.empty((1031, width), dtype)
+    if width == 3:
+        with pytest.raises(Failure, match="last row"):
+            c.transform_vertices(
+                DEVICE, dtype.upper(), matrix, matrix.nbytes, xyz, xyz.nbytes, moved, moved.nbytes
+            )
+        matrix[3] = [0, 0, 0, 1]
     c.transform_vertices(DEVICE, dtype.upper(), matrix, matrix.nbytes, xyz, xyz.nbytes, moved, moved.nbytes)
     np.testing.assert_array_equal(moved, (xyz @ matrix[:, :3].T + matrix[:, 3])[:, :width])
     with pytest.raises(Failure, match="ERROR_USAGE"):

@@ -16,7 +16,7 @@ struct Point {
 template <class T>
 void sweep(std::size_t in_width, std::size_t stride, std::size_t out_width, std::size_t copies,
            std::initializer_list<std::size_t> offsets) {
-    const auto matrices = random_matrices<T>(copies);
+    const auto matrices = out_width == 3 ? random_affine_matrices<T>(copies) : random_matrices<T>(copies);
     const std::size_t column = stride - in_width;
     for (const std::size_t count : {0, 1, 2, 4, 5, 6, 7, 9, 10, 17, 127, 129, 16390}) {
         const auto numbers = random_values<T>(count * stride, count);
@@ -72,7 +72,7 @@ TEST(VerticesLayout, ReversedTransposedAndVectorViews) {
 }
 
 TEST(VerticesLayout, InPlace) {
-    const auto matrices = random_matrices<float>(1);
+    const auto matrices = random_affine_matrices<float>(1);
     const auto numbers = random_values<float>(3 * 40002L, 2);
     std::vector<float> host = numbers;
     Array<float> array = upload(dev(), numbers);
@@ -110,11 +110,36 @@ TEST(VerticesHost, TakeEachKindOfVertex) {
     EXPECT_EQ(xyzw(Interleaved(mesh[0].weighted, 2, sizeof(Vertex))), plain);
     EXPECT_EQ(xyzw(Interleaved(mesh[0].weighted, 2, sizeof(Vertex), 4)), weighted);
 
+    matrix(3, 3) = 1;
     std::vector<Point> points(2);
     transform_vertices(dev(), matrix, Interleaved(mesh, &Vertex::position), points);
-    EXPECT_EQ(points[1].z, 33);  // not divided by w
+    EXPECT_EQ(points[1].z, 33);
     points.clear();
     transform_vertices(dev(), matrix, Interleaved(std::vector<Vertex>(), &Vertex::position), points);
+}
+
+TEST(VerticesLayout, AnOutputWithoutWRefusesAPerspective) {
+    const std::vector<float> xyz{1, 2, 3};
+    const Array<float> mesh = upload(dev(), xyz);
+    Array<float> numbers = full<float>(dev(), 6, 99);
+    Array<float3> vectors = zeros<float3>(dev(), 2);
+    Mat4 halving;
+    halving(3, 3) = 2;
+    for (const Mat4& matrix : {Mat4::perspective(0.8, 1, 0.1, 100), halving}) {
+        const std::vector<Mat4> both{Mat4(), matrix};
+        const auto is_refused = [](const std::function<void()>& call) {
+            return refuses(call, {"last row of matrix 1", "project_vertices"});
+        };
+        EXPECT_TRUE(is_refused([&] { transform_vertices(both, mesh, out(numbers)); }));
+        EXPECT_TRUE(is_refused([&] { transform_vertices(both, mesh, out(vectors)); }));
+        EXPECT_TRUE(is_refused([&] { transform_vertices(dev(), both, xyz, std::vector<float>(6)); }));
+        EXPECT_TRUE(is_refused([&] { transform_vertices(dev(), both, xyz, std::vector<Point>(2)); }));
+        EXPECT_TRUE(is_refused([&] { transform_vertices(dev(), both, xyz, std::vector<float3>(2)); }));
+    }
+    EXPECT_EQ(numbers.to_vector(), std::vector<float>(6, 99));
+
+    for (const Mat4& matrix : random_affine_matrices<float>(50))
+        EXPECT_NO_THROW(transform_vertices(matrix.inverse(), mesh, out(numbers.slice(0, 3))));
 }
 
 TEST(VerticesHost, NothingPastTheLastVertexIsRead) {

@@ -33,6 +33,16 @@ std::vector<BasicMat4<T>> random_matrices(std::size_t count) {
     return matrices;
 }
 
+/// With a last row of 0 0 0 1, as an xyz output needs.
+template <class T>
+std::vector<BasicMat4<T>> random_affine_matrices(std::size_t count) {
+    std::vector<BasicMat4<T>> matrices = random_matrices<T>(count);
+    for (BasicMat4<T>& matrix : matrices) {
+        for (int column = 0; column < 4; ++column) matrix(3, column) = column == 3 ? 1 : 0;
+    }
+    return matrices;
+}
+
 inline Exact product(const Mat4d& m, const Exact& v) {
     Exact result{};
     for (int i = 0; i < 16; ++i) result[i / 4] += m(i / 4, i % 4) * v[i % 4];

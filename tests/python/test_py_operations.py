@@ -160,6 +160,9 @@ def test_bad_vertices() -> None:
     ):
         with refused(words):
             clave.transform_vertices(clave.Mat4(), floats(3, 3), out=out)
+    for out in floats(3, 3), clave.zeros((3, 3)):
+        with refused("last row", "project_vertices"):
+            clave.transform_vertices(clave.Mat4.perspective(0.8, 1, 0.1, 100), floats(3, 3), out=out)
 
 
 def test_table_options_and_archives() -> None:

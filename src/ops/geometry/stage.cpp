@@ -82,6 +82,23 @@ std::string describe_mesh(const VertexStage& stage, std::uint64_t vertices) {
                        stage.is_many ? fmt::format(" under {} matrices", matrix_count(stage)) : "");
 }
 
+void VertexStage::require_affine(ScalarType type) const {
+    if (kind != transform) return;
+    // The inverse of an affine matrix may have rounding in its corner.
+    const double slack =
+        8 * (is_single_precision || type == ScalarType::float32 ? std::numeric_limits<float>::epsilon()
+                                                                : std::numeric_limits<double>::epsilon());
+    for (std::uint64_t index = 0; index < matrix_count(*this); ++index) {
+        const Mat4d m = matrix_at(*this, index);
+        if (m(3, 0) == 0 && m(3, 1) == 0 && m(3, 2) == 0 && std::abs(m(3, 3) - 1) <= slack) continue;
+        fail(
+            "transform_vertices: the last row of {} is {:g} {:g} {:g} {:g}, not 0 0 0 1, so the results need "
+            "their w, and "
+            "the output is xyz; give an xyzw output, or use project_vertices, which divides by w",
+            is_many ? fmt::format("matrix {}", index) : "the matrix", m(3, 0), m(3, 1), m(3, 2), m(3, 3));
+    }
+}
+
 StageKernel::StageKernel(const VertexStage& stage, const Device& device, DType dtype, std::uint64_t width,
                          std::uint64_t results)
     : operation_(name_of(stage)),
@@ -94,6 +111,7 @@ StageKernel::StageKernel(const VertexStage& stage, const Device& device, DType d
       bypass_cache_(!tuned_.tuning.gpu_shape &&
                     results * width * dtype.size() >= tuned_.tuning.stream_from_bytes) {
     context_.require_support(operation_, dtype);
+    if (width == 3) stage.require_affine(dtype.scalar());
     if (kind_ == VertexStage::project) append_viewport(viewport_, dtype, stage);
     matrices_.reserve(matrix_count(stage) * 16 * dtype.size());
     for (std::uint64_t index = 0; index < matrix_count(stage); ++index) {
