@@ -16,12 +16,7 @@ namespace {
 ExitCode replay_one(const Device& device, const std::string& capture, const Tolerance& tolerance) {
     const Replay result = replay(device, capture, tolerance);
     const std::string here = fmt::format("{} (driver {})", device.info().name, device.info().driver_version);
-    if (!result.compared) {
-        fmt::print(
-            "{}: {} ran on {}; the capture from {} has no outputs to compare, as when a launch never "
-            "finishes\n",
-            capture, result.kernel, here, result.captured_on);
-    } else if (result.difference.empty()) {
+    if (result.difference.empty()) {
         fmt::print("{}: {} on {} agrees with {}{}\n", capture, result.kernel, here, result.captured_on,
                    result.equal ? ", exactly" : ", within the tolerance");
     } else {

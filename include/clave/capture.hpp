@@ -12,11 +12,11 @@ namespace clave {
 struct Replay {
     std::string kernel;
     std::string captured_on;  ///< the device and its driver
-    /// False if the captured launch never finished, so that it left no outputs.
+    /// False if the capture has no outputs: its launch never finished, or writes nothing.
     bool compared = false;
     /// Whether every number is equal, with no need of the tolerance.
     bool equal = false;
-    /// Of the first argument that differs from the captured outputs; empty if none does.
+    /// Empty if the outputs agree. Otherwise the first argument that differs, or why nothing was compared.
     std::string difference;
 };
 

@@ -156,11 +156,18 @@ Replay replay(const Device& device, const std::string& capture, const Tolerance&
     const std::string& device_name = device.info().name;
     const detail::CaptureFolder folder(capture);
     const detail::Manifest& manifest = folder.manifest();
+    const bool writes = std::any_of(manifest.arguments.begin(), manifest.arguments.end(),
+                                    [](const auto& argument) { return argument.written; });
     Replay result{manifest.kernel,
                   fmt::format("{} (driver {})", manifest.device, manifest.driver),
-                  folder.has_outputs(),
+                  writes && folder.has_outputs(),
                   false,
                   {}};
+    if (!result.compared) {
+        result.difference =
+            writes ? "nothing was compared: the capture has no outputs, as when a launch never finishes"
+                   : "nothing was compared: the launch writes no array or image";
+    }
     try {
         detail::Replayer replayer(device, folder);
         replayer.launch();

@@ -107,7 +107,13 @@ def test_a_crash_leaves_a_capture() -> None:
     np.save("out/far-0001/inputs/1-at.npy", np.int64(1))
     assert "past the end" in refusal("replay", "out", "--check", status=1)
     np.save("out/far-0001/inputs/1-at.npy", np.int64(0))
-    assert "no outputs to compare" in clave("replay", "out")
+    assert "nothing was compared: the capture has no outputs" in run(CLAVE, "replay", "out", status=1).stdout
+
+
+def test_a_launch_that_writes_nothing_does_not_agree() -> None:
+    Path("look.cl").write_text("kernel void look(global const int* a) {}")
+    run(CLAVE, "run", "look.cl", "--global", "1", "a=[0]", CLAVE_CAPTURE="out")
+    assert "nothing was compared" in run(CLAVE, "replay", "out", status=1).stdout
 
 
 @pytest.mark.parametrize(

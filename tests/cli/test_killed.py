@@ -245,10 +245,10 @@ def test_a_capture(kills: Kills) -> None:
         left = files()
         assert left in ({}, without_outputs)
         if left:
-            replayed.add(clave("replay", FOLDER))
+            replayed.add(run(CLAVE, "replay", FOLDER, status=1).stdout)
         else:
             assert "no capture" in run(CLAVE, "replay", FOLDER, status=2).stderr
     [report] = replayed
-    assert "no outputs to compare" in report
+    assert "nothing was compared" in report
     assert files() == whole
     assert "agrees" in clave("replay", FOLDER)
