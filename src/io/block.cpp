@@ -52,13 +52,11 @@ void gather(const Block& block, const std::vector<Triples>& all, Batch& batch) {
     std::size_t count = 0;
     for (const Triples& triples : all) count += triples.count;
     batch.before.resize(3 * count);
-    batch.is_float32 = true;
     double* xyz = batch.before.data();
     for (const Triples& triples : all) {
         const std::size_t done = vector_count(block, triples);
         gather_vectors(&block.bytes[triples.offsets[0]], triples.stride, done, xyz);
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            batch.is_float32 &= triples.types[axis] == ScalarType::float32;
             const char* const first = &block.bytes[triples.offsets[axis]];
             visit_type(triples.types[axis], [&]<class T>(T) {
                 for (std::size_t i = done; i < triples.count; ++i) {
@@ -112,11 +110,17 @@ void scatter(Block& block, Quantity quantity, Batch& batch, const std::string& p
 
 }  // namespace
 
-void move_block(const Mover& mover, Block& block, Batch& batch, const std::string& path) {
+void move_block(const Mover& mover, Block& block, Batch& batch, RoundingCheck& rounding,
+                const std::string& path) {
     if (!block.points.empty()) {
         gather(block, block.points, batch);
         mover.move_points(batch);
         scatter(block, Quantity::point, batch, path);
+        std::size_t first = 0;
+        for (const Triples& triples : block.points) {
+            rounding.add(batch, first, first + triples.count, triples.types);
+            first += triples.count;
+        }
     }
     if (!block.normals.empty() && mover.turns_normals()) {
         gather(block, block.normals, batch);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/mover.hpp"
+#include "io/rounding.hpp"
 
 #include <array>
 #include <bit>
@@ -29,7 +30,8 @@ struct Block {
 };
 
 /// Moves the block's points and normals in place. A number that keeps its value keeps its bits.
-void move_block(const Mover& mover, Block& block, Batch& batch, const std::string& path);
+void move_block(const Mover& mover, Block& block, Batch& batch, RoundingCheck& rounding,
+                const std::string& path);
 
 /// Makes the corners, of `size` bytes each, run the other way in each of `count` evenly spaced faces.
 void reverse_corners(char* first, std::size_t corners, std::size_t size, std::size_t stride,

@@ -13,8 +13,9 @@ namespace {
 /// Each thread takes a block all the way, so that its bytes stay in one core's cache.
 class BlockStream {
 public:
-    BlockStream(const Mover& mover, const InputFile& input, OutputFile& output, const BlockReader& read)
-        : mover_(mover), input_(input), output_(output), read_(read) {}
+    BlockStream(const Mover& mover, const InputFile& input, OutputFile& output, RoundingCheck& rounding,
+                const BlockReader& read)
+        : mover_(mover), input_(input), output_(output), rounding_(rounding), read_(read) {}
 
     void work() {
         Block block;
@@ -26,7 +27,7 @@ public:
             std::exception_ptr error = attempt([&] { read_next(block); });
             reading.unlock();
 
-            if (!error) error = attempt([&] { move_block(mover_, block, batch, input_.path()); });
+            if (!error) error = attempt([&] { move_block(mover_, block, batch, rounding_, input_.path()); });
 
             // An error waits for its turn too, so that the first in the file is the one reported.
             std::unique_lock writing(write_mutex_);
@@ -68,6 +69,7 @@ private:
     const Mover& mover_;
     const InputFile& input_;
     OutputFile& output_;
+    RoundingCheck& rounding_;
     const BlockReader& read_;
 
     std::mutex read_mutex_;
@@ -83,18 +85,20 @@ private:
 }  // namespace
 
 void stream_blocks(const Mover& mover, const InputFile& input, const std::string& output,
-                   const BlockReader& read) {
+                   std::uint64_t points, const BlockReader& read) {
     // Reads take turns, as do writes, so only a few threads find work.
     const std::uint64_t helper_count = std::clamp(std::thread::hardware_concurrency(), 1U, 4U) - 1;
     OutputFile file(output);
     file.reserve(input.size());
-    BlockStream stream(mover, input, file, read);
+    RoundingCheck rounding(points);
+    BlockStream stream(mover, input, file, rounding, read);
     {
         std::vector<std::jthread> helpers(std::min(helper_count, input.size() / block_bytes));
         for (std::jthread& helper : helpers) helper = std::jthread([&] { stream.work(); });
         stream.work();
     }
     stream.rethrow();
+    rounding.finish(input.path());
     file.commit();
 }
 

@@ -18,7 +18,7 @@ using BlockReader = std::function<std::uint64_t(Block&)>;
 /// Copies a binary file through `move_block`, in bounded memory. One block is read, and one written, at a
 /// time and in order, while others are moved.
 void stream_blocks(const Mover& mover, const InputFile& input, const std::string& output,
-                   const BlockReader& read);
+                   std::uint64_t points, const BlockReader& read);
 
 /// Reads so many bytes at the block's offset, or as many as are left.
 void fill_block(const InputFile& input, Block& block, std::uint64_t size);

@@ -6,31 +6,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstdint>
 #include <utility>
 
 namespace clave::detail {
 namespace {
-
-/// The double that a float's shortest digits stand for, which prints as those digits again.
-double as_printed(float value) {
-    const std::string digits = Number(value).to_string();
-    double result = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), result);
-    return result;
-}
-
-void require_float_digits(const Device& device, std::span<const double> coordinates) {
-    for (const double value : coordinates) {
-        if (std::isfinite(value) && as_printed(static_cast<float>(value)) != value) {
-            fail(
-                "transform: {} cannot compute in float64, and float32 would lose digits of the coordinate "
-                "{}; use another device",
-                device.info().name, value);
-        }
-    }
-}
 
 /// The cofactor of an item within the whole matrix.
 double cofactor(const Mat4d& m, int row, int column) {
@@ -65,6 +45,25 @@ Mat4d normal_matrix(const Mat4d& matrix) {
     return turn;
 }
 
+bool has_orthonormal_columns(const Mat4d& m) {
+    for (int i = 0; i < 9; ++i) {
+        double product = 0;
+        for (int row = 0; row < 3; ++row) product += m(row, i / 3) * m(row, i % 3);
+        // A typed rotation has only a few digits.
+        if (std::abs(product / (m(3, 3) * m(3, 3)) - (i / 3 == i % 3 ? 1 : 0)) > 1e-3) return false;
+    }
+    return true;
+}
+
+/// In float32, the matrix and the sums would lose digits that the file holds.
+void multiply_on_host(const Mat4d& m, Batch& batch) {
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+        const double* const p = &batch.before[3 * i];
+        for (int row = 0; row < 4; ++row)
+            batch.after[4 * i + row] = m(row, 0) * p[0] + m(row, 1) * p[1] + m(row, 2) * p[2] + m(row, 3);
+    }
+}
+
 /// A full exponent carries into the sign bit. Unlike a comparison of floats, this loop is vectorised.
 bool all_finite(std::span<const double> values) {
     constexpr std::uint64_t exponent_one = std::uint64_t{1} << 52;
@@ -95,30 +94,23 @@ Mover::Mover(Device device, const Mat4d& matrix, Meter meter)
     }
 }
 
+bool Mover::keeps_lengths() const { return !has_perspective_ && has_orthonormal_columns(matrix_); }
+
 void Mover::multiply(const Mat4d& matrix, Batch& batch) const {
     batch.after.resize(4 * batch.size());
     if (batch.before.empty()) return;
     if (device_.info().has_double) {
         transform_vertices(device_, matrix, std::span<const double>(batch.before), std::span(batch.after));
-        if (matrix(3, 3) == 1 && !has_perspective_) return;
-        for (std::size_t i = 0; i < batch.after.size(); i += 4) {
-            for (std::size_t k = i; k < i + 3; ++k) batch.after[k] /= batch.after[i + 3];
-        }
-        return;
+    } else {
+        multiply_on_host(matrix, batch);
     }
-    const std::vector<float> xyz(batch.before.begin(), batch.before.end());
-    std::vector<float> xyzw(batch.after.size());
-    transform_vertices(device_, matrix, std::span(xyz), std::span(xyzw));
-    for (std::size_t i = 0; i < xyzw.size(); ++i) {
-        const float value = i % 4 == 3 ? xyzw[i] : xyzw[i] / xyzw[i | 3];
-        batch.after[i] = batch.is_float32 ? value : as_printed(value);
+    if (matrix(3, 3) == 1 && !has_perspective_) return;
+    for (std::size_t i = 0; i < batch.after.size(); i += 4) {
+        for (std::size_t k = i; k < i + 3; ++k) batch.after[k] /= batch.after[i + 3];
     }
 }
 
-void Mover::move_points(Batch& batch) const {
-    if (!device_.info().has_double && !batch.is_float32) require_float_digits(device_, batch.before);
-    multiply(matrix_, batch);
-}
+void Mover::move_points(Batch& batch) const { multiply(matrix_, batch); }
 
 void Mover::turn_normals(Batch& batch) const {
     const auto has_direction = [](double value) { return value != 0 && std::isfinite(value); };

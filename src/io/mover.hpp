@@ -39,7 +39,6 @@ struct Batch {
 
     std::vector<double, PageAllocator<double>> before;  ///< xyz
     std::vector<double, PageAllocator<double>> after;   ///< xyz and a number to skip
-    bool is_float32 = false;  ///< the file holds no more than that, so any device keeps its precision
 
     std::size_t size() const { return before.size() / 3; }
 };
@@ -55,6 +54,7 @@ public:
     /// Whether faces must be reversed to keep pointing outward.
     bool mirrors() const { return mirrors_; }
     bool turns_normals() const { return has_perspective_ || turn_ != Mat4d(); }
+    bool keeps_lengths() const;
 
     /// Divides by w. Results that are not finite are left for `settle_points`.
     void move_points(Batch& batch) const;

@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "io/formats.hpp"
+#include "io/rounding.hpp"
 
 #include <algorithm>
 
@@ -15,7 +16,7 @@ template <class T>
 AnyArray moved_points(const Mover& mover, const AnyExpr& points, const std::string& path) {
     std::vector<T> xyz = Expr<T>(points.cast(dtype_of<T>())).to_vector();
     Batch batch;
-    batch.is_float32 = std::is_same_v<T, float>;
+    RoundingCheck rounding(xyz.size() / 3);
     for (std::size_t first = 0; first < xyz.size() / 3; first += Batch::full) {
         const auto part =
             std::span(xyz).subspan(3 * first, std::min(3 * Batch::full, xyz.size() - 3 * first));
@@ -31,7 +32,9 @@ AnyArray moved_points(const Mover& mover, const AnyExpr& points, const std::stri
             if (!stored) refuse_to_store(name(i / 3), value, scalar_of<T>);
             part[i] = *stored;
         }
+        rounding.add(batch, 0, batch.size(), {scalar_of<T>, scalar_of<T>, scalar_of<T>});
     }
+    rounding.finish(path);
     return upload(points.device(), xyz, points.shape()).release();
 }
 

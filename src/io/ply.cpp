@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 
 namespace clave::detail {
 namespace {
@@ -92,6 +93,38 @@ void add_normals(PlyPlan& plan) {
     }
 }
 
+/// Whether a property is the x of three that are neither the position nor a normal, as `vx` or `tangent_x`
+/// is.
+bool starts_other_vector(const std::string& name, const std::set<std::string_view>& names) {
+    const auto is_normal = [&](const Axes& axes) { return axes[0] == name; };
+    if (name == "x" || !name.ends_with('x') ||
+        std::any_of(normal_names.begin(), normal_names.end(), is_normal))
+        return false;
+    const std::string stem = name.substr(0, name.size() - 1);
+    return names.contains(stem + 'y') && names.contains(stem + 'z');
+}
+
+/// Refuses directions and lengths that would stay behind. A Gaussian splat has a quaternion, colours that
+/// depend on the direction of view, and three scales.
+void require_nothing_left_behind(const PlyPlan& plan, const Mover& mover) {
+    std::set<std::string_view> names;
+    for (const PlyProperty& property : plan.element.properties) names.insert(property.name);
+    const bool scales = !mover.keeps_lengths();
+    for (const PlyProperty& property : plan.element.properties) {
+        if ((mover.turns_normals() || scales) && is_one_of(property.name, {"rot_0", "f_rest_0", "scale_0"})) {
+            refuse(plan, property,
+                   "belongs to a Gaussian splat, whose shapes and colours would not follow; a splat can only "
+                   "be translated");
+        }
+        if (mover.turns_normals() && starts_other_vector(property.name, names))
+            refuse(plan, property,
+                   "is part of a vector that would not be turned; rename it if it is to stay as it is");
+        if (scales && property.name == "radius")
+            refuse(plan, property,
+                   "is a length that would not be scaled; rename it if it is to stay as it is");
+    }
+}
+
 std::size_t find_indices(const PlyPlan& plan) {
     const auto found = find_property(
         plan, {"vertex_indices", "vertex_index", "vertex_ids", "vertices", "texture_vertex_indices"});
@@ -123,6 +156,7 @@ std::vector<PlyPlan> plan_ply(const PlyHeader& header, const Mover& mover, const
         if (is_vertex(element)) add_triple(plan, Quantity::point, {"x", "y", "z"});
         const bool has_normals =
             is_vertex(element) || is_face(element) || is_one_of(element.name, {"normal", "normals"});
+        if (has_normals) require_nothing_left_behind(plan, mover);
         if (has_normals && mover.turns_normals()) add_normals(plan);
         if (mover.mirrors() && is_face(element)) plan.corners = find_indices(plan);
         if (mover.mirrors() && element.name == "tristrips") add_strips(plan);

@@ -193,7 +193,12 @@ private:
 void transform_ply_binary(const Mover& mover, const InputFile& input, const PlyHeader& header,
                           std::span<const PlyPlan> plans, const std::string& output) {
     BinaryReader reader(input, header, plans);
-    stream_blocks(mover, input, output, [&](Block& block) { return reader.read(block); });
+    std::uint64_t points = 0;
+    for (const PlyPlan& plan : plans) {
+        if (!plan.triples.empty() && plan.triples[0].quantity == Quantity::point)
+            points += plan.element.count;
+    }
+    stream_blocks(mover, input, output, points, [&](Block& block) { return reader.read(block); });
 }
 
 }  // namespace clave::detail

@@ -36,7 +36,7 @@ void transform_binary(const Mover& mover, const InputFile& input, std::uint64_t 
             "but the file has {}",
             input.path(), count_offset, count, end, input.size());
     }
-    stream_blocks(mover, input, output, [&](Block& block) {
+    stream_blocks(mover, input, output, 3 * count, [&](Block& block) {
         if (block.offset == 0) {
             fill_block(input, block, header_size);
         } else if (block.offset < end) {

@@ -74,8 +74,10 @@ def test_normals_stay_normal_and_mirrors_face_outward() -> None:
 def test_a_device_without_doubles_never_drops_digits() -> None:
     no_doubles = {"CLAVE_TESTING": "has_double=0"}
     assert transform("v 0.348799 0.1 3\n", "--rotate", "y,90", **no_doubles) == "v 3 0.1 -0.348799\n"
-    Path("in.obj").write_text("v 5412345.678 0 0\n")
-    assert "5412345.678" in refusal("transform", "in.obj", "-o", "out.obj", **no_doubles)
+    assert transform("v 0.1 0 0\n", "--translate", "5412000,0,0", **no_doubles) == "v 5412000.1 0 0\n"
+    assert transform("v 5412345.678 0 0\n", "--scale", "2", **no_doubles) == "v 10824691.356 0 0\n"
+    halving = str(np.diag([1, 1, 1, 2]).tolist())
+    assert transform("v 1 2 3\n", "--matrix", halving, **no_doubles) == "v 0.5 1 1.5\n"
 
 
 def test_arrays_of_points() -> None:

@@ -193,8 +193,9 @@ def test_survey_coordinates_keep_their_millimetres(form: str) -> None:
         return ply(form, ("vertex", [f"{kind} {axis}" for axis in "xyz"], [point]))
 
     data = cloud(5412345.678, 412345.001, 12.5)
-    assert transform(data, "--translate", "1,-2,0") == cloud(5412346.678, 412343.001, 12.5)
-    assert "5412345.678" in refused(data, CLAVE_TESTING="has_double=0")
+    for device in "", "has_double=0":
+        moved = transform(data, "--translate", "1,-2,0", CLAVE_TESTING=device)
+        assert moved == cloud(5412346.678, 412343.001, 12.5)
 
 
 def test_float32_needs_no_doubles() -> None:
@@ -332,3 +333,22 @@ def test_texture_faces_follow_a_mirror() -> None:
     corners = ["list uchar int texture_vertex_indices"]
     data = ply("ascii", POINT, ("multi_texture_face", corners, [[[4, 5, 6]]]))
     assert transform(data, *MIRROR).split()[-4:] == [b"3", b"4", b"6", b"5"]
+
+
+@text_and_binary
+def test_directions_and_lengths_never_stay_behind(form: str) -> None:
+    def cloud(names: str, x: int = 1) -> bytes:
+        properties = XYZ + [f"float {name}" for name in names.split()]
+        return ply(form, ("vertex", properties, [[x, *range(len(properties) - 1)]]))
+
+    turn, grow = ["--rotate", "x,30"], ["--scale", "2"]
+    splat = "opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3"
+    for steps in turn, grow, MIRROR:
+        assert "Gaussian splat" in refused(cloud(splat), *steps)
+    assert "'vx' of 'vertex' is part of a vector" in refused(cloud("vz vy vx"), *turn)
+    assert "'tangent_x'" in refused(cloud("tangent_x tangent_y tangent_z"), *MIRROR)
+    assert "'radius' of 'vertex' is a length" in refused(cloud("radius"), *grow)
+
+    everything = splat + " vx vy vz radius"
+    assert transform(cloud(everything), "--translate", "2,0,0") == cloud(everything, 3)
+    assert transform(cloud("radius index flux fluy"), *MIRROR) == cloud("radius index flux fluy", -1)
