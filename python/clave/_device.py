@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from . import _core
+from ._defines import macro_text
 from ._types import Path, Structs, core_type, path_bytes
 
 if TYPE_CHECKING:
@@ -165,10 +166,7 @@ class Device:
 
         if isinstance(folders, str | bytes) or isinstance(flags, str):
             raise TypeError("include_folders and flags are lists of strings")
-        macros = [
-            (name, str(int(value) if isinstance(value, bool) else value))
-            for name, value in (defines or {}).items()
-        ]
+        macros = [(name, macro_text(name, value)) for name, value in (defines or {}).items()]
         # A type that has two names takes the last, so each in turn comes last.
         named = list((structs or {}).items())
         types = [

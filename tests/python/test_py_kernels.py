@@ -1,5 +1,7 @@
 """The user's kernels."""
 
+import enum
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -136,3 +138,41 @@ def test_images_from_a_file_with_a_header() -> None:
     blend.kernel("blend")((2, 1), source, clave.Sampler(filter="linear"), result)
     assert (source.dimensions, source.shape, source.dtype) == (2, (1, 2, 4), np.uint8)
     np.testing.assert_allclose(np.asarray(result.to_array())[0, :, 0], [0.5, 1], atol=0.01)
+
+
+def test_defines_keep_their_values() -> None:
+    mode = enum.Enum("mode", {"fast": 2})
+    wholes = [
+        True,
+        np.True_,
+        np.False_,
+        np.array(True),
+        clave.array(True),
+        np.int8(-3),
+        -(2**63),
+        mode.fast,
+        "1 + 1",
+    ]
+    reals = [np.inf, -np.float32("inf"), np.nan, np.float32(0.1), np.float16(0.1), Fraction(1, 4), -0.0, 1e22]
+    expected = [1, 1, 0, 1, 1, -3, -(2**63), 2, 2]
+    defines = {f"W{i}": each for i, each in enumerate(wholes)} | {
+        f"R{i}": each for i, each in enumerate(reals)
+    }
+    lines = [f"#if W{i}\nwholes[{i}] = W{i};\n#endif" for i in range(len(wholes))]
+    lines += [f"reals[{i}] = R{i};" for i in range(len(reals))]
+    lines += ["#if defined BARE && LARGEST == 0xffffffffffffffff", "}", "#endif"]
+    program = DEVICE.build(
+        "\n".join(["kernel void k(global long* wholes, global float* reals) {", *lines]),
+        defines=defines | {"BARE": None, "LARGEST": np.uint64(2**64 - 1)},
+    )
+    got = clave.zeros(len(wholes), "i8"), clave.zeros(len(reals), "f4")
+    program.kernel("k")(1, *got)
+    same(got[0], np.array(expected))
+    same(got[1], np.array([float(each) for each in reals], "f4"))
+    assert np.signbit(np.asarray(got[1])[6])
+
+    with refused("N", "64 bits"):
+        DEVICE.build("", defines={"N": 2**64})
+    for value in 1j, (True, False), np.ones(2), b"1":
+        with refused("N", "a string or a real number", error=TypeError):
+            DEVICE.build("", defines={"N": value})
