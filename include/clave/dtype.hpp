@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clave/aggregate.hpp>
 #include <clave/export.hpp>
 #include <clave/item_types.hpp>
 #include <clave/vec.hpp>
@@ -51,8 +52,8 @@ public:
     /// A number that can be negative.
     constexpr bool is_signed() const noexcept { return is_float() || is(detail::TypeKind::signed_integer); }
 
-    /// Whether it is a struct whose fields are known.
-    constexpr bool has_fields() const noexcept { return fields_id_ != 0; }
+    /// Whether it is a struct whose fields are known by name.
+    constexpr bool has_fields() const noexcept { return fields_id_ != 0 && fields_id_ < first_unnamed_id; }
     /// Those fields by offset; `Field` is in <clave/structs.hpp>. They live as long as the program.
     std::span<const Field> fields() const;
 
@@ -72,11 +73,15 @@ private:
 
     ScalarType scalar_;
     std::uint8_t lanes_ = 1;
+    static constexpr std::uint16_t first_unnamed_id = 0xF000;  ///< of layouts that only the checks see
     std::uint16_t fields_id_ = 0;
     std::uint32_t size_;
 };
 
 namespace detail {
+
+/// A struct without `CLAVE_STRUCT`, with as much of its layout as `note_members` shows.
+CLAVE_API DType plain_struct(std::size_t size, bool (*note_members)(void*, MemberLog&));
 
 template <class T>
 concept NumberType =
@@ -130,7 +135,8 @@ DType dtype_of() {
     } else if constexpr (requires { clave_describe(ClaveStructTag<T>()); }) {
         return clave_describe(ClaveStructTag<T>());
     } else {
-        return DType::structure(sizeof(T));
+        static const DType dtype = detail::plain_struct(sizeof(T), detail::note_members<T>);
+        return dtype;
     }
 }
 

@@ -4,6 +4,7 @@
 #include <clave/shape.hpp>
 
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -49,25 +50,69 @@ Field make_field(const char* name, std::size_t offset) {
     }
 }
 
+struct FieldBytes {
+    std::size_t offset;
+    std::size_t size;
+};
+
+/// The longest run of a struct's bytes that none of these fields covers.
+constexpr std::size_t widest_gap(std::size_t size, std::initializer_list<FieldBytes> fields) {
+    const auto gap_from = [&](std::size_t begin) {
+        std::size_t end = size;
+        for (const FieldBytes& next : fields)
+            end = next.offset >= begin && next.offset < end ? next.offset : end;
+        return end - begin;
+    };
+    std::size_t widest = gap_from(0);
+    for (const FieldBytes& field : fields) {
+        const std::size_t gap = gap_from(field.offset + field.size);
+        widest = gap > widest ? gap : widest;
+    }
+    return widest;
+}
+
 }  // namespace detail
 }  // namespace clave
 
-/// Names a struct's fields, so that launches check their offsets and types, and files keep their names.
+/// Names all of a struct's fields, so that launches check them by name, and files keep their names.
 /// Write it after the struct, in the struct's namespace or the global one. It takes up to 256 fields.
-#define CLAVE_STRUCT(Type, ...)                                                                             \
-    [[maybe_unused]] inline ::clave::DType clave_describe(::ClaveStructTag<Type>) {                         \
-        static const ::clave::Field fields[] = {CLAVE_DETAIL_SCAN(CLAVE_DETAIL_FIELDS(Type, __VA_ARGS__))}; \
-        static const ::clave::DType dtype = ::clave::DType::structure(sizeof(Type), #Type, fields);         \
-        return dtype;                                                                                       \
-    }                                                                                                       \
+#define CLAVE_STRUCT(Type, ...)                                                                            \
+    [[maybe_unused]] inline ::clave::DType clave_describe(::ClaveStructTag<Type>) {                        \
+        CLAVE_DETAIL_REQUIRE_ALL(Type, __VA_ARGS__);                                                       \
+        static const ::clave::Field fields[] = {CLAVE_DETAIL_LIST(CLAVE_DETAIL_FIELD, Type, __VA_ARGS__)}; \
+        static const ::clave::DType dtype = ::clave::DType::structure(sizeof(Type), #Type, fields);        \
+        return dtype;                                                                                      \
+    }                                                                                                      \
     static_assert(::clave::Element<Type>, "CLAVE_STRUCT takes a trivially copyable struct")
 
-// A macro cannot call itself, so each field leaves a call that the next scan of the text expands.
 // clang-format off
-#define CLAVE_DETAIL_FIELDS(Type, field, ...) \
-    ::clave::detail::make_field<decltype(Type::field)>(#field, offsetof(Type, field)) \
-    __VA_OPT__(, CLAVE_DETAIL_MORE CLAVE_DETAIL_CALL (Type, __VA_ARGS__))
-#define CLAVE_DETAIL_MORE() CLAVE_DETAIL_FIELDS
+
+// Padding is shorter than the struct's alignment. A shorter gap may hide a field too, and then a structured
+// binding counts them. That cannot take anonymous unions, so an aggregate is first counted by its initialisers.
+#define CLAVE_DETAIL_REQUIRE_ALL(Type, ...) \
+    constexpr std::size_t clave_gap = \
+        ::clave::detail::widest_gap(sizeof(Type), {CLAVE_DETAIL_LIST(CLAVE_DETAIL_BYTES, Type, __VA_ARGS__)}); \
+    static_assert(clave_gap < alignof(Type) || std::is_union_v<Type>, "CLAVE_STRUCT must name every field"); \
+    [[maybe_unused]] const auto clave_count = []<class ClaveType>([[maybe_unused]] ClaveType* clave_object) { \
+        if constexpr (clave_gap != 0 && clave_gap < alignof(ClaveType) && \
+                      std::is_standard_layout_v<ClaveType> && !std::is_union_v<ClaveType> && \
+                      !(std::is_aggregate_v<ClaveType> && \
+                        requires { ClaveType{CLAVE_DETAIL_LIST(CLAVE_DETAIL_EMPTY, Type, __VA_ARGS__)}; } && \
+                        !requires { ClaveType{CLAVE_DETAIL_LIST(CLAVE_DETAIL_EMPTY, Type, __VA_ARGS__), {}}; })) { \
+            [[maybe_unused]] auto& [CLAVE_DETAIL_LIST(CLAVE_DETAIL_NAME, Type, __VA_ARGS__)] = *clave_object; \
+        } \
+    }; \
+    static_assert(std::is_void_v<decltype(clave_count(static_cast<Type*>(nullptr)))>)
+#define CLAVE_DETAIL_FIELD(Type, field) ::clave::detail::make_field<decltype(Type::field)>(#field, offsetof(Type, field))
+#define CLAVE_DETAIL_BYTES(Type, field) {offsetof(Type, field), sizeof(Type::field)}
+#define CLAVE_DETAIL_EMPTY(Type, field) {}
+#define CLAVE_DETAIL_NAME(Type, field) clave_field_##field
+
+// A macro cannot call itself, so each field leaves a call that the next scan of the text expands.
+#define CLAVE_DETAIL_LIST(each, Type, ...) CLAVE_DETAIL_SCAN(CLAVE_DETAIL_EACH(each, Type, __VA_ARGS__))
+#define CLAVE_DETAIL_EACH(each, Type, field, ...) \
+    each(Type, field) __VA_OPT__(, CLAVE_DETAIL_MORE CLAVE_DETAIL_CALL (each, Type, __VA_ARGS__))
+#define CLAVE_DETAIL_MORE() CLAVE_DETAIL_EACH
 #define CLAVE_DETAIL_CALL ()
 #define CLAVE_DETAIL_SCAN(...) CLAVE_DETAIL_64(CLAVE_DETAIL_64(CLAVE_DETAIL_64(CLAVE_DETAIL_64(__VA_ARGS__))))
 #define CLAVE_DETAIL_64(...) CLAVE_DETAIL_16(CLAVE_DETAIL_16(CLAVE_DETAIL_16(CLAVE_DETAIL_16(__VA_ARGS__))))

@@ -172,13 +172,14 @@ private:
 
         constexpr int longest_name = 512;
         const std::string text = fmt::format(
-            "{}#define CLAVE_QUOTE(x) #x\n#define CLAVE_EXPAND(x) CLAVE_QUOTE(x)\n"
+            "#define CLAVE_QUOTE(x) #x\n#define CLAVE_EXPAND(x) CLAVE_QUOTE(x)\n"
             "__constant char clave_header[{}] = CLAVE_EXPAND({});\n",
-            source_.text(), longest_name, macros);
+            longest_name, macros);
         std::vector<std::string> questions(longest_name);
         for (int i = 0; i < longest_name; ++i) questions[i] = fmt::format("clave_header[{}]", i);
         std::string expanded;
-        for (const std::uint64_t byte : ask_compiler(device_, source_, text, questions, false).values) {
+        for (const std::uint64_t byte :
+             ask_compiler(device_, source_, source_.text(), text, questions, false).values) {
             if (byte != 0) expanded += static_cast<char>(byte);
         }
         return expanded;

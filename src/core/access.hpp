@@ -15,6 +15,9 @@ struct Access {
     static auto& function(auto& handle) { return handle.function_; }
     static auto& image(auto& handle) { return handle.image_; }
     static auto fields_id(const auto& dtype) { return dtype.fields_id_; }
+    static void set_fields_id(auto& dtype, auto id) { dtype.fields_id_ = id; }
+    template <class Type>
+    static constexpr auto first_unnamed_id = Type::first_unnamed_id;
     static auto& program(auto& handle) { return handle.program_; }
 };
 

@@ -22,10 +22,13 @@ struct Description {
     std::vector<Field> fields;
 };
 
+constexpr std::uint16_t first_unnamed_id = Access::first_unnamed_id<DType>;
+
 /// Each distinct description is kept once and for good, so that a `DType` stays a small value.
 struct Descriptions {
     std::mutex mutex;
-    std::deque<Description> list{Description()};
+    std::deque<Description> named{Description()};
+    std::deque<Description> unnamed;
     std::map<std::string, std::uint16_t> ids;
 };
 
@@ -35,8 +38,33 @@ Descriptions& descriptions() {
 }
 
 const Description& description(std::uint16_t id) {
-    const std::scoped_lock lock(descriptions().mutex);
-    return descriptions().list[id];
+    Descriptions& all = descriptions();
+    const std::scoped_lock lock(all.mutex);
+    return id < first_unnamed_id ? all.named[id] : all.unnamed[id - first_unnamed_id];
+}
+
+DType with_description(std::size_t bytes, Description given, bool is_named) {
+    DType type = DType::structure(bytes);
+    if (given.fields.empty()) return type;
+    std::string key = fmt::format("{} {}:{}", is_named, given.name.size(), given.name);
+    for (const auto& [field, dtype, offset, shape] : given.fields) {
+        key += fmt::format("{}:{}{},{},{}{}", field.size(), field, dtype, Access::fields_id(dtype), offset,
+                           shape);
+    }
+
+    Descriptions& all = descriptions();
+    const std::scoped_lock lock(all.mutex);
+    if (!all.ids.contains(key)) {
+        std::deque<Description>& list = is_named ? all.named : all.unnamed;
+        const std::size_t id = (is_named ? 0 : first_unnamed_id) + list.size();
+        if (id == (is_named ? first_unnamed_id : UINT16_MAX + 1))
+            fail("a program has room for {} different {} structs", list.size() - (is_named ? 1 : 0),
+                 is_named ? "named" : "plain");
+        list.push_back(std::move(given));
+        all.ids[key] = static_cast<std::uint16_t>(id);
+    }
+    Access::set_fields_id(type, all.ids[key]);
+    return type;
 }
 
 int depth_of(DType dtype) {
@@ -111,17 +139,45 @@ std::string moved_field(DType given, DType wanted, std::string_view owner) {
     return {};
 }
 
+/// As `flat_fields`, and also the numbers of plain structs, each under the name of its struct.
+std::vector<Field> numbers_in(DType dtype) {
+    std::vector<Field> numbers;
+    for (const Field& field : flat_fields(dtype)) {
+        if (!has_layout(field.dtype)) numbers.push_back(field);
+        for (const Field& member : description(Access::fields_id(field.dtype)).fields)
+            numbers.push_back({field.name, member.dtype, field.offset + member.offset});
+    }
+    return numbers;
+}
+
+std::string field_text(const Field& field) {
+    return field.name.empty() ? fmt::format("a number of type {}", field.dtype)
+                              : fmt::format("the {} '{}'", field.dtype, excerpt(field.name));
+}
+
+/// Structs that are shared with a device often fill their gaps by hand, each side in its own way.
+bool is_named_as_padding(const Field& field) {
+    const std::string name = lower_case(field.name);
+    const auto words = {"pad", "unused", "reserved", "dummy"};
+    return std::any_of(words.begin(), words.end(),
+                       [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
 }  // namespace
+
+DType with_unnamed_fields(std::size_t bytes, std::vector<Field> fields) {
+    return with_description(bytes, {{}, std::move(fields)}, false);
+}
 
 std::string_view struct_name(DType dtype) { return description(Access::fields_id(dtype)).name; }
 
 std::string layout_difference(DType given, DType wanted, std::string_view owner) {
-    if (!given.has_fields() || !wanted.has_fields() || Access::fields_id(given) == Access::fields_id(wanted))
+    if (!has_layout(given) || !has_layout(wanted) || Access::fields_id(given) == Access::fields_id(wanted))
         return {};
     if (std::string moved = moved_field(given, wanted, owner); !moved.empty()) return moved;
-    const std::vector<Field> own = flat_fields(given);
+    const std::vector<Field> own = numbers_in(given);
     auto met = own.begin();
-    for (const Field& field : flat_fields(wanted)) {
+    for (const Field& field : numbers_in(wanted)) {
         while (met != own.end() && met->offset + met->dtype.size() <= field.offset) ++met;
         const bool covered = met != own.end() && met->offset <= field.offset;
         if (!field.dtype.is_number() || (covered && !met->dtype.is_number())) continue;
@@ -130,9 +186,11 @@ std::string layout_difference(DType given, DType wanted, std::string_view owner)
             met->dtype.is_float() == field.dtype.is_float()) {
             continue;
         }
-        return fmt::format("at byte {} it has {}, and {} has the {} '{}'", field.offset,
-                           covered ? fmt::format("the {} '{}'", met->dtype, excerpt(met->name)) : "no field",
-                           owner, field.dtype, excerpt(field.name));
+        // A plain struct cannot say which of its members are padding, so the other side is believed.
+        if (!given.has_fields() && is_named_as_padding(field)) continue;
+        if (!wanted.has_fields() && (!covered || is_named_as_padding(*met))) continue;
+        return fmt::format("at byte {} it has {}, and {} has {}", field.offset,
+                           covered ? field_text(*met) : "no field", owner, field_text(field));
     }
     return {};
 }
@@ -147,31 +205,19 @@ void require_same_layout(std::string_view operation, DType given, DType wanted) 
 }  // namespace detail
 
 DType DType::structure(std::size_t bytes, std::string_view name, std::span<const Field> fields) {
-    DType type = structure(bytes);
-    if (fields.empty()) return type;
+    const DType bare = structure(bytes);
+    if (fields.empty()) return bare;
     detail::Description given{std::string(detail::trim(name.substr(name.rfind(':') + 1))),
                               {fields.begin(), fields.end()}};
     std::stable_sort(given.fields.begin(), given.fields.end(),
                      [](const Field& a, const Field& b) { return a.offset < b.offset; });
     detail::check_fields(bytes, given.fields);
-    std::string key = fmt::format("{}:{}", given.name.size(), given.name);
-    for (const auto& [field, dtype, offset, shape] : given.fields) {
-        key += fmt::format("{}:{}{},{},{}{}", field.size(), field, dtype, dtype.fields_id_, offset, shape);
-    }
-
-    detail::Descriptions& all = detail::descriptions();
-    const std::scoped_lock lock(all.mutex);
-    if (!all.ids.contains(key)) {
-        if (all.list.size() > UINT16_MAX)
-            detail::fail("a program can describe at most {} different structs", UINT16_MAX);
-        all.list.push_back(std::move(given));
-        all.ids[key] = static_cast<std::uint16_t>(all.list.size() - 1);
-    }
-    type.fields_id_ = all.ids[key];
-    return type;
+    return detail::with_description(bytes, std::move(given), true);
 }
 
-std::span<const Field> DType::fields() const { return detail::description(fields_id_).fields; }
+std::span<const Field> DType::fields() const {
+    return detail::description(has_fields() ? fields_id_ : 0).fields;
+}
 
 std::vector<Field> flat_fields(DType dtype) {
     std::vector<Field> flat;

@@ -99,7 +99,8 @@ std::string function_definitions(const std::vector<const UserFunction*>& functio
         }
         text += for_each(renamed, "push_macro");
         for (const std::string& name : renamed) text += format("#define {0} {0}_{1}\n", name, index);
-        text += format("{}{}\n\n{}", for_each(macros, "push_macro"), source, for_each(macros, "pop_macro"));
+        text += format("{}#line 1\n{}\n\n{}", for_each(macros, "push_macro"), source,
+                       for_each(macros, "pop_macro"));
         // After the call, which fails if there is no such function, the prototype fails if its types differ.
         for (const auto& [id, function] : own)
             text += format("{}{};\n", item_wrapper(*function), function->prototype());

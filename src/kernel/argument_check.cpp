@@ -43,6 +43,14 @@ std::string resolved_type(const Parameter& parameter) {
     return fmt::format(" ({})", dtype);
 }
 
+std::string_view image_functions(ScalarType pixel) {
+    if (pixel == ScalarType::float32)
+        return "read_imagef or write_imagef, which take float or Pixels::normalized";
+    return pixel == ScalarType::int32
+               ? "read_imagei or write_imagei, which take signed integers with Pixels::exact"
+               : "read_imageui or write_imageui, which take unsigned integers with Pixels::exact";
+}
+
 }  // namespace
 
 void ArgumentCheck::refuse(std::string_view advice) const {
@@ -72,14 +80,14 @@ void ArgumentCheck::value() const {
 }
 
 void ArgumentCheck::fields(DType given) const {
-    if (!given.has_fields() || kernel_.agreed_fields[index_] == Access::fields_id(given)) return;
+    if (!has_layout(given) || kernel_.agreed_fields[index_] == Access::fields_id(given)) return;
     DType wanted = kernel_.described_type(index_, given);
     if (kernel_.signature.types[index_].part == given)
         wanted = wanted.has_fields() ? wanted.fields()[0].dtype : wanted;
-    if (!wanted.has_fields()) {
+    if (given.has_fields() && !wanted.has_fields()) {
         refuse(
-            "its fields cannot be found in the device's struct; if macros declare those, use the same names, "
-            "or else pass a type without CLAVE_STRUCT");
+            "its fields cannot be found in the device's struct, as when that is a union; pass a type without "
+            "CLAVE_STRUCT");
     }
     if (const std::string difference = layout_difference(given, wanted, "the device's"); !difference.empty())
         refuse(difference);
@@ -103,7 +111,7 @@ void ArgumentCheck::require_own_name(std::string_view name) const {
     }
 }
 
-cl_mem ArgumentCheck::image() const {
+cl_mem ArgumentCheck::image(std::span<const Arg> args) const {
     const int dimensions = parameter_.image_dimensions;
     if (dimensions == 0) refuse("Clave's images are image1d_t, image2d_t and image3d_t");
     require_own_name(std::array{"image1d_t", "image2d_t", "image3d_t"}.at(dimensions - 1));
@@ -112,13 +120,21 @@ cl_mem ArgumentCheck::image() const {
     const ImageData& image = *Access::image(arg_.image);
     same_device(image.device);
     if (image.extents.rank != dimensions) refuse("the dimensions differ");
-    if (parameter_.has_dtype && parameter_.dtype != image.seen_as) {
-        refuse(parameter_.dtype.is_float()
-                   ? "the kernel uses read_imagef or write_imagef, which take float or Pixels::normalized"
-                   : fmt::format("the kernel uses read_image{0} or write_image{0}, which take {1} integers "
-                                 "with Pixels::exact",
-                                 parameter_.dtype.is_signed() ? "i" : "ui",
-                                 parameter_.dtype.is_signed() ? "signed" : "unsigned"));
+    const ImageUse& use = kernel_.signature.types[index_].image;
+    if (use.mixes_types) refuse("the kernel takes its pixels as several types, and an image has one");
+    if (!use.pixel_types.empty() && !use.pixel_types.contains(image.seen_as)) {
+        std::vector<std::string_view> ways(use.pixel_types.size());
+        std::transform(use.pixel_types.begin(), use.pixel_types.end(), ways.begin(), image_functions);
+        refuse(fmt::format("the kernel uses {}", fmt::join(ways, ", and ")));
+    }
+    if (image.seen_as == ScalarType::float32) return image.memory.get();
+    constexpr std::string_view advice = "which OpenCL defines only for float and Pixels::normalized";
+    if (use.filters_integers) refuse(fmt::format("the kernel reads it with CLK_FILTER_LINEAR, {}", advice));
+    for (const std::size_t i : use.integer_samplers) {
+        if (i < args.size() && Access::data(args[i]).sampler.filter == Filter::linear) {
+            refuse(fmt::format("the kernel reads it through '{}', a linear sampler, {}",
+                               kernel_.signature.parameters[i].name, advice));
+        }
     }
     return image.memory.get();
 }

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace clave::detail {
@@ -23,7 +24,8 @@ public:
     void value() const;
     /// Checks an array or `nullptr` for a `global` or `constant` pointer.
     void array() const;
-    cl_mem image() const;
+    /// `args` are all of the launch's, among which are the image's samplers.
+    cl_mem image(std::span<const Arg> args) const;
     cl_sampler sampler() const;
     /// The bytes of local memory asked for, given how many are `taken` already.
     std::uint64_t local_bytes(std::uint64_t taken) const;

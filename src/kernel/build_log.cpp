@@ -95,11 +95,19 @@ Place place_of(const Diagnostic& diagnostic, const Source& source) {
         return {at(diagnostic.file, diagnostic.line), {}};
     }
     // Anything else is the main source, which each driver calls something different.
+    // A captured source has its added lines as a part of its own text.
+    const std::string_view text = source.text();
     const std::size_t added = source.added_lines();
-    if (diagnostic.line <= added)
-        return {at("<defines>", diagnostic.line), line_of(source.text(), diagnostic.line)};
-    const std::size_t own = std::min(diagnostic.line - added, source.own_lines());
-    return {at(source.name(), own), line_of(source.text(), added + own)};
+    const std::size_t marker = text.rfind(end_of_added_lines);
+    std::size_t line = diagnostic.line;
+    if (line >= first_added_line) {
+        line = line - first_added_line + 2;
+    } else if (marker != std::string_view::npos) {
+        line += 1 + static_cast<std::size_t>(std::count(text.begin(), text.begin() + marker, '\n'));
+    }
+    if (line <= added) return {at("<defines>", line - 1), line_of(text, line)};
+    const std::size_t own = std::min(line - added, source.own_lines());
+    return {at(source.name(), own), line_of(text, added + own)};
 }
 
 }  // namespace

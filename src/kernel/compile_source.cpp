@@ -10,6 +10,7 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/trace/span.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace clave::detail {
@@ -45,6 +46,45 @@ private:
 
 constexpr const char* with_argument_info = " -cl-kernel-arg-info";
 
+bool names_an_error(std::string_view log) { return lower_case(log).find("error") != std::string::npos; }
+
+/// Only a message about the questions is an answer to them. Some compilers may not report the name from
+/// `#line`.
+bool refuses_a_question(std::string_view log) {
+    const auto signs = {"clave_questions:", "no member named", "incomplete type"};
+    return std::any_of(signs.begin(), signs.end(),
+                       [log](const char* sign) { return log.find(sign) != std::string_view::npos; });
+}
+
+/// A build can fail for a passing reason, as when processes race in the driver's own cache.
+constexpr int most_tries = 3;
+
+/// Tries again unless the log names an error, which is then the user's to see.
+Compiled compile_program(Context& context, const std::string& text, const std::string& options) {
+    Compiled compiled;
+    for (int i = 0; i < most_tries && !compiled.program && !names_an_error(compiled.log); ++i)
+        compiled = compile(context, text, options);
+    return compiled;
+}
+
+/// A refusal leaves a type unchecked, so it is believed only when it is repeated. Other failures are errors.
+Compiled compile_probe(Context& context, const Source& source, const std::string& probe) {
+    const DriverOptions options(context, source);
+    Compiled compiled;
+    int refusals = 0;
+    for (int i = 0; i < most_tries && !compiled.program && refusals < 2; ++i) {
+        compiled = compile(context, probe, options.text);
+        if (!compiled.program && refuses_a_question(compiled.log)) ++refusals;
+    }
+    if (!source.headers_are_unchanged())
+        fail("{}: a header has changed or gone since the program was built; build it again", source.name());
+    if (compiled.program || refusals == 2) return compiled;
+    throw DeviceError(fmt::format("{}: the driver of {} failed to build a test of its types, without which "
+                                  "arguments cannot be checked:\n{}",
+                                  source.name(), context.info().name, compiled.log),
+                      CL_BUILD_PROGRAM_FAILURE);
+}
+
 /// Macros that give a parameter to each kernel that has none.
 std::string added_parameters(Context& context, cl_program program) {
     std::string macros;
@@ -67,12 +107,12 @@ std::vector<std::string> kernel_names_of(cl_program program) {
 
 CompiledSource compile_source(Context& context, const Source& source) {
     const DriverOptions options(context, source);
-    CompiledSource compiled{compile(context, source.text(), options.text + with_argument_info), {}};
+    CompiledSource compiled{compile_program(context, source.text(), options.text + with_argument_info), {}};
     // NVIDIA's assembler cannot read the argument info that its compiler writes for an empty parameter list.
     if (!compiled.program && compiled.log.find("Parsing error near '}'") != std::string::npos) {
         if (Compiled plain = compile(context, source.text(), options.text); plain.program) {
             const std::string text =
-                no_warnings + added_parameters(context, plain.program.get()) + source.text();
+                no_warnings + added_parameters(context, plain.program.get()) + "#line 1\n" + source.text();
             if (ProgramHandle twin = compile(context, text, options.text + with_argument_info).program) {
                 compiled = {std::move(plain), std::move(twin)};
             } else {
@@ -85,12 +125,14 @@ CompiledSource compile_source(Context& context, const Source& source) {
 }
 
 Answers ask_compiler(const Device& device, const Source& source, const std::string& text,
-                     std::span<const std::string> questions, bool cached) {
+                     const std::string& declarations, std::span<const std::string> questions, bool cached) {
     cached = cached && !source.fingerprint().empty();
     Context& context = context_of(device, "build");
     const BuildSpan span("types in " + source.name());
-    std::string probe =
-        no_warnings + text + "__kernel void clave_probe(__global unsigned long* clave_answers) {\n";
+    std::string probe = fmt::format(
+        "{}#line 1\n{}\n#line 1 \"clave_questions\"\n{}__kernel void clave_probe(__global unsigned long* "
+        "clave_answers) {{\n",
+        no_warnings, text, declarations);
     for (const std::string& question : questions) probe += fmt::format("*clave_answers++ = {};\n", question);
     probe += "}\n";
 
@@ -104,14 +146,9 @@ Answers ask_compiler(const Device& device, const Source& source, const std::stri
         return answers;
     }
 
-    const Compiled compiled = compile(context, probe, DriverOptions(context, source).text);
-    if (!source.headers_are_unchanged()) {
-        fail("{}: a header has changed or gone since the program was built; build it again", source.name());
-    }
+    const Compiled compiled = compile_probe(context, source, probe);
     if (!compiled.program) {
-        // Any other failure may be the machine's, and pass.
-        if (cached && compiled.log.find("no member named") != std::string::npos)
-            store_entry(key, {compiled.log, {}});
+        if (cached) store_entry(key, {compiled.log, {}});
         return {{}, compiled.log};
     }
     auto results = Array<std::uint64_t>::uninitialized(device, questions.size());
@@ -121,35 +158,6 @@ Answers ask_compiler(const Device& device, const Source& source, const std::stri
     span.succeed(BuildSpan::Outcome::compiled);
     if (cached) store_entry(key, {{}, {reinterpret_cast<const char*>(answers.values.data()), bytes}});
     return answers;
-}
-
-// Each branch defines a macro of its own, and the compiler is asked which are defined.
-std::string live_text(const Device& device, const Source& source) {
-    std::string code = without_comments(source.text());
-    std::string marked;
-    std::string defaults;
-    std::vector<std::string> questions{"1"};
-    std::vector<std::size_t> open{0};
-    std::vector<std::pair<std::string_view, std::size_t>> lines;
-    for (std::string_view rest = code; !rest.empty();) {
-        const std::string_view line = take_line(rest);
-        marked += lines.emplace_back(line, open.back()).first;
-        const std::string_view directive = trim(line).starts_with('#') ? trim(trim(line).substr(1)) : "";
-        if (open.size() > 1 && (directive.starts_with("el") || directive.starts_with("endif")))
-            open.pop_back();
-        if (!directive.starts_with("if") && !directive.starts_with("el")) continue;
-        open.push_back(questions.size());
-        const std::string& macro = questions.emplace_back(fmt::format("CLAVE_BRANCH_{}", open.back()));
-        marked += fmt::format("#define {} 1\n", macro);
-        defaults += fmt::format("#ifndef {0}\n#define {0} 0\n#endif\n", macro);
-    }
-    const auto live = questions.size() > 1
-                          ? ask_compiler(device, source, marked + defaults, questions, true).values
-                          : std::vector<std::uint64_t>();
-    if (live.empty()) return code;
-    std::string text;
-    for (const auto& [line, branch] : lines) text += live[branch] != 0 ? line : "";
-    return text;
 }
 
 }  // namespace clave::detail

@@ -26,12 +26,9 @@ struct Answers {
     std::string log;
 };
 
-/// The values of constant expressions, such as `sizeof(Body)`, after `text`, which starts as the source's
-/// does.
+/// The values of constant expressions, such as `sizeof(Body)`, after `text`, which is known to compile, and
+/// `declarations`. A build that fails for any cause but those or the questions is a `DeviceError`.
 Answers ask_compiler(const Device& device, const Source& source, const std::string& text,
-                     std::span<const std::string> questions, bool cached);
-
-/// The main source without comments, and without the lines that an `#if` leaves out.
-std::string live_text(const Device& device, const Source& source);
+                     const std::string& declarations, std::span<const std::string> questions, bool cached);
 
 }  // namespace clave::detail

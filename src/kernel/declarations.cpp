@@ -7,39 +7,7 @@
 namespace clave::detail {
 namespace {
 
-using Tokens = Declarations::Tokens;
 using Declared = Declarations::Declared;
-
-int nesting_of(std::string_view token) {
-    if (token == "(" || token == "[" || token == "{") return 1;
-    return token == ")" || token == "]" || token == "}" ? -1 : 0;
-}
-
-/// The position of the first `wanted` outside brackets, or of the bracket that closes the scope, or the end.
-std::size_t find_outside(Tokens tokens, std::string_view wanted) {
-    int depth = 0;
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-        if (depth == 0 && tokens[i] == wanted) return i;
-        depth += nesting_of(tokens[i]);
-        if (depth < 0) return i;
-    }
-    return tokens.size();
-}
-
-/// Removes what comes before `separator`, and that too.
-Tokens take_until(Tokens& tokens, std::string_view separator) {
-    const Tokens taken = tokens.first(find_outside(tokens, separator));
-    tokens = tokens.subspan(std::min(taken.size() + 1, tokens.size()));
-    return taken;
-}
-
-/// Removes a bracket and all up to its partner, and gives what lay between.
-Tokens take_bracketed(Tokens& tokens) {
-    tokens = tokens.subspan(1);
-    return take_until(tokens, {});
-}
-
-bool starts_with(Tokens tokens, std::string_view token) { return !tokens.empty() && tokens.front() == token; }
 
 /// Reads `const float x, y[3]` or `struct { ... } a`. False for anything else: a function, a macro's call.
 bool read_declaration(Tokens tokens, std::vector<Declared>& declared) {
@@ -72,19 +40,10 @@ bool read_declaration(Tokens tokens, std::vector<Declared>& declared) {
     return true;
 }
 
-std::optional<ScalarType> pixel_type_of(std::string_view function) {
-    if (function == "read_imagef" || function == "write_imagef") return ScalarType::float32;
-    if (function == "read_imagei" || function == "write_imagei") return ScalarType::int32;
-    if (function == "read_imageui" || function == "write_imageui") return ScalarType::uint32;
-    return std::nullopt;
-}
-
 }  // namespace
 
-Declarations::Declarations(const Source& source, std::string main) {
-    texts_.push_back(std::move(main));
-    for (const auto& [path, text] : source.headers()) texts_.push_back(without_comments(text));
-    for (const std::string& text : texts_) add_tokens(text);
+Declarations::Declarations(std::string code) : code_(std::move(code)) {
+    add_tokens(code_);
 
     // Attributes may stand almost anywhere, and the compiler is asked for what they change.
     std::vector<std::string_view> kept;
@@ -116,7 +75,7 @@ Declarations::Declarations(const Source& source, std::string main) {
 
 void Declarations::add_tokens(std::string_view code) {
     while (!code.empty()) {
-        std::string_view line = trim(take_line(code));
+        const std::string_view line = trim(take_line(code));
         if (line.starts_with('#')) {
             const auto words = split(line, "# \t(");
             if (words.size() > 1 && words[0] == "define" && line.find(';') != std::string_view::npos) {
@@ -124,17 +83,7 @@ void Declarations::add_tokens(std::string_view code) {
             }
             continue;
         }
-        while (!line.empty()) {
-            auto length = static_cast<std::size_t>(std::find_if_not(line.begin(), line.end(), is_name_char) -
-                                                   line.begin());
-            if (line[0] == '"' || line[0] == '\'') {
-                for (length = 1; length < line.size() && line[length] != line[0];)
-                    length += line[length] == '\\' ? 2 : 1;
-                ++length;
-            }
-            tokens_.push_back(line.substr(0, std::max<std::size_t>(length, 1)));
-            line = trim(line.substr(tokens_.back().size()));
-        }
+        append_tokens(line, tokens_);
     }
 }
 
@@ -196,35 +145,6 @@ std::string Declarations::opaque_type(const std::string& name) const {
         }
     }
     return found.size() == 1 ? *found.begin() : name;
-}
-
-std::optional<ScalarType> Declarations::pixel_type(std::string_view kernel, std::string_view image) const {
-    std::set<std::optional<ScalarType>> uses;
-    for (std::size_t i = 0; i + 1 < tokens_.size(); ++i) {
-        if (tokens_[i] != kernel || tokens_[i + 1] != "(") continue;
-        Tokens rest = Tokens(tokens_).subspan(i + 1);
-        take_bracketed(rest);
-        const Tokens body = starts_with(rest, "{") ? take_bracketed(rest) : Tokens();
-        for (std::size_t j = 0; j < body.size(); ++j) {
-            if (body[j] != image) continue;
-            const std::string_view function = j >= 2 && body[j - 1] == "(" ? body[j - 2] : "";
-            if (!function.starts_with("get_image_")) uses.insert(pixel_type_of(function));
-        }
-    }
-    if (uses.size() == 1 && *uses.begin()) return *uses.begin();
-
-    // Wherever the image goes, it can only meet the functions that the source names.
-    uses.clear();
-    for (const std::string& text : texts_) {
-        for (const char* start : {"read_image", "write_image"}) {
-            for (std::size_t at = text.find(start); at != std::string::npos; at = text.find(start, at + 1)) {
-                const std::string_view rest = std::string_view(text).substr(at);
-                uses.insert(
-                    pixel_type_of({rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_name_char)}));
-            }
-        }
-    }
-    return uses.size() == 1 ? *uses.begin() : std::nullopt;
 }
 
 }  // namespace clave::detail

@@ -78,7 +78,7 @@ void set_arguments(Launch& launch, UserKernel& kernel, std::span<const Arg> args
             local_bytes += bytes;
             launch.bytes(nullptr, bytes);
         } else if (parameter.kind == ParameterKind::image) {
-            launch.arg(check.image());
+            launch.arg(check.image(args));
             refuse_image_aliases(kernel, args, i, check);
         } else if (parameter.kind == ParameterKind::sampler) {
             launch.arg(check.sampler());

@@ -1,4 +1,4 @@
-// A change to this form needs a new version in `cache_key`.
+// A change to this form needs a new name for the entry in program.cpp.
 
 #include "kernel/signature.hpp"
 
@@ -38,9 +38,10 @@ json encode(const Signature& signature) {
     for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
         const auto& [name, type_name, kind, dtype, has_dtype, is_const, dimensions, is_half] =
             signature.parameters[i];
-        const auto& [spelling, item, part] = signature.types[i];
+        const auto& [spelling, item, part, image] = signature.types[i];
         parameters.push_back({name, type_name, kind, encode(dtype), has_dtype, is_const, spelling,
-                              part ? encode(*part) : json(), dimensions, is_half, item});
+                              part ? encode(*part) : json(), dimensions, is_half, item, image.pixel_types,
+                              image.filters_integers, image.integer_samplers, image.mixes_types});
     }
     const auto& [local, own, largest, multiple, required] = signature.resources;
     return {signature.name, parameters, local, own, largest, multiple, required};
@@ -56,6 +57,11 @@ Signature decode_signature(const json& value) {
         signature.types.push_back(
             {item.at(6), item.at(10),
              item.at(7).is_null() ? std::nullopt : std::optional(decode_dtype(item.at(7)))});
+        ImageUse& image = signature.types.back().image = {{}, item.at(14), item.at(12), item.at(13)};
+        for (const json& type : item.at(11))
+            image.pixel_types.insert(decode_enum(type, ScalarType::structure));
+        if (!image.integer_samplers.empty() && *image.integer_samplers.rbegin() >= value.at(1).size())
+            throw UsageError("no such parameter");
     }
     return signature;
 }

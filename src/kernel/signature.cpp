@@ -4,6 +4,7 @@
 #include "core/types.hpp"
 #include "kernel/compile_source.hpp"
 #include "kernel/declarations.hpp"
+#include "kernel/preprocess.hpp"
 #include "kernel/type_probe.hpp"
 
 #include <fmt/format.h>
@@ -27,19 +28,23 @@ class LazyDeclarations {
 public:
     LazyDeclarations(const Device& device, const Source& source) : device_(device), source_(source) {}
 
-    const Declarations* operator->() {
-        return all_ ? &*all_ : &all_.emplace(source_, without_comments(source_.text()));
-    }
-    /// Without what an `#if` leaves out, which may take a build.
-    const Declarations& live() {
-        return live_ ? *live_ : live_.emplace(source_, live_text(device_, source_));
+    const Declarations* operator->() { return all_ ? &*all_ : &all_.emplace(whole_text(source_)); }
+
+    /// Following an image may take a build, which a source that knows only floats is spared.
+    ImageUse image_use(std::string_view kernel, std::size_t parameter) {
+        if (!only_floats_) only_floats_ = has_only_float_pixels(whole_text(source_) + source_.flags());
+        if (*only_floats_ && !source_.fingerprint().empty()) return {.pixel_types = {ScalarType::float32}};
+        if (!tracer_) tracer_.emplace(live_.emplace(preprocessed_text(device_, source_)).tokens());
+        return tracer_->trace(kernel, parameter);
     }
 
 private:
     const Device& device_;
     const Source& source_;
     std::optional<Declarations> all_;
+    std::optional<bool> only_floats_;
     std::optional<Declarations> live_;
+    std::optional<ImageTracer> tracer_;
 };
 
 /// Adds a parameter, but for the dtype of a value or a pointee.
@@ -64,12 +69,9 @@ void read_parameter(cl_kernel kernel, cl_uint index, Signature& signature, LazyD
         const std::string kind = declarations->opaque_type(type);
         if (kind == "image1d_t" || kind == "image2d_t" || kind == "image3d_t")
             parameter.image_dimensions = kind[5] - '0';
-        auto pixel = declarations->pixel_type(signature.name, parameter.name);
-        if (!pixel) pixel = declarations.live().pixel_type(signature.name, parameter.name);
-        if (pixel) {
-            parameter.dtype = *pixel;
-            parameter.has_dtype = true;
-        }
+        const ImageUse& use = signature.types.back().image = declarations.image_use(signature.name, index);
+        parameter.has_dtype = use.pixel_types.size() == 1;
+        if (parameter.has_dtype) parameter.dtype = *use.pixel_types.begin();
     } else if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         if (!opencl_type(type) && declarations->opaque_type(type) == "sampler_t")
             parameter.kind = ParameterKind::sampler;

@@ -2,6 +2,7 @@
 
 #include <clave/kernel.hpp>
 
+#include "kernel/image_use.hpp"
 #include "kernel/source.hpp"
 #include "runtime/context.hpp"
 
@@ -20,6 +21,7 @@ struct ParameterType {
     std::string item;
     /// For a pointer to vectors, arrays or enums, the type of their parts, an array of which may stand in.
     std::optional<DType> part;
+    ImageUse image{};
 };
 
 /// `float` for `float[4][4]`.

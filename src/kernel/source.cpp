@@ -134,6 +134,7 @@ Source::Source(std::string_view text, const std::string& path, const BuildOption
     // The structs come first, so that no macro of the user's renames a field.
     for (const DType dtype : options.structs) text_ += opencl_definition(dtype);
     for (const Define& define : options.defines) text_ += define_line(define);
+    if (!text_.empty()) text_ = fmt::format("#line {}\n{}{}", first_added_line, text_, end_of_added_lines);
     added_lines_ = static_cast<std::size_t>(std::count(text_.begin(), text_.end(), '\n'));
     read_flags(options.flags);
 
@@ -156,6 +157,12 @@ std::optional<fs::path> Source::meant_header(const fs::path& own_folder, std::st
         if (std::error_code error; fs::is_regular_file(candidate, error)) return candidate;
     }
     return std::nullopt;
+}
+
+std::optional<fs::path> Source::find_header(const fs::path& own_folder, std::string_view name) const {
+    const fs::path first = own_folder.empty() && !folders_.empty() ? folders_.front() : own_folder;
+    const std::optional<fs::path> meant = meant_header(first, name);
+    return meant ? meant : meant_header(".", name);  // some drivers look here unasked
 }
 
 // Drivers take the main source for a file in the current folder, so a header there would hide the one that is

@@ -25,6 +25,11 @@ std::optional<std::string_view> included_name(std::string_view line, bool& opaqu
 /// The name of source that came from no file.
 inline constexpr const char* unnamed_source = "<source>";
 
+/// The defines and structs before a user's text are numbered from here, past any line that a source can have.
+inline constexpr std::size_t first_added_line = 1'000'000'000;
+/// Ends them, so that the user's lines count from 1.
+inline constexpr std::string_view end_of_added_lines = "#line 1 // the source\n";
+
 /// A user's source, headers and options, as they were when it was made.
 class Source {
 public:
@@ -49,6 +54,10 @@ public:
     bool headers_are_unchanged() const;
     /// Whether the text or a header holds this word anywhere.
     bool mentions(std::string_view word) const;
+    /// The file that an `#include` in `own_folder` leads to. That folder is empty for a name in angle
+    /// brackets.
+    std::optional<std::filesystem::path> find_header(const std::filesystem::path& own_folder,
+                                                     std::string_view name) const;
 
 private:
     void read_flags(const std::vector<std::string>& flags);

@@ -5,6 +5,7 @@
 #include "core/types.hpp"
 #include "kernel/compile_source.hpp"
 #include "kernel/declarations.hpp"
+#include "kernel/preprocess.hpp"
 #include "runtime/context.hpp"
 
 #include <fmt/core.h>
@@ -69,8 +70,7 @@ public:
 
     bool run(bool cached) {
         std::string preamble =
-            source_.text() + typedefs_ +
-            "enum clave_unsigned { clave_one = 1 };\nenum clave_signed { clave_minus = -1 };\n";
+            typedefs_ + "enum clave_unsigned { clave_one = 1 };\nenum clave_signed { clave_minus = -1 };\n";
         std::string which = "0";
         for (std::size_t i = 0; i < known_.size(); ++i) {
             if (known_[i].dtype.is_float())
@@ -79,7 +79,7 @@ public:
                                  known_[i].name);
         }
         preamble += fmt::format("#define CLAVE_WHICH(clave_type, clave_suffix) ({})\n", which);
-        answers_ = ask_compiler(device_, source_, preamble, questions_, cached);
+        answers_ = ask_compiler(device_, source_, source_.text(), preamble, questions_, cached);
         return !answers_.values.empty();
     }
     const std::string& log() const { return answers_.log; }
@@ -136,7 +136,7 @@ void resolve(const Device& device, const Source& source, std::span<const std::st
 class FieldFinder {
 public:
     FieldFinder(const Device& device, const Source& source)
-        : device_(device), source_(source), declarations_(source, live_text(device, source)) {}
+        : device_(device), source_(source), declarations_(preprocessed_text(device, source)) {}
 
     /// `spelling` is how the compiler is told the type, and `declared` how the text does.
     DType describe(const std::string& spelling, const Declarations::Type& declared, DType bare, DType hint,

@@ -27,6 +27,26 @@ TEST(Build, ErrorsStandAtTheUsersLine) {
                                     {folder.path("bad.h") + ":2:1", "nonsense here;"}));
 }
 
+TEST(Build, DefinesAndStructsTakeNoLines) {
+    const Field field{"x", ScalarType::float32};
+    const BuildOptions options{.defines = {{"A", "true"}, {"B", "oops"}},
+                               .structs = {DType::structure(4, "S", {&field, 1})}};
+    EXPECT_EQ(result_of(dev().build("enum { first = __LINE__ };\n#if A\n"
+                                    "kernel void k(global int* a) { a[0] = 10 * first + __LINE__; }\n#endif",
+                                    options)),
+              13);
+    EXPECT_TRUE(
+        refuses<BuildError>([&] { dev().build("\nint f(void) { return B; }", options); }, {"<source>:2:22"}));
+    EXPECT_TRUE(refuses<BuildError>(
+        [] {
+            dev().build("", {.defines = {{"A"}, {"B", "##"}}});
+        },
+        {"<defines>:2:", "#define B ##"}));
+
+    const Function<int(int)> line("\nint line(int x) { return __LINE__; }", "line");
+    EXPECT_EQ(line(iota<int>(dev(), 1)).eval().item(), 2);
+}
+
 TEST(Build, WarningsCanBeRead) {
     iota<int>(dev(), 1).eval();  // building a kernel of our own must not silence them
     // New source each time, since NVIDIA's own cache keeps no warnings.

@@ -95,6 +95,49 @@ TEST(Image, TypedefsWorkOrAreRefused) {
     }
 }
 
+TEST(Image, UsesAreFollowedThroughFunctionsMacrosAndHeaders) {
+    const TempFolder folder;
+    folder.write("pixels.h", R"(#pragma once
+#define READ(suffix, image, how) read_image##suffix(image, how, (int2)0).x
+constant sampler_t smooth = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR, sharp = CLK_FILTER_NEAREST;
+float real(image2d_t from, sampler_t how) { return READ(f, from, how); }
+#ifdef NEVER
+int whole(sampler_t how, image2d_t from) { return READ(f, from, how); }
+#else
+int whole(sampler_t how, image2d_t from) { return READ(i, from, how); }
+#endif
+)");
+    const Program program = dev().build_file(folder.write("k.cl", R"(#include "pixels.h"
+float deeper(image2d_t from) { return real(from, smooth); }
+#define KERNEL(name) kernel void name(image2d_t a, image2d_t b, sampler_t how, global int* out)
+KERNEL(both) { *out = deeper(a) + whole(how, b); }
+KERNEL(blends) { *out = whole(smooth, b); }
+KERNEL(blends_locally) { const sampler_t sharp = CLK_FILTER_LINEAR; *out = READ(i, b, sharp); }
+KERNEL(mixes) { if (get_global_id(0) > 0) return; *out = real(b, how) + whole(how, b); }
+KERNEL(chooses) { *out = *out < 0 ? real(b, how) : whole(how, b); }
+)"));
+    const Image floats(2, full<float>(dev(), {1, 1}, 2));
+    const Image integers(2, full<int>(dev(), {1, 1}, 40));
+    const Image unsigned_integers(2, full<unsigned>(dev(), {1, 1}, 40));
+    Array<int> out = zeros<int>(dev(), 1);
+    const auto launch = [&](const char* name, const Image& a, const Image& b,
+                            Filter filter = Filter::nearest) {
+        return [&, name, filter] { program.kernel(name)(1, a, b, Sampler{.filter = filter}, out); };
+    };
+    launch("both", floats, integers)();
+    EXPECT_EQ(out.item(), 42);
+    launch("chooses", floats, integers)();
+    EXPECT_EQ(out.item(), 40);
+    EXPECT_TRUE(refuses(launch("both", integers, integers), {"'a'", "read_imagef"}));
+    EXPECT_TRUE(refuses(launch("both", floats, floats), {"'b'", "read_imagei"}));
+    EXPECT_TRUE(refuses(launch("chooses", floats, unsigned_integers), {"'b'", "read_imagef", "read_imagei"}));
+    EXPECT_TRUE(refuses(launch("mixes", floats, integers), {"'b'", "several types"}));
+    EXPECT_TRUE(
+        refuses(launch("both", floats, integers, Filter::linear), {"'b'", "'how', a linear sampler"}));
+    EXPECT_TRUE(refuses(launch("blends", floats, integers), {"'b'", "CLK_FILTER_LINEAR"}));
+    EXPECT_TRUE(refuses(launch("blends_locally", floats, integers), {"'b'", "CLK_FILTER_LINEAR"}));
+}
+
 TEST(Image, MistakesAreNamed) {
     const Kernel mirror = image_kernel("mirror");
     const Array<float> pixels = zeros<float>(dev(), {2, 2});

@@ -22,7 +22,7 @@ TEST(ProgramFacts, AnyChangedByteGivesSoundFactsOrNone) {
             for (const Signature& each : decode_facts(changed).value_or(ProgramFacts()).signatures) {
                 for (const Parameter& parameter : each.parameters) {
                     EXPECT_LE(parameter.kind, ParameterKind::sampler);
-                    EXPECT_LE(parameter.dtype.scalar(), ScalarType::structure);
+                    EXPECT_LT(static_cast<std::size_t>(parameter.dtype.scalar()), std::size(item_types));
                 }
             }
         }

@@ -102,7 +102,8 @@ TEST(Struct, FieldsAreFoundThroughThePreprocessor) {
     launch_with(macro + "typedef struct { FIELDS(mass, charge) } S;")();
     EXPECT_TRUE(refuses(launch_with(macro + "typedef struct { FIELDS(charge, mass) } S;"),
                         {"'charge' is at byte 4"}));
-    EXPECT_TRUE(refuses(launch_with(macro + "typedef struct { FIELDS(a, b) } S;"), {"cannot be found"}));
+    launch_with(macro + "typedef struct { FIELDS(a, b) } S;")();
+    EXPECT_TRUE(refuses(launch_with("typedef union { float2 a; long b; } S;"), {"cannot be found"}));
     EXPECT_TRUE(
         refuses(launch_with("typedef struct {\n#if 0\nfloat old;\n#endif\nint a, b; } S;"), {"int32 'a'"}));
     launch_with(
