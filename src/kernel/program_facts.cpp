@@ -19,18 +19,37 @@ bool has_float(const json& value) {
                                  : value.is_number_float();
 }
 
-json encode(DType dtype) { return {dtype.scalar(), dtype.lanes(), dtype.size()}; }
+json encode(DType dtype) { return {item_type(dtype.scalar()).c_code, dtype.lanes(), dtype.size()}; }
 
-template <class Enum>
-Enum decode_enum(const json& value, Enum last) {
-    if (value.get<std::uint64_t>() > static_cast<std::uint64_t>(last)) throw UsageError("no such enumerator");
-    return value.get<Enum>();
+ParameterKind decode_kind(const json& value) {
+    if (value.get<std::uint64_t>() > static_cast<std::uint64_t>(ParameterKind::sampler))
+        throw UsageError("no such kind");
+    return value.get<ParameterKind>();
+}
+
+ScalarType decode_scalar(const json& code) {
+    for (const ItemType& row : item_types) {
+        if (code == row.c_code) return row.scalar;
+    }
+    throw UsageError("no such type");
 }
 
 DType decode_dtype(const json& value) {
-    const ScalarType scalar = decode_enum(value.at(0), ScalarType::structure);
+    const ScalarType scalar = decode_scalar(value.at(0));
     if (scalar == ScalarType::structure) return DType::structure(value.at(2));
     return value.at(1) == 1 ? DType(scalar) : DType::vector(scalar, value.at(1));
+}
+
+json encode(const ImageUse& use) {
+    json types = json::array();
+    for (const ScalarType type : use.pixel_types) types.push_back(item_type(type).c_code);
+    return {types, use.mixes_types, use.filters_integers, use.integer_samplers};
+}
+
+ImageUse decode_image(const json& value) {
+    ImageUse use{{}, value.at(1), value.at(2), value.at(3)};
+    for (const json& code : value.at(0)) use.pixel_types.insert(decode_scalar(code));
+    return use;
 }
 
 json encode(const Signature& signature) {
@@ -40,8 +59,7 @@ json encode(const Signature& signature) {
             signature.parameters[i];
         const auto& [spelling, item, part, image] = signature.types[i];
         parameters.push_back({name, type_name, kind, encode(dtype), has_dtype, is_const, spelling,
-                              part ? encode(*part) : json(), dimensions, is_half, item, image.pixel_types,
-                              image.filters_integers, image.integer_samplers, image.mixes_types});
+                              part ? encode(*part) : json(), dimensions, is_half, item, encode(image)});
     }
     const auto& [local, own, largest, multiple, required] = signature.resources;
     return {signature.name, parameters, local, own, largest, multiple, required};
@@ -51,17 +69,13 @@ Signature decode_signature(const json& value) {
     Signature signature{
         value.at(0), {}, {}, {value.at(2), value.at(3), value.at(4), value.at(5), value.at(6)}};
     for (const json& item : value.at(1)) {
-        signature.parameters.push_back(
-            {item.at(0), item.at(1), decode_enum(item.at(2), ParameterKind::sampler),
-             decode_dtype(item.at(3)), item.at(4), item.at(5), item.at(8), item.at(9)});
+        signature.parameters.push_back({item.at(0), item.at(1), decode_kind(item.at(2)),
+                                        decode_dtype(item.at(3)), item.at(4), item.at(5), item.at(8),
+                                        item.at(9)});
         signature.types.push_back(
             {item.at(6), item.at(10),
              item.at(7).is_null() ? std::nullopt : std::optional(decode_dtype(item.at(7)))});
-        ImageUse& image = signature.types.back().image = {{}, item.at(14), item.at(12), item.at(13)};
-        for (const json& type : item.at(11))
-            image.pixel_types.insert(decode_enum(type, ScalarType::structure));
-        if (!image.integer_samplers.empty() && *image.integer_samplers.rbegin() >= value.at(1).size())
-            throw UsageError("no such parameter");
+        signature.types.back().image = decode_image(item.at(11));
     }
     return signature;
 }

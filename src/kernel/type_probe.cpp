@@ -39,10 +39,8 @@ std::optional<ResolvedType> builtin_type(std::string name) {
 class Probe {
 public:
     Probe(const Device& device, const Source& source) : device_(device), source_(source) {
-        const auto last =
-            static_cast<int>(device.info().has_double ? ScalarType::float64 : ScalarType::float32);
-        for (int i = static_cast<int>(ScalarType::int8); i <= last; ++i) {
-            const auto scalar = static_cast<ScalarType>(i);
+        for (const ScalarType scalar : lane_types()) {
+            if (scalar == ScalarType::float64 && !device.info().has_double) continue;
             known_.push_back({opencl_name(scalar), scalar});
             for (const int lanes : {2, 3, 4, 8, 16}) {
                 known_.push_back({opencl_name(scalar, lanes), DType::vector(scalar, lanes)});
