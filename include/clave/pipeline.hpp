@@ -15,7 +15,7 @@ struct HostRange {
     const void* data = nullptr;
     DType dtype;
     Shape shape;
-    bool is_output = false;  ///< `data` is then written, and not read
+    bool is_output = false;  ///< the work may then write to it
 };
 
 /// Called for each chunk, with a view of its rows in each range; `first` is the number of the first row.
@@ -62,9 +62,9 @@ void call_with_chunks(auto& work, std::span<const AnyView> chunks, std::uint64_t
 }  // namespace detail
 
 /// Runs element-wise work over host ranges of one length, a chunk at a time, while other chunks travel.
-/// `work` gets a `View<const T>` for each plain range and a `View<T>`, which it must fill, for each
-/// `out(range)`; then, if it takes one, the position of the chunk's first item. The outputs are complete on
-/// return.
+/// `work` gets a `View<const T>` for each plain range and a `View<T>`, which starts with the range's items,
+/// for each `out(range)`; then, if it takes one, the position of the chunk's first item. The outputs are
+/// complete on return.
 template <class Work, class... Ranges>
 requires(sizeof...(Ranges) > 0 && !(std::is_pointer_v<Ranges> || ...) &&
          !(std::is_null_pointer_v<Ranges> || ...)) void pipeline(const Device& device, Work work,

@@ -41,7 +41,8 @@ void read(const AnyView& view, ByteRange range, void* host, std::string_view ope
 void write(const AnyView& view, ByteRange range, const void* host, std::string_view operation) {
     Storage& storage = detail::writable_storage_of(view, operation);
     storage.context().queue().catch_up("before upload");
-    upload(storage.context(), storage.buffer(operation, Use::write), range, host);
+    upload(storage.context(), storage.buffer_to_fill(operation, range), range, host);
+    storage.drop_load(range);
     storage.readers().invalidate(range);
 }
 
@@ -117,8 +118,8 @@ Event AnyView::copy_from_async(std::span<const std::byte> host) const {
     storage_->require_unmapped(operation);
     const AnyView dense = is_contiguous() ? *this : AnyArray::uninitialized(device(), dtype_, shape()).view();
     start_watched(storage_->context(), host.data(), [&](detail::Queue& queue, detail::EventHandle* done) {
-        queue.start_write(dense.storage_->buffer(operation, Use::write), detail::byte_range(dense),
-                          host.data(), done);
+        queue.start_write(detail::buffer_to_fill(dense, operation), detail::byte_range(dense), host.data(),
+                          done);
     });
     is_contiguous() ? detail::mark_written(*this) : assign(dense);
     return device().mark();

@@ -5,7 +5,6 @@
 #include "core/fail.hpp"
 
 #include <algorithm>
-#include <exception>
 
 namespace clave {
 namespace detail {
@@ -39,22 +38,6 @@ void check_ranges(std::string_view operation, std::span<const HostRange> ranges)
 
 }  // namespace
 
-void Pipeline::end_loans(std::span<Place> places, std::uint64_t count) const {
-    std::exception_ptr failure;
-    for (std::size_t i = 0; i < places.size(); ++i) {
-        Place& place = places[i];
-        if (!place.is_borrowed) continue;
-        const std::weak_ptr<Storage> watch = std::exchange(place.storage, {})->weak_from_this();
-        try {
-            if (const auto kept = watch.lock())
-                kept->leave_host_memory({place.offset, place.offset + count * lanes[i].row_bytes});
-        } catch (...) {
-            failure = std::current_exception();
-        }
-    }
-    if (failure) std::rethrow_exception(failure);
-}
-
 void Pipeline::call(std::span<const Place> places, std::uint64_t first, std::uint64_t count) const {
     std::vector<AnyView> chunks;
     chunks.reserve(ranges.size());
@@ -70,12 +53,12 @@ void Pipeline::call(std::span<const Place> places, std::uint64_t first, std::uin
 }
 
 void run_pipeline(std::string_view operation, const Device& device, std::span<const HostRange> ranges,
-                  ChunkWork work, void* state) {
+                  PipedWork kind, ChunkWork work, void* state) {
     Context& context = context_of(device, operation);
     require_compiler();
     context.pinned().await_copies(context.queue());
     check_ranges(operation, ranges);
-    Pipeline pipeline{operation, device, ranges[0].shape[0], 0, {}, {}, ranges, work, state};
+    Pipeline pipeline{operation, device, ranges[0].shape[0], 0, {}, {}, ranges, kind, work, state};
     if (pipeline.rows == 0) return;
 
     std::vector<std::vector<std::byte>> saved;
@@ -112,7 +95,7 @@ void run_pipeline(std::string_view operation, const Device& device, std::span<co
 
 void pipeline(const Device& device, std::span<const HostRange> ranges, ChunkWork work, void* state) {
     if (work == nullptr) detail::fail("pipeline: the work is null");
-    detail::run_pipeline("pipeline", device, ranges, work, state);
+    detail::run_pipeline("pipeline", device, ranges, detail::PipedWork::any, work, state);
 }
 
 }  // namespace clave

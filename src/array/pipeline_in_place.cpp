@@ -5,6 +5,7 @@
 #include "runtime/transfer.hpp"
 
 #include <algorithm>
+#include <exception>
 
 namespace clave::detail {
 namespace {
@@ -52,7 +53,8 @@ public:
         : pipeline_(pipeline),
           context_(context_of(pipeline.device, pipeline.operation)),
           first_(first),
-          count_(count) {}
+          count_(count),
+          is_borrowed_(pipeline.lanes.size()) {}
 
     void run() {
         try {
@@ -77,26 +79,50 @@ private:
         const std::optional<std::uint64_t> lead = lead_before(context_, lane, first_);
         if (lead && bytes != 0 && *lead + bytes <= context_.info().max_allocation) {
             Buffer buffer = Buffer::around(context_, host_of(lane) - *lead, *lead + bytes, lane.is_written);
-            places_.push_back(
-                {Storage::create(pipeline_.device, std::move(buffer), *lead + bytes), *lead, true});
+            places_.push_back({Storage::create(pipeline_.device, std::move(buffer), *lead + bytes), *lead});
+            is_borrowed_[places_.size() - 1] = true;
             return;
         }
         places_.push_back({Storage::create(pipeline_.device, bytes)});
-        cl_mem buffer = places_.back().storage->buffer(pipeline_.operation, Use::write);
-        if (lane.is_read) upload(context_, buffer, {0, bytes}, host_of(lane));
+        Storage& copy = *places_.back().storage;
+        const auto load = [this, bytes, host = host_of(lane)](cl_mem to) {
+            upload(context_, to, {0, bytes}, host);
+        };
+        if (lane.is_read) {
+            load(copy.buffer(pipeline_.operation, Use::write));
+        } else if (pipeline_.kind == PipedWork::any) {
+            copy.defer_load(bytes, load);
+        }
     }
 
     void collect(std::size_t i) {
         const Lane& lane = pipeline_.lanes[i];
         if (!lane.is_written) return;
         cl_mem buffer = places_[i].storage->buffer(pipeline_.operation, Use::read);
-        places_[i].is_borrowed ? context_.queue().publish(buffer, range_of(i))
-                               : download(context_, buffer, range_of(i), host_of(lane));
+        is_borrowed_[i] ? context_.queue().publish(buffer, range_of(i))
+                        : download(context_, buffer, range_of(i), host_of(lane));
+    }
+
+    /// Ends every use of the caller's memory, even if it throws. A view or an expression that the work kept
+    /// gets its own.
+    void leave_host_memory() {
+        std::exception_ptr failure;
+        for (std::size_t i = 0; i < places_.size(); ++i) {
+            places_[i].storage->drop_load(every_byte);
+            if (!is_borrowed_[i]) continue;
+            const std::weak_ptr<Storage> watch = std::exchange(places_[i].storage, {})->weak_from_this();
+            try {
+                if (const auto kept = watch.lock()) kept->leave_host_memory(range_of(i));
+            } catch (...) {
+                failure = std::current_exception();
+            }
+        }
+        if (failure) std::rethrow_exception(failure);
     }
 
     void let_go() {
         try {
-            pipeline_.end_loans(places_, count_);
+            leave_host_memory();
         } catch (...) {
             context_.queue().drain();
             throw;
@@ -109,6 +135,7 @@ private:
     std::uint64_t first_;
     std::uint64_t count_;
     std::vector<Pipeline::Place> places_;
+    std::vector<bool> is_borrowed_;
 };
 
 }  // namespace

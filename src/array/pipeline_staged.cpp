@@ -3,12 +3,21 @@
 #include "array/pipeline.hpp"
 
 #include "core/math.hpp"
+#include "runtime/detour.hpp"
+#include "runtime/transfer.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace clave::detail {
 namespace {
+
+/// How a lane travels.
+struct Route {
+    std::optional<std::uint64_t> staged_at;  ///< in a slot; none for a lane that is pinned
+    std::uint64_t first_uploaded = 0;        ///< of its chunks
+};
+
+enum class Direction : std::uint8_t { up, down };
 
 class StagedRun {
 public:
@@ -20,93 +29,122 @@ public:
           chunk_rows_(std::clamp<std::uint64_t>(
               context_.tuning().pipeline.chunks.size_for(total_bytes_) / pipeline.row_bytes, 1,
               pipeline.rows)),
-          count_(divide_up(pipeline.rows, chunk_rows_)),
-          direct_(count_ == 1 && total_bytes_ <= context_.tuning().pipeline.direct_bytes) {
+          count_(divide_up(pipeline.rows, chunk_rows_)) {
         for (const Pipeline::Lane& lane : pipeline.lanes) {
-            const bool straight =
-                !direct_ && context_.pinned().contains(lane.data, pipeline.rows * lane.row_bytes);
-            slot_bytes_ = round_up(slot_bytes_, std::lcm(context_.alignment(), direct_ ? lane.item_size : 1));
-            staged_at_.push_back(straight ? std::nullopt : std::optional(slot_bytes_));
-            if (!straight) slot_bytes_ += chunk_rows_ * lane.row_bytes;
+            Route& route = routes_.emplace_back(Route{std::nullopt, lane.is_read ? 0 : count_});
+            if (context_.pinned().contains(lane.data, pipeline.rows * lane.row_bytes)) continue;
+            route.staged_at = round_up(slot_bytes_, context_.alignment());
+            slot_bytes_ = *route.staged_at + chunk_rows_ * lane.row_bytes;
         }
-        for (std::uint64_t slot = 0; !direct_ && slot < std::min(count_, Ring::depth); ++slot) {
+        for (std::uint64_t slot = 0; slot < std::min(count_, Ring::depth); ++slot) {
             for (const Pipeline::Lane& lane : pipeline.lanes)
                 places_.push_back({Storage::create(pipeline.device, chunk_rows_ * lane.row_bytes)});
         }
+    }
+    StagedRun(const StagedRun&) = delete;
+    StagedRun& operator=(const StagedRun&) = delete;
+    /// Work that threw may have kept a chunk, which must not reach for the caller's memory later.
+    ~StagedRun() {
+        for (const Pipeline::Place& place : places_) place.storage->drop_load(every_byte);
     }
 
     void run() {
         // Work on the device's own queue may still use these buffers, or fill the caller's pinned memory.
         if (count_ > 1) ring_->upward().follow(context_.queue().mark().get());
         ring_->run(
-            count_, slot_bytes_, [this](std::uint64_t chunk, Ring::Slot& slot) { copy(chunk, slot, true); },
+            count_, slot_bytes_,
             [this](std::uint64_t chunk, Ring::Slot& slot) {
-                direct_ ? work_in(slot.pinned()) : send(chunk, slot);
+                staged_ = chunk + 1;
+                copy(chunk, slot, Direction::up);
             },
-            [this](std::uint64_t chunk, Ring::Slot& slot) { copy(chunk, slot, false); });
+            [this](std::uint64_t chunk, Ring::Slot& slot) {
+                count_ == 1 ? send_alone(slot) : send(chunk, slot);
+            },
+            [this](std::uint64_t chunk, Ring::Slot& slot) { copy(chunk, slot, Direction::down); });
     }
 
 private:
     std::uint64_t rows_in(std::uint64_t chunk) const {
         return std::min(chunk_rows_, pipeline_.rows - chunk * chunk_rows_);
     }
-    std::byte* host_of(const Pipeline::Lane& lane, std::uint64_t chunk) const {
-        return lane.data + chunk * chunk_rows_ * lane.row_bytes;
+    ByteRange range_of(std::size_t lane, std::uint64_t chunk) const {
+        return {0, rows_in(chunk) * pipeline_.lanes[lane].row_bytes};
+    }
+    std::byte* host_of(std::size_t lane, std::uint64_t chunk) const {
+        return pipeline_.lanes[lane].data + chunk * chunk_rows_ * pipeline_.lanes[lane].row_bytes;
+    }
+    std::span<const Pipeline::Place> places_of(std::uint64_t chunk) const {
+        return std::span(places_).subspan(chunk % Ring::depth * routes_.size(), routes_.size());
+    }
+    bool travels(std::size_t lane, std::uint64_t chunk, Direction direction) const {
+        return pipeline_.lanes[lane].row_bytes != 0 &&
+               (direction == Direction::up ? chunk >= routes_[lane].first_uploaded
+                                           : pipeline_.lanes[lane].is_written);
     }
 
-    void copy(std::uint64_t chunk, Ring::Slot& slot, bool inward) const {
+    /// Starts the copies between the caller's memory and a slot.
+    void copy(std::uint64_t chunk, Ring::Slot& slot, Direction direction) const {
         const auto& tuning = context_.tuning().transfer;
-        const bool bypass = total_bytes_ >= tuning.bypass_from_bytes;
-        for (std::size_t i = 0; i < staged_at_.size(); ++i) {
-            const Pipeline::Lane& lane = pipeline_.lanes[i];
-            if (!staged_at_[i] || lane.row_bytes == 0 || !(inward ? lane.is_read : lane.is_written)) continue;
-            std::byte* staged = slot.memory() + *staged_at_[i];
-            slot.copies.start(inward ? staged : host_of(lane, chunk), inward ? host_of(lane, chunk) : staged,
-                              rows_in(chunk) * lane.row_bytes, tuning.threads, bypass);
+        const bool up = direction == Direction::up;
+        for (std::size_t i = 0; i < routes_.size(); ++i) {
+            const std::optional<std::uint64_t>& at = routes_[i].staged_at;
+            if (!at || !travels(i, chunk, direction)) continue;
+            std::byte* staged = slot.memory() + *at;
+            slot.copies.start(up ? staged : host_of(i, chunk), up ? host_of(i, chunk) : staged,
+                              range_of(i, chunk).size(), tuning.threads,
+                              total_bytes_ >= tuning.bypass_from_bytes);
         }
     }
 
-    /// For a little data, each copy command costs more than the kernel's reaching over the bus.
-    void work_in(PinnedMemory& memory) {
-        cl_mem buffer = memory.lend();
-        try {
-            for (const std::optional<std::uint64_t>& at : staged_at_)
-                places_.push_back(
-                    {Storage::create(pipeline_.device, Buffer::adopt(buffer, slot_bytes_), slot_bytes_), *at,
-                     true});
-            pipeline_.call(places_, 0, pipeline_.rows);
-        } catch (...) {
-            pipeline_.end_loans(places_, pipeline_.rows);
-            throw;
+    /// Queues the copies between pinned memory and the device.
+    void transfer(Queue& queue, std::uint64_t chunk, Ring::Slot& slot, Direction direction) const {
+        for (std::size_t i = 0; i < routes_.size(); ++i) {
+            if (!travels(i, chunk, direction)) continue;
+            const std::optional<std::uint64_t>& at = routes_[i].staged_at;
+            std::byte* host = at ? slot.memory() + *at : host_of(i, chunk);
+            cl_mem buffer = places_of(chunk)[i].storage->buffer(pipeline_.operation, Use::write);
+            direction == Direction::up ? queue.start_write(buffer, range_of(i, chunk), host)
+                                       : queue.start_read(buffer, range_of(i, chunk), host);
         }
-        pipeline_.end_loans(places_, pipeline_.rows);
-        memory.take_back();
     }
 
-    void send(std::uint64_t chunk, Ring::Slot& slot) const {
-        const std::size_t lanes = pipeline_.lanes.size();
-        const auto places = std::span(places_).subspan(chunk % Ring::depth * lanes, lanes);
-        const auto move = [&](Queue& queue, bool inward) {
-            for (std::size_t i = 0; i < lanes; ++i) {
-                const Pipeline::Lane& lane = pipeline_.lanes[i];
-                if (lane.row_bytes == 0 || !(inward ? lane.is_read : lane.is_written)) continue;
-                std::byte* host = staged_at_[i] ? slot.memory() + *staged_at_[i] : host_of(lane, chunk);
-                cl_mem buffer = places[i].storage->buffer(pipeline_.operation, Use::write);
-                const ByteRange range{0, rows_in(chunk) * lane.row_bytes};
-                inward ? queue.start_write(buffer, range, host) : queue.start_read(buffer, range, host);
-            }
-        };
-        // A single chunk has nothing to overlap with, and is fastest on one queue with no event.
-        const bool alone = count_ == 1;
-        Queue& own = context_.queue();
-        for (const Pipeline::Place& place : places) place.storage->readers().invalidate(every_byte);
-        move(alone ? own : ring_->upward(), true);
-        if (!alone) own.follow(ring_->upward().mark().get());
+    /// An output's old items are uploaded only when the work turns out to need them. From then on they travel
+    /// ahead, like an input's.
+    void work_on(std::uint64_t chunk) {
+        const auto places = places_of(chunk);
+        for (std::size_t i = 0; i < routes_.size(); ++i) {
+            places[i].storage->readers().invalidate(every_byte);
+            if (pipeline_.kind != PipedWork::any || chunk >= routes_[i].first_uploaded) continue;
+            places[i].storage->defer_load(range_of(i, chunk).size(), [this, i, chunk](cl_mem buffer) {
+                upload(context_, buffer, range_of(i, chunk), host_of(i, chunk));
+                routes_[i].first_uploaded = std::min(routes_[i].first_uploaded, staged_);
+            });
+        }
         pipeline_.call(places, chunk * chunk_rows_, rows_in(chunk));
-        if (!alone) ring_->downward().follow(own.mark().get());
-        move(alone ? own : ring_->downward(), false);
-        if (alone) return own.finish();
+        // An output that the work left alone keeps its items too, and they must precede the event that ends
+        // it.
+        for (const Pipeline::Place& place : places) place.storage->buffer(pipeline_.operation, Use::read);
+    }
+
+    void send(std::uint64_t chunk, Ring::Slot& slot) {
+        Queue& own = context_.queue();
+        transfer(ring_->upward(), chunk, slot, Direction::up);
+        own.follow(ring_->upward().mark().get());
+        work_on(chunk);
+        ring_->downward().follow(own.mark().get());
+        transfer(ring_->downward(), chunk, slot, Direction::down);
         slot.busy = ring_->downward().mark();
+    }
+
+    /// A single chunk has nothing to overlap with, and is fastest on one queue with no event.
+    void send_alone(Ring::Slot& slot) {
+        std::optional<Detour> detour;
+        if (pipeline_.kind == PipedWork::plain_kernels) detour.emplace(context_, *ring_);
+        Queue& queue = detour ? detour->queue() : context_.queue();
+        transfer(queue, 0, slot, Direction::up);
+        work_on(0);
+        transfer(queue, 0, slot, Direction::down);
+        detour ? detour->finish() : queue.finish();
     }
 
     const Pipeline& pipeline_;
@@ -115,10 +153,10 @@ private:
     std::uint64_t total_bytes_;
     std::uint64_t chunk_rows_;
     std::uint64_t count_;
-    bool direct_;
     std::uint64_t slot_bytes_ = 0;
-    std::vector<std::optional<std::uint64_t>> staged_at_;  ///< in a slot; none for a lane that is pinned
-    std::vector<Pipeline::Place> places_;                  ///< slot by slot
+    std::uint64_t staged_ = 0;  ///< how many chunks have started on their way up
+    std::vector<Route> routes_;
+    std::vector<Pipeline::Place> places_;  ///< slot by slot
 };
 
 }  // namespace

@@ -60,9 +60,29 @@ cl_mem Storage::buffer(std::string_view operation, Use use) {
         for (const Mapped& mapped : mapped_) {
             if (use == Use::write || mapped.use == Use::write) fail_mapped(operation, mapped.use);
         }
-        send_tail();
+        bring_up_to_date();
     }
     return buffer_.get();
+}
+
+cl_mem Storage::buffer_to_fill(std::string_view operation, ByteRange range) {
+    {
+        const std::scoped_lock lock(mutex_);
+        if (load_.run && load_.lies_within(range)) return buffer_.get();
+    }
+    return buffer(operation, Use::write);
+}
+
+void Storage::defer_load(std::uint64_t bytes, std::function<void(cl_mem)> load) {
+    const std::scoped_lock lock(mutex_);
+    load_ = {std::move(load), bytes};
+    update_plain();
+}
+
+void Storage::drop_load(ByteRange replaced) {
+    const std::scoped_lock lock(mutex_);
+    if (load_.lies_within(replaced)) load_ = {};
+    update_plain();
 }
 
 void Storage::require_unmapped(std::string_view operation) {
@@ -163,7 +183,12 @@ void Storage::end_appending(std::uint64_t used) {
     if (tail_.bytes) tail_.size = used - tail_.offset;
 }
 
-void Storage::send_tail() {
+void Storage::bring_up_to_date() {
+    if (load_.run) {
+        load_.run(buffer_.get());
+        load_ = {};
+        update_plain();
+    }
     if (!tail_.bytes) return;
     const ByteRange range{tail_.offset, tail_.offset + tail_.size};
     if (buffer_.size() < capacity_) move_to(capacity_, tail_.offset, range.end);
@@ -182,7 +207,7 @@ std::shared_ptr<void> Storage::map(std::string_view operation, ByteRange range, 
             fail_mapped(operation, mapped.use);
         }
     }
-    send_tail();
+    bring_up_to_date();
     const bool has_bus = !context_.info().unified_memory;
     std::shared_ptr<void> copy;
     void* host = nullptr;
@@ -228,7 +253,18 @@ Storage& writable_storage_of(const AnyView& view, std::string_view operation) {
 
 ByteRange byte_range(const AnyView& view) { return byte_range(Access::layout(view), view.dtype().size()); }
 
-void mark_written(const AnyView& view) { Access::storage(view)->readers().invalidate(byte_range(view)); }
+cl_mem buffer_to_fill(const AnyView& view, std::string_view operation) {
+    Storage& storage = storage_of(view, operation);
+    return storage.is_plain() || !view.is_contiguous() ? storage.buffer(operation, Use::write)
+                                                       : storage.buffer_to_fill(operation, byte_range(view));
+}
+
+void mark_written(const AnyView& view) {
+    Storage& storage = *Access::storage(view);
+    const ByteRange range = byte_range(view);
+    storage.readers().invalidate(range);
+    if (!storage.is_plain() && view.is_contiguous()) storage.drop_load(range);
+}
 
 bool may_overlap(const AnyView& a, const AnyView& b) {
     return Access::storage(a).get() == Access::storage(b).get() && byte_range(a).overlaps(byte_range(b));

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -36,12 +37,22 @@ public:
 
     /// The buffer, with every appended item in it. Throws if a mapping conflicts with the use.
     cl_mem buffer(std::string_view operation, Use use);
+    /// The same for a command that writes all of a range, and reads the storage only through `buffer`.
+    cl_mem buffer_to_fill(std::string_view operation, ByteRange range);
     void require_unmapped(std::string_view operation);
     /// The same buffer, for code outside Clave.
     cl_mem share(std::string_view operation, Use use);
     bool holds(cl_mem memory);
 
     Readers& readers() { return readers_; }
+
+    /// Has `load` put the first `bytes` into the buffer before its next use, unless they are all replaced
+    /// first.
+    void defer_load(std::uint64_t bytes, std::function<void(cl_mem)> load);
+    /// Forgets that load, if its bytes lie within the range.
+    void drop_load(ByteRange replaced);
+    /// Whether the buffer is all there is to it: no load, no appended item and no mapping.
+    bool is_plain() const { return plain_; }
 
     /// Moves the first `kept` bytes to a buffer of `bytes`, or of `least` if memory is short.
     void reallocate(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least = UINT64_MAX);
@@ -71,6 +82,12 @@ private:
         std::uint64_t offset = 0;
         std::size_t size = 0;
     };
+    struct Load {
+        bool lies_within(ByteRange range) const { return range.begin == 0 && range.end >= bytes; }
+
+        std::function<void(cl_mem)> run;
+        std::uint64_t bytes = 0;
+    };
     struct Mapped {
         ByteRange range;
         Use use;
@@ -79,18 +96,20 @@ private:
 
     void move_to(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least);
     void require_items(std::string_view operation) const;
-    void send_tail();
+    /// Runs a deferred load, and sends the appended items.
+    void bring_up_to_date();
     /// `copy` is null for a mapping of the driver's.
     void unmap(const Mapped& mapped, void* host, const std::shared_ptr<void>& copy) noexcept;
-    void update_plain() { plain_ = !tail_.bytes && mapped_.empty() && !lost_; }
+    void update_plain() { plain_ = !load_.run && !tail_.bytes && mapped_.empty() && !lost_; }
 
     Device device_;
     Context& context_;
     Buffer buffer_;
     std::atomic<std::uint64_t> capacity_;  ///< ahead of the buffer's size while appended items wait
     Readers readers_;
-    std::atomic<bool> plain_{true};  ///< no tail and no mapping, so the buffer is usable without the lock
+    std::atomic<bool> plain_{true};  ///< the buffer is usable without the lock
     std::mutex mutex_;
+    Load load_;
     Tail tail_;
     std::vector<Mapped> mapped_;
     bool lost_ = false;
@@ -104,6 +123,10 @@ Storage& writable_storage_of(const AnyView& view, std::string_view operation);
 
 /// The smallest range of its storage that holds a view.
 ByteRange byte_range(const AnyView& view);
+
+/// The buffer for a command that writes every item of a view. Its old items are loaded only if they are also
+/// read.
+cl_mem buffer_to_fill(const AnyView& view, std::string_view operation);
 
 /// Records a write to a view.
 void mark_written(const AnyView& view);

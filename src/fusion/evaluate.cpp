@@ -104,7 +104,7 @@ void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view 
     const TuningScope scope(storage.context().tuned(Family::elementwise, target.size()));
     const Plan plan = make_plan(*once, Access::layout(target), &storage, storage.context().tuning());
     for (const Step& step : plan.steps) require_fresh(*step.node, operation);
-    cl_mem output = storage.buffer(operation, Use::write);
+    cl_mem output = buffer_to_fill(target, operation);
     if (races_with_output(plan, target)) return through_copy();
     if (!run_in_driver(plan, storage, output, operation))
         run_kernel(plan, storage.device(), output, operation);

@@ -33,6 +33,11 @@ inline Launch& add_array(Launch& launch, const AnyView& view, Use use, std::stri
     return launch.arg(storage_of(view, operation).buffer(operation, use)).arg(offset_of(view));
 }
 
+/// The same for a view of which the kernel writes every item.
+inline Launch& add_output(Launch& launch, const AnyView& view, std::string_view operation) {
+    return launch.arg(buffer_to_fill(view, operation)).arg(offset_of(view));
+}
+
 /// Has `compute` fill the user's `target`, through a new array where its kernel cannot write there itself:
 /// the target has gaps, overlaps an input, or does not start at a multiple of `alignment` items.
 void write_result(std::string_view operation, const AnyView& target, std::initializer_list<AnyView> inputs,

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/context.hpp"
+#include "runtime/detour.hpp"
 #include "runtime/pocl.hpp"
 #include "runtime/trace/span.hpp"
 
@@ -50,7 +51,7 @@ void Launch::run(const RangeData& range, double* seconds) {
     // launch.
     if (watch || kernel_.has_user_code_ ||
         volume(range.global) >= std::max(context.info().compute_units, 2U) * volume(range.local)) {
-        context.queue().note_long_work();
+        Detour::route(context.queue()).note_long_work();
     }
     const auto enqueue = [&] {
         if (seconds != nullptr)

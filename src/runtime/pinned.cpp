@@ -4,7 +4,6 @@
 #include "runtime/huge_pages.hpp"
 
 #include <iterator>
-#include <utility>
 
 namespace clave::detail {
 
@@ -19,10 +18,7 @@ auto host_buffer_maker(const Context& context) {
     return reinterpret_cast<Create>(clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
 }
 
-cl_mem create(const Context& context, std::uint64_t bytes, cl_int& status) {
-    constexpr cl_bitfield location_host_nv = 1;
-    if (const auto make = host_buffer_maker(context))
-        return make(context.handle(), CL_MEM_READ_WRITE, location_host_nv, bytes, nullptr, &status);
+cl_mem create_portable(const Context& context, std::uint64_t bytes, cl_int& status) {
     if (context.tuning().huge_pages && bytes >= huge_page_size)
         return create_in_huge_pages(context.handle(), bytes, status);
     return clCreateBuffer(context.handle(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
@@ -33,29 +29,21 @@ cl_mem create(const Context& context, std::uint64_t bytes, cl_int& status) {
 
 PinnedMemory::PinnedMemory(Context& context, std::uint64_t bytes) : context_(context), size_(bytes) {
     require_driver();
+    constexpr cl_bitfield location_host_nv = 1;
+    const auto create_nv = host_buffer_maker(context);
+    is_nv_buffer_ = create_nv != nullptr;
     buffer_ = context.pool().create("pin host memory of", bytes, [&](cl_int& status) {
-        MemoryHandle buffer(create(context, bytes, status));
+        MemoryHandle buffer(is_nv_buffer_ ? create_nv(context.handle(), CL_MEM_READ_WRITE, location_host_nv,
+                                                      bytes, nullptr, &status)
+                                          : create_portable(context, bytes, status));
         if (status == CL_SUCCESS) data_ = context.queue().map_whole(buffer.get(), bytes, status);
         return buffer.release();
     });
 }
 
 PinnedMemory::~PinnedMemory() {
-    if (data_ != nullptr && !is_exiting()) context_.queue().unmap(buffer_.get(), data_);
-}
-
-cl_mem PinnedMemory::lend() {
-    if (data_ != nullptr) context_.queue().unmap(buffer_.get(), std::exchange(data_, nullptr));
-    return buffer_.get();
-}
-
-void PinnedMemory::take_back() {
-    if (data_ != nullptr) return;
-    cl_int status = CL_SUCCESS;
-    std::byte* mapped = context_.queue().map_whole(buffer_.get(), size_, status);
-    check_device(status, "mapping pinned memory");
-    data_ = mapped;
-    context_.queue().watchlist().report();
+    // NVIDIA leaks 32 bytes at each unmap of its host buffers, and nothing if one is released while mapped.
+    if (!is_nv_buffer_ && !is_exiting()) context_.queue().unmap(buffer_.get(), data_);
 }
 
 void PinnedRanges::add(const PinnedMemory& memory) {

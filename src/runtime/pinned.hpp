@@ -26,16 +26,12 @@ public:
     std::byte* data() const { return data_; }
     std::uint64_t size() const { return size_; }
 
-    /// Gives the buffer to kernels. There is no `data` until `take_back`, which waits for them.
-    cl_mem lend();
-
-    void take_back();
-
 private:
     Context& context_;
     MemoryHandle buffer_;
     std::byte* data_ = nullptr;
     std::uint64_t size_;
+    bool is_nv_buffer_ = false;
 };
 
 /// Where a context's HostArrays lie, so that a plain span can be recognised.

@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/interrupt.hpp"
 #include "core/size.hpp"
+#include "runtime/detour.hpp"
 #include "runtime/interruptible_wait.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/trace/timeline.hpp"
@@ -293,9 +294,9 @@ cl_int Queue::enqueue(cl_kernel kernel, const RangeData& range, cl_event* event)
     const auto global = sizes(range.global);
     const auto local = sizes(range.local);
     const auto offset = sizes(range.offset);
-    return clEnqueueNDRangeKernel(queue_.get(), kernel, static_cast<cl_uint>(range.global.rank),
-                                  range.offset.rank == 0 ? nullptr : offset.data(), global.data(),
-                                  local.data(), 0, nullptr, event);
+    return clEnqueueNDRangeKernel(
+        Detour::route(*this).handle(), kernel, static_cast<cl_uint>(range.global.rank),
+        range.offset.rank == 0 ? nullptr : offset.data(), global.data(), local.data(), 0, nullptr, event);
 }
 
 cl_int Queue::launch_timed(cl_kernel kernel, const RangeData& range, const std::string& name,

@@ -33,7 +33,20 @@ void Ring::follow_tracing() {
     }
 }
 
-PinnedMemory& Ring::word() { return word_ ? *word_ : word_.emplace(context_, 8); }
+cl_mem Ring::alarm() {
+    if (alarm_) return alarm_.get();
+    std::array<cl_ulong, alarm_words> zeros{};
+    alarm_ = context_.pool().create("allocate", sizeof zeros, [&](cl_int& status) {
+        return clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros,
+                              zeros.data(), &status);
+    });
+    return alarm_.get();
+}
+
+std::byte* Ring::alarm_copy() {
+    if (!alarm_copy_) alarm_copy_.emplace(context_, alarm_words * sizeof(cl_ulong));
+    return alarm_copy_->data();
+}
 
 Ring::Slot& Ring::settle(Slot& slot) {
     if (const EventHandle busy = std::move(slot.busy)) context_.queue().wait(busy.get(), "chunk");
@@ -60,7 +73,6 @@ void Ring::abandon() noexcept {
     for (Slot& slot : slots_) {
         slot.copies.wait();
         slot.busy.reset();
-        if (slot.pinned_ && slot.memory() == nullptr) slot.pinned_.reset();
     }
 }
 

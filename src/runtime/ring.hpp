@@ -19,6 +19,7 @@ namespace clave::detail {
 class Ring {
 public:
     static constexpr std::uint64_t depth = 5;
+    static constexpr std::size_t alarm_words = 4;
 
     explicit Ring(Context& context) : context_(context) {}
     Ring(const Ring&) = delete;
@@ -30,7 +31,6 @@ public:
     class Slot {
     public:
         std::byte* memory() const { return pinned_->data(); }
-        PinnedMemory& pinned() { return *pinned_; }
         HostCopies copies;
         /// The last command that uses the memory, if it may still be running.
         EventHandle busy;
@@ -72,8 +72,9 @@ public:
     /// trace, since that costs NVIDIA 6 us a copy.
     Queue& upward();
     Queue& downward();
-    /// Eight bytes in which a kernel can leave a short answer.
-    PinnedMemory& word();
+    /// An `Alarm`'s words, which start as 0, and pinned memory to copy them to.
+    cl_mem alarm();
+    std::byte* alarm_copy();
 
 private:
     friend class Rings;
@@ -91,7 +92,8 @@ private:
     std::uint64_t next_ = 0;
     std::optional<Queue> upward_;
     std::optional<Queue> downward_;
-    std::optional<PinnedMemory> word_;
+    MemoryHandle alarm_;
+    std::optional<PinnedMemory> alarm_copy_;
 };
 
 /// A context's rings: one for each transfer in progress, kept for the next.

@@ -69,6 +69,82 @@ TEST(Pipeline, AnOutputMayOverlapAnInput) {
     }
 }
 
+/// Runs work on an input and an output, of ordinary and of pinned memory, in one chunk and in many.
+/// `expected` takes an input and the output's old item.
+void expect_update(auto work, auto expected) {
+    for (const std::size_t count : {1001, 2000003}) {
+        const Words32 a = random_values<std::uint32_t>(count, 6);
+        const Words32 old = random_values<std::uint32_t>(count, 7);
+        Words32 wanted(count);
+        std::ranges::transform(a, old, wanted.begin(), expected);
+        Words32 ordinary(count + 1);
+        HostArray<std::uint32_t> pinned(dev(), count);
+        for (const std::span<std::uint32_t> c :
+             {std::span(ordinary).subspan(1), std::span<std::uint32_t>(pinned)}) {
+            std::ranges::copy(old, c.begin());
+            pipeline(dev(), work, a, out(c));
+            EXPECT_TRUE(std::ranges::equal(c, wanted)) << count;
+        }
+    }
+}
+
+TEST(Pipeline, AnOutputStartsWithItsOldItems) {
+    expect_update([](const In& a, const To& c) { c += a; }, std::plus<>());
+    const Kernel add = dev()
+                           .build(R"(kernel void add(global const uint* a, global uint* c, ulong n) {
+                                         if (get_global_id(0) < n) c[get_global_id(0)] += a[get_global_id(0)];
+                                     })")
+                           .kernel("add");
+    expect_update([&](const In& a, const To& c) { add(padded(a.size()).local(64), a, c, a.size()); },
+                  std::plus<>());
+    const auto on_the_host = [](const In& a, const To& c) {
+        auto items = c.map_write();
+        std::ranges::transform(a.to_vector(), items, items.begin(), std::plus<>());
+    };
+    expect_update(on_the_host, std::plus<>());
+}
+
+TEST(Pipeline, ItemsThatTheWorkSkipsStay) {
+    const auto old = [](std::uint32_t /*a*/, std::uint32_t c) { return c; };
+    expect_update([](const In& /*a*/, const To& /*c*/) {}, old);
+    Words32 host(2000003, 7);
+    Words32 expected = host;
+    const auto ends = [&](const To& c, std::uint64_t first) {
+        if (first == 0) {
+            c.assign(1);
+            std::fill_n(expected.begin(), c.size(), 1);
+        } else {
+            c.slice(0, 1).assign(2);
+            c.set(c.size() - 1, 3);
+            expected[first] = 2;
+            expected[first + c.size() - 1] = 3;
+        }
+    };
+    pipeline(dev(), ends, out(host));
+    EXPECT_TRUE(host == expected);
+}
+
+TEST(Pipeline, AnOutputThatIsReplacedIsNotUploaded) {
+    if (dev().info().unified_memory) GTEST_SKIP() << "it has no bus";
+    const Words32 a(2000003, 1);
+    Words32 c(a.size());
+    const auto uploaded = [&](auto work) {
+        const Profile profile;
+        pipeline(dev(), work, a, out(c));
+        std::uint64_t bytes = 0;
+        for (const auto& row : profile.rows()) bytes += row.name == "upload" ? row.bytes : 0;
+        return bytes;
+    };
+    const std::uint64_t bytes = sizeof(a[0]) * a.size();
+    EXPECT_EQ(uploaded([](const In& x, const To& y) {
+                  y.assign(x + x);
+                  y += x;
+              }),
+              bytes);
+    EXPECT_EQ(uploaded([](const In& x, const To& y) { y += x; }), 2 * bytes);
+    EXPECT_EQ(std::ranges::count(c, 4), c.size());
+}
+
 TEST(Pipeline, LaterRunsTakeNoMoreMemory) {
     const Words32 in(3000000, 1);
     Words32 result(in.size());

@@ -14,6 +14,8 @@ SHIM = r"""
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <set>
 
 #define REAL(name) reinterpret_cast<decltype(&name)>(dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
 
@@ -48,10 +50,23 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, voi
     return REAL(clGetDeviceInfo)(device, key, size, value, written);
 }
 
+// Whether a buffer is one of NVIDIA's host buffers, after adding or removing it if `change` is 1 or -1.
+static bool is_host_buffer(cl_mem buffer, int change = 0) {
+    static auto& mutex = *new std::mutex;
+    static auto& buffers = *new std::set<cl_mem>;
+    const std::lock_guard<std::mutex> lock(mutex);
+    if (change > 0) buffers.insert(buffer);
+    if (change < 0) buffers.erase(buffer);
+    return buffers.count(buffer) != 0;
+}
+
 static cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield place, size_t size,
                                void* host, cl_int* status) {
     note("pinning", "%s", place == 1 ? "on-the-host" : "on-the-device");
-    return REAL(clCreateBuffer)(context, flags | CL_MEM_ALLOC_HOST_PTR, size, host, status);
+    cl_mem buffer = REAL(clCreateBuffer)(context, flags | CL_MEM_ALLOC_HOST_PTR, size, host, status);
+    is_host_buffer(buffer, 1);
+    note("leaks", "%s", "made");
+    return buffer;
 }
 
 void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
@@ -81,6 +96,7 @@ cl_int clReleaseMemObject(cl_mem memory) {
     cl_mem whole = nullptr;
     REAL(clGetMemObjectInfo)(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof whole, &whole, nullptr);
     if (whole) note("views", "%s", "release");
+    is_host_buffer(memory, -1);
     return REAL(clReleaseMemObject)(memory);
 }
 
@@ -120,7 +136,20 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem from, cl_bool wait, cl_map_flags flags, size_t at,
                          size_t size, QUEUED, cl_int* status) {
     note("sizes", "map %zu", size);
+    if (is_host_buffer(from)) note("leaks", "%s", "mapped");
     return REAL(clEnqueueMapBuffer)(queue, from, wait, flags, at, size, count, after, event, status);
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void* host, QUEUED) {
+    if (is_host_buffer(buffer)) note("leaks", "%s", "unmapped");
+    return REAL(clEnqueueUnmapMemObject)(queue, buffer, host, count, after, event);
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+    cl_mem buffer = nullptr;
+    if (value && size == sizeof buffer) memcpy(&buffer, value, size);
+    if (is_host_buffer(buffer)) note("leaks", "%s", "passed");
+    return REAL(clSetKernelArg)(kernel, index, size, value);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset,
@@ -267,6 +296,13 @@ def test_a_newer_pocl_is_told_of_images(uncached: Environment) -> None:
 def test_pinned_memory_stays_on_the_host_where_it_can(shimmed: Environment) -> None:
     notes = run(CASES, "frames", WATCH="pinning", HOST_BUFFERS="1", **BUS, **shimmed).stderr.split()
     assert set(notes) == {"on-the-host", "again"}
+
+
+def test_nvidias_host_buffers_are_mapped_once_and_never_unmapped(shimmed: Environment) -> None:
+    """Anything else leaks there, and a kernel must not be given a buffer that is mapped."""
+    notes = run(CASES, "pinned_memory", WATCH="leaks", HOST_BUFFERS="1", **BUS, **shimmed).stderr.split()
+    assert len(notes) > 2 * 3
+    assert notes == ["made", "mapped"] * (len(notes) // 2)
 
 
 def test_the_queues_for_copies_keep_no_times(shimmed: Environment) -> None:

@@ -138,7 +138,6 @@ void sweep_pipeline(int count, const Options& options) {
 TEST(Faults, Pipelines) {
     sweep_pipeline(1024, {Devices::both, "pipeline.chunk_bytes=4096"});
     sweep_pipeline(512, {Devices::bus});
-    sweep_pipeline(512, {Devices::bus, "pipeline.direct_bytes=0"});
 }
 
 TEST(Faults, AChunkThatIsKeptNeverPointsAtFreedMemory) {

@@ -74,6 +74,20 @@ void run_frames() {
     }
 }
 
+/// Every use of pinned memory, from its first to its release.
+void use_pinned_memory() {
+    for (int round = 0; round < 3; ++round) {
+        run_frames();
+        clave::HostArray<int> host(device, 100);
+        clave::pipeline(
+            device, [](auto items) { items += 1; }, clave::out(host));
+        clave::Array<int> ones = clave::upload(device, host);
+        clave::scatter(ones, clave::gather(ones, ones), 1);
+        clave::bincount(ones, 2);
+        if (round == 1) device.trim_memory();
+    }
+}
+
 /// Prints a half as the user's locale writes it, and the programs built.
 int scale_in_the_users_locale() {
     std::locale::global(std::locale(""));
@@ -185,6 +199,8 @@ int main(int argc, char** argv) {
         run_frames();
         std::fputs("again\n", stderr);
         run_frames();
+    } else if (name == "pinned_memory") {
+        use_pinned_memory();
     } else if (name == "exit_in_thread") {
         std::thread([] {
             queue_work();

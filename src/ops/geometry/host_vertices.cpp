@@ -105,7 +105,7 @@ struct HostCall {
         std::size_t used = 1;
         if (!flags.empty()) ranges[used++] = {&flags[first], ScalarType::uint8, count, true};
         if (input != nullptr) ranges[used++] = *input;
-        run_pipeline(name_of(stage), device, std::span(ranges, used),
+        run_pipeline(name_of(stage), device, std::span(ranges, used), PipedWork::plain_kernels,
                      [&](std::span<const AnyView> chunks, std::uint64_t skipped) {
                          work(chunks[0], chunks[flags.empty() ? 0 : 1], chunks.back(), skipped);
                      });

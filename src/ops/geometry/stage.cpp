@@ -167,10 +167,10 @@ void StageKernel::launch(const Mesh& mesh, const AnyView& output, const AnyView&
         launch.bytes(selected_.data(), selected_.size());
     }
     add_array(launch, mesh.view, Use::read, operation_);
-    add_array(launch, output, Use::write, operation_);
+    add_output(launch, output, operation_);
     if (!packed) launch.arg(mesh.stride);
     if (kind_ == VertexStage::project) {
-        add_array(launch, flags, Use::write, operation_).bytes(viewport_.data(), viewport_.size());
+        add_output(launch, flags, operation_).bytes(viewport_.data(), viewport_.size());
     }
     launch.describe([&] {
         const std::uint64_t read = std::min(count, mesh.count) * mesh.width * dtype_.size();

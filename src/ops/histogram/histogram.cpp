@@ -97,7 +97,7 @@ std::optional<Counts> try_length(const AnyExpr& values, std::uint64_t length) {
     const PrivateWrite private_write;
     count_into("bincount", counts, values, unit_bins(values.dtype(), checked_bins("bincount", length)),
                {.outside = &outside});
-    if (outside.raised()) return std::nullopt;
+    if (outside.raised().any()) return std::nullopt;
     return counts;
 }
 

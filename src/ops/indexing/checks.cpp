@@ -9,19 +9,10 @@
 #include "ops/checks.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <cstring>
-#include <random>
 #include <vector>
 
 namespace clave::detail {
 namespace {
-
-/// Tickets start at random, since a device's memory may hold those of an earlier process.
-std::uint64_t next_ticket() {
-    static std::atomic<std::uint64_t> last = (std::uint64_t{std::random_device()()} | 1) << 32;
-    return ++last;
-}
 
 Number reduced(const AnyExpr& values, Reduction reduction) {
     const AnyArray result = reduce(values, reduction);
@@ -31,30 +22,6 @@ Number reduced(const AnyExpr& values, Reduction reduction) {
 }
 
 }  // namespace
-
-Alarm::Alarm(Context& context) : context_(context), ticket_(next_ticket()) {
-    if (context.info().unified_memory) {
-        word_ = context.pool().allocate(sizeof ticket_);
-    } else {
-        ring_ = context.rings().lease();
-    }
-}
-
-void Alarm::add_arguments(Launch& launch) const {
-    launch.arg(ring_ ? ring_->word().lend() : word_.get()).arg(ticket_);
-}
-
-bool Alarm::raised() const {
-    context_.queue().catch_up("before download");
-    std::uint64_t word = 0;
-    if (ring_) {
-        ring_->word().take_back();
-        std::memcpy(&word, ring_->word().data(), sizeof word);
-    } else {
-        context_.queue().read(word_.get(), {0, sizeof word}, &word);
-    }
-    return word == ticket_;
-}
 
 std::optional<Offender> first_outside(const AnyExpr& integers, std::int64_t least, std::int64_t end) {
     const auto count = static_cast<std::int64_t>(integers.shape().size());

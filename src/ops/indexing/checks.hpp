@@ -4,6 +4,7 @@
 
 #include <clave/any_expr.hpp>
 
+#include "runtime/alarm.hpp"
 #include "runtime/context.hpp"
 
 #include <cstdint>
@@ -11,24 +12,6 @@
 #include <string_view>
 
 namespace clave::detail {
-
-/// A word that a kernel sets to a ticket when it meets a bad item. Each ticket is new, so the word needs no
-/// clearing. Its old bytes could still match by chance, so a caller confirms with `first_outside`.
-class Alarm {
-public:
-    explicit Alarm(Context& context);
-
-    /// Passes the word and the ticket.
-    void add_arguments(Launch& launch) const;
-    /// Waits for the device.
-    bool raised() const;
-
-private:
-    Context& context_;
-    Rings::Lease ring_;  ///< over a bus the word is pinned, so that reading it takes no copy
-    Buffer word_;
-    std::uint64_t ticket_;
-};
 
 struct Offender {
     std::uint64_t position = 0;  ///< row-major

@@ -82,7 +82,7 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     launch.describe([&] { return sequence.work(bytes_of(target), steps); });
     sequence.add_arguments(launch);
     launch.arg(length).arg(divide_up(tiles, groups) * group_size * in_flight);
-    add_array(launch, target, Use::write, operation).run(groups, group_size);
+    add_output(launch, target, operation).run(groups, group_size);
     mark_written(target);
 }
 

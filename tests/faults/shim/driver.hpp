@@ -19,4 +19,7 @@ void model_a_strict_device();
 void forget_program(const void* object);
 void forget_in_model(const void* object);
 
+/// Such a buffer must be released while it is mapped.
+void model_as_nvidias(const void* buffer);
+
 }  // namespace clave::shim

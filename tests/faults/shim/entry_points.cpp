@@ -96,8 +96,10 @@ Result intercept(std::string_view name, Result (*function)(Args...), Args... arg
 
 cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield /*location*/, std::size_t size,
                         void* host, cl_int* status) {
-    return intercept("clCreateBufferNV", driver::clCreateBuffer, context,
-                     cl_mem_flags{flags | CL_MEM_ALLOC_HOST_PTR}, size, host, status);
+    cl_mem buffer = intercept("clCreateBufferNV", driver::clCreateBuffer, context,
+                              cl_mem_flags{flags | CL_MEM_ALLOC_HOST_PTR}, size, host, status);
+    if (buffer != nullptr) model_as_nvidias(buffer);
+    return buffer;
 }
 
 void* find_extension(cl_platform_id /*platform*/, const char* name) {

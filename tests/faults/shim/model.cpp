@@ -25,6 +25,7 @@ struct Mapping {
 
 struct Model {
     std::multimap<const void*, Mapping> mappings;  ///< by buffer
+    std::set<const void*> nvidias_buffers;
     std::set<const void*> failed_events;
     std::set<const void*> busy_queues;
 };
@@ -59,6 +60,7 @@ void model_mappings() {
     };
     driver::clEnqueueUnmapMemObject = [](cl_command_queue queue, cl_mem buffer, void* host, auto... rest) {
         const Locked<Model> model;
+        if (model->nvidias_buffers.contains(buffer)) complain("NVIDIA leaks at each unmap of a host buffer");
         for (auto [each, end] = model->mappings.equal_range(buffer); each != end; ++each) {
             if (each->second.host() != host) continue;
             const Mapping mapping = std::move(model->mappings.extract(each).mapped());
@@ -189,9 +191,13 @@ void model_a_strict_device() {
     offer_host_buffers();
 }
 
+void model_as_nvidias(const void* buffer) { Locked<Model>()->nvidias_buffers.insert(buffer); }
+
 void forget_in_model(const void* object) {
     const Locked<Model> model;
-    if (model->mappings.erase(object) != 0) complain("a buffer was released while it was mapped");
+    const bool may_be_mapped = model->nvidias_buffers.erase(object) != 0;
+    if (model->mappings.erase(object) != 0 && !may_be_mapped)
+        complain("a buffer was released while it was mapped");
     model->failed_events.erase(object);
     model->busy_queues.erase(object);
 }
