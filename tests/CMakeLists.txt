@@ -38,6 +38,9 @@ add_suite(check_mode clave_tests "CheckMode.*:Launch.*-Launch.ThreadsShare*" "" 
 add_suite(gpu_shape clave_tests "${builtin_kernels}" "gpu_shape=1,portable=1")
 add_suite(gpu_shape_algorithms clave_tests "Scan.*:Select*:Sort*:MergeSort*:Histogram*:Indexing*"
           "gpu_shape=1,portable=1,unified_memory=0,sort.skip_from=100000")
+# Scatters look for repeats first, and take many indices in batches.
+add_suite(gpu_shape_repeats clave_tests "Indexing.RepeatsKeepTheLastV*:Indexing.RepeatsOfMore*"
+          "gpu_shape=1,indexing.survey_from=0,max_allocation=8388608,max_work_group_size=64,has_double=0")
 # Tiles start last to first, so that each finds its predecessors stalled.
 set(stalls "look_back.reversed=1,look_back.patience=1,wide_positions_from=0")
 add_suite(gpu_shape_stalls clave_tests "Scan.Sizes*:Scan.Floats*:Select.Sizes*:Sort.SizesOfPairs*:Sort.Digits*"

@@ -25,10 +25,10 @@ void gather(const A& values, const I& indices, const Out<View<T>>& result) {
     gather(AnyExpr(Expr<T>(values)), AnyExpr(indices), Out<AnyView>{result.target});
 }
 
-/// `target[indices] = values`, which broadcast. A row that is named twice gets one of its values, whole.
+/// `target[indices] = values`, which broadcast. A row that is named twice gets the last of its values.
 CLAVE_API void scatter(const AnyView& target, const AnyExpr& indices, const AnyExpr& values);
 
-/// NumPy's `add.at`: each value is added, also to a row that is named twice. Floats add in no fixed order.
+/// NumPy's `add.at`: each value is added, also to a row that is named twice. Floats add in a fixed order.
 CLAVE_API void scatter_add(const AnyView& target, const AnyExpr& indices, const AnyExpr& values);
 
 /// Whether a value goes before or after the items that equal it.

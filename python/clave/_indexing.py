@@ -27,7 +27,7 @@ def _scattered(
 
 
 def scatter(target: Array, indices: ArrayLike, values: ArrayLike) -> None:
-    """`target[indices] = values`, which broadcast. A row that is named twice gets one of its values."""
+    """`target[indices] = values`, which broadcast. A row that is named twice gets the last of its values."""
     _core.scatter(*_scattered(target, indices, values))
 
 

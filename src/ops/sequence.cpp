@@ -121,6 +121,13 @@ KernelPtr Sequence::kernel(std::string key, const char* name, const std::functio
     return kernel_for(with_table(), device_, operation_, key, name, text, extras.function, most_registers);
 }
 
+void Sequence::send_inputs() const {
+    for (const Stream& stream : body_.streams) {
+        if (stream.in_memory()) stream.node->storage->buffer(operation_, Use::read);
+    }
+    if (table_) table_->send_inputs();
+}
+
 void Sequence::add_arguments(Launch& launch) const {
     detail::add_arguments(launch, body_, nullptr, operation_);
     if (table_) table_->add_arguments(launch);

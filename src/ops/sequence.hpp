@@ -59,6 +59,8 @@ public:
     /// `extras` depend on.
     KernelPtr kernel(std::string key, const char* name, const std::function<std::string()>& rest,
                      const Extras& extras = {}, std::uint64_t most_registers = 0) const;
+    /// Queues the uploads that its arrays still wait for, which `add_arguments` would do otherwise.
+    void send_inputs() const;
     /// Passes the arguments for PARAMETERS.
     void add_arguments(Launch& launch) const;
     /// For a trace of a kernel that reads the sequence once, looks up so many entries, and moves

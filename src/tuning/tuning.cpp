@@ -97,7 +97,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides, TuningValues 
         power_of_two("histogram.vector_bytes", 64), power_of_two("histogram.in_flight", 16)};
     tuning.indexing = {positive("indexing.one_group_items"), positive("indexing.groups_per_unit"),
                        power_of_two("indexing.group_size", largest_group),
-                       power_of_two("indexing.in_flight", 64)};
+                       power_of_two("indexing.in_flight", 64), take("indexing.survey_from")};
     tuning.vertices = {power_of_two("vertices.per_group", per_group)};
     // A ring's chunks must leave most of the device to the user.
     const std::uint64_t largest_chunk = std::min(info.max_allocation / 2, info.global_memory / 32);
@@ -123,8 +123,7 @@ Tuning choose_tuning(DeviceInfo& info, std::string_view overrides, TuningValues 
                      take("matmul.tf32_registers"),
                      take("matmul.least_tiles")};
     tuning.pipeline = {
-        {take("pipeline.least_chunk_bytes"), power_of_two("pipeline.chunk_bytes", largest_chunk)},
-        take("pipeline.direct_bytes")};
+        {take("pipeline.least_chunk_bytes"), power_of_two("pipeline.chunk_bytes", largest_chunk)}};
     tuning.wide_positions_from = std::min<std::uint64_t>(take("wide_positions_from", UINT32_MAX), UINT32_MAX);
     tuning.look_back = {take("look_back.patience"), take("look_back.first_pause"), take("look_back.pause"),
                         take("look_back.reversed") != 0};

@@ -79,6 +79,9 @@ struct Tuning {
         std::uint64_t groups_per_unit = 0;  ///< at most
         std::uint64_t group_size = 0;       ///< GPU shape
         std::uint64_t in_flight = 0;        ///< items or searches that a work-item has under way
+        /// GPU shape: from this many indices on, a scatter's table of ranks outgrows the cache, and it first
+        /// looks for repeats.
+        std::uint64_t survey_from = 0;
     } indexing;
     struct {
         std::uint64_t per_group = 0;
@@ -107,7 +110,6 @@ struct Tuning {
     } matmul;
     struct {
         ChunkSizes chunks;
-        std::uint64_t direct_bytes = 0;  ///< up to this, kernels work in the pinned chunk itself
     } pipeline;
     /// From this many items on, kernels count in 64 bits.
     std::uint64_t wide_positions_from = 0;

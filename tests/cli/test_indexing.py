@@ -47,6 +47,10 @@ def test_scatter_gives_a_changed_copy() -> None:
 
     i = random.integers(-6, 6, 300)
     weights = random.integers(0, 100, 300) / 4
+    last = np.zeros(6)
+    last[i] = weights
+    check_eval("scatter(zeros(6), i, w)", last, i=i, w=weights)
+
     sums = np.zeros(6)
     np.add.at(sums, i, weights)
     check_eval("scatter_add(zeros(6), i, w)", sums, i=i, w=weights)

@@ -245,5 +245,21 @@ TEST(Faults, Scatter) {
         with_alarm);
 }
 
+TEST(Faults, ScattersWithRepeats) {
+    for (const bool adds : {false, true}) {
+        sweep(
+            [adds](Trial& t) {
+                const Array<int>& ones = t.input(std::vector<int>(1100, 1));
+                const Array<float>& values = t.input(ramp<float>(1100));
+                Array<float>& target = t.target(ramp<float>(1100));
+                std::vector<float> expected = ramp<float>(1100);
+                expected[1] = adds ? 604451 : 1099;
+                t.attempt([&] { (adds ? scatter_add : scatter)(target, ones, values); },
+                          [&] { return target.to_vector() == expected; });
+            },
+            {.overrides = "gpu_shape=1,unified_memory=0"});
+    }
+}
+
 }  // namespace
 }  // namespace clave::faults

@@ -110,14 +110,29 @@ TEST(Indices, GatherScatterAndSearch) {
     }
 }
 
-TEST(Indices, RowsNamedTwiceStayWhole) {
-    Array<int> target = zeros<int>(dev(), {7, 5});
-    scatter(target, iota<int>(dev(), 301) % 7, iota<int>(dev(), {301, 5}));
-    const auto rows = target.to_vector();
-    for (int i = 0; i < 35; ++i) {
-        EXPECT_EQ(rows[i] % 35, i);
-        EXPECT_EQ(rows[i] - rows[i - i % 5], i % 5);
+/// Few indices, tables that are hashed and direct, rows that are marked, and sums of one level and of three.
+TEST(Indices, RepeatsKeepTheirOrder) {
+    struct Case {
+        int count, length, step, width;
+    };
+    for (const auto& [count, length, step, width] :
+         {Case{67, 7, 1, 2}, {1030, 4200, 100, 1}, {1100, 1, 1, 2}, {1100, 1101, 7, 1}}) {
+        std::vector<int> places(count);
+        for (int i = 0; i < count; ++i) places[i] = i * step % length;
+        const auto host = whole_numbers<float>(places.size() * width, 100, count);
+        const Array<float> values = upload(dev(), host, {count, width});
+        Array<float> target = zeros<float>(dev(), {length, width});
+        std::vector<float> expected(target.size());
+        scatter(target, upload(dev(), places), values);
+        for (int i = 0; i < count * width; ++i) expected[places[i / width] * width + i % width] = host[i];
+        EXPECT_EQ(fetch(target), expected);
+        scatter_add(target, upload(dev(), places), values);
+        for (int i = 0; i < count * width; ++i) expected[places[i / width] * width + i % width] += host[i];
+        EXPECT_EQ(fetch(target), expected);
     }
+    Array<int> counts = zeros<int>(dev(), 7);
+    scatter_add(counts, iota<int>(dev(), 700) % 7, 1);
+    EXPECT_EQ(fetch(counts), std::vector<int>(7, 100));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("oclgrind"), reason="oclgrind i
 GPU_TILES = (
     "gpu_shape=1,scan.rounds=2,scan.compress_rounds=2,sort.items=2,sort.pair_items=2,sparse.items=4,"
     "histogram.in_flight=1,histogram.one_group_items=512,indexing.one_group_items=512,reduce.group_size=64,"
-    "matmul.least_tiles=1"
+    "matmul.least_tiles=1,indexing.survey_from=1050"
 )
 CPU_TILES = (
     "gpu_shape=0,elementwise.per_group=512,elementwise.tile_bytes=4096,reduce.per_group=512,scan.tile_bytes=1024,"

@@ -159,22 +159,116 @@ TEST(Indexing, RowsAndStructs) {
     EXPECT_EQ(gather(upload(dev(), large), upload(dev(), indices)).to_vector(), gathered(large, indices));
 }
 
-TEST(Indexing, ARowThatIsNamedTwiceIsNeverTorn) {
-    using Row = std::array<std::int32_t, 5>;
-    for (const std::size_t count : {200, 50001}) {
-        const std::size_t length = 67;
-        const Ints indices = random_indices(count, length);
-        std::vector<Row> values(count);
-        for (std::int32_t i = 0; i < std::ssize(values); ++i) values[i] = {i, i, i, i, i};
-        Array<Row> target = upload(dev(), std::vector<Row>(length, {-1, -1, -1, -1, -1}));
-        scatter(target, upload(dev(), indices), upload(dev(), values));
-        const std::vector<Row> rows = target.to_vector();
-        for (const std::int32_t index : indices) {
-            const Row& row = rows[row_of(index, length)];
-            ASSERT_EQ(row, values.at(row[0]));
-            ASSERT_EQ(row_of(indices[row[0]], length), row_of(index, length));
+/// Indices into `length` rows, with each kind of repeat that some kernel treats apart.
+std::vector<Ints> repeating_indices(std::size_t count, std::size_t length) {
+    Ints ascending(count);
+    for (std::size_t i = 0; i < count; ++i) ascending[i] = static_cast<std::int32_t>(i * length / count);
+    Ints shuffled = ascending;
+    std::shuffle(shuffled.begin(), shuffled.end(), std::mt19937(count));
+    Ints far_apart = shuffled;
+    far_apart.back() = far_apart.front() - static_cast<std::int32_t>(length);
+    Ints side_by_side = ascending;
+    side_by_side[count / 32 * 16] = side_by_side[std::max<std::size_t>(count / 32 * 16, 1) - 1];
+    Ints wrapped = ascending;  // it ascends, but not as rows
+    wrapped.front() = wrapped.back() - static_cast<std::int32_t>(length);
+    Ints periodic(count);
+    for (std::size_t i = 0; i < count; ++i) periodic[i] = static_cast<std::int32_t>(i % 3 * (length - 1) / 2);
+    return {random_indices(count, length),
+            ascending,
+            shuffled,
+            far_apart,
+            side_by_side,
+            wrapped,
+            periodic,
+            Ints(count, -1)};
+}
+
+/// From many indices for a row to many rows for an index, and from one group to many.
+constexpr std::pair<std::size_t, std::size_t> counts_and_lengths[] = {
+    {2, 1},         {33, 5},     {1024, 1024},   {1025, 50000},
+    {1500, 200001}, {70001, 67}, {70001, 70001}, {70001, 90000}};
+
+/// Calls `check` with each set of indices, the target's length, and the items in a row.
+void for_each_repeat(auto check) {
+    for (const auto& [count, length] : counts_and_lengths) {
+        for (const Ints& indices : repeating_indices(count, length)) {
+            for (const std::size_t width : {1, 3}) {
+                SCOPED_TRACE(testing::Message() << count << " into " << length << " x " << width);
+                check(indices, length, width);
+                if (testing::Test::HasFailure()) return;
+            }
         }
     }
+}
+
+TEST(Indexing, RepeatsKeepTheLastValue) {
+    for_each_repeat([](const Ints& indices, std::size_t length, std::size_t width) {
+        Ints values(indices.size() * width);
+        std::iota(values.begin(), values.end(), 0);
+        Ints expected(length * width, -1);
+        Array<std::int32_t> target = upload(dev(), expected, {length, width});
+        for (std::size_t i = 0; i < indices.size(); ++i)
+            std::copy_n(&values[i * width], width, &expected[row_of(indices[i], length) * width]);
+        scatter(target, upload(dev(), indices), upload(dev(), values, {indices.size(), width}));
+        EXPECT_TRUE(target.to_vector() == expected);
+    });
+}
+
+TEST(Indexing, RepeatsOfFloatsAddInAFixedOrder) {
+    for_each_repeat([](const Ints& indices, std::size_t length, std::size_t width) {
+        const Floats values = random_values<float>(indices.size() * width, 6);
+        const Floats before = random_values<float>(length * width, 7);
+        const auto add = [&] {
+            Array<float> target = upload(dev(), before, {length, width});
+            scatter_add(target, upload(dev(), indices), upload(dev(), values, {indices.size(), width}));
+            return target.to_vector();
+        };
+        const Floats sums = add();
+        EXPECT_TRUE(add() == sums);
+
+        Floats in_order = before;
+        std::vector<double> exact(before.begin(), before.end());
+        Ints terms(length);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const std::size_t row = row_of(indices[i / width], length);
+            in_order[row * width + i % width] += values[i];
+            exact[row * width + i % width] += values[i];
+            terms[row] += i % width == 0 ? 1 : 0;
+        }
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            if (sums[i] == in_order[i]) continue;
+            ASSERT_GT(terms[i / width], 32) << i;
+            ASSERT_NEAR(sums[i], exact[i], 1e-3) << i;
+        }
+    });
+}
+
+TEST(Indexing, RepeatsInRowsWithGapsAndOfZeros) {
+    const std::int32_t count = 70001;
+    const Expr<std::int32_t> positions = iota<std::int32_t>(dev(), count);
+    Array<float> columns = zeros<float>(dev(), {2, 3});
+    scatter(columns.transpose(), positions % 3, iota<float>(dev(), {count, 2}));
+    EXPECT_EQ(columns.to_vector(), (Floats{139998, 140000, 139996, 139999, 140001, 139997}));
+    scatter_add(columns.transpose(), positions % 2, upload<float>(dev(), {1, -2}));
+    EXPECT_EQ(columns.to_vector(), (Floats{174999, 175000, 139996, 69997, 70001, 139997}));
+
+    Array<float> zero = upload<float>(dev(), {-0.0F});
+    scatter_add(zero, positions * 0, -0.0F);
+    EXPECT_TRUE(std::signbit(zero.item()));
+}
+
+/// Where CLAVE_TESTING makes the largest array small, these indices go in several batches.
+TEST(Indexing, RepeatsOfMoreIndicesThanAnArrayHolds) {
+    const std::int32_t count = 1200001;
+    const Expr<std::int32_t> positions = iota<std::int32_t>(dev(), count);
+    Array<std::int32_t> last = zeros<std::int32_t>(dev(), 3);
+    scatter(last, cast<std::int32_t>(positions / 500000), positions);
+    EXPECT_EQ(last.to_vector(), (Ints{499999, 999999, 1200000}));
+    Array<float> sums = zeros<float>(dev(), 3);
+    scatter_add(sums, cast<std::int32_t>(positions / 500000), 1);
+    EXPECT_TRUE(refuses([&] { scatter_add(sums, cast<std::int32_t>(positions / 400000), 1); },
+                        {"index 3 at position 1200000"}));
+    EXPECT_EQ(sums.to_vector(), (Floats{500000, 500000, 200001}));
 }
 
 struct Seven {
@@ -182,15 +276,12 @@ struct Seven {
 };
 CLAVE_STRUCT(Seven, bytes);
 
-TEST(Indexing, ASmallComputedStructIsNeverTorn) {
+TEST(Indexing, RepeatsKeepTheLastComputedStruct) {
     const Function<Seven(int)> make(
         "Seven make(int i) { const uchar b = i >> 14; return (Seven){{b, b, b, b, b, b, b}}; }", "make");
     Array<Seven> target = zeros<Seven>(dev(), 16384);
-    for (int round = 0; round < 200; ++round) {
-        scatter(target, iota<int>(dev(), 1 << 17) % 16384, make(iota<int>(dev(), 1 << 17)));
-        ASSERT_TRUE(std::ranges::all_of(target.to_vector(),
-                                        [](const Seven& item) { return item.bytes[0] == item.bytes[6]; }));
-    }
+    scatter(target, iota<int>(dev(), 1 << 17) % 16384, make(iota<int>(dev(), 1 << 17)));
+    EXPECT_EQ(target.as<std::uint8_t>().to_vector(), std::vector<std::uint8_t>(sizeof(Seven) * 16384, 7));
 }
 
 TEST(Indexing, ViewsAndExpressions) {

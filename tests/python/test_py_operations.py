@@ -72,6 +72,16 @@ def test_sorts() -> None:
         clave.sort(X)
 
 
+@pytest.mark.parametrize("row", [(), (3,)])
+def test_a_repeated_index_keeps_the_last_value(row: tuple[int, ...]) -> None:
+    indices = np.random.default_rng(3).integers(-50, 50, (300, 401))
+    values = np.arange(indices.size * np.prod(row, dtype=int), dtype="i4").reshape(indices.shape + row)
+    expected = np.zeros((50, *row), "i4")
+    target = clave.array(expected)
+    target[indices] = expected[indices] = values
+    same(target, expected)
+
+
 def test_indexing_and_histograms() -> None:
     same(clave.gather(X, [3, -1]), X[[3, -1]])
     target = room(3)

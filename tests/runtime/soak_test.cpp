@@ -125,6 +125,20 @@ private:
         EXPECT_EQ(histogram(upload(dev(), items), 16, 0, 1024).to_vector(), counts);
     }
 
+    void indexing(Items& items) {
+        const Items values = random_values<std::uint32_t>(items.size(), random_());
+        Items expected(items.size());
+        for (std::size_t i = 0; i < items.size(); ++i) {
+            items[i] %= items.size();
+            expected[items[i]] = values[i];
+        }
+        const DeviceItems indices = upload(dev(), items);
+        DeviceItems target = zeros<std::uint32_t>(dev(), items.size());
+        scatter(target, indices, upload(dev(), values));
+        for (std::uint32_t& item : items) item = expected[item];
+        EXPECT_TRUE(gather(target, indices).to_vector() == items);
+    }
+
     /// Whole numbers so small that float arithmetic on them is exact.
     static std::vector<float> small_floats(const Items& items) {
         std::vector<float> floats;
@@ -265,7 +279,8 @@ private:
         &Worker::expression,   &Worker::reduction, &Worker::scan,         &Worker::sorting,
         &Worker::selection,    &Worker::counting,  &Worker::product,      &Worker::vertices,
         &Worker::growth,       &Worker::mappings,  &Worker::shared_reads, &Worker::shared_kernel,
-        &Worker::async_copies, &Worker::piped,     &Worker::refusals,     &Worker::shared_view};
+        &Worker::async_copies, &Worker::piped,     &Worker::refusals,     &Worker::shared_view,
+        &Worker::indexing};
     static constexpr std::array rare_jobs{&Worker::own_kernel, &Worker::large_transfer, &Worker::trimming};
 
     const Shared& shared_;

@@ -1,10 +1,8 @@
-// Adds to one item of any number type while other work-items do. OpenCL 1.2 promises only 32-bit atomics.
+// Adds to one integer or bool while other work-items do. OpenCL 1.2 promises only 32-bit atomics.
 
 ALWAYS_INLINE void clave_atomic_add(global WORD* const buffer, const long place, const WORD value) {
 #if IS_BOOL
     if (value) buffer[place] = 1;
-#elif IS_FLOAT
-    JOIN(atomic_add_, WORD)(buffer + place, value);
 #elif WORD_BYTES == 8
     atomic_add_ulong((global ulong*)buffer + place, (ulong)value);
 #elif WORD_BYTES == 4

@@ -1,6 +1,6 @@
 #pragma once
 
-// Launches the kernels that move rows by index.
+// Moves rows by index.
 
 #include <clave/any_expr.hpp>
 

@@ -1,6 +1,6 @@
-// Each group is one work-item with a long run of positions. Where two of them could tear a row or lose a sum,
-// each owns a range of the target's rows instead, reads every index, and keeps those for its rows. That needs
-// no atomics and applies a row's values in order. A launch with both phases is one group.
+// Each group is one work-item with a long run of positions. Where two of them could meet in a row, each owns a
+// range of the target's rows instead, reads every index, and keeps those for its rows. That needs no atomics and
+// applies a row's values in order. A launch with both phases is one group.
 
 #define BLOCK 512
 
@@ -10,33 +10,52 @@ ALWAYS_INLINE ulong2 clave_share(const ulong total, const ulong step) {
     return (ulong2)(min(get_group_id(0) * each, total), min((get_group_id(0) + 1) * each, total));
 }
 
+#if ADDS
+#define PUT(word, value) ((word) = SUM(word, value))
+#else
+#define PUT(word, value) ((word) = (value))
+#endif
+
 // Whether this work-item's share has a bad index. Only the least and the greatest of each lane need to be
-// tested.
-ALWAYS_INLINE bool clave_has_bad_index(PARAMETERS, const ulong length) {
+// tested. For a scatter, `falls` says whether some row may not be above the one before it.
+ALWAYS_INLINE bool clave_has_bad_index(PARAMETERS, const ulong length, bool* const falls) {
     const ulong2 run = clave_share(count, 16);
     ulong i = run.x;
     bool bad = false;
 #if WIDTH == 16
-    if (i + 16 <= run.y) {
-        JOIN(INDEX_TYPE, 16) least = 0, most = 0;
-        for (; i + 16 <= run.y; i += 16) {
+    const ulong end = min(run.y, GATHERS ? count : count - 1);
+    if (i + 16 <= end) {
+        JOIN(INDEX_TYPE, 16) least = 0, most = 0, fallen = 0;
+        for (; i + 16 <= end; i += 16) {
             const JOIN(INDEX_TYPE, 16) indices = READ_VECTOR(i).index;
             least = indices < least ? indices : least;
             most = indices > most ? indices : most;
+#if !GATHERS
+            JOIN(INDEX_TYPE, 16) next = indices.s123456789abcdeff;
+            next.sf = READ_ITEM(i + 16).index;
+            fallen |= AS(JOIN(INDEX_TYPE, 16), next <= indices);
+#endif
         }
         bad = any_lane((convert_ulong16(most) >= length) | (convert_long16(least) < -(long)length));
+        *falls = any_lane((fallen | least) != (INDEX_TYPE)0);
     }
 #endif
-    for (; i < run.y; ++i) bad |= ROW_AT(i) >= length;
+    for (; i < run.y; ++i) {
+        const ulong row = ROW_AT(i);
+        bad |= row >= length;
+        if (!GATHERS && !*falls && i + 1 < count) *falls = ROW_AT(i + 1) <= row;
+    }
     return bad;
 }
 
 // With `streams`, a gather's output is aligned for vectors and too large for the cache.
-KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams) {
-    if (phases & CHECK && clave_has_bad_index(ARGUMENTS, length)) {
-        *alarm = ticket;
+KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams, const uint owns_rows) {
+    bool falls = false;
+    if (phases & CHECK && clave_has_bad_index(ARGUMENTS, length, &falls)) {
+        alarm[BAD] = ticket;
         return;
     }
+    if (!GATHERS && falls) alarm[FALLS] = ticket;
     if (!(phases & MOVE)) return;
 
 #if GATHERS
@@ -62,7 +81,7 @@ KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams) {
 #endif
         const ulong row = ROW_AT(position);
         if (row >= length) {
-            *alarm = ticket;
+            alarm[BAD] = ticket;
             break;
         }
         const ulong to = position * WORDS;
@@ -71,12 +90,22 @@ KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams) {
             buffer[start + to + column] = LOOK_UP(row * WORDS + column).value;
     }
     finish_streaming();
-#elif !EXCLUSIVE
-    const ulong2 share = clave_share(count, 16);
-#pragma unroll 4
-    for (ulong position = share.x; position < share.y; ++position)
-        buffer[start + (long)ROW_AT(position) * row_stride] = LOOK_UP(position).value;
 #else
+    if (!owns_rows) {
+        const ulong2 share = clave_share(count, HAS_ROWS ? 1 : 16);
+#if !HAS_ROWS
+#pragma unroll 4
+#endif
+        for (ulong position = share.x; position < share.y; ++position) {
+            const ulong row = ROW_AT(position);
+            for (ulong column = 0; column < WORDS; ++column) {
+                const clave_entry entry = LOOK_UP(position * WORDS + column);
+                PUT(buffer[PLACE(row, column, entry)], entry.value);
+            }
+        }
+        return;
+    }
+
     const ulong2 owned = clave_share(length, 1);
     for (ulong first = 0; first < count; first += BLOCK) {
         // Listing a block's own rows takes no branch, and lets their lines be asked for early.
@@ -96,12 +125,7 @@ KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams) {
             prefetch_ahead(buffer + start + (long)rows[k + IN_FLIGHT] * row_stride, 0);
             for (ulong column = 0; column < WORDS; ++column) {
                 const clave_entry entry = LOOK_UP((first + offsets[k]) * WORDS + column);
-                global WORD* const word = buffer + PLACE(rows[k], column, entry);
-#if ADDS
-                *word = SUM(*word, entry.value);
-#else
-                *word = entry.value;
-#endif
+                PUT(buffer[PLACE(rows[k], column, entry)], entry.value);
             }
         }
     }

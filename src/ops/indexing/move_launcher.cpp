@@ -1,0 +1,140 @@
+#include "ops/indexing/move_launcher.hpp"
+
+#include "core/embedded.hpp"
+#include "core/math.hpp"
+#include "fusion/evaluate.hpp"
+#include "ops/indexing/words.hpp"
+#include "ops/operands.hpp"
+
+#include <fmt/format.h>
+
+namespace clave::detail {
+namespace {
+
+/// Where each word lies within its row of the target, over the shape of the values.
+AnyExpr places_in_row(const AnyView& target, const Shape& shape) {
+    const Layout& layout = Access::layout(target);
+    auto node = std::make_shared<Node>(*position_node(target.device(), shape, ScalarType::int64));
+    node->layout = {shape};
+    const int row_rank = layout.shape.rank() - 1;
+    std::copy_n(layout.strides + 1, row_rank, node->layout.strides + shape.rank() - row_rank);
+    return make_expr(std::move(node));
+}
+
+bool has_dense_rows(const AnyView& target) { return target.slice(0, 1).is_contiguous(); }
+
+/// A plain view is broadcast here, since its words are chosen by its strides.
+AnyExpr spread(const AnyExpr& values, const Shape& shape) {
+    if (Access::node(values)->kind != NodeKind::input || values.shape() == shape) return values;
+    auto node = std::make_shared<Node>(*Access::node(values));
+    node->layout = broadcast_layout(node->layout, shape);
+    return make_expr(std::move(node));
+}
+
+/// Whether every index of a scatter has the same row of values.
+bool has_one_row(const Move& move) {
+    const Shape& shape = move.values.shape();
+    const int index_axes = std::max(shape.rank() - (move.target.shape().rank() - 1), 0);
+    return std::all_of(shape.begin(), shape.begin() + index_axes,
+                       [](std::uint64_t extent) { return extent == 1; });
+}
+
+bool is_order_needed(const Move& move, bool gpu_shape) {
+    if (move.motion == Motion::gather || move.indices.shape().size() == 1) return false;
+    if (move.motion == Motion::scatter) return !has_one_row(move);
+    return !gpu_shape || move.target.dtype().is_float();  // a GPU adds integers with atomics
+}
+
+}  // namespace
+
+MoveLauncher::MoveLauncher(Move move)
+    : move_(std::move(move)),
+      context_(writable_storage_of(move_.target, move_.operation).context()),
+      needs_order_(is_order_needed(move_, context_.tuning().gpu_shape)),
+      sequence_(move_.operation, move_.target.device(), move_.indices.shape(), {{"index", move_.indices}},
+                context_.tuning().gpu_shape ? 1 : 16, lay_out()),
+      target_(move_.motion == Motion::gather
+                  ? buffer_to_fill(move_.target, move_.operation)
+                  : storage_of(move_.target, move_.operation).buffer(move_.operation, Use::write)),
+      alarm_(context_) {}
+
+Sequence::Table MoveLauncher::lay_out() {
+    AnyView& target = move_.target;
+    AnyExpr& values = move_.values;
+    if (move_.motion == Motion::gather) {
+        see_as_words(target, values, values.shape().rank() - 1);
+        length_ = values.shape()[0];
+        words_ = values.shape().size() / length_;
+        return {values.shape(), {{"value", values}}};
+    }
+    if (move_.motion == Motion::scatter) {
+        values = spread(values, joined(move_.indices.shape(), target.shape(), 1));
+        see_as_words(target, values, target.shape().rank() - 1);
+    }
+    length_ = target.shape()[0];
+    words_ = target.size() / length_;
+    has_gaps_ = !has_dense_rows(target);
+    Sequence::Table table{joined(move_.indices.shape(), target.shape(), 1), {{"value", values}}};
+    if (has_gaps_) table.parts.push_back({"place", places_in_row(target, table.shape)});
+    return table;
+}
+
+std::string MoveLauncher::source(const Step& step) const {
+    const Tuning& tuning = context_.tuning();
+    const DType dtype = move_.target.dtype();
+    const bool adds = move_.motion == Motion::add;
+    return fmt::format(
+        "#define GATHERS {:d}\n#define ADDS {:d}\n#define HAS_ROWS {:d}\n#define HAS_GAPS {:d}\n"
+        "#define WRAPS {:d}\n#define WORD {}\n#define WORD_BYTES {}\n#define IS_NUMBER {:d}\n"
+        "#define IS_FLOAT {:d}\n#define IS_BOOL {:d}\n#define GROUP {}\n#define IN_FLIGHT {}\n{}{}{}{}",
+        move_.motion == Motion::gather, adds, words_ > 1, has_gaps_, move_.indices.dtype().is_signed(),
+        type_name(dtype, 1), dtype.size(), dtype.is_number(), dtype.is_float(), dtype == ScalarType::boolean,
+        tuning.indexing.group_size, tuning.indexing.in_flight, step.defines, embedded("ops/indexing/move.cl"),
+        tuning.gpu_shape && adds && !dtype.is_float() ? embedded("ops/indexing/atomic_add.cl") : "",
+        embedded(step.file));
+}
+
+std::uint64_t MoveLauncher::groups_for(std::uint64_t items) const {
+    const auto& tuning = context_.tuning().indexing;
+    const std::uint64_t least_run = context_.tuning().gpu_shape ? tuning.group_size * tuning.in_flight
+                                                                : divide_up(tuning.one_group_items, 4);
+    return std::min(divide_up(items, least_run), context_.info().compute_units * tuning.groups_per_unit);
+}
+
+void MoveLauncher::launch(const Step& step, const std::function<void(Launch&)>& add_arguments) const {
+    if (step.file != kernel_file_) {
+        std::string key(step.file);
+        key += step.defines;
+        add_bytes(key, move_.motion, words_ > 1, has_gaps_);
+        kernel_ = sequence_.kernel(std::move(key), "clave_move", [&] { return source(step); });
+        kernel_file_ = step.file;
+    }
+    Launch call(*kernel_);
+    sequence_.add_arguments(call);
+    call.arg(step.phases).arg(length_).arg(words_);
+    call.arg(target_).arg(offset_of(move_.target)).arg(Access::layout(move_.target).strides[0]);
+    alarm_.add_arguments(call);
+    if (add_arguments) add_arguments(call);
+    call.describe([&] {
+        const std::uint64_t total = count() * words_;
+        if (step.title.empty()) return sequence_.work(total * move_.target.dtype().size(), total);
+        return Work{step_title(move_.operation, step.title),
+                    step.title == "check" ? sequence_.work(0).bytes : 0};
+    });
+    call.run(step.groups, context_.tuning().gpu_shape ? context_.tuning().indexing.group_size : 1);
+}
+
+Findings MoveLauncher::findings(Alarm::Raised raised) const {
+    enum : std::uint8_t { bad, falls, stays, repeats };  // as in move.cl
+    if (raised[bad]) require_inside(move_.operation, move_.indices, length_);
+    return {raised[falls], raised[stays] || raised[repeats]};
+}
+
+void MoveLauncher::await_check() const { findings(alarm_.raised()); }
+
+Findings MoveLauncher::check(const std::function<void()>& launches) const {
+    sequence_.send_inputs();
+    return findings(alarm_.raised_by(launches));
+}
+
+}  // namespace clave::detail
