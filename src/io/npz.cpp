@@ -23,13 +23,13 @@ AnyArray load_npz(const Device& device, const std::string& path, const LoadOptio
         if (names.empty()) fail<FileError>("'{}' holds no .npy files", path);
         if (options.columns.empty() && names.size() > 1) {
             fail<FileError>("'{0}' holds several arrays; pick one, as in {0}:{1}, from {2}", path,
-                            excerpt(names[0]), listed(names));
+                            legible(names[0]), listed(names));
         }
         const std::string& name = options.columns.empty() ? names[0] : options.columns[0];
         const auto count = std::ranges::count(names, name);
         if (count != 1) {
             fail<FileError>("'{}' has {} named '{}'; the names are {}", path,
-                            count == 0 ? "no array" : "several arrays", excerpt(name), listed(names));
+                            count == 0 ? "no array" : "several arrays", legible(name), listed(names));
         }
         return std::ranges::find(members, name + ".npy") - members.begin();
     };
@@ -42,8 +42,8 @@ void save_npz(const std::string& path, std::vector<std::string> names, const std
         // The name is a file's to whoever unzips the archive.
         if (name.empty() || name.size() > 250 ||
             name.find_first_of(std::string_view("/\\\0", 3)) != name.npos)
-            fail("save: an array's name has 1 to 250 bytes and no slash, unlike '{}'", excerpt(name));
-        if (!seen.insert(name).second) fail("save: two arrays are named '{}'", excerpt(name));
+            fail("save: an array's name has 1 to 250 bytes and no slash, unlike '{}'", legible(name));
+        if (!seen.insert(name).second) fail("save: two arrays are named '{}'", legible(name));
         name += ".npy";
     }
     write_zip(path, names, [&](std::size_t i, const WriteBytes& write) { write_npy(arrays[i], write); });

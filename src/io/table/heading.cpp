@@ -58,11 +58,12 @@ std::vector<std::string> Heading::names_in(RowAt row, RowAt data) const {
 }
 
 void Heading::choose_header() {
-    const char separator = sample_.dialect.separator;
+    const bool is_spaced = sample_.dialect.separator == ' ';
     for (auto row = rows_.begin(); row != first_; ++row) {
         if (row->filled == 0 || !(is_given_ || row->is_heading())) continue;
         // Names right above rows of another width are a header that the data belies, unless they are prose.
-        const bool is_prose = separator == ' ' || (row->has(", ") && !first_->has(", "));
+        const bool is_indexed = row->filled + 1 == first_->filled && trim(first_->text).starts_with("0 ");
+        const bool is_prose = is_spaced ? !is_indexed : row->has(", ") && !first_->has(", ");
         const bool is_belied =
             !is_given_ && !has_header() && row + 1 == first_ && row->filled > 1 && !is_prose;
         if (fits(*row) || lacks_row_names(*row, first_) || is_belied) header_ = row;
@@ -90,14 +91,10 @@ bool Heading::find_data() {
 }
 
 bool Heading::find_damaged_data() {
-    std::vector<std::size_t> widths;
-    for (const SampleRow& row : rows_) {
-        if (row.numbers != 0) widths.push_back(row.cells);
-    }
-    std::ranges::sort(widths);
+    const auto numbered = [](const SampleRow& row) { return row.numbers != 0; };
+    const auto later = std::find_if(rows_.begin() + std::ssize(rows_) / 2, rows_.end(), numbered);
     first_ = std::ranges::find_if(rows_, [&](const SampleRow& row) {
-        return row.filled != 0 && !row.is_heading() &&
-               (widths.empty() || row.cells == widths[widths.size() / 2]);
+        return row.filled != 0 && !row.is_heading() && (later == rows_.end() || row.cells == later->cells);
     });
     if (first_ != rows_.end()) choose_header();
     return first_ != rows_.end();
@@ -170,14 +167,14 @@ void Heading::refuse_names(std::span<const std::string> columns) {
         if (row->words != 0 && (!has_header() || row->filled > header_->filled)) header_ = row;
     }
     if (!has_header() || (is_given_ && header_ >= sample_.body()))
-        fail<FileError>("'{}' has no header with a column '{}'", remarks_.file, excerpt(columns[0]));
+        fail<FileError>("'{}' has no header with a column '{}'", remarks_.file, legible(columns[0]));
     const std::vector<std::string> names = names_in(header_, rows_.end());
     const auto absent = std::find_if(columns.begin(), columns.end() - 1, [&](const std::string& name) {
         return std::ranges::count(names, name) == 0;
     });
     remarks_.refuse({header_->line}, "no column is named '{}'; the names, nearest first, are {}{}",
-                    excerpt(*absent), listed(nearest_first(*absent, names)),
-                    remarks_.encoding_advice(*absent));
+                    legible(*absent), listed(nearest_first(*absent, names)),
+                    encoding_advice(remarks_.options, header_->text));
 }
 
 }  // namespace clave::detail

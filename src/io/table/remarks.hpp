@@ -48,7 +48,6 @@ struct Remarks {
         return spell_option(options, name, fmt::format("{}", value));
     }
     /// Each is empty where it does not apply.
-    std::string encoding_advice(std::string_view text) const;
     std::string picking_advice(std::size_t column) const;
     std::string skipping_advice(std::uint64_t line, std::string_view row, bool is_first) const;
 

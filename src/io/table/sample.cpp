@@ -8,15 +8,14 @@
 namespace clave::detail {
 namespace {
 
-/// Whether a text is a name, and not a number with a unit or a slip of the hand. Bytes past ASCII are opaque:
-/// they may make a name, but beside digits alone they may be a sign or a unit.
+bool is_letter(char c) { return is_name_char(c) && !is_digit(c) && c != '_'; }
+
+/// Whether a text is a name, and not a number with a sign or a unit. Bytes past ASCII are opaque: beside
+/// digits they may be such a sign.
 bool is_word(std::string_view text) {
-    const auto is_letter = [](char c) { return is_identifier({&c, 1}) && c != '_'; };
-    const auto letters = std::ranges::count_if(text, is_letter);
     const auto* const digit = std::ranges::find_if(text, is_digit);
-    if (text.starts_with('#')) return false;
-    if (digit != text.end()) return letters >= 4 || std::any_of(text.begin(), digit, is_letter);
-    return letters != 0 || std::ranges::any_of(text, [](unsigned char c) { return c >= 0x80; });
+    const auto is_naming = [&](char c) { return is_letter(c) || (digit == text.end() && (c & 0x80) != 0); };
+    return !text.starts_with('#') && std::any_of(text.begin(), digit, is_naming);
 }
 
 void count_cell(const Cell& cell, const Dialect& dialect, SampleRow& row) {
@@ -29,7 +28,8 @@ void count_cell(const Cell& cell, const Dialect& dialect, SampleRow& row) {
     if (spelling.kind != Spelling::Kind::text) return;
     ++row.texts;
     row.words += is_word(cell.text) ? 1 : 0;
-    if (row.cells == 1) row.starts_with_word = row.words != 0;
+    if (row.cells == 1)
+        row.starts_with_word = row.words != 0 || std::ranges::count_if(cell.text, is_letter) > 3;
 }
 
 std::vector<SampleRow> cut_rows(std::string_view text, std::uint64_t line, bool ended,

@@ -25,12 +25,12 @@ Dialect dialect_of(const LoadOptions& options) {
     };
     if (separator.size() > 1 || starts_number(separator) || is_identifier(separator))
         fail("load: the separator is a sign such as ; or else tab, space or none, not '{}'",
-             excerpt(separator));
+             legible(separator));
     if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",")
-        fail("load: the decimal mark is . or , and not '{}'", excerpt(options.decimal));
+        fail("load: the decimal mark is . or , and not '{}'", legible(options.decimal));
     if (starts_number(options.comment) || trim(options.comment) != options.comment)
         fail("load: '{}' cannot mark a comment, since a row of numbers may start so",
-             excerpt(options.comment));
+             legible(options.comment));
     return {separator.empty() ? '\0' : separator[0], options.comment, !separator.empty()};
 }
 
@@ -94,7 +94,7 @@ bool is_one_column(const Sample& sample, const Remarks& remarks) {
     remarks.refuse(
         {parted->line},
         "'{}' is ambiguous: it may be several cells or one number; set {} for several, or {} for one",
-        excerpt(trim(parted->text)), remarks.option("separator", separator == ' ' ? "space" : ","),
+        legible(trim(parted->text)), remarks.option("separator", separator == ' ' ? "space" : ","),
         remarks.option("separator", "none"));
 }
 
@@ -131,24 +131,32 @@ void check_labels(const Sample& sample, const Heading& heading, const Remarks& r
                                first[1].text.starts_with(std::string{'0', sample.dialect.separator});
     if (!are_years && !are_positions) return;
     remarks.refuse({first->line}, "'{}' may name the columns; set {} if it does, or {} if it is data",
-                   excerpt(trim(first->text)), remarks.option("header", first->line),
+                   legible(trim(first->text)), remarks.option("header", first->line),
                    remarks.option("header", first->line - 1));
 }
 
 /// Text such as a version has points too, so in columns that are not picked they count only between commas.
-Notation notation_of(const Sample& sample, const Heading& heading, std::span<const std::size_t> picked,
-                     std::string_view given) {
+Notation notation_of(const Sample& sample, RowAt first, const Survey& survey, std::string_view given) {
     Notation notation(sample.dialect.separator, given);
     Notation others = notation;
-    for (auto row = heading.first(); row != sample.rows.end(); ++row) {
+    std::vector<int> kinds;  // by column: 1 if it has a cell such as 950, and 2 if one such as 1.234
+    bool may_group = sample.dialect.separator != ',' || survey.width == 1;
+    for (auto row = first; row != sample.rows.end(); ++row) {
         if (row->numbers == 0) continue;
         const std::vector<Cell> cells = cells_in(row->text, sample.dialect);
+        kinds.resize(std::max(kinds.size(), row->cells));
         for (std::size_t i = 0; i < row->cells; ++i) {
-            const bool is_read = picked.empty() || std::ranges::count(picked, i) != 0;
-            (is_read ? notation : others)
-                .learn(read_spelling(cells[i].text, sample.dialect), cells[i].quoted);
+            const Spelling cell = read_spelling(cells[i].text, sample.dialect);
+            const bool is_read = survey.picked.empty() || std::ranges::count(survey.picked, i) != 0;
+            (is_read ? notation : others).learn(cell, cells[i].quoted);
+            if (!is_read || !cell.is_number()) continue;
+            kinds[i] |= cell.doubtful ? 2 : 1;
+            may_group =
+                may_group && (cell.doubtful || (cell.kind == Spelling::Kind::whole && cell.magnitude < 1000));
         }
     }
+    // Then a point is as doubtful as between semicolons.
+    if (may_group && std::ranges::count(kinds, 3) != 0 && others.mark() == 0) return Notation(';', given);
     const bool others_tell = others.mark() == ',' || sample.dialect.separator == ',';
     return notation.mark() == 0 && others_tell ? others : notation;
 }
@@ -201,8 +209,8 @@ Survey survey_table(TextInput& input, const LoadOptions& options, bool joined) {
             check_labels(sample, heading, remarks);
         input.unread = {start->text.begin(), input.unread.end()};
         survey.dialect = sample.dialect;
-        survey.notation = notation_of(sample, heading, survey.picked, options.decimal);
         survey.width = heading.width();
+        survey.notation = notation_of(sample, heading.first(), survey, options.decimal);
         survey.line = start->line;
         if (heading.first() != sample.rows.end()) survey.data_line = heading.first()->line;
         return survey;
