@@ -82,7 +82,7 @@ def test_damage_is_named() -> None:
 
 def test_what_unpacks_past_the_limit_is_refused(monkeypatch: pytest.MonkeyPatch) -> None:
     Path("a.txt.gz").write_bytes(gzip.compress(b"1\n") + gzip.compress(b"#".ljust(1_000_000) + b"\n") * 1000)
-    assert "the limit of 128 MiB plus 250 times" in refusal("eval", "x", "x=a.txt.gz")
+    assert "the limit of 64 MiB plus 250 times" in refusal("eval", "x", "x=a.txt.gz")
 
     header = b"{'descr': '|u1', 'fortran_order': False, 'shape': (100000000000,)}"
     Path("a.npy.gz").write_bytes(gzip.compress(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header))

@@ -1,6 +1,7 @@
 #include "io/stream/gzip.hpp"
 
 #include "core/fail.hpp"
+#include "core/interrupt.hpp"
 #include "core/text.hpp"
 
 #define ZLIB_CONST
@@ -16,7 +17,7 @@ constexpr int gzip_window = MAX_WBITS + 16;
 constexpr std::size_t zlib_step = 1 << 18;
 /// The fastest level packs at most 230 to 1, so what Clave writes it also reads.
 constexpr std::uint64_t most_text_ratio = 250;
-constexpr std::uint64_t free_text_bytes = 128 << 20;
+constexpr std::uint64_t free_text_bytes = 64 << 20;
 
 class GzipSource final : public ByteSource {
 public:
@@ -61,6 +62,7 @@ private:
             }
             count += room - stream_.avail_out;
         }
+        poll_interrupt();
         given_ += count;
         if (is_text_ && given_ > free_text_bytes + most_text_ratio * (taken_ - stream_.avail_in)) {
             fail<FileError>(
