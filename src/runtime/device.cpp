@@ -71,15 +71,16 @@ void require_some_device() {
         "  NVIDIA:  the GPU driver, with 'libnvidia-opencl.so.1' in /etc/OpenCL/vendors/nvidia.icd\n"
         "  AMD:     rocm-opencl-icd or mesa-opencl-icd\n"
         "  Intel:   intel-opencl-icd\n"
-        "'clave doctor' looks for the cause.",
+        "'clave doctor' looks for the cause.{}",
         machine().platform_count == 0 ? "no OpenCL platform is installed"
-                                      : "no installed OpenCL platform has a usable device");
+                                      : "no installed OpenCL platform has a usable device",
+        explain_too_old(machine().too_old, ""));
 }
 
 Device open_device(std::string_view selector, std::string_view origin, std::size_t turn = 0) {
     require_driver();
     require_some_device();
-    const std::size_t position = select_device(devices(), selector, origin, turn);
+    const std::size_t position = select_device(devices(), selector, origin, turn, machine().too_old);
     OpenContexts& open = open_contexts();
     const std::scoped_lock lock(open.mutex);
     if (!open.by_position.contains(position)) {

@@ -1,11 +1,13 @@
 #include "runtime/discovery.hpp"
 
+#include "core/fail.hpp"
 #include "core/text.hpp"
 #include "os/os.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace clave {
 namespace detail {
@@ -16,22 +18,45 @@ DeviceKind kind_of(cl_device_type type) {
     return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::accelerator;
 }
 
-DeviceInfo describe(cl_platform_id platform, cl_device_id device) {
-    const auto about_platform = [&](cl_uint key) { return query_text(clGetPlatformInfo, platform, key); };
-    const auto text = [&](cl_uint key) {
-        return std::string(trim(query_text(clGetDeviceInfo, device, key)));
-    };
+std::string device_text(cl_device_id device, cl_uint key) {
+    return std::string(trim(query_text(clGetDeviceInfo, device, key)));
+}
+
+/// The version of a device or of its compiler, if that is before 1.2. Mesa's Clover is such a driver, and one
+/// package installs it beside Rusticl.
+std::optional<std::string> outdated_version(cl_device_id device) {
+    // OpenCL 1.0 does not know the second question.
+    for (const auto& [key, start] :
+         {std::pair(CL_DEVICE_VERSION, "OpenCL "), std::pair(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C ")}) {
+        const std::string text = device_text(device, key);
+        for (const char* number : {"1.0", "1.1"}) {
+            if (const std::string version = fmt::format("{}{}", start, number); text.starts_with(version))
+                return version;
+        }
+    }
+    return std::nullopt;
+}
+
+/// What a selector matches, which a device of any version can tell.
+DeviceInfo identify(cl_platform_id platform, cl_device_id device, std::string id) {
+    DeviceInfo info;
+    info.id = std::move(id);
+    info.name = device_text(device, CL_DEVICE_NAME);
+    info.vendor = device_text(device, CL_DEVICE_VENDOR);
+    info.kind = kind_of(query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_TYPE));
+    info.platform = query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+    info.platform_vendor = query_text(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR);
+    return info;
+}
+
+DeviceInfo describe(cl_platform_id platform, cl_device_id device, std::string id) {
+    const auto text = [&](cl_uint key) { return device_text(device, key); };
     const auto small = [&](cl_uint key) { return query<cl_uint>(clGetDeviceInfo, device, key); };
     const auto large = [&](cl_uint key) { return query<cl_ulong>(clGetDeviceInfo, device, key); };
     const auto size = [&](cl_uint key) { return query<std::size_t>(clGetDeviceInfo, device, key); };
 
-    DeviceInfo info;
-    info.name = text(CL_DEVICE_NAME);
-    info.vendor = text(CL_DEVICE_VENDOR);
-    info.kind = kind_of(large(CL_DEVICE_TYPE));
-    info.platform = about_platform(CL_PLATFORM_NAME);
-    info.platform_vendor = about_platform(CL_PLATFORM_VENDOR);
-    info.platform_version = about_platform(CL_PLATFORM_VERSION);
+    DeviceInfo info = identify(platform, device, std::move(id));
+    info.platform_version = query_text(clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
     info.version = text(CL_DEVICE_VERSION);
     info.opencl_c_version = text(CL_DEVICE_OPENCL_C_VERSION);
     info.driver_version = text(CL_DRIVER_VERSION);
@@ -83,8 +108,12 @@ Machine discover(bool is_last_try = false) {
             const bool seen = std::any_of(found.devices.begin(), found.devices.end(),
                                           [&](const FoundDevice& other) { return other.device == ids[i]; });
             if (seen || !has(CL_DEVICE_AVAILABLE) || !has(CL_DEVICE_COMPILER_AVAILABLE)) continue;
-            found.devices.push_back({platform, ids[i], describe(platform, ids[i])});
-            found.devices.back().info.id = fmt::format("{}:{}", found.platform_count, i);
+            const std::string id = fmt::format("{}:{}", found.platform_count, i);
+            if (const auto version = outdated_version(ids[i])) {
+                found.too_old.emplace_back(identify(platform, ids[i], id)).version = *version;
+            } else {
+                found.devices.push_back({platform, ids[i], describe(platform, ids[i], id)});
+            }
         }
         ++found.platform_count;
     }
@@ -107,10 +136,10 @@ FoundDevice find_device(cl_device_id device) {
     for (const FoundDevice& found : machine().devices) {
         if (found.device == device) return found;
     }
+    if (const auto version = outdated_version(device))
+        fail("adopt: the queue's device has only {}, and Clave needs 1.2", *version);
     auto* platform = query<cl_platform_id>(clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
-    FoundDevice found{platform, device, describe(platform, device)};
-    found.info.id = "adopted";
-    return found;
+    return {platform, device, describe(platform, device, "adopted")};
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "tuning/mesa.hpp"
 
 #include <optional>
 #include <tuple>
@@ -22,17 +23,28 @@ bool matches(const DeviceInfo& device, const std::string& selector) {
     return lower_case(names).find(selector) != std::string::npos;
 }
 
-// Accelerators come last: most that OpenCL lists are FPGA emulators.
+// Accelerators come last: most that OpenCL lists are FPGA emulators. Any other driver of a CPU is faster than
+// llvmpipe.
 auto merit(const DeviceInfo& device) {
     const bool gpu = device.kind == DeviceKind::gpu;
     return std::tuple(gpu && !device.unified_memory, gpu, device.kind == DeviceKind::cpu,
-                      gpu ? device.global_memory : 0);
+                      gpu ? device.global_memory : 0, !is_llvmpipe(device));
 }
 
 }  // namespace
 
+std::string explain_too_old(std::span<const DeviceInfo> too_old, std::string_view selector) {
+    std::string lines;
+    for (const DeviceInfo& device : too_old) {
+        if (!matches(device, lower_case(trim(selector)))) continue;
+        lines += fmt::format("\n{} ({}) is left out: it has only {}, and Clave needs 1.2.", device.name,
+                             device.platform, device.version);
+    }
+    return lines;
+}
+
 std::size_t select_device(std::span<const DeviceInfo> devices, std::string_view selector,
-                          std::string_view origin, std::size_t turn) {
+                          std::string_view origin, std::size_t turn, std::span<const DeviceInfo> too_old) {
     const std::string wanted = lower_case(trim(selector));
     std::optional<std::size_t> best;
     for (std::size_t i = 0; i < devices.size(); ++i) {
@@ -54,7 +66,8 @@ std::size_t select_device(std::span<const DeviceInfo> devices, std::string_view 
     for (const DeviceInfo& device : devices) {
         list += fmt::format("\n  {}  {} ({})", device.id, device.name, device.platform);
     }
-    fail("no device matches {}'{}'. Give gpu, cpu, an id or part of a name from:{}", origin, selector, list);
+    fail("no device matches {}'{}'. Give gpu, cpu, an id or part of a name from:{}{}", origin, selector, list,
+         explain_too_old(too_old, selector));
 }
 
 }  // namespace clave::detail

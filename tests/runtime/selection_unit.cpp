@@ -25,6 +25,13 @@ TEST(Selection, PrefersDiscreteThenIntegratedThenCpu) {
     EXPECT_EQ(select_device(std::span(machine).first(2), "", ""), 1U);
 }
 
+TEST(Selection, PrefersAnyOtherCpuDriverToLlvmpipe) {
+    const std::vector cpus{device("0:0", "llvmpipe (LLVM 15.0.6, 256 bits)", DeviceKind::cpu, true),
+                           machine[1]};
+    EXPECT_EQ(select_device(cpus, "", ""), 1U);
+    EXPECT_EQ(select_device(cpus, "llvmpipe", ""), 0U);
+}
+
 TEST(Selection, TakesAKindAnIdOrPartOfAName) {
     EXPECT_EQ(select_device(machine, "GPU", ""), 3U);
     EXPECT_EQ(select_device(machine, "cpu", ""), 1U);
