@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <span>
+#include <utility>
 
 namespace clave::cli {
 namespace {
@@ -109,19 +110,34 @@ bool has_linker() {
                        [](const std::string& folder) { return access((folder + "/ld").c_str(), X_OK) == 0; });
 }
 
+/// This does not fail the doctor, since Clave's own operations are right on such a device.
+void check_long_loops(const Listed& device, Seconds limit) {
+    const Outcome outcome = run_in_child(
+        limit, [&] { return cuts_loops_short(Device::open(device.id)) ? Fields{"cut"} : Fields{}; });
+    if (outcome.fields.empty()) return;
+    report::problem("its driver ends long loops early, which spoils kernels of your own that have them");
+    report::fix("update the driver; Mesa 25 has no such limit");
+}
+
 bool test_device(const Listed& device, Seconds limit) {
-    const Outcome outcome = run_in_child(limit, [&] {
-        self_test(Device::open(device.id));
-        return Fields{};
-    });
     const std::string subject = fmt::format("{}  {} ({})", device.id, device.name, device.platform);
-    if (outcome.failure.empty()) {
+    bool passed = true;
+    for (const SelfTest& test : self_tests()) {
+        const Outcome outcome = run_in_child(limit, [&] {
+            test.run(Device::open(device.id));
+            return Fields{};
+        });
+        if (outcome.failure.empty()) continue;
+        if (std::exchange(passed, false)) report::problem(subject + " fails the self-test");
+        report::detail(fmt::format("{}: {}", test.name, outcome.failure));
+        report::detail(outcome.output);
+        if (&test == &self_tests().front()) break;
+    }
+    if (passed) {
         report::ok(subject + " passes the self-test");
+        check_long_loops(device, limit);
         return true;
     }
-    report::problem(subject + " fails the self-test");
-    report::detail(outcome.failure);
-    report::detail(outcome.output);
     // Only after a failure: some builds of PoCL find a linker off PATH, or hold their own.
     if (device.platform == "Portable Computing Language" && !has_linker()) {
         report::fix("PoCL needs the linker 'ld', which is not on PATH; add its folder, or install it",

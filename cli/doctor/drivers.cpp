@@ -22,7 +22,7 @@ struct KnownDriver {
     const char* needs;    ///< to offer a device
 };
 
-constexpr std::array<KnownDriver, 7> known_drivers{{
+constexpr std::array<KnownDriver, 6> known_drivers{{
     {"NVIDIA's driver", "nvidia", "libnvidia-opencl.so.1", nullptr,
      "check that nvidia-smi lists the GPU and that CUDA_VISIBLE_DEVICES does not hide it; a container needs "
      "--gpus all"},
@@ -36,8 +36,6 @@ constexpr std::array<KnownDriver, 7> known_drivers{{
      "it needs an AMD GPU, and access to /dev/kfd and /dev/dri/renderD* (the groups 'render' and 'video')"},
     {"Mesa's Rusticl", "rusticl", "libRusticlOpenCL.so.1", nullptr,
      "name the GPU's Mesa driver in RUSTICL_ENABLE, such as radeonsi or iris"},
-    {"Mesa's Clover", "mesa", "libMesaOpenCL.so.1", nullptr,
-     "it needs a GPU that it supports, and access to /dev/dri/renderD* (the group 'render')"},
 }};
 
 /// One driver goes by many names: `/usr/lib/libpocl.so.2.10.0` and `libpocl.so.2` are both `libpocl`.
@@ -50,7 +48,8 @@ const char* needs_of(const std::string& library) {
     for (const KnownDriver& known : known_drivers) {
         if (family_of(known.library) == family_of(library)) return known.needs;
     }
-    return "check that its hardware is present and that you may use it; a device needs a compiler too";
+    return "check that its hardware is present and that you may use it; a device needs OpenCL 1.2 and a "
+           "compiler too";
 }
 
 const char* summary_of(Driver::State state) {

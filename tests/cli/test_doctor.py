@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from preloading import preloaded
 from programs import CLAVE, clave, on_library_path, refusal, run
 
 # A driver with one platform. It runs START as it loads, and OPEN when a context is asked of it.
@@ -32,6 +33,11 @@ static cl_int about_platform(cl_platform_id, cl_uint key, size_t room, void* val
     return give(text, strlen(text) + 1, room, value, needed);
 }
 static cl_int about_device(cl_device_id, cl_uint key, size_t room, void* value, size_t* needed) {
+    const char* version = key == CL_DEVICE_VERSION            ? getenv("DUMMY_VERSION")
+                          : key == CL_DEVICE_OPENCL_C_VERSION ? getenv("DUMMY_C_VERSION") : NULL;
+    if (version) return *version ? give(version, strlen(version) + 1, room, value, needed) : CL_INVALID_VALUE;
+    const cl_ulong gpu = CL_DEVICE_TYPE_GPU;
+    if (key == CL_DEVICE_TYPE && getenv("DUMMY_VERSION")) return give(&gpu, sizeof gpu, room, value, needed);
     const cl_ulong ones[] = {1, 1, 1};
     if (key == CL_DEVICE_NAME) return give("Dummy", 6, room, value, needed);
     return give(ones, sizeof ones, room, value, needed);
@@ -134,6 +140,7 @@ def test_every_device_passes_and_advice_is_no_failure() -> None:
         assert f"{device['id']}  {device['name']} ({device['platform']}) passes" in report
     assert "no device matches CLAVE_DEVICE='abacus'" in report
     assert "$ unset CLAVE_DEVICE" in report
+    assert "long loops" not in report
 
 
 def test_bad_usage() -> None:
@@ -202,7 +209,7 @@ def test_faulty_libraries(vendors: Path, tmp_path: Path) -> None:
 
 def test_known_drivers_are_registered_by_the_commands_given(vendors: Path, tmp_path: Path) -> None:
     names = ["libnvidia-opencl.so.1", "libpocl.so.2", "libigdrcl.so", "libintelocl.so", "libamdocl64.so"]
-    names += ["libRusticlOpenCL.so.1", "libMesaOpenCL.so.1"]
+    names += ["libRusticlOpenCL.so.1"]
     stand_in = driver(DEVICES=1)
     for name in names:
         shutil.copy(stand_in, name)
@@ -265,15 +272,45 @@ def test_a_driver_that_fails_as_it_starts(vendors: Path, fault: str, finding: st
     assert f"the devices cannot be listed: {finding}" in report
 
 
-def test_a_device_that_crashes_spares_the_others(request: pytest.FixtureRequest) -> None:
+def vendors_with_a_real_driver(request: pytest.FixtureRequest) -> Path:
     untested = run(CLAVE, "doctor", "--device", "abacus", status=2).stdout
     real = re.search(r"^  ok .*: (.*), \d+ devices?$", untested, re.MULTILINE)
     assert real
     vendors = request.getfixturevalue("vendors")
     (vendors / "real.icd").write_text(f"{real[1]}\n")
+    return vendors
+
+
+@pytest.mark.parametrize(
+    ("version", "c_version", "words"),
+    [
+        ("OpenCL 1.1 Mesa 22.3.6", "OpenCL C 1.1 ", "OpenCL 1.1"),
+        ("OpenCL 1.0 ", "", "OpenCL 1.0"),
+        ("OpenCL 1.2 ", "OpenCL C 1.1 ", "OpenCL C 1.1"),
+    ],
+)
+def test_a_gpu_under_opencl_1_2_is_never_chosen(
+    request: pytest.FixtureRequest, version: str, c_version: str, words: str
+) -> None:
+    vendors = vendors_with_a_real_driver(request)
+    (vendors / "old.icd").write_text(f"{driver(DEVICES=1, OPEN='abort()')}\n")
+    old = {"DUMMY_VERSION": version, "DUMMY_C_VERSION": c_version}
+    reason = f"Dummy (Stand-in) is left out: it has only {words}, and Clave needs 1.2"
+    assert clave("eval", "[1, 2]", **old) == "1 2\n"
+    assert "Dummy" not in clave("devices", **old)
+    # With a newer version it is the best, and aborts as it opens.
+    run(CLAVE, "eval", "[1, 2]", status=-6, DUMMY_VERSION="OpenCL 1.2 ", DUMMY_C_VERSION="OpenCL C 1.2 ")
+    assert reason in refusal("eval", "[1, 2]", CLAVE_DEVICE="dummy", **old)
+    (vendors / "real.icd").unlink()
+    assert reason in refusal("eval", "[1, 2]", status=3, **old)
+    assert "needs OpenCL 1.2" in doctor(**old)
+
+
+def test_a_device_that_crashes_spares_the_others(request: pytest.FixtureRequest) -> None:
+    vendors = vendors_with_a_real_driver(request)
     (vendors / "bad.icd").write_text(f"{driver(DEVICES=1, OPEN='abort()')}\n")
     report = doctor()
-    assert re.search(r"Dummy \(Stand-in\) fails the self-test\n +crashed", report)
+    assert re.search(r"Dummy \(Stand-in\) fails the self-test\n +a new kernel: crashed", report)
     passed = re.search(r"ok +(\d+:\d+) .* passes", report)
     assert passed
     report = doctor("--device", passed[1], status=0, CLAVE_DEVICE=passed[1])
@@ -294,4 +331,51 @@ def test_pocl_without_a_linker(pocl: str, tmp_path: Path) -> None:
 def test_a_wrong_result_fails(pocl: str) -> None:
     # Every work-item then writes item 0.
     report = doctor("--device", pocl, POCL_EXTRA_BUILD_FLAGS="-Dget_global_id=get_global_offset")
-    assert "the kernel gave a wrong result: item 1 is 1," in report
+    assert "a new kernel: a wrong result: item 1 is 2654435761," in report
+    assert report.count("a wrong result") == 1
+
+
+# A driver that miscompiles: in each source, the first text like SPOIL_n becomes WITH_n.
+MISCOMPILER = r"""
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <cstdlib>
+#include <string>
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint, const char** texts, const size_t*,
+                                     cl_int* status) {
+    std::string source = texts[0];
+    for (int n = 0; const char* old = getenv(("SPOIL_" + std::to_string(n)).c_str()); ++n) {
+        if (const size_t at = source.find(old); at != std::string::npos)
+            source.replace(at, std::string(old).size(), getenv(("WITH_" + std::to_string(n)).c_str()));
+    }
+    const char* text = source.c_str();
+    const auto real = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clCreateProgramWithSource");
+    return reinterpret_cast<decltype(&clCreateProgramWithSource)>(real)(context, 1, &text, nullptr, status);
+}
+"""
+
+
+def miscompiling(folder: Path, *faults: tuple[str, str]) -> dict[str, str]:
+    environment = preloaded(MISCOMPILER, folder) | {"CLAVE_CACHE_SIZE": "0", "CLAVE_TESTING": "gpu_shape=0"}
+    for number, (old, new) in enumerate(faults):
+        environment |= {f"SPOIL_{number}": old, f"WITH_{number}": new}
+    return environment
+
+
+def test_each_kind_of_operation_is_compared_with_the_host(pocl: str, tmp_path: Path) -> None:
+    faults = {
+        "sin": ("-0x1.55554ap-3f", "-0x1.55p-3f"),
+        "sum": ("clave_combine_vectors(evens, odds)", "evens"),
+        "exclusive_scan": ("results.s0 = last.sf", "results.s0 = last.se"),
+        "sort": ("return key ^ flip;", "return key ^ flip ^ 0x80000000U;"),
+        "matmul": ("for (int k = 0; k < length; ++k)", "for (int k = 1; k < length; ++k)"),
+    }
+    report = doctor("--device", pocl, **miscompiling(tmp_path, *faults.values()))
+    assert re.findall(r"^ +(.*): a wrong result", report, re.MULTILINE) == list(faults)
+
+
+def test_a_driver_that_ends_long_loops_is_reported(pocl: str, tmp_path: Path) -> None:
+    limited = miscompiling(tmp_path, ("i < turns;", "i < min(turns, 65535u);"))
+    assert "ends long loops early" in doctor("--device", pocl, status=0, **limited)
