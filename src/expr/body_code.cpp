@@ -133,6 +133,8 @@ std::string cast_code(DType from, DType to, const std::string& operand, int lane
         // Drivers do not all give the 0 for NaN that OpenCL asks of a saturating conversion.
         return format("convert_{0}_sat({1} == {1} ? {1} : ({2})0)", type, operand, type_name(from, lanes));
     }
+    if (from == ScalarType::int32 && to == ScalarType::int64)
+        return format("widen_int({}, {}, {})", type, opencl_name(ScalarType::uint32, lanes), operand);
     return format("convert_{}({})", type, operand);
 }
 

@@ -23,7 +23,7 @@ std::string own_name(DType dtype) {
 std::string item_wrapper(const UserFunction& function) {
     std::vector<std::string> parameters;
     std::vector<std::string> arguments;
-    std::string body;
+    std::string body = function.result.is_number() ? "" : "    clave_keep_stores();\n";
     for (const DType dtype : function.parameters) {
         const std::size_t i = parameters.size();
         parameters.push_back(format("{} clave_{}", type_name(dtype, 1), i));

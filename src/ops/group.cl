@@ -8,7 +8,7 @@
 
 #define GROUP_SCAN_CELLS WARPS
 
-ALWAYS_INLINE clave_cell clave_cell_from_below(clave_cell cell, const uint distance) {
+ALWAYS_INLINE clave_cell clave_cell_from_below(const clave_cell cell, const uint distance) {
     union {
         clave_cell cell;
         uint words[(sizeof(clave_cell) + 3) / 4];
@@ -19,8 +19,9 @@ ALWAYS_INLINE clave_cell clave_cell_from_below(clave_cell cell, const uint dista
 }
 
 // The cells of all earlier work-items combined; the first gets none that it may use.
-ALWAYS_INLINE clave_cell clave_group_scan(clave_cell cell, local clave_cell* room) {
+ALWAYS_INLINE clave_cell clave_group_scan(const clave_cell own, local clave_cell* room) {
     const uint lane = get_local_id(0) % WARP, warp = get_local_id(0) / WARP;
+    clave_cell cell = own;
 #pragma unroll
     for (uint distance = 1; distance < WARP; distance *= 2) {
         const clave_cell earlier = clave_cell_from_below(cell, distance);
@@ -42,8 +43,9 @@ ALWAYS_INLINE clave_cell clave_group_scan(clave_cell cell, local clave_cell* roo
 
 #define GROUP_SCAN_CELLS GROUP
 
-ALWAYS_INLINE clave_cell clave_group_scan(clave_cell cell, local clave_cell* room) {
+ALWAYS_INLINE clave_cell clave_group_scan(const clave_cell own, local clave_cell* room) {
     const uint id = get_local_id(0);
+    clave_cell cell = own;
     room[id] = cell;
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll 1

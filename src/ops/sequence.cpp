@@ -154,7 +154,8 @@ std::string Sequence::reader(std::string_view kind, int lanes) const {
     return format(
         "typedef struct {{ {1} }} clave_{0};\n"
         "ALWAYS_INLINE clave_{0} clave_read_{0}({5}, const ulong index) {{\n"
-        "    const int j = 0;\n    {2}\n    {3}\n    return (clave_{0}){{{4}}};\n}}\n",
+        "    clave_keep_stores();\n    const int j = 0;\n    {2}\n    {3}\n    return "
+        "(clave_{0}){{{4}}};\n}}\n",
         kind, fmt::join(members, " "),
         fmt::join(locate_streams(body_, 0, body_.rank, "offset", "at"), "\n    "),
         fmt::join(compute_steps(body_, lanes), "\n    "), fmt::join(values, ", "), parameters(body_));

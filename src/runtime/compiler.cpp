@@ -9,6 +9,7 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/pocl.hpp"
 #include "runtime/trace/span.hpp"
+#include "tuning/mesa.hpp"
 
 #include <algorithm>
 
@@ -109,6 +110,7 @@ std::string builtin_options(const Context& context, std::uint64_t most_registers
     if (context.has_exact_division()) options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (most_registers != 0 && context.ptx_level() != 0)
         options += fmt::format(" -DLIMITS_REGISTERS -cl-nv-maxrregcount={}", most_registers);
+    if (is_rusticl(context.info())) options += " -DRUSTICL";
     if (context.tuning().portable) options += " -DPORTABLE";
     return options;
 }

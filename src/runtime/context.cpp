@@ -8,6 +8,7 @@
 #include "runtime/compiler.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/kernel_log.hpp"
+#include "tuning/mesa.hpp"
 
 #include <algorithm>
 #include <array>
@@ -77,6 +78,14 @@ Context::Context(const FoundDevice& found, cl_command_queue queue)
     const InterruptScope uninterrupted(nullptr);  // the list of open devices is locked
     for (const auto rows : {shipped_rows, stored_rows}) {
         for (const TuningRow& row : rows(info_, defaults_.tuning.gpu_shape)) use(row);
+    }
+    if (!limits_loops(info_) || defaults_.tuning.gpu_shape) return;
+    // No tuning bounds the loops of these families' CPU shapes.
+    const Tuning tuning = choose_tuning(info_, overrides_ + ",gpu_shape=1");
+    Tuned& in_gpu_shape = tunings_.emplace(TuningValues{{"gpu_shape", 1}}, Tuned{this, tuning}).first->second;
+    for (const Family family :
+         {Family::sort, Family::histogram, Family::indexing, Family::matvec, Family::matmul}) {
+        for (std::atomic<Tuned*>& chosen : chosen_[static_cast<std::size_t>(family)]) chosen = &in_gpu_shape;
     }
 }
 

@@ -66,8 +66,6 @@ static inline bool peek_word(global ulong* pointer, uint* word) {
     *word = (uint)seen;
     return seen >> 32 != 0;
 }
-// NVIDIA's mem_fence reaches no further than the group.
-#define device_fence() asm volatile("membar.gl;" ::: "memory")
 #else
 #define post_status(pointer, word) atomic_xchg(pointer, word)
 #define peek_status(pointer) atomic_or(pointer, 0)
@@ -80,7 +78,14 @@ static inline bool peek_word(global ulong* pointer, uint* word) {
     *word = (high & 0xFFFF0000) | low >> 16;
     return (low & high & 1) != 0;
 }
-#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
+// Orders a work-item's accesses as other groups see them. It has no portable twin, since mem_fence reaches no
+// further than the group: this one builds only on PoCL's CPU device.
+#if HAS_PTX
+#define device_fence() asm volatile("membar.gl;" ::: "memory")
+#else
+#define device_fence() __sync_synchronize()
 #endif
 
 // A whole warp calls these together. Their twins, in ops/group.cl and ops/sort/sweep_gpu.cl, use local memory.

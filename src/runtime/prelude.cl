@@ -71,15 +71,38 @@ static inline void prefetch_ahead(global const void* pointer, ulong bytes) {
 
 #endif
 
-// Whether a vector comparison holds in some lane. PoCL's `any` tests lane by lane. Oclgrind, which compiles
-// to SPIR, would see only the first lane of the reduction.
-#if defined(__has_builtin) && !defined(__SPIR__) && !defined(PORTABLE)
+// Compilers that go straight to machine code, where others go through SPIR or SPIR-V. Rusticl 22.3 defines no macro
+// that says so.
+#if (defined(__x86_64__) || defined(__aarch64__) || PTX_LEVEL != 0) && !defined(PORTABLE)
+#define COMPILES_DIRECTLY
+#endif
+
+// Converts ints to longs. Rusticl 22.3 compares a plainly converted one wrongly with a constant.
+#ifdef COMPILES_DIRECTLY
+#define widen_int(longs, uints, x) JOIN(convert_, longs)(x)
+#else
+#define widen_int(longs, uints, x) upsample((x) >> 31, AS(uints, x))
+#endif
+
+// Whether a vector comparison holds in some lane. PoCL's `any` tests lane by lane. Given the reduction, Oclgrind would
+// see just its first lane, and Rusticl 22.3 would end the process.
+#if defined(__has_builtin) && defined(COMPILES_DIRECTLY)
 #if __has_builtin(__builtin_reduce_or)
 #define any_lane(mask) (__builtin_reduce_or(mask) < 0)
 #endif
 #endif
 #ifndef any_lane
 #define any_lane(mask) any(mask)
+#endif
+
+// Starts a function that returns a struct. Once Rusticl has unrolled a loop, it overlooks that a copy of a
+// struct reads it, and drops the stores of every turn but the last: 25.0 for any struct, 22.3 for one with padding.
+// It does not look past a branch, and this is one that is never taken. A fence in it would be a barrier on 22.3.
+#ifdef RUSTICL
+#define clave_keep_stores() \
+    if (get_work_dim() > 3) *(volatile global char*)1 = 0
+#else
+#define clave_keep_stores()
 #endif
 
 // A quotient of moderate floats within 2 ULP. Other drivers say nothing of their native_divide's error.

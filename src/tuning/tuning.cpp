@@ -4,6 +4,7 @@
 #include "core/math.hpp"
 #include "core/text.hpp"
 #include "os/os.hpp"
+#include "tuning/mesa.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -26,6 +27,21 @@ TuningValues parse_overrides(std::string_view text) {
     return values;
 }
 
+/// These bound a work-item's turns of all loops, however long the arrays are.
+TuningValues values_for_short_loops(bool gpu_shape) {
+    if (gpu_shape) {
+        return {{"histogram.groups_per_unit", 1024},
+                {"indexing.groups_per_unit", 8192},
+                {"look_back.patience", 16},
+                {"sort.portion", 1 << 24}};
+    }
+    return {{"elementwise.per_group", 1024},    {"elementwise.tile_bytes", 4096},
+            {"reduce.per_group", 1024},         {"reduce.strip_bytes", 256},
+            {"indexing.one_group_items", 4096}, {"indexing.groups_per_unit", 1 << 24},
+            {"vertices.per_group", 512},        {"look_back.patience", 16},
+            {"scan.tile_bytes", 2048},          {"sparse.items", 4096}};
+}
+
 }  // namespace
 
 std::uint64_t ChunkSizes::size_for(std::uint64_t bytes) const {
@@ -34,7 +50,9 @@ std::uint64_t ChunkSizes::size_for(std::uint64_t bytes) const {
 
 Tuning choose_tuning(DeviceInfo& info, std::string_view overrides, TuningValues tuned) {
     TuningValues values = parse_overrides(overrides);
-    const bool gpu = values.contains("gpu_shape") ? values["gpu_shape"] != 0 : info.kind != DeviceKind::cpu;
+    const bool gpu = values.contains("gpu_shape") ? values["gpu_shape"] != 0
+                                                  : info.kind != DeviceKind::cpu || is_llvmpipe(info);
+    if (limits_loops(info)) values.merge(values_for_short_loops(gpu));
     values.merge(tuned);
     values.merge(default_values(gpu));
 

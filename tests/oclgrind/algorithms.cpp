@@ -23,6 +23,17 @@ TEST(Scans, PlainAndSegmented) {
     }
 }
 
+// Where a tile stalls, another group reads its items, which must not race with their being overwritten.
+TEST(Scans, InPlace) {
+    for (const std::size_t n : small_sizes) {
+        const auto host = whole_numbers<int>(n, 50, n);
+        Array<int> a = upload(dev(), host);
+        inclusive_scan(a, out(a));
+        int total = 0;
+        EXPECT_EQ(fetch(a), tabulate<int>(n, [&](std::size_t i) { return total += host[i]; }));
+    }
+}
+
 TEST(Scans, CompressAndRuns) {
     for (const std::size_t n : small_sizes) {
         const auto host = whole_numbers<int>(n, 3, n);

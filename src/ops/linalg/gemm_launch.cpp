@@ -3,9 +3,11 @@
 #include "ops/linalg/gemm_launch.hpp"
 
 #include "core/embedded.hpp"
+#include "core/fail.hpp"
 #include "core/math.hpp"
 #include "core/types.hpp"
 #include "ops/operands.hpp"
+#include "tuning/mesa.hpp"
 
 #include <fmt/format.h>
 
@@ -19,6 +21,8 @@ using fmt::format;
 
 /// Segments start at multiples of this, so that they are aligned as the whole is.
 constexpr std::uint64_t segment_step = 256;
+/// Leaves some of 65,535 turns for the stores.
+constexpr std::uint64_t most_slices_in_limited_loop = 60000;
 
 /// A GPU's tile.
 struct Tile {
@@ -142,6 +146,13 @@ private:
 
     void run_on_gpu() const {
         const Tile tile = choose_tile();
+        if (limits_loops(context_.info()) &&
+            depth_ / gemm_.segments / tile.slice > most_slices_in_limited_loop) {
+            fail(
+                "{}: the driver of {} ends a loop over an inner axis of {} too soon; it needs Mesa 25 or "
+                "later",
+                gemm_.operation, context_.info().name, depth_);
+        }
         std::string defines = format(
             "#define TILE_ROWS {}\n#define TILE_COLUMNS {}\n#define SLICE {}\n#define OWN_ROWS {}\n#define "
             "OWN_COLUMNS {}\n#define GROUP {}\n#define TENSOR_CORES {:d}\n",

@@ -81,12 +81,13 @@ private:
         }
         // Ties go by position, not by order, so that lanes may be combined in any.
         const std::string mask = type_name(integer_type(type(0).size(), true), lanes);
-        return {format("const {0} earlier = convert_{0}(b.part1 < a.part1);", mask),
-                format("const {} wins = (b.part0 {} a.part0) | ((b.part0 == a.part0) & earlier) | ((b.part0 "
-                       "!= b.part0) & ((a.part0 == a.part0) | earlier));",
-                       mask, reducer_.kind == Reducer::Kind::argmax ? '>' : '<'),
-                "a.part0 = wins ? b.part0 : a.part0;",
-                format("a.part1 = convert_{}(wins) ? b.part1 : a.part1;", type_name(type(1), lanes))};
+        return {
+            format("const {0} earlier = convert_{0}(b.part1 < a.part1);", mask),
+            format("const {} wins = (b.part0 {} a.part0) | ((b.part0 == a.part0) & earlier) | ((b.part0 "
+                   "!= b.part0) & ((a.part0 == a.part0) | earlier));",
+                   mask, reducer_.kind == Reducer::Kind::argmax ? '>' : '<'),
+            "a.part0 = wins ? b.part0 : a.part0;",
+            format("a.part1 = convert_{0}(wins) != ({0})0 ? b.part1 : a.part1;", type_name(type(1), lanes))};
     }
 
     std::string cell(std::string_view name, int lanes) const {
@@ -95,9 +96,11 @@ private:
         const Lines members = for_parts([&](const std::string& part, std::size_t i) {
             return format("{} {};", type_name(type(i), lanes), part);
         });
+        // On Rusticl 22.3, a write to a parameter would change the caller's struct.
         return format(
-            "typedef struct {{ {1} }} clave_{0};\nALWAYS_INLINE clave_{0} clave_combine_{0}s(clave_{0} a, "
-            "clave_{0} b) {{\n    {2}\n    return a;\n}}\n",
+            "typedef struct {{ {1} }} clave_{0};\n"
+            "ALWAYS_INLINE clave_{0} clave_combine_{0}s(const clave_{0} first, const clave_{0} b) {{\n"
+            "    clave_keep_stores();\n    clave_{0} a = first;\n    {2}\n    return a;\n}}\n",
             name, fmt::join(members, " "), fmt::join(combination(lanes), "\n    "));
     }
 

@@ -42,6 +42,7 @@ typedef struct {
     VALUE_TYPE value;
 } clave_cell;
 ALWAYS_INLINE clave_cell clave_combine(const clave_cell earlier, const clave_cell later) {
+    clave_keep_stores();
     return (clave_cell){clave_operate(earlier.value, later.value)};
 }
 #define CELL(value, flag) ((clave_cell){value})
@@ -55,6 +56,7 @@ typedef struct {
     POSITION heads;
 } clave_cell;
 ALWAYS_INLINE clave_cell clave_combine(const clave_cell earlier, const clave_cell later) {
+    clave_keep_stores();
     return (clave_cell){clave_choose(later.heads != 0, later.value, clave_operate(earlier.value, later.value)),
                         earlier.heads + later.heads};
 }

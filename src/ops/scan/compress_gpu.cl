@@ -6,7 +6,7 @@ clave_compress(PARAMETERS, global ulong* board, const uint tiles, const ulong ro
                const ulong out_at) {
     local clave_room room;
     local VALUE_TYPE kept[TILE];
-    const uint own = TILE_OF((uint)get_group_id(0));
+    CLAIM_TILE(own);
     uint patience = PATIENCE, tile = own, total;
     clave_cell prefix = 0;
     do {

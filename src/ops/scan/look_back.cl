@@ -6,7 +6,11 @@
 // OpenCL promises no progress between groups. A tile that runs out of patience therefore does the work of the
 // tile that it waits for, posts the very same bits, and starts again.
 //
-// The host defines FAN_BITS, SPAN (levels that are read at once), NODE_WORDS, PATIENCE, the pauses and REVERSED.
+// In place, that stand-in may read items while their owner overwrites them. With HAS_FENCE it can tell. Without,
+// the host first launches with TOTALS_ONLY, so that the launch that writes finds every node posted.
+//
+// The host defines FAN_BITS, SPAN (levels that are read at once), NODE_WORDS, PATIENCE, the pauses, REVERSED,
+// TICKETS and HAS_FENCE.
 
 #define FAN (1U << FAN_BITS)
 #define CELL_WORDS ((sizeof(clave_cell) + 3) / 4)
@@ -14,6 +18,7 @@
 #define LENGTH_WORD 1
 #define NODE(node) (board + 4 + (node) * NODE_WORDS)
 #define NO_TILE UINT_MAX
+#define TOTALS_ONLY (!HAS_FENCE && in_place)
 
 #if GPU_SHAPE
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
@@ -58,13 +63,27 @@ ALWAYS_INLINE bool clave_peek(global ulong* board, const ulong node, uint patien
 #define TILE_OF(turn) (REVERSED ? tiles - 1 - (turn) : (turn))
 #define NEXT_TICKET() (tiles == 1 ? 0 : TILE_OF(atomic_inc((global uint*)(board + TICKET_WORD))))
 
+// Declares the tile of a GPU-shaped group. Where groups start far apart, each would otherwise stand in for long
+// stretches of tiles that have not begun.
+#if TICKETS
+#define CLAIM_TILE(own)                               \
+    local uint ticket;                                \
+    if (get_local_id(0) == 0) ticket = NEXT_TICKET(); \
+    group_barrier();                                  \
+    const uint own = ticket
+#else
+#define CLAIM_TILE(own) const uint own = TILE_OF((uint)get_group_id(0))
+#endif
+
 // Posts the total of `tile`, which is the group's own or one that it stands in for. Gives the next tile to total,
 // or NO_TILE once `prefix` holds all before its own; the first tile gets no prefix.
 ALWAYS_INLINE uint clave_look_back(global ulong* board, const uint tiles, const uint tile, const uint own,
-                                   clave_cell total, const uint in_place, uint* patience, clave_cell* prefix,
-                                   local clave_lookout* room) {
+                                   const clave_cell found, const uint in_place, uint* patience,
+                                   clave_cell* prefix, local clave_lookout* room) {
     const uint id = get_local_id(0);
+    clave_cell total = found;
     if (id == 0 && tiles > 1) {
+#if HAS_FENCE
         // In place, a tile overwrites its items only after it has posted, so a stand-in that read too late
         // finds the true total.
         if (in_place && tile != own) {
@@ -73,6 +92,9 @@ ALWAYS_INLINE uint clave_look_back(global ulong* board, const uint tiles, const 
         }
         clave_post(board, tile, total);
         if (in_place) device_fence();
+#else
+        clave_post(board, tile, total);
+#endif
     }
     if (id == 0) room->missing = 0;
     // Asking too soon only crowds the few cache lines that all tiles post to.

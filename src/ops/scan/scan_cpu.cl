@@ -56,7 +56,7 @@ ALWAYS_INLINE clave_cell clave_total(PARAMETERS, const ulong first) {
 
 KERNEL(1)
 clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global VALUE_TYPE* out,
-           const ulong out_at ) {
+           const ulong out_at) {
     local clave_lookout room;
     const uint own = NEXT_TICKET();
     const ulong first = (ulong)own * TILE, stop = min(first + TILE, count);
@@ -67,6 +67,7 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
         const clave_cell total = tile == tiles - 1 ? prefix : clave_total(ARGUMENTS, (ulong)tile * TILE);
         tile = clave_look_back(board, tiles, tile, own, total, in_place, &patience, &prefix, &room);
     }
+    if (TOTALS_ONLY) return;
 
     out += out_at;
 #if EXCLUSIVE

@@ -8,7 +8,7 @@ KERNEL(GROUP)
 clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global VALUE_TYPE* out,
            const ulong out_at RUN_KEYS_PARAMETERS) {
     local clave_room room;
-    const uint own = TILE_OF((uint)get_group_id(0));
+    CLAIM_TILE(own);
     VALUE_TYPE values[ROUNDS * RUN];
     uint flags, patience = PATIENCE, tile = own;
     clave_cell prefix;
@@ -17,10 +17,14 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
         const clave_cell total = clave_scan_runs(values, flags, &room);
         tile = clave_look_back(board, tiles, tile, own, total, in_place, &patience, &prefix, &room.lookout);
     } while (tile != NO_TILE);
+    if (TOTALS_ONLY) return;
 
     out += out_at;
 #if EXCLUSIVE
     const VALUE_TYPE initial = READ_ITEM((ulong)own * TILE).initial;
+#endif
+#if !HAS_FENCE
+    barrier(CLK_GLOBAL_MEM_FENCE);  // in place, other work-items have read items that this one overwrites
 #endif
 #pragma unroll
     for (int round = 0; round < ROUNDS; ++round) {

@@ -6,6 +6,7 @@
 #include "core/types.hpp"
 #include "expr/user_function.hpp"
 #include "ops/operands.hpp"
+#include "tuning/mesa.hpp"
 
 #include <fmt/format.h>
 
@@ -52,6 +53,13 @@ std::string operate(std::string_view name, const Combination& combination, DType
         "ALWAYS_INLINE {0} {1}(const {0} a, const {0} b) {{ return {2}; }}\n", type_name(dtype, lanes), name,
         combination.function != nullptr ? format("{}(a, b)", wrapper_name(*combination.function, lanes))
                                         : operation_code(*combination.operation, dtype, lanes, {"a", "b"}));
+}
+
+/// Whether kernels have `device_fence`. PoCL runs a group of several work-items in an order of its own.
+bool has_device_fence(const Context& context, const Tuning& tuning) {
+    return context.ptx_level() != 0 ||
+           (context.pocl_version() != 0 && context.info().kind == DeviceKind::cpu && !tuning.gpu_shape &&
+            !tuning.portable);
 }
 
 std::uint64_t length_on(const AnyView& board) {
@@ -144,6 +152,9 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
     if (is_scan()) text += operate("clave_operate", combination_, dtype_, 1);
     text += format("#define NODE_WORDS {}\n#define FIRST_PAUSE {}\n#define PAUSE {}\n", node_words(),
                    tuning_.look_back.first_pause, tuning_.look_back.pause);
+    const Context& context = context_of(device_, operation_);
+    text += format("#define TICKETS {:d}\n#define HAS_FENCE {:d}\n", starts_groups_apart(context.info()),
+                   has_device_fence(context, tuning_));
     text += embedded("ops/scan/cell.cl");
     text += embedded("ops/scan/look_back.cl");
     if (tuning_.gpu_shape) {
@@ -190,22 +201,30 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     const std::uint64_t nodes = tiles == 1 ? 0 : tiles + tiles / (tiling_.fan - 1);
     AnyView board = AnyArray::uninitialized(device_, ScalarType::uint64, board_header + nodes * node_words());
     cl_mem words = storage_of(board, operation_).buffer(operation_, Use::write);
-    if (tiles > 1) context_of(device_, operation_).queue().zero(words, byte_range(board));
+    Context& context = context_of(device_, operation_);
+    if (tiles > 1) context.queue().zero(words, byte_range(board));
 
-    Launch launch(kernel);
-    input_.add_arguments(launch);
-    launch.arg(words).arg(static_cast<std::uint32_t>(tiles));
-    is_scan() ? launch.arg(static_cast<std::uint32_t>(in_place)) : launch.arg(target.size());
-    // A compression that only counts has no target, and some drivers refuse a null buffer.
-    add_array(launch, target.size() == 0 ? board : target, Use::write, operation_);
-    if (keys != nullptr) add_array(launch, *keys, Use::write, operation_);
-    launch.describe([&] {
+    const auto launch = [&](bool shares_items, const auto& work) {
+        Launch call(kernel);
+        input_.add_arguments(call);
+        call.arg(words).arg(static_cast<std::uint32_t>(tiles));
+        is_scan() ? call.arg(static_cast<std::uint32_t>(shares_items)) : call.arg(target.size());
+        // A compression that only counts has no target, and some drivers refuse a null buffer.
+        add_array(call, target.size() == 0 ? board : target, Use::write, operation_);
+        if (keys != nullptr) add_array(call, *keys, Use::write, operation_);
+        call.describe(work).run(tiles, tiling_.group);
+    };
+    const bool has_fence = has_device_fence(context, tuning_);
+    if (in_place && !has_fence && tiles > 1) {
+        launch(true, [&] { return Work{step_title(operation_, "totals"), input_.work(0).bytes}; });
+        context.queue().zero(words, {0, sizeof(std::uint64_t)});  // the ticket
+    }
+    launch(in_place && has_fence, [&] {
         Work work = input_.work(bytes_of(target));
         // How much a selection writes is known only after it has run.
         if (keys != nullptr || (!is_scan() && target.size() != 0)) work.bytes = 0;
         return work;
     });
-    launch.run(tiles, tiling_.group);
     return board;
 }
 

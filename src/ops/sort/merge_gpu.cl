@@ -85,7 +85,7 @@ ALWAYS_INLINE bool clave_fits(const clave_pair pair, const ulong a, const ulong 
 #endif
 #ifdef FIND_SPLITS
 
-#define KEY_AT(i) (*(global const KEY_TYPE*)(keys + (i) * WORDS))
+#define KEY_AT(i) (((global const KEY_TYPE*)keys)[i])
 
 KERNEL(GROUP)
 clave_find_splits(SORT_PARAMETERS, global ulong* splits, const ulong run_tiles) {

@@ -19,7 +19,11 @@ ALWAYS_INLINE bits survey(global const KEY* keys, const ulong first, const ulong
 // Counts alternate between four tables, so that a run of one digit does not wait on one counter.
 ALWAYS_INLINE void count_digits(global const KEY* keys, const ulong count, const uint shift, const bits flip,
                                 ulong* counts) {
-    uint tables[4][DIGITS + 16] = {{0}};
+    // Rusticl takes minutes to compile an initialiser of this size.
+    uint tables[4][DIGITS + 16];
+    for (int k = 0; k < 4; ++k) {
+        for (uint d = 0; d < DIGITS + 16; ++d) tables[k][d] = 0;
+    }
     ulong i = 0;
     for (; i + BATCH <= count; i += BATCH) {
         uint digits[BATCH];

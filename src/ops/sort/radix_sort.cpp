@@ -5,6 +5,7 @@
 #include "core/types.hpp"
 #include "ops/operands.hpp"
 #include "ops/sort/sort.hpp"
+#include "tuning/mesa.hpp"
 
 #include <fmt/format.h>
 
@@ -171,9 +172,10 @@ void sort_on_gpu(Passes& sort) {
     const KernelPtr sweep =
         sort.kernel("sweep", true,
                     format("#define GROUP {}\n#define ITEMS {}\n#define ALONE {:d}\n#define POSITION "
-                           "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n",
+                           "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n#define TICKETS {:d}\n",
                            group, items, alone, sort.count < tuning.wide_positions_from ? "uint" : "ulong",
-                           tuning.look_back.patience, tuning.look_back.reversed),
+                           tuning.look_back.patience, tuning.look_back.reversed,
+                           starts_groups_apart(sort.context.info())),
                     {"runtime/cooperation.cl", "ops/group.cl", "ops/sort/sweep_gpu.cl"});
     if (alone) {
         Launch launch(sweep);
@@ -189,7 +191,8 @@ void sort_on_gpu(Passes& sort) {
     const std::uint64_t portion = round_up(std::min(tuning.sort.portion, sort.count), tile);
     const std::uint64_t table = sort.passes * sort.digits;
     sort.allocate_spares();
-    const AnyView status = sort.array(ScalarType::uint32, portion / tile * sort.digits);
+    // A row for each tile, and one for the ticket.
+    const AnyView status = sort.array(ScalarType::uint32, (portion / tile + 1) * sort.digits);
     const AnyView starts = sort.array(ScalarType::uint64, (divide_up(sort.count, portion) + 1) * table);
     const std::vector<std::uint8_t> needed = survey(sort, portion, starts);
     for (std::uint32_t pass = 0; pass < sort.passes; ++pass) {

@@ -2,8 +2,8 @@
 // the tile in local memory, looks back for how many of each digit came before, and writes each digit's keys side
 // by side. Each warp ranks a stretch of its own, 32 neighbours at a time, which keeps the sort stable.
 //
-// The host defines GROUP (at least DIGITS), ITEMS, POSITION, PATIENCE and REVERSED; and ALONE for a single tile,
-// which goes through all passes in place.
+// The host defines GROUP (at least DIGITS), ITEMS, POSITION, PATIENCE, REVERSED and TICKETS; and ALONE for a single
+// tile, which goes through all passes in place.
 
 #define TILE (GROUP * ITEMS)
 #define SLOT(k) (id / WARP * WARP * ITEMS + (k) * WARP + id % WARP)
@@ -192,7 +192,15 @@ sweep(PASS_PARAMETERS, const uint count, const ulong flip
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
 #else
-    const uint tile = REVERSED ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
+#if TICKETS
+    // Where groups start far apart, each would otherwise count long stretches of tiles that have not begun.
+    local uint turn;
+    if (get_local_id(0) == 0) turn = atomic_inc(status + get_num_groups(0) * DIGITS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+#else
+    const size_t turn = get_group_id(0);
+#endif
+    const uint tile = REVERSED ? get_num_groups(0) - 1 - turn : turn;
     // A second copy of the code spares whole tiles the checks, where compiling it is quick.
     if (HAS_PTX && (tile + 1) * TILE <= count) {
         SWEEP(tile, true, status, starts + starts_at);

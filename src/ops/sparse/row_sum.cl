@@ -7,6 +7,7 @@ typedef struct {
 } clave_cell;
 
 ALWAYS_INLINE clave_cell clave_combine(const clave_cell earlier, const clave_cell later) {
+    clave_keep_stores();
     const clave_cell both = {later.starts != 0 ? later.sum : earlier.sum + later.sum,
                              earlier.starts | later.starts};
     return both;
