@@ -147,11 +147,20 @@ private:
                holds_for_all(results, check, results / 61 | 1));
     }
 
+    /// How many sines take a quarter of a second. A software rasteriser would need minutes for the usual
+    /// sizes.
+    std::uint64_t affordable_items() const {
+        constexpr std::uint64_t sample = 1 << 18;
+        Array<float> items = iota<float>(device_, sample);
+        return static_cast<std::uint64_t>(0.25 * sample / seconds_for([&] { items = sin(items); }));
+    }
+
     void large_sizes() {
         // A square number of items, far past the caches, of which three arrays fit with ease.
         const DeviceInfo& info = device_.info();
-        const std::uint64_t most = std::min({std::uint64_t{1} << (info.unified_memory ? 26 : 28),
-                                             info.global_memory / 32, info.max_allocation / 4});
+        const std::uint64_t most =
+            std::min({std::uint64_t{1} << (info.unified_memory ? 26 : 28), info.global_memory / 32,
+                      info.max_allocation / 4, std::max<std::uint64_t>(affordable_items(), 1 << 16)});
         const std::uint64_t side = std::bit_floor(static_cast<std::uint64_t>(std::sqrt(most)));
         const std::uint64_t n = side * side;
         const std::string floats = fmt::format("2^{} floats", std::countr_zero(n));
