@@ -68,6 +68,16 @@ add_suite(gpu_shape_sparse_wide clave_tests "SparseProduct.Very*:SparseBuild.The
           "gpu_shape=1,max_work_group_size=64,local_memory=16384,wide_positions_from=0")
 add_suite(units clave_unit_tests "*" "")
 
+# Only for `ctest --build-config llvmpipe`, which scripts/test-drivers gives. Mesa's software device has no doubles,
+# and would take hours over the arrays of billions.
+set(on_llvmpipe "${builtin_kernels}:Logic.*:Scan*:Select*:Sort*:MergeSort*:Histogram*:Indexing*:Matmul.*:Sparse*")
+foreach(shape IN ITEMS 0 1)
+  add_test(NAME llvmpipe_shape_${shape} CONFIGURATIONS llvmpipe
+           COMMAND clave_tests --gtest_filter=${on_llvmpipe}-*Double*:*Past32Bits*)
+  set_tests_properties(llvmpipe_shape_${shape} PROPERTIES TIMEOUT 3600
+                       ENVIRONMENT "CLAVE_TESTING=gpu_shape=${shape};${no_cache}")
+endforeach()
+
 # The command line, the examples and the installation are tested from outside, with NumPy as the reference.
 function(has_pytest_and_numpy result candidate)
   execute_process(COMMAND ${candidate} -c "import numpy, pytest" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)

@@ -84,7 +84,11 @@ TEST(Elementwise, DivisionRoundsDownAndNeverTraps) {
     EXPECT_EQ((a % b).to_vector(), (std::vector{1, 1, -1, -1, 0, 0, 0}));
     EXPECT_EQ(floor_divide(upload<std::uint8_t>(dev(), {255, 254}), 255).to_vector(),
               (std::vector<std::uint8_t>{1, 0}));
+    // The divisor is widened, and its sign then compared.
+    EXPECT_EQ(floor_divide(upload<std::int64_t>(dev(), {7, 7, -7, -7, 5, 1L << 40, 7}), b).to_vector(),
+              (std::vector<std::int64_t>{3, 3, 3, 3, 0, -(1L << 40), -3}));
 
+    if (!dev().info().has_double) return;
     const Array<double> x = upload<double>(dev(), {1, -7.5, 7.5, 1, -1});
     const Array<double> y = upload<double>(dev(), {0.1, 2, -2, 0, INFINITY});
     EXPECT_EQ(floor_divide(x, y).to_vector(), (std::vector<double>{9, -4, -4, INFINITY, -1}));
@@ -103,7 +107,8 @@ void expect_cast(const std::vector<From>& from, const std::vector<To>& to) {
 TEST(Elementwise, CastsTruncateAndSaturate) {
     expect_cast<int, float>({2.9F, -2.9F, 3e9F, -3e9F, NAN, 0x1p31F, INFINITY},
                             {2, -2, INT32_MAX, INT32_MIN, 0, INT32_MAX, INT32_MAX});
-    expect_cast<std::uint8_t, double>({-1, 255.9, 300, 7.5, NAN}, {0, 255, 255, 7, 0});
+    if (dev().info().has_double)
+        expect_cast<std::uint8_t, double>({-1, 255.9, 300, 7.5, NAN}, {0, 255, 255, 7, 0});
     expect_cast<std::uint64_t, float>({-1, 0x1p63F, 0x1p64F}, {0, 1UL << 63, UINT64_MAX});
     expect_cast<std::int8_t, int>({127, 128, -129}, {127, -128, 127});
     expect_cast<bool, float>({0, -0.0F, 0.25F, NAN, -3}, {false, false, true, true, true});

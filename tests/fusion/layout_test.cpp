@@ -25,7 +25,7 @@ TEST(ElementwiseLayout, TransposesAroundEveryTileEdge) {
         expect_transposed<float>(1, rows, columns);
     }
     expect_transposed<std::uint8_t>(3, 272, 150);
-    expect_transposed<double>(1, 131, 129);
+    if (dev().info().has_double) expect_transposed<double>(1, 131, 129);
 }
 
 TEST(ElementwiseLayout, TilesMixWithOtherOperands) {

@@ -40,9 +40,10 @@ TEST(Logic, TypesFollowTheRules) {
 
 TEST(Logic, LinspaceHitsItsEnds) {
     EXPECT_EQ(linspace<float>(dev(), 1, 0, 5).to_vector(), (Floats{1, 0.75, 0.5, 0.25, 0}));
-    EXPECT_EQ(linspace<double>(dev(), 0.1, 0.7, 50).eval().at(49), 0.7);
     EXPECT_EQ(linspace<float>(dev(), 3, 4, 1).to_vector(), Floats{3});
     EXPECT_EQ(linspace<float>(dev(), 3, 4, 0).size(), 0U);
+    if (!dev().info().has_double) return;
+    EXPECT_EQ(linspace<double>(dev(), 0.1, 0.7, 50).eval().at(49), 0.7);
 }
 
 TEST(Logic, AGraphRunInPartsStillGoesStale) {

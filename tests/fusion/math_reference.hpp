@@ -98,6 +98,14 @@ double ulp_error(T got, Wide exact) {
     return static_cast<double>(std::ldexp(std::abs(size - std::abs(exact)), -exponent));
 }
 
+/// Whether an operand or the result is subnormal, on a device that takes those for zero.
+template <class T>
+bool may_be_flushed(const MathFunction& f, const std::array<T, 3>& call) {
+    const auto is_tiny = [](auto x) { return x != 0 && std::abs(x) <= std::numeric_limits<T>::min(); };
+    return !keeps_subnormals() && (std::any_of(call.begin(), call.begin() + f.arity, is_tiny) ||
+                                   is_tiny(f.exact(call[0], call[1], call[2])));
+}
+
 struct WorstError {
     double ulp = 0;
     std::string call;
@@ -117,7 +125,7 @@ WorstError worst_error(const MathFunction& f, std::uint64_t count,
             const std::vector<T> got = on_device(f, calls);
             for (std::size_t i = 0; i < calls.size(); ++i) {
                 const double error = ulp_error(got[i], f.exact(calls[i][0], calls[i][1], calls[i][2]));
-                if (error > worst.first) worst = {error, calls[i]};
+                if (error > worst.first && !may_be_flushed(f, calls[i])) worst = {error, calls[i]};
             }
         }
         return worst;

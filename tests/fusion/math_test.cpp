@@ -76,7 +76,9 @@ void check_edges(const MathFunction& f) {
     for (std::size_t i = 0; i < calls.size(); ++i) {
         const auto [a, b, c] = calls[i];
         const auto is_special = [](T x) { return x == 0 || !std::isfinite(x); };
-        if (std::none_of(calls[i].begin(), calls[i].begin() + f.arity, is_special)) continue;
+        if (std::none_of(calls[i].begin(), calls[i].begin() + f.arity, is_special) ||
+            may_be_flushed(f, calls[i]))
+            continue;
         ASSERT_PRED2(same_value, got[i], static_cast<T>(f.exact(a, b, c))) << a << ", " << b << ", " << c;
     }
 }
@@ -113,17 +115,17 @@ using Each = testing::TestWithParam<MathFunction>;
 
 TEST_P(Each, KeepsItsLimit) {
     expect_within_limit<float>(GetParam(), sweep<float>(GetParam(), GetParam().arity == 1 ? 2039 : 509));
-    expect_within_limit<double>(GetParam(), sweep<double>(GetParam(), 769));
+    if (dev().info().has_double) expect_within_limit<double>(GetParam(), sweep<double>(GetParam(), 769));
 }
 
 TEST_P(Each, SpecialValuesAreC99s) {
     check_edges<float>(GetParam());
-    check_edges<double>(GetParam());
+    if (dev().info().has_double) check_edges<double>(GetParam());
 }
 
 TEST_P(Each, NeighboursAndWidthChangeNothing) {
     check_neighbours<float>(GetParam());
-    check_neighbours<double>(GetParam());
+    if (dev().info().has_double) check_neighbours<double>(GetParam());
 }
 
 // Minutes long: docs/maths.md has the command. Run them after any change in src/expr/math.
@@ -144,7 +146,7 @@ void check_quarter_turns(const MathFunction& f, std::uint64_t count) {
 TEST(Math, QuarterTurnsKeepTheLimit) {
     for (const char* name : {"sin", "cos", "tan"}) {
         check_quarter_turns<float>(math_function(name), 400000);
-        check_quarter_turns<double>(math_function(name), 5400000);
+        if (dev().info().has_double) check_quarter_turns<double>(math_function(name), 5400000);
     }
 }
 
@@ -156,6 +158,7 @@ void check_exact_results() {
         const MathFunction& f = math_function(name);
         const std::vector<T> got = on_device(f, calls);
         for (std::size_t i = 0; i < calls.size(); ++i) {
+            if (may_be_flushed(f, calls[i])) continue;
             const auto [a, b, c] = calls[i];
             ASSERT_EQ(got[i], static_cast<T>(f.exact(a, b, c))) << name << " of " << a << ", " << b;
         }
@@ -195,7 +198,7 @@ TEST(Math, ALargeLaneSpoilsNoSmallOne) {
 
 TEST(Math, WholePowersAndTheirLogarithmsAreExact) {
     check_exact_results<float>();
-    check_exact_results<double>();
+    if (dev().info().has_double) check_exact_results<double>();
 }
 
 // One ULP too many would make asin(sin(x)) NaN.
@@ -214,7 +217,7 @@ void check_peaks() {
 
 TEST(Math, BoundedFunctionsNeverPassOne) {
     check_peaks<float>();
-    check_peaks<double>();
+    if (dev().info().has_double) check_peaks<double>();
 }
 
 TEST(Math, EachWrapperCallsItsFunction) {
@@ -252,6 +255,7 @@ TEST(Math, EachWrapperCallsItsFunction) {
 }
 
 TEST(Math, NumbersIntegersAndBothFloatsMixInOneKernel) {
+    if (!dev().info().has_double) GTEST_SKIP() << "the device has no doubles";
     const Array<int> n = iota<int>(dev(), 37);
     const std::vector<double> got =
         (fma(2, pow(n, 2), hypot(3, n)) + fma(atan2(cast<double>(n), -1), 0.5, pow(0.5, n))).to_vector();

@@ -21,15 +21,16 @@ TEST(Random, UniformItemsArePhiloxsWordsWhereverTheyAreWritten) {
         for (std::size_t i = 0; i < size; ++i)
             ASSERT_EQ(got[at + i], static_cast<float>(word(i) >> 8) * 0x1p-24F) << i;
     }
+    Array<unsigned> words = zeros<unsigned>(dev(), {32, 20});
+    words.transpose().assign(random_uniform<unsigned>(dev(), {20, 32}, seed));
+    const std::vector<unsigned> got = words.transpose().to_vector();
+    for (std::size_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i], word(i)) << i;
+    if (!dev().info().has_double) return;
     const std::vector<double> doubles = random_uniform<double>(dev(), size, seed).to_vector();
     for (std::size_t i = 0; i < size; ++i) {
         const std::uint64_t bits = std::uint64_t{word(2 * i + 1)} << 32 | word(2 * i);
         ASSERT_EQ(doubles[i], static_cast<double>(bits >> 11) * 0x1p-53) << i;
     }
-    Array<unsigned> words = zeros<unsigned>(dev(), {32, 20});
-    words.transpose().assign(random_uniform<unsigned>(dev(), {20, 32}, seed));
-    const std::vector<unsigned> got = words.transpose().to_vector();
-    for (std::size_t i = 0; i < got.size(); ++i) ASSERT_EQ(got[i], word(i)) << i;
 }
 
 TEST(Random, NormalItemsHaveTheirMoments) {

@@ -115,7 +115,7 @@ TEST(Histogram, EdgesAreNumPys) {
     }
     expect_even<float>(10, 0, 1);
     expect_even<float>(100, -3e38, 3e38);
-    expect_even<float>(7, 0, 1e-42);
+    if (keeps_subnormals()) expect_even<float>(7, 0, 1e-42);
     expect_even<std::int32_t>(9, -1e10, 1e10);
     expect_even<std::int32_t>(16, -64, 64);
     expect_even<std::int32_t>(1, INT32_MIN, -1.0 * INT32_MIN);

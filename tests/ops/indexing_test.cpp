@@ -125,6 +125,7 @@ TEST(Indexing, AddsOfEveryWidthAlsoIntoOnePlace) {
         expect_sums<float>(70001, length);
         if (dev().info().has_double) expect_sums<double>(70001, length);
     }
+    if (!keeps_subnormals()) return;
     Array<float> tiny = upload<float>(dev(), {0x1p-140F, 0x1p-140F});
     scatter_add(tiny, upload(dev(), {0, 1}), upload<float>(dev(), {0x1p-141F, 0}));
     EXPECT_EQ(tiny.to_vector(), (Floats{0x3p-141F, 0x1p-140F}));

@@ -93,7 +93,7 @@ TEST(MatmulLarge, EveryTileAndPrecision) {
             check_size<float>(side, 44, side, transposed, Precision::tf32);
         }
     }
-    check_size<double>(1412, 22, 1412, 0);
+    if (dev().info().has_double) check_size<double>(1412, 22, 1412, 0);
 }
 
 TEST(Matmul, Tf32RoundsOnlyWhenAskedAndOnlyOnTensorCores) {

@@ -212,7 +212,9 @@ TEST(Matvec, OutputMayOverlapOrHaveGaps) {
 TEST(Matvec, EmptyAndMixedOperands) {
     EXPECT_TRUE(matvec(zeros<float>(dev(), {0, 3}), zeros<float>(dev(), 3)).empty());
     EXPECT_EQ(matvec(zeros<float>(dev(), {2, 0}), zeros<float>(dev(), 0)).to_vector(), (Floats{0, 0}));
-    EXPECT_EQ(matvec(iota<int>(dev(), {1, 4}), full<double>(dev(), 4, 0.5)).item(), 3.0);
+    if (dev().info().has_double) {
+        EXPECT_EQ(matvec(iota<int>(dev(), {1, 4}), full<double>(dev(), 4, 0.5)).item(), 3.0);
+    }
     EXPECT_EQ(matvec(zeros<float>(dev(), {0, 2, 3}), zeros<float>(dev(), 3)).shape(), Shape(0, 2));
     Array<float> y = upload<float>(dev(), {1, 2});
     gemv(5, zeros<float>(dev(), {0, 2}).eval().transpose(), zeros<float>(dev(), 0), 3, y);

@@ -111,11 +111,13 @@ TEST(Reduce, ExtremesAndTheirPositions) {
 
 TEST(Reduce, NormsNeitherOverflowNorUnderflow) {
     for (const float scale : {1e20F, 1.0F, 1e-30F, 0x1p-149F, 0x1p38F, 0x1p-42F, 0.0F}) {
+        if (scale == 0x1p-149F && !keeps_subnormals()) continue;
         EXPECT_FLOAT_EQ(norm(upload<float>(dev(), {3 * scale, -4 * scale})), 5 * scale) << scale;
     }
     EXPECT_FLOAT_EQ(norm(full(dev(), 1 << 20, 1e30F).eval()), 1.024e33F);
     EXPECT_EQ(norm(upload<float>(dev(), {1e-30F, -INFINITY})), INFINITY);
     EXPECT_TRUE(std::isnan(norm(upload<float>(dev(), {1e30F, NAN}))));
+    if (!dev().info().has_double) return;
     const std::vector<double> rows =
         norm(upload<double>(dev(), {3e300, 4e300, 3e-300, 4e-300}, {2, 2}), Axis{1}).to_vector();
     EXPECT_DOUBLE_EQ(rows[0], 5e300);

@@ -70,6 +70,7 @@ TEST(Vertices, TakeHostVerticesAsRenderersHoldThem) {
     transform_vertices(dev(), matrix, std::span(points), std::span(vectors));
     EXPECT_EQ(vectors[1], (float4{14, 25, 36, 1}));
 
+    if (!dev().info().has_double) return;
     const double rows[2][3] = {{1, 2, 3}, {4, 5, 6}};
     std::vector<std::array<double, 4>> arrays(2);
     transform_vertices(dev(), matrix, rows, arrays);

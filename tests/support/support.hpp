@@ -20,6 +20,9 @@ const Device& dev();
 /// Another device, or an empty handle where there is none.
 Device other_device();
 
+/// Whether floats under 2^-126 keep their value, which OpenCL leaves to the device.
+inline bool keeps_subnormals() { return dev().info().platform != "rusticl"; }
+
 /// Seeded. Floats lie in [-1, 1); integers take every value.
 template <class T>
 std::vector<T> random_values(std::size_t count, std::uint64_t seed) {
