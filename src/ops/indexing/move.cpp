@@ -13,22 +13,54 @@ bool fits_one_group(const MoveLauncher& mover) {
     return mover.count() * mover.words() <= mover.context().tuning().indexing.one_group_items;
 }
 
+void launch_on_gpu(const MoveLauncher& mover, std::uint32_t phases, std::uint64_t groups,
+                   cl_mem backup = nullptr) {
+    mover.launch({"ops/indexing/move_gpu.cl", phases, groups, phases == check_phase ? "check" : ""},
+                 [&](Launch& call) { call.arg(backup); });
+}
+
+/// Over a bus, saving a target of up to so many bytes costs less than a launch that checks the indices first.
+constexpr std::uint64_t most_backup_bytes = 2 << 20;
+
+/// Checks as it goes, and puts the old items back if an index was bad.
+void gather_with_backup(const MoveLauncher& mover, std::uint64_t groups) {
+    const AnyView& target = mover.move().target;
+    const Buffer backup = mover.context().pool().allocate(bytes_of(target));
+    const StepwiseWrite stepwise;
+    bool is_launched = false;
+    try {
+        mover.check([&] {
+            launch_on_gpu(mover, move_phase, groups, backup.get());
+            is_launched = true;
+        });
+    } catch (...) {
+        if (is_launched)
+            mover.context().queue().copy(backup.get(), {0, bytes_of(target)}, mover.target(),
+                                         byte_range(target).begin);
+        throw;
+    }
+}
+
 void move_on_gpu(const MoveLauncher& mover) {
+    const Move& move = mover.move();
     const std::uint64_t groups = mover.groups_for(mover.count() * mover.words());
-    const auto launch = [&](std::uint32_t phases, std::uint64_t among, std::string_view title = {}) {
-        mover.launch({"ops/indexing/move_gpu.cl", phases, among, title});
+    const auto launch = [&](std::uint32_t phases, std::uint64_t among) {
+        launch_on_gpu(mover, phases, among);
     };
+    if (move.motion == Motion::gather && move.keeps_target && !mover.context().info().unified_memory &&
+        bytes_of(move.target) <= most_backup_bytes)
+        return gather_with_backup(mover, groups);
     if (mover.needs_order()) {
         if (move_few(mover)) return;
         const Survey found = survey(mover, [&] { launch(guarded_move_phase, groups); });
         if (found == Survey::distinct) return;
-        const auto in_order = mover.move().motion == Motion::add ? add_in_order : scatter_last;
+        const auto in_order = move.motion == Motion::add ? add_in_order : scatter_last;
         return in_order(mover, found == Survey::checked);
     }
     mover.check([&] {
-        if (!mover.move().keeps_target) return launch(move_phase, groups);
+        if (!move.keeps_target) return launch(move_phase, groups);
         if (fits_one_group(mover)) return launch(check_phase | move_phase, 1);
-        launch(check_phase, mover.groups_for(mover.count()), "check");
+        launch(check_phase, mover.groups_for(mover.count()));
         launch(guarded_move_phase, groups);
     });
 }

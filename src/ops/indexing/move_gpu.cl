@@ -1,9 +1,9 @@
 // Moves words in any order, with the side that goes by position coalesced. That serves a gather, a sum of
 // integers, and any scatter that names no row twice. A launch with both phases is one group, for which a
 // barrier is enough between them. With GUARDED, it moves only if earlier launches have found nothing against that,
-// which spares the host a wait between them.
+// which spares the host a wait between them. A gather saves its target's old words in `backup`, unless that is null.
 
-KERNEL(GROUP) clave_move(MOVE_PARAMETERS) {
+KERNEL(GROUP) clave_move(MOVE_PARAMETERS, global WORD* const backup) {
     local uint refused;
     if (get_local_id(0) == 0)
         refused = phases & GUARDED && ((alarm[BAD] == ticket) | (alarm[STAYS] == ticket) | (alarm[REPEATS] == ticket));
@@ -42,6 +42,11 @@ KERNEL(GROUP) clave_move(MOVE_PARAMETERS) {
         FOR_SLOTS(k) {
             bad |= rows[k] >= length;
             entries[k] = LOOK_UP(min(rows[k], length - 1) * WORDS + columns[k]);
+        }
+        if (backup != 0) {
+            WORD old[IN_FLIGHT];
+            FOR_SLOTS(k) if (first + k * GROUP < total) old[k] = buffer[start + first + k * GROUP];
+            FOR_SLOTS(k) if (first + k * GROUP < total) backup[first + k * GROUP] = old[k];
         }
 #elif ADDS && IS_FLOAT
         FOR_SLOTS(k) {

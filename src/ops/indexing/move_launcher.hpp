@@ -37,6 +37,7 @@ public:
 
     Context& context() const { return context_; }
     const Move& move() const { return move_; }
+    cl_mem target() const { return target_; }
     /// Of indices.
     std::uint64_t count() const { return sequence_.count(); }
     /// How many rows an index may pick.
