@@ -187,7 +187,7 @@ std::vector<Ints> repeating_indices(std::size_t count, std::size_t length) {
 /// From many indices for a row to many rows for an index, and from one group to many.
 constexpr std::pair<std::size_t, std::size_t> counts_and_lengths[] = {
     {2, 1},         {33, 5},     {1024, 1024},   {1025, 50000},
-    {1500, 200001}, {70001, 67}, {70001, 70001}, {70001, 90000}};
+    {1500, 200001}, {70001, 67}, {70001, 70001}, {70001, 600001}};
 
 /// Calls `check` with each set of indices, the target's length, and the items in a row.
 void for_each_repeat(auto check) {

@@ -65,6 +65,16 @@ void move_on_gpu(const MoveLauncher& mover) {
     });
 }
 
+/// How many cores should divide the target's rows. Each reads every index, so more owners than cores only add
+/// work. Picking its own out costs more than moving a short, plain row within the cache, which one core does
+/// alone.
+std::uint64_t most_owners(const MoveLauncher& mover) {
+    constexpr std::uint64_t cached_bytes = 2 << 20;
+    const bool is_cheap = mover.words() <= 2 && Access::node(mover.move().values)->nodes <= 3;
+    if (is_cheap && bytes_of(mover.move().target) <= cached_bytes) return 1;
+    return std::min<std::uint64_t>(mover.length(), mover.context().info().compute_units);
+}
+
 void move_on_cpu(const MoveLauncher& mover) {
     const Context& context = mover.context();
     const AnyView& target = mover.move().target;
@@ -82,9 +92,7 @@ void move_on_cpu(const MoveLauncher& mover) {
     }
     const Findings found = mover.check([&] { launch(check_phase, mover.groups_for(mover.count())); });
     if (!found.falls || !mover.needs_order()) return launch(move_phase, groups);
-    // Each owner of rows reads every index, so more owners than cores only add work.
-    const std::uint64_t owners =
-        std::min({groups, mover.length(), std::uint64_t{context.info().compute_units}});
+    const std::uint64_t owners = std::min(groups, most_owners(mover));
     launch(move_phase, owners, owners > 1);
 }
 
