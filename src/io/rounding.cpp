@@ -24,6 +24,11 @@ void RoundingCheck::Box::add(const double* xyz) {
     }
 }
 
+void RoundingCheck::Box::add(const Box& other) {
+    add(other.low.data());
+    add(other.high.data());
+}
+
 double RoundingCheck::Box::size() const {
     return std::max({high[0] - low[0], high[1] - low[1], high[2] - low[2]});
 }
@@ -44,12 +49,11 @@ double RoundingCheck::allowed_error(double size) const {
 void RoundingCheck::add(const Batch& batch, std::size_t begin, std::size_t end,
                         const std::array<ScalarType, 3>& types) {
     if (is_safe_ || std::count(types.begin(), types.end(), ScalarType::float32) == 0) return;
-    const std::scoped_lock lock(mutex_);
-    constexpr std::size_t stretch = 256;
+    constexpr std::size_t stretch = 1024;
     for (std::size_t first = begin; first < end && !is_safe_; first += stretch) {
-        Box before = before_;
-        Box after = after_;
-        double worst = worst_error_;
+        Box before;
+        Box after;
+        double worst = 0;
         for (std::size_t i = first; i < std::min(first + stretch, end); ++i) {
             const double* const moved = &batch.after[4 * i];
             if (!std::isfinite(moved[0] + moved[1] + moved[2])) continue;
@@ -60,13 +64,15 @@ void RoundingCheck::add(const Batch& batch, std::size_t begin, std::size_t end,
                     worst = std::max(worst, std::abs(moved[axis] - static_cast<float>(moved[axis])));
             }
         }
-        before_ = before;
-        after_ = after;
-        worst_error_ = worst;
+        if (after.size() < 0) continue;
+        const std::scoped_lock lock(mutex_);
+        before_.add(before);
+        after_.add(after);
+        worst_error_ = std::max(worst_error_, worst);
         // A later point that lies further out adds as much to the size, so most files need no further look.
-        const double size = after.size();
-        is_safe_ = size > 0 && unit_roundoff * (after.reach() + FloatLimits::min()) <=
-                                   (1 - 1 / free_loss) * allowed_error(size);
+        const double size = after_.size();
+        is_safe_ = is_safe_ || (size > 0 && unit_roundoff * (after_.reach() + FloatLimits::min()) <=
+                                                (1 - 1 / free_loss) * allowed_error(size));
     }
 }
 

@@ -30,6 +30,7 @@ private:
         std::array<double, 3> high{-endless, -endless, -endless};
 
         void add(const double* xyz);
+        void add(const Box& other);
         /// The longest side; negative if there is no point.
         double size() const;
         /// The largest coordinate.
