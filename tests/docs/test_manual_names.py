@@ -9,7 +9,7 @@ from manual import words, words_of
 from programs import ROOT, clave
 
 INCLUDE = ROOT / "include/clave"
-WITHOUT_NAMES = {"clave.hpp", "mpi.hpp", "export.hpp", "vector_types.hpp"}
+WITHOUT_NAMES = {"aggregate.hpp", "clave.hpp", "mpi.hpp", "export.hpp", "vector_types.hpp"}
 HEADERS = [path for path in sorted(INCLUDE.rglob("*.hpp")) if path.name not in WITHOUT_NAMES]
 FURTHER_PAGES = {
     "doctor": ["doctor.md"],
