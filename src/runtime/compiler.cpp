@@ -20,11 +20,11 @@ namespace {
 /// if its linker is killed, so a program that means to outlive Ctrl-C hears it only afterwards.
 class Building {
 public:
-    explicit Building(const Context& context) {
+    explicit Building(const Context& context, bool from_source = false) {
         require_compiler();
         poll_interrupt();
         if (context.pocl_version() == 0) return;
-        require_pocl_can_build(context.pocl_version());
+        require_pocl_can_build(context.pocl_version(), from_source);
         held_.emplace();
     }
 
@@ -35,7 +35,7 @@ private:
 }  // namespace
 
 Compiled compile(Context& context, const std::string& source, const std::string& options) {
-    const Building building(context);
+    const Building building(context, /*from_source=*/true);
     const char* text = source.c_str();
     cl_int status = CL_SUCCESS;
     ProgramHandle program(clCreateProgramWithSource(context.handle(), 1, &text, nullptr, &status));

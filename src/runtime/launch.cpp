@@ -46,7 +46,7 @@ void Launch::run(const RangeData& range, double* seconds) {
     Context& context = kernel_.context_;
     const std::uint32_t failures = context.queue().watchlist().failures();
     const bool watch = range.local != kernel_.watched_local_ || failures != kernel_.watched_since_;
-    if (watch && context.pocl_version() != 0) require_pocl_can_launch();
+    if (watch && context.pocl_version() != 0) require_pocl_folder();
     // Built-in kernels spread all but small jobs over the whole device. A driver may compile at a watched
     // launch.
     if (watch || kernel_.has_user_code_ ||

@@ -25,6 +25,9 @@ fs::path pocls_own_choice() {
     return home.empty() ? home : home / ".cache" / below;
 }
 
+/// When the folder last passed. A trial writes to the disk, which would slow a warm start by a tenth.
+std::atomic<std::chrono::steady_clock::time_point> last_trial{};
+
 std::string fault_of(const fs::path& folder) {
     if (folder.empty()) return "HOME is not set";
     if (os::others_may_write(folder)) return "other users may write there";
@@ -32,7 +35,9 @@ std::string fault_of(const fs::path& folder) {
     std::error_code error;
     fs::path existing = fs::absolute(folder, error);
     while (existing.has_relative_path() && !fs::exists(existing, error)) existing = existing.parent_path();
-    return os::why_unfit_for_libraries(existing, least_room);
+    std::string fault = os::why_unfit_for_libraries(existing, least_room);
+    if (fault.empty()) last_trial = std::chrono::steady_clock::now();
+    return fault;
 }
 
 fs::path choose() {
@@ -52,10 +57,6 @@ fs::path choose() {
 const fs::path& pocl_folder() {
     static const fs::path* const folder = std::make_unique<fs::path>(choose()).release();
     return *folder;
-}
-
-void require_pocl_folder() {
-    if (const std::string problem = pocl_folder_problem(); !problem.empty()) throw DeviceError(problem);
 }
 
 /// Before version 4, PoCL never unloads a kernel, and each keeps several memory maps.
@@ -86,18 +87,15 @@ std::string pocl_folder_problem() {
         pocl_folder().empty() ? "" : fmt::format(" in '{}'", pocl_folder().string()), fault);
 }
 
-void require_pocl_can_build(int version) {
-    require_pocl_folder();
-    if (version < 4) require_memory_maps();
+void require_pocl_folder() {
+    if (std::chrono::steady_clock::now() - last_trial.load() < std::chrono::milliseconds(500)) return;
+    if (const std::string problem = pocl_folder_problem(); !problem.empty()) throw DeviceError(problem);
 }
 
-// A program may change the size of its groups at every launch, and a compilation takes longer than this.
-void require_pocl_can_launch() {
-    using Clock = std::chrono::steady_clock;
-    static std::atomic<Clock::time_point> due{};
-    if (Clock::now() < due.load()) return;
+void require_pocl_can_build(int version, bool from_source) {
+    if (from_source) last_trial.store({});
     require_pocl_folder();
-    due = Clock::now() + std::chrono::milliseconds(100);
+    if (version < 4) require_memory_maps();
 }
 
 }  // namespace clave::detail

@@ -13,9 +13,10 @@ void choose_pocl_folder();
 /// Why PoCL cannot use its folder, with the remedy; empty if it can.
 std::string pocl_folder_problem();
 
-/// These throw `DeviceError` where PoCL of this major version would crash. It also compiles at the first
-/// launch with each size of group.
-void require_pocl_can_build(int version);
-void require_pocl_can_launch();
+/// Throws that as a `DeviceError`. PoCL also needs the folder at the first launch with each size of group.
+void require_pocl_folder();
+
+/// Throws `DeviceError` where a build would crash PoCL of this major version.
+void require_pocl_can_build(int version, bool from_source);
 
 }  // namespace clave::detail

@@ -101,6 +101,20 @@ device.build({SPIN!r})"""
     assert "vm.max_map_count" in run(sys.executable, "-B", "-c", code, **cache).stdout
 
 
+def test_a_folder_that_pocl_loses_during_the_run_is_named(tmp_path: Path) -> None:
+    if clave.Device.best().info.platform != "Portable Computing Language":
+        pytest.skip("only PoCL needs a folder")
+    folder = tmp_path / "pocl"
+    code = f"""import clave, os
+device = clave.Device.best()
+os.rename("pocl", "gone")
+open("pocl", "w").close()
+try: device.build({SPIN!r})
+except clave.DeviceError as error: print(error)"""
+    done = run(sys.executable, "-B", "-c", code, POCL_CACHE_DIR=str(folder), CLAVE_CACHE_SIZE="0")
+    assert f"cannot keep its kernels in '{folder}'" in done.stdout
+
+
 def test_errors() -> None:
     with pytest.raises(clave.OutOfMemory) as caught:
         clave.zeros(2**50).compute()
