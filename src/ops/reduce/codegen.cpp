@@ -96,11 +96,11 @@ private:
         const Lines members = for_parts([&](const std::string& part, std::size_t i) {
             return format("{} {};", type_name(type(i), lanes), part);
         });
-        // On Rusticl 22.3, a write to a parameter would change the caller's struct.
+        // Rusticl 22.3 shares a parameter with the caller, who may be assigning the result to it.
         return format(
             "typedef struct {{ {1} }} clave_{0};\n"
-            "ALWAYS_INLINE clave_{0} clave_combine_{0}s(const clave_{0} first, const clave_{0} b) {{\n"
-            "    clave_keep_stores();\n    clave_{0} a = first;\n    {2}\n    return a;\n}}\n",
+            "ALWAYS_INLINE clave_{0} clave_combine_{0}s(const clave_{0} first, const clave_{0} second) {{\n"
+            "    clave_keep_stores();\n    clave_{0} a = first, b = second;\n    {2}\n    return a;\n}}\n",
             name, fmt::join(members, " "), fmt::join(combination(lanes), "\n    "));
     }
 
