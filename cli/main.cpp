@@ -314,6 +314,8 @@ ExitCode run(int argc, char** argv) {
         return bad_input;
     }
 
+    require_table_names(eval->parsed() ? eval_request.bindings
+                                       : (tune->parsed() ? tune_request.run : run_request).words);
     const auto device = [&] { return selector.empty() ? Device::best() : Device::open(selector); };
     if (devices->parsed()) list_devices(selector, as_json);
     if (eval->parsed())

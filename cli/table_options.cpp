@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 namespace clave::cli {
@@ -28,6 +29,17 @@ void set_option(LoadOptions& options, const std::string& option, const std::stri
 std::vector<TableOption>& table_options() {
     static std::vector<TableOption> given;
     return given;
+}
+
+void require_table_names(const std::vector<std::string>& words) {
+    for (const auto& [option, word] : table_options()) {
+        const std::string prefix = word.substr(0, word.find('=', 1) + 1);
+        const auto gives = [&](const std::string& each) { return each.starts_with(prefix); };
+        if (prefix.empty() || prefix == "expect=" || prefix == "matrix=" || std::ranges::any_of(words, gives))
+            continue;
+        throw UsageError(
+            fmt::format("--{} {}: nothing is named '{}'", option, word, prefix.substr(0, prefix.size() - 1)));
+    }
 }
 
 LoadOptions load_options(const std::string& label, ScalarType real) {

@@ -17,6 +17,9 @@ struct TableOption {
 /// Those of the command line, in its order.
 std::vector<TableOption>& table_options();
 
+/// Refuses an option for a name that none of these NAME=VALUE words gives, since it would do nothing.
+void require_table_names(const std::vector<std::string>& words);
+
 /// How to read the file that a name, or an option such as --matrix, is given.
 LoadOptions load_options(const std::string& label, ScalarType real);
 

@@ -65,6 +65,7 @@ def test_options_apply_to_every_table_or_to_one() -> None:
     assert clave("eval", "y", "y=y.csv", "--header", "1", "--memory", "64M") == "1.5 2\n"
     assert clave("eval", "y[0]", "y=y.csv", "--header", "y=0", "--header", "1") == "2019 2020\n"
     assert "number of lines" in refusal("eval", "y", "y=y.csv", "--header", "yes")
+    assert "nothing is named 'T'" in refusal("eval", "t", "t=t.xyz", "--header", "T=1")
     Path("r.dat").write_bytes("! Зонд\nДлина:n\n1.234:7\n".encode("cp1251"))
     options = ["--separator", ":", "--decimal", ",", "--comment", "!", "--encoding", "cp1251"]
     assert clave("eval", "r", "r=r.dat:Длина", *options) == "1234\n"
