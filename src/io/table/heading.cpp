@@ -33,11 +33,13 @@ bool Heading::fits(const SampleRow& row) const {
 
 /// R gives the column of row names no cell in the header. It quotes them, or else they count from 1.
 bool Heading::lacks_row_names(const SampleRow& row, RowAt data) const {
-    if (data == rows_.end() || row.filled + 1 != data->filled || row.filled != row.cells || row.filled < 2)
-        return false;
+    if (data == rows_.end() || row.filled + 1 != data->filled || row.filled != row.cells) return false;
     const auto starts = [&](RowAt each, std::string_view text) {
         return each != rows_.end() && each->text.starts_with(text);
     };
+    // One name may be a title, over rows that quote every cell or none.
+    if (row.filled < 2)
+        return row.text.starts_with('"') && starts(data, "\"") && !trim(data->text).ends_with('"');
     return (row.text.starts_with('"') && starts(data, "\"")) ||
            (starts(data, "1\t") && starts(data + 1, "2\t"));
 }
@@ -71,7 +73,8 @@ void Heading::choose_header() {
     if (!has_header()) return;
     // If a row further up names every column too, those under it may be units, or data that is damaged.
     for (auto row = header_; row != rows_.begin() && (--row)->filled != 0;) {
-        const bool is_title = first_->filled == 1 && trim(row->text).find(' ') != std::string_view::npos;
+        const bool is_title = (first_->filled == 1 && trim(row->text).find(' ') != std::string_view::npos) ||
+                              (is_spaced ? row->has(": ") : row->has(", ") && !header_->has(", "));
         if (row->is_heading() && fits(*row) && row->filled >= first_->filled && !is_title) header_ = row;
     }
     survey_.names = names_in(header_, first_);

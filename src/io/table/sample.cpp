@@ -10,12 +10,13 @@ namespace {
 
 bool is_letter(char c) { return is_name_char(c) && !is_digit(c) && c != '_'; }
 
-/// Whether a text is a name, and not a number with a sign or a unit. Bytes past ASCII are opaque: beside
-/// digits they may be such a sign.
-bool is_word(std::string_view text) {
+/// Whether a text is a name, and not a number with a sign or a unit. Bytes past ASCII are opaque: before
+/// digits, up to three may be such a sign, and any count at a row's start a garbled byte order mark.
+bool is_word(std::string_view text, bool is_first) {
     const auto* const digit = std::ranges::find_if(text, is_digit);
-    const auto is_naming = [&](char c) { return is_letter(c) || (digit == text.end() && (c & 0x80) != 0); };
-    return !text.starts_with('#') && std::any_of(text.begin(), digit, is_naming);
+    const auto opaque = std::count_if(text.begin(), digit, [](char c) { return (c & 0x80) != 0; });
+    const bool is_foreign = digit == text.end() ? opaque != 0 : opaque > 3 && !is_first;
+    return !text.starts_with('#') && (is_foreign || std::any_of(text.begin(), digit, is_letter));
 }
 
 void count_cell(const Cell& cell, const Dialect& dialect, SampleRow& row) {
@@ -25,9 +26,10 @@ void count_cell(const Cell& cell, const Dialect& dialect, SampleRow& row) {
     if (spelling.kind != Spelling::Kind::empty || cell.quoted) row.filled = row.cells;
     row.values += spelling.is_value() ? 1 : 0;
     row.numbers += spelling.is_number() && std::ranges::any_of(cell.text, is_digit) ? 1 : 0;
+    row.has_fraction = row.has_fraction || spelling.kind == Spelling::Kind::real;
     if (spelling.kind != Spelling::Kind::text) return;
     ++row.texts;
-    row.words += is_word(cell.text) ? 1 : 0;
+    row.words += is_word(cell.text, row.cells == 1) ? 1 : 0;
     if (row.cells == 1)
         row.starts_with_word = row.words != 0 || std::ranges::count_if(cell.text, is_letter) > 3;
 }

@@ -16,6 +16,7 @@ struct SampleRow {
     bool is_comment = false;
     bool is_whole = true;  ///< false if the sample ends within it
     bool starts_with_word = false;
+    bool has_fraction = false;
     std::size_t unclosed = 0;  ///< the column, from 1, of a quote that is never closed
     std::size_t cells = 0;
     std::size_t filled = 0;  ///< the cells up to the last that is not empty

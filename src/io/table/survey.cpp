@@ -62,6 +62,7 @@ bool is_one_column(const Sample& sample, const Remarks& remarks) {
     bool all_grouped = true;
     bool all_fractions = separator == ',';
     bool padded = false;          // a cell would be 05
+    bool ends_in_zero = false;    // a fraction would be 1,50
     std::set<std::size_t> tails;  // the lengths after the first separator; 0 for a row that has none
     for (auto row = first; row != sample.rows.end() && row->is_whole; ++row) {
         if (row->filled == 0) continue;
@@ -73,18 +74,32 @@ bool is_one_column(const Sample& sample, const Remarks& remarks) {
         all_grouped = all_grouped && (whole.doubtful || whole.grouped);
         all_fractions = all_fractions && !whole.grouped;
         padded = padded || (tail.size() > 1 && tail[0] == '0' && is_digit(tail[1]));
+        ends_in_zero = ends_in_zero || tail.ends_with('0');
         tails.insert(tail.size());
     }
     if (parted == sample.rows.end()) return false;
     if (separator == ',' && remarks.options.decimal == ",") return true;
+    if (separator == ',' && remarks.options.decimal == "." && !all_grouped && !tails.contains(0))
+        return false;
 
     const auto above = std::find_if(std::reverse_iterator(first), sample.rows.rend(),
                                     [](const SampleRow& row) { return row.filled != 0; });
-    const std::size_t names = above == sample.rows.rend() ? 0 : above->cells;
-    // Several words may be a title instead of a name, but no title makes columns ragged or padded.
-    if (names == 1 && above.base() == first && all_fractions && !all_grouped &&
-        (trim(above->text).find(' ') == std::string_view::npos || padded || tails.contains(0)))
-        return true;
+    std::size_t names = above == sample.rows.rend() ? 0 : above->cells;
+    if (names == 1) {
+        const std::string_view name = cells_in(above->text, sample.dialect)[0].text;
+        if (std::ranges::count(remarks.options.columns, name) != 0) return true;
+        // It may be a title, but two columns are neither padded nor ragged. Failing that, one word is a name
+        // if the fractions are as a spreadsheet writes them: of several lengths, with no zero at the end.
+        const bool is_proved = padded || tails.contains(0);
+        const bool is_shortest = tails.size() > 1 && !ends_in_zero;
+        if (above.base() == first && all_fractions && !all_grouped &&
+            (is_proved || (is_shortest && name.find_first_of(" :") == name.npos)))
+            return true;
+        // An empty row sets a title apart, unless one follows every row.
+        const bool is_apart =
+            trim(above.base()->text).empty() && first + 1 != sample.rows.end() && first[1].filled != 0;
+        if (is_apart && all_fractions && !is_proved && !is_shortest) names = 0;
+    }
     // Two names show two columns, but not if they are one name with a comma or a space in it.
     const bool is_doubtful = names == parted->cells
                                  ? above->has(", ") || (padded && (separator == ' ' || tails.size() > 1))
@@ -102,7 +117,7 @@ bool is_one_column(const Sample& sample, const Remarks& remarks) {
 void check_labels(const Sample& sample, const Heading& heading, const Remarks& remarks) {
     const auto first = heading.first();
     if (remarks.survey.names.size() == heading.width() && heading.width() > 1 &&
-        remarks.survey.names[0].empty()) {
+        remarks.survey.names[0].empty() && !first->text.starts_with(sample.dialect.separator)) {
         remarks.refuse(
             {heading.start()[-1].line, 1},
             "the column has no name, so it may only number the rows, as pandas and R do{}; or set {} "
@@ -121,9 +136,8 @@ void check_labels(const Sample& sample, const Heading& heading, const Remarks& r
         }
         return from == std::floor(from);
     };
-    const bool fractions_follow = std::any_of(first + 1, sample.rows.end(), [&](const SampleRow& row) {
-        return row.filled != 0 && (row.has(".") || (row.has(",") && sample.dialect.separator != ','));
-    });
+    const bool fractions_follow =
+        std::any_of(first + 1, sample.rows.end(), std::mem_fn(&SampleRow::has_fraction));
     const bool are_years = from >= 1700 && from <= 2200 && first->filled > corner + 1 && fractions_follow &&
                            (counts_by(1) || counts_by(-1));
     // pandas heads columns that have no names with ,0,1,2.
