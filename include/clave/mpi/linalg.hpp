@@ -68,8 +68,8 @@ Sharded<T> matvec(const ShardedSparse<M>& matrix, const V& vector) {
 
 /// A dense (m, n) matrix times a vector that every rank has, or that is split in any way.
 template <ShardedOperand M, Operand V, detail::Real T = detail::Product<M, V>>
-StoredShards<T> matvec(const M& matrix, const V& vector) {
-    return StoredShards<T>(
+detail::StoredShards<T> matvec(const M& matrix, const V& vector) {
+    return detail::StoredShards<T>(
         detail::multiply_shards(detail::sharded_factor<T>(matrix), detail::factor<T>(vector)));
 }
 template <ShardedOperand M, ShardedOperand V>

@@ -45,8 +45,8 @@ Stored<T> reduced_shards(const Shard& values, const Combiner& how, mpi::AcrossRo
     return Stored<T>(reduce_shards(values, how, true));
 }
 template <class T>
-mpi::StoredShards<T> reduced_shards(const Shard& values, const Combiner& how, Axis axis) {
-    return mpi::StoredShards<T>(reduce_within_rows(values, how, axis));
+StoredShards<T> reduced_shards(const Shard& values, const Combiner& how, Axis axis) {
+    return StoredShards<T>(reduce_within_rows(values, how, axis));
 }
 
 struct ShardedSegments {
@@ -71,7 +71,7 @@ auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
         }
     };
     (take(options), ...);
-    return mpi::StoredShards<T>(scan_shards(values, request.options, is_exclusive));
+    return StoredShards<T>(scan_shards(values, request.options, is_exclusive));
 }
 
 }  // namespace clave::detail

@@ -109,9 +109,17 @@ private:
 template <ShardedOperand X>
 Sharded(const X&) -> Sharded<typename X::value_type>;
 
+}  // namespace clave::mpi
+
+namespace clave::detail {
+
 /// An operation's result: a `Sharded`, but for items that may yet become `float`.
 template <class T>
-using StoredShards = std::conditional_t<detail::is_promoted<T>, ShardedExpr<T>, Sharded<T>>;
+using StoredShards = std::conditional_t<is_promoted<T>, mpi::ShardedExpr<T>, mpi::Sharded<T>>;
+
+}  // namespace clave::detail
+
+namespace clave::mpi {
 
 /// This rank's rows of a value that every rank has. Of an expression, only those rows are ever computed.
 template <Operand X>
@@ -132,8 +140,8 @@ detail::Stored<detail::ItemOf<X>> whole(const X& value) {
 
 /// The same rows, split another way. Collective.
 template <ShardedOperand X>
-StoredShards<detail::ItemOf<X>> redistribute(const X& value, const Partition& partition) {
-    return StoredShards<detail::ItemOf<X>>(detail::move_shards(value, partition));
+detail::StoredShards<detail::ItemOf<X>> redistribute(const X& value, const Partition& partition) {
+    return detail::StoredShards<detail::ItemOf<X>>(detail::move_shards(value, partition));
 }
 
 // The sources give the same items as on one device, however many ranks there are.
