@@ -111,6 +111,7 @@ std::string builtin_options(const Context& context, std::uint64_t most_registers
     if (most_registers != 0 && context.ptx_level() != 0)
         options += fmt::format(" -DLIMITS_REGISTERS -cl-nv-maxrregcount={}", most_registers);
     if (is_rusticl(context.info())) options += " -DRUSTICL";
+    if (is_llvmpipe(context.info())) options += " -DLLVMPIPE";
     if (context.tuning().portable) options += " -DPORTABLE";
     return options;
 }

@@ -105,6 +105,17 @@ static inline void prefetch_ahead(global const void* pointer, ulong bytes) {
 #define clave_keep_stores()
 #endif
 
+// llvmpipe's fma gives the bare product where the addend is zero, so that sin(0) would be -0.
+#ifdef LLVMPIPE
+#define fma(a, b, c)                                                                  \
+    ({                                                                                \
+        const __auto_type clave_a = (a);                                              \
+        const __auto_type clave_b = (b);                                              \
+        const __auto_type clave_c = (c);                                              \
+        clave_c == 0 ? clave_a * clave_b + clave_c : fma(clave_a, clave_b, clave_c); \
+    })
+#endif
+
 // A quotient of moderate floats within 2 ULP. Other drivers say nothing of their native_divide's error.
 #if PTX_LEVEL != 0
 #define divide_roughly(a, b) native_divide(a, b)
