@@ -58,6 +58,11 @@ bool await_disk(std::FILE* file, const fs::path& way) {
 
 std::unique_ptr<std::FILE, CloseFile> open_for_reading(const std::string& path) {
     std::unique_ptr<std::FILE, CloseFile> file(os::open_to_read(os::path_of(path)));
+    // Any signal ends the wait for a pipe's writer.
+    while (!file && errno == EINTR) {
+        check_interrupt();
+        file.reset(os::open_to_read(os::path_of(path)));
+    }
     if (!file) fail<FileError>("cannot read '{}': {}", path, std::generic_category().message(errno));
     return file;
 }

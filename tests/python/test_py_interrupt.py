@@ -98,3 +98,27 @@ assert np.asarray(clave.array([1, 2])).tolist() == [1, 2]
 """)
     assert Path(name).read_text() == "old"
     assert {path.name for path in Path().iterdir()} == {"case.py", name}
+
+
+def test_a_wait_for_a_pipe_ends_at_ctrl_c_and_outlasts_other_signals() -> None:
+    check("""
+import time
+os.mkfifo("pipe.csv")
+assert is_interrupted(lambda: clave.load("pipe.csv"))
+silent = os.open("pipe.csv", os.O_RDWR)
+assert is_interrupted(lambda: clave.load("pipe.csv"))
+os.close(silent)
+
+signal.signal(signal.SIGUSR1, lambda *_: None)
+def disturb():
+    time.sleep(0.1)
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+def write():
+    disturb()
+    with open("pipe.csv", "wb", buffering=0) as pipe:
+        for part in b"1,2", b"5\\n3,4\\n":
+            pipe.write(part)
+            disturb()
+threading.Thread(target=write).start()
+assert np.asarray(clave.load("pipe.csv")).tolist() == [[1, 25], [3, 4]]
+""")

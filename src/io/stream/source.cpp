@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/file.hpp"
+#include "core/interrupt.hpp"
 #include "core/meter.hpp"
 #include "core/text.hpp"
 #include "os/decoder.hpp"
@@ -29,7 +30,13 @@ private:
     std::size_t fetch(std::span<char> bytes) override {
         if (ended_) return 0;
         std::FILE* const file = file_ ? file_.get() : stdin;
-        const std::size_t count = std::fread(bytes.data(), 1, bytes.size(), file);
+        std::size_t count = std::fread(bytes.data(), 1, bytes.size(), file);
+        // Any signal ends the wait for a pipe.
+        while (std::ferror(file) != 0 && errno == EINTR) {
+            std::clearerr(file);
+            check_interrupt();
+            count += std::fread(bytes.data() + count, 1, bytes.size() - count, file);
+        }
         if (std::ferror(file) != 0)
             fail<FileError>("cannot read '{}': {}", name(), std::generic_category().message(errno));
         taken_ += count;
