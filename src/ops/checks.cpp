@@ -6,6 +6,7 @@
 #include "core/structs.hpp"
 #include "expr/user_function.hpp"
 #include "fusion/evaluate.hpp"
+#include "tuning/mesa.hpp"
 
 namespace clave::detail {
 
@@ -42,6 +43,14 @@ DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& 
     const DType dtype = common_type(operation, TypeRule::common, both, {}).scalar;
     context_of(a.device(), operation).require_support(operation, dtype);
     return dtype;
+}
+
+void require_combinable(std::string_view operation, const Device& device, DType dtype) {
+    if (!spoils_in_local_memory(device.info(), dtype.size())) return;
+    fail(
+        "{}: the driver of {} spoils structs of {} bytes; pad them to a multiple of 4, or use Mesa 25 or "
+        "later",
+        operation, device.info().name, dtype.size());
 }
 
 }  // namespace clave::detail

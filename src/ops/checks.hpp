@@ -20,4 +20,7 @@ const UserFunction& binary_function(std::string_view operation, const AnyFunctio
 /// The type of a matrix product: NumPy's, but `float32` for such an `output` if only integers made it wider.
 DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& b, const AnyView* output);
 
+/// Refuses items that this device's driver would spoil as a scan or a reduction combines them.
+void require_combinable(std::string_view operation, const Device& device, DType dtype);
+
 }  // namespace clave::detail

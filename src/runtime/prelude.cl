@@ -105,6 +105,13 @@ static inline void prefetch_ahead(global const void* pointer, ulong bytes) {
 #define clave_keep_stores()
 #endif
 
+// Makes -0 into 0. Rusticl would drop the addition.
+#ifdef RUSTICL
+#define unsign_zero(type, x) ((x) == (type)0 ? (type)0 : (x))
+#else
+#define unsign_zero(type, x) ((x) + (type)0)
+#endif
+
 // llvmpipe's fma gives the bare product where the addend is zero, so that sin(0) would be -0.
 #ifdef LLVMPIPE
 #define fma(a, b, c)                                                                  \

@@ -139,6 +139,27 @@ TEST(Scan, AFunctionGivesItsTypeAndKeepsItsNames) {
     EXPECT_EQ(add(sums, sums).to_vector().back(), 6LL << 30);
 }
 
+struct Rgb {
+    std::uint8_t red, green, blue;
+};
+CLAVE_STRUCT(Rgb, red, green, blue);
+
+TEST(Scan, ThreeByteStructsAreRightOrRefused) {
+    const Function<Rgb(Rgb, Rgb)> add(
+        "Rgb add(Rgb a, Rgb b) { return (Rgb){a.red + b.red, a.green + b.green, a.blue + b.blue}; }", "add");
+    const Array<Rgb> items = upload(dev(), std::vector<Rgb>(5000, {1, 3, 5}));
+    if (dev().info().name.starts_with("llvmpipe") && dev().info().driver_version.starts_with("22.")) {
+        EXPECT_TRUE(refuses([&] { inclusive_scan(items, add); }, {"inclusive_scan", "3 bytes"}));
+        return;
+    }
+    std::size_t count = 0;
+    for (const Rgb sum : inclusive_scan(items, add).to_vector()) {
+        ++count;
+        ASSERT_TRUE(sum.red == count % 256 && sum.green == 3 * count % 256 && sum.blue == 5 * count % 256)
+            << count;
+    }
+}
+
 TEST(Scan, ViewsExpressionsAndOverlaps) {
     const Words32 values = random_values<std::uint32_t>(3 * 20001UL, 5);
     Array<std::uint32_t> table = upload(dev(), values, {20001, 3});

@@ -90,9 +90,13 @@ ALWAYS_INLINE void project(Vertices* v, const real8 viewport) {
     const reals x = fma(v->x * w, (reals)viewport.s0, (reals)viewport.s4);
     const reals y = fma(v->y * w, (reals)viewport.s1, (reals)viewport.s5);
     const reals z = fma(v->z * w, (reals)viewport.s2, (reals)viewport.s6);
-    // Zero times anything but a finite number is NaN, which fails the comparison.
     const reals zero = 0;
+#ifdef RUSTICL  // which takes any product with a constant zero for zero
+    const wholes placed = isfinite(x) & isfinite(y) & isfinite(z) & (w > 0);
+#else
+    // Zero times anything but a finite number is NaN, which fails the comparison.
     const wholes placed = fma(x, zero, fma(y, zero, fma(z, zero, w))) > 0;
+#endif
     v->flags = OUTSIDE(v->x, v->w, 1) + OUTSIDE(v->y, v->w, 4) + (OUTSIDE(v->z, v->w, 16) + BIT(!placed, 64));
     v->x = placed ? x : zero;
     v->y = placed ? y : zero;

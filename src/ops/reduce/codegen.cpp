@@ -140,7 +140,7 @@ private:
                 result);
         }
         const DType wide = type(0).is_float() ? type(0) : reducer_.result;
-        return format("convert_{0}((convert_{1}(from.part0) + ({1})0) / ({2})divisor)", result,
+        return format("convert_{0}(unsign_zero({1}, convert_{1}(from.part0)) / ({2})divisor)", result,
                       type_name(wide, lanes), type_name(wide, 1));
     }
 
@@ -149,7 +149,8 @@ private:
         // NumPy's sum starts from +0, so it never gives -0.
         const bool is_sum = reducer_.operation != nullptr && reducer_.operation->name == "add";
         switch (reducer_.kind) {
-            case Reducer::Kind::plain: return is_sum ? format("from.part0 + ({})0", result) : "from.part0";
+            case Reducer::Kind::plain:
+                return is_sum ? format("unsign_zero({}, from.part0)", result) : "from.part0";
             case Reducer::Kind::mean: return mean_code(lanes);
             case Reducer::Kind::norm:
                 return operation_code(internal_operation("_norm"), type(0), lanes,

@@ -110,6 +110,7 @@ Task make_task(const AnyExpr& values, const AnyFunction& combine, const ReduceOp
     }
     require_same_layout("reduce", values.dtype(), dtype);
     context_of(values.device(), task.name).require_support(task.name, dtype);
+    require_combinable(task.name, values.device(), dtype);
     require_items(task);
     task.reducer = {Reducer::Kind::plain, nullptr, function, dtype, true};
     return task;

@@ -136,6 +136,7 @@ std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const
             fail("{}: an item has at most {} bytes, not {}", operation, largest_scanned_item,
                  function.result.size());
         context.require_support(operation, function.result);
+        require_combinable(operation, device, function.result);
         return {{nullptr, &function}, widened(operation, "items", values, function.result)};
     }
     constexpr std::string_view operations[] = {"add", "multiply", "minimum", "maximum"};

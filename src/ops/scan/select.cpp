@@ -8,6 +8,7 @@
 #include "ops/checks.hpp"
 #include "ops/operands.hpp"
 #include "ops/scan/single_pass.hpp"
+#include "tuning/mesa.hpp"
 
 #include <functional>
 #include <vector>
@@ -88,7 +89,9 @@ std::uint64_t count_marks(const SinglePass& pass, const Device& device) {
 Selection marked(std::string_view name, const AnyExpr& values, const Marks& marks) {
     Selection selection{name, values.device(), values.shape().size(), {values.dtype()}};
     if (selection.most == 0) return selection;
-    const bool by_position = values.dtype().size() > largest_compressed_item;
+    const std::uint64_t bytes = values.dtype().size();
+    const bool by_position =
+        bytes > largest_compressed_item || spoils_in_local_memory(selection.device.info(), bytes);
     const SinglePass pass(name, by_position ? positions_of(values) : values, marks);
     selection.count = [pass, device = selection.device] { return count_marks(pass, device); };
     selection.reads = [pass](const AnyView& view) { return pass.input().reads(view); };
