@@ -131,13 +131,14 @@ TEST(Reduce, TypesAndSmallAnswers) {
     static_assert(std::is_same_v<decltype(mean(a)), double> &&
                   std::is_same_v<decltype(any(a, Axis{0})), Array<bool>>);
     EXPECT_EQ(mean(a), 0.75);
-    EXPECT_EQ(mean(upload<std::int64_t>(dev(), {(1LL << 40) + 1000, -(1LL << 40)})), 500);
     EXPECT_EQ(prod(a.slice(0, 2)), -(1LL << 60) - (1 << 30));
     EXPECT_EQ(dot(a, a), (1LL << 61) + (1LL << 31) + 5);
     EXPECT_EQ(count_nonzero(a), 3);
     EXPECT_TRUE(any(a));
     EXPECT_FALSE(all(a));
     EXPECT_FALSE(std::signbit(sum(upload<float>(dev(), {-0.0F}))));
+    if (!dev().info().has_double) return;
+    EXPECT_EQ(mean(upload<std::int64_t>(dev(), {(1LL << 40) + 1000, -(1LL << 40)})), 500);
 }
 
 TEST(Reduce, EmptyInput) {
