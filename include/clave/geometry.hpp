@@ -130,10 +130,19 @@ concept Matrices = std::convertible_to<const M&, Mat4d> || MatrixRange<M>;
 
 /// The number type of an operand of numbers or vectors.
 template <class X>
-using LaneOf = Coordinate<typename X::value_type>;
+using LaneOf = Coordinate<ItemOf<X>>;
 
 template <class U, class T>
 concept Holds = std::same_as<U, T> || std::same_as<U, Vec<T, 3>> || std::same_as<U, Vec<T, 4>>;
+
+/// Whether items of `U` can take what becomes of the vertices `X`.
+template <class U, class X>
+concept Takes = Holds<U, Coordinate<U>> && StoredAs<LaneOf<X>, Coordinate<U>>;
+
+template <class U, class X>
+AnyExpr vertices_for(const X& vertices) {
+    return is_promoted<ItemOf<X>> ? AnyExpr(vertices).cast(dtype_of<Coordinate<U>>()) : AnyExpr(vertices);
+}
 
 /// One call's work, whatever holds its vertices.
 class CLAVE_API VertexStage {
@@ -206,16 +215,16 @@ void transform_vertices(const M& matrices, const AnyExpr& vertices, const Out<An
 }
 
 /// `matrix * (x, y, z, w)` for each vertex, with w = 1 where it has none. The result is (n, 4) or (k, n, 4).
-template <Operand X, std::floating_point T = detail::LaneOf<X>, detail::Matrices M = Mat4d>
-Array<T> transform_vertices(const M& matrix, const X& vertices) {
-    return Array<T>(transform_vertices(matrix, AnyExpr(vertices)));
+template <Operand X, detail::Real T = detail::LaneOf<X>, detail::Matrices M = Mat4d>
+detail::Stored<T> transform_vertices(const M& matrix, const X& vertices) {
+    return detail::Stored<T>(transform_vertices(matrix, AnyExpr(vertices)));
 }
 
 /// The same into numbers or vectors. An xyz output needs a matrix whose last row is 0 0 0 1.
-template <Operand X, class U, std::floating_point T = detail::LaneOf<X>, detail::Matrices M = Mat4d>
-requires detail::Holds<U, T>
+template <Operand X, class U, detail::Real T = detail::LaneOf<X>, detail::Matrices M = Mat4d>
+requires detail::Takes<U, X>
 void transform_vertices(const M& matrix, const X& vertices, const Out<View<U>>& result) {
-    transform_vertices(matrix, AnyExpr(vertices), Out<AnyView>{result.target});
+    transform_vertices(matrix, detail::vertices_for<U>(vertices), Out<AnyView>{result.target});
 }
 
 /// The same from host memory to host memory; the result is there when this returns.
@@ -243,18 +252,18 @@ void project_vertices(const M& matrix, const AnyExpr& vertices, const Viewport& 
 
 /// Transforms, divides by w and maps to the viewport. Gives each vertex's (x, y, depth, 1 / w) and
 /// `ClipFlags`.
-template <Operand X, std::floating_point T = detail::LaneOf<X>, detail::Matrices M>
-std::pair<Array<T>, Array<std::uint8_t>> project_vertices(const M& matrix, const X& vertices,
-                                                          const Viewport& viewport) {
+template <Operand X, detail::Real T = detail::LaneOf<X>, detail::Matrices M>
+std::pair<detail::Stored<T>, Array<std::uint8_t>> project_vertices(const M& matrix, const X& vertices,
+                                                                   const Viewport& viewport) {
     auto [screen, flags] = project_vertices(matrix, AnyExpr(vertices), viewport);
-    return {Array<T>(std::move(screen)), Array<std::uint8_t>(std::move(flags))};
+    return {detail::Stored<T>(std::move(screen)), Array<std::uint8_t>(std::move(flags))};
 }
 
 /// The same into numbers or vectors. An xyz output drops 1 / w.
-template <Operand X, detail::Holds<detail::LaneOf<X>> U, detail::Matrices M>
+template <Operand X, detail::Takes<X> U, detail::Matrices M>
 void project_vertices(const M& matrix, const X& vertices, const Viewport& viewport,
                       const Out<View<U>>& screen, const Out<View<std::uint8_t>>& flags) {
-    project_vertices(matrix, AnyExpr(vertices), viewport, Out<AnyView>{screen.target},
+    project_vertices(matrix, detail::vertices_for<U>(vertices), viewport, Out<AnyView>{screen.target},
                      Out<AnyView>{flags.target});
 }
 
@@ -277,15 +286,15 @@ void transform_normals(const M& matrix, const AnyExpr& normals, const Out<AnyVie
 
 /// Applies the inverse transpose of the matrix's upper-left 3x3, which must not be singular, and scales to
 /// length 1; zero stays zero. The result is (n, 3) or (k, n, 3).
-template <Operand X, std::floating_point T = detail::LaneOf<X>, detail::Matrices M>
-Array<T> transform_normals(const M& matrix, const X& normals) {
-    return Array<T>(transform_normals(matrix, AnyExpr(normals)));
+template <Operand X, detail::Real T = detail::LaneOf<X>, detail::Matrices M>
+detail::Stored<T> transform_normals(const M& matrix, const X& normals) {
+    return detail::Stored<T>(transform_normals(matrix, AnyExpr(normals)));
 }
 
 /// The same into numbers or vectors. An input's w is ignored, and an output's is 0.
-template <Operand X, detail::Holds<detail::LaneOf<X>> U, detail::Matrices M>
+template <Operand X, detail::Takes<X> U, detail::Matrices M>
 void transform_normals(const M& matrix, const X& normals, const Out<View<U>>& result) {
-    transform_normals(matrix, AnyExpr(normals), Out<AnyView>{result.target});
+    transform_normals(matrix, detail::vertices_for<U>(normals), Out<AnyView>{result.target});
 }
 
 /// The same from host memory to host memory.

@@ -11,10 +11,6 @@ namespace detail {
 template <class A, class B, class = ItemOf<A>, class = ItemOf<B>>
 using Product = ResultItem<TypeRule::common, A, B>;
 
-/// What a product gives. Integers alone have none.
-template <class T>
-concept Real = std::floating_point<ValueOf<T>>;
-
 /// A factor of a product of `T`. Left to the run-time rule, integers with floats would give doubles.
 template <class T>
 AnyExpr factor(const AnyExpr& operand) {

@@ -144,6 +144,9 @@ using ItemOf = typename ItemTag<std::remove_cvref_t<X>>::type;
 template <class T>
 using ValueOf = std::conditional_t<is_promoted<T>, double, T>;
 
+template <class T>
+concept Real = std::is_floating_point_v<ValueOf<T>>;
+
 template <class X>
 inline constexpr OperandType operand_type{scalar_of<typename X::value_type>,
                                           is_promoted<ItemOf<X>> ? Strength::promoted : Strength::strong};

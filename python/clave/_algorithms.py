@@ -6,7 +6,7 @@ from . import _core, _reductions
 from ._array import Array, holding, owning, result, target
 from ._elementwise import Function
 from ._errors import UsageError
-from ._operands import converted, expressions, target_of, written
+from ._operands import expressions, written
 from ._reductions import Reduction, combiner
 
 
@@ -21,8 +21,6 @@ def _scan(
     present = iter(expressions(values, *(x for x in (segments, initial) if x is not None), near=out))
     items = next(present)
     heads, start = (None if x is None else next(present) for x in (segments, initial))
-    if out is not None and not isinstance(combine, Function):
-        items = converted(items, target_of(out).dtype)
     how = None if combine is None else combiner(combine)
     return result(_core.scan(items, exclusive, how, heads, start, target(out)), out)
 

@@ -3,6 +3,7 @@
 import numbers
 from typing import Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
@@ -36,12 +37,24 @@ def scatter_add(target: Array, indices: ArrayLike, values: ArrayLike) -> None:
     _core.scatter_add(*_scattered(target, indices, values))
 
 
+def _unrounded(given: ArrayLike, among: ArrayLike) -> ArrayLike:
+    """A list that is compared with integers keeps its doubles, unless `float32` orders them alike."""
+    if isinstance(given, list | tuple) and isinstance(among, Array) and among.dtype.kind != "f":
+        exact = np.asarray(given)
+        if exact.dtype == np.float64:
+            with np.errstate(over="ignore"):
+                rounded = exact.astype(np.float32)
+            if not all(np.array_equal(f(exact), f(rounded), equal_nan=True) for f in (np.floor, np.ceil)):
+                return exact
+    return given
+
+
 def searchsorted(
     sorted: ArrayLike, values: ArrayLike, side: Literal["left", "right"] = "left", *, out: Array | None = None
 ) -> Array:
     """Where each value would go in an ascending vector: before or after the items that equal it."""
     right = choice(side, ("left", "right"), "searchsorted: the side") == 1
-    within, sought = expressions(sorted, values, near=out)
+    within, sought = expressions(_unrounded(sorted, values), _unrounded(values, sorted), near=out)
     return result(_core.searchsorted(within, sought, right, target(out)), out)
 
 
@@ -63,7 +76,7 @@ def histogram(
         raise UsageError(
             "histogram takes a whole number of bins with low and high, or an array of edges alone"
         )
-    items, edges = expressions(values, bins, near=out)
+    items, edges = expressions(values, _unrounded(bins, values), near=out)
     return result(_core.histogram(items, edges, target(out)), out)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -53,7 +55,19 @@ def _replaced(value: Any, replace: Callable[[Any], object], kind: type = OnDevic
     return value
 
 
-def _on_host(function: Callable[..., Any], given: Any, options: Any, writes_first: bool) -> Any:
+@functools.cache
+def _written_parameters(function: Callable[..., Any]) -> frozenset[int | str]:
+    """Their positions and their names."""
+    try:
+        names = list(inspect.signature(function).parameters)
+    except ValueError:  # some that are written in C have none
+        names = [""]
+    first = names[:1] if function in _WRITE_THEIR_FIRST else []
+    places = [i for i, name in enumerate(names) if name in ("out", *first)]
+    return frozenset(["out", *first, *places])
+
+
+def _on_host(function: Callable[..., Any], given: Any, options: Any, written: Collection[int | str]) -> Any:
     """Call it on copies. Those of the arrays that it is told to write go back to the device."""
     outputs: list[tuple[NDArray[Any], OnDevice]] = []
 
@@ -64,10 +78,9 @@ def _on_host(function: Callable[..., Any], given: Any, options: Any, writes_firs
     def own_array(host: NDArray[Any]) -> object:
         return next((array for copy, array in outputs if copy is host), host)
 
-    given = [
-        _replaced(x, writable if writes_first and i == 0 else read_only_copy) for i, x in enumerate(given)
-    ]
-    options = {key: _replaced(x, writable if key == "out" else read_only_copy) for key, x in options.items()}
+    read: Callable[[Any], object] = np.asarray if options.get("overwrite_input") else read_only_copy
+    given = [_replaced(x, writable if i in written else read) for i, x in enumerate(given)]
+    options = {key: _replaced(x, writable if key in written else read) for key, x in options.items()}
     result = function(*given, **options)
     for copy, array in outputs:
         assign(array._value, copy)
@@ -102,7 +115,7 @@ def call_ufunc(array: OnDevice, function: np.ufunc, method: str, given: Any, opt
     """A plain call stays on the device if Clave has the function and gives NumPy's type."""
     if method == "__call__" and not options and (result := _on_device(function, given)) is not None:
         return like(array, result)
-    return _on_host(getattr(function, method), given, options, method == "at")
+    return _on_host(getattr(function, method), given, options, [0] if method == "at" else ["out"])
 
 
 def call_function(function: Callable[..., Any], types: Collection[type], given: Any, options: Any) -> object:
@@ -121,4 +134,4 @@ def call_function(function: Callable[..., Any], types: Collection[type], given: 
         return np.empty(0).__array_function__(function, (np.ndarray,), arguments, named)
 
     is_ours = all(issubclass(kind, OnDevice) or kind is np.ndarray for kind in types)
-    return _on_host(undispatched if is_ours else function, given, options, function in _WRITE_THEIR_FIRST)
+    return _on_host(undispatched if is_ours else function, given, options, _written_parameters(function))

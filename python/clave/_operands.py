@@ -89,11 +89,28 @@ def host_items(host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
     return np.asarray(items, items.dtype.newbyteorder("="), order="C")
 
 
+def _stand_in(doubles: NDArray[Any]) -> NDArray[Any]:
+    """Refuses numbers whose spread would be lost, by the first of the rules for a file's column."""
+    with np.errstate(over="ignore"):
+        floats = doubles.astype(np.float32)
+    finite = np.isfinite(doubles)
+    if not finite.any():
+        return floats
+    error, spread = np.abs(floats[finite] - doubles[finite]).max(), np.ptp(doubles[finite])
+    # A spread far under the error is only the noise of doubles, as between 0.3 and 0.1 + 0.2.
+    if np.isinf(error) or error / 2**20 < spread < error * 2**12:
+        raise UsageError(
+            f"the device has no doubles, and float32 would move these numbers by up to {error:g}; "
+            "subtract their offset first, or ask for dtype='float32'"
+        )
+    return floats
+
+
 def items_for(device: _core.Device, host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """The same, with `float32` for the `float64` of numbers and lists on a device without doubles."""
     items = host_items(host, dtype)
     is_unasked = dtype is None and items.dtype == np.float64 and isinstance(host, float | list | tuple)
-    return items.astype(np.float32) if is_unasked and not device.info()["has_double"] else items
+    return _stand_in(items) if is_unasked and not device.info()["has_double"] else items
 
 
 def uploaded(host: object, device: _core.Device, dtype: DTypeLike | None = None) -> _core.Value:

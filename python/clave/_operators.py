@@ -48,7 +48,9 @@ def equality(name: str) -> Callable[[A, object], A]:
     on_host = np.ndarray.__eq__ if name == "equal" else np.ndarray.__ne__
 
     def operator(self: A, other: object) -> Any:
-        if isinstance(other, OPERAND_TYPES):
+        if isinstance(other, OPERAND_TYPES) and (
+            not isinstance(other, list | tuple) or np.asarray(other).dtype.kind in "biuf"
+        ):
             return on_device(self, other)
         answer = on_host(np.asarray(self), other)
         if answer is NotImplemented and getattr(other, "__array_ufunc__", True) is not None:

@@ -1,6 +1,6 @@
 """Arrays that come from nothing. Each is pending, so it takes no memory where it fuses.
 
-Without a `dtype`, their floats are `float32`.
+Without a `dtype` or a NumPy scalar that has one, their floats are `float32`.
 """
 
 import numpy as np
@@ -50,9 +50,10 @@ def linspace(
 ) -> Array:
     """`count` evenly spaced numbers, from exactly `start` to exactly `stop`."""
     count = whole(count, "linspace: the count")
-    return _source(
-        _core.Expr.linspace(core_device(device), core_type(dtype, default="float32"), start, stop, count)
-    )
+    place = core_device(device)
+    keeps_double = np.float64 in (type(start), type(stop)) and place.info()["has_double"]
+    item = core_type(dtype, default="float64" if keeps_double else "float32")
+    return _source(_core.Expr.linspace(place, item, start, stop, count))
 
 
 def _random(

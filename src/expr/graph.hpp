@@ -62,6 +62,7 @@ struct Node {
     std::uint32_t leaves = 1;
 
     const Shape& shape() const { return layout.shape; }
+    bool is_single_constant() const { return kind == NodeKind::constant && shape().rank() == 0; }
     /// The type that a call works in.
     DType operand_type() const { return operands[operation->arity - 1]->dtype; }
 };

@@ -19,7 +19,7 @@ NodePtr power_node(const Operation& operation, std::span<const NodePtr> operands
     const NodePtr& base = operands[0];
     NodePtr exponent = operands[1];
     const std::string_view name = operation.name;
-    const bool is_plain = exponent->is_plain_number && !base->is_plain_number;
+    const bool is_plain = exponent->is_single_constant() && !base->is_plain_number;
     const bool is_negative = is_plain && exponent->value.to_double() < 0;
     OperandType common = common_type(name, operation.rule, operands, promotion);
     if (is_negative && !DType(common.scalar).is_float()) {

@@ -44,8 +44,9 @@ DType to_type(const Value& value, std::string_view function) {
 }
 
 Number to_number(const Value& value, std::string_view function) {
-    if (!std::holds_alternative<Number>(value)) fail("{}: expected a plain number", function);
-    return std::get<Number>(value);
+    const std::optional<Number> number = number_in(value);
+    if (!number) fail("{}: expected a plain number", function);
+    return *number;
 }
 
 Axis to_axis(const Value& value, std::string_view function) {
@@ -187,8 +188,10 @@ AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const 
     const Value* given_axis = name == "norm" ? arguments.keyword("axis") : arguments.optional("axis");
     ReduceOptions options{std::nullopt, real_};
     if (given_axis != nullptr) {
-        if ((name == "min" || name == "max") &&
-            (values.shape().rank() == 0 || !std::holds_alternative<Number>(*given_axis))) {
+        const auto* array = std::get_if<AnyExpr>(given_axis);
+        const bool is_number = array != nullptr ? node_of(*array, name)->is_single_constant()
+                                                : std::holds_alternative<Number>(*given_axis);
+        if ((name == "min" || name == "max") && (values.shape().rank() == 0 || !is_number)) {
             fail("{0} takes an array and an axis; {0}imum(a, b) compares two values", name);
         }
         options.axis = to_axis(*given_axis, name);

@@ -20,18 +20,10 @@ AnyExpr to_integers(const Value& value, const Functions& functions) {
     return list != nullptr && list->items.empty() ? array.cast(ScalarType::int64) : array;
 }
 
-Number only_item(const AnyExpr& value) {
-    std::uint64_t bytes = 0;
-    view_of(value, "histogram").item(&bytes);
-    return {value.dtype(), &bytes};
-}
-
 Number to_bound(const Value& value) {
-    if (const auto* number = std::get_if<Number>(&value)) return *number;
-    const auto* expr = std::get_if<AnyExpr>(&value);
-    if (expr == nullptr || expr->shape().rank() != 0 || !expr->dtype().is_number())
-        fail("histogram: low and high are single numbers");
-    return only_item(*expr);
+    const std::optional<Number> number = number_in(value);
+    if (!number) fail("histogram: low and high are single numbers");
+    return *number;
 }
 
 bool is_array(const Value& value) {
@@ -49,8 +41,8 @@ std::pair<Number, Number> take_range(Arguments& arguments, const AnyExpr& values
         return {list->items[0], list->items[1]};
     }
     if (values.shape().size() == 0 || !values.dtype().is_number()) return {0, 1};
-    return {only_item(executor.reduce(values, Reduction::min, {})),
-            only_item(executor.reduce(values, Reduction::max, {}))};
+    return {to_bound(executor.reduce(values, Reduction::min, {})),
+            to_bound(executor.reduce(values, Reduction::max, {}))};
 }
 
 AnyExpr call_histogram(Arguments& arguments, const Functions& functions) {
@@ -81,7 +73,7 @@ AnyExpr call_bincount(Arguments& arguments, const Functions& functions) {
         const std::uint64_t largest = View<std::uint64_t>(executor.reduce(wide, Reduction::max, {})).item();
         if (largest > INT64_MAX && values.dtype().is_signed()) {
             fail("bincount: the item at position {} is negative",
-                 only_item(executor.reduce(wide, Reduction::argmax, {})));
+                 View<std::int64_t>(executor.reduce(wide, Reduction::argmax, {})).item());
         }
         length = std::max(length, Index(std::min<std::uint64_t>(largest, INT64_MAX - 2) + 1).value());
     }

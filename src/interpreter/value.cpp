@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/types.hpp"
+#include "fusion/evaluate.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -36,12 +37,22 @@ DType common_type(const List& list, ScalarType real) {
 
 }  // namespace
 
+std::optional<Number> number_in(const Value& value) {
+    if (const auto* number = std::get_if<Number>(&value)) return *number;
+    const auto* expr = std::get_if<AnyExpr>(&value);
+    if (expr == nullptr || expr->shape().rank() != 0 || !expr->dtype().is_number()) return std::nullopt;
+    if (const Node& node = *node_of(*expr, "eval"); node.kind == NodeKind::constant) return node.value;
+    std::uint64_t bytes = 0;
+    view_of(*expr, "eval").item(&bytes);
+    return Number(expr->dtype(), &bytes);
+}
+
 List make_list(std::span<const Value> items) {
     List list{{items.size()}, {}};
     for (const Value& item : items) {
         const List* row = std::get_if<List>(&item);
-        if (row == nullptr && !std::holds_alternative<Number>(item))
-            fail("only numbers can stand here, not {}", describe(item));
+        const std::optional<Number> number = number_in(item);
+        if (row == nullptr && !number) fail("only numbers can stand here, not {}", describe(item));
         const std::vector<std::uint64_t> extents =
             row != nullptr ? row->extents : std::vector<std::uint64_t>();
         if (&item == items.data()) list.extents.insert(list.extents.end(), extents.begin(), extents.end());
@@ -52,7 +63,7 @@ List make_list(std::span<const Value> items) {
         if (row != nullptr) {
             list.items.insert(list.items.end(), row->items.begin(), row->items.end());
         } else {
-            list.items.push_back(std::get<Number>(item));
+            list.items.push_back(number.value());
         }
     }
     if (list.extents.size() > Shape::max_rank) fail("a list nests at most {} deep", Shape::max_rank);
@@ -68,15 +79,8 @@ Slice make_slice(std::span<const Value> bounds) {
 }
 
 std::int64_t to_integer(const Value& value, std::string_view what) {
-    std::optional<std::int64_t> integer;
-    if (const auto* number = std::get_if<Number>(&value)) integer = whole(*number);
-    // So that x[argmax(x)] works.
-    if (const auto* expr = std::get_if<AnyExpr>(&value);
-        expr != nullptr && expr->shape().rank() == 0 && expr->dtype().is_integer()) {
-        std::uint64_t bytes = 0;
-        AnyArray(*expr).view().item(&bytes);
-        integer = whole(Number(expr->dtype(), &bytes));
-    }
+    const std::optional<Number> number = number_in(value);
+    const std::optional<std::int64_t> integer = number ? whole(*number) : std::nullopt;
     if (!integer) fail("{} is a whole number, not {}", what, describe(value));
     return *integer;
 }

@@ -37,6 +37,9 @@ std::optional<Value> whole_arithmetic(std::string_view name, std::span<const Val
 /// Nothing else takes a `Huge`.
 void round_if_huge(Value& value);
 
+/// A plain number, or the item of an array of rank 0, such as a NumPy scalar or `argmax(x)`.
+std::optional<Number> number_in(const Value& value);
+
 List make_list(std::span<const Value> items);
 Slice make_slice(std::span<const Value> bounds);
 

@@ -32,6 +32,14 @@ const UserFunction& binary_function(std::string_view operation, const AnyFunctio
     return *function;
 }
 
+AnyExpr meeting(const AnyExpr& value, const AnyExpr& other) {
+    const NodePtr& node = Access::node(value);
+    const NodePtr& met = Access::node(other);
+    const bool is_rounded = node && met && node->strength == Strength::promoted &&
+                            met->strength == Strength::strong && met->dtype == ScalarType::float32;
+    return is_rounded ? value.cast(met->dtype) : value;
+}
+
 DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& b, const AnyView* output) {
     const NodePtr both[] = {node_of(a, operation), node_of(b, operation)};
     if (!a.dtype().is_number() || !b.dtype().is_number() || (!a.dtype().is_float() && !b.dtype().is_float()))

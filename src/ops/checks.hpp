@@ -17,6 +17,9 @@ void require_target(std::string_view operation, const AnyView& target, const Dev
 /// Refuses a function that does not take two values of the type that it gives.
 const UserFunction& binary_function(std::string_view operation, const AnyFunction& combine);
 
+/// `value`, rounded if it is a `PromotedDouble` that meets floats.
+AnyExpr meeting(const AnyExpr& value, const AnyExpr& other);
+
 /// The type of a matrix product: NumPy's, but `float32` for such an `output` if only integers made it wider.
 DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& b, const AnyView* output);
 

@@ -28,7 +28,7 @@ TEST(Logic, TypesFollowTheRules) {
                   std::is_same_v<decltype(where(a, 1, 0)), Expr<std::int64_t>>);
     static_assert(std::is_same_v<decltype(clip(a, 0, 5)), Expr<std::int16_t>> &&
                   std::is_same_v<decltype(!a), Expr<bool>>);
-    EXPECT_EQ(where(a > 0, 1.5, clip(a, -2.5, 5)).to_vector(), (Floats{-2.5, 0, 1.5}));
+    EXPECT_EQ(where(a > 0, 1.5, clip(a, -2.5, 5)).to_vector(), (std::vector<double>{-2.5, 0, 1.5}));
     a <<= 1;
     a |= 1;
     EXPECT_EQ(maximum(abs(a) * sign(a), ~a).to_vector(), (std::vector<std::int16_t>{4, 1, 19}));

@@ -90,6 +90,21 @@ TEST(Promotion, PromotedDoublesGoIntoFloats) {
     EXPECT_EQ(kept.to_vector(), (std::vector<float>{1, 1.5}));
 }
 
+TEST(Promotion, PromotedDoublesAreRoundedAmongFloats) {
+    const Array<int> steps = iota<int>(dev(), 4) + 1;
+    const Array<float> tenths = steps * 0.1;
+    using Longs = std::vector<std::int64_t>;
+    EXPECT_EQ(searchsorted(tenths, steps * 0.1, Side::right).to_vector(), (Longs{1, 2, 3, 4}));
+    EXPECT_EQ(searchsorted(steps * 0.1, tenths).to_vector(), (Longs{0, 1, 2, 3}));
+    EXPECT_EQ(histogram(steps * 0.1, tenths).to_vector(), (Longs{1, 1, 2}));
+
+    const auto vertex = iota<int>(dev(), {1, 3}) / 2;
+    Array<float> moved = transform_vertices(Mat4::translate({1, 0, 0}), vertex);
+    EXPECT_EQ(moved.to_vector(), (std::vector<float>{1, 0.5, 1, 1}));
+    transform_vertices(Mat4::translate({2, 0, 0}), vertex, out(moved));
+    EXPECT_EQ(moved.to_vector(), (std::vector<float>{2, 0.5, 1, 1}));
+}
+
 TEST(Promotion, AMeanOfEqualIntegersIsThatInteger) {
     const Expr<std::uint8_t> white = full(dev(), {299, 299}, std::uint8_t{255});
     EXPECT_EQ(mean(white), 255);

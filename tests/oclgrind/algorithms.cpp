@@ -15,8 +15,9 @@ TEST(Scans, PlainAndSegmented) {
                   tabulate<int>(n, [&](std::size_t i) { return total += host[i]; }));
         total = 0;
         // Bytes leave padding beside their count of heads.
-        EXPECT_EQ(fetch(exclusive_scan(cast<std::uint8_t>(a), segments(a == 0))),
-                  tabulate<std::uint8_t>(n, [&](std::size_t i) {
+        auto bytes = Array<std::uint8_t>::uninitialized(dev(), n);
+        exclusive_scan(cast<std::uint8_t>(a), segments(a == 0), out(bytes));
+        EXPECT_EQ(fetch(bytes), tabulate<std::uint8_t>(n, [&](std::size_t i) {
                       total = host[i] == 0 ? 0 : total + host[i];
                       return total - host[i];
                   }));

@@ -14,6 +14,7 @@ READERS: list[Callable[[Any], Any]] = [
     np.sum,
     np.ravel,
     np.median,
+    lambda a: np.median(a.copy() if isinstance(a, np.ndarray) else a, overwrite_input=True),
     np.shape,
     np.cumsum,
     np.linalg.svdvals,
@@ -60,6 +61,8 @@ WRITERS: list[Callable[[Any], Any]] = [
     lambda a: np.add.at(a, [0, 0], 1),
     lambda a: np.cumsum(a, 0, out=a),
     lambda a: np.copyto(a[1], 9),
+    lambda a: np.put(a=a, ind=[1], v=9),
+    lambda a: np.clip(a, 2, 5, a),
     lambda a: np.fill_diagonal(a, 0),
     lambda a: np.put(a, [1, 7], -1),
     lambda a: np.putmask(a, a > 3, 0),
@@ -85,8 +88,6 @@ def test_a_write_in_place_that_numpy_hides_is_refused() -> None:
     a = clave.array(floats(4))
     with pytest.raises(ValueError, match="read-only"):
         np.nan_to_num(a, copy=False)
-    with pytest.raises(ValueError, match="read-only"):
-        np.clip(a, 0, 0.5, a)
 
 
 @pytest.mark.filterwarnings("ignore:you are shuffling")
@@ -113,6 +114,7 @@ def test_equality_with_other_objects_is_item_by_item() -> None:
     a = clave.array([1, 2])
     same(a == None, np.array([False, False]))  # noqa: E711
     same(a != "text", np.array([True, True]))
+    same(a == [None, 2], np.array([False, True]))
     assert 2 in clave.array([[1, 2]])
 
 

@@ -253,6 +253,8 @@ def test_scans_do_not_wrap_narrow_integers() -> None:
     same(clave.inclusive_scan(flags, clave.sum), np.array([1, 2, 2, 3]))
     same(clave.exclusive_scan(flags, out=clave.zeros(4, "int32")), np.int32([0, 1, 2, 2]))
     same(clave.inclusive_scan(np.uint8([200, 100])), np.uint64([200, 300]))
+    with refused("uint8", "narrow"):
+        clave.inclusive_scan([300, 100], clave.max, out=clave.zeros(2, "uint8"))
 
 
 def test_a_numpy_scalar_is_sought_exactly() -> None:
@@ -261,6 +263,27 @@ def test_a_numpy_scalar_is_sought_exactly() -> None:
         ("left", "right"), (np.float64(0.1), np.float64(0.7), np.int64(2**24 + 1))
     ):
         same(clave.searchsorted(keys, sought, side), np.searchsorted(keys, sought, side))
+
+
+def test_a_numpy_scalar_serves_as_a_number_in_text() -> None:
+    names = {"k": np.int64(2), "low": np.float32(1), "x": np.uint8([200, 4])}
+    assert clave.eval("zeros(k + 1, k)", names).shape == (3, 2)
+    same(clave.eval("linspace(low, k, k)", names), np.array([1, 2], REAL))
+    same(clave.eval("x * k", names), np.array([400, 8]))
+    assert clave.eval("x ** k", names | {"k": np.int64(-1)}).dtype == REAL
+    assert clave.linspace(np.float64(0), 1, 3).dtype == REAL
+
+
+@pytest.mark.skipif(HAS_DOUBLE, reason="nothing stands in for doubles")
+def test_float32_stands_in_only_for_a_list_that_it_can_hold() -> None:
+    same(clave.array([0.1, 6.02e23]), np.float32([0.1, 6.02e23]))
+    for numbers in [1.7e9, 1.7e9 + 60], [1e300]:
+        with refused("no doubles", "float32"):
+            clave.array(numbers)
+    times = clave.array([1700000000, 1700000030, 1700000060])
+    with refused("float64"):
+        clave.searchsorted(times, [1.7e9 + 40])
+    same(clave.searchsorted(times, [0.1, 1.7e9]), np.array([0, 0]))
 
 
 def test_a_dtype_of_none_is_the_default() -> None:

@@ -2,6 +2,7 @@
 #include <clave/reduce.hpp>
 
 #include "fusion/evaluate.hpp"
+#include "ops/checks.hpp"
 #include "ops/histogram/count.hpp"
 #include "ops/operands.hpp"
 
@@ -145,8 +146,10 @@ void histogram(const AnyExpr& values, const AnyExpr& edges, const Out<AnyView>& 
     context_of(values.device(), "histogram").require_support("histogram", edges.dtype());
     // A user's kernel may have left any byte in a bool, which only an expression mends.
     const bool is_bool = edges.dtype() == ScalarType::boolean;
-    const AnyView stored = view_of(is_bool ? edges.cast(ScalarType::uint8) : edges, "histogram");
-    count_for_user("histogram", result.target, values, given_bins(values.dtype(), download_exactly(stored)),
+    const AnyView stored =
+        view_of(is_bool ? edges.cast(ScalarType::uint8) : meeting(edges, values), "histogram");
+    const AnyExpr items = meeting(values, edges);
+    count_for_user("histogram", result.target, items, given_bins(items.dtype(), download_exactly(stored)),
                    stored);
 }
 

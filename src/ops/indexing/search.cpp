@@ -4,6 +4,7 @@
 #include "core/math.hpp"
 #include "core/types.hpp"
 #include "fusion/evaluate.hpp"
+#include "ops/checks.hpp"
 #include "ops/indexing/checks.hpp"
 #include "ops/operands.hpp"
 #include "ops/sequence.hpp"
@@ -48,7 +49,7 @@ AnyExpr checked_values(const AnyExpr& sorted, const AnyExpr& values, Side side) 
     const Node& node = *node_of(values, operation);
     if (node.is_plain_number) return make_expr(full_node(device, {}, as_key(node, sorted.dtype(), side)));
     require_same_device(operation, device, node.device);
-    return values;
+    return meeting(values, sorted);
 }
 
 /// The target is contiguous, and no operand reads it.
@@ -92,7 +93,7 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
 Array<std::int64_t> searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side) {
     const AnyExpr keys = detail::checked_values(sorted, values, side);
     auto result = Array<std::int64_t>::uninitialized(sorted.device(), keys.shape());
-    detail::search(sorted, keys, side, result);
+    detail::search(detail::meeting(sorted, keys), keys, side, result);
     return result;
 }
 
@@ -102,7 +103,7 @@ void searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side, const
     detail::require_output(detail::operation, target, sorted.device(), ScalarType::int64, keys.shape());
     if (!target.is_contiguous() || detail::reads(sorted, target) || detail::reads(keys, target))
         return target.assign(searchsorted(sorted, keys, side));
-    detail::search(sorted, keys, side, target);
+    detail::search(detail::meeting(sorted, keys), keys, side, target);
 }
 
 }  // namespace clave
