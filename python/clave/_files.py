@@ -21,16 +21,20 @@ def _warn(messages: list[str]) -> None:
         warnings.warn(message, stacklevel=3)
 
 
+def _text(option: str | None) -> str:
+    return "" if option is None else option
+
+
 def load(
     path: Path,
     *,
-    columns: Sequence[str] = (),
-    real: DTypeLike = "float64",
-    separator: str = "",
-    decimal: str = "",
+    columns: Sequence[str] | None = None,
+    real: DTypeLike | None = "float64",
+    separator: str | None = None,
+    decimal: str | None = None,
     header: bool | int | None = None,
-    comment: str = "",
-    encoding: str = "",
+    comment: str | None = None,
+    encoding: str | None = None,
     device: Device | None = None,
 ) -> Array:
     """Read a .npy or .npz file, a Matrix Market file in array format, or a table; .gz may follow the name.
@@ -41,13 +45,15 @@ def load(
     The rest is worked out from a table, which is refused if that is not certain. `separator` is a sign,
     "tab", "space" or "none". `decimal` is "." or ",". `header` is the number of lines above the data, or
     False. `comment` starts rows to skip, or is "none". `encoding` is iconv's name, such as "cp1252".
+    None gives any option its default.
     """
     if header == 0 and not isinstance(header, bool | np.bool_):  # to pandas, it means the first line
         raise UsageError("load: write header=False for no header, or header=1 for one line of it")
     lines = -1 if header is None else whole(int(header) if header in (True, False) else header, "header", 63)
-    names = [columns] if isinstance(columns, str) else columns
-    table = (separator, decimal, lines, comment, encoding)
-    view, remarks = _core.load(core_device(device), path_bytes(path), names, core_type(real), *table)
+    names = [columns] if isinstance(columns, str) else () if columns is None else columns
+    table = (_text(separator), _text(decimal), lines, _text(comment), _text(encoding))
+    dtype = core_type(real, default="float64")
+    view, remarks = _core.load(core_device(device), path_bytes(path), names, dtype, *table)
     _warn(remarks)
     return owning(view)
 

@@ -182,6 +182,8 @@ def test_table_options_and_archives() -> None:
         clave.load("t.csv")
     same(clave.load("t.csv", header=True), np.array([1.5, 2]))
     same(clave.load("t.csv", header=False), np.array([[2019, 2020], [1.5, 2]]))
+    unset = dict.fromkeys(["columns", "real", "separator", "decimal", "comment", "encoding"])
+    same(clave.load("t.csv", header=1, **unset), np.array([1.5, 2]))
     with refused("header=False"):
         clave.load("t.csv", header=0)
     with open("t.csv", "w", encoding="cp1252") as table:
