@@ -13,12 +13,11 @@ constexpr bool is_cell_blank(char c, char separator) {
     return c == ' ' || c == '\x1a' || (c == '\t' && separator != '\t');
 }
 
-/// Spreadsheets name their errors in each language, but nearly all as #N/A, or in capitals that end in ! or
-/// ?.
+/// Spreadsheets translate their errors, but nearly all are like #N/A, or capitals that end in ! or ?.
 bool starts_with_sheet_error(std::string_view text, char separator) {
-    const std::string ends{separator, '\t', '\r', '\n'};
+    text = text.substr(0, 40);
     const std::string_view cell =
-        trim(text.substr(0, std::min<std::size_t>(text.substr(0, 40).find_first_of(ends), 40)));
+        trim(text.substr(0, text.find_first_of(std::string{separator, '\t', '\r', '\n'})));
     // A number too wide for its column is saved as ####.
     if (cell.find_first_not_of('#') == cell.npos)
         return cell.size() >= 3 && separator != ' ' && text.substr(cell.size()).starts_with(separator);
@@ -92,9 +91,14 @@ std::vector<Cell> cells_in(std::string_view text, const Dialect& dialect) {
 
 bool starts_comment(std::string_view text, const Dialect& dialect) {
     text = {past_blanks(text.begin(), text.end(), dialect.separator), text.end()};
-    const bool is_marked = dialect.comment.empty()
+    const std::string_view mark = dialect.comment;
+    if (mark == "none") return false;
+    // A label such as Total may be quoted, but quotes make data of a sign such as #.
+    if (text.starts_with('"') && !mark.empty())
+        return is_name_char(mark[0]) && take_cell(text, {dialect.separator}).text == mark;
+    const bool is_marked = mark.empty()
                                ? text.starts_with('#') || text.starts_with('%') || text.starts_with("//")
-                               : dialect.comment != "none" && text.starts_with(dialect.comment);
+                               : text.starts_with(mark);
     return is_marked && !(text[0] == '#' && starts_with_sheet_error(text, dialect.separator));
 }
 

@@ -1,65 +1,49 @@
 #include "io/table/numbers.hpp"
 
-#include <cstring>
 #include <utility>
 
 namespace clave::detail {
 namespace {
 
-template <class T>
-void each_number(const std::vector<std::byte>& block, auto take) {
-    T value;
-    for (std::size_t i = 0; i < block.size() / sizeof value; ++i)
-        take(i, *static_cast<T*>(std::memcpy(&value, &block[i * sizeof value], sizeof value)));
+double as_double(CellValue cell) {
+    if (cell.type == ScalarType::int64) return static_cast<double>(static_cast<std::int64_t>(cell.bits));
+    return cell.type == ScalarType::uint64 ? static_cast<double>(cell.bits)
+                                           : std::bit_cast<double>(cell.bits);
 }
 
-/// Converts in place, since no float is larger than the numbers that come.
-template <class From>
-void make_real(std::vector<std::byte>& block, ScalarType real) {
-    const auto put = [&](std::size_t i, auto value) {
-        std::memcpy(&block[i * sizeof value], &value, sizeof value);
-    };
-    each_number<From>(block, [&](std::size_t i, From value) {
-        real == ScalarType::float32 ? put(i, static_cast<float>(value)) : put(i, static_cast<double>(value));
-    });
-    block.resize(block.size() / sizeof(From) * DType(real).size());
-    block.shrink_to_fit();
+/// Last first, since a heap gives back only its end.
+void move_blocks(auto& blocks, const AnyView& items) {
+    for (std::uint64_t end = items.size(); !blocks.empty(); blocks.pop_back()) {
+        items.slice(end - blocks.back().size(), end).copy_from(std::as_bytes(std::span(blocks.back())));
+        end -= blocks.back().size();
+    }
 }
 
 }  // namespace
 
 std::uint64_t TableNumbers::in_common_type(CellValue cell) {
-    using enum CellValue::Kind;
-    const auto whole_value = static_cast<std::int64_t>(cell.bits);
-    if (!is_real() && cell.kind != real) {
-        bool has_negative = cell.kind == whole && whole_value < 0;
-        if (type_ == ScalarType::int64) {
-            store();
-            for (const Block& block : blocks_)
-                each_number<std::int64_t>(
-                    block, [&](std::size_t, std::int64_t value) { has_negative |= value < 0; });
-        }
-        if (!has_negative) type_ = ScalarType::uint64;
-        if (!has_negative) return cell.bits;
-    }
-    if (!is_real()) {
+    bool is_unsigned = !is_real() && cell.type != ScalarType::float64 && as_double(cell) >= 0;
+    if (is_unsigned && type_ == ScalarType::int64) {
         store();
-        for (Block& block : blocks_)
-            type_ == ScalarType::int64 ? make_real<std::int64_t>(block, real_)
-                                       : make_real<std::uint64_t>(block, real_);
-        type_ = ScalarType::float64;
+        for (const auto& block : blocks_) is_unsigned = is_unsigned && std::ranges::max(block) <= INT64_MAX;
     }
-    if (cell.kind == real) return cell.bits;
-    return real_cell(cell.kind == huge ? static_cast<double>(cell.bits) : static_cast<double>(whole_value))
-        .bits;
+    if (!is_unsigned && !is_real()) {
+        store();
+        for (auto& block : blocks_)
+            for (std::uint64_t& word : block) word = real_cell(as_double({type_, word})).bits;
+    }
+    type_ = is_unsigned ? ScalarType::uint64 : ScalarType::float64;
+    return is_unsigned ? cell.bits : real_cell(as_double(cell)).bits;
 }
 
 void TableNumbers::store() {
-    if (count_ == 0) return;
-    const auto bytes = std::as_bytes(std::span(words_).first(count_));
-    Block& block = blocks_.emplace_back(bytes.begin(), bytes.end());
-    if (is_real() && real_ == ScalarType::float32) make_real<double>(block, real_);
-    stored_ += std::exchange(count_, 0);
+    if (count_ != 0) blocks_.emplace_back(words_.data(), words_.data() + std::exchange(count_, 0));
+    if (!is_real() || real_ != ScalarType::float32) return;
+    const auto to_float = [](std::uint64_t word) { return static_cast<float>(std::bit_cast<double>(word)); };
+    for (auto& block : std::exchange(blocks_, {})) {
+        const std::vector<std::uint64_t> words = std::move(block);  // freed as soon as it is converted
+        std::ranges::transform(words, floats_.emplace_back(words.size()).begin(), to_float);
+    }
 }
 
 std::vector<Spread> TableNumbers::narrow(std::size_t columns) {
@@ -67,10 +51,8 @@ std::vector<Spread> TableNumbers::narrow(std::size_t columns) {
     real_ = ScalarType::float32;
     std::vector<Spread> spreads(columns);
     std::uint64_t count = 0;
-    for (Block& block : blocks_) {
-        each_number<double>(block, [&](std::size_t, double value) { spreads[count++ % columns].add(value); });
-        make_real<double>(block, real_);
-    }
+    for (const auto& block : blocks_)
+        for (const std::uint64_t word : block) spreads[count++ % columns].add(std::bit_cast<double>(word));
     return spreads;
 }
 
@@ -78,12 +60,7 @@ AnyArray TableNumbers::upload(const Device& device, const Shape& shape) {
     store();
     AnyArray array = AnyArray::uninitialized(device, is_real() ? real_ : type_, shape);
     const AnyView items = array.view().reshape(array.size());
-    // Last first, since a heap gives back only its end.
-    for (std::uint64_t end = array.size(); !blocks_.empty(); blocks_.pop_back()) {
-        const std::uint64_t begin = end - blocks_.back().size() / array.dtype().size();
-        items.slice(begin, end).copy_from(blocks_.back());
-        end = begin;
-    }
+    floats_.empty() ? move_blocks(blocks_, items) : move_blocks(floats_, items);
     return array;
 }
 

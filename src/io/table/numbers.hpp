@@ -17,11 +17,9 @@ public:
     explicit TableNumbers(ScalarType real) : real_(real), words_(1 << 9) {}
 
     bool is_real() const { return type_ == ScalarType::float64; }
-    std::uint64_t size() const { return stored_ + count_; }
 
     void add(CellValue cell) {
-        const ScalarType own = cell.kind == CellValue::Kind::whole ? ScalarType::int64 : ScalarType::float64;
-        if (own != type_ || cell.kind == CellValue::Kind::huge) cell.bits = in_common_type(cell);
+        if (cell.type != type_) cell.bits = in_common_type(cell);
         if (count_ == words_.size()) words_.size() < 1 << 17 ? words_.resize(4 * words_.size()) : store();
         words_[count_++] = cell.bits;
     }
@@ -37,18 +35,16 @@ public:
     AnyArray upload(const Device& device, const Shape& shape);
 
 private:
-    using Block = std::vector<std::byte>;
-
     /// The cell's bits in a type that holds it and all before it, which becomes the table's.
     std::uint64_t in_common_type(CellValue cell);
     void store();
 
-    ScalarType real_;                      ///< of the blocks, once `type_` is a float
-    ScalarType type_ = ScalarType::int64;  ///< of `words_`
+    ScalarType real_;
+    ScalarType type_ = ScalarType::int64;  ///< of the words, stored or not
     std::vector<std::uint64_t> words_;
     std::size_t count_ = 0;
-    std::vector<Block> blocks_;
-    std::uint64_t stored_ = 0;
+    std::vector<std::vector<std::uint64_t>> blocks_;
+    std::vector<std::vector<float>> floats_;  ///< in their place, in a table of `float32`
 };
 
 }  // namespace clave::detail

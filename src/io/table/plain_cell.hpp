@@ -2,6 +2,8 @@
 
 // The short way through a cell that holds a plain number. The text must end in a zero byte.
 
+#include <clave/item_types.hpp>
+
 #include "io/table/cells.hpp"
 
 #include <algorithm>
@@ -12,16 +14,13 @@
 
 namespace clave::detail {
 
-inline constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53;
-
 struct CellValue {
-    enum class Kind : std::uint8_t { whole, huge, real, empty };
-    Kind kind = Kind::empty;
+    ScalarType type = ScalarType::int64;  ///< or `float64`, or `uint64` for an integer that needs it
     std::uint64_t bits = 0;
 };
 
 inline CellValue real_cell(double value) {
-    return {CellValue::Kind::real, std::bit_cast<std::uint64_t>(value)};
+    return {ScalarType::float64, std::bit_cast<std::uint64_t>(value)};
 }
 
 inline const char* add_digits(const char* at, std::uint64_t& sum) {
@@ -41,12 +40,12 @@ inline const char* add_digits(const char* at, std::uint64_t& sum) {
     if (point == first) return nullptr;
     const bool has_mark = *point == mark && mark != 0;
     if (!has_mark && (*point | 0x20) != 'e') {
-        item = {CellValue::Kind::whole, negative ? -sum : sum};
+        item = {ScalarType::int64, negative ? -sum : sum};
         return point - first <= 15 && !(negative && sum == 0) ? point : nullptr;
     }
     const char* const fraction = point + (has_mark ? 1 : 0);
     const char* end = add_digits(fraction, sum);
-    const bool is_exact = (point - first) + (end - fraction) <= 19 && sum <= exact_in_double;
+    const bool is_exact = (point - first) + (end - fraction) <= 19 && sum <= std::uint64_t{1} << 53;
     std::int64_t scale = fraction - end;
     if ((*end | 0x20) == 'e') {
         const char* const digits = end + (end[1] == '-' || end[1] == '+' ? 2 : 1);

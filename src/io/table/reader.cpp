@@ -2,12 +2,13 @@
 
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "io/table/heading.hpp"
 #include "io/table/numbers.hpp"
+#include "io/table/survey.hpp"
 #include "io/table/table.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace clave::detail {
 namespace {
@@ -15,16 +16,9 @@ namespace {
 class TableReader {
 public:
     TableReader(const Device& device, const std::string& path, const LoadOptions& options, bool joined)
-        : device_(device),
-          options_(options),
-          input_(path, options),
-          survey_(survey_table(input_, options, joined)),
-          remarks_{options, input_.name(), survey_},
-          numbers_(options.real),
-          line_(survey_.line) {
+        : device_(device), input_(path, options), survey_(survey_table(input_, options, joined)) {
         if (!survey_.picked.empty()) row_.resize(std::ranges::max(survey_.picked) + 1);
-        wanted_.resize(row_.size());
-        for (const std::size_t column : survey_.picked) wanted_[column] = 1;
+        for (const std::size_t column : survey_.picked) row_[column].emplace();
     }
 
     AnyArray read() {
@@ -33,18 +27,24 @@ public:
             if (input_.unread.empty()) break;
             row_text_ = input_.unread.substr(0, shown_row_bytes);
             if (!is_digit(input_.unread[0]) && skip_filler()) continue;
-            wanted_.empty() ? read_row<false>() : read_row<true>();
-            if (wanted_.empty() && rows_ >= next_try_)
+            row_.empty() ? read_row<false>() : read_row<true>();
+            if (row_.empty() && rows_ >= next_try_)
                 numbers_.is_real() ? read_plain_rows<true>() : read_plain_rows<false>();
         }
-        check_whole_table();
-        const std::uint64_t columns = rows_ == 1 ? 1 : numbers_.size() / rows_;
-        if (numbers_.is_real() && narrows_unasked(device_, options_)) narrow(columns);
-        AnyArray array =
-            numbers_.upload(device_, columns == 1 ? Shape(numbers_.size()) : Shape(rows_, columns));
-        if (first_empty_.line != 0 && options_.observer != nullptr)
-            options_.observer->warn(remarks_.where(first_empty_) + ": an empty cell is read as NaN" +
-                                    (empty_cells_ == 1 ? "" : fmt::format(" ({} in all)", empty_cells_)));
+        if (rows_ == 0) fail<FileError>("'{}' holds no numbers", input_.name());
+        if (inexact_.line != 0 && numbers_.is_real())
+            survey_.refuse(inexact_,
+                           "this integer would lose digits as a float; write it with a decimal point or, if "
+                           "it fits 64 bits, pick its column alone");
+        if (survey_.notation.is_guess()) survey_.refuse_doubtful(doubtful_, doubtful_text_);
+        const std::size_t width = row_.empty() ? survey_.width : survey_.picked.size();
+        const bool is_vector = rows_ == 1 || width == 1;
+        if (numbers_.is_real() && narrows_unasked(device_, survey_.options)) narrow(is_vector ? 1 : width);
+        AnyArray array = numbers_.upload(device_, is_vector ? Shape(rows_ * width) : Shape(rows_, width));
+        if (first_empty_.line != 0 && survey_.options.observer != nullptr)
+            survey_.options.observer->warn(
+                survey_.where(first_empty_) + ": an empty cell is read as NaN" +
+                (empty_cells_ == 1 ? "" : fmt::format(" ({} in all)", empty_cells_)));
         return array;
     }
 
@@ -58,13 +58,13 @@ private:
             return true;
         }
         if (!starts_comment(input_.unread, survey_.dialect)) {
-            if (!wanted_.empty()) remarks_.check_label(line_, row_text_);
+            if (!row_.empty()) survey_.check_label(line_, row_text_);
             return false;
         }
         const std::string_view line = take_line(input_.unread);
         if (line.size() > TextInput::reach)
-            remarks_.refuse({line_}, "the comment is longer than {}", size_text(TextInput::reach));
-        remarks_.check_comment(line_++, line);
+            survey_.refuse({line_}, "the comment is longer than {}", size_text(TextInput::reach));
+        survey_.check_comment(line_++, line);
         return true;
     }
 
@@ -78,25 +78,23 @@ private:
         const char* const end = input_.unread.end();
         const char* start = input_.unread.data();
         std::size_t count = 0;
-        std::size_t rows = 0;
         for (const char* at = start; room.size() - count >= width; start = at, count += width) {
             std::size_t column = 0;
             for (CellValue item; column < width; ++column, ++at) {
                 at = read_plain_cell(at, separator, mark, item);
                 if (at == nullptr || is_line_end(*at) != (column + 1 == width)) break;
-                if (!Real && item.kind != CellValue::Kind::whole) break;
-                if (Real && item.kind == CellValue::Kind::whole)
+                if (!Real && item.type != ScalarType::int64) break;
+                if (Real && item.type == ScalarType::int64)
                     item = real_cell(static_cast<double>(static_cast<std::int64_t>(item.bits)));
                 room[count + column] = item.bits;
             }
             // At the buffer's end, the LF of a CRLF may be yet to come.
             if (column != width || at == end) break;
             if (at[-1] == '\r' && *at == '\n') ++at;
-            ++rows;
         }
         numbers_.add_written(count);
-        line_ += rows;
-        rows_ += rows;
+        line_ += count / width;
+        rows_ += count / width;
         input_.unread = {start, end};
         // Where no row is plain, few are parsed twice.
         if (count == 0) next_try_ = rows_ + 16;
@@ -125,7 +123,7 @@ private:
             if (column != filled_) fill_empty_cells(row_line, column);
             filled_ = column + 1;
             if (!Picking) numbers_.add(item);
-            if (Picking && column < row_.size()) row_[column] = item;
+            if (Picking && is_picked(column)) row_[column] = item;
         }
         end_row(row_line, column);
     }
@@ -135,17 +133,16 @@ private:
         const Place place{line_, column + 1};
         const std::size_t before = input_.unread.size();
         const Cell cell = take_cell(input_.unread, survey_.dialect);
-        if (cell.unclosed) remarks_.refuse_quote(place);
+        if (cell.unclosed) survey_.refuse_quote(place);
         if (before - input_.unread.size() > TextInput::reach)
-            remarks_.refuse(place, "the cell is longer than {}", size_text(TextInput::reach));
+            survey_.refuse(place, "the cell is longer than {}", size_text(TextInput::reach));
         line_ += cell.lines;
         ends_row = cell.ends_row;
-        item = {};
         if (cell.text.empty()) {
             // Writers quote the empty cell of a one-column table, to tell it from an empty row.
             if (!cell.quoted || survey_.width != 1 || column != 0) return false;
             item = empty_cell(place);
-        } else if (wanted_.empty() || is_picked(column)) {
+        } else if (row_.empty() || is_picked(column)) {
             item = item_of(cell, place);
         }
         return true;
@@ -153,27 +150,23 @@ private:
 
     CellValue item_of(const Cell& cell, Place place) {
         Spelling spelling = read_spelling(cell.text, survey_.dialect);
-        if (spelling.kind == Spelling::Kind::text)
-            remarks_.refuse_text(place, cell.text, row_text_, rows_ == 0);
-        if (spelling.kind == Spelling::Kind::too_large)
-            remarks_.refuse(place, "{} is too large for float64", excerpt(cell.text));
-        if (!survey_.notation.settle(spelling, cell.quoted))
-            remarks_.refuse_mark(place, cell.text, spelling.doubtful);
+        if (spelling.kind == Spelling::Kind::text) survey_.refuse_text(place, cell.text, row_text_);
+        const bool overflows = std::isinf(static_cast<float>(spelling.value)) && !std::isinf(spelling.value);
+        if (spelling.kind == Spelling::Kind::too_large || (overflows && real_ == ScalarType::float32))
+            survey_.refuse(place, "{} is too large for {}", excerpt(cell.text), DType(real_));
+        if (!survey_.notation.settle(spelling, cell.quoted)) {
+            if (spelling.doubtful) survey_.refuse_doubtful(place, cell.text);
+            survey_.refuse(place, "'{}' disagrees with the table's decimal mark, '{}'", legible(cell.text),
+                           survey_.notation.mark());
+        }
         if (spelling.doubtful && doubtful_.line == 0) {
             doubtful_ = place;
             doubtful_text_ = cell.text;
         }
-        const std::uint64_t magnitude = spelling.magnitude;
-        const bool is_wide = magnitude != 0 && magnitude >> std::countr_zero(magnitude) >= exact_in_double;
-        if (inexact_.line == 0 && (spelling.kind == Spelling::Kind::whole ? is_wide : spelling.rounded))
-            inexact_ = place;
-        if (spelling.kind != Spelling::Kind::whole) {
-            if (is_narrow_ && std::isinf(static_cast<float>(spelling.value)) && !std::isinf(spelling.value))
-                remarks_.refuse(place, "{} is too large for float32", excerpt(cell.text));
-            return real_cell(spelling.value);
-        }
-        if (spelling.value < 0) return {CellValue::Kind::whole, -magnitude};
-        return {magnitude > INT64_MAX ? CellValue::Kind::huge : CellValue::Kind::whole, magnitude};
+        if (spelling.rounded && inexact_.line == 0) inexact_ = place;
+        if (spelling.kind != Spelling::Kind::whole) return real_cell(spelling.value);
+        if (spelling.value < 0) return {ScalarType::int64, -spelling.magnitude};
+        return {spelling.magnitude > INT64_MAX ? ScalarType::uint64 : ScalarType::int64, spelling.magnitude};
     }
 
     CellValue empty_cell(Place place) {
@@ -185,53 +178,42 @@ private:
     [[gnu::noinline]] void fill_empty_cells(std::uint64_t line, std::size_t end) {
         if (survey_.width != 0) end = std::min(end, survey_.width);
         for (std::size_t column = filled_; column < end; ++column) {
-            if (wanted_.empty()) numbers_.add(empty_cell({line, column + 1}));
+            if (row_.empty()) numbers_.add(empty_cell({line, column + 1}));
             if (is_picked(column)) row_[column] = empty_cell({line, column + 1});
         }
     }
 
-    bool is_picked(std::size_t column) const { return column < wanted_.size() && wanted_[column] != 0; }
+    bool is_picked(std::size_t column) const { return column < row_.size() && row_[column].has_value(); }
 
     void end_row(std::uint64_t line, std::size_t cells) {
         if (filled_ == 0) return;
         if (filled_ != survey_.width) [[unlikely]] {
             if (survey_.width == 0) survey_.width = filled_;
             if (cells < survey_.width || filled_ > survey_.width)
-                remarks_.refuse_width(line, cells < survey_.width ? cells : filled_, row_text_, rows_ == 0);
+                survey_.refuse_width(line, cells < survey_.width ? cells : filled_, row_text_);
             fill_empty_cells(line, survey_.width);
         }
-        for (const std::size_t column : survey_.picked) numbers_.add(row_[column]);
+        for (const std::size_t column : survey_.picked) numbers_.add(*row_[column]);
         ++rows_;
     }
 
-    void check_whole_table() {
-        if (rows_ == 0) fail<FileError>("'{}' holds no numbers", input_.name());
-        if (inexact_.line != 0 && numbers_.is_real())
-            remarks_.refuse(inexact_,
-                            "this integer would lose digits as a float; write it with a decimal point or, if "
-                            "it fits 64 bits, pick its column alone");
-        if (survey_.notation.is_guess()) remarks_.refuse_mark(doubtful_, doubtful_text_, true);
-    }
-
-    void narrow(std::uint64_t columns) {
-        const std::vector<Spread> spreads = numbers_.narrow(static_cast<std::size_t>(columns));
+    void narrow(std::size_t columns) {
+        const std::vector<Spread> spreads = numbers_.narrow(columns);
         for (std::size_t i = 0; i < columns; ++i) {
             if (!spreads[i].is_lost()) continue;
             const std::size_t column = survey_.picked.empty() ? i : survey_.picked[i];
-            spreads[i].refuse(remarks_.where({survey_.data_line, rows_ == 1 ? 0 : column + 1}), options_);
+            spreads[i].refuse(survey_.where({survey_.data_line, rows_ == 1 ? 0 : column + 1}),
+                              survey_.options);
         }
     }
 
     const Device& device_;
-    const LoadOptions& options_;
-    bool is_narrow_ = options_.real == ScalarType::float32 || narrows_unasked(device_, options_);
     TextInput input_;
     Survey survey_;
-    Remarks remarks_;
-    TableNumbers numbers_;
-    std::vector<char> wanted_;    ///< by column, up to the last that is picked
-    std::vector<CellValue> row_;  ///< likewise
-    std::uint64_t line_;
+    ScalarType real_ = device_.info().has_double ? survey_.options.real : ScalarType::float32;
+    TableNumbers numbers_{survey_.options.real};
+    std::vector<std::optional<CellValue>> row_;  ///< by column, with a value in those that are picked
+    std::uint64_t line_ = survey_.start_line;
     std::uint64_t rows_ = 0;
     std::uint64_t next_try_ = 1;  ///< the row count at which plain rows are looked for
     std::size_t filled_ = 0;      ///< this row's cells, up to the last that is not empty

@@ -11,10 +11,12 @@ namespace {
 bool is_letter(char c) { return is_name_char(c) && !is_digit(c) && c != '_'; }
 
 /// Whether a text is a name, and not a number with a sign or a unit. Bytes past ASCII are opaque: before
-/// digits, up to three may be such a sign, and any count at a row's start a garbled byte order mark.
+/// digits, up to three may be such a sign, and any count at a row's start a garbled byte order mark. But the
+/// two of a Greek or Cyrillic letter are neither.
 bool is_word(std::string_view text, bool is_first) {
     const auto* const digit = std::ranges::find_if(text, is_digit);
     const auto opaque = std::count_if(text.begin(), digit, [](char c) { return (c & 0x80) != 0; });
+    if (opaque == 2 && text[0] >= '\xCE' && text[0] <= '\xD3') return true;
     const bool is_foreign = digit == text.end() ? opaque != 0 : opaque > 3 && !is_first;
     return !text.starts_with('#') && (is_foreign || std::any_of(text.begin(), digit, is_letter));
 }
@@ -23,20 +25,19 @@ void count_cell(const Cell& cell, const Dialect& dialect, SampleRow& row) {
     const Spelling spelling = read_spelling(cell.text, dialect);
     ++row.cells;
     if (cell.unclosed) row.unclosed = row.cells;
-    if (spelling.kind != Spelling::Kind::empty || cell.quoted) row.filled = row.cells;
+    if (!cell.text.empty() || cell.quoted) row.filled = row.cells;
     row.values += spelling.is_value() ? 1 : 0;
     row.numbers += spelling.is_number() && std::ranges::any_of(cell.text, is_digit) ? 1 : 0;
     row.has_fraction = row.has_fraction || spelling.kind == Spelling::Kind::real;
-    if (spelling.kind != Spelling::Kind::text) return;
+    if (cell.text.empty() || spelling.is_value()) return;
     ++row.texts;
     row.words += is_word(cell.text, row.cells == 1) ? 1 : 0;
     if (row.cells == 1)
         row.starts_with_word = row.words != 0 || std::ranges::count_if(cell.text, is_letter) > 3;
 }
 
-std::vector<SampleRow> cut_rows(std::string_view text, std::uint64_t line, bool ended,
-                                const Dialect& dialect) {
-    std::vector<SampleRow> rows;
+Sample cut_rows(std::string_view text, std::uint64_t line, bool ended, const Dialect& dialect) {
+    Sample rows;
     while (!text.empty()) {
         SampleRow& row = rows.emplace_back(SampleRow{text, line, starts_comment(text, dialect)});
         if (row.is_comment) {
@@ -60,7 +61,7 @@ std::vector<SampleRow> cut_rows(std::string_view text, std::uint64_t line, bool 
 
 /// How well a separator explains the rows. It counts most that a header agrees with them, or that they hold
 /// only numbers; spaces count for less, since they stand within cells too.
-std::pair<int, std::size_t> merit(const std::vector<SampleRow>& rows, char separator) {
+std::pair<int, std::size_t> merit(const Sample& rows, char separator) {
     std::map<std::size_t, std::size_t> widths;
     std::size_t parted = 0;
     std::size_t numeric = 0;
@@ -88,26 +89,21 @@ std::pair<int, std::size_t> merit(const std::vector<SampleRow>& rows, char separ
 
 }  // namespace
 
-Sample::Sample(std::string_view text, std::uint64_t first_line, bool ended, Dialect given,
-               std::uint64_t header)
-    : dialect(given), header_lines(header) {
-    // Of two that do equally well, the one less likely to stand within a cell wins.
+Sample take_sample(std::string_view text, std::uint64_t first_line, bool ended, Dialect& dialect) {
+    if (dialect.separator != 0) return cut_rows(text, first_line, ended, dialect);
+    // Of two that do equally well, the one less likely to stand within a cell wins; if none does, the comma.
     std::pair<int, std::size_t> best;
-    const char fallback = given.separator != 0 ? given.separator : ',';
-    for (const char each : given.separator != 0 ? std::string_view(&fallback, 1) : "\t;,| ") {
-        if (each != fallback && text.find(each) == text.npos) continue;
-        given.separator = each;
-        std::vector<SampleRow> cut = cut_rows(text, first_line, ended, given);
+    Sample rows;
+    for (const char each : {'\t', ';', ',', '|', ' '}) {
+        if (each != ',' && text.find(each) == text.npos) continue;
+        Sample cut = cut_rows(text, first_line, ended, {each, dialect.comment});
         const auto score = merit(cut, each);
-        if (score <= best && (each != fallback || best != decltype(best)())) continue;
+        if (score <= best && (each != ',' || !rows.empty())) continue;
         best = score;
-        dialect = given;
+        dialect.separator = each;
         rows = std::move(cut);
     }
-}
-
-RowAt Sample::body() const {
-    return std::ranges::find_if(rows, [&](const SampleRow& row) { return row.line > header_lines; });
+    return rows;
 }
 
 }  // namespace clave::detail

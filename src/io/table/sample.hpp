@@ -2,8 +2,9 @@
 
 // The first rows of a table, cut up and judged cell by cell.
 
-#include "io/table/spelling.hpp"
+#include "io/table/survey.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -30,18 +31,19 @@ struct SampleRow {
     bool has(std::string_view part) const { return text.find(part) != std::string_view::npos; }
 };
 
-using RowAt = std::vector<SampleRow>::const_iterator;
+using Sample = std::vector<SampleRow>;
+using RowAt = Sample::const_iterator;
 
-struct Sample {
-    /// Finds the separator, unless one is given. `ended` says that `text` runs to the end of the table.
-    Sample(std::string_view text, std::uint64_t first_line, bool ended, Dialect given, std::uint64_t header);
+/// The first row under the lines that were given as the header.
+inline RowAt body_of(const Sample& rows, const Survey& survey) {
+    return std::ranges::upper_bound(rows, survey.options.header.value_or(0), {}, &SampleRow::line);
+}
 
-    /// The first row under the lines that were given as the header.
-    RowAt body() const;
+/// Finds the dialect's separator too, unless it has one. `ended` says that `text` runs to the table's end.
+Sample take_sample(std::string_view text, std::uint64_t first_line, bool ended, Dialect& dialect);
 
-    Dialect dialect;
-    std::uint64_t header_lines;
-    std::vector<SampleRow> rows;
-};
+/// Fills in the survey's names, columns and lines. False if the rows hold no data. While the sample
+/// `may_grow`, that is no cause to refuse the table.
+bool find_heading(const Sample& rows, Survey& survey, bool joined, bool may_grow);
 
 }  // namespace clave::detail

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -16,21 +17,18 @@ namespace {
 
 using Meaning = Spelling::Kind;
 
-constexpr std::string_view digits = "0123456789";
-constexpr char gap = '_';  ///< stands for a thousands separator that is neither a point nor a comma
+constexpr char gap = '\'';  ///< stands for any thousands separator that is neither a point nor a comma
 
 /// The cell in ASCII, where it has one of two typographic minus signs, or gaps in its digits.
-std::string in_ascii(std::string_view cell, bool spaces_group) {
-    static constexpr std::array<std::string_view, 9> signs{"\u2212", "\u2013", "\u00a0", "\u202f", "\u2009",
-                                                           "\u200b", "\ufeff", "\u2019", "'"};
+std::string in_ascii(std::string_view cell) {
+    static constexpr std::array<std::string_view, 8> signs{"\u2212", "\u2013", "\u00a0", "\u202f",
+                                                           "\u2009", "\u200b", "\ufeff", "\u2019"};
     std::string text;
     while (!cell.empty()) {
         const auto starts = [&](std::string_view each) { return cell.starts_with(each); };
-        const std::size_t sign =
-            is_digit(cell[0]) ? signs.size() : std::ranges::find_if(signs, starts) - signs.begin();
-        const bool is_gap = sign < signs.size() || (cell[0] == ' ' && spaces_group);
-        text += sign < 2 ? '-' : (is_gap ? gap : cell[0]);
-        cell.remove_prefix(sign < signs.size() ? signs[sign].size() : 1);
+        const auto* const sign = (cell[0] & 0x80) != 0 ? std::ranges::find_if(signs, starts) : signs.end();
+        text += sign == signs.end() ? cell[0] : (sign < signs.begin() + 2 ? '-' : gap);
+        cell.remove_prefix(sign == signs.end() ? 1 : sign->size());
     }
     return text;
 }
@@ -61,13 +59,15 @@ void read_plain(std::string_view text, Spelling& spelling) {
     spelling.value = *value;
     spelling.kind = std::isnan(*value) ? Meaning::missing : Meaning::real;
     const std::string_view magnitude = text.substr(is_digit(text[0]) ? 0 : 1);
-    if (text[0] == '.' || magnitude.find_first_not_of(digits) != magnitude.npos) return;
+    if (text[0] == '.' || !std::ranges::all_of(magnitude, is_digit)) return;
     const bool is_past_64_bits =
         std::from_chars(magnitude.begin(), magnitude.end(), spelling.magnitude).ec != std::errc() ||
         (*value < 0 && spelling.magnitude > std::uint64_t{1} << 63);
-    spelling.rounded = is_past_64_bits &&
-                       magnitude.find_last_not_of('0') >= std::numeric_limits<double>::digits10 &&
-                       magnitude != fmt::format("{:.0f}", std::abs(*value));
+    const std::uint64_t bits = spelling.magnitude;
+    spelling.rounded = is_past_64_bits
+                           ? magnitude.find_last_not_of('0') >= std::numeric_limits<double>::digits10 &&
+                                 magnitude != fmt::format("{:.0f}", std::abs(*value))
+                           : std::countl_zero(bits) + std::countr_zero(bits) < 64 - 53;
     // Only a float can hold -0.
     if (!is_past_64_bits && !(*value == 0 && std::signbit(*value))) spelling.kind = Meaning::whole;
 }
@@ -76,34 +76,28 @@ void read_plain(std::string_view text, Spelling& spelling) {
 /// order.
 bool make_plain(std::string& text, Spelling& spelling) {
     const std::size_t begin = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
-    const std::size_t first = text.find_first_of(".,_");
-    const std::size_t last = text.find_last_of(".,_");
+    const std::size_t first = text.find_first_of(".,'");
+    const std::size_t last = text.find_last_of(".,'");
     if (first == text.npos) return true;
     const char mark = text[last];
     const bool is_decimal = mark != gap && (first == last || text[first] != mark);
-    if (first == last && is_decimal) {
-        spelling.mark = mark;
-        spelling.doubtful = is_grouped(std::string_view(text).substr(begin), mark);
-        text[last] = '.';
-        return true;
-    }
+    const bool is_lone = first == last && is_decimal;
+    const std::size_t end = is_decimal && !is_lone ? last : text.size();
     const char separator = text[first];
-    const std::size_t end = is_decimal ? last : text.size();
-    if (!is_grouped(std::string_view(text).substr(begin, end - begin), separator)) return false;
-    spelling.grouped = separator != gap;
+    const bool has_groups = is_grouped(std::string_view(text).substr(begin, end - begin), separator);
     spelling.mark = is_decimal ? mark : (mark == gap ? '\0' : (mark == ',' ? '.' : ','));
-    if (is_decimal) text[last] = ':';
-    std::erase(text, separator);
-    std::replace(text.begin(), text.end(), ':', '.');
-    return true;
+    spelling.doubtful = is_lone && has_groups;
+    spelling.grouped = !is_lone && separator != gap;
+    if (!is_lone) std::erase(text, separator);
+    std::ranges::replace(text, ',', '.');
+    return is_lone || has_groups;
 }
 
 }  // namespace
 
 Spelling read_spelling(std::string_view cell, const Dialect& dialect) {
     Spelling spelling;
-    if (cell.empty()) return {Meaning::empty};
-    if (cell.size() <= 5 && !is_digit(cell.back())) {
+    if (!cell.empty() && cell.size() <= 5 && !is_digit(cell.back())) {
         const std::string word = lower_case(cell);
         if (word == "true") return {Meaning::whole, 1, 1};
         if (word == "false") return {Meaning::whole};
@@ -115,27 +109,24 @@ Spelling read_spelling(std::string_view cell, const Dialect& dialect) {
     // A comment may follow a row's last number.
     if (const std::size_t at = cell.find(" #"); at != cell.npos && starts_comment(cell.substr(at), dialect))
         cell = cell.substr(0, at);
-    if (cell.find_first_of("_:") != cell.npos) return spelling;
     // Elsewhere a space may part cells.
     const bool spaces_group =
         dialect.spaces_group || (dialect.separator == ';' && cell.find(',') != cell.npos);
-    std::string text = in_ascii(trim(cell), spaces_group);
+    std::string text = in_ascii(trim(cell));
+    if (spaces_group) std::ranges::replace(text, ' ', gap);
     text.erase(text.find_last_not_of(gap) + 1).erase(0, text.find_first_not_of(gap));
     if (!text.empty() && make_plain(text, spelling)) read_plain(text, spelling);
-    if (!spelling.is_number()) return {spelling.kind, spelling.value};
-    if (spelling.doubtful)
-        spelling.magnitude = static_cast<std::uint64_t>(std::llround(1000 * std::abs(spelling.value)));
-    return spelling;
+    return spelling.is_number() ? spelling : Spelling{spelling.kind, spelling.value};
 }
 
 void Notation::learn(const Spelling& spelling, bool quoted) {
-    // Between commas, a point outside quotes is a decimal one in every program that writes CSV.
-    const bool proves = !spelling.doubtful || (separator_ == ',' && !quoted);
-    if (spelling.mark == 0 || !proves || (mark_ != 0 && mark_ != spelling.mark)) return;
+    // In every program that writes CSV, a point outside quotes is a decimal one, so commas group thousands.
+    const bool is_bare = separator_ == ',' && !quoted;
+    if (spelling.mark == 0 || (spelling.doubtful && !is_bare) || (mark_ != 0 && mark_ != spelling.mark))
+        return;
     mark_ = spelling.mark;
     proved_ = true;
-    // A bare point between commas is a number's, and so a comma within quotes groups thousands.
-    grouped_ = grouped_ || spelling.grouped || (separator_ == ',' && !quoted);
+    grouped_ = grouped_ || spelling.grouped || is_bare;
 }
 
 bool Notation::settle(Spelling& spelling, bool quoted) {
@@ -149,7 +140,8 @@ bool Notation::settle(Spelling& spelling, bool quoted) {
     if (spelling.mark == mark_) return true;
     if (!spelling.doubtful || !grouped_) return false;
     spelling.kind = Meaning::whole;
-    spelling.value = std::copysign(static_cast<double>(spelling.magnitude), spelling.value);
+    spelling.value = std::round(1000 * spelling.value);
+    spelling.magnitude = static_cast<std::uint64_t>(std::abs(spelling.value));
     return true;
 }
 

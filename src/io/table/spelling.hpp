@@ -10,16 +10,15 @@
 namespace clave::detail {
 
 struct Spelling {
-    enum class Kind : std::uint8_t { empty, missing, whole, real, too_large, text };
+    enum class Kind : std::uint8_t { missing, whole, real, too_large, text };
 
     Kind kind = Kind::text;
     double value = 0;
     std::uint64_t magnitude = 0;  ///< of a whole number, whose sign is that of `value`
-    bool rounded = false;         ///< a whole number past 64 bits, whose digits `value` has lost
+    bool rounded = false;         ///< written as an integer, whose digits `value` has lost
     char mark = 0;                ///< the decimal mark that it has, or that its groups rule in
     bool grouped = false;         ///< it has thousands separators
-    /// Such as 1,234: `value` takes the mark as decimal, and `magnitude` as a thousands separator.
-    bool doubtful = false;
+    bool doubtful = false;        ///< such as 1,234, whose mark `value` takes as decimal
 
     bool is_number() const { return kind == Kind::whole || kind == Kind::real || kind == Kind::too_large; }
     bool is_value() const { return is_number() || kind == Kind::missing; }
@@ -30,12 +29,9 @@ Spelling read_spelling(std::string_view cell, const Dialect& dialect);
 /// A table has one decimal mark.
 class Notation {
 public:
-    /// `given` is the mark, or empty.
-    explicit Notation(char separator = 0, std::string_view given = "")
-        : separator_(separator),
-          mark_(given.empty() ? '\0' : given[0]),
-          proved_(mark_ != 0),
-          grouped_(proved_) {}
+    Notation() = default;
+    /// `given` is the mark, or 0.
+    Notation(char separator, char given) : separator_(separator), mark_(given) {}
 
     /// Takes what a cell proves, ahead of reading.
     void learn(const Spelling& spelling, bool quoted);
@@ -49,10 +45,10 @@ public:
     bool is_guess() const { return mark_ != 0 && !proved_; }
 
 private:
-    char separator_;
-    char mark_;
-    bool proved_;
-    bool grouped_;  ///< the other mark is known to group thousands
+    char separator_ = 0;
+    char mark_ = 0;
+    bool proved_ = mark_ != 0;
+    bool grouped_ = proved_;  ///< the other mark is known to group thousands
 };
 
 }  // namespace clave::detail
