@@ -129,7 +129,7 @@ private:
         const Items values = random_values<std::uint32_t>(items.size(), random_());
         Items expected(items.size());
         for (std::size_t i = 0; i < items.size(); ++i) {
-            items[i] %= items.size();
+            items[i] %= static_cast<std::uint32_t>(items.size());
             expected[items[i]] = values[i];
         }
         const DeviceItems indices = upload(dev(), items);
