@@ -102,7 +102,7 @@ Place place_of(const Diagnostic& diagnostic, const Source& source) {
     std::size_t line = diagnostic.line;
     if (line >= first_added_line) {
         line = line - first_added_line + 2;
-    } else if (marker != std::string_view::npos) {
+    } else if (marker != std::string_view::npos && diagnostic.file != nvidia_source) {
         line += 1 + static_cast<std::size_t>(std::count(text.begin(), text.begin() + marker, '\n'));
     }
     if (line <= added) return {at("<defines>", line - 1), line_of(text, line)};

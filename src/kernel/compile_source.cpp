@@ -51,7 +51,7 @@ bool names_an_error(std::string_view log) { return lower_case(log).find("error")
 /// Only a message about the questions is an answer to them. Some compilers may not report the name from
 /// `#line`.
 bool refuses_a_question(std::string_view log) {
-    const auto signs = {"clave_questions:", "no member named", "incomplete type"};
+    const auto signs = {"clave_questions:", nvidia_source, "no member named", "incomplete type"};
     return std::any_of(signs.begin(), signs.end(),
                        [log](const char* sign) { return log.find(sign) != std::string_view::npos; });
 }
