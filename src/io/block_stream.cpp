@@ -90,7 +90,7 @@ void stream_blocks(const Mover& mover, const InputFile& input, const std::string
     const std::uint64_t helper_count = std::clamp(std::thread::hardware_concurrency(), 1U, 4U) - 1;
     OutputFile file(output);
     file.reserve(input.size());
-    RoundingCheck rounding(points);
+    RoundingCheck rounding(mover, points);
     BlockStream stream(mover, input, file, rounding, read);
     {
         std::vector<std::jthread> helpers(std::min(helper_count, input.size() / block_bytes));

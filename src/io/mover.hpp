@@ -49,6 +49,7 @@ public:
     Mover(Device device, const Mat4d& matrix, Meter meter = {});
 
     const Device& device() const { return device_; }
+    const Mat4d& matrix() const { return matrix_; }
     /// Counts the bytes of the file.
     const Meter& meter() const { return meter_; }
     /// Whether faces must be reversed to keep pointing outward.

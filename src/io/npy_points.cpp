@@ -16,7 +16,7 @@ template <class T>
 AnyArray moved_points(const Mover& mover, const AnyExpr& points, const std::string& path) {
     std::vector<T> xyz = Expr<T>(points.cast(dtype_of<T>())).to_vector();
     Batch batch;
-    RoundingCheck rounding(xyz.size() / 3);
+    RoundingCheck rounding(mover, xyz.size() / 3);
     for (std::size_t first = 0; first < xyz.size() / 3; first += Batch::full) {
         const auto part =
             std::span(xyz).subspan(3 * first, std::min(3 * Batch::full, xyz.size() - 3 * first));

@@ -93,15 +93,24 @@ void add_normals(PlyPlan& plan) {
     }
 }
 
-/// Whether a property is the x of three that are neither the position nor a normal, as `vx` or `tangent_x`
-/// is.
+/// Whether a property is the first of three that are neither the position nor a known normal, as `vx`,
+/// `x_origin` or `rotation_0` is. Numbered properties may as well be colours or features, so their name
+/// counts.
 bool starts_other_vector(const std::string& name, const std::set<std::string_view>& names) {
     const auto is_normal = [&](const Axes& axes) { return axes[0] == name; };
-    if (name == "x" || !name.ends_with('x') ||
-        std::any_of(normal_names.begin(), normal_names.end(), is_normal))
-        return false;
-    const std::string stem = name.substr(0, name.size() - 1);
-    return names.contains(stem + 'y') && names.contains(stem + 'z');
+    if (name == "x" || std::any_of(normal_names.begin(), normal_names.end(), is_normal)) return false;
+    const auto starts_three = [&](std::size_t at, char first) {
+        std::string other = name;
+        const auto has_next = [&] {
+            ++other[at];
+            return names.contains(other);
+        };
+        return name[at] == first && has_next() && has_next();
+    };
+    const std::size_t last = name.size() - 1;
+    if (starts_three(last, 'x') || (name.starts_with("x_") && starts_three(0, 'x'))) return true;
+    return (starts_three(last, '0') || starts_three(last, '1')) &&
+           mentions(name, {"normal", "tangent", "rot", "quat", "orient", "dir", "axis", "vel", "vec"});
 }
 
 /// Refuses directions and lengths that would stay behind. A Gaussian splat has a quaternion, colours that

@@ -25,6 +25,8 @@ struct PlyPlan {
     std::optional<std::size_t> corners{};     ///< the vertex indices of a face to reverse
     std::optional<std::size_t> strips{};      ///< triangle strips to reverse
 
+    /// Whether the first triple is a position.
+    bool has_points() const { return !triples.empty() && triples[0].quantity == Quantity::point; }
     /// How many items of a list in a reversed face belong to each corner, or 0 if the list is to stay.
     std::size_t items_per_corner(std::size_t property, std::size_t length, std::size_t corner_count) const;
     /// How many normals are in one of the `normal_lists`.

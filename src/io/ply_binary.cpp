@@ -195,8 +195,7 @@ void transform_ply_binary(const Mover& mover, const InputFile& input, const PlyH
     BinaryReader reader(input, header, plans);
     std::uint64_t points = 0;
     for (const PlyPlan& plan : plans) {
-        if (!plan.triples.empty() && plan.triples[0].quantity == Quantity::point)
-            points += plan.element.count;
+        if (plan.has_points()) points += plan.element.count;
     }
     stream_blocks(mover, input, output, points, [&](Block& block) { return reader.read(block); });
 }

@@ -4,6 +4,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "io/ply.hpp"
+#include "io/rounding.hpp"
 #include "io/text_editor.hpp"
 
 #include <algorithm>
@@ -28,6 +29,34 @@ public:
             if (plan.strips) reverse_strips(plan);
             editor_.end_record();
         }
+    }
+
+    /// Reads on, changing nothing, to find whether the types that this element declares can hold its points.
+    bool types_keep_shape(const PlyPlan& plan, const Mover& mover) {
+        const auto& axes = plan.triples[0].properties;
+        const auto type = [&](std::size_t axis) { return plan.element.properties[axes[axis]].type; };
+        const std::array types{type(0), type(1), type(2)};
+        if (std::count(types.begin(), types.end(), ScalarType::float32) == 0) return true;
+        std::uint64_t left = plan.element.count;
+        if (!RoundingCheck::needs_every_point(mover))
+            left = std::min<std::uint64_t>(left, RoundingCheck::sample);
+        RoundingCheck rounding(mover, left);
+        Batch batch;
+        do {
+            batch.before.clear();
+            for (; left > 0 && batch.size() < Batch::full && read_line(); --left) {
+                find_properties(plan.element);
+                for (const std::size_t axis : axes) batch.before.push_back(coordinate(plan, axis).value);
+            }
+            mover.move_points(batch);
+            rounding.add(batch, 0, batch.size(), types);
+        } while (batch.size() == Batch::full);
+        return rounding.keeps_shape();
+    }
+
+    void skip_element(const PlyPlan& plan) {
+        std::uint64_t left = plan.element.count;
+        while (left > 0 && read_line()) --left;
     }
 
     void require_end() {
@@ -140,11 +169,36 @@ private:
     std::vector<Extent> extents_;
 };
 
+void declare_doubles(TextEditor& editor, const PlyPlan& plan) {
+    for (const std::size_t axis : plan.triples[0].properties) {
+        const PlyProperty& property = plan.element.properties[axis];
+        if (property.type != ScalarType::float32) continue;
+        std::string_view rest = editor.text();
+        for (std::size_t line = 1; line < property.line; ++line) take_line(rest);
+        Words words;
+        append_words(trim(take_line(rest)), words);
+        editor.replace(words.at(1), words[1].ends_with("32") ? "float64" : "double");
+    }
+}
+
+/// Text keeps every digit, but a reader that obeys the header rounds to the declared type.
+void widen_declarations(TextEditor& editor, const Mover& mover, std::size_t header_size,
+                        std::span<const PlyPlan> plans) {
+    TextReader reader(editor, header_size);
+    std::size_t next = 0;
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+        if (!plans[i].has_points()) continue;
+        for (; next < i; ++next) reader.skip_element(plans[next]);
+        if (!TextReader(reader).types_keep_shape(plans[i], mover)) declare_doubles(editor, plans[i]);
+    }
+}
+
 }  // namespace
 
 void transform_ply_text(const Mover& mover, InputFile& input, const PlyHeader& header,
                         std::span<const PlyPlan> plans, const std::string& output) {
     TextEditor editor(mover, input, output);
+    widen_declarations(editor, mover, header.size, plans);
     TextReader reader(editor, header.size);
     for (const PlyPlan& plan : plans) reader.read_element(plan);
     reader.require_end();

@@ -3,7 +3,6 @@
 #include "io/mover.hpp"
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <mutex>
@@ -12,39 +11,49 @@
 namespace clave::detail {
 
 /// Finds whether rounding a file's moved points to float32 spoils their shape, as it does far from the
-/// origin. The verdict depends on all of the points, and not on their order. Threads may share one.
+/// origin. Threads may share one.
 class RoundingCheck {
 public:
-    /// `count` is that of the whole file.
-    explicit RoundingCheck(std::uint64_t count);
+    /// How many points stand for a file, unless it `needs_every_point`.
+    static constexpr std::size_t sample = 4096;
 
+    /// `count` is that of the whole file.
+    RoundingCheck(const Mover& mover, std::uint64_t count);
+
+    /// Whether the matrix moves points so far that a single one may be spoilt.
+    static bool needs_every_point(const Mover& mover);
     /// Takes in these moved points of a batch, whose axes are stored as `types`.
     void add(const Batch& batch, std::size_t begin, std::size_t end, const std::array<ScalarType, 3>& types);
-    /// Refuses the file if its points do not keep their shape.
+    bool keeps_shape() const;
+    /// Refuses the file unless it `keeps_shape`.
     void finish(const std::string& path) const;
 
 private:
-    struct Box {
-        static constexpr double endless = std::numeric_limits<double>::infinity();
-        std::array<double, 3> low{endless, endless, endless};
-        std::array<double, 3> high{-endless, -endless, -endless};
+    struct Axis {
+        double low = std::numeric_limits<double>::infinity();
+        double high = -std::numeric_limits<double>::infinity();
+        double loss = 0;  ///< the largest error that the input's own coarseness does not excuse
+    };
+    struct Findings {
+        std::array<Axis, 3> axes;
+        double worst_error = 0;
+        std::uint64_t steps = 0;   ///< from a point to the next in the file, where the two differ
+        std::uint64_t merged = 0;  ///< of those
+        bool has_spoilt_step = false;
 
-        void add(const double* xyz);
-        void add(const Box& other);
-        /// The longest side; negative if there is no point.
+        void add(const Findings& other);
+        /// The box's longest side.
         double size() const;
-        /// The largest coordinate.
-        double reach() const;
     };
 
-    double allowed_error(double size) const;
+    void examine(const Batch& batch, std::size_t point, const std::array<ScalarType, 3>& types,
+                 Findings& found) const;
 
+    Mat4d matrix_;
+    std::size_t run_;   ///< how many points of each stretch are examined
     double tolerance_;  ///< of a coordinate, as a part of the mesh's size
-    std::atomic<bool> is_safe_ = false;
     std::mutex mutex_;
-    Box before_;
-    Box after_;
-    double worst_error_ = 0;
+    Findings all_;
 };
 
 }  // namespace clave::detail

@@ -347,6 +347,9 @@ def test_directions_and_lengths_never_stay_behind(form: str) -> None:
         assert "Gaussian splat" in refused(cloud(splat), *steps)
     assert "'vx' of 'vertex' is part of a vector" in refused(cloud("vz vy vx"), *turn)
     assert "'tangent_x'" in refused(cloud("tangent_x tangent_y tangent_z"), *MIRROR)
+    for names in "normal_0 normal_1 normal_2", "rotation_0 rotation_1 rotation_2", "x_eye y_eye z_eye":
+        assert f"'{names.split()[0]}' of 'vertex' is part of a vector" in refused(cloud(names), *turn)
+    assert transform(cloud("color_0 color_1 color_2"), *MIRROR) == cloud("color_0 color_1 color_2", -1)
     assert "'radius' of 'vertex' is a length" in refused(cloud("radius"), *grow)
 
     everything = splat + " vx vy vz radius"

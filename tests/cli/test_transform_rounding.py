@@ -61,7 +61,36 @@ def test_the_verdict_is_on_the_whole_file() -> None:
 
     # The first blocks alone would be too small for where they are.
     points = cloud(600_000, 1)
-    points[-1], points[0] = 1000, np.nan
+    points[-10_000:] *= 1000
+    points[0] = np.nan
     check_shift("npy", points, 10_000)
     check_shift("ply", points, 10_000)
     check_shift("ply", cloud(30, 100) + np.float32(5412000), 0.3)
+
+
+def test_nothing_else_in_the_file_excuses_a_loss() -> None:
+    row = np.float32([[0.1 * i, 0, 0] for i in range(100)])
+    for points, steps in (
+        (row + np.float32([0, 412_000, 0]), "--translate 5412000,0,0"),
+        (row + np.float32([412_000, 0, 0]), "--translate 5000000,0,0"),
+        (np.vstack([row, np.float32([-3e7, 0, 0])]), "--translate 5412000,0,0"),
+        (np.vstack([cloud(1000, 50), np.float32([-3e7, 0, 0])]), "--translate 5412000,0,0"),
+        (np.vstack([row / 1000, np.float32([-9000, 0, 0])]), "--translate 9000,0,0"),
+        (row + np.float32([0, 5_412_000, 0]), "--rotate z,45"),
+    ):
+        assert "float32" in refused("ply", points, *steps.split())
+
+    # A coarse mesh in small units has large errors, and loses nothing by them.
+    check_shift("ply", cloud(1000, 1e6), 1e6)
+
+
+@pytest.mark.parametrize(("shift", "declared"), [(100, "float"), (50_000, "double"), (5412000, "double")])
+def test_text_declares_the_type_that_it_needs(shift: int, declared: str) -> None:
+    def header(kind: str) -> str:
+        axes = "".join(f"property {kind} {axis}\r\n" for axis in "zyx")
+        camera = "element camera 1\r\nproperty float x\r\n"
+        return f"ply\r\nformat ascii 1.0\r\n{camera}element vertex 9\r\n{axes}end_header\r\n1\r\n"
+
+    Path("in.ply").write_bytes((header("float") + "".join(f"0 0 0.{i}\r\n" for i in range(9))).encode())
+    clave("transform", "in.ply", "-o", "out.ply", "--translate", f"{shift},0,0")
+    assert Path("out.ply").read_bytes().decode().startswith(header(declared))
