@@ -58,6 +58,7 @@ struct HostVertices {
     std::size_t width = 1;  ///< numbers in an item: 3, 4, or 1 in a flat range
     std::size_t count = 0;
     std::size_t stride = 0;  ///< in bytes
+    bool lacks_w = false;    ///< of an output, even if it has room for one
 };
 
 /// The number type of a vertex that is a number, an array, or a struct with `x`, `y` and `z`.
@@ -172,8 +173,8 @@ public:
         const auto to = std::span(result);
         using Item = typename decltype(to)::element_type;
         static_assert(!std::is_const_v<Item>, "the output must be writable");
-        const HostVertices output = host_vertices<true>(to.data(), to.size());
-        if constexpr (!std::is_arithmetic_v<Item> && !EndsInW<Item>) require_affine(output.type);
+        HostVertices output = host_vertices<true>(to.data(), to.size());
+        output.lacks_w = !std::is_arithmetic_v<Item> && !EndsInW<Item>;
         if constexpr (std::is_same_v<In, Interleaved>) {
             run_on_host(device, vertices.vertices_, output, flags);
         } else {
@@ -183,9 +184,6 @@ public:
             run_on_host(device, host_vertices<false>(from.data(), from.size()), output, flags);
         }
     }
-
-    /// Refuses to transform into an output without w, if w would matter.
-    void require_affine(ScalarType type) const;
 
     Kind kind;
     Viewport viewport;
@@ -221,6 +219,7 @@ detail::Stored<T> transform_vertices(const M& matrix, const X& vertices) {
 }
 
 /// The same into numbers or vectors. An xyz output needs a matrix whose last row is 0 0 0 1.
+/// It is divided by the w of an xyzw input, unless that is 0.
 template <Operand X, class U, detail::Real T = detail::LaneOf<X>, detail::Matrices M = Mat4d>
 requires detail::Takes<U, X>
 void transform_vertices(const M& matrix, const X& vertices, const Out<View<U>>& result) {

@@ -12,6 +12,12 @@ struct Point {
     float x, y, z;
 };
 
+Exact divided_product(const Mat4d& m, const Exact& v) {
+    Exact result = product(m, v);
+    for (long double& number : result) number /= v[3] == 0 ? 1 : v[3];
+    return result;
+}
+
 /// Columns of a wider array go in, under one matrix or several; nothing around the output may change.
 template <class T>
 void sweep(std::size_t in_width, std::size_t stride, std::size_t out_width, std::size_t copies,
@@ -19,7 +25,10 @@ void sweep(std::size_t in_width, std::size_t stride, std::size_t out_width, std:
     const auto matrices = out_width == 3 ? random_affine_matrices<T>(copies) : random_matrices<T>(copies);
     const std::size_t column = stride - in_width;
     for (const std::size_t count : {0, 1, 2, 4, 5, 6, 7, 9, 10, 17, 127, 129, 16390}) {
-        const auto numbers = random_values<T>(count * stride, count);
+        auto numbers = random_values<T>(count * stride, count);
+        // Directions, points and weighted points. A small w would magnify the rounding.
+        for (std::size_t i = 0; i < count && in_width > out_width; ++i)
+            numbers[(i + 1) * stride - 1] = std::array<T, 5>{2, 0, 1, -3, 1}[i % 5];
         const auto mesh = pick(numbers, count, in_width, stride, column);
         const Array<T> rows = upload(dev(), numbers, {count, stride});
         const std::size_t size = copies * count * out_width;
@@ -28,7 +37,8 @@ void sweep(std::size_t in_width, std::size_t stride, std::size_t out_width, std:
             transform_vertices(matrices, rows.slice(column, stride, Axis{1}),
                                out(output.slice(at, at + size)));
             const std::vector<T> all = output.to_vector();
-            EXPECT_TRUE(follows<T>(product, matrices, mesh, std::span(all).subspan(at, size), out_width))
+            EXPECT_TRUE(follows<T>(out_width == 3 ? divided_product : product, matrices, mesh,
+                                   std::span(all).subspan(at, size), out_width))
                 << at;
             EXPECT_EQ(std::count(all.begin(), all.end(), 99), at + 16);
         }
@@ -116,6 +126,17 @@ TEST(VerticesHost, TakeEachKindOfVertex) {
     EXPECT_EQ(points[1].z, 33);
     points.clear();
     transform_vertices(dev(), matrix, Interleaved(std::vector<Vertex>(), &Vertex::position), points);
+}
+
+TEST(VerticesLayout, PaddedXyzIsDividedByTheInputsW) {
+    const Mat4 shift = Mat4::translate({1, 0, 0});
+    const std::vector<float4> weighted(9, {2, 4, 6, 2});
+    std::vector<float3> host(9);
+    Array<float3> vectors = zeros<float3>(dev(), 9);
+    transform_vertices(dev(), shift, weighted, host);
+    transform_vertices(shift, upload(dev(), weighted), out(vectors));
+    EXPECT_EQ(host, std::vector<float3>(9, {2, 2, 3}));
+    EXPECT_EQ(vectors.to_vector(), host);
 }
 
 TEST(VerticesLayout, AnOutputWithoutWRefusesAPerspective) {

@@ -205,7 +205,7 @@ void VertexStage::run_on_host(const Device& device, HostVertices input, const Ho
         fail("{}: {} give {} flags, but that output has {}", operation, describe_mesh(*this, input.count),
              results, flags.size());
     }
-    StageKernel kernel(*this, device, input.type, rows.width, results);
+    StageKernel kernel(*this, device, input.type, rows.width, rows.lacks_w, results);
     if (results == 0) return;
     const auto flags_at = reinterpret_cast<std::uintptr_t>(flags.data());
     if (addresses(rows).overlaps({flags_at, flags_at + flags.size()})) {

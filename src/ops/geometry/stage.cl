@@ -4,6 +4,7 @@
 // The host defines REAL, WHOLE (the integer of its size), PER_GROUP, and:
 //   PROJECT, NORMALS      which stage this is; with neither, the plain product
 //   IN_WIDTH, OUT_WIDTH   3 or 4 numbers a vertex
+//   DIVIDE                the input has a w, and the output has none
 //   PACKED                the input has no gaps
 //   IN_PLACE              each result replaces its own vertex
 //   MANY                  the mesh repeats under each of `matrices`, less the first `skipped` results
@@ -57,6 +58,9 @@ typedef struct {
     const ulong count, MATRIX_PARAMETERS, global const REAL* APART input, const ulong input_at, \
         global REAL* APART output, const ulong output_at STRIDE_PARAMETER PROJECT_PARAMETERS
 
+// A vertex whose w is 0 is a direction. Division need not be exact, even by 1.
+#define DIVIDED(coordinate, w) ((w) == 0 || (w) == 1 ? (coordinate) : (coordinate) / (w))
+
 // The one vertex at `from`, in every lane.
 ALWAYS_INLINE void load_one(Vertices* v, global const REAL* from) {
     v->x = from[0];
@@ -72,10 +76,11 @@ ALWAYS_INLINE reals row_times(const real4 row, const Vertices* v) {
 
 ALWAYS_INLINE void multiply(Vertices* v, const real16 m) {
     const reals x = row_times(m.s048c, v), y = row_times(m.s159d, v), z = row_times(m.s26ae, v);
-    v->w = row_times(m.s37bf, v);
-    v->x = x;
-    v->y = y;
-    v->z = z;
+    const reals w = row_times(m.s37bf, v);
+    v->x = DIVIDE ? DIVIDED(x, v->w) : x;
+    v->y = DIVIDE ? DIVIDED(y, v->w) : y;
+    v->z = DIVIDE ? DIVIDED(z, v->w) : z;
+    v->w = w;
 }
 
 #if PROJECT

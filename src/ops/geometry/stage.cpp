@@ -66,6 +66,23 @@ void append_viewport(std::vector<std::byte>& bytes, DType dtype, const VertexSta
     append(bytes, dtype, numbers);
 }
 
+void require_affine(const VertexStage& stage, DType dtype) {
+    // The inverse of an affine matrix may have rounding in its corner.
+    const double slack = 8 * (stage.is_single_precision || dtype == ScalarType::float32
+                                  ? std::numeric_limits<float>::epsilon()
+                                  : std::numeric_limits<double>::epsilon());
+    for (std::uint64_t index = 0; index < matrix_count(stage); ++index) {
+        const Mat4d m = matrix_at(stage, index);
+        if (m(3, 0) == 0 && m(3, 1) == 0 && m(3, 2) == 0 && std::abs(m(3, 3) - 1) <= slack) continue;
+        fail(
+            "transform_vertices: the last row of {} is {:g} {:g} {:g} {:g}, not 0 0 0 1, so the results need "
+            "their w, and the output is xyz; give an xyzw output, or use project_vertices, which divides by "
+            "w",
+            stage.is_many ? fmt::format("matrix {}", index) : "the matrix", m(3, 0), m(3, 1), m(3, 2),
+            m(3, 3));
+    }
+}
+
 }  // namespace
 
 std::string_view name_of(const VertexStage& stage) {
@@ -82,36 +99,20 @@ std::string describe_mesh(const VertexStage& stage, std::uint64_t vertices) {
                        stage.is_many ? fmt::format(" under {} matrices", matrix_count(stage)) : "");
 }
 
-void VertexStage::require_affine(ScalarType type) const {
-    if (kind != transform) return;
-    // The inverse of an affine matrix may have rounding in its corner.
-    const double slack =
-        8 * (is_single_precision || type == ScalarType::float32 ? std::numeric_limits<float>::epsilon()
-                                                                : std::numeric_limits<double>::epsilon());
-    for (std::uint64_t index = 0; index < matrix_count(*this); ++index) {
-        const Mat4d m = matrix_at(*this, index);
-        if (m(3, 0) == 0 && m(3, 1) == 0 && m(3, 2) == 0 && std::abs(m(3, 3) - 1) <= slack) continue;
-        fail(
-            "transform_vertices: the last row of {} is {:g} {:g} {:g} {:g}, not 0 0 0 1, so the results need "
-            "their w, and "
-            "the output is xyz; give an xyzw output, or use project_vertices, which divides by w",
-            is_many ? fmt::format("matrix {}", index) : "the matrix", m(3, 0), m(3, 1), m(3, 2), m(3, 3));
-    }
-}
-
 StageKernel::StageKernel(const VertexStage& stage, const Device& device, DType dtype, std::uint64_t width,
-                         std::uint64_t results)
+                         bool lacks_w, std::uint64_t results)
     : operation_(name_of(stage)),
       kind_(stage.kind),
       device_(device),
       context_(context_of(device, operation_)),
       dtype_(dtype),
       width_(width),
+      drops_w_(kind_ == VertexStage::transform && (width == 3 || lacks_w)),
       tuned_(context_.tuned(Family::vertices, results * width)),
       bypass_cache_(!tuned_.tuning.gpu_shape &&
                     results * width * dtype.size() >= tuned_.tuning.stream_from_bytes) {
     context_.require_support(operation_, dtype);
-    if (width == 3) stage.require_affine(dtype.scalar());
+    if (drops_w_) require_affine(stage, dtype);
     if (kind_ == VertexStage::project) append_viewport(viewport_, dtype, stage);
     matrices_.reserve(matrix_count(stage) * 16 * dtype.size());
     for (std::uint64_t index = 0; index < matrix_count(stage); ++index) {
@@ -137,6 +138,7 @@ void StageKernel::launch(const Mesh& mesh, const AnyView& output, const AnyView&
     const Tuning& tuning = tuned_.tuning;
     const bool many = selected_.size() > 16 * dtype_.size();
     const bool packed = mesh.stride == static_cast<std::int64_t>(mesh.width);
+    const bool divides = drops_w_ && mesh.width == 4;
     const bool in_place = may_overlap(mesh.view, output);
     // Only these two kinds of store need alignment, so only they are compiled for each offset.
     std::uint64_t skew = width_ == 4 && (bypass_cache_ || tuning.gpu_shape) ? offset_of(output) % 4 : 0;
@@ -147,15 +149,16 @@ void StageKernel::launch(const Mesh& mesh, const AnyView& output, const AnyView&
             "#define REAL {}\n#define WHOLE {}\n#define PER_GROUP {}\n#define PROJECT {:d}\n#define NORMALS "
             "{:d}\n"
             "#define IN_WIDTH {}\n#define OUT_WIDTH {}\n#define PACKED {:d}\n#define MANY {:d}\n"
-            "#define IN_PLACE {:d}\n#define BYPASS_CACHE {:d}\n#define SKEW {}\n{}{}",
+            "#define IN_PLACE {:d}\n#define BYPASS_CACHE {:d}\n#define SKEW {}\n#define DIVIDE {:d}\n{}{}",
             opencl_name(dtype_.scalar()), dtype_ == ScalarType::float32 ? "int" : "long",
             tuning.vertices.per_group, kind_ == VertexStage::project, kind_ == VertexStage::normals,
-            mesh.width, width_, packed, many, in_place, bypass_cache_, skew,
+            mesh.width, width_, packed, many, in_place, bypass_cache_, skew, divides,
             embedded("ops/geometry/stage.cl"),
             embedded(tuning.gpu_shape ? "ops/geometry/vertices_gpu.cl" : "ops/geometry/vertices_cpu.cl"));
     };
-    const std::string key = fmt::format("{} {}{}{}{:d}{:d}{:d}{:d}{}", operation_, dtype_.size(), mesh.width,
-                                        width_, packed, many, in_place, bypass_cache_, skew);
+    const std::string key =
+        fmt::format("{} {}{}{}{:d}{:d}{:d}{:d}{}{:d}", operation_, dtype_.size(), mesh.width, width_, packed,
+                    many, in_place, bypass_cache_, skew, divides);
     Launch launch(
         context_.builtin(key, "transform", std::cref(source), 0, [this] { return std::string(operation_); }));
 

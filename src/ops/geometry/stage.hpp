@@ -31,9 +31,10 @@ struct Mesh {
 /// A stage whose arguments are checked and rounded to one number type, ready to launch.
 class StageKernel {
 public:
-    /// `width` is the output's. `results` counts those of the whole call, which a launch may be a part of.
+    /// `width` is the output's, whose fourth number is padding if it `lacks_w`. `results` counts those of the
+    /// whole call, which a launch may be a part of.
     StageKernel(const VertexStage& stage, const Device& device, DType dtype, std::uint64_t width,
-                std::uint64_t results);
+                bool lacks_w, std::uint64_t results);
 
     /// Chooses the matrices for later launches. One is a kernel argument, and more are sent to the device.
     void select(std::uint64_t first, std::uint64_t count);
@@ -50,6 +51,7 @@ private:
     Context& context_;
     DType dtype_;
     std::uint64_t width_;
+    bool drops_w_;
     Tuned& tuned_;
     bool bypass_cache_;
     std::vector<std::byte> matrices_;  ///< 16 numbers each, column by column

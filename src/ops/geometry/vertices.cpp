@@ -112,10 +112,10 @@ void VertexStage::run(const AnyExpr& vertices, const AnyView& result, const AnyV
     const std::string_view operation = name_of(*this);
     const MeshSize size = checked_size(*this, vertices);
     const std::uint64_t width = checked_width(*this, size, result);
-    if (result.dtype().lanes() == 3) require_affine(size.dtype.scalar());
     if (kind == project) check_flags(*this, size, result, flags);
     const Device device = vertices.device();
-    StageKernel kernel(*this, device, size.dtype, width, matrix_count(*this) * size.count);
+    StageKernel kernel(*this, device, size.dtype, width, result.dtype().lanes() == 3,
+                       matrix_count(*this) * size.count);
 
     // Rows may lie at any stride, but a vertex's own numbers must be neighbours.
     AnyView input = numbers_of(view_of(vertices, operation));

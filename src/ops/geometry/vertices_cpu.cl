@@ -61,10 +61,12 @@ ALWAYS_INLINE void eight_products(Vertices* v, const real16 m, global const REAL
 
 ALWAYS_INLINE real16 four_products(const real16 m, global const REAL* from, const long step) {
     const real16 v = (real16)(VERTEX(0), VERTEX(1), VERTEX(2), VERTEX(3));
-    const real16 last = IN_WIDTH == 4 ? FOUR_TIMES(m.scdef) * v.s33337777bbbbffff : FOUR_TIMES(m.scdef);
-    return fma(FOUR_TIMES(m.s0123), v.s000044448888cccc,
-               fma(FOUR_TIMES(m.s4567), v.s111155559999dddd,
-                   fma(FOUR_TIMES(m.s89ab), v.s22226666aaaaeeee, last)));
+    const real16 w = v.s33337777bbbbffff;
+    const real16 last = IN_WIDTH == 4 ? FOUR_TIMES(m.scdef) * w : FOUR_TIMES(m.scdef);
+    const real16 products = fma(FOUR_TIMES(m.s0123), v.s000044448888cccc,
+                                fma(FOUR_TIMES(m.s4567), v.s111155559999dddd,
+                                    fma(FOUR_TIMES(m.s89ab), v.s22226666aaaaeeee, last)));
+    return DIVIDE ? DIVIDED(products, w) : products;
 }
 
 #endif
