@@ -158,15 +158,14 @@ void Argument::read_image(const AnyView& value, bool from_file) {
     if (parameter_.image_dimensions == 0) refuse("Clave's images are image1d_t, image2d_t and image3d_t");
     const DType given = value.dtype();
     const bool narrow = given.is_integer() && given.size() <= 2;
-    DType seen_as = ScalarType::float32;
-    if (from_file && given.is_integer() && given.size() <= 4)
-        seen_as = given.is_signed() ? ScalarType::int32 : ScalarType::uint32;
-    if (parameter_.has_dtype) {
-        seen_as = parameter_.dtype;
-    } else {
-        fmt::print(stderr,
-                   "clave: warning: the source does not show how '{}' is read or written; taking it as {}\n",
-                   parameter_.name, seen_as.name());
+    DType seen_as = parameter_.dtype;
+    if (!parameter_.has_dtype) {
+        if (!from_file || given.size() != 4) {
+            refuse(
+                "the source does not show one type for its pixels, so give a .npy file of the type that the "
+                "kernel will use: float32, int32 or uint32");
+        }
+        seen_as = given;
     }
 
     const bool as_it_is = narrow && (seen_as.is_float() || seen_as.is_signed() == given.is_signed());

@@ -137,6 +137,16 @@ def test_images_and_samplers(file: Path) -> None:
     assert "mirrored_repeat" in refusal(*command, "how=sampler(cubic)")
 
 
+def test_an_image_of_unknown_type_is_not_guessed() -> None:
+    Path("k.cl").write_text("""kernel void k(image1d_t a, image1d_t size, global float* out) {
+        *out = get_image_width(size) * (*out > 0 ? read_imagef(a, 0).x : read_imagei(a, 0).x);
+    }""")
+    np.save("a.npy", np.int32([7]))
+    command = ("run", "k.cl", "--global", "1", "size=zeros(3)", "out=zeros(1)")
+    clave(*command, "a=a.npy", "--expect", "out=[21]")
+    assert "float32, int32 or uint32" in refusal(*command, "a=[7]")
+
+
 def test_expect_reports_the_first_and_the_worst(file: Path) -> None:
     assert clave("run", file, *ADD, "--expect", "c=a+b", "--expect", "b=0.5") == ""
     off = ("run", file, *ADD, "--expect", "c=[1.5,2.4,3.8]")
