@@ -3,6 +3,7 @@
 #include <clave/dtype.hpp>
 #include <clave/shape.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <initializer_list>
 #include <string>
@@ -55,6 +56,16 @@ struct FieldBytes {
     std::size_t size;
 };
 
+/// The first byte from `begin` on that none of these fields covers.
+constexpr std::size_t next_gap(std::size_t begin, std::initializer_list<FieldBytes> fields) {
+    for (const FieldBytes* field = fields.begin(); field != fields.end();) {
+        const bool covers = field->offset <= begin && begin < field->offset + field->size;
+        if (covers) begin = field->offset + field->size;
+        field = covers ? fields.begin() : field + 1;
+    }
+    return begin;
+}
+
 /// The longest run of a struct's bytes that none of these fields covers.
 constexpr std::size_t widest_gap(std::size_t size, std::initializer_list<FieldBytes> fields) {
     const auto gap_from = [&](std::size_t begin) {
@@ -69,6 +80,34 @@ constexpr std::size_t widest_gap(std::size_t size, std::initializer_list<FieldBy
         widest = gap > widest ? gap : widest;
     }
     return widest;
+}
+
+template <std::size_t Size>
+struct RawBytes {
+    unsigned char bytes[Size];
+};
+
+/// Padding loses its value on the way through a `T`, and is then no constant. Nor is any byte of a type with
+/// a union. The size bounds the depth of `has_member_in_gap`.
+template <class T, std::size_t Byte>
+concept ShowsMemberAt = sizeof(T) <= 512 && requires {
+    typename std::integral_constant<
+        int, std::bit_cast<RawBytes<sizeof(T)>>(std::bit_cast<T>(RawBytes<sizeof(T)>{})).bytes[Byte]>;
+};
+
+template <class... Fields>
+inline constexpr bool all_show_members = (ShowsMemberAt<std::remove_all_extents_t<Fields>, 0> && ...);
+
+template <class T, class NextGap, std::size_t From = 0>
+constexpr bool has_member_in_gap() {
+    constexpr std::size_t byte = NextGap{}(From);
+    if constexpr (byte >= sizeof(T)) {
+        return false;
+    } else if constexpr (ShowsMemberAt<T, byte>) {
+        return true;
+    } else {
+        return has_member_in_gap<T, NextGap, byte + 1>();
+    }
 }
 
 }  // namespace detail
@@ -87,24 +126,34 @@ constexpr std::size_t widest_gap(std::size_t size, std::initializer_list<FieldBy
 
 // clang-format off
 
-// Padding is shorter than the struct's alignment. A shorter gap may hide a field too, and then a structured
-// binding counts them. That cannot take anonymous unions, so an aggregate is first counted by its initialisers.
+// Where the compiler does not show which bytes are padding, a gap must be shorter than the struct's alignment.
+// Such a gap may hide a field too, so a structured binding counts them. That cannot take anonymous unions, so it is
+// kept for an aggregate that takes one more initialiser, and for a class that need not have one to hide its padding.
 #define CLAVE_DETAIL_REQUIRE_ALL(Type, ...) \
+    [[maybe_unused]] const auto clave_next_gap = [](std::size_t clave_from) { \
+        return ::clave::detail::next_gap(clave_from, {CLAVE_DETAIL_LIST(CLAVE_DETAIL_BYTES, Type, __VA_ARGS__)}); \
+    }; \
     constexpr std::size_t clave_gap = \
         ::clave::detail::widest_gap(sizeof(Type), {CLAVE_DETAIL_LIST(CLAVE_DETAIL_BYTES, Type, __VA_ARGS__)}); \
-    static_assert(clave_gap < alignof(Type) || std::is_union_v<Type>, "CLAVE_STRUCT must name every field"); \
     [[maybe_unused]] const auto clave_count = []<class ClaveType>([[maybe_unused]] ClaveType* clave_object) { \
-        if constexpr (clave_gap != 0 && clave_gap < alignof(ClaveType) && \
-                      std::is_standard_layout_v<ClaveType> && !std::is_union_v<ClaveType> && \
-                      !(std::is_aggregate_v<ClaveType> && \
-                        requires { ClaveType{CLAVE_DETAIL_LIST(CLAVE_DETAIL_EMPTY, Type, __VA_ARGS__)}; } && \
-                        !requires { ClaveType{CLAVE_DETAIL_LIST(CLAVE_DETAIL_EMPTY, Type, __VA_ARGS__), {}}; })) { \
+        if constexpr (clave_gap == 0 || std::is_union_v<ClaveType>) { \
+        } else if constexpr (::clave::detail::ShowsMemberAt<ClaveType, 0>) { \
+            static_assert(!::clave::detail::has_member_in_gap<ClaveType, decltype(clave_next_gap)>(), \
+                          "CLAVE_STRUCT must name every field"); \
+        } else if constexpr (clave_gap >= alignof(ClaveType)) { \
+            static_assert(clave_gap < alignof(ClaveType), "CLAVE_STRUCT must name every field, so give padding a name"); \
+        } else if constexpr (std::is_standard_layout_v<ClaveType> && \
+                             (std::is_aggregate_v<ClaveType> \
+                                  ? requires { ClaveType{CLAVE_DETAIL_LIST(CLAVE_DETAIL_EMPTY, Type, __VA_ARGS__), {}}; } \
+                                  : !__is_literal_type(ClaveType) || \
+                                        !::clave::detail::all_show_members<CLAVE_DETAIL_LIST(CLAVE_DETAIL_TYPE, Type, __VA_ARGS__)>)) { \
             [[maybe_unused]] auto& [CLAVE_DETAIL_LIST(CLAVE_DETAIL_NAME, Type, __VA_ARGS__)] = *clave_object; \
         } \
     }; \
     static_assert(std::is_void_v<decltype(clave_count(static_cast<Type*>(nullptr)))>)
 #define CLAVE_DETAIL_FIELD(Type, field) ::clave::detail::make_field<decltype(Type::field)>(#field, offsetof(Type, field))
 #define CLAVE_DETAIL_BYTES(Type, field) {offsetof(Type, field), sizeof(Type::field)}
+#define CLAVE_DETAIL_TYPE(Type, field) decltype(Type::field)
 #define CLAVE_DETAIL_EMPTY(Type, field) {}
 #define CLAVE_DETAIL_NAME(Type, field) clave_field_##field
 

@@ -157,10 +157,23 @@ std::string field_text(const Field& field) {
 
 /// Structs that are shared with a device often fill their gaps by hand, each side in its own way.
 bool is_named_as_padding(const Field& field) {
-    const std::string name = lower_case(field.name);
-    const auto words = {"pad", "unused", "reserved", "dummy"};
-    return std::any_of(words.begin(), words.end(),
-                       [&](const char* word) { return name.find(word) != std::string::npos; });
+    const auto words = {"pad", "padding", "unused", "reserved", "dummy"};
+    const std::string path = lower_case(field.name);
+    for (std::string_view name : split(path, ".")) {
+        name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
+        name = name.substr(0, name.find_last_not_of("_0123456789[]") + 1);
+        if (std::find(words.begin(), words.end(), name) != words.end()) return true;
+    }
+    return false;
+}
+
+/// Whether a struct is one array of bytes, which may hold anything. A plain struct shows no arrays.
+bool is_raw_bytes(DType dtype) {
+    const std::vector<Field>& fields = description(Access::fields_id(dtype)).fields;
+    if (dtype.has_fields() && (fields.size() != 1 || fields[0].shape.rank() == 0)) return false;
+    return std::all_of(fields.begin(), fields.end(), [&](const Field& field) {
+        return field.dtype.is_number() ? field.dtype.size() == 1 : !dtype.has_fields();
+    });
 }
 
 }  // namespace
@@ -174,6 +187,7 @@ std::string_view struct_name(DType dtype) { return description(Access::fields_id
 std::string layout_difference(DType given, DType wanted, std::string_view owner) {
     if (!has_layout(given) || !has_layout(wanted) || Access::fields_id(given) == Access::fields_id(wanted))
         return {};
+    if (is_raw_bytes(given) || is_raw_bytes(wanted)) return {};
     if (std::string moved = moved_field(given, wanted, owner); !moved.empty()) return moved;
     const std::vector<Field> own = numbers_in(given);
     auto met = own.begin();

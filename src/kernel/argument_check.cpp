@@ -90,7 +90,7 @@ void ArgumentCheck::fields(DType given) const {
             "CLAVE_STRUCT");
     }
     if (const std::string difference = layout_difference(given, wanted, "the device's"); !difference.empty())
-        refuse(difference);
+        refuse(difference + "; to pass its bytes as they are, wrap the struct in a union");
     kernel_.agreed_fields[index_] = Access::fields_id(given);
 }
 

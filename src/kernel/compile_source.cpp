@@ -68,7 +68,7 @@ Compiled compile_program(Context& context, const std::string& text, const std::s
 }
 
 /// A refusal leaves a type unchecked, so it is believed only when it is repeated. Other failures are errors.
-Compiled compile_probe(Context& context, const Source& source, const std::string& probe) {
+Compiled compile_probe(Context& context, const Source& source, const std::string& probe, bool reads_headers) {
     const DriverOptions options(context, source);
     Compiled compiled;
     int refusals = 0;
@@ -76,8 +76,7 @@ Compiled compile_probe(Context& context, const Source& source, const std::string
         compiled = compile(context, probe, options.text);
         if (!compiled.program && refuses_a_question(compiled.log)) ++refusals;
     }
-    if (!source.headers_are_unchanged())
-        fail("{}: a header has changed or gone since the program was built; build it again", source.name());
+    if (reads_headers) source.require_unchanged_headers();
     if (compiled.program || refusals == 2) return compiled;
     throw DeviceError(fmt::format("{}: the driver of {} failed to build a test of its types, without which "
                                   "arguments cannot be checked:\n{}",
@@ -125,7 +124,8 @@ CompiledSource compile_source(Context& context, const Source& source) {
 }
 
 Answers ask_compiler(const Device& device, const Source& source, const std::string& text,
-                     const std::string& declarations, std::span<const std::string> questions, bool cached) {
+                     const std::string& declarations, std::span<const std::string> questions, bool cached,
+                     bool reads_headers) {
     cached = cached && !source.fingerprint().empty();
     Context& context = context_of(device, "build");
     const BuildSpan span("types in " + source.name());
@@ -146,7 +146,7 @@ Answers ask_compiler(const Device& device, const Source& source, const std::stri
         return answers;
     }
 
-    const Compiled compiled = compile_probe(context, source, probe);
+    const Compiled compiled = compile_probe(context, source, probe, reads_headers);
     if (!compiled.program) {
         if (cached) store_entry(key, {compiled.log, {}});
         return {{}, compiled.log};

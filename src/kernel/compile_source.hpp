@@ -27,8 +27,10 @@ struct Answers {
 };
 
 /// The values of constant expressions, such as `sizeof(Body)`, after `text`, which is known to compile, and
-/// `declarations`. A build that fails for any cause but those or the questions is a `DeviceError`.
+/// `declarations`. A build that fails for any cause but those or the questions is a `DeviceError`. If the
+/// text `reads_headers` from disk, they must be as they were.
 Answers ask_compiler(const Device& device, const Source& source, const std::string& text,
-                     const std::string& declarations, std::span<const std::string> questions, bool cached);
+                     const std::string& declarations, std::span<const std::string> questions, bool cached,
+                     bool reads_headers = true);
 
 }  // namespace clave::detail

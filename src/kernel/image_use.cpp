@@ -43,12 +43,19 @@ std::size_t conditional_length(std::string_view word, Tokens rest) {
     return rest.size() - after.size();
 }
 
-}  // namespace
-
-bool has_only_float_pixels(std::string_view code) {
-    const auto has = [code](const char* part) { return code.find(part) != std::string_view::npos; };
-    return has("_imagef") && !has("_imagei") && !has("_imageui") && !has("##");
+/// The tokens that an `if (0)` or `if (1)` rules out, as far as that is plain. `rest` follows the `if`.
+Tokens dead_branch(Tokens rest) {
+    if (rest.size() < 3 || rest[2] != ")") return {};
+    const Tokens branch = rest.first(conditional_length("if", rest));
+    if (rest[1] == "0" || rest[1] == "false") return branch;
+    rest = rest.subspan(branch.size());
+    if (starts_with(rest, ";")) rest = rest.subspan(1);
+    const bool is_own_else = starts_with(rest, "else") && find_outside(branch, "if") == branch.size();
+    if (!is_own_else || (branch[1] != "1" && branch[1] != "true")) return {};
+    return rest.subspan(1, conditional_length("else", rest.subspan(1)));
 }
+
+}  // namespace
 
 ImageTracer::ImageTracer(Tokens tokens) {
     while (tokens.size() > 1) {
@@ -90,10 +97,17 @@ std::vector<ImageTracer::Call> ImageTracer::calls_in(const Function& function, c
     std::size_t depth = 0;
     std::size_t conditional_to = caller.is_conditional ? function.body.size() : 0;
     std::vector<Call> calls;
+    std::map<const std::string_view*, std::size_t> dead;  // the lengths of branches, by their first token
     for (std::size_t i = 0; i + 1 < function.body.size(); ++i) {
+        if (const auto branch = dead.find(&function.body[i]); branch != dead.end()) {
+            i += branch->second - 1;
+            continue;
+        }
         const std::string_view name = function.body[i];
         Tokens rest = function.body.subspan(i + 1);
         if (i >= conditional_to) conditional_to = i + conditional_length(name, rest);
+        if (const Tokens branch = name == "if" ? dead_branch(rest) : Tokens(); !branch.empty())
+            dead[branch.data()] = branch.size();
         if (name == "{") ++depth;
         for (; name == "}" && !hidden.empty() && hidden.back().first == depth; hidden.pop_back())
             locals[hidden.back().second.first] = hidden.back().second.second;
@@ -121,9 +135,10 @@ ImageUse ImageTracer::trace(std::string_view kernel, std::size_t parameter) cons
     ImageUse use;
     bool is_lost = false;
     bool may_choose = false;
+    std::set<Value> samplers;  // of the reads as integers
     std::set<Call> seen;
     while (!pending.empty()) {
-        const Call call = std::move(pending.back());
+        Call call = std::move(pending.back());
         pending.pop_back();
         const auto& given = call.arguments;
         if (std::find(given.begin(), given.end(), parameter) == given.end() || !seen.insert(call).second)
@@ -131,22 +146,27 @@ ImageUse ImageTracer::trace(std::string_view kernel, std::size_t parameter) cons
         if (const auto type = pixel_type_of(call.function)) {
             use.pixel_types.insert(*type);
             may_choose = may_choose || call.is_conditional;
-            if (*type == ScalarType::float32 || !call.function.starts_with("read") || given.size() < 3)
-                continue;
-            use.filters_integers = use.filters_integers || given[1] == linear_sampler;
-            if (given[1] < start->second.parameters.size()) use.integer_samplers.insert(given[1]);
+            if (*type != ScalarType::float32 && call.function.starts_with("read"))
+                samplers.insert(given.size() < 3 ? other : given[1]);
             continue;
         }
-        bool is_known = call.function.starts_with("get_image_");
+        // The arguments' types choose between overloads, and are not known here.
+        std::vector<const Function*> overloads;
         for (auto [each, end] = functions_.equal_range(call.function); each != end; ++each) {
-            if (each->second.parameters.size() != given.size()) continue;
-            is_known = true;
-            const std::vector<Call> calls = calls_in(each->second, call);
+            if (each->second.parameters.size() == given.size()) overloads.push_back(&each->second);
+        }
+        call.is_conditional = call.is_conditional || overloads.size() > 1;
+        for (const Function* function : overloads) {
+            const std::vector<Call> calls = calls_in(*function, call);
             pending.insert(pending.end(), calls.begin(), calls.end());
         }
-        is_lost = is_lost || !is_known;
+        is_lost = is_lost || (overloads.empty() && !call.function.starts_with("get_image_"));
     }
+    if (may_choose && samplers.size() > 1) samplers.clear();
+    use.filters_integers = samplers.contains(linear_sampler);
+    use.integer_samplers.insert(samplers.begin(), samplers.lower_bound(start->second.parameters.size()));
     use.mixes_types = use.pixel_types.size() > 1 && !may_choose;
+    use.ignores_pixels = use.pixel_types.empty() && !is_lost;
     if (is_lost) use.pixel_types.clear();
     return use;
 }

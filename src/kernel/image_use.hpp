@@ -19,14 +19,14 @@ struct ImageUse {
     std::set<ScalarType> pixel_types{};
     /// Whether there are several, and no condition chooses between them.
     bool mixes_types = false;
-    /// Whether it is read as integers through one of the source's own linear samplers.
+    /// Whether it is read as integers through one of the source's own linear samplers. Where a condition
+    /// chooses between samplers, none of them counts, here or below.
     bool filters_integers = false;
     /// The parameters through which it is read as integers.
     std::set<std::size_t> integer_samplers{};
+    /// Whether it is never read or written, so that any type will do. Not kept in the cache.
+    bool ignores_pixels = false;
 };
-
-/// Whether code, with its macros unexpanded, can take pixels only as floats.
-bool has_only_float_pixels(std::string_view code);
 
 /// Follows images and samplers from a kernel's parameters, through the functions that it calls.
 class ImageTracer {

@@ -51,9 +51,9 @@ private:
             const std::string_view line = take_line(rest);
             bool by_macro = false;
             const auto name = included_name(line, by_macro);
-            const auto header =
-                name ? source_.find_header(*(name->data() - 1) == '"' ? folder : "", *name) : std::nullopt;
-            if (header) {
+            const Source::Included* header =
+                name ? source_.included(*(name->data() - 1) == '"' ? folder : "", *name) : nullptr;
+            if (header != nullptr) {
                 if (directive_of(line).starts_with("import") || !add_header(*header)) return false;
             } else if (!open_.empty() && !has_guard &&
                        split(directive_of(line), " \t") == std::vector<std::string_view>{"pragma", "once"}) {
@@ -68,14 +68,13 @@ private:
         return true;
     }
 
-    bool add_header(const fs::path& path) {
-        std::error_code error;
-        const auto header = source_.headers().find(fs::canonical(path, error));
+    bool add_header(const Source::Included& included) {
+        const auto header = source_.headers().find(included.header);
         if (header == source_.headers().end()) return false;
         // Headers that include each other rely on their guards. One that includes itself means to repeat.
         if (std::find(open_.begin(), open_.end(), header) != open_.end()) return open_.back() != header;
         open_.push_back(header);
-        const bool added = add(header->second, path.parent_path());
+        const bool added = add(header->second, included.folder);
         open_.pop_back();
         return added;
     }
@@ -88,7 +87,8 @@ private:
 
 /// Leaves out the lines that an `#if` does. Each branch defines a macro of its own, and the compiler is asked
 /// which are defined.
-std::string live_text(const Device& device, const Source& source, const std::string& code) {
+std::string live_text(const Device& device, const Source& source, const std::string& code,
+                      bool reads_headers) {
     std::string marked;
     std::string directives;
     bool includes = false;
@@ -116,8 +116,9 @@ std::string live_text(const Device& device, const Source& source, const std::str
     if (questions.size() == 1) return code;
     // The code between the directives matters only to a header that builds on it.
     const bool needs_code = includes || source.mentions("push_macro");
-    const auto live =
-        ask_compiler(device, source, needs_code ? marked : directives, defaults, questions, true).values;
+    const auto live = ask_compiler(device, source, needs_code ? marked : directives, defaults, questions,
+                                   true, reads_headers)
+                          .values;
     if (live.empty()) return code;
     std::string text;
     for (const auto& [line, branch] : lines) text += live[branch] != 0 ? line : "";
@@ -142,10 +143,15 @@ std::string whole_text(const Source& source) {
     return without_comments(source.text()) + header_texts(source);
 }
 
+std::optional<std::string> inlined_text(const Source& source) { return HeaderInliner(source).run(); }
+
 std::string preprocessed_text(const Device& device, const Source& source) {
-    const std::optional<std::string> inlined = HeaderInliner(source).run();
-    if (!inlined) return live_text(device, source, without_comments(source.text())) + header_texts(source);
-    std::string live = live_text(device, source, *inlined);
+    const std::optional<std::string> inlined = inlined_text(source);
+    if (!inlined) {
+        source.require_unchanged_headers();
+        return live_text(device, source, without_comments(source.text()), true) + header_texts(source);
+    }
+    std::string live = live_text(device, source, *inlined, false);
     if (source.mentions("push_macro")) return live;
     return expand_macros(flag_macros(source) + live).value_or(live);
 }

@@ -49,7 +49,7 @@ Program build_program(const Device& device, std::string_view text, const std::st
         return program;
     };
     const bool cacheable = !source->fingerprint().empty();
-    const std::string key = cache_key(context, {"program 2", source->fingerprint()});
+    const std::string key = cache_key(context, {"program 3", source->fingerprint()});
     if (const auto cached = cacheable ? load_program(context, key, source->flags()) : std::nullopt) {
         if (auto facts = decode_facts(cached->facts))
             return finish(BuildSpan::Outcome::cached, cached->program.get(), std::move(*facts));

@@ -30,10 +30,7 @@ public:
 
     const Declarations* operator->() { return all_ ? &*all_ : &all_.emplace(whole_text(source_)); }
 
-    /// Following an image may take a build, which a source that knows only floats is spared.
     ImageUse image_use(std::string_view kernel, std::size_t parameter) {
-        if (!only_floats_) only_floats_ = has_only_float_pixels(whole_text(source_) + source_.flags());
-        if (*only_floats_ && !source_.fingerprint().empty()) return {.pixel_types = {ScalarType::float32}};
         if (!tracer_) tracer_.emplace(live_.emplace(preprocessed_text(device_, source_)).tokens());
         return tracer_->trace(kernel, parameter);
     }
@@ -42,7 +39,6 @@ private:
     const Device& device_;
     const Source& source_;
     std::optional<Declarations> all_;
-    std::optional<bool> only_floats_;
     std::optional<Declarations> live_;
     std::optional<ImageTracer> tracer_;
 };
@@ -70,8 +66,9 @@ void read_parameter(cl_kernel kernel, cl_uint index, Signature& signature, LazyD
         if (kind == "image1d_t" || kind == "image2d_t" || kind == "image3d_t")
             parameter.image_dimensions = kind[5] - '0';
         const ImageUse& use = signature.types.back().image = declarations.image_use(signature.name, index);
-        parameter.has_dtype = use.pixel_types.size() == 1;
-        if (parameter.has_dtype) parameter.dtype = *use.pixel_types.begin();
+        parameter.has_dtype = use.pixel_types.size() == 1 || use.ignores_pixels;
+        if (parameter.has_dtype)
+            parameter.dtype = use.ignores_pixels ? ScalarType::float32 : *use.pixel_types.begin();
     } else if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         if (!opencl_type(type) && declarations->opaque_type(type) == "sampler_t")
             parameter.kind = ParameterKind::sampler;

@@ -159,10 +159,19 @@ std::optional<fs::path> Source::meant_header(const fs::path& own_folder, std::st
     return std::nullopt;
 }
 
-std::optional<fs::path> Source::find_header(const fs::path& own_folder, std::string_view name) const {
+void Source::note_included(const fs::path& own_folder, std::string_view name) {
     const fs::path first = own_folder.empty() && !folders_.empty() ? folders_.front() : own_folder;
-    const std::optional<fs::path> meant = meant_header(first, name);
-    return meant ? meant : meant_header(".", name);  // some drivers look here unasked
+    std::optional<fs::path> meant = meant_header(first, name);
+    if (!meant) meant = meant_header(".", name);  // some drivers look here unasked
+    if (!meant) return;
+    std::error_code error;
+    included_[{own_folder, std::string(name)}] = {
+        fs::canonical(*meant, error), fs::canonical(fs::absolute(*meant, error).parent_path(), error)};
+}
+
+const Source::Included* Source::included(const fs::path& own_folder, std::string_view name) const {
+    const auto found = included_.find({own_folder, std::string(name)});
+    return found != included_.end() ? &found->second : nullptr;
 }
 
 // Drivers take the main source for a file in the current folder, so a header there would hide the one that is
@@ -219,6 +228,7 @@ void Source::find_headers(const fs::path& main_folder) {
                     "one, or work from another folder",
                     name_, *name, meant->string());
             }
+            if (name) note_included(*(name->data() - 1) == '"' ? own_folder : "", *name);
             for (std::size_t i = 0; name && i <= folders.size(); ++i) {
                 std::error_code error;
                 const fs::path candidate = (i == 0 ? own_folder : folders[i - 1]) / os::path_of(*name);
@@ -226,9 +236,8 @@ void Source::find_headers(const fs::path& main_folder) {
                 if (error || !fs::is_regular_file(header, error)) continue;
                 found += fmt::format("{} {}{}", i, header.string(), '\0');
                 if (!headers_.contains(header)) headers_[header] = read_header(header);
-                if (scanned.emplace(header, fs::canonical(candidate.parent_path(), error)).second) {
-                    pending.emplace_back(candidate.parent_path(), headers_[header]);
-                }
+                const fs::path folder = fs::canonical(candidate.parent_path(), error);
+                if (scanned.emplace(header, folder).second) pending.emplace_back(folder, headers_[header]);
             }
         }
     }
@@ -254,6 +263,11 @@ void Source::find_headers(const fs::path& main_folder) {
 bool Source::mentions(std::string_view word) const {
     const auto has = [word](const auto& header) { return header.second.find(word) != std::string::npos; };
     return text_.find(word) != std::string::npos || std::any_of(headers_.begin(), headers_.end(), has);
+}
+
+void Source::require_unchanged_headers() const {
+    if (!headers_are_unchanged())
+        fail("{}: a header has changed or gone since the program was built; build it again", name_);
 }
 
 bool Source::headers_are_unchanged() const {

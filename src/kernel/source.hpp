@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace clave::detail {
@@ -52,17 +53,22 @@ public:
     /// macro names a header.
     const std::string& fingerprint() const { return fingerprint_; }
     bool headers_are_unchanged() const;
+    void require_unchanged_headers() const;
     /// Whether the text or a header holds this word anywhere.
     bool mentions(std::string_view word) const;
-    /// The file that an `#include` in `own_folder` leads to. That folder is empty for a name in angle
-    /// brackets.
-    std::optional<std::filesystem::path> find_header(const std::filesystem::path& own_folder,
-                                                     std::string_view name) const;
+
+    struct Included {
+        std::filesystem::path header;  ///< one of `headers()`
+        std::filesystem::path folder;  ///< in which its own neighbours are found
+    };
+    /// Where an `#include` in `own_folder` led, or null. That folder is empty for a name in angle brackets.
+    const Included* included(const std::filesystem::path& own_folder, std::string_view name) const;
 
 private:
     void read_flags(const std::vector<std::string>& flags);
     std::optional<std::filesystem::path> meant_header(const std::filesystem::path& own_folder,
                                                       std::string_view name) const;
+    void note_included(const std::filesystem::path& own_folder, std::string_view name);
     void add_text(std::string_view text);
     void find_headers(const std::filesystem::path& main_folder);
 
@@ -73,6 +79,7 @@ private:
     std::string flags_;
     std::vector<std::filesystem::path> folders_;
     std::map<std::filesystem::path, std::string> headers_;
+    std::map<std::pair<std::filesystem::path, std::string>, Included> included_;
     std::string fingerprint_;
 };
 

@@ -77,7 +77,10 @@ public:
                                  known_[i].name);
         }
         preamble += fmt::format("#define CLAVE_WHICH(clave_type, clave_suffix) ({})\n", which);
-        answers_ = ask_compiler(device_, source_, source_.text(), preamble, questions_, cached);
+        const std::optional<std::string> stored =
+            source_.headers_are_unchanged() ? std::nullopt : inlined_text(source_);
+        answers_ = ask_compiler(device_, source_, stored.value_or(source_.text()), preamble, questions_,
+                                cached, !stored);
         return !answers_.values.empty();
     }
     const std::string& log() const { return answers_.log; }

@@ -114,6 +114,16 @@ KERNEL(both) { *out = deeper(a) + whole(how, b); }
 KERNEL(blends) { *out = whole(smooth, b); }
 KERNEL(blends_locally) { const sampler_t sharp = CLK_FILTER_LINEAR; *out = READ(i, b, sharp); }
 KERNEL(mixes) { if (get_global_id(0) > 0) return; *out = real(b, how) + whole(how, b); }
+__attribute__((overloadable)) int get(image2d_t from, float as) { return real(from, sharp); }
+__attribute__((overloadable)) int get(image2d_t from, int as) { return whole(sharp, from); }
+KERNEL(overloads) { *out = get(a, 0.0f) + get(b, 0); }
+int either(image2d_t from, sampler_t how, int is_real) { if (is_real) return real(from, how); return whole(how, from); }
+KERNEL(switches) { if (*out < 0) *out = either(b, smooth, 1); else *out = either(b, sharp, 0); }
+KERNEL(guards) { if (*out > 0) *out = whole(smooth, b); }
+KERNEL(constants) {
+    if (0) *out = whole(how, a); else *out = real(a, how);
+    if (1) { *out += whole(how, b); } else { *out += real(b, how); }
+}
 KERNEL(chooses) { *out = *out < 0 ? real(b, how) : whole(how, b); }
 )"));
     const Image floats(2, full<float>(dev(), {1, 1}, 2));
@@ -128,6 +138,13 @@ KERNEL(chooses) { *out = *out < 0 ? real(b, how) : whole(how, b); }
     EXPECT_EQ(out.item(), 42);
     launch("chooses", floats, integers)();
     EXPECT_EQ(out.item(), 40);
+    for (const auto& [name, sum] : {std::pair{"overloads", 42}, {"switches", 40}, {"constants", 42}}) {
+        launch(name, floats, integers)();
+        EXPECT_EQ(out.item(), sum) << name;
+    }
+    EXPECT_TRUE(refuses(launch("constants", integers, integers), {"'a'", "read_imagef"}));
+    EXPECT_TRUE(refuses(launch("constants", floats, floats), {"'b'", "read_imagei"}));
+    EXPECT_TRUE(refuses(launch("guards", floats, integers), {"'b'", "CLK_FILTER_LINEAR"}));
     EXPECT_TRUE(refuses(launch("both", integers, integers), {"'a'", "read_imagef"}));
     EXPECT_TRUE(refuses(launch("both", floats, floats), {"'b'", "read_imagei"}));
     EXPECT_TRUE(refuses(launch("chooses", floats, unsigned_integers), {"'b'", "read_imagef", "read_imagei"}));
@@ -136,6 +153,15 @@ KERNEL(chooses) { *out = *out < 0 ? real(b, how) : whole(how, b); }
         refuses(launch("both", floats, integers, Filter::linear), {"'b'", "'how', a linear sampler"}));
     EXPECT_TRUE(refuses(launch("blends", floats, integers), {"'b'", "CLK_FILTER_LINEAR"}));
     EXPECT_TRUE(refuses(launch("blends_locally", floats, integers), {"'b'", "CLK_FILTER_LINEAR"}));
+}
+
+TEST(Image, AnyPixelsDoForASize) {
+    const Program program = dev().build(R"(kernel void k(image1d_t a, image1d_t b, global float* out) {
+    *out = read_imagef(a, 0).x * get_image_width(b);
+})");
+    Array<float> out = zeros<float>(dev(), 1);
+    program.kernel("k")(1, Image(1, upload<float>(dev(), {2})), Image(1, zeros<int>(dev(), 3)), out);
+    EXPECT_EQ(out.item(), 6);
 }
 
 TEST(Image, MistakesAreNamed) {

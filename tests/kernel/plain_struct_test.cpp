@@ -92,6 +92,27 @@ TEST(PlainStruct, TheSameLayoutPassesHoweverItIsSpelled) {
     EXPECT_FALSE(dtype_of<Flat>().has_fields());
 }
 
+TEST(PlainStruct, OnlyPaddingAndRawBytesGoUnchecked) {
+    struct Ints {
+        int a, b;
+    };
+    union Packed {
+        Ints ints;
+    };
+    struct Raw {
+        unsigned char bytes[8];
+    };
+    const Program program = dev().build(R"(
+typedef struct { float padding_ratio; int i; } Real;
+typedef struct { float _Pad0[1]; int i; } Padded;
+kernel void real(Real s) {}
+kernel void padded(Padded s) {})");
+    EXPECT_TRUE(refuses([&] { program.kernel("real")(1, Ints{}); }, {"'padding_ratio'", "in a union"}));
+    EXPECT_NO_THROW(program.kernel("real")(1, Packed{}));
+    EXPECT_NO_THROW(program.kernel("real")(1, Raw{}));
+    EXPECT_NO_THROW(program.kernel("padded")(1, Ints{}));
+}
+
 TEST(PlainStruct, AFileOfAnotherLayoutIsRefused) {
     struct IntFirst {
         int i;

@@ -1,5 +1,7 @@
 #include "support/support.hpp"
 
+#include <filesystem>
+
 #include <array>
 
 namespace other {
@@ -112,13 +114,26 @@ TEST(Struct, FieldsAreFoundThroughThePreprocessor) {
         refuses(launch_with("typedef int grid[2][1]; typedef struct { grid g; } S;"), {"int32 'g[0][0]'"}));
 }
 
-TEST(Struct, AHeaderThatChangedIsNotTakenForTheBuiltOne) {
-    const TempFolder folder;
-    folder.write("s.h", "typedef struct { int mass, charge; } S;");
-    const Kernel k =
-        dev().build_file(folder.write("k.cl", "#include \"s.h\"\nkernel void k(S s) {}")).kernel("k");
-    folder.write("s.h", "typedef struct { float mass, charge; } S;");
-    EXPECT_TRUE(refuses([&] { k(1, Pair{}); }, {"header has changed"}));
+TEST(Struct, HeadersAreTakenAsTheyWereAtTheBuild) {
+    struct Right {
+        float f;
+        int i;
+    };
+    struct Swapped {
+        int i;
+        float f;
+    };
+    for (const bool is_gone : {false, true}) {
+        const TempFolder folder;
+        folder.write("s.h", "#pragma once\n#if 1\n#include \"inner.h\"\n#endif");
+        folder.write("inner.h", "typedef struct { float f; int i; } S;");
+        const Kernel k =
+            dev().build_file(folder.write("k.cl", "#include \"s.h\"\nkernel void k(S s) {}")).kernel("k");
+        folder.write("inner.h", "typedef struct { int i; float f; } S;");
+        if (is_gone) std::filesystem::remove_all(folder.path(""));
+        EXPECT_TRUE(refuses([&] { k(1, Swapped{}); }, {"byte 0", "float32 'f'"}));
+        EXPECT_NO_THROW(k(1, Right{}));
+    }
 }
 
 TEST(Struct, PointersToArraysOfStructsAreChecked) {
