@@ -82,7 +82,7 @@ def test_ten_times_the_budget_runs_within_it(device: str) -> None:
         (["x + 1", "--memory", "64K"], 3, "only a .npy file takes a result in chunks"),
         (["x.sum(0)", "--memory", "64K"], 3, "the widest row has 156.2 KiB"),
         (["bincount(iota(10**6))", "--memory", "16M"], 3, "each partial result 7.629 MiB"),
-        (["x", "--memory", "64K", "-o", "y.xyz"], 2, "ends in .npy"),
+        (["x", "--memory", "64K", "-o", "y.abc"], 2, "ends in .npy"),
         (["x.sum(2)", "--memory", "1M"], 2, "axis 2"),
         (["x + [1, 2]", "--memory", "1M", "-o", "y.npy"], 2, "(10, 20000)"),
         (["c", "c=cut.npy", "--memory", "1M", "-o", "y.npy"], 2, "cut.npy"),
