@@ -34,7 +34,7 @@ AnyArray read_dense(const Device& device, MtxReader& reader, std::vector<Spread>
     const std::uint64_t width = reader.shape()[1];
     Array<T> array =
         Array<T>::uninitialized(device, reader.is_vector() ? Shape(reader.shape()[0]) : reader.shape());
-    if (columns != nullptr && array.size() != 0) columns->resize(to_size(reader.shape()[0] == 1 ? 1 : width));
+    if (columns != nullptr && !array.empty()) columns->resize(to_size(reader.shape()[0] == 1 ? 1 : width));
     bool is_huge = false;
     {
         const auto items = array.map_write();

@@ -3,6 +3,7 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "core/interrupt.hpp"
+#include "core/text.hpp"
 #include "runtime/context.hpp"
 #include "runtime/interruptible_wait.hpp"
 #include "runtime/pocl.hpp"

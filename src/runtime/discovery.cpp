@@ -30,7 +30,7 @@ std::optional<std::string> outdated_version(cl_device_id device) {
          {std::pair(CL_DEVICE_VERSION, "OpenCL "), std::pair(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C ")}) {
         const std::string text = device_text(device, key);
         for (const char* number : {"1.0", "1.1"}) {
-            if (const std::string version = fmt::format("{}{}", start, number); text.starts_with(version))
+            if (std::string version = fmt::format("{}{}", start, number); text.starts_with(version))
                 return version;
         }
     }

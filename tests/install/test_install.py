@@ -57,7 +57,7 @@ def test_debian_package() -> None:
     [package] = Path().glob(f"clave_{VERSION}_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
     names = {re.sub(r"[\d.]*( .*)?$", "", each) for each in depends.strip().split(", ")}
-    assert names == {"libc", "libfmt", "libgcc-s", "libstdc++", "ocl-icd-libopencl"}
+    assert names == {"libc", "libfmt", "libgcc-s", "libminizip", "libstdc++", "ocl-icd-libopencl", "zlib1g"}
     run("dpkg-deb", "--extract", package, "root")
     assert run("root/usr/bin/clave", "eval", "2*iota(4,4) @ [0,3,6,9]").stdout.split() == ANSWER
     assert not list(Path("root").rglob("*mpi*"))

@@ -93,11 +93,11 @@ TEST(PlainStruct, TheSameLayoutPassesHoweverItIsSpelled) {
 }
 
 TEST(PlainStruct, OnlyPaddingAndRawBytesGoUnchecked) {
-    struct Ints {
+    struct TwoInts {
         int a, b;
     };
     union Packed {
-        Ints ints;
+        TwoInts ints;
     };
     struct Raw {
         unsigned char bytes[8];
@@ -107,10 +107,10 @@ typedef struct { float padding_ratio; int i; } Real;
 typedef struct { float _Pad0[1]; int i; } Padded;
 kernel void real(Real s) {}
 kernel void padded(Padded s) {})");
-    EXPECT_TRUE(refuses([&] { program.kernel("real")(1, Ints{}); }, {"'padding_ratio'", "in a union"}));
+    EXPECT_TRUE(refuses([&] { program.kernel("real")(1, TwoInts{}); }, {"'padding_ratio'", "in a union"}));
     EXPECT_NO_THROW(program.kernel("real")(1, Packed{}));
     EXPECT_NO_THROW(program.kernel("real")(1, Raw{}));
-    EXPECT_NO_THROW(program.kernel("padded")(1, Ints{}));
+    EXPECT_NO_THROW(program.kernel("padded")(1, TwoInts{}));
 }
 
 TEST(PlainStruct, AFileOfAnotherLayoutIsRefused) {

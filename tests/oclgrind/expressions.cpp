@@ -20,6 +20,11 @@ TEST(Expressions, Flat) {
     }
 }
 
+TEST(Expressions, IntegerPowers) {
+    const Array<int> powers = power(3, iota<int>(dev(), 19));
+    EXPECT_EQ(fetch(powers), tabulate<int>(19, [](int i) { return std::lround(std::pow(3.0, i)); }));
+}
+
 // Tiles and the flat form are for 2^14 items and more.
 TEST(Expressions, RowsAndTiles) {
     for (const auto& sizes : {std::pair<std::size_t, std::size_t>{37, 71}, {131, 127}, {5477, 3}}) {

@@ -92,12 +92,14 @@ private:
             if (column != width || at == end) break;
             if (at[-1] == '\r' && *at == '\n') ++at;
         }
+        if (count == 0) {
+            next_try_ = rows_ + 16;  // where no row is plain, few are parsed twice
+            return;
+        }
         numbers_.add_written(count);
         line_ += count / width;
         rows_ += count / width;
         input_.unread = {start, end};
-        // Where no row is plain, few are parsed twice.
-        if (count == 0) next_try_ = rows_ + 16;
     }
 
     template <bool Picking>
