@@ -24,6 +24,23 @@ void build_and_add(Trial& t) {
 
 TEST(Faults, AKernelFromSource) { sweep(build_and_add); }
 
+TEST(Faults, AWaitThatCanBeInterrupted) {
+    sweep([](Trial& t) {
+        Array<int>& a = t.target(ramp<int>(1));
+        // It must outlast the start of the wait.
+        const Kernel slow =
+            t.dev
+                .build("kernel void k(volatile global int* a) { for (int i = 0; i <= 1 << 24; ++i) *a = i; }")
+                .kernel("k");
+        const auto call = [&] {
+            const InterruptScope scope([] {});
+            slow(1, a);
+            t.dev.finish();
+        };
+        t.attempt(call, [&] { return a.item() == 1 << 24; });
+    });
+}
+
 TEST(Faults, AKernelAndTheDiskCache) {
     const test::TempFolder folder;
     const Variable place("CLAVE_CACHE_DIR", folder.path("cache"));

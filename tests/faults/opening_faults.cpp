@@ -43,8 +43,9 @@ const auto* const first_opening =
 
 TEST(Faults, AdoptingAQueueAndABuffer) {
     sweep([](Trial& t) {
-        const Array<int>& a = t.input(ramp<int>(8));
-        cl_mem buffer = opencl::buffer(a);
+        std::vector<int> items = ramp<int>(8);
+        cl_mem buffer = clCreateBuffer(opencl::context(t.dev), CL_MEM_COPY_HOST_PTR,
+                                       items.size() * sizeof(int), items.data(), nullptr);
         cl_command_queue queue =
             clCreateCommandQueue(opencl::context(t.dev), opencl::device(t.dev), 0, nullptr);
         std::vector<int> seen;
@@ -53,6 +54,7 @@ TEST(Faults, AdoptingAQueueAndABuffer) {
             seen = opencl::adopt<int>(t.dev, buffer, 4, 2).to_vector();
         };
         t.attempt(call, [&] { return seen == ramp<int>(4, 2); });
+        clReleaseMemObject(buffer);
         clReleaseCommandQueue(queue);
     });
 }

@@ -217,7 +217,3 @@ def test_an_array_of_indices_outside_the_array_is_an_index_error() -> None:
         a[[0, 7]]
     with pytest.raises(IndexError):
         a[[9]] = 1
-
-
-def test_a_ufunc_gives_numpys_answer_where_claves_type_differs() -> None:
-    assert np.power(clave.array([4097]), 2).tolist() == [4097**2]

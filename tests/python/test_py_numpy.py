@@ -41,6 +41,7 @@ def test_functions_give_numpys_answer(host: np.ndarray) -> None:
 def test_scalars_mean_what_they_do_in_numpy() -> None:
     same(np.greater(clave.array([0.1], "float32"), np.float64(0.1)), np.array([True]))
     same(np.add(clave.array([200], "uint8"), np.int64(300)), np.array([500]))
+    same(np.power(clave.array([4097]), 2), np.array([4097**2]))
     assert np.sin(clave.array([1], "uint8")).dtype == np.float16
     with pytest.raises(OverflowError):
         np.add(clave.array([200], "uint8"), 300)
