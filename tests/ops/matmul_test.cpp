@@ -162,8 +162,9 @@ TEST(Matmul, MistakesAreNamed) {
     EXPECT_TRUE(refuses([&] { matmul(batch(3), batch(4)); }, {"(3, 2, 2)", "(4, 2, 2)"}));
     EXPECT_TRUE(refuses([&] { matmul(a, a.transpose(), out(a)); }, {"(2, 2)", "(2, 3)"}));
     EXPECT_TRUE(refuses([&] { gemm(a, batch(1), a, 0, a.reshape({1, 2, 3})); }, {"alpha", "(2, 3)"}));
+    const std::string_view cause = dev().info().has_double ? "TF32" : "cannot compute";
     EXPECT_TRUE(
-        refuses([&] { matmul(cast<double>(a), a.transpose(), Precision::tf32); }, {"TF32", "float64"}));
+        refuses([&] { matmul(cast<double>(a), a.transpose(), Precision::tf32); }, {cause, "float64"}));
     EXPECT_TRUE(refuses([&] { a.transpose({0}, {2}); }, {"no axis 2"}));
 }
 
