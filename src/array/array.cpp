@@ -5,7 +5,7 @@
 #include "array/storage.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 #include <cstring>

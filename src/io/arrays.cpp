@@ -6,7 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/file.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "io/mtx.hpp"
 #include "io/npy.hpp"
 #include "io/npz.hpp"

@@ -1,7 +1,7 @@
 #include "io/block.hpp"
 
 #include "core/fail.hpp"
-#include "core/types.hpp"
+#include "types/types.hpp"
 
 namespace clave::detail {
 namespace {

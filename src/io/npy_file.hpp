@@ -2,7 +2,7 @@
 
 #include <clave/any_view.hpp>
 
-#include "fusion/rows.hpp"
+#include "evaluate/rows.hpp"
 #include "io/npy_header.hpp"
 
 namespace clave::detail {

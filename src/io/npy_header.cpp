@@ -2,10 +2,10 @@
 
 #include "core/fail.hpp"
 #include "core/math.hpp"
-#include "core/structs.hpp"
 #include "core/text.hpp"
-#include "core/types.hpp"
 #include "io/text_input.hpp"
+#include "types/structs.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 #include <bit>

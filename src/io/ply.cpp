@@ -3,8 +3,8 @@
 #include "io/ply.hpp"
 
 #include "core/fail.hpp"
-#include "core/types.hpp"
 #include "io/formats.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 #include <initializer_list>

@@ -2,9 +2,9 @@
 // taken in runs of one layout.
 
 #include "core/fail.hpp"
-#include "core/types.hpp"
 #include "io/block_stream.hpp"
 #include "io/ply.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "core/types.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 

@@ -3,10 +3,10 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
-#include "core/structs.hpp"
 #include "core/text.hpp"
-#include "core/types.hpp"
 #include "kernel/image.hpp"
+#include "types/structs.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

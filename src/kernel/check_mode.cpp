@@ -4,8 +4,8 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
 #include "kernel/sub_buffer.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

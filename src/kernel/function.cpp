@@ -4,8 +4,8 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "expr/user_function.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
+#include "graph/user_function.hpp"
 #include "kernel/source.hpp"
 #include "runtime/disk_cache.hpp"
 

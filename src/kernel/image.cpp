@@ -4,7 +4,7 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 
 #include <fmt/format.h>
 

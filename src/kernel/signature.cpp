@@ -1,11 +1,11 @@
 #include "kernel/signature.hpp"
 
 #include "core/text.hpp"
-#include "core/types.hpp"
 #include "kernel/compile_source.hpp"
 #include "kernel/declarations.hpp"
 #include "kernel/preprocess.hpp"
 #include "kernel/type_probe.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

@@ -1,12 +1,12 @@
 #include "kernel/type_probe.hpp"
 
-#include "core/structs.hpp"
 #include "core/text.hpp"
-#include "core/types.hpp"
 #include "kernel/compile_source.hpp"
 #include "kernel/declarations.hpp"
 #include "kernel/preprocess.hpp"
 #include "runtime/context.hpp"
+#include "types/structs.hpp"
+#include "types/types.hpp"
 
 #include <fmt/core.h>
 

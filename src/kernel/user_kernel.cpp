@@ -1,7 +1,7 @@
 #include "kernel/user_kernel.hpp"
 
-#include "core/structs.hpp"
 #include "kernel/type_probe.hpp"
+#include "types/structs.hpp"
 
 namespace clave::detail {
 

@@ -5,9 +5,9 @@
 #include "core/fail.hpp"
 #include "core/meter.hpp"
 #include "core/text.hpp"
-#include "core/types.hpp"
 #include "measure/workload.hpp"
 #include "runtime/compiler.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 #include <bit>

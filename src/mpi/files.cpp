@@ -3,7 +3,7 @@
 #include "mpi/files.hpp"
 
 #include "core/layout.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "io/item_text.hpp"
 #include "mpi/movement.hpp"
 

@@ -1,8 +1,8 @@
 #include "mpi/movement.hpp"
 
 #include "core/layout.hpp"
-#include "fusion/evaluate.hpp"
-#include "fusion/rows.hpp"
+#include "evaluate/evaluate.hpp"
+#include "evaluate/rows.hpp"
 
 #include <algorithm>
 #include <numeric>

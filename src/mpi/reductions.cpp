@@ -4,7 +4,7 @@
 #include <clave/mpi/operations.hpp>
 
 #include "core/layout.hpp"
-#include "fusion/rows.hpp"
+#include "evaluate/rows.hpp"
 #include "mpi/movement.hpp"
 #include "ops/reduce/names.hpp"
 

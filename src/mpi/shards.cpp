@@ -3,7 +3,7 @@
 #include <clave/mpi/operations.hpp>
 
 #include "core/layout.hpp"
-#include "fusion/rows.hpp"
+#include "evaluate/rows.hpp"
 #include "mpi/movement.hpp"
 
 #include <algorithm>

@@ -3,10 +3,10 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
-#include "core/structs.hpp"
-#include "expr/user_function.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
+#include "graph/user_function.hpp"
 #include "tuning/mesa.hpp"
+#include "types/structs.hpp"
 
 namespace clave::detail {
 

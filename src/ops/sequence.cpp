@@ -4,10 +4,10 @@
 #include "core/access.hpp"
 #include "core/embedded.hpp"
 #include "core/text.hpp"
-#include "expr/user_function.hpp"
-#include "fusion/body_launch.hpp"
-#include "fusion/describe.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/body_launch.hpp"
+#include "evaluate/describe.hpp"
+#include "evaluate/evaluate.hpp"
+#include "graph/user_function.hpp"
 
 #include <fmt/format.h>
 
@@ -168,7 +168,7 @@ std::string Sequence::source(const Extras& extras) const {
     list_parameters(body_, "", declared, arguments);
     std::string text = format("{}{}#define READ_AHEAD {}\n{}{}{}", declarations(with_table(), extras),
                               embedded("runtime/cooperation.cl"), read_ahead_,
-                              embedded(body_.gpu_shape ? "expr/access_gpu.cl" : "expr/access_cpu.cl"),
+                              embedded(body_.gpu_shape ? "codegen/access_gpu.cl" : "codegen/access_cpu.cl"),
                               reader("item", 1), reader("vector", body_.lanes));
     if (table_) {
         list_parameters(table_->body_, "_of_table", declared, table_arguments);

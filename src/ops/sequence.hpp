@@ -4,7 +4,7 @@
 
 #include <clave/any_expr.hpp>
 
-#include "expr/body_code.hpp"
+#include "codegen/body_code.hpp"
 #include "runtime/launch.hpp"
 
 #include <functional>

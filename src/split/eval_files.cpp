@@ -7,7 +7,7 @@
 #include "core/math.hpp"
 #include "core/meter.hpp"
 #include "core/text.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "split/chunks.hpp"
 #include "split/split_executor.hpp"
 

@@ -1,7 +1,7 @@
 #include "split/partials.hpp"
 
 #include "core/fail.hpp"
-#include "expr/graph.hpp"
+#include "graph/node.hpp"
 #include "ops/reduce/names.hpp"
 
 #include <cmath>

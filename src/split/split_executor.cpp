@@ -4,7 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "io/arrays.hpp"
 #include "runtime/kernel_log.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <clave/eval_files.hpp>
 
-#include "fusion/rows.hpp"
-#include "interpreter/executor.hpp"
+#include "evaluate/rows.hpp"
 #include "io/npy_file.hpp"
 #include "split/partials.hpp"
+#include "text/executor.hpp"
 
 namespace clave::detail {
 

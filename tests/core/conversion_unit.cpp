@@ -1,4 +1,4 @@
-#include "core/types.hpp"
+#include "types/types.hpp"
 
 #include <gtest/gtest.h>
 

@@ -5,10 +5,10 @@
 
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "interpreter/syntax.hpp"
 #include "kernel/signature.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/process.hpp"
+#include "text/syntax.hpp"
 
 #include <algorithm>
 #include <cstdlib>

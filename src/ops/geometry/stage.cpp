@@ -4,9 +4,9 @@
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
 #include "ops/geometry/inverse.hpp"
 #include "ops/operands.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include <clave/geometry.hpp>
 
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/geometry/stage.hpp"
 #include "ops/operands.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/int128.hpp"
-#include "core/types.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -2,9 +2,9 @@
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
 #include "ops/operands.hpp"
 #include "ops/sequence.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

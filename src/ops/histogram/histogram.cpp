@@ -1,7 +1,7 @@
 #include <clave/histogram.hpp>
 #include <clave/reduce.hpp>
 
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/histogram/count.hpp"
 #include "ops/operands.hpp"

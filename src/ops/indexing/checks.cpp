@@ -5,7 +5,7 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 
 #include <algorithm>

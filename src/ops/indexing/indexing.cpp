@@ -3,12 +3,12 @@
 #include <clave/indexing.hpp>
 
 #include "core/math.hpp"
-#include "core/structs.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/indexing/checks.hpp"
 #include "ops/indexing/move.hpp"
 #include "ops/indexing/words.hpp"
 #include "ops/operands.hpp"
+#include "types/structs.hpp"
 
 namespace clave {
 namespace detail {

@@ -2,7 +2,7 @@
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/indexing/words.hpp"
 #include "ops/operands.hpp"
 

@@ -1,9 +1,9 @@
 #include "ops/indexing/repeats.hpp"
 
 #include "core/math.hpp"
-#include "core/types.hpp"
 #include "ops/operands.hpp"
 #include "ops/sort/sort.hpp"
+#include "types/types.hpp"
 
 #include <array>
 #include <bit>

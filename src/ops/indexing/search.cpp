@@ -2,12 +2,12 @@
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/indexing/checks.hpp"
 #include "ops/operands.hpp"
 #include "ops/sequence.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

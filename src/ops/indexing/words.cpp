@@ -2,7 +2,7 @@
 
 #include "core/access.hpp"
 #include "core/layout.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 
 #include <algorithm>
 #include <array>

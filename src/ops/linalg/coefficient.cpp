@@ -1,8 +1,8 @@
 #include "ops/linalg/coefficient.hpp"
 
-#include "core/types.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/operands.hpp"
+#include "types/types.hpp"
 
 namespace clave::detail {
 

@@ -5,9 +5,9 @@
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
 #include "ops/operands.hpp"
 #include "tuning/mesa.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

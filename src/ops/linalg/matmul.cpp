@@ -3,7 +3,7 @@
 #include <clave/matmul.hpp>
 #include <clave/reduce.hpp>
 
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/linalg/gemm_launch.hpp"
 #include "ops/operands.hpp"

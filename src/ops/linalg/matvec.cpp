@@ -1,12 +1,12 @@
 #include <clave/linalg.hpp>
 
 #include "core/embedded.hpp"
-#include "core/types.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/linalg/coefficient.hpp"
 #include "ops/linalg/matvec_plan.hpp"
 #include "ops/operands.hpp"
+#include "types/types.hpp"
 
 #include <utility>
 

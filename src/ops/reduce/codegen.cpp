@@ -1,8 +1,8 @@
 #include "ops/reduce/plan.hpp"
 
+#include "codegen/body_code.hpp"
 #include "core/embedded.hpp"
-#include "expr/body_code.hpp"
-#include "expr/user_function.hpp"
+#include "graph/user_function.hpp"
 
 #include <fmt/format.h>
 
@@ -20,7 +20,7 @@ public:
         Extras extras{{}, reducer_.function};
         if (reducer_.operation != nullptr) extras.operations.emplace_back(reducer_.operation, type(0));
         if (reducer_.kind == Reducer::Kind::norm)
-            extras.operations.emplace_back(&internal_operation("_norm"), type(0));
+            extras.operations.emplace_back(&internal_function("_norm"), type(0));
         const int last = plan_.rank - 1;
         Lines locate_item = locate_streams(plan_, plan_.kept_rank, plan_.rank, "base", "at");
         locate_item.push_back(format("const long row_left = extent{0} - i{0};", last));
@@ -41,7 +41,7 @@ public:
                define("LOCATE_ITEM(index)", locate_item) + define("READ_ITEM(into, j)", read(1)) +
                define("READ_VECTOR(into, j)", read(plan_.lanes)) + define("WRITE_ITEM(from, at)", write(1)) +
                define("WRITE_VECTOR(from, at)", write(plan_.lanes)) +
-               format("{}{}", embedded(format("expr/access_{}.cl", shape)),
+               format("{}{}", embedded(format("codegen/access_{}.cl", shape)),
                       embedded(format("ops/reduce/reduce_{}.cl", shape)));
     }
 
@@ -153,7 +153,7 @@ private:
                 return is_sum ? format("unsign_zero({}, from.part0)", result) : "from.part0";
             case Reducer::Kind::mean: return mean_code(lanes);
             case Reducer::Kind::norm:
-                return operation_code(internal_operation("_norm"), type(0), lanes,
+                return operation_code(internal_function("_norm"), type(0), lanes,
                                       {"from.part0", "from.part1", "from.part2"});
             default: return format("convert_{}(from.part1)", result);
         }

@@ -1,10 +1,10 @@
 #include "ops/reduce/passes.hpp"
 
-#include "core/types.hpp"
-#include "fusion/body_launch.hpp"
-#include "fusion/describe.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/body_launch.hpp"
+#include "evaluate/describe.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/operands.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "ops/reduce/plan.hpp"
 
 #include "core/math.hpp"
-#include "expr/user_function.hpp"
+#include "graph/user_function.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "expr/body.hpp"
+#include "codegen/body.hpp"
 #include "tuning/tuning.hpp"
 
 #include <cstdint>
@@ -16,7 +16,8 @@ struct Reducer {
     enum class Kind : std::uint8_t { plain, mean, norm, argmin, argmax };
 
     Kind kind = Kind::plain;
-    const Operation* operation = nullptr;  ///< applied to each part, unless there is a function or a position
+    const MapFunction* operation =
+        nullptr;  ///< applied to each part, unless there is a function or a position
     const UserFunction* function = nullptr;
     DType result;
     /// Whether the shape of the tree shows in the result, as it does with floats and users' functions.

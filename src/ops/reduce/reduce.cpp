@@ -2,13 +2,13 @@
 
 #include <clave/reduce.hpp>
 
-#include "core/structs.hpp"
-#include "expr/user_function.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
+#include "graph/user_function.hpp"
 #include "ops/checks.hpp"
 #include "ops/operands.hpp"
 #include "ops/reduce/names.hpp"
 #include "ops/reduce/passes.hpp"
+#include "types/structs.hpp"
 
 #include <array>
 #include <cmath>
@@ -93,7 +93,7 @@ Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& 
     }
     const bool selects = reduction == min || reduction == max || reduction == argmin || reduction == argmax;
     if (selects) require_items(task);
-    if (reduction != argmin && reduction != argmax) reducer.operation = &find_operation(combine);
+    if (reduction != argmin && reduction != argmax) reducer.operation = &find_function(combine);
     reducer.keeps_order = !selects && part_type(reduction, *task.values, reducer.result).is_float();
     return task;
 }
@@ -131,7 +131,7 @@ std::vector<NodePtr> parts_of(const Task& task) {
 
     if (reducer.kind == Reducer::Kind::norm) {
         const auto square = [&](std::string_view name) {
-            return call_node(internal_operation(name), {&values, 1});
+            return call_node(internal_function(name), {&values, 1});
         };
         return {square("_small_square"), square("_middle_square"), square("_large_square")};
     }

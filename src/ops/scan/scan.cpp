@@ -1,13 +1,13 @@
 // What the scans mean: their checks and their initial values.
 
-#include "core/structs.hpp"
-#include "core/types.hpp"
-#include "expr/user_function.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
+#include "graph/user_function.hpp"
 #include "ops/checks.hpp"
 #include "ops/operands.hpp"
 #include "ops/reduce/names.hpp"
 #include "ops/scan/single_pass.hpp"
+#include "types/structs.hpp"
+#include "types/types.hpp"
 
 #include <limits>
 
@@ -151,7 +151,7 @@ std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const
             operation, values.dtype());
     }
     context.require_support(operation, values.dtype());
-    return {{&find_operation(operations[index])}, values};
+    return {{&find_function(operations[index])}, values};
 }
 
 }  // namespace detail

@@ -4,7 +4,7 @@
 #include <clave/select.hpp>
 #include <clave/sort.hpp>
 
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/operands.hpp"
 #include "ops/scan/single_pass.hpp"

@@ -2,11 +2,11 @@
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
-#include "core/structs.hpp"
-#include "core/types.hpp"
-#include "expr/user_function.hpp"
+#include "graph/user_function.hpp"
 #include "ops/operands.hpp"
 #include "tuning/mesa.hpp"
+#include "types/structs.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

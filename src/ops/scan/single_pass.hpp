@@ -25,7 +25,7 @@ struct Marks {
 
 /// A checked `Combiner`: one of the two is set.
 struct Combination {
-    const Operation* operation = nullptr;
+    const MapFunction* operation = nullptr;
     const UserFunction* function = nullptr;
 };
 

@@ -3,11 +3,11 @@
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
-#include "expr/user_function.hpp"
+#include "graph/user_function.hpp"
 #include "ops/operands.hpp"
 #include "ops/sequence.hpp"
 #include "ops/sort/sort.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

@@ -2,10 +2,10 @@
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
 #include "ops/operands.hpp"
 #include "ops/sort/sort.hpp"
 #include "tuning/mesa.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 

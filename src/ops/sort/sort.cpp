@@ -4,11 +4,11 @@
 
 #include <clave/indexing.hpp>
 
-#include "core/structs.hpp"
-#include "expr/user_function.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
+#include "graph/user_function.hpp"
 #include "ops/checks.hpp"
 #include "ops/operands.hpp"
+#include "types/structs.hpp"
 
 #include <bit>
 

@@ -3,7 +3,7 @@
 #include <clave/reduce.hpp>
 
 #include "core/fail.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/sparse/csr.hpp"
 #include "runtime/context.hpp"

@@ -4,8 +4,8 @@
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
 #include "ops/operands.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 

@@ -3,8 +3,8 @@
 #include <clave/sort.hpp>
 
 #include "core/fail.hpp"
-#include "fusion/evaluate.hpp"
-#include "fusion/rows.hpp"
+#include "evaluate/evaluate.hpp"
+#include "evaluate/rows.hpp"
 #include "ops/checks.hpp"
 #include "ops/sparse/checks.hpp"
 #include "ops/sparse/csr.hpp"

@@ -1,11 +1,11 @@
 #include "core/embedded.hpp"
 #include "core/math.hpp"
-#include "core/types.hpp"
-#include "fusion/evaluate.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/linalg/coefficient.hpp"
 #include "ops/operands.hpp"
 #include "ops/sparse/csr.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 

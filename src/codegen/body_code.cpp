@@ -1,0 +1,275 @@
+#include "codegen/body_code.hpp"
+
+#include "core/embedded.hpp"
+#include "graph/user_function.hpp"
+#include "types/types.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace clave::detail {
+namespace {
+
+using fmt::format;
+
+std::string integer_name(DType dtype, bool is_signed, int lanes) {
+    return opencl_name(integer_type(dtype.size(), is_signed), lanes);
+}
+
+std::string declare_bytes(DType dtype) {
+    std::size_t word = 16;
+    while (dtype.size() % word != 0) word /= 2;
+    return format("typedef struct {{ {} words[{}]; }} {};\n",
+                  word == 16 ? "uint4" : opencl_name(integer_type(word, false)), dtype.size() / word,
+                  type_name(dtype, 1));
+}
+
+std::string instantiate_helper(std::string_view file, DType dtype, int lanes) {
+    const std::string type = type_name(dtype, lanes);
+    const std::pair<std::string_view, std::string> macros[] = {
+        {"TYPE", type},
+        {"SCALAR", type_name(dtype, 1)},
+        {"UNSIGNED", integer_name(dtype, false, lanes)},
+        {"LANES", std::to_string(lanes)},
+        {"BITS", std::to_string(8 * dtype.size())},
+        {"IS_FLOAT", dtype.is_float() ? "1" : "0"},
+        {"IS_SIGNED", dtype.is_signed() ? "1" : "0"},
+        {"NAME(function)", format("clave_##function##_{}", type)}};
+    std::string text;
+    for (const auto& [name, value] : macros) text += format("#define {} {}\n", name, value);
+    text += embedded(file);
+    for (const auto& [name, value] : macros) text += format("#undef {}\n", name.substr(0, name.find('(')));
+    return text;
+}
+
+/// A vector whose lanes are `lane(0)`, `lane(1)` ...
+std::string gather(DType dtype, int lanes, auto lane) {
+    Lines items;
+    for (int i = 0; i < lanes; ++i) items.push_back(lane(i));
+    return lanes == 1 ? items[0] : format("({})({})", type_name(dtype, lanes), fmt::join(items, ", "));
+}
+
+int part_start(const Stream& stream, int lanes, int part) {
+    return std::min(part * lanes, (lanes - 1) * (stream.period - 1));
+}
+
+/// What the lanes of a stream with a period come from, as `part<stream>_0` ... A strided walk loads the
+/// vectors that cover them, but nothing past the last, which may end the buffer. A wrapped one has a pointer
+/// for each of its first lanes; a later lane lies whole rows below one of those.
+void add_parts(const Body& body, std::size_t s, int lanes, Lines& lines) {
+    const Stream& stream = body.streams[s];
+    const std::string scalar = type_name(stream.dtype, 1);
+    for (int k = 0; k < stream.period; ++k) {
+        if (stream.walk == Walk::strided) {
+            lines.push_back(format("const {0} part{1}_{2} = LOAD({3}, p{1} + at{1} + (j) * {4} + {5});",
+                                   type_name(stream.dtype, lanes), s, k, scalar, stream.period,
+                                   part_start(stream, lanes, k)));
+        } else {
+            lines.push_back(
+                format("LOCATE_LANE({0}, part{1}_{2}, p{1} + offset{1}, {2}, {3}, stride{1}_0, stride{1}_1)",
+                       scalar, s, k, stream.period));
+        }
+    }
+}
+
+std::string from_parts(const Stream& stream, std::size_t s, int lanes) {
+    return gather(stream.dtype, lanes, [&](int lane) {
+        if (stream.walk == Walk::wrapped)
+            return format("part{0}_{1}[{2} * stride{0}_0]", s, lane % stream.period, lane / stream.period);
+        const int k = lane * stream.period / lanes;
+        return format("part{}_{}.s{:x}", s, k, lane * stream.period - part_start(stream, lanes, k));
+    });
+}
+
+std::string read_code(const Body& body, std::size_t s, int lanes) {
+    const Stream& stream = body.streams[s];
+    if (lanes > 1 && stream.period != 0) return from_parts(stream, s, lanes);
+    const std::string scalar = type_name(stream.dtype, 1);
+    const std::string type = type_name(stream.dtype, lanes);
+    const auto item = [&](const std::string& place) {
+        return stream.in_memory() ? format("p{}[{}]", s, place) : format("({})({})", scalar, place);
+    };
+    const auto along = [&](int lane) {
+        return item(format(
+            "at{}{}", s, advance(body, s, body.vector_axis, lane == 0 ? "(j)" : format("((j) + {})", lane))));
+    };
+    switch (stream.walk) {
+        case Walk::strided:
+            if (lanes == 1 || !stream.in_memory()) return gather(stream.dtype, lanes, along);
+            return format("(BEFORE_GATHER(&{}, stride{}_{}), {})", along(0), s, body.vector_axis,
+                          gather(stream.dtype, lanes, along));
+        case Walk::staged:
+            return gather(stream.dtype, lanes,
+                          [&](int lane) { return format("tile{}[(j) + {}][y]", s, lane); });
+        case Walk::cyclic:
+            return lanes == 1 ? format("cycle{}[column]", s)
+                              : format("load_private({}, WIDTH, cycle{} + column)", scalar, s);
+        case Walk::wrapped:
+            return gather(stream.dtype, lanes, [&](int lane) {
+                return item(format("offset{0} + row * stride{0}_0 + column * stride{0}_1{1}", s,
+                                   lane == 0 ? "" : format(" + ahead{}.s{:x}", s, lane)));
+            });
+        default: break;
+    }
+    if (lanes == 1) return along(0);
+    if (stream.walk == Walk::fixed) return format("({}){}", type, along(0));
+    if (stream.in_memory()) return format("LOAD({}, p{} + at{} + (j))", scalar, s, s);
+    return format("{} + {}", along(0),
+                  gather(stream.dtype, lanes, [](int lane) { return std::to_string(lane); }));
+}
+
+/// A comparison as a bool: a true one is 1 for scalars and -1 for vectors.
+std::string as_bool(const std::string& comparison, int lanes) {
+    return format("convert_{0}({1}) & ({0})1", opencl_name(ScalarType::uint8, lanes), comparison);
+}
+
+std::string cast_code(DType from, DType to, const std::string& operand, int lanes) {
+    const std::string type = type_name(to, lanes);
+    if (to == ScalarType::boolean)
+        return as_bool(format("{} != ({})0", operand, type_name(from, lanes)), lanes);
+    if (from.is_float() && to.is_integer()) {
+        // Drivers do not all give the 0 for NaN that OpenCL asks of a saturating conversion.
+        return format("convert_{0}_sat({1} == {1} ? {1} : ({2})0)", type, operand, type_name(from, lanes));
+    }
+    if (from == ScalarType::int32 && to == ScalarType::int64)
+        return format("widen_int({}, {}, {})", type, opencl_name(ScalarType::uint32, lanes), operand);
+    return format("convert_{}({})", type, operand);
+}
+
+std::string step_code(const Body& body, std::size_t index, int lanes) {
+    const Step& step = body.steps[index];
+    const Node& node = *step.node;
+    const std::string type = type_name(node.dtype, lanes);
+    Lines operands;
+    for (std::size_t i = 0; i < most_operands && node.operands[i]; ++i)
+        operands.push_back(format("v{}", step.operands[i]));
+    switch (node.kind) {
+        case NodeKind::constant: return format("({})c{}", type, index);
+        case NodeKind::call: return operation_code(*node.operation, node.operand_type(), lanes, operands);
+        case NodeKind::function:
+            return format("{}({})", wrapper_name(*node.function, lanes), fmt::join(operands, ", "));
+        case NodeKind::cast: return cast_code(node.operands[0]->dtype, node.dtype, operands[0], lanes);
+        default: break;
+    }
+    const std::string read = read_code(body, step.operands[0], lanes);
+    // A user's kernel may have left any byte in a bool.
+    return node.dtype == ScalarType::boolean ? format("min({}, ({})1)", read, type) : read;
+}
+
+}  // namespace
+
+std::string define(std::string_view name, const Lines& lines) {
+    return format("#define {} \\\n    {}\n", name, fmt::join(lines, " \\\n    "));
+}
+
+std::string type_name(DType dtype, int lanes) {
+    return dtype.is_number() ? opencl_name(item_type(dtype.scalar()).compute, lanes)
+                             : format("clave_bytes{}", dtype.size());
+}
+
+std::string operation_code(const MapFunction& operation, DType dtype, int lanes, const Lines& operands) {
+    const std::string type = type_name(dtype, lanes);
+    if (!dtype.is_number())
+        return format("{} ? {} : {}", operands[0], operands[1], operands[2]);  // only `where`
+    const bool wraps = dtype.is_integer() && operation.helper.empty() && operation.fault == nullptr &&
+                       (operation.rule == TypeRule::common || operation.rule == TypeRule::counted);
+    const bool is_short = dtype.size() == 2;
+    const auto operand = [&](std::size_t i) {
+        if (i >= operands.size() || !wraps) return i < operands.size() ? operands[i] : "";
+        if (is_short) return format("convert_{}({})", opencl_name(ScalarType::uint32, lanes), operands[i]);
+        // Narrow scalars would be promoted to int, whose overflow is undefined.
+        if (lanes == 1) return format("({}){}", dtype.size() == 8 ? "ulong" : "uint", operands[i]);
+        return format("as_{}({})", integer_name(dtype, false, lanes), operands[i]);
+    };
+    std::string code = format(fmt::runtime(operation.code(dtype)), operand(0), operand(1), operand(2),
+                              fmt::arg("f", format("clave_{}_{}", operation.name, type)), fmt::arg("T", type),
+                              fmt::arg("mask", integer_name(dtype, true, lanes)));
+    if (operation.rule == TypeRule::comparison) return as_bool(code, lanes);
+    if (!wraps) return code;
+    if (is_short)
+        return format("as_{}(convert_{}(keep_wide({}, {})))", type, integer_name(dtype, false, lanes), lanes,
+                      code);
+    return lanes == 1 ? format("({})({})", type, code) : format("as_{}({})", type, code);
+}
+
+std::string declarations(const Body& body, const Extras& extras) {
+    auto operations = extras.operations;
+    std::vector<const UserFunction*> functions;
+    if (extras.function != nullptr) functions.push_back(extras.function);
+    std::set<std::string> first;
+    for (const Step& step : body.steps) {
+        const Node& node = *step.node;
+        if (!node.dtype.is_number()) first.insert(declare_bytes(node.dtype));
+        if (node.operation != nullptr) operations.emplace_back(node.operation, node.operand_type());
+        if (node.function) functions.push_back(node.function.get());
+    }
+    std::set<std::string> helpers;
+    for (const auto& [operation, dtype] : operations) {
+        if (operation->helper.empty() || operation->code(dtype).find("{f}") == std::string_view::npos)
+            continue;
+        for (const int lanes : {1, body.lanes}) {
+            if (operation->helper.starts_with("codegen/math/"))
+                first.insert(instantiate_helper("codegen/math/common.cl", dtype, lanes));
+            helpers.insert(instantiate_helper(operation->helper, dtype, lanes));
+        }
+    }
+    return format("{}{}{}#define WIDTH {}\n", fmt::join(first, ""), fmt::join(helpers, ""),
+                  function_definitions(functions, body.lanes), body.lanes);
+}
+
+std::string parameters(const Body& body) {
+    std::string text = "const ulong count";
+    for (int axis = 1; axis < body.rank; ++axis) text += format(", const ulong extent{}", axis);
+    for (std::size_t s = 0; s < body.streams.size(); ++s) {
+        const Stream& stream = body.streams[s];
+        if (stream.in_memory()) {
+            text += format(", global {}{}* p{}", stream.node == nullptr ? "" : "const ",
+                           type_name(stream.dtype, 1), s);
+        }
+        text += format(", const long offset{}", s);
+        for (int axis = 0; axis < body.rank; ++axis) {
+            if (body.takes_stride(stream, axis)) text += format(", const long stride{}_{}", s, axis);
+        }
+    }
+    for (std::size_t i = 0; i < body.steps.size(); ++i) {
+        const Node& node = *body.steps[i].node;
+        if (node.kind == NodeKind::constant) text += format(", const {} c{}", type_name(node.dtype, 1), i);
+    }
+    return body.fault() != nullptr ? text + ", global int* fault" : text;
+}
+
+std::string advance(const Body& body, std::size_t stream, int axis, std::string_view items) {
+    if (body.takes_stride(body.streams[stream], axis))
+        return format(" + {} * stride{}_{}", items, stream, axis);
+    return body.streams[stream].walk == Walk::unit ? format(" + {}", items) : "";
+}
+
+Lines locate_streams(const Body& body, int first, int end, std::string_view from, std::string_view to) {
+    const std::string_view index = body.rank > 1 && body.has_narrow_index() ? "uint" : "ulong";
+    Lines lines{format("{} rest{} = index;", index, first)};
+    for (int axis = end - 1; axis > first; --axis) {
+        lines.push_back(format("const long i{0} = rest{2} % ({1})extent{0}; rest{2} /= ({1})extent{0};", axis,
+                               index, first));
+    }
+    if (first < end) lines.push_back(format("const long i{0} = rest{0};", first));
+    for (std::size_t s = 0; s < body.streams.size(); ++s) {
+        std::string place = format("{}{}", from, s);
+        for (int axis = first; axis < end; ++axis) place += advance(body, s, axis, format("i{}", axis));
+        lines.push_back(format("const long {}{} = {};", to, s, place));
+    }
+    return lines;
+}
+
+Lines compute_steps(const Body& body, int lanes) {
+    Lines lines;
+    for (std::size_t s = 0; lanes > 1 && s < body.streams.size(); ++s) add_parts(body, s, lanes, lines);
+    for (std::size_t i = 0; i < body.steps.size(); ++i) {
+        lines.push_back(format("const {} v{} = {};", type_name(body.steps[i].node->dtype, lanes), i,
+                               step_code(body, i, lanes)));
+    }
+    return lines;
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,153 @@
+#include "codegen/map_plan.hpp"
+
+#include "core/math.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+namespace clave::detail {
+namespace {
+
+/// The outer axis along which a strided input moves least, if that is less than along the rows; else -1.
+int nearer_axis(const Plan& plan, const Stream& stream) {
+    int nearest = plan.vector_axis;
+    for (int axis = 0; stream.in_memory() && stream.walk == Walk::strided && axis < plan.vector_axis;
+         ++axis) {
+        if (stream.strides[axis] != 0 && std::abs(stream.strides[axis]) < std::abs(stream.strides[nearest]))
+            nearest = axis;
+    }
+    return nearest == plan.vector_axis ? -1 : nearest;
+}
+
+bool plan_tiles(Plan& plan, const Tuning& tuning) {
+    const auto crosses = [&plan](const Stream& stream) { return nearer_axis(plan, stream) >= 0; };
+    const auto first = std::find_if(plan.streams.begin(), plan.streams.end(), crosses);
+    if (first == plan.streams.end() || plan.extents[plan.vector_axis] < 16) return false;
+    const int axis = nearer_axis(plan, *first);
+    const auto is_staged = [&](const Stream& stream) { return nearer_axis(plan, stream) == axis; };
+    std::uint64_t bytes = 0;
+    for (const Stream& stream : plan.streams) bytes += is_staged(stream) ? stream.dtype.size() : 0;
+    // A tile is padded by up to a quarter, against conflicts between banks.
+    const std::uint64_t area =
+        std::bit_floor(std::min(tuning.elementwise.tile_bytes, tuning.local_bytes * 4 / 5) /
+                       std::max<std::uint64_t>(bytes, 1));
+    if (area < 256) return false;
+
+    const int y = plan.vector_axis - 1;
+    std::swap(plan.extents[axis], plan.extents[y]);
+    // A few rows are close enough together for a CPU to read them where they are.
+    const bool copies = plan.gpu_shape || plan.extents[y] > 8;
+    for (Stream& stream : plan.streams) {
+        if (copies && is_staged(stream)) stream.walk = Walk::staged;
+        std::swap(stream.strides[axis], stream.strides[y]);
+    }
+    // Where rows start anywhere in a line, each end of a tile's row costs a GPU a partial write, so they are
+    // longer.
+    const bool is_ragged =
+        plan.gpu_shape && plan.extents[plan.vector_axis] * plan.streams[0].dtype.size() % 32 != 0;
+    const std::uint64_t side = std::clamp<std::uint64_t>(tuning.elementwise.tile_height / (is_ragged ? 2 : 1),
+                                                         1, std::uint64_t{1} << std::countr_zero(area) / 2);
+    plan.tile_height = plan.extents[y] <= 4 ? 4 : (plan.extents[y] <= 16 ? 16 : side);
+    plan.tile_width = area / plan.tile_height;
+    plan.per_group = std::min(tuning.elementwise.tile_group, area / 16);
+    return true;
+}
+
+bool plan_flat(Plan& plan) {
+    const auto columns = static_cast<std::int64_t>(plan.extents[1]);
+    const auto is_dense = [columns](const Stream& stream) {
+        return stream.walk == Walk::unit && stream.strides[0] == columns;
+    };
+    const auto interleaves = [&](const Stream& stream) {
+        return !plan.gpu_shape && stream.in_memory() && columns <= std::min(plan.lanes, 4);
+    };
+    // Otherwise the distance between a vector's lanes is computed in 32 bits.
+    const auto is_near = [&](const Stream& stream) {
+        return interleaves(stream) || (std::abs(stream.strides[0]) < 1 << 26 &&
+                                       std::abs(stream.strides[1]) < (1 << 30) / (columns + 16) / 16);
+    };
+    const bool needed = plan.gpu_shape ? columns % plan.lanes != 0 : plan.extents[1] < short_row;
+    if (plan.rank != 2 || plan.lanes == 1 || !needed || !plan.has_narrow_index() ||
+        !is_dense(plan.streams[0]) || (plan.gpu_shape && plan.streams[0].offset % plan.lanes != 0) ||
+        !std::all_of(plan.streams.begin(), plan.streams.end(), is_near)) {
+        return false;
+    }
+    const auto is_position = [](const Stream& stream) { return !stream.in_memory(); };
+    // Random bits count on their positions moving evenly from lane to lane.
+    if (std::any_of(plan.streams.begin(), plan.streams.end(), [&](const Stream& s) {
+            return is_position(s) && s.dtype == ScalarType::uint64 && !is_dense(s);
+        })) {
+        return false;
+    }
+    for (Stream& stream : plan.streams) {
+        const bool loads_whole = !plan.gpu_shape || is_position(stream) || stream.offset % plan.lanes == 0;
+        if ((is_dense(stream) && loads_whole) || (stream.walk == Walk::fixed && stream.strides[0] == 0))
+            continue;
+        stream.walk =
+            !plan.gpu_shape && stream.in_memory() && stream.strides[0] == 0 ? Walk::cyclic : Walk::wrapped;
+        if (stream.walk == Walk::wrapped && interleaves(stream)) stream.period = static_cast<int>(columns);
+    }
+    return true;
+}
+
+/// A GPU moves a vector in one instruction only when it is aligned; the CPU shape aligns as it goes.
+void align_for_gpu(Plan& plan) {
+    if ((plan.rank > 1 && plan.extents[plan.vector_axis] % plan.lanes != 0) ||
+        !is_aligned(plan, plan.streams[0], plan.lanes))
+        plan.lanes = 1;
+    for (Stream& stream : plan.streams) {
+        if (!is_aligned(plan, stream, plan.lanes)) stream.walk = Walk::strided;
+    }
+}
+
+}  // namespace
+
+Plan make_plan(const Node& root, const Layout& output, const Storage* storage, const Tuning& tuning) {
+    Plan plan;
+    plan.gpu_shape = tuning.gpu_shape;
+    plan.per_group = tuning.elementwise.per_group;
+    plan.steps.reserve(root.nodes);
+    plan.streams.reserve(root.leaves + 1);
+    plan.streams.push_back(make_stream(nullptr, root.dtype, output, output.shape));
+    add_step(plan, root, output.shape);
+
+    AxisList axes;
+    for (int axis = 0; axis < output.shape.rank(); ++axis) {
+        if (output.shape.begin()[axis] > 1) axes.push_back(axis);
+    }
+    axes.sort_by(plan.streams[0]);
+    arrange_axes(plan, output.shape, {&axes, 1});
+    walk_along(plan, plan.rank - 1);
+
+    plan.lanes = plan.streams[0].walk == Walk::unit ? widest_lanes(plan, tuning.elementwise.vector_bytes) : 1;
+    if (plan.rank > 1 && plan.count >= least_for_a_form) {
+        plan.form = plan_tiles(plan, tuning) ? Form::tiles : (plan_flat(plan) ? Form::flat : Form::rows);
+    }
+    if (plan.gpu_shape && plan.form != Form::flat) align_for_gpu(plan);
+    find_short_strides(plan);
+
+    // In place, the line is in the cache already and there is no read to spare.
+    const auto is_output = [&](const Stream& stream) { return stream.node->storage.get() == storage; };
+    plan.bypasses_cache = !plan.gpu_shape && plan.lanes > 1 &&
+                          plan.count * root.dtype.size() >= tuning.stream_from_bytes &&
+                          std::none_of(plan.streams.begin() + 1, plan.streams.end(), is_output);
+    return plan;
+}
+
+std::uint64_t Plan::group_count() const {
+    if (form != Form::tiles) return divide_up(count, per_group * (gpu_shape ? lanes : 1));
+    const std::uint64_t width = extents[rank - 1];
+    const std::uint64_t height = extents[rank - 2];
+    return count / (width * height) * divide_up(width, tile_width) * divide_up(height, tile_height);
+}
+
+std::string Plan::key() const {
+    std::string key;
+    key.reserve(24 + 6 * steps.size() + 2 * streams.size());
+    add_bytes(key, 'e', form, bypasses_cache, std::countr_zero(tile_width), std::countr_zero(tile_height));
+    add_to_key(*this, key);
+    return key;
+}
+
+}  // namespace clave::detail
