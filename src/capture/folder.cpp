@@ -6,7 +6,7 @@
 #include "capture/bundle.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
-#include "core/text.hpp"
+#include "core/message.hpp"
 
 #include <algorithm>
 

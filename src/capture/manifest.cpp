@@ -3,6 +3,7 @@
 #include <clave/device.hpp>
 
 #include "core/fail.hpp"
+#include "core/json.hpp"
 #include "core/text.hpp"
 
 #include <fmt/format.h>

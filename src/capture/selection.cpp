@@ -1,6 +1,8 @@
 #include "capture/selection.hpp"
 
+#include "core/environment.hpp"
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "os/os.hpp"
 #include "runtime/process.hpp"

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/interrupt.hpp"
+#include "core/message.hpp"
 #include "core/size.hpp"
 #include "core/text.hpp"
 #include "os/os.hpp"

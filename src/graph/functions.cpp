@@ -3,7 +3,7 @@
 #include <clave/any_expr.hpp>
 
 #include "core/fail.hpp"
-#include "core/text.hpp"
+#include "core/message.hpp"
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "kernel/image.hpp"
 #include "types/structs.hpp"

@@ -3,6 +3,7 @@
 #include <clave/function.hpp>
 
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "evaluate/evaluate.hpp"
 #include "graph/user_function.hpp"

@@ -6,10 +6,10 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "kernel/argument_check.hpp"
+#include "kernel/buffer_slices.hpp"
 #include "kernel/check_mode.hpp"
 #include "kernel/launch_bytes.hpp"
 #include "kernel/range.hpp"
-#include "kernel/windows.hpp"
 
 namespace clave {
 namespace detail {
@@ -31,7 +31,7 @@ bool writes_to(const UserKernel& kernel, std::span<const Arg> args, const Storag
 }
 
 cl_mem pointer_for(const ArgumentCheck& check, const UserKernel& kernel, std::span<const Arg> args,
-                   std::size_t index, Windows& windows) {
+                   std::size_t index, BufferSlices& slices) {
     const Parameter& parameter = kernel.signature.parameters[index];
     const ArgData& arg = Access::data(args[index]);
     check.array();
@@ -48,7 +48,7 @@ cl_mem pointer_for(const ArgumentCheck& check, const UserKernel& kernel, std::sp
     const bool too_large = parameter.kind == ParameterKind::constant &&
                            storage.capacity() > storage.context().info().constant_memory;
     if (Access::layout(arg.array).offset == 0 && !too_large) return buffer;
-    return windows.open(buffer, byte_range(arg.array), use, !writes_to(kernel, args, storage));
+    return slices.open(buffer, byte_range(arg.array), use, !writes_to(kernel, args, storage));
 }
 
 /// What a kernel reads from an image that it also writes is undefined.
@@ -65,14 +65,14 @@ void refuse_image_aliases(const UserKernel& kernel, std::span<const Arg> args, s
     }
 }
 
-void set_arguments(Launch& launch, UserKernel& kernel, std::span<const Arg> args, Windows& windows) {
+void set_arguments(Launch& launch, UserKernel& kernel, std::span<const Arg> args, BufferSlices& slices) {
     std::uint64_t local_bytes = kernel.signature.resources.local_bytes;
     for (std::size_t i = 0; i < args.size(); ++i) {
         const Parameter& parameter = kernel.signature.parameters[i];
         const ArgData& arg = Access::data(args[i]);
         const ArgumentCheck check(kernel, i, arg);
         if (parameter.kind == ParameterKind::global || parameter.kind == ParameterKind::constant) {
-            launch.arg(pointer_for(check, kernel, args, i, windows));
+            launch.arg(pointer_for(check, kernel, args, i, slices));
         } else if (parameter.kind == ParameterKind::local) {
             const std::uint64_t bytes = check.local_bytes(local_bytes);
             local_bytes += bytes;
@@ -92,13 +92,13 @@ void set_arguments(Launch& launch, UserKernel& kernel, std::span<const Arg> args
 }
 
 /// A write through one pointer would not show through the other, if one of them points at a copy.
-void refuse_split_aliases(UserKernel& kernel, std::span<const Arg> args, const Windows& windows) {
+void refuse_split_aliases(UserKernel& kernel, std::span<const Arg> args, const BufferSlices& slices) {
     for (std::size_t i = 0; i < args.size(); ++i) {
         const ArgData& arg = Access::data(args[i]);
         if (arg.array.size() == 0) continue;
         const Use use = may_write(kernel.signature.parameters[i], arg) ? Use::write : Use::read;
-        if (windows.copy_conflicts(Access::storage(arg.array)->buffer("launch", use), byte_range(arg.array),
-                                   use)) {
+        if (slices.copy_conflicts(Access::storage(arg.array)->buffer("launch", use), byte_range(arg.array),
+                                  use)) {
             ArgumentCheck(kernel, i, arg)
                 .refuse(
                     "it overlaps a view that the device cannot point into, which travels as a copy, and one "
@@ -119,13 +119,13 @@ void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, 
     }
 
     Launch launch(kernel.native);
-    Windows windows(kernel.context);  // closed before another thread can set the kernel's arguments
+    BufferSlices slices(kernel.context);  // closed before another thread can set the kernel's arguments
     if (range != kernel.last_asked) {
         kernel.last_resolved = resolve_range(range, signature.name, signature, device);
         kernel.last_asked = range;
     }
-    set_arguments(launch, kernel, args, windows);
-    if (windows.has_copies()) refuse_split_aliases(kernel, args, windows);
+    set_arguments(launch, kernel, args, slices);
+    if (slices.has_copies()) refuse_split_aliases(kernel, args, slices);
     if (is_empty(range)) return;
     launch.describe([&] { return Work{signature.name, launch_bytes(range, args)}; });
     const auto record_outputs = kernel.recorder ? kernel.recorder->record(kernel, args) : nullptr;
@@ -133,7 +133,7 @@ void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, 
         run_guarded(kernel, launch, kernel.last_resolved, args, seconds);
     } else {
         launch.run(kernel.last_resolved, seconds);
-        windows.write_back();
+        slices.write_back();
     }
     for (std::size_t i = 0; i < args.size(); ++i) {
         const ArgData& arg = Access::data(args[i]);

@@ -3,7 +3,7 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
-#include "core/text.hpp"
+#include "core/message.hpp"
 #include "kernel/compile_source.hpp"
 #include "kernel/user_kernel.hpp"
 #include "runtime/compiler.hpp"

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/file.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "os/os.hpp"
 #include "runtime/disk_cache.hpp"

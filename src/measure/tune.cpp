@@ -1,8 +1,8 @@
 // Shares the budget among the searches, and keeps each winner as soon as it is known.
 
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/meter.hpp"
-#include "core/text.hpp"
 #include "measure/search.hpp"
 
 #include <fmt/format.h>

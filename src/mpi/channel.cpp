@@ -121,7 +121,7 @@ std::string Channel::text_of(int root, std::string text) {
 void Channel::vote(const std::exception_ptr& error) {
     if (!line_->is_open()) fail("{}: the group is closed, since a rank has left it or MPI has ended", task_);
     Ballot own{.task = hash_of(task_), .inverted_task = ~hash_of(task_)};
-    (error ? own.failed : own.well) = rank_;
+    (error ? own.failed : own.succeeded) = rank_;
     const Ballot all = line_->vote(own);
     if (all.left != Ballot::nobody)
         throw_shared(error ? error
@@ -132,7 +132,7 @@ void Channel::vote(const std::exception_ptr& error) {
         MPI_Bcast(&failure, 2, MPI_INT32_T, root, line_->communicator());
         message = text_of(root, std::move(message));
         throw_shared(error_of(
-            failure, all.well == Ballot::nobody ? message : fmt::format("rank {}: {}", root, message)));
+            failure, all.succeeded == Ballot::nobody ? message : fmt::format("rank {}: {}", root, message)));
     }
     if (all.task == ~all.inverted_task) return;
     const std::string first = text_of(0, task_);

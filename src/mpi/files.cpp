@@ -4,7 +4,7 @@
 
 #include "core/layout.hpp"
 #include "evaluate/evaluate.hpp"
-#include "io/item_text.hpp"
+#include "formats/item_text.hpp"
 #include "mpi/movement.hpp"
 
 #include <fcntl.h>

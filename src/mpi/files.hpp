@@ -2,7 +2,7 @@
 
 #include <clave/mpi/io.hpp>
 
-#include "io/npy_file.hpp"
+#include "formats/npy_file.hpp"
 
 namespace clave::detail {
 

@@ -11,9 +11,9 @@ namespace clave::detail {
 struct Ballot {
     static constexpr std::uint64_t nobody = UINT64_MAX;
 
-    std::uint64_t failed = nobody;  ///< a rank
+    std::uint64_t failed = nobody;  ///< a rank, as are the next two
     std::uint64_t left = nobody;
-    std::uint64_t well = nobody;
+    std::uint64_t succeeded = nobody;
     std::uint64_t task = nobody;  ///< a hash
     std::uint64_t inverted_task = nobody;
 };

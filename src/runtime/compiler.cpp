@@ -1,6 +1,7 @@
 #include "runtime/compiler.hpp"
 
 #include "core/embedded.hpp"
+#include "core/environment.hpp"
 #include "core/fail.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"

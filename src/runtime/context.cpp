@@ -3,7 +3,9 @@
 #include <clave/interrupt.hpp>
 
 #include "core/access.hpp"
+#include "core/environment.hpp"
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/disk_cache.hpp"

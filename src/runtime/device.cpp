@@ -1,6 +1,7 @@
 #include <clave/device.hpp>
 
 #include "core/access.hpp"
+#include "core/environment.hpp"
 #include "core/fail.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"

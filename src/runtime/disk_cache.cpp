@@ -5,8 +5,10 @@
 
 #include <clave/cache.hpp>
 
+#include "core/environment.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "os/os.hpp"
 #include "runtime/process.hpp"

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/math.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "runtime/context.hpp"
 #include "runtime/huge_pages.hpp"

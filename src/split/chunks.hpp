@@ -5,7 +5,7 @@
 #include <clave/any_array.hpp>
 #include <clave/host_array.hpp>
 
-#include "io/npy_file.hpp"
+#include "formats/npy_file.hpp"
 
 #include <future>
 #include <vector>

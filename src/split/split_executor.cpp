@@ -5,7 +5,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "evaluate/evaluate.hpp"
-#include "io/arrays.hpp"
+#include "formats/arrays.hpp"
 #include "runtime/kernel_log.hpp"
 
 namespace clave::detail {

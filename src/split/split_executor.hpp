@@ -3,7 +3,7 @@
 #include <clave/eval_files.hpp>
 
 #include "evaluate/rows.hpp"
-#include "io/npy_file.hpp"
+#include "formats/npy_file.hpp"
 #include "split/partials.hpp"
 #include "text/executor.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "text/value.hpp"
 

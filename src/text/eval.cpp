@@ -1,6 +1,7 @@
 #include <clave/eval.hpp>
 
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/reduce/names.hpp"

@@ -1,6 +1,7 @@
 #include "text/syntax.hpp"
 
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 
 #include <algorithm>

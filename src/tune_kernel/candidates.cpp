@@ -2,6 +2,7 @@
 
 #include "array/compare.hpp"
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "kernel/source.hpp"
 

@@ -5,7 +5,8 @@
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
-#include "core/text.hpp"
+#include "core/json.hpp"
+#include "core/message.hpp"
 #include "os/os.hpp"
 
 #include <nlohmann/json.hpp>

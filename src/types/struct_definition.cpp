@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/math.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 #include "types/structs.hpp"
 #include "types/types.hpp"

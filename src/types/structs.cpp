@@ -4,6 +4,7 @@
 
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "core/message.hpp"
 #include "core/text.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-"""Array files through the command line, with NumPy as the other side. tests/io has the tables' many forms."""
+"""Array files through the command line, against NumPy. tests/formats has the tables' many forms."""
 
 import contextlib
 import os

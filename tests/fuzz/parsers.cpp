@@ -3,6 +3,7 @@
 
 #include <clave/clave.hpp>
 
+#include "core/environment.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "kernel/signature.hpp"

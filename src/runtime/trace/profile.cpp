@@ -1,6 +1,6 @@
 #include <clave/profile.hpp>
 
-#include "core/text.hpp"
+#include "core/message.hpp"
 #include "runtime/trace/recorder.hpp"
 #include "runtime/trace/tally.hpp"
 #include "runtime/trace/timeline.hpp"
