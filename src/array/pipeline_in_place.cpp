@@ -2,6 +2,7 @@
 
 #include "array/pipeline.hpp"
 
+#include "runtime/settings.hpp"
 #include "runtime/transfer.hpp"
 
 #include <algorithm>
@@ -144,7 +145,7 @@ void run_in_place(const Pipeline& pipeline) {
     const Context& context = context_of(pipeline.device, pipeline.operation);
     // Chunks only bound the work's own arrays. Whole pages of rows keep the alignment that the first one has.
     std::uint64_t step =
-        std::max<std::uint64_t>(context.tuning().pipeline.chunks.most / pipeline.row_bytes, 1);
+        std::max<std::uint64_t>(context.tuning()[settings::pipeline_chunks.most] / pipeline.row_bytes, 1);
     if (step > page_size) step -= step % page_size;
     const std::uint64_t head = std::min(head_rows(context, pipeline), step);
     for (std::uint64_t first = 0; first < pipeline.rows;) {

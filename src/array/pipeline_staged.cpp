@@ -4,6 +4,7 @@
 
 #include "core/math.hpp"
 #include "runtime/detour.hpp"
+#include "runtime/settings.hpp"
 #include "runtime/transfer.hpp"
 
 #include <algorithm>
@@ -27,7 +28,7 @@ public:
           ring_(context_.rings().lease()),
           total_bytes_(pipeline.rows * pipeline.row_bytes),
           chunk_rows_(std::clamp<std::uint64_t>(
-              context_.tuning().pipeline.chunks.size_for(total_bytes_) / pipeline.row_bytes, 1,
+              settings::pipeline_chunks.size_for(context_.tuning(), total_bytes_) / pipeline.row_bytes, 1,
               pipeline.rows)),
           count_(divide_up(pipeline.rows, chunk_rows_)) {
         for (const Pipeline::Lane& lane : pipeline.lanes) {
@@ -84,15 +85,15 @@ private:
 
     /// Starts the copies between the caller's memory and a slot.
     void copy(std::uint64_t chunk, Ring::Slot& slot, Direction direction) const {
-        const auto& tuning = context_.tuning().transfer;
+        const Tuning& tuning = context_.tuning();
         const bool up = direction == Direction::up;
         for (std::size_t i = 0; i < routes_.size(); ++i) {
             const std::optional<std::uint64_t>& at = routes_[i].staged_at;
             if (!at || !travels(i, chunk, direction)) continue;
             std::byte* staged = slot.memory() + *at;
             slot.copies.start(up ? staged : host_of(i, chunk), up ? host_of(i, chunk) : staged,
-                              range_of(i, chunk).size(), tuning.threads,
-                              total_bytes_ >= tuning.bypass_from_bytes);
+                              range_of(i, chunk).size(), tuning[settings::copy_threads],
+                              total_bytes_ >= tuning[settings::bypass_from_bytes]);
         }
     }
 

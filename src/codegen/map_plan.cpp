@@ -1,6 +1,8 @@
 #include "codegen/map_plan.hpp"
 
+#include "codegen/tuning.hpp"
 #include "core/math.hpp"
+#include "runtime/settings.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -29,9 +31,9 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
     std::uint64_t bytes = 0;
     for (const Stream& stream : plan.streams) bytes += is_staged(stream) ? stream.dtype.size() : 0;
     // A tile is padded by up to a quarter, against conflicts between banks.
-    const std::uint64_t area =
-        std::bit_floor(std::min(tuning.elementwise.tile_bytes, tuning.local_bytes * 4 / 5) /
-                       std::max<std::uint64_t>(bytes, 1));
+    const std::uint64_t area = std::bit_floor(
+        std::min(tuning[elementwise_tuning::tile_bytes], tuning[settings::local_bytes] * 4 / 5) /
+        std::max<std::uint64_t>(bytes, 1));
     if (area < 256) return false;
 
     const int y = plan.vector_axis - 1;
@@ -46,11 +48,12 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
     // longer.
     const bool is_ragged =
         plan.gpu_shape && plan.extents[plan.vector_axis] * plan.streams[0].dtype.size() % 32 != 0;
-    const std::uint64_t side = std::clamp<std::uint64_t>(tuning.elementwise.tile_height / (is_ragged ? 2 : 1),
-                                                         1, std::uint64_t{1} << std::countr_zero(area) / 2);
+    const std::uint64_t side =
+        std::clamp<std::uint64_t>(tuning[elementwise_tuning::tile_height] / (is_ragged ? 2 : 1), 1,
+                                  std::uint64_t{1} << std::countr_zero(area) / 2);
     plan.tile_height = plan.extents[y] <= 4 ? 4 : (plan.extents[y] <= 16 ? 16 : side);
     plan.tile_width = area / plan.tile_height;
-    plan.per_group = std::min(tuning.elementwise.tile_group, area / 16);
+    plan.per_group = std::min(tuning[elementwise_tuning::tile_group], area / 16);
     return true;
 }
 
@@ -106,7 +109,7 @@ void align_for_gpu(Plan& plan) {
 Plan make_plan(const Node& root, const Layout& output, const Storage* storage, const Tuning& tuning) {
     Plan plan;
     plan.gpu_shape = tuning.gpu_shape;
-    plan.per_group = tuning.elementwise.per_group;
+    plan.per_group = tuning[elementwise_tuning::per_group];
     plan.steps.reserve(root.nodes);
     plan.streams.reserve(root.leaves + 1);
     plan.streams.push_back(make_stream(nullptr, root.dtype, output, output.shape));
@@ -120,7 +123,8 @@ Plan make_plan(const Node& root, const Layout& output, const Storage* storage, c
     arrange_axes(plan, output.shape, {&axes, 1});
     walk_along(plan, plan.rank - 1);
 
-    plan.lanes = plan.streams[0].walk == Walk::unit ? widest_lanes(plan, tuning.elementwise.vector_bytes) : 1;
+    plan.lanes =
+        plan.streams[0].walk == Walk::unit ? widest_lanes(plan, tuning[elementwise_tuning::vector_bytes]) : 1;
     if (plan.rank > 1 && plan.count >= least_for_a_form) {
         plan.form = plan_tiles(plan, tuning) ? Form::tiles : (plan_flat(plan) ? Form::flat : Form::rows);
     }
@@ -130,7 +134,7 @@ Plan make_plan(const Node& root, const Layout& output, const Storage* storage, c
     // In place, the line is in the cache already and there is no read to spare.
     const auto is_output = [&](const Stream& stream) { return stream.node->storage.get() == storage; };
     plan.bypasses_cache = !plan.gpu_shape && plan.lanes > 1 &&
-                          plan.count * root.dtype.size() >= tuning.stream_from_bytes &&
+                          plan.count * root.dtype.size() >= tuning[settings::stream_from_bytes] &&
                           std::none_of(plan.streams.begin() + 1, plan.streams.end(), is_output);
     return plan;
 }

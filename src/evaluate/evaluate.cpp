@@ -4,6 +4,7 @@
 #include "codegen/hoist.hpp"
 #include "codegen/map_plan.hpp"
 #include "codegen/map_source.hpp"
+#include "codegen/tuning.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "evaluate/body_launch.hpp"
@@ -101,7 +102,7 @@ void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view 
     }
 
     const NodePtr once = hoisted(root, target.size(), operation);
-    const TuningScope scope(storage.context().tuned(Family::elementwise, target.size()));
+    const TuningScope scope(storage.context().tuned(elementwise_tuning::family, target.size()));
     const Plan plan = make_plan(*once, Access::layout(target), &storage, storage.context().tuning());
     for (const Step& step : plan.steps) require_fresh(*step.node, operation);
     cl_mem output = buffer_to_fill(target, operation);

@@ -7,6 +7,7 @@
 #include "core/meter.hpp"
 #include "measure/workload.hpp"
 #include "runtime/compiler.hpp"
+#include "tuning/family.hpp"
 #include "types/types.hpp"
 
 #include <algorithm>
@@ -25,7 +26,9 @@ public:
         : device_(std::move(device)),
           items_(items),
           shrinks_(is_default && device_.info().kind == DeviceKind::cpu),
-          meter_{observer, "measuring", workloads().size() + 8} {}
+          meter_{observer, "measuring", 8} {
+        for (const Family* family : families()) meter_.total += family->workloads.size();
+    }
 
     std::vector<Measurement> run() {
         measure_copy();
@@ -33,11 +36,12 @@ public:
         HostArray<std::uint32_t> pinned(device_, std::min<std::uint64_t>(items_, 1 << 26));
         measure_transfers(pinned, "pinned", false);
         measure_launches();
-        for (const Workload& workload : workloads()) {
-            const Job job = workload.make(device_, items_ / (shrinks_ ? workload.shrink : 1));
-            const bool is_arithmetic = workload.is_arithmetic;
-            add(workload.name, job.size, rate(workload.name, job), is_arithmetic ? "GFLOP/s" : "GB/s",
-                is_arithmetic ? "arithmetic" : "copy");
+        for (const Family* family : families(&Family::place_in_bench)) {
+            for (const Workload& load : family->workloads) {
+                const Job job = load.make(device_, items_ / (shrinks_ ? load.shrink : 1));
+                add(load.name, job.size, rate(load.name, job), load.is_arithmetic ? "GFLOP/s" : "GB/s",
+                    load.is_arithmetic ? "arithmetic" : "copy");
+            }
         }
         std::vector<std::uint32_t> ordinary(pinned.size());
         measure_transfers(ordinary, "ordinary", true);
@@ -47,7 +51,7 @@ public:
 private:
     double seconds(std::string_view name, const Job& job) const {
         run_checked(name, job);
-        const Stopwatch watch(device_, job, items_ < size_class_starts[0] ? 0.001 : 0.01);
+        const Stopwatch watch = stopwatch_for(job, items_ < size_class_starts[0] ? 0.001 : 0.01);
         std::vector<double> times(7);
         for (double& time : times) time = watch.seconds();
         return median_of(times);

@@ -27,22 +27,21 @@ std::array<std::uint64_t, 2> sizes_in(std::size_t size_class, const DeviceInfo& 
 
 }  // namespace
 
-Search::Heat::Heat(const Device& device, std::string_view name, Job made)
+Search::Heat::Heat(std::string_view name, Job made)
     : job(std::move(made)),
       expected((run_checked(name, job), job.output.clone())),
-      watch(device, job, 0.001) {}
+      watch(stopwatch_for(job, 0.001)) {}
 
-Search::Search(const Device& device, Family family, std::size_t size_class, std::span<const Workload> loads,
+Search::Search(const Device& device, const Family& family, std::size_t size_class,
                std::function<bool()> may_go_on)
-    : context_(context_of(device, "tune")), family_(family), may_go_on_(std::move(may_go_on)) {
-    for (const TuningRow& row : shipped_rows(device.info(), context_.tuning().gpu_shape)) {
-        if (row.family == family && row.size_class == size_class) defaults_ = row.values;
-    }
+    : context_(context_of(device, "tune")),
+      family_(family),
+      defaults_(family.shipped_values(device.info(), context_.tuning().gpu_shape, size_class)),
+      may_go_on_(std::move(may_go_on)) {
     const TuningTrial trial(family, tuned_with({}));
-    for (const Workload& load : loads) {
-        if (load.family != family) continue;
+    for (const Workload& load : family.workloads) {
         for (const std::uint64_t items : sizes_in(size_class, device.info(), load.shrink))
-            heats_.emplace_back(device, load.name, load.make(device, items));
+            heats_.emplace_back(load.name, load.make(device, items));
     }
 }
 
@@ -101,7 +100,8 @@ Search::Race Search::race(Tuned& candidate, Tuned& rival, int rounds) const {
 TuningValues Search::run(const TuningValues& earlier, TuneResult& result) {
     const bool gpu_shape = context_.tuning().gpu_shape;
     TuningValues usual = defaults_;
-    usual.merge(default_values(gpu_shape));
+    for (const Tunable* each : family_.parameters)
+        usual.emplace(each->name(), each->choices(gpu_shape).usual);
     TuningValues best;
     TuningValues kept = earlier;
     const auto consider = [&](TuningValues values) {
@@ -123,9 +123,10 @@ TuningValues Search::run(const TuningValues& earlier, TuneResult& result) {
     };
     result.complete = true;
     consider(earlier);
-    for (const auto& [name, choices] : choices_for(family_, gpu_shape)) {
+    for (const Tunable* parameter : family_.parameters) {
+        const std::string name(parameter->name());
         const std::uint64_t held = best.contains(name) ? best[name] : usual.at(name);
-        for (const std::uint64_t choice : choices) {
+        for (const std::uint64_t choice : parameter->choices(gpu_shape).candidates) {
             TuningValues values = best;
             values[name] = choice;
             if (choice != held) consider(values);

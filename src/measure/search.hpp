@@ -16,7 +16,7 @@ namespace clave::detail {
 class Search {
 public:
     /// Checks the defaults against the host. `may_go_on` is asked before each candidate.
-    Search(const Device& device, Family family, std::size_t size_class, std::span<const Workload> loads,
+    Search(const Device& device, const Family& family, std::size_t size_class,
            std::function<bool()> may_go_on);
 
     /// `earlier`, from a former search, is the first candidate. Gives the values that differ from the
@@ -30,7 +30,7 @@ private:
         AnyArray expected;
         Stopwatch watch;
 
-        Heat(const Device& device, std::string_view name, Job made);
+        Heat(std::string_view name, Job made);
     };
     /// A candidate's speed over its rival's.
     struct Race {
@@ -44,7 +44,7 @@ private:
     Race race(Tuned& candidate, Tuned& rival, int rounds) const;
 
     Context& context_;
-    Family family_;
+    const Family& family_;
     TuningValues defaults_;  ///< those shipped for this very device
     std::function<bool()> may_go_on_;
     std::deque<Heat> heats_;

@@ -16,17 +16,17 @@ namespace {
 
 /// The large class comes first, since that is where a short budget does most good.
 std::vector<TuningRow> searches_for(const std::vector<std::string>& operations) {
+    std::vector<std::string_view> names;
+    for (const Family* family : families()) names.push_back(family->name);
     for (const std::string& name : operations) {
-        if (std::find(family_names.begin(), family_names.end(), name) == family_names.end())
-            fail("tune: there is no operation '{}'; there are {}", excerpt(name),
-                 fmt::join(family_names, ", "));
+        if (std::find(names.begin(), names.end(), name) == names.end())
+            fail("tune: there is no operation '{}'; there are {}", excerpt(name), fmt::join(names, ", "));
     }
     std::vector<TuningRow> searches;
     for (std::size_t size_class = size_class_names.size(); size_class-- > 0;) {
-        for (std::size_t family = 0; family < family_names.size(); ++family) {
-            if (operations.empty() ||
-                std::find(operations.begin(), operations.end(), family_names[family]) != operations.end())
-                searches.push_back({static_cast<Family>(family), size_class, {}});
+        for (const Family* family : families()) {
+            if (operations.empty() || std::ranges::count(operations, family->name) != 0)
+                searches.push_back({family, size_class, {}});
         }
     }
     return searches;
@@ -34,12 +34,11 @@ std::vector<TuningRow> searches_for(const std::vector<std::string>& operations) 
 
 /// In proportion to the runs that a search makes. The first class pays for compiling too.
 double weight_of(const TuningRow& search, bool gpu_shape) {
-    double candidates = 0;
-    for (const auto& [name, choices] : choices_for(search.family, gpu_shape))
-        candidates += static_cast<double>(choices.size() - 1);
-    const auto loads = std::count_if(workloads().begin(), workloads().end(),
-                                     [&](const Workload& each) { return each.family == search.family; });
-    return candidates * static_cast<double>(loads) * (search.size_class == 2 ? 6 : 1);
+    std::size_t candidates = 0;
+    for (const Tunable* parameter : search.family->parameters)
+        candidates += std::max<std::size_t>(parameter->choices(gpu_shape).candidates.size(), 1) - 1;
+    return static_cast<double>(candidates * search.family->workloads.size() *
+                               (search.size_class == 2 ? 6 : 1));
 }
 
 }  // namespace
@@ -67,7 +66,7 @@ std::vector<TuneResult> tune(const Device& device, const TuneOptions& options) {
     std::vector<TuneResult> results;
     for (TuningRow& row : searches) {
         TuneResult& result = results.emplace_back();
-        result.operation = family_names[static_cast<std::size_t>(row.family)];
+        result.operation = row.family->name;
         result.size_class = size_class_names[row.size_class];
         if (is_stopped() || elapsed() >= options.budget_seconds) continue;
         // Most searches need less than their share, so one may take more. The rest of it is for the last
@@ -87,7 +86,7 @@ std::vector<TuneResult> tune(const Device& device, const TuneOptions& options) {
         for (const TuningRow& each : stored) {
             if (each.family == row.family && each.size_class == row.size_class) earlier = each.values;
         }
-        row.values = Search(device, row.family, row.size_class, workloads(), may_go_on).run(earlier, result);
+        row.values = Search(device, *row.family, row.size_class, may_go_on).run(earlier, result);
         weight_left -= weight;
         result.values = {row.values.begin(), row.values.end()};
         if (row.values == earlier) continue;

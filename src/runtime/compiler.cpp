@@ -9,6 +9,7 @@
 #include "runtime/context.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/pocl.hpp"
+#include "runtime/settings.hpp"
 #include "runtime/trace/span.hpp"
 #include "tuning/mesa.hpp"
 
@@ -105,15 +106,15 @@ void store_program(Context& context, const std::string& key, cl_program program,
 }
 
 std::string builtin_options(const Context& context, std::uint64_t most_registers) {
-    std::string options =
-        fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d} -DPTX_LEVEL={}",
-                    context.tuning().prefetch_bytes, context.tuning().gpu_shape, context.ptx_level());
+    std::string options = fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d} -DPTX_LEVEL={}",
+                                      context.tuning()[settings::prefetch_bytes], context.tuning().gpu_shape,
+                                      context.ptx_level());
     if (context.has_exact_division()) options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (most_registers != 0 && context.ptx_level() != 0)
         options += fmt::format(" -DLIMITS_REGISTERS -cl-nv-maxrregcount={}", most_registers);
     if (is_rusticl(context.info())) options += " -DRUSTICL";
     if (is_llvmpipe(context.info())) options += " -DLLVMPIPE";
-    if (context.tuning().portable) options += " -DPORTABLE";
+    if (context.tuning()[settings::portable] != 0) options += " -DPORTABLE";
     return options;
 }
 

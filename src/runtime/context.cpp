@@ -10,6 +10,7 @@
 #include "runtime/compiler.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/kernel_log.hpp"
+#include "runtime/settings.hpp"
 #include "tuning/mesa.hpp"
 
 #include <algorithm>
@@ -61,7 +62,7 @@ Context::Context(const FoundDevice& found) : Context(found, nullptr) {}
 Context::Context(const FoundDevice& found, cl_command_queue queue)
     : info_(found.info),
       overrides_(environment("CLAVE_TESTING")),
-      defaults_{this, choose_tuning(info_, overrides_)},
+      defaults_{this, Tuning(info_, overrides_)},
       device_(found.device),
       exact_division_((query<cl_device_fp_config>(clGetDeviceInfo, device_, CL_DEVICE_SINGLE_FP_CONFIG) &
                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
@@ -69,25 +70,27 @@ Context::Context(const FoundDevice& found, cl_command_queue queue)
       pocl_version_(pocl_version_of(info_)),
       is_nvidia_(info_.platform == "NVIDIA CUDA"),
       // PoCL gives a level for its CUDA devices too, but has another compiler.
-      ptx_level_(is_nvidia_ && !defaults_.tuning.portable ? ptx_level_of(info_, device_) : 0),
+      ptx_level_(is_nvidia_ && defaults_.tuning[settings::portable] == 0 ? ptx_level_of(info_, device_) : 0),
       alignment_(query<cl_uint>(clGetDeviceInfo, device_, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8),
       handle_(queue != nullptr ? retain_context(queue) : create_context(found)),
       queue_(queue != nullptr ? Queue(pool_, queue)
                               : Queue(pool_, handle_.get(), device_, CL_QUEUE_PROFILING_ENABLE)),
       pool_(*this),
       rings_(*this),
-      builtins_(defaults_.tuning.kept_kernels) {
+      chosen_(families().size()),
+      builtins_(defaults_.tuning[settings::kept_kernels]) {
     const InterruptScope uninterrupted(nullptr);  // the list of open devices is locked
-    for (const auto rows : {shipped_rows, stored_rows}) {
-        for (const TuningRow& row : rows(info_, defaults_.tuning.gpu_shape)) use(row);
+    const bool gpu_shape = defaults_.tuning.gpu_shape;
+    for (const Family* family : families()) {
+        for (const ShippedRow& row : family->shipped) use({family, row.size_class, {}});
     }
-    if (!limits_loops(info_) || defaults_.tuning.gpu_shape) return;
-    // No tuning bounds the loops of these families' CPU shapes.
-    const Tuning tuning = choose_tuning(info_, overrides_ + ",gpu_shape=1");
+    for (const TuningRow& row : stored_rows(info_, gpu_shape)) use(row);
+    if (!limits_loops(info_) || gpu_shape) return;
+    const Tuning tuning(info_, overrides_ + ",gpu_shape=1");
     Tuned& in_gpu_shape = tunings_.emplace(TuningValues{{"gpu_shape", 1}}, Tuned{this, tuning}).first->second;
-    for (const Family family :
-         {Family::sort, Family::histogram, Family::indexing, Family::matvec, Family::matmul}) {
-        for (std::atomic<Tuned*>& chosen : chosen_[static_cast<std::size_t>(family)]) chosen = &in_gpu_shape;
+    for (const Family* family : families()) {
+        if (family->has_long_cpu_loops)
+            std::fill_n(chosen_[family->index()].begin(), size_class_names.size(), &in_gpu_shape);
     }
 }
 
@@ -110,11 +113,10 @@ void Context::require_support(std::string_view operation, DType dtype) const {
     }
 }
 
-Tuned& Context::tuned(Family family, std::uint64_t items) const {
+Tuned& Context::tuned(const Family& family, std::uint64_t items) const {
     const TuningTrial* const trial = TuningTrial::current;
-    if (trial != nullptr && trial->family == family && trial->tuned.context == this) return trial->tuned;
-    Tuned* const chosen =
-        chosen_[static_cast<std::size_t>(family)][size_class_of(items)].load(std::memory_order_acquire);
+    if (trial != nullptr && &trial->family == &family && trial->tuned.context == this) return trial->tuned;
+    Tuned* const chosen = chosen_[family.index()][size_class_of(items)].load(std::memory_order_acquire);
     return chosen != nullptr ? *chosen : defaults_;
 }
 
@@ -123,15 +125,12 @@ Tuned& Context::tuned_with(const TuningValues& values) {
     const std::scoped_lock lock(mutex_);
     if (const auto found = tunings_.find(values); found != tunings_.end()) return found->second;
     DeviceInfo info = info_;
-    return tunings_.emplace(values, Tuned{this, choose_tuning(info, overrides_, values)}).first->second;
+    return tunings_.emplace(values, Tuned{this, Tuning(info, overrides_, values)}).first->second;
 }
 
 void Context::use(TuningRow row) {
-    for (TuningRow& shipped : shipped_rows(info_, defaults_.tuning.gpu_shape)) {
-        if (shipped.family == row.family && shipped.size_class == row.size_class)
-            row.values.merge(shipped.values);
-    }
-    chosen_[static_cast<std::size_t>(row.family)][row.size_class] = &tuned_with(row.values);
+    row.values.merge(row.family->shipped_values(info_, defaults_.tuning.gpu_shape, row.size_class));
+    chosen_[row.family->index()][row.size_class] = &tuned_with(row.values);
 }
 
 KernelPtr Context::builtin(std::string_view key, const char* name, const std::function<std::string()>& source,

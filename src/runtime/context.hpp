@@ -19,6 +19,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 namespace clave::detail {
 
@@ -36,7 +37,7 @@ public:
     /// That of this thread's `TuningScope`, or else the defaults.
     const Tuning& tuning() const { return in_scope() ? TuningScope::current->tuning : defaults_.tuning; }
     /// The tuning for an operation over so many items.
-    Tuned& tuned(Family family, std::uint64_t items) const;
+    Tuned& tuned(const Family& family, std::uint64_t items) const;
     /// The defaults with these values instead. It lives as long as the context.
     Tuned& tuned_with(const TuningValues& values);
     /// Makes a row's values, over those shipped for this device, the ones that `tuned` gives from now on.
@@ -106,8 +107,8 @@ private:
     std::recursive_mutex sub_buffers_;
     mutable std::mutex mutex_;
     std::map<TuningValues, Tuned> tunings_;
-    std::array<std::array<std::atomic<Tuned*>, size_class_names.size()>, family_names.size()>
-        chosen_{};  ///< null for the defaults
+    /// By family and class of size; null for the defaults.
+    std::vector<std::array<std::atomic<Tuned*>, size_class_names.size()>> chosen_;
     KernelCache builtins_;
     std::map<std::tuple<bool, cl_addressing_mode, cl_filter_mode>, SamplerHandle> samplers_;
 };

@@ -2,6 +2,7 @@
 
 #include "runtime/context.hpp"
 #include "runtime/huge_pages.hpp"
+#include "runtime/settings.hpp"
 
 #include <iterator>
 
@@ -13,13 +14,14 @@ namespace {
 /// much of the device's memory.
 auto host_buffer_maker(const Context& context) {
     using Create = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
-    if (context.tuning().portable || !context.info().has_extension("cl_nv_create_buffer")) return Create();
+    if (context.tuning()[settings::portable] != 0 || !context.info().has_extension("cl_nv_create_buffer"))
+        return Create();
     auto* platform = query<cl_platform_id>(clGetDeviceInfo, context.device(), CL_DEVICE_PLATFORM);
     return reinterpret_cast<Create>(clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV"));
 }
 
 cl_mem create_portable(const Context& context, std::uint64_t bytes, cl_int& status) {
-    if (context.tuning().huge_pages && bytes >= huge_page_size)
+    if (context.tuning()[settings::huge_pages] != 0 && bytes >= huge_page_size)
         return create_in_huge_pages(context.handle(), bytes, status);
     return clCreateBuffer(context.handle(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
                           &status);

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "runtime/context.hpp"
 #include "runtime/huge_pages.hpp"
+#include "runtime/settings.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -97,7 +98,7 @@ MemoryHandle Pool::reuse_or_make_room(std::uint64_t size) {
 
 MemoryHandle Pool::create_own(std::uint64_t size) {
     const auto make = [this, size](cl_int& status) {
-        cl_mem memory = context_.tuning().huge_pages && size >= huge_page_size
+        cl_mem memory = context_.tuning()[settings::huge_pages] != 0 && size >= huge_page_size
                             ? create_in_huge_pages(context_.handle(), size, status)
                             : clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE, size, nullptr, &status);
         if (status == CL_SUCCESS && !context_.info().unified_memory) status = context_.queue().commit(memory);

@@ -2,6 +2,7 @@
 
 #include "core/math.hpp"
 #include "runtime/context.hpp"
+#include "runtime/settings.hpp"
 #include "runtime/trace/span.hpp"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace {
 struct Chunks {
     Chunks(const Context& context, ByteRange range)
         : whole(range),
-          size(std::min(context.tuning().transfer.chunks.size_for(range.size()), range.size())) {}
+          size(std::min(settings::transfer_chunks.size_for(context.tuning(), range.size()), range.size())) {}
 
     std::uint64_t count() const { return divide_up(whole.size(), size); }
     ByteRange operator[](std::uint64_t chunk) const {
@@ -33,9 +34,9 @@ void copy_mapped(Context& context, cl_mem buffer, ByteRange range, void* to, con
     const auto unmap = [&](void* mapped) { context.queue().unmap(buffer, mapped); };
     const std::unique_ptr<void, decltype(unmap)> mapped(context.queue().map(buffer, range, to == nullptr),
                                                         unmap);
-    const auto& tuning = context.tuning().transfer;
+    const Tuning& tuning = context.tuning();
     HostCopies().start(to != nullptr ? to : mapped.get(), to != nullptr ? mapped.get() : from, range.size(),
-                       tuning.threads, range.size() >= tuning.bypass_from_bytes);
+                       tuning[settings::copy_threads], range.size() >= tuning[settings::bypass_from_bytes]);
 }
 
 void upload_staged(Context& context, cl_mem buffer, ByteRange range, const void* host) {
@@ -43,7 +44,7 @@ void upload_staged(Context& context, cl_mem buffer, ByteRange range, const void*
     const Chunks chunks(context, range);
     const auto fill = [&](std::uint64_t chunk, Ring::Slot& slot) {
         slot.copies.start(slot.memory(), static_cast<const std::byte*>(host) + chunk * chunks.size,
-                          chunks[chunk].size(), context.tuning().transfer.threads, false);
+                          chunks[chunk].size(), context.tuning()[settings::copy_threads], false);
     };
     const auto send = [&](std::uint64_t chunk, Ring::Slot& slot) {
         context.queue().start_write(buffer, chunks[chunk], slot.memory(), &slot.busy);
@@ -53,7 +54,7 @@ void upload_staged(Context& context, cl_mem buffer, ByteRange range, const void*
 }
 
 void download_staged(Context& context, cl_mem buffer, ByteRange range, void* host) {
-    const auto& tuning = context.tuning().transfer;
+    const Tuning& tuning = context.tuning();
     const Chunks chunks(context, range);
     const Rings::Lease ring = context.rings().lease();
     context.queue().finish();
@@ -65,7 +66,8 @@ void download_staged(Context& context, cl_mem buffer, ByteRange range, void* hos
     };
     const auto drain = [&](std::uint64_t chunk, Ring::Slot& slot) {
         slot.copies.start(static_cast<std::byte*>(host) + chunk * chunks.size, slot.memory(),
-                          chunks[chunk].size(), tuning.threads, range.size() >= tuning.bypass_from_bytes);
+                          chunks[chunk].size(), tuning[settings::copy_threads],
+                          range.size() >= tuning[settings::bypass_from_bytes]);
     };
     ring->run(
         chunks.count(), chunks.size, [](std::uint64_t, Ring::Slot&) {}, send, drain);
@@ -74,11 +76,12 @@ void download_staged(Context& context, cl_mem buffer, ByteRange range, void* hos
 }  // namespace
 
 void upload(Context& context, cl_mem buffer, ByteRange range, const void* host) {
-    const auto& tuning = context.tuning().transfer;
+    const Tuning& tuning = context.tuning();
     Queue& queue = context.queue();
     if (range.size() == 0) return;
     // At exit nothing may be left in the queue.
-    if (range.size() < tuning.upload_from_bytes || is_exiting()) return queue.write(buffer, range, host);
+    if (range.size() < tuning[settings::upload_from_bytes] || is_exiting())
+        return queue.write(buffer, range, host);
     if (context.info().unified_memory) return copy_mapped(context, buffer, range, nullptr, host);
     if (context.pinned().contains(host, range.size())) return queue.write(buffer, range, host);
 
@@ -91,10 +94,11 @@ void upload(Context& context, cl_mem buffer, ByteRange range, const void* host) 
 }
 
 void download(Context& context, cl_mem buffer, ByteRange range, void* host) {
-    const auto& tuning = context.tuning().transfer;
+    const Tuning& tuning = context.tuning();
     Queue& queue = context.queue();
     if (range.size() == 0) return;
-    if (range.size() < tuning.download_from_bytes || is_exiting()) return queue.read(buffer, range, host);
+    if (range.size() < tuning[settings::download_from_bytes] || is_exiting())
+        return queue.read(buffer, range, host);
     if (context.info().unified_memory) return copy_mapped(context, buffer, range, host, nullptr);
     if (context.pinned().contains(host, range.size())) return queue.read(buffer, range, host);
     try {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "tuning/rows.hpp"
-#include "tuning/tuning.hpp"
 
 #include <utility>
 
@@ -34,14 +33,14 @@ private:
 /// wrong.
 class TuningTrial {
 public:
-    TuningTrial(Family tried, Tuned& candidate)
+    TuningTrial(const Family& tried, Tuned& candidate)
         : family(tried), tuned(candidate), outer_(std::exchange(current, this)) {}
     TuningTrial(const TuningTrial&) = delete;
     TuningTrial& operator=(const TuningTrial&) = delete;
     ~TuningTrial() { current = outer_; }
 
     static inline thread_local const TuningTrial* current = nullptr;
-    const Family family;
+    const Family& family;
     Tuned& tuned;
 
 private:

@@ -2,13 +2,13 @@
 
 #include <clave/tune.hpp>
 
-#include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/message.hpp"
 #include "os/os.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -33,17 +33,6 @@ struct NewerFile : FileError {
 
 const char* kind_name(bool gpu_shape) { return gpu_shape ? "gpu" : "cpu"; }
 
-const Json& shipped() {
-    static const Json rows = Json::parse(embedded("tuning/defaults.json")).at("rows");
-    return rows;
-}
-
-/// In the order in which they are searched.
-const nlohmann::ordered_json& choices() {
-    static const auto all = nlohmann::ordered_json::parse(embedded("tuning/choices.json"));
-    return all;
-}
-
 std::string tuning_path() {
     const fs::path folder = os::clave_folder("CLAVE_CONFIG_DIR", os::UserFolder::configuration);
     return folder.empty() ? "" : (folder / "tuning.json").string();
@@ -66,9 +55,10 @@ bool matches(const Json& row, const Json& key) {
     });
 }
 
-std::size_t position_among(const auto& names, const Json& row, const char* key) {
+template <class Projection = std::identity>
+std::size_t position_among(const auto& names, const Json& row, const char* key, Projection name_of = {}) {
     const bool is_text = row.contains(key) && row[key].is_string();
-    const auto found = std::find(names.begin(), names.end(), is_text ? row[key].get<std::string>() : "");
+    const auto found = std::ranges::find(names, is_text ? row[key].get<std::string>() : "", name_of);
     if (found == names.end()) fail<FileError>("its \"{}\" is missing or unknown", key);
     return static_cast<std::size_t>(found - names.begin());
 }
@@ -76,17 +66,19 @@ std::size_t position_among(const auto& names, const Json& row, const char* key) 
 /// Takes only values that a search could have found, since no others are known to give right answers.
 TuningRow read_row(const Json& row) {
     const bool gpu_shape = position_among(std::array<std::string_view, 2>{"cpu", "gpu"}, row, "kind") == 1;
-    const std::size_t family = position_among(family_names, row, "operation");
-    TuningRow result{static_cast<Family>(family), position_among(size_class_names, row, "size_class"), {}};
+    const std::vector<const Family*> all = families();
+    const Family* family = all[position_among(all, row, "operation", &Family::name)];
+    TuningRow result{family, position_among(size_class_names, row, "size_class"), {}};
     if (!row.contains("device") || !row["device"].is_string()) fail<FileError>("it names no \"device\"");
     if (!row.contains("values") || !row["values"].is_object()) fail<FileError>("it has no \"values\"");
-    const auto& allowed = choices()[kind_name(gpu_shape)][std::string(family_names[family])];
     for (const auto& [name, value] : row["values"].items()) {
-        if (!allowed.contains(name))
-            fail<FileError>("'{}' is no parameter of {}", excerpt(name), family_names[family]);
-        const auto legal = allowed[name].get<std::vector<std::uint64_t>>();
+        const auto parameter = std::ranges::find(family->parameters, name, &Tunable::name);
+        if (parameter == family->parameters.end() || (*parameter)->choices(gpu_shape).candidates.empty())
+            fail<FileError>("'{}' is no parameter of {}", excerpt(name), family->name);
+        const std::vector<std::uint64_t>& legal = (*parameter)->choices(gpu_shape).candidates;
         if (!value.is_number_unsigned() || std::ranges::count(legal, value.get<std::uint64_t>()) == 0)
-            fail<FileError>("{} is {}, and not one of {}", name, excerpt(value.dump()), allowed[name].dump());
+            fail<FileError>("{} is {}, and not one of [{}]", name, excerpt(value.dump()),
+                            fmt::join(legal, ","));
         result.values[name] = value.get<std::uint64_t>();
     }
     return result;
@@ -142,33 +134,9 @@ std::vector<TuningRow> read_user_rows(const Json& key, std::vector<std::string>&
 
 }  // namespace
 
-TuningValues default_values(bool gpu_shape) {
-    const auto row = std::find_if(shipped().begin(), shipped().end(), [&](const Json& each) {
-        return each["kind"] == kind_name(gpu_shape) && !each.contains("device");
-    });
-    return row->at("values").get<TuningValues>();
-}
-
-std::vector<TuningRow> shipped_rows(const DeviceInfo& info, bool gpu_shape) {
-    std::vector<TuningRow> rows;
-    for (const Json& row : shipped()) {
-        if (matches(row, {{"device", info.name}, {"kind", kind_name(gpu_shape)}}))
-            rows.push_back(read_row(row));
-    }
-    return rows;
-}
-
 std::vector<TuningRow> stored_rows(const DeviceInfo& info, bool gpu_shape) {
     std::vector<std::string> problems;
     return read_user_rows(key_of(info, gpu_shape), problems);
-}
-
-std::vector<std::pair<std::string, std::vector<std::uint64_t>>> choices_for(Family family, bool gpu_shape) {
-    std::vector<std::pair<std::string, std::vector<std::uint64_t>>> list;
-    const std::string name(family_names[static_cast<std::size_t>(family)]);
-    for (const auto& [parameter, values] : choices()[kind_name(gpu_shape)][name].items())
-        list.emplace_back(parameter, values.get<std::vector<std::uint64_t>>());
-    return list;
 }
 
 void prepare_tuning_file(Observer* observer) {
@@ -196,7 +164,7 @@ void store_row(const DeviceInfo& info, bool gpu_shape, const TuningRow& row, dou
     const std::string path = tuning_path();
     Json file = read_tuning_file(path);
     Json own = key_of(info, gpu_shape);
-    own["operation"] = family_names[static_cast<std::size_t>(row.family)];
+    own["operation"] = row.family->name;
     own["size_class"] = size_class_names[row.size_class];
     std::erase_if(file["rows"].get_ref<Json::array_t&>(),
                   [&](const Json& each) { return matches(each, own); });

@@ -10,11 +10,10 @@ namespace {
 using enum ScalarType;
 
 Tuning gpu_tuning() {
-    Tuning tuning;
-    tuning.gpu_shape = true;
-    tuning.elementwise = {16, 256, 256, 64, 16384};
-    tuning.local_bytes = 32768;
-    return tuning;
+    DeviceInfo info;
+    info.max_work_item_sizes = {info.max_work_group_size = 256};
+    info.local_memory = 48 << 10;
+    return Tuning(info, "gpu_shape=1,elementwise.tile_bytes=16384,local_bytes=32768");
 }
 
 NodePtr input(const Layout& layout, DType dtype = float32) {

@@ -10,8 +10,13 @@
 namespace clave::detail {
 namespace {
 
-constexpr std::uint64_t low_choice = 8192;  // of indexing.one_group_items, on a CPU
-constexpr std::uint64_t high_choice = 262144;
+constexpr std::uint64_t low_choice = 1;
+constexpr std::uint64_t high_choice = 3;
+const Choices knob_choices{2, {low_choice, 2, high_choice}};
+const Tunable knob("scripted.knob", knob_choices, knob_choices);
+
+Job scripted_job(const Device& device, std::uint64_t items);
+const Family scripted({"scripted", {&knob}, {{"scripted", scripted_job}}});
 
 struct Behaviour {
     int delay = 8;  ///< in quarters of a millisecond
@@ -23,8 +28,8 @@ std::function<Behaviour(std::uint64_t choice, std::uint64_t items)> behaviour;
 Job scripted_job(const Device& device, std::uint64_t items) {
     const View<int> output = Array<int>::uninitialized(device, 1).reshape(1);
     const auto run = [=] {
-        const Tuning& tuning = context_of(device, "test").tuned(Family::indexing, items).tuning;
-        const Behaviour now = behaviour(tuning.indexing.one_group_items, items);
+        const Tuning& tuning = context_of(device, "test").tuned(scripted, items).tuning;
+        const Behaviour now = behaviour(tuning[knob], items);
         if (!now.builds) throw DeviceError("no build");
         std::this_thread::sleep_for(std::chrono::microseconds(250 * now.delay));
         if (now.result != 0) output.assign(now.result);
@@ -34,13 +39,8 @@ Job scripted_job(const Device& device, std::uint64_t items) {
 
 class TuningSearch : public testing::Test {
 protected:
-    void SetUp() override {
-        if (context_of(test::dev(), "test").tuning().gpu_shape) GTEST_SKIP() << "the choices are a CPU's";
-    }
     TuningValues search(bool may_go_on = true, const TuningValues& earlier = {}) {
-        const Workload loads[] = {{"scripted", Family::indexing, scripted_job}};
-        return Search(test::dev(), Family::indexing, 0, loads, [=] { return may_go_on; })
-            .run(earlier, result);
+        return Search(test::dev(), scripted, 0, [=] { return may_go_on; }).run(earlier, result);
     }
     TuneResult result;
 };
@@ -52,8 +52,7 @@ TEST_F(TuningSearch, SkipsWhatIsWrongOrWritesNothingOrDoesNotBuild) {
         };
         result = {};
         const TuningValues best = search();
-        EXPECT_FALSE(best.contains("indexing.one_group_items") &&
-                     best.at("indexing.one_group_items") == low_choice);
+        EXPECT_FALSE(best.contains("scripted.knob") && best.at("scripted.knob") == low_choice);
         EXPECT_EQ(result.skipped, 1);
         EXPECT_TRUE(result.complete);
     }
@@ -64,12 +63,12 @@ TEST_F(TuningSearch, KeepsAWinnerOnlyIfItLosesAtNoSize) {
         if (choice == low_choice) return Behaviour{items == 1 << 13 ? 0 : 160};
         return Behaviour{choice == high_choice ? 8 : 80};
     };
-    EXPECT_EQ(search().at("indexing.one_group_items"), high_choice);
+    EXPECT_EQ(search().at("scripted.knob"), high_choice);
     EXPECT_GT(result.gain, 1.5);
 }
 
 TEST_F(TuningSearch, OneCutShortKeepsAnEarlierWinnerUnlessItIsWrong) {
-    const TuningValues earlier{{"indexing.one_group_items", low_choice}};
+    const TuningValues earlier{{"scripted.knob", low_choice}};
     for (const int answer : {7, 8}) {
         behaviour = [&](std::uint64_t choice, std::uint64_t) {
             return choice == low_choice ? Behaviour{8, answer} : Behaviour{};
@@ -91,17 +90,19 @@ TEST_F(TuningSearch, StopsWhenToldAndRefusesWrongDefaults) {
 
 // The search spoils an output before a candidate runs, and then compares all of it.
 TEST(Workloads, EachWritesAllOfItsOutput) {
-    for (const Workload& load : workloads()) {
-        if (load.family == Family::sort) continue;  // in place
-        const Job job = load.make(test::dev(), 4096);
-        std::vector<std::byte> results[2];
-        for (const int fill : {0, 1}) {
-            job.output.assign(fill);
-            job.run();
-            results[fill].resize(job.output.size() * job.output.dtype().size());
-            job.output.copy_to(results[fill]);
+    for (const Family* family : families()) {
+        if (family == &scripted || family->name == "sort") continue;  // sorts work in place
+        for (const Workload& load : family->workloads) {
+            const Job job = load.make(test::dev(), 4096);
+            std::vector<std::byte> results[2];
+            for (const int fill : {0, 1}) {
+                job.output.assign(fill);
+                job.run();
+                results[fill].resize(job.output.size() * job.output.dtype().size());
+                job.output.copy_to(results[fill]);
+            }
+            EXPECT_EQ(results[0], results[1]) << load.name;
         }
-        EXPECT_EQ(results[0], results[1]) << load.name;
     }
 }
 

@@ -14,7 +14,7 @@ TEST(ReducePlan, OneKeyHasOneSource) {
     info.local_memory = 48 << 10;
     info.global_memory = info.max_allocation = 1 << 30;
     for (const char* shape_of_kernel : {"gpu_shape=1", "gpu_shape=0"}) {
-        const Tuning tuning = choose_tuning(info, shape_of_kernel);
+        const Tuning tuning(info, shape_of_kernel);
         const Reducer sum{Reducer::Kind::plain, &find_function("add"), nullptr, ScalarType::float32, true};
         std::map<std::string, std::string> sources;
         for (const std::uint64_t rows : {1, 3, 64, 70000}) {

@@ -5,7 +5,9 @@
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "ops/geometry/inverse.hpp"
+#include "ops/geometry/tuning.hpp"
 #include "ops/operands.hpp"
+#include "runtime/settings.hpp"
 #include "types/types.hpp"
 
 #include <algorithm>
@@ -108,9 +110,9 @@ StageKernel::StageKernel(const VertexStage& stage, const Device& device, DType d
       dtype_(dtype),
       width_(width),
       drops_w_(kind_ == VertexStage::transform && (width == 3 || lacks_w)),
-      tuned_(context_.tuned(Family::vertices, results * width)),
+      tuned_(context_.tuned(vertices_tuning::family, results * width)),
       bypass_cache_(!tuned_.tuning.gpu_shape &&
-                    results * width * dtype.size() >= tuned_.tuning.stream_from_bytes) {
+                    results * width * dtype.size() >= tuned_.tuning[settings::stream_from_bytes]) {
     context_.require_support(operation_, dtype);
     if (drops_w_) require_affine(stage, dtype);
     if (kind_ == VertexStage::project) append_viewport(viewport_, dtype, stage);
@@ -151,7 +153,7 @@ void StageKernel::launch(const Mesh& mesh, const AnyView& output, const AnyView&
             "#define IN_WIDTH {}\n#define OUT_WIDTH {}\n#define PACKED {:d}\n#define MANY {:d}\n"
             "#define IN_PLACE {:d}\n#define BYPASS_CACHE {:d}\n#define SKEW {}\n#define DIVIDE {:d}\n{}{}",
             opencl_name(dtype_.scalar()), dtype_ == ScalarType::float32 ? "int" : "long",
-            tuning.vertices.per_group, kind_ == VertexStage::project, kind_ == VertexStage::normals,
+            tuning[vertices_tuning::per_group], kind_ == VertexStage::project, kind_ == VertexStage::normals,
             mesh.width, width_, packed, many, in_place, bypass_cache_, skew, divides,
             embedded("ops/geometry/stage.cl"),
             embedded(tuning.gpu_shape ? "ops/geometry/vertices_gpu.cl" : "ops/geometry/vertices_cpu.cl"));
@@ -180,7 +182,8 @@ void StageKernel::launch(const Mesh& mesh, const AnyView& output, const AnyView&
         return Work{std::string(operation_),
                     read + bytes_of(output) + (kind_ == VertexStage::project ? count : 0)};
     });
-    launch.run(divide_up(count, tuning.vertices.per_group), tuning.gpu_shape ? tuning.vertices.per_group : 1);
+    launch.run(divide_up(count, tuning[vertices_tuning::per_group]),
+               tuning.gpu_shape ? tuning[vertices_tuning::per_group] : 1);
 }
 
 }  // namespace clave::detail

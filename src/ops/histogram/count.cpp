@@ -2,8 +2,10 @@
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
+#include "ops/histogram/tuning.hpp"
 #include "ops/operands.hpp"
 #include "ops/sequence.hpp"
+#include "runtime/settings.hpp"
 #include "types/types.hpp"
 
 #include <fmt/format.h>
@@ -30,7 +32,7 @@ Division divide(const Context& context, const Binning& binning, const Sequence& 
     const Tuning& tuning = context.tuning();
     const std::uint64_t count = sequence.count();
     const std::uint64_t slots = std::uint64_t{binning.bins} + 1;  // one for the items that do not count
-    std::uint64_t room = std::min(tuning.local_bytes, context.info().local_memory * 15 / 16);
+    std::uint64_t room = std::min(tuning[settings::local_bytes], context.info().local_memory * 15 / 16);
 
     Division division;
     if (4 * slots <= room) division.counter_bytes = 4 * slots;
@@ -42,23 +44,25 @@ Division divide(const Context& context, const Binning& binning, const Sequence& 
     }
 
     const std::uint64_t units = context.info().compute_units;
-    const std::uint64_t tile = tuning.histogram.group_size * tuning.histogram.in_flight * sequence.lanes();
+    const std::uint64_t tile =
+        tuning[histogram_tuning::group_size] * tuning[histogram_tuning::in_flight] * sequence.lanes();
     // A group has to outweigh clearing its counters and adding them to the result.
     const std::uint64_t least_run =
-        std::max(tuning.gpu_shape ? tile : divide_up(tuning.histogram.one_group_items, 2),
+        std::max(tuning.gpu_shape ? tile : divide_up(tuning[histogram_tuning::one_group_items], 2),
                  division.counter_bytes * (tuning.gpu_shape ? 1 : 8));
     // Without counters, each of a CPU's groups reads every item, so more groups than cores only add work.
     const bool owns_bins = !tuning.gpu_shape && division.counter_bytes == 0;
-    if (count > tuning.histogram.one_group_items || (tuning.gpu_shape && division.counter_bytes == 0)) {
+    if (count > tuning[histogram_tuning::one_group_items] ||
+        (tuning.gpu_shape && division.counter_bytes == 0)) {
         division.groups = std::min(divide_up(count, least_run),
-                                   owns_bins ? units : units * tuning.histogram.groups_per_unit);
+                                   owns_bins ? units : units * tuning[histogram_tuning::groups_per_unit]);
     }
     if (!owns_bins) division.groups = std::max(division.groups, divide_up(count, most_items_per_group));
 
     // A counter's copies are worth clearing only if a group has more items than that takes.
     room = std::min({room, most_copied_bytes, count / division.groups});
     while (division.counter_bytes != 0 && 2 * division.counter_bytes <= room &&
-           (2U << division.copy_bits) <= tuning.histogram.copies) {
+           (2U << division.copy_bits) <= tuning[histogram_tuning::copies]) {
         division.counter_bytes *= 2;
         ++division.copy_bits;
     }
@@ -83,9 +87,9 @@ KernelPtr kernel_of(const Context& context, const Sequence& sequence, const Binn
             "{}\n{}{}{}",
             static_cast<int>(binning.rule), static_cast<int>(binning.edges), type_name(item, 1),
             8 * item.size(), item.is_float(), type_name(given, 1), given.is_float(),
-            item == ScalarType::float64 || (context.info().has_double && !tuning.portable),
-            division.counter_bytes != 0, division.table_bytes != 0, tuning.histogram.group_size,
-            is_simple ? tuning.histogram.in_flight : 1, embedded("ops/histogram/edges.cl"),
+            item == ScalarType::float64 || (context.info().has_double && tuning[settings::portable] == 0),
+            division.counter_bytes != 0, division.table_bytes != 0, tuning[histogram_tuning::group_size],
+            is_simple ? tuning[histogram_tuning::in_flight] : 1, embedded("ops/histogram/edges.cl"),
             embedded("ops/histogram/bins.cl"),
             embedded(tuning.gpu_shape ? "ops/histogram/count_gpu.cl" : "ops/histogram/count_cpu.cl"));
     });
@@ -116,9 +120,10 @@ void count_into(std::string_view operation, const AnyView& counts, const AnyExpr
     if (values.shape().size() == 0 || binning.counts_nothing) return counts.assign(0);
     Storage& storage = writable_storage_of(counts, operation);
     Context& context = storage.context();
-    const TuningScope scope(context.tuned(Family::histogram, values.shape().size()));
+    const TuningScope scope(context.tuned(histogram_tuning::family, values.shape().size()));
     const Tuning& tuning = context.tuning();
-    const std::uint64_t lanes = tuning.gpu_shape ? tuning.histogram.vector_bytes / values.dtype().size() : 16;
+    const std::uint64_t lanes =
+        tuning.gpu_shape ? tuning[histogram_tuning::vector_bytes] / values.dtype().size() : 16;
     const Sequence sequence(operation, storage.device(), values.shape(), {{"value", values}},
                             static_cast<int>(std::clamp<std::uint64_t>(lanes, 1, 16)));
     const Division division = divide(context, binning, sequence);
@@ -142,7 +147,7 @@ void count_into(std::string_view operation, const AnyView& counts, const AnyExpr
     if (division.counter_bytes != 0 ? division.groups > 1 : tuning.gpu_shape)
         context.queue().zero(storage.buffer(operation, Use::write), byte_range(counts));
     launch.describe([&] { return sequence.work(bytes_of(counts)); });
-    launch.run(division.groups, tuning.gpu_shape ? tuning.histogram.group_size : 1);
+    launch.run(division.groups, tuning.gpu_shape ? tuning[histogram_tuning::group_size] : 1);
     mark_written(counts);
 }
 

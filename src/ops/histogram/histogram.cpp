@@ -4,6 +4,7 @@
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/histogram/count.hpp"
+#include "ops/histogram/tuning.hpp"
 #include "ops/operands.hpp"
 
 #include <vector>
@@ -110,7 +111,7 @@ void count_integers(const AnyView& target, const AnyExpr& values) {
 
 bool is_small(const AnyExpr& values) {
     return values.shape().size() <=
-           context_of(values.device(), "bincount").tuning().histogram.one_group_items;
+           context_of(values.device(), "bincount").tuning()[histogram_tuning::one_group_items];
 }
 
 }  // namespace

@@ -4,13 +4,15 @@
 
 #include "ops/indexing/move_launcher.hpp"
 #include "ops/indexing/repeats.hpp"
+#include "ops/indexing/tuning.hpp"
 #include "ops/operands.hpp"
+#include "runtime/settings.hpp"
 
 namespace clave::detail {
 namespace {
 
 bool fits_one_group(const MoveLauncher& mover) {
-    return mover.count() * mover.words() <= mover.context().tuning().indexing.one_group_items;
+    return mover.count() * mover.words() <= mover.context().tuning()[indexing_tuning::one_group_items];
 }
 
 void launch_on_gpu(const MoveLauncher& mover, std::uint32_t phases, std::uint64_t groups,
@@ -80,7 +82,7 @@ void move_on_cpu(const MoveLauncher& mover) {
     const AnyView& target = mover.move().target;
     const std::uint64_t groups = mover.groups_for(mover.count() * mover.words());
     const bool streams =
-        offset_of(target) % 16 == 0 && bytes_of(target) >= context.tuning().stream_from_bytes;
+        offset_of(target) % 16 == 0 && bytes_of(target) >= context.tuning()[settings::stream_from_bytes];
     // With `owns_rows`, the groups divide the rows instead of the positions.
     const auto launch = [&](std::uint32_t phases, std::uint64_t among, bool owns_rows = false) {
         mover.launch({"ops/indexing/move_cpu.cl", phases, among, phases == check_phase ? "check" : ""},
@@ -101,7 +103,7 @@ void move_on_cpu(const MoveLauncher& mover) {
 void run(Move move) {
     const AnyView written = move.target;
     const Context& context = writable_storage_of(written, move.operation).context();
-    const TuningScope scope(context.tuned(Family::indexing, move.indices.shape().size()));
+    const TuningScope scope(context.tuned(indexing_tuning::family, move.indices.shape().size()));
     const MoveLauncher mover(std::move(move));
     context.tuning().gpu_shape ? move_on_gpu(mover) : move_on_cpu(mover);
     mark_written(written);

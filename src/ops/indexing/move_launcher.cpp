@@ -3,6 +3,7 @@
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "evaluate/evaluate.hpp"
+#include "ops/indexing/tuning.hpp"
 #include "ops/indexing/words.hpp"
 #include "ops/operands.hpp"
 
@@ -89,16 +90,19 @@ std::string MoveLauncher::source(const Step& step) const {
         "#define IS_FLOAT {:d}\n#define IS_BOOL {:d}\n#define GROUP {}\n#define IN_FLIGHT {}\n{}{}{}{}",
         move_.motion == Motion::gather, adds, words_ > 1, has_gaps_, move_.indices.dtype().is_signed(),
         type_name(dtype, 1), dtype.size(), dtype.is_number(), dtype.is_float(), dtype == ScalarType::boolean,
-        tuning.indexing.group_size, tuning.indexing.in_flight, step.defines, embedded("ops/indexing/move.cl"),
+        tuning[indexing_tuning::group_size], tuning[indexing_tuning::in_flight], step.defines,
+        embedded("ops/indexing/move.cl"),
         tuning.gpu_shape && adds && !dtype.is_float() ? embedded("ops/indexing/atomic_add.cl") : "",
         embedded(step.file));
 }
 
 std::uint64_t MoveLauncher::groups_for(std::uint64_t items) const {
-    const auto& tuning = context_.tuning().indexing;
-    const std::uint64_t least_run = context_.tuning().gpu_shape ? tuning.group_size * tuning.in_flight
-                                                                : divide_up(tuning.one_group_items, 4);
-    return std::min(divide_up(items, least_run), context_.info().compute_units * tuning.groups_per_unit);
+    const Tuning& tuning = context_.tuning();
+    const std::uint64_t least_run =
+        tuning.gpu_shape ? tuning[indexing_tuning::group_size] * tuning[indexing_tuning::in_flight]
+                         : divide_up(tuning[indexing_tuning::one_group_items], 4);
+    return std::min(divide_up(items, least_run),
+                    context_.info().compute_units * tuning[indexing_tuning::groups_per_unit]);
 }
 
 void MoveLauncher::launch(const Step& step, const std::function<void(Launch&)>& add_arguments) const {
@@ -121,7 +125,7 @@ void MoveLauncher::launch(const Step& step, const std::function<void(Launch&)>& 
         return Work{step_title(move_.operation, step.title),
                     step.title == "check" ? sequence_.work(0).bytes : 0};
     });
-    call.run(step.groups, context_.tuning().gpu_shape ? context_.tuning().indexing.group_size : 1);
+    call.run(step.groups, context_.tuning().gpu_shape ? context_.tuning()[indexing_tuning::group_size] : 1);
 }
 
 Findings MoveLauncher::findings(Alarm::Raised raised) const {

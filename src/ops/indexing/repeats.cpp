@@ -1,6 +1,7 @@
 #include "ops/indexing/repeats.hpp"
 
 #include "core/math.hpp"
+#include "ops/indexing/tuning.hpp"
 #include "ops/operands.hpp"
 #include "ops/sort/sort.hpp"
 #include "types/types.hpp"
@@ -58,7 +59,7 @@ Survey survey(const MoveLauncher& mover, const std::function<void()>& move_disti
     const std::uint64_t count = mover.count();
     const bool may_be_distinct = count <= mover.length();
     const bool pays = may_be_distinct && (mover.move().motion == Motion::add ||
-                                          count >= mover.context().tuning().indexing.survey_from);
+                                          count >= mover.context().tuning()[indexing_tuning::survey_from]);
     // A first batch must not be written before the last is checked.
     if (!pays && count <= batch_size(mover)) return Survey::skipped;
 
@@ -141,7 +142,7 @@ void add_in_order(const MoveLauncher& mover, bool is_checked) {
         if (!is_checked) mover.await_check();
     };
     run_batches(mover, sort, [&](std::uint64_t base, std::uint64_t size) {
-        const std::uint64_t in_flight = mover.context().tuning().indexing.in_flight;
+        const std::uint64_t in_flight = mover.context().tuning()[indexing_tuning::in_flight];
         int level = 0;
         for (std::uint64_t entries = size; level == 0 || entries > 1;
              entries = divide_up(entries, fan), ++level) {

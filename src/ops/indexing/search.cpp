@@ -5,6 +5,7 @@
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/indexing/checks.hpp"
+#include "ops/indexing/tuning.hpp"
 #include "ops/operands.hpp"
 #include "ops/sequence.hpp"
 #include "types/types.hpp"
@@ -59,10 +60,11 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     if (length == 0) return target.assign(0);
     const Device device = sorted.device();
     const Context& context = context_of(device, operation);
-    const bool gpu_shape = context.tuning().gpu_shape;
-    const auto& tuning = context.tuning().indexing;
-    const std::uint64_t group_size = gpu_shape ? tuning.group_size : 1;
-    const std::uint64_t in_flight = std::clamp<std::uint64_t>(tuning.in_flight, 2, 16);  // a vector's lanes
+    const Tuning& tuning = context.tuning();
+    const bool gpu_shape = tuning.gpu_shape;
+    const std::uint64_t group_size = gpu_shape ? tuning[indexing_tuning::group_size] : 1;
+    const std::uint64_t in_flight =
+        std::clamp<std::uint64_t>(tuning[indexing_tuning::in_flight], 2, 16);  // a vector's lanes
 
     const Sequence sequence(operation, sorted.device(), values.shape(), {{"value", values}}, 1,
                             {sorted.shape(), {{"key", sorted}}});
@@ -77,9 +79,10 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     // In the CPU shape a group should outlast the cost of handing it to a core.
     const std::uint64_t steps = target.size() * std::bit_width(length);
     const std::uint64_t tiles = divide_up(target.size(), group_size * in_flight);
-    const std::uint64_t groups = gpu_shape ? std::min<std::uint64_t>(tiles, INT32_MAX / group_size)
-                                           : std::min(divide_up(steps, tuning.one_group_items),
-                                                      context.info().compute_units * tuning.groups_per_unit);
+    const std::uint64_t groups =
+        gpu_shape ? std::min<std::uint64_t>(tiles, INT32_MAX / group_size)
+                  : std::min(divide_up(steps, tuning[indexing_tuning::one_group_items]),
+                             context.info().compute_units * tuning[indexing_tuning::groups_per_unit]);
     launch.describe([&] { return sequence.work(bytes_of(target), steps); });
     sequence.add_arguments(launch);
     launch.arg(length).arg(divide_up(tiles, groups) * group_size * in_flight);

@@ -2,10 +2,13 @@
 
 #include "ops/linalg/gemm_launch.hpp"
 
+#include "codegen/tuning.hpp"
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
+#include "ops/linalg/tuning.hpp"
 #include "ops/operands.hpp"
+#include "runtime/settings.hpp"
 #include "tuning/mesa.hpp"
 #include "types/types.hpp"
 
@@ -91,11 +94,11 @@ private:
     }
 
     std::uint64_t least_tiles() const {
-        return divide_up(context_.info().compute_units * tuning_.matmul.least_tiles, 100);
+        return divide_up(context_.info().compute_units * tuning_[matmul_tuning::least_tiles], 100);
     }
 
     void run_small() const {
-        const std::uint64_t group = tuning_.gpu_shape ? tuning_.elementwise.per_group : 1;
+        const std::uint64_t group = tuning_.gpu_shape ? tuning_[elementwise_tuning::per_group] : 1;
         const std::uint64_t run = tuning_.gpu_shape ? 1 : 16384;
         Launch launch(
             kernel("ops/linalg/gemm_small.cl", format("#define GROUP {}\n#define RUN {}\n", group, run)));
@@ -103,36 +106,40 @@ private:
     }
 
     void run_on_cpu() const {
-        const std::uint64_t block_columns = tuning_.matmul.tile_columns * 4 / item_bytes_;
+        const std::uint64_t block_columns = tuning_[matmul_tuning::tile_columns] * 4 / item_bytes_;
         const std::uint64_t across = tasks_ * divide_up(columns_, block_columns);
         const std::uint64_t down =
-            std::max(divide_up(rows_, tuning_.matmul.tile_rows), divide_up(least_tiles(), across));
+            std::max(divide_up(rows_, tuning_[matmul_tuning::tile_rows]), divide_up(least_tiles(), across));
         const std::uint64_t block_rows = std::max<std::uint64_t>(round_up(divide_up(rows_, down), 12), 48);
         Launch launch(kernel("ops/linalg/gemm_cpu.cl", format("#define BLOCK_COLUMNS {}\n#define SLICE {}\n",
-                                                              block_columns, tuning_.matmul.slice)));
+                                                              block_columns, tuning_[matmul_tuning::slice])));
         add_arguments(launch).arg(block_rows).run(across * divide_up(rows_, block_rows), 1);
     }
 
     /// The largest tile that fits the device, fills it, and is not mostly past the edges.
     Tile choose_tile() const {
-        const auto& tuned = tuning_.matmul;
         const bool tensor_cores = gemm_.precision == Precision::tf32 && context_.ptx_level() >= 80;
-        const std::array<Tile, 3> tf32{{{tuned.tf32_tile_rows, tuned.tf32_tile_columns, tuned.tf32_slice, 8,
-                                         tuned.tf32_own_columns, true, tuned.tf32_registers},
-                                        {64, 128, 16, 8, 8, true},
-                                        {64, 64, 16, 8, 8, true}}};
-        const std::array<Tile, 5> full{{{tuned.tile_rows, tuned.tile_columns, tuned.slice, tuned.own_rows,
-                                         tuned.own_columns, false, item_bytes_ == 4 ? tuned.registers : 0},
-                                        {64, 128, 16, 4, 8},
-                                        {64, 64, 16, 4, 4},
-                                        {32, 32, 16, 4, 4},
-                                        {16, 32, 8, 4, 4}}};
+        const std::array<Tile, 3> tf32{
+            {{tuning_[matmul_tuning::tf32_tile_rows], tuning_[matmul_tuning::tf32_tile_columns],
+              tuning_[matmul_tuning::tf32_slice], 8, tuning_[matmul_tuning::tf32_own_columns], true,
+              tuning_[matmul_tuning::tf32_registers]},
+             {64, 128, 16, 8, 8, true},
+             {64, 64, 16, 8, 8, true}}};
+        const std::array<Tile, 5> full{
+            {{tuning_[matmul_tuning::tile_rows], tuning_[matmul_tuning::tile_columns],
+              tuning_[matmul_tuning::slice], tuning_[matmul_tuning::own_rows],
+              tuning_[matmul_tuning::own_columns], false,
+              item_bytes_ == 4 ? tuning_[matmul_tuning::registers] : 0},
+             {64, 128, 16, 4, 8},
+             {64, 64, 16, 4, 4},
+             {32, 32, 16, 4, 4},
+             {16, 32, 8, 4, 4}}};
         Tile chosen = full.back();
         for (const Tile& tile : tensor_cores ? std::span<const Tile>(tf32) : full) {
-            const bool fits =
-                tile.group() <= context_.info().max_work_group_size &&
-                tile.own_rows * tile.own_columns * item_bytes_ <= 512 &&
-                2 * tile.slice * (tile.rows + tile.columns + 10) * item_bytes_ <= tuning_.local_bytes;
+            const bool fits = tile.group() <= context_.info().max_work_group_size &&
+                              tile.own_rows * tile.own_columns * item_bytes_ <= 512 &&
+                              2 * tile.slice * (tile.rows + tile.columns + 10) * item_bytes_ <=
+                                  tuning_[settings::local_bytes];
             if (!fits) continue;
             chosen = tile;
             const std::uint64_t tiles = divide_up(rows_, tile.rows) * divide_up(columns_, tile.columns);
@@ -170,9 +177,10 @@ private:
             widest_stride = std::max({widest_stride, outer, inner});
         }
         // An offset spans one tile of up to 1024 lines.
-        defines += format(
-            "#define OFFSET {}\n",
-            static_cast<std::uint64_t>(widest_stride) < tuning_.wide_positions_from >> 12 ? "int" : "long");
+        defines += format("#define OFFSET {}\n", static_cast<std::uint64_t>(widest_stride) <
+                                                         tuning_[settings::wide_positions_from] >> 12
+                                                     ? "int"
+                                                     : "long");
         const auto down = static_cast<std::uint32_t>(divide_up(rows_, tile.rows));
         const auto across = static_cast<std::uint32_t>(divide_up(columns_, tile.columns));
         Launch launch(kernel("ops/linalg/gemm_gpu.cl", defines, tile.registers));
@@ -210,8 +218,8 @@ std::uint64_t segments_for(const Gemm& gemm) {
 }
 
 void launch_gemm(const Gemm& gemm, const Coefficient& alpha, const Coefficient& beta) {
-    const std::uint64_t items = gemm.c.size() * gemm.a.shape()[2] / multiplications_per_item;
-    const TuningScope scope(storage_of(gemm.c, gemm.operation).context().tuned(Family::matmul, items));
+    const std::uint64_t items = gemm.c.size() * gemm.a.shape()[2] / matmul_tuning::multiplications_per_item;
+    const TuningScope scope(storage_of(gemm.c, gemm.operation).context().tuned(matmul_tuning::family, items));
     Launcher(gemm, alpha, beta).run();
 }
 

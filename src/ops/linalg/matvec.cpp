@@ -5,6 +5,7 @@
 #include "ops/checks.hpp"
 #include "ops/linalg/coefficient.hpp"
 #include "ops/linalg/matvec_plan.hpp"
+#include "ops/linalg/tuning.hpp"
 #include "ops/operands.hpp"
 #include "types/types.hpp"
 
@@ -60,7 +61,7 @@ void run_passes(std::string_view operation, const MatvecProblem& problem, const 
                 const Output& y) {
     Tuned& tuned = storage_of(a, operation)
                        .context()
-                       .tuned(Family::matvec, problem.batches * problem.rows * problem.columns);
+                       .tuned(matvec_tuning::family, problem.batches * problem.rows * problem.columns);
     const TuningScope scope(tuned);
     const Tuning& tuning = tuned.tuning;
     const MatvecPlan plan =

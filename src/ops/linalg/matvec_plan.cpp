@@ -1,6 +1,8 @@
 #include "ops/linalg/matvec_plan.hpp"
 
 #include "core/math.hpp"
+#include "ops/linalg/tuning.hpp"
+#include "runtime/settings.hpp"
 
 #include <fmt/core.h>
 
@@ -29,12 +31,13 @@ void cut_rows(MatvecPlan& plan, const MatvecProblem& problem, std::uint64_t segm
 
 /// Cuts rows for a kernel that goes along them, and gives the length of a segment, at least 1.
 std::uint64_t cut_long_rows(MatvecPlan& plan, const MatvecProblem& problem, const Tuning& tuning) {
-    cut_rows(plan, problem, problem.columns > longest_row ? tuning.matvec.segment_items : longest_row);
+    cut_rows(plan, problem,
+             problem.columns > longest_row ? tuning[matvec_tuning::segment_items] : longest_row);
     return std::clamp<std::uint64_t>(problem.columns, 1, plan.segment_length);
 }
 
 std::uint64_t widest_piece(const MatvecProblem& problem, const Tuning& tuning) {
-    return std::clamp<std::uint64_t>(tuning.matvec.vector_bytes / problem.item_size, 2, 16);
+    return std::clamp<std::uint64_t>(tuning[matvec_tuning::vector_bytes] / problem.item_size, 2, 16);
 }
 
 bool are_multiples(std::initializer_list<std::int64_t> values, std::uint64_t width) {
@@ -54,17 +57,17 @@ MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
     const auto& [item_size, batches, rows, columns, a, x] = problem;
     MatvecPlan plan;
     plan.file = "ops/linalg/matvec_rows_gpu.cl";
-    plan.group_size = tuning.matvec.group_size;
+    plan.group_size = tuning[matvec_tuning::group_size];
     const std::uint64_t bytes = cut_long_rows(plan, problem, tuning) * item_size;
     const bool strided = has_strided_rows(problem);
     std::uint64_t width = widest_piece(problem, tuning);
     if (strided || !are_multiples({a.offset, a.batch, a.row, x.offset, x.batch}, width)) width = 1;
 
     // A row that gives a whole group enough loads goes alone, unless x is too long to stay in the cache.
-    const std::uint64_t loads = tuning.matvec.row_loads * (width == 1 ? 2 : 1);
+    const std::uint64_t loads = tuning[matvec_tuning::row_loads] * (width == 1 ? 2 : 1);
     const bool alone = width > 1 && plan.segments == 1 && columns >= plan.group_size * loads * width;
     // In a batch each row brings its own x, which doubles the loads.
-    const std::uint64_t most_rows = divide_up(tuning.matvec.rows_at_once, batches > 1 ? 2 : 1);
+    const std::uint64_t most_rows = divide_up(tuning[matvec_tuning::rows_at_once], batches > 1 ? 2 : 1);
     const std::uint64_t at_once = alone ? 1 : std::min(most_rows, std::bit_ceil(batches * rows));
     // More than 32 bytes of a short row for one work-item would thrash the cache.
     const std::uint64_t wanted = std::max(std::min<std::uint64_t>(divide_up(bytes, 32), 16), bytes / 128);
@@ -78,7 +81,7 @@ MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
                            "#define GROUP {}\n#define TEAM {}\n#define ROWS {}\n#define LOADS {}\n#define "
                            "BATCHED {:d}\n#define NARROW {:d}\n",
                            plan.group_size, team, at_once, divide_up(loads, at_once), batches > 1,
-                           batches * rows < tuning.wide_positions_from);
+                           batches * rows < tuning[settings::wide_positions_from]);
     return plan;
 }
 
@@ -86,14 +89,15 @@ MatvecPlan columns_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
     const auto& [item_size, batches, rows, columns, a, x] = problem;
     MatvecPlan plan;
     plan.file = "ops/linalg/matvec_columns_gpu.cl";
-    plan.group_size = tuning.matvec.group_size;
+    plan.group_size = tuning[matvec_tuning::group_size];
     std::uint64_t width = widest_piece(problem, tuning);
     if (a.row != 1 || rows % width != 0 || !are_multiples({a.offset, a.batch, a.column}, width)) width = 1;
 
     const std::uint64_t piece_bytes = width * item_size;
-    const std::uint64_t loads = tuning.matvec.column_loads * (width == 1 ? 2 : 1);
-    const std::uint64_t across = std::min(
-        {std::bit_ceil(rows / width), divide_up(tuning.matvec.strip_bytes, piece_bytes), plan.group_size});
+    const std::uint64_t loads = tuning[matvec_tuning::column_loads] * (width == 1 ? 2 : 1);
+    const std::uint64_t across =
+        std::min({std::bit_ceil(rows / width), divide_up(tuning[matvec_tuning::strip_bytes], piece_bytes),
+                  plan.group_size});
     // Where a strip is narrower than a sector, a work-item's own loads would lie too close together.
     const std::uint64_t least_loads = across * piece_bytes < 32 && width > 1 ? 2 : 2 * loads;
     const std::uint64_t depth =
@@ -104,8 +108,8 @@ MatvecPlan columns_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
     };
 
     const std::uint64_t shortest = std::max(shortest_segment(problem), depth * 2 * loads);
-    cut_rows(plan, problem, std::max(tuning.matvec.tile_bytes / (across * piece_bytes), shortest));
-    while (groups() < tuning.matvec.least_groups && plan.segment_length > shortest) {
+    cut_rows(plan, problem, std::max(tuning[matvec_tuning::tile_bytes] / (across * piece_bytes), shortest));
+    while (groups() < tuning[matvec_tuning::least_groups] && plan.segment_length > shortest) {
         cut_rows(plan, problem, plan.segment_length / 2);
     }
     plan.groups = groups();
@@ -122,13 +126,14 @@ MatvecPlan rows_on_cpu(const MatvecProblem& problem, const Tuning& tuning) {
     MatvecPlan plan;
     plan.file = "ops/linalg/matvec_rows_cpu.cl";
     const std::uint64_t length = cut_long_rows(plan, problem, tuning);
-    const std::uint64_t block_rows = round_up(divide_up(cpu_run_items, length), tuning.matvec.rows_at_once);
+    const std::uint64_t block_rows =
+        round_up(divide_up(cpu_run_items, length), tuning[matvec_tuning::rows_at_once]);
     const std::uint64_t blocks = divide_up(problem.rows, block_rows);
     const std::uint64_t tasks_per_item = divide_up(block_rows, problem.rows);
     plan.groups = divide_up(problem.batches * blocks * plan.segments, tasks_per_item);
     plan.arguments = {blocks, block_rows, tasks_per_item};
     plan.definitions = common_definitions(widest_piece(problem, tuning), has_strided_rows(problem)) +
-                       fmt::format("#define ROWS {}\n", tuning.matvec.rows_at_once);
+                       fmt::format("#define ROWS {}\n", tuning[matvec_tuning::rows_at_once]);
     return plan;
 }
 
@@ -148,7 +153,7 @@ MatvecPlan columns_on_cpu(const MatvecProblem& problem, const Tuning& tuning) {
     plan.file = "ops/linalg/matvec_columns_cpu.cl";
     cut_rows(plan, problem, std::max<std::uint64_t>(shortest_segment(problem), 512));
     const std::uint64_t width = std::min(widest_piece(problem, tuning), std::bit_floor(problem.rows));
-    const std::uint64_t strip = divide_up(tuning.matvec.strip_bytes, width * problem.item_size);
+    const std::uint64_t strip = divide_up(tuning[matvec_tuning::strip_bytes], width * problem.item_size);
     const std::uint64_t strips = divide_up(problem.rows, strip * width);
     const std::uint64_t task_items =
         std::min(problem.rows, strip * width) * std::min(problem.columns, plan.segment_length);

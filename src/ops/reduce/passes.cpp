@@ -4,6 +4,7 @@
 #include "evaluate/describe.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/operands.hpp"
+#include "ops/reduce/tuning.hpp"
 #include "types/types.hpp"
 
 #include <algorithm>
@@ -81,7 +82,8 @@ bool reads(const Body& body, const AnyView& view) {
 
 void run_reduction(std::string_view operation, std::vector<NodePtr> parts, const Shape& shape,
                    std::optional<int> axis, const Reducer& reducer, const AnyView& target) {
-    const TuningScope scope(context_of(target.device(), operation).tuned(Family::reduce, shape.size()));
+    const TuningScope scope(
+        context_of(target.device(), operation).tuned(reduce_tuning::family, shape.size()));
     const Passes passes(operation, reducer, target.device(), shape.size() / target.size());
     const ReducePlan plan = passes.plan(parts, shape, axis);
     for (const Step& step : plan.steps) require_fresh(*step.node, operation);

@@ -2,6 +2,8 @@
 
 #include "core/math.hpp"
 #include "graph/user_function.hpp"
+#include "ops/reduce/tuning.hpp"
+#include "runtime/settings.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -73,7 +75,7 @@ void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuni
     plan.across = is_nearer(leader, last_kept, plan.rank - 1);
     walk_along(plan, plan.across ? last_kept : plan.rank - 1);
 
-    plan.lanes = widest_lanes(plan, tuning.reduce.vector_bytes);
+    plan.lanes = widest_lanes(plan, tuning[reduce_tuning::vector_bytes]);
     // Up to four lanes, a vector's loose items can be folded from the left and still make the same tree.
     if (plan.across || reducer.keeps_order) plan.lanes = std::min(plan.lanes, 4);
     const bool whole_rows = plan.extents[plan.vector_axis] % plan.lanes == 0 ||
@@ -84,21 +86,22 @@ void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuni
     const std::uint64_t lanes = plan.lanes;
     plan.interleaved = !plan.across && lanes > 1 && (plan.outputs == 1 || plan.length >= 512);
     // Local memory has a gap after every 32 cells.
-    const std::uint64_t fitting =
-        std::bit_floor(tuning.local_bytes * 32 / 33 / (cell_bytes(plan) * (plan.across ? lanes : 1)));
-    plan.group_size = std::min(tuning.reduce.group_size, fitting);
+    const std::uint64_t fitting = std::bit_floor(tuning[settings::local_bytes] * 32 / 33 /
+                                                 (cell_bytes(plan) * (plan.across ? lanes : 1)));
+    plan.group_size = std::min(tuning[reduce_tuning::group_size], fitting);
     // Leaves whose order does not matter are combined as they come, and take no room.
-    std::uint64_t own_leaves = reducer.keeps_order ? tuning.reduce.rounds : tuning.reduce.free_rounds;
+    std::uint64_t own_leaves =
+        reducer.keeps_order ? tuning[reduce_tuning::rounds] : tuning[reduce_tuning::free_rounds];
     const bool costly =
         std::any_of(plan.steps.begin(), plan.steps.end(), [](const Step& step) { return step.node->costly; });
     if (plan.interleaved)
-        own_leaves = tuning.reduce.interleaved_rounds * (costly || !reducer.keeps_order ? 8 : 4);
+        own_leaves = tuning[reduce_tuning::interleaved_rounds] * (costly || !reducer.keeps_order ? 8 : 4);
     if (reducer.keeps_order) plan.room = own_leaves = std::min(own_leaves, fitting / plan.group_size);
 
     const std::uint64_t each = (plan.interleaved ? 1 : 4) * (plan.across ? 1 : lanes);
     const std::uint64_t leaves = std::bit_ceil(divide_up(plan.length, each));
     const std::uint64_t columns = plan.across ? plan.outputs / lanes : plan.outputs;
-    std::uint64_t side_by_side = plan.across ? tuning.reduce.side_by_side * (lanes == 1 ? 2 : 1) : 1;
+    std::uint64_t side_by_side = plan.across ? tuning[reduce_tuning::side_by_side] * (lanes == 1 ? 2 : 1) : 1;
     if (!plan.across && is_crossed(plan, last_kept)) side_by_side = 8;
     const std::uint64_t largest_team =
         std::max<std::uint64_t>(plan.group_size / std::min(side_by_side, std::bit_ceil(columns)), 1);
@@ -113,7 +116,7 @@ void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuni
 void divide_for_cpu(ReducePlan& plan, const Tuning& tuning) {
     const int last_kept = plan.kept_rank - 1;
     const std::uint64_t columns = plan.extents[last_kept];
-    plan.lanes = widest_lanes(plan, tuning.reduce.vector_bytes);
+    plan.lanes = widest_lanes(plan, tuning[reduce_tuning::vector_bytes]);
     // Whole vectors that are gathered beat short ones that lie together.
     const bool lies_across = is_nearer(leading_stream(plan), last_kept, plan.rank - 1);
     const bool is_wide = columns >= static_cast<std::uint64_t>(plan.lanes) && columns > 1;
@@ -124,11 +127,12 @@ void divide_for_cpu(ReducePlan& plan, const Tuning& tuning) {
     // busy.
     const Stream leader = leading_stream(plan);
 
-    const std::uint64_t per_group = tuning.reduce.per_group;
+    const std::uint64_t per_group = tuning[reduce_tuning::per_group];
     std::uint64_t tasks = plan.outputs;
     std::uint64_t width = 1;
     if (plan.across) {
-        plan.room = std::max<std::uint64_t>(tuning.reduce.strip_bytes / (cell_bytes(plan) * plan.lanes), 1);
+        plan.room =
+            std::max<std::uint64_t>(tuning[reduce_tuning::strip_bytes] / (cell_bytes(plan) * plan.lanes), 1);
         if (leader.period != 0) plan.room = std::min<std::uint64_t>(plan.room, 4);
         width = std::min(columns, plan.room * plan.lanes);
         tasks = plan.outputs / columns * divide_up(columns, plan.room * plan.lanes);

@@ -4,6 +4,8 @@
 #include "core/math.hpp"
 #include "graph/user_function.hpp"
 #include "ops/operands.hpp"
+#include "ops/scan/tuning.hpp"
+#include "runtime/settings.hpp"
 #include "tuning/mesa.hpp"
 #include "types/structs.hpp"
 #include "types/types.hpp"
@@ -59,7 +61,7 @@ std::string operate(std::string_view name, const Combination& combination, DType
 bool has_device_fence(const Context& context, const Tuning& tuning) {
     return context.ptx_level() != 0 ||
            (context.pocl_version() != 0 && context.info().kind == DeviceKind::cpu && !tuning.gpu_shape &&
-            !tuning.portable);
+            tuning[settings::portable] == 0);
 }
 
 std::uint64_t length_on(const AnyView& board) {
@@ -79,19 +81,19 @@ SinglePass::SinglePass(std::string_view operation, const AnyExpr& values, const 
       device_(values.device()),
       tuned_(context_of(device_, operation)
                  .tuned(combination.operation != nullptr || combination.function != nullptr
-                            ? Family::scan
-                            : Family::compress,
+                            ? scan_tuning::family
+                            : scan_tuning::compress_family,
                         values.shape().size())),
       tuning_(tuned_.tuning),
       dtype_(values.dtype()),
       marks_(marks),
       combination_(combination),
       exclusive_(initial.has_value()),
-      position_bytes_(values.shape().size() < tuning_.wide_positions_from ? 4 : 8),
+      position_bytes_(values.shape().size() < tuning_[settings::wide_positions_from] ? 4 : 8),
       tiling_(divide()),
       input_(operation, device_, values.shape(), parts_of(values, marks, initial),
              static_cast<int>(tiling_.run)) {
-    input_.read_ahead(tuning_.scan.ahead_bytes / dtype_.size());
+    input_.read_ahead(tuning_[scan_tuning::ahead_bytes] / dtype_.size());
 }
 
 // Nothing here depends on where the operands lie, so neither do a float's bits.
@@ -108,18 +110,19 @@ SinglePass::Tiling SinglePass::divide() const {
         const std::uint64_t staged =
             size + (is_scan() && marks_.kind == Marks::Kind::keys ? marks_.source.dtype().size() : 0);
         tiling.run = in_lanes ? 16 : (is_scan() ? 8 : 4);
-        tiling.items = std::max<std::uint64_t>(std::bit_floor(tuning_.scan.tile_bytes / staged), 16);
-        tiling.fan = tuning_.scan.fan;
+        tiling.items = std::max<std::uint64_t>(std::bit_floor(tuning_[scan_tuning::tile_bytes] / staged), 16);
+        tiling.fan = tuning_[scan_tuning::fan];
         return tiling;
     }
     tiling.run = dtype_.is_number() ? std::min<std::uint64_t>(16 / size, 4) : 1;
-    tiling.group = is_scan() ? tuning_.scan.group_size : tuning_.scan.compress_group_size;
-    const std::uint64_t most_rounds = is_scan() ? tuning_.scan.rounds : tuning_.scan.compress_rounds;
+    tiling.group = is_scan() ? tuning_[scan_tuning::group_size] : tuning_[scan_tuning::compress_group_size];
+    const std::uint64_t most_rounds =
+        is_scan() ? tuning_[scan_tuning::rounds] : tuning_[scan_tuning::compress_rounds];
     tiling.rounds =
         std::bit_floor(std::clamp<std::uint64_t>(most_rounds * 16 / (tiling.run * size), 1, most_rounds));
     // Without PTX each look at a sibling is an atomic, and many of those crowd each other.
     const bool has_ptx = context_of(device_, operation_).ptx_level() != 0;
-    const std::uint64_t widest_fan = std::min<std::uint64_t>(tuning_.scan.fan, has_ptx ? 64 : 16);
+    const std::uint64_t widest_fan = std::min<std::uint64_t>(tuning_[scan_tuning::fan], has_ptx ? 64 : 16);
     const auto local_bytes = [&] {
         tiling.fan = std::clamp<std::uint64_t>(tiling.group, 2, widest_fan);
         tiling.span = std::clamp<std::uint64_t>(tiling.group / tiling.fan, 1, 3);
@@ -128,7 +131,7 @@ SinglePass::Tiling SinglePass::divide() const {
             tiling.group * tiling.rounds * 33 / 32 + tiling.group + tiling.span * (tiling.fan + 1);
         return (cells + 2) * tiling.cell_bytes + (is_scan() ? 0 : tiling.items * size);
     };
-    while (local_bytes() > tuning_.local_bytes && tiling.rounds * tiling.group > 1)
+    while (local_bytes() > tuning_[settings::local_bytes] && tiling.rounds * tiling.group > 1)
         (tiling.rounds > 1 ? tiling.rounds : tiling.group) /= 2;
     return tiling;
 }
@@ -144,14 +147,14 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
         "{}\n"
         "#define FAN_BITS {}\n#define SPAN {}\n#define PATIENCE {}\n#define REVERSED {:d}\n",
         !is_scan(), static_cast<int>(marks_.kind), exclusive_, position_bytes_ == 4 ? "uint" : "ulong",
-        tiling_.group, std::countr_zero(tiling_.fan), tiling_.span, tuning_.look_back.patience,
-        tuning_.look_back.reversed);
+        tiling_.group, std::countr_zero(tiling_.fan), tiling_.span, tuning_[look_back_tuning::patience],
+        tuning_[look_back_tuning::reversed]);
     if (marks_.kind == Marks::Kind::keys) text += key_comparison(marks_.source.dtype());
     if (dtype_.is_number())
         text += format("#define MASK {}\n", opencl_name(integer_type(dtype_.size(), true)));
     if (is_scan()) text += operate("clave_operate", combination_, dtype_, 1);
     text += format("#define NODE_WORDS {}\n#define FIRST_PAUSE {}\n#define PAUSE {}\n", node_words(),
-                   tuning_.look_back.first_pause, tuning_.look_back.pause);
+                   tuning_[look_back_tuning::first_pause], tuning_[look_back_tuning::pause]);
     const Context& context = context_of(device_, operation_);
     text += format("#define TICKETS {:d}\n#define HAS_FENCE {:d}\n", starts_groups_apart(context.info()),
                    has_device_fence(context, tuning_));
@@ -181,7 +184,7 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     const bool in_place = input_.reads(target);
     const bool aligned = tuning_.gpu_shape && is_scan() && offset_of(target) % tiling_.run == 0;
     const bool bypass = !tuning_.gpu_shape && dtype_.is_number() && !in_place &&
-                        input_.count() * dtype_.size() >= tuning_.stream_from_bytes &&
+                        input_.count() * dtype_.size() >= tuning_[settings::stream_from_bytes] &&
                         (!is_scan() || offset_of(target) % 16 == 0);
     std::string key =
         format("{} {} {} {} {} {} ", static_cast<int>(marks_.kind), exclusive_, position_bytes_, aligned,
@@ -193,7 +196,7 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     // Only the plainest scans come near enough to the limit to gain by it.
     const bool is_plain =
         combination_.operation != nullptr && marks_.kind == Marks::Kind::none && dtype_.size() <= 4;
-    const std::uint64_t most_registers = is_plain ? tuning_.scan.registers : 0;
+    const std::uint64_t most_registers = is_plain ? tuning_[scan_tuning::registers] : 0;
     const KernelPtr kernel = input_.kernel(
         std::move(key), is_scan() ? "clave_scan" : "clave_compress", [&] { return source(aligned, bypass); },
         extras, most_registers);

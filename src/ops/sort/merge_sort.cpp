@@ -1,12 +1,15 @@
 // The stable sort with the user's comparison: short runs are sorted, then merged in pairs, back and forth
 // between the user's arrays and one spare copy.
 
+#include "codegen/tuning.hpp"
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "graph/user_function.hpp"
 #include "ops/operands.hpp"
+#include "ops/reduce/tuning.hpp"
 #include "ops/sequence.hpp"
 #include "ops/sort/sort.hpp"
+#include "runtime/settings.hpp"
 #include "types/types.hpp"
 
 #include <fmt/format.h>
@@ -60,8 +63,8 @@ private:
         // A piece and its copy fit a core's own cache. Shorter ones give each core several, but cost
         // launches.
         const std::uint64_t item_words = divide_up(key_size_ + items_.value_size(), 4);
-        const std::uint64_t longest =
-            std::bit_floor(std::max<std::uint64_t>(context_.tuning().elementwise.per_group / item_words, 16));
+        const std::uint64_t longest = std::bit_floor(
+            std::max<std::uint64_t>(context_.tuning()[elementwise_tuning::per_group] / item_words, 16));
         const std::uint64_t share = divide_up(count_, 4 * std::uint64_t{context_.info().compute_units});
         const std::uint64_t piece =
             std::min(std::clamp(std::bit_ceil(share), std::max<std::uint64_t>(longest / 16, 2), longest),
@@ -87,12 +90,13 @@ private:
 
     void run_on_gpu() const {
         const Tuning& tuning = context_.tuning();
-        const std::uint64_t group = tuning.reduce.group_size;
+        const std::uint64_t group = tuning[reduce_tuning::group_size];
         // A work-item's keys fit 16 registers. An odd number of them spreads neighbours over the banks.
         const std::uint64_t per_item = (std::clamp<std::uint64_t>(64 / key_size_, 1, 16) - 1) | 1;
         // In local memory a key has two 16-bit places, and its work-item a third.
         const std::uint64_t merger_bytes = per_item * (key_size_ + 4) + 2;
-        const std::uint64_t mergers = std::clamp<std::uint64_t>(tuning.local_bytes / merger_bytes, 1, group);
+        const std::uint64_t mergers =
+            std::clamp<std::uint64_t>(tuning[settings::local_bytes] / merger_bytes, 1, group);
         const std::uint64_t tile = std::bit_floor(mergers) * per_item;
         const std::uint64_t tiles = divide_up(count_, tile);
 

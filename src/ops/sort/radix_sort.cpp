@@ -3,7 +3,10 @@
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "ops/operands.hpp"
+#include "ops/scan/tuning.hpp"
 #include "ops/sort/sort.hpp"
+#include "ops/sort/tuning.hpp"
+#include "runtime/settings.hpp"
 #include "tuning/mesa.hpp"
 #include "types/types.hpp"
 
@@ -27,7 +30,7 @@ public:
           tuning(context.tuning()),
           count(keys.size()),
           key_bits(8 * keys.dtype().size()),
-          digit_bits(tuning.gpu_shape ? std::min(std::countr_zero(tuning.sort.group_size), 8) : 8),
+          digit_bits(tuning.gpu_shape ? std::min(std::countr_zero(tuning[sort_tuning::group_size]), 8) : 8),
           digits(std::uint64_t{1} << digit_bits),
           passes(divide_up(key_bits, digit_bits)),
           flip((keys.dtype().is_signed() ? std::uint64_t{1} << (key_bits - 1) : 0) ^
@@ -112,21 +115,23 @@ private:
 
 /// As many items a work-item as are wanted and as local memory holds.
 std::uint64_t items_each(const Passes& sort) {
-    const auto& tuning = sort.tuning.sort;
+    const Tuning& tuning = sort.tuning;
     const std::uint64_t widest = std::max(sort.key_bits / 8, sort.value_bytes());
-    const bool has_masks = sort.context.ptx_level() == 0 || tuning.group_size < 32;
-    const std::uint64_t tables = divide_up(tuning.group_size, 32) * (has_masks ? 2 : 1) + 2;
-    const std::uint64_t fixed = 4 * (tables * sort.digits + tuning.group_size) + 64;
+    const bool has_masks = sort.context.ptx_level() == 0 || tuning[sort_tuning::group_size] < 32;
+    const std::uint64_t tables = divide_up(tuning[sort_tuning::group_size], 32) * (has_masks ? 2 : 1) + 2;
+    const std::uint64_t fixed = 4 * (tables * sort.digits + tuning[sort_tuning::group_size]) + 64;
     const std::uint64_t room =
-        (sort.tuning.local_bytes - std::min(fixed, sort.tuning.local_bytes)) / widest / tuning.group_size;
-    return std::max<std::uint64_t>(std::min(room, sort.value_bytes() != 0 ? tuning.pair_items : tuning.items),
+        (tuning[settings::local_bytes] - std::min(fixed, tuning[settings::local_bytes])) / widest /
+        tuning[sort_tuning::group_size];
+    return std::max<std::uint64_t>(std::min(room, sort.value_bytes() != 0 ? tuning[sort_tuning::pair_items]
+                                                                          : tuning[sort_tuning::items]),
                                    1);
 }
 
 /// Counts every pass's digits, and fills the first portion's `starts`. Gives which passes must run.
 std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, const AnyView& starts) {
     const PrivateWrite private_write;
-    const std::uint64_t group = sort.tuning.sort.group_size;
+    const std::uint64_t group = sort.tuning[sort_tuning::group_size];
     const std::uint64_t portions = divide_up(sort.count, portion);
     const AnyView counts = sort.array(ScalarType::uint32, portions * sort.passes * sort.digits);
     const AnyView moves = sort.array(ScalarType::uint8, sort.passes);
@@ -159,24 +164,25 @@ std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, cons
 
     // Asking costs a wait, which only a long pass repays.
     std::vector<std::uint8_t> needed(sort.passes, 1);
-    if (sort.count >= sort.tuning.sort.skip_from) moves.copy_to(std::as_writable_bytes(std::span(needed)));
+    if (sort.count >= sort.tuning[sort_tuning::skip_from])
+        moves.copy_to(std::as_writable_bytes(std::span(needed)));
     return needed;
 }
 
 void sort_on_gpu(Passes& sort) {
     const Tuning& tuning = sort.tuning;
-    const std::uint64_t group = tuning.sort.group_size;
+    const std::uint64_t group = tuning[sort_tuning::group_size];
     std::uint64_t items = items_each(sort);
     const bool alone = sort.count <= group * items;
     if (sort.count <= group * 4) items = std::min<std::uint64_t>(items, 4);
-    const KernelPtr sweep =
-        sort.kernel("sweep", true,
-                    format("#define GROUP {}\n#define ITEMS {}\n#define ALONE {:d}\n#define POSITION "
-                           "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n#define TICKETS {:d}\n",
-                           group, items, alone, sort.count < tuning.wide_positions_from ? "uint" : "ulong",
-                           tuning.look_back.patience, tuning.look_back.reversed,
-                           starts_groups_apart(sort.context.info())),
-                    {"runtime/cooperation.cl", "ops/group.cl", "ops/sort/sweep_gpu.cl"});
+    const KernelPtr sweep = sort.kernel(
+        "sweep", true,
+        format("#define GROUP {}\n#define ITEMS {}\n#define ALONE {:d}\n#define POSITION "
+               "{}\n#define PATIENCE {}\n#define REVERSED {:d}\n#define TICKETS {:d}\n",
+               group, items, alone, sort.count < tuning[settings::wide_positions_from] ? "uint" : "ulong",
+               tuning[look_back_tuning::patience], tuning[look_back_tuning::reversed],
+               starts_groups_apart(sort.context.info())),
+        {"runtime/cooperation.cl", "ops/group.cl", "ops/sort/sweep_gpu.cl"});
     if (alone) {
         Launch launch(sweep);
         launch.describe([&] { return sort.moving("all passes", sort.count); });
@@ -188,7 +194,7 @@ void sort_on_gpu(Passes& sort) {
 
     // A status has 30 bits for its count, so a pass goes over a longer array in portions.
     const std::uint64_t tile = group * items;
-    const std::uint64_t portion = round_up(std::min(tuning.sort.portion, sort.count), tile);
+    const std::uint64_t portion = round_up(std::min(tuning[sort_tuning::portion], sort.count), tile);
     const std::uint64_t table = sort.passes * sort.digits;
     sort.allocate_spares();
     // A row for each tile, and one for the ticket.
@@ -222,7 +228,7 @@ void sort_on_cpu(Passes& sort) {
                            {"ops/sort/radix_cpu.cl"});
     };
     sort.allocate_spares();
-    const std::uint64_t least = sort.tuning.sort.least_block;
+    const std::uint64_t least = sort.tuning[sort_tuning::least_block];
     if (sort.count < 2 * least) {
         Launch launch(kernel("sort_alone", 0));
         launch.describe([&] { return sort.moving("all passes", sort.count); });
@@ -235,9 +241,9 @@ void sort_on_cpu(Passes& sort) {
     const AnyView counts = sort.array(ScalarType::uint64, blocks * sort.digits);
     const AnyView findings = sort.array(ScalarType::uint64, 2 * blocks);
     const KernelPtr counter = kernel("count_block", 1);
-    const KernelPtr mover =
-        kernel("move_block", 2,
-               sort.count * (sort.key_bits / 8 + sort.value_bytes()) >= sort.tuning.stream_from_bytes);
+    const KernelPtr mover = kernel(
+        "move_block", 2,
+        sort.count * (sort.key_bits / 8 + sort.value_bytes()) >= sort.tuning[settings::stream_from_bytes]);
     const auto count_digits = [&](std::uint32_t shift) {
         Launch launch(counter);
         launch.describe([&] { return sort.reading("count", sort.count); });
@@ -279,7 +285,7 @@ void sort_on_cpu(Passes& sort) {
 }  // namespace
 
 void radix_sort(std::string_view operation, const AnyView& keys, const AnyView* values, Order order) {
-    const TuningScope scope(storage_of(keys, operation).context().tuned(Family::sort, keys.size()));
+    const TuningScope scope(storage_of(keys, operation).context().tuned(sort_tuning::family, keys.size()));
     Passes sort(operation, keys, values, order);
     sort.tuning.gpu_shape ? sort_on_gpu(sort) : sort_on_cpu(sort);
     sort.finish();

@@ -5,6 +5,8 @@
 #include "core/fail.hpp"
 #include "core/math.hpp"
 #include "ops/operands.hpp"
+#include "ops/sparse/tuning.hpp"
+#include "runtime/settings.hpp"
 #include "types/types.hpp"
 
 #include <algorithm>
@@ -24,7 +26,7 @@ AnyView padded_copy(const AnyExpr& items, DType dtype) {
 }
 
 void index_rows(Context& context, const Csr& csr) {
-    const std::uint64_t group = context.tuning().sparse.group_size;
+    const std::uint64_t group = context.tuning()[sparse_tuning::group_size];
     const std::uint64_t per_item = context.tuning().gpu_shape ? 1 : 4096;
     const std::string definitions = csr.definitions();
     const auto title = [] { return step_title(building, "index rows"); };
@@ -47,24 +49,26 @@ Csr::Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_
     : shape(extents), nonzeros(entry_values.shape().size()) {
     const Device device = entry_values.device();
     Context& context = context_of(device, building);
-    tuned = &context.tuned(Family::sparse, nonzeros);
+    tuned = &context.tuned(sparse_tuning::family, nonzeros);
     const TuningScope scope(*tuned);
     const Tuning& tuning = context.tuning();
     if (tuning.gpu_shape) {
         // Room for a double an entry, whatever the vector will be, and for the group's scan.
-        const std::uint64_t room = tuning.local_bytes / sizeof(double) / tuning.sparse.group_size;
+        const std::uint64_t room =
+            tuning[settings::local_bytes] / sizeof(double) / tuning[sparse_tuning::group_size];
         // More bytes for one work-item would thrash the cache, so it takes fewer doubles.
-        const std::uint64_t wanted = tuning.sparse.items * sizeof(float) / entry_values.dtype().size();
+        const std::uint64_t wanted =
+            tuning[sparse_tuning::items] * sizeof(float) / entry_values.dtype().size();
         items = std::max(std::min(wanted + 2, room), piece + 2) - 2;
         items -= items % piece;
         // A tile starts anywhere within its first piece.
-        step = items * tuning.sparse.group_size - (piece - 1);
+        step = items * tuning[sparse_tuning::group_size] - (piece - 1);
     } else {
-        step = tuning.sparse.items;
+        step = tuning[sparse_tuning::items];
     }
 
     const auto type_for = [&tuning](std::uint64_t largest) {
-        return largest < tuning.wide_positions_from ? ScalarType::uint32 : ScalarType::uint64;
+        return largest < tuning[settings::wide_positions_from] ? ScalarType::uint32 : ScalarType::uint64;
     };
     const std::uint64_t places = shape[0] + nonzeros;
     offsets = AnyArray(row_offsets.cast(type_for(places)));

@@ -5,6 +5,7 @@
 #include "ops/linalg/coefficient.hpp"
 #include "ops/operands.hpp"
 #include "ops/sparse/csr.hpp"
+#include "ops/sparse/tuning.hpp"
 #include "types/types.hpp"
 
 #include <algorithm>
@@ -45,7 +46,7 @@ KernelPtr tile_kernel(Context& context, const Csr& a, DType dtype) {
     const Tuning& tuning = context.tuning();
     if (!tuning.gpu_shape)
         return product_kernel(context, a, dtype, "multiply_tiles", 1, {"ops/sparse/product_cpu.cl"});
-    return product_kernel(context, a, dtype, "multiply_tiles", tuning.sparse.group_size,
+    return product_kernel(context, a, dtype, "multiply_tiles", tuning[sparse_tuning::group_size],
                           {"ops/sparse/row_sum.cl", "ops/group.cl", "ops/sparse/product_gpu.cl"});
 }
 
@@ -80,7 +81,7 @@ void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, co
         of_y.add_to(launch);
         add_array(launch, y, Use::write, operation).arg(Access::layout(y).strides[0]);
     };
-    const std::uint64_t group = context.tuning().sparse.group_size;
+    const std::uint64_t group = context.tuning()[sparse_tuning::group_size];
     const StepwiseWrite stepwise;
     {
         Launch launch(tile_kernel(context, a, dtype));
