@@ -1,4 +1,3 @@
-find_package(benchmark REQUIRED)
 find_package(Boost REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -13,8 +12,8 @@ target_compile_definitions(bench_opencl INTERFACE CL_TARGET_OPENCL_VERSION=120 C
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp peers/*.cpp)
 add_executable(clave_bench ${sources})
-target_include_directories(clave_bench PRIVATE .)
-target_link_libraries(clave_bench PRIVATE clave::clave bench_opencl benchmark::benchmark Boost::headers fmt::fmt
+target_include_directories(clave_bench PRIVATE . ../src)  # for measure/stopwatch.hpp
+target_link_libraries(clave_bench PRIVATE clave::clave bench_opencl Boost::headers fmt::fmt
                       OpenMP::OpenMP_CXX PkgConfig::clblast PkgConfig::openblas)
 set_source_files_properties(peers/native.cpp peers/native_algorithms.cpp peers/native_math.cpp
                             peers/native_sparse.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math")

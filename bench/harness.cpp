@@ -1,31 +1,19 @@
 #include "harness.hpp"
 
-#include <benchmark/benchmark.h>
+#include "measure/stopwatch.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <map>
+#include <random>
 #include <stdexcept>
 #include <thread>
 
 namespace bench {
 namespace {
-
-/// Keeps each contender's median, in seconds.
-class Medians : public benchmark::BenchmarkReporter {
-public:
-    bool ReportContext(const Context& /*context*/) override { return true; }
-    void ReportRuns(const std::vector<Run>& runs) override {
-        for (const Run& run : runs) {
-            if (run.aggregate_name == "median")
-                seconds[run.run_name.function_name] = run.GetAdjustedRealTime();
-        }
-    }
-
-    std::map<std::string, double> seconds;
-};
 
 std::string figure(const Job& job, double seconds) {
     if (const double rate = job.bytes / seconds / job.unit.size; rate != 0)
@@ -53,30 +41,12 @@ std::string table_row(const Job& job, const std::map<std::string, double>& secon
 
 }  // namespace
 
-std::function<double(int)> timed(std::function<void()> call, std::function<void()> finish) {
-    return [call = std::move(call), finish = std::move(finish)](int calls) {
-        call();
-        finish();
-        const auto start = std::chrono::steady_clock::now();
-        for (int i = 0; i < calls; ++i) call();
-        finish();
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
-    };
-}
-
-std::function<double(int)> timed_afresh(std::function<void()> restore, std::function<void()> call,
-                                        std::function<void()> finish) {
-    return [restore = std::move(restore), call = std::move(call), finish = std::move(finish)](int calls) {
-        std::chrono::duration<double> total{};
-        for (int i = 0; i < calls; ++i) {
-            restore();
-            finish();
-            const auto start = std::chrono::steady_clock::now();
-            call();
-            finish();
-            total += std::chrono::steady_clock::now() - start;
-        }
-        return total.count() / calls;
+std::function<double(int)> timed(std::function<void()> call, std::function<void()> finish,
+                                 std::function<void()> reset) {
+    clave::detail::Stopwatch watch{std::move(call), std::move(finish), std::move(reset)};
+    return [watch = std::move(watch)](int calls) mutable {
+        watch.calls = calls;
+        return watch.warm_seconds();
     };
 }
 
@@ -100,25 +70,24 @@ void check_output(const Job& job, const Contender& contender) {
 }
 
 std::map<std::string, double> measure(const Job& job) {
+    std::vector<const Contender*> turns;
     for (const Contender& contender : job.contenders) {
         check_output(job, contender);
-        const auto repetition = [&](benchmark::State& state) {
-            // OpenMP's and OpenBLAS's threads spin for a while after their work, on the cores that the next
-            // contender needs.
-            if (job.cooling) std::this_thread::sleep_for(std::chrono::milliseconds(150));
-            while (state.KeepRunning()) state.SetIterationTime(contender.time(job.calls));
-        };
-        benchmark::RegisterBenchmark(contender.name.c_str(), repetition)
-            ->UseManualTime()
-            ->Iterations(1)
-            ->Repetitions(job.repetitions)
-            ->Unit(benchmark::kSecond);
+        turns.insert(turns.end(), job.repetitions, &contender);
     }
-    Medians medians;
-    benchmark::RunSpecifiedBenchmarks(&medians);
-    benchmark::ClearRegisteredBenchmarks();
+    // A random order spreads a machine's drift over all contenders alike.
+    std::shuffle(turns.begin(), turns.end(), std::mt19937(std::random_device()()));
+    std::map<std::string, std::vector<double>> times;
+    for (const Contender* contender : turns) {
+        // OpenMP's and OpenBLAS's threads spin for a while after their work, on the cores that the next
+        // contender needs.
+        if (job.cooling) std::this_thread::sleep_for(std::chrono::milliseconds(150));
+        times[contender->name].push_back(contender->time(job.calls));
+    }
+    std::map<std::string, double> medians;
+    for (const auto& [name, seconds] : times) medians[name] = clave::detail::median_of(seconds);
     fmt::print(stderr, "done: {}\n", job.name);
-    return medians.seconds;
+    return medians;
 }
 
 void Suite::run(const Job& job) { rows_.push_back(table_row(job, measure(job))); }

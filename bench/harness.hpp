@@ -25,12 +25,10 @@ struct Contender {
     Reader read{};
 };
 
-/// The usual `Contender::time`, with a warm-up call first.
-std::function<double(int)> timed(std::function<void()> call, std::function<void()> finish);
-
-/// `Contender::time` for a call that consumes its input: the clock stops for the `restore` before each.
-std::function<double(int)> timed_afresh(std::function<void()> restore, std::function<void()> call,
-                                        std::function<void()> finish);
+/// The usual `Contender::time`, by the stopwatch of `clave bench`. A call that consumes its input has a
+/// `reset`.
+std::function<double(int)> timed(std::function<void()> call, std::function<void()> finish,
+                                 std::function<void()> reset = {});
 
 /// What an output item should be.
 struct Expected {
@@ -71,7 +69,7 @@ void check_output(const Job& job, const Contender& contender);
 /// Checks and times a job, and gives each contender's median in seconds.
 std::map<std::string, double> measure(const Job& job);
 
-/// Checks and times jobs under Google Benchmark, and gathers the table of ratios.
+/// Checks and times jobs, and gathers the table of ratios.
 class Suite {
 public:
     /// Throws if a contender's output is wrong.

@@ -3,7 +3,6 @@
 
 #include "jobs.hpp"
 
-#include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -74,16 +73,8 @@ const NamedJob& find_job(std::string_view name) {
 }
 
 void run(int argc, char** argv) {
-    // Interleaving spreads a machine's drift over all contenders alike.
-
-    std::string interleaving = "--benchmark_enable_random_interleaving=true";
-    std::vector<char*> words{argv[0], interleaving.data()};
-    words.insert(words.end(), argv + 1, argv + argc);
-    auto count = static_cast<int>(words.size());
-    benchmark::Initialize(&count, words.data());
-
-    std::vector<NamedJob> chosen(static_cast<std::size_t>(count - 1));
-    std::transform(words.begin() + 1, words.begin() + count, chosen.begin(), find_job);
+    std::vector<NamedJob> chosen(static_cast<std::size_t>(argc - 1));
+    std::transform(argv + 1, argv + argc, chosen.begin(), find_job);
     if (chosen.empty()) chosen.assign(std::begin(all_jobs), std::end(all_jobs));
 
     const clave::Device device = clave::Device::best();

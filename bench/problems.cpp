@@ -82,7 +82,7 @@ bool all_kept(std::size_t count, const std::vector<std::size_t>& before, auto is
 
 std::function<double(int)> Problem::timer(std::function<void()> restore, std::function<void()> call,
                                           std::function<void()> finish) const {
-    if (is_sort()) return timed_afresh(std::move(restore), std::move(call), std::move(finish));
+    if (is_sort()) return timed(std::move(call), std::move(finish), std::move(restore));
     return timed(std::move(call), std::move(finish));
 }
 

@@ -30,7 +30,11 @@ Contender sorter(std::span<const T> unsorted, bool stable) {
     const auto call = [keys, stable] {
         stable ? std::stable_sort(keys->begin(), keys->end()) : std::sort(keys->begin(), keys->end());
     };
-    return {stable ? "std::stable_sort" : "std::sort", timed_afresh(restore, call, [] {}), {}, reader(keys)};
+    return {stable ? "std::stable_sort" : "std::sort",
+            timed(
+                call, [] {}, restore),
+            {},
+            reader(keys)};
 }
 
 /// Each pair is one 64-bit number, packed off the clock. The values rise, so that this order is the stable
