@@ -10,6 +10,8 @@
 namespace clave::detail {
 
 /// A signed 128-bit integer that wraps, since 32-bit compilers have none. It is for rare work, and is slow.
+/// No library serves: Abseil's must be compiled for the 32-bit DLL, which takes only headers, and Boost's
+/// keeps a sign beside its magnitude, so that it does not wrap as the checks for overflow need.
 class Int128 {
 public:
     template <std::integral I>

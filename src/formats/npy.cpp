@@ -6,14 +6,13 @@
 #include "core/fail.hpp"
 #include "core/math.hpp"
 #include "core/meter.hpp"
+#include "core/thread_pool.hpp"
 #include "formats/item_text.hpp"
 #include "formats/npy_file.hpp"
 #include "formats/stream/gzip.hpp"
 
 #include <algorithm>
 #include <atomic>
-#include <future>
-#include <thread>
 #include <vector>
 
 namespace clave::detail {
@@ -38,7 +37,7 @@ public:
         const bool in_place = chunks == 1 || target.device().info().unified_memory;
         const AnyMapping mapping = in_place ? items.map_write() : AnyMapping();
         std::atomic<std::uint64_t> next = 0;
-        const auto work = [&](bool reports) {
+        run_in_parallel(std::min<std::uint64_t>(chunks / 4, 8), [&](bool is_caller) {
             try {
                 HostArray<std::byte> pinned(target.device(), in_place ? 0 : step * item_size);
                 for (std::uint64_t chunk = 0; (chunk = next++) < chunks;) {
@@ -49,19 +48,13 @@ public:
                     const std::span bytes(host, piece.size() * item_size);
                     file_.read(done_ + first * item_size, bytes);
                     if (!in_place) piece.copy_from(std::as_bytes(bytes));
-                    if (reports) meter_.report(done_ + first * item_size);
+                    if (is_caller) meter_.report(done_ + first * item_size);
                 }
             } catch (...) {
                 next = chunks;
                 throw;
             }
-        };
-        const std::uint64_t threads =
-            std::clamp<std::uint64_t>(chunks / 4, 1, std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
-        std::vector<std::future<void>> helpers(threads - 1);
-        for (auto& helper : helpers) helper = std::async(std::launch::async, work, false);
-        work(true);
-        for (auto& helper : helpers) helper.get();
+        });
         meter_.report(done_ += items.size() * item_size);
     }
 

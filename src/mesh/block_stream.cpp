@@ -1,10 +1,11 @@
 #include "mesh/block_stream.hpp"
 
+#include "core/thread_pool.hpp"
+
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 namespace clave::detail {
@@ -87,17 +88,12 @@ private:
 
 void stream_blocks(const MeshTransform& transform, const InputFile& input, const std::string& output,
                    std::uint64_t points, const BlockReader& read) {
-    // Reads take turns, as do writes, so only a few threads find work.
-    const std::uint64_t helper_count = std::clamp(std::thread::hardware_concurrency(), 1U, 4U) - 1;
     OutputFile file(output);
     file.reserve(input.size());
     RoundingCheck rounding(transform, points);
     BlockStream stream(transform, input, file, rounding, read);
-    {
-        std::vector<std::jthread> helpers(std::min(helper_count, input.size() / block_bytes));
-        for (std::jthread& helper : helpers) helper = std::jthread([&] { stream.work(); });
-        stream.work();
-    }
+    // Reads take turns, as do writes, so only a few threads find work.
+    run_in_parallel(std::min<std::uint64_t>(1 + input.size() / block_bytes, 4), [&](bool) { stream.work(); });
     stream.rethrow();
     rounding.finish(input.path());
     file.commit();

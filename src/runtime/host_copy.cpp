@@ -1,10 +1,10 @@
 #include "runtime/host_copy.hpp"
 
+#include "core/thread_pool.hpp"
 #include "runtime/trace/span.hpp"
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
 #include <cstring>
 #include <deque>
 #include <memory>
@@ -61,30 +61,33 @@ void copy(Piece piece) {
     std::memcpy(piece.to, piece.from, piece.bytes);
 }
 
-class Workers {
+/// The pieces of all copies, which their owners and some threads of the pool take in turn.
+class CopyQueue {
 public:
-    /// Never destroyed, since its threads live as long as the process.
-    static Workers& instance() {
-        static Workers* const workers = std::make_unique<Workers>().release();
-        return *workers;
+    /// Never destroyed, since a helper may still spin during exit.
+    static CopyQueue& instance() {
+        static CopyQueue* const queue = std::make_unique<CopyQueue>().release();
+        return *queue;
     }
 
     void add(Piece whole, std::uint64_t threads) {
-        static const std::uint64_t cores = std::thread::hardware_concurrency();
-        const std::scoped_lock lock(mutex_);
+        std::unique_lock lock(mutex_);
         for (std::size_t at = 0; at < whole.bytes; at += piece_bytes) {
             pieces_.push_back({whole.to + at, whole.from + at, std::min(piece_bytes, whole.bytes - at),
                                whole.bypass_cache, whole.pending, whole.is_step});
             ++*whole.pending;
         }
         waiting_ = pieces_.size();
+        const std::uint64_t wanted = std::min({threads, core_count(), std::uint64_t{pieces_.size()} + 1});
+        lock.unlock();
         try {
-            for (; started_ + 1 < std::min({threads, cores, std::uint64_t{pieces_.size()}}); ++started_)
-                std::thread([this] { serve(); }).detach();
+            for (auto missing = static_cast<std::int64_t>(wanted) - 1 - helpers_; missing > 0; --missing) {
+                run_on_pool([this] { help(); });
+                ++helpers_;
+            }
         } catch (const std::system_error&) {
-            // Whoever waits does the rest.
+            return;  // whoever waits does the rest
         }
-        if (asleep_ != 0) wake_.notify_all();
     }
 
     bool run_one() {
@@ -101,25 +104,23 @@ public:
     }
 
 private:
-    [[noreturn]] void serve() {
+    void help() {
         using Clock = std::chrono::steady_clock;
         for (;;) {
             for (auto last = Clock::now(); Clock::now() - last < spin_time; relax()) {
                 if (run_one()) last = Clock::now();
             }
-            std::unique_lock lock(mutex_);
-            ++asleep_;
-            wake_.wait(lock, [this] { return !pieces_.empty(); });
-            --asleep_;
+            const std::scoped_lock lock(mutex_);
+            if (!pieces_.empty()) continue;
+            --helpers_;
+            return;
         }
     }
 
     std::mutex mutex_;
-    std::condition_variable wake_;
     std::deque<Piece> pieces_;
     std::atomic<std::size_t> waiting_{0};
-    std::uint64_t started_ = 0;
-    std::uint64_t asleep_ = 0;
+    std::atomic<std::int64_t> helpers_{0};  ///< signed, since one may end before it is counted
 };
 
 }  // namespace
@@ -133,12 +134,12 @@ void HostCopies::start(void* to, const void* from, std::size_t bytes, std::uint6
                       &pending_,
                       Span::is_open()};
     if (bytes <= piece_bytes) return copy(whole);
-    Workers::instance().add(whole, threads);
+    CopyQueue::instance().add(whole, threads);
 }
 
 void HostCopies::wait() noexcept {
     for (unsigned idle = 1; pending_ != 0;) {
-        if (Workers::instance().run_one()) continue;
+        if (CopyQueue::instance().run_one()) continue;
         // The thread that has the last piece may need this core.
         ++idle % 4096 == 0 ? std::this_thread::yield() : relax();
     }

@@ -6,7 +6,7 @@
 
 namespace clave::detail {
 
-/// Copies within host memory that run on shared threads, since one core cannot keep up with a bus.
+/// Copies within host memory that run on several threads, since one core cannot keep up with a bus.
 class HostCopies {
 public:
     HostCopies() = default;

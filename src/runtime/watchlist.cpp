@@ -1,5 +1,7 @@
 #include "runtime/watchlist.hpp"
 
+#include "core/thread_pool.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,16 +9,6 @@
 #include <utility>
 
 namespace clave::detail {
-namespace {
-
-/// Unlike a thread's id, it is never given to a later thread.
-std::uint64_t thread_number() {
-    static std::atomic<std::uint64_t> threads{0};
-    thread_local const std::uint64_t number = ++threads;
-    return number;
-}
-
-}  // namespace
 
 void fail_not_run(const std::string& kernel, cl_int status) {
     if (kernel.empty()) throw_device_error(status, "an earlier copy to the device");

@@ -54,15 +54,16 @@ void ChunkReader::start(std::uint64_t chunk) {
     slot.pinned.empty() ? void(slot.mapping = items.map_write()) : sent_.wait();
     void* const host = slot.pinned.empty() ? slot.mapping.data() : slot.pinned.data();
     const std::span bytes(static_cast<char*>(host), items.size() * items.dtype().size());
-    slot.reading = std::async(std::launch::async, [&file = file_, shape = shape_, rows = rows_in(chunk),
-                                                   bytes] { file.read_rows(shape, rows, bytes); });
+    slot.reading.start([&file = file_, shape = shape_, rows = rows_in(chunk), bytes] {
+        file.read_rows(shape, rows, bytes);
+    });
 }
 
 AnyView ChunkReader::next() {
     if (taken_ > 0) start(taken_ - 1 + slots_.size());
     const std::uint64_t chunk = taken_++;
     Slot& slot = slots_[chunk % slots_.size()];
-    slot.reading.get();
+    slot.reading.wait();
     slot.mapping = {};
     const AnyView items = items_of(chunk);
     if (!slot.pinned.empty())
@@ -76,8 +77,7 @@ void ChunkWriter::write(const AnyView& chunk) {
     if (pinned.empty()) pinned = HostArray<std::byte>(chunk.device(), size);
     const Event arrived = chunk.copy_to_async({pinned.data(), size});
     try {
-        finish();
-        writing_ = std::async(std::launch::async, [this, arrived, data = pinned.data(), size] {
+        writing_.start([this, arrived, data = pinned.data(), size] {
             arrived.wait();
             file_.write({reinterpret_cast<const char*>(data), size});
         });
@@ -85,10 +85,6 @@ void ChunkWriter::write(const AnyView& chunk) {
         await_quietly(arrived);
         throw;
     }
-}
-
-void ChunkWriter::finish() {
-    if (writing_.valid()) writing_.get();
 }
 
 }  // namespace clave::detail

@@ -5,9 +5,9 @@
 #include <clave/any_array.hpp>
 #include <clave/host_array.hpp>
 
+#include "core/thread_pool.hpp"
 #include "formats/npy_file.hpp"
 
-#include <future>
 #include <vector>
 
 namespace clave::detail {
@@ -36,7 +36,7 @@ private:
         AnyView items;
         AnyMapping mapping;
         HostArray<std::byte> pinned;
-        std::future<void> reading;  ///< last, so that it is waited for before its memory goes
+        Task reading;  ///< last, so that it is waited for before its memory goes
     };
 
     RowRange rows_in(std::uint64_t chunk) const;
@@ -63,13 +63,13 @@ public:
 
     /// No chunk may be larger than the first.
     void write(const AnyView& chunk);
-    void finish();
+    void finish() { writing_.wait(); }
 
 private:
     OutputFile& file_;
     HostArray<std::byte> pinned_[buffers];
     std::uint64_t count_ = 0;
-    std::future<void> writing_;
+    Task writing_;
 };
 
 }  // namespace clave::detail
