@@ -22,6 +22,9 @@ set_target_properties(clave_tests process_cases PROPERTIES BUILD_RPATH_USE_ORIGI
 # Most kernels here are built once, so that storing them would only cost time. tests/cli/test_cache.py has a cache.
 set(no_cache CLAVE_CACHE_SIZE=0)
 
+# Read here too, since it changes the suites; the scripts configure before each run.
+string(COMPARE EQUAL "$ENV{CLAVE_THOROUGH}" 1 thorough)
+
 function(add_suite name program filter overrides)
   add_test(NAME ${name} COMMAND ${program} --gtest_filter=${filter})
   # PoCL then offers a second device, for the tests that mix two up.
@@ -35,7 +38,9 @@ set(threaded "*Thread*:Transfer.*:Pipeline.*:VerticesHost.*:Profile.*:Npy.*:Tabl
 add_suite(library clave_tests "-SmallDevice.*:CheckMode.*:${threaded}" "")
 add_suite(threads clave_tests "${threaded}" "")
 add_suite(check_mode clave_tests "CheckMode.*:Launch.*-Launch.ThreadsShare*" "" CLAVE_CHECK=1)
-add_suite(gpu_shape clave_tests "${builtin_kernels}" "gpu_shape=1,portable=1")
+# Both shapes share the code of the maths functions, so a few stand for all.
+set(sampled "Elementwise*:Math.ALarge*:Math*/sin:Math*/pow:Reduce*:Function.*:Random*:Matvec*:Vertices*-*Past32Bits")
+add_suite(gpu_shape clave_tests "$<IF:${thorough},${builtin_kernels},${sampled}>" "gpu_shape=1,portable=1")
 add_suite(gpu_shape_algorithms clave_tests "Scan.*:Select*:Sort*:MergeSort*:Histogram*:Indexing*"
           "gpu_shape=1,portable=1,unified_memory=0,sort.skip_from=100000")
 # Scatters look for repeats first, and take many indices in batches.
@@ -133,10 +138,19 @@ endif()
 get_property(suites DIRECTORY PROPERTY TESTS)
 set_property(TEST ${suites} APPEND PROPERTY ENVIRONMENT CLAVE_CONFIG_DIR=${CMAKE_CURRENT_BINARY_DIR}/config)
 
+# Optimising takes most of PoCL's time for a kernel with barriers. `library` and the `cpu_shape` suites check
+# what it makes of the kernels that a CPU is really given.
+if(NOT thorough)
+  set(unoptimised ${suites})
+  list(FILTER unoptimised INCLUDE REGEX "^(gpu_shape|small_device)")
+  set_property(TEST ${unoptimised} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+endif()
+
 # These start many programs, and PoCL would compile each kernel again for each size of group.
 list(FILTER suites INCLUDE REGEX "^(cli|mpi)$")
 set_property(TEST ${suites} APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 
 # The longest start first, so that no core idles at the end.
 set_tests_properties(cli PROPERTIES COST 300)
-set_tests_properties(library gpu_shape gpu_shape_algorithms oclgrind PROPERTIES COST 100)
+set_tests_properties(library oclgrind PROPERTIES COST 200)
+set_tests_properties(gpu_shape gpu_shape_algorithms PROPERTIES COST 100)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from programs import CLAVE, clave, public_files, refusal, run
+from programs import CLAVE, clave, in_turn, public_files, refusal, run
 
 random = np.random.default_rng(7)
 
@@ -33,8 +33,7 @@ def test_the_three_jobs(dtype: str) -> None:
     np.testing.assert_allclose(evaluate("sin(x)", x=x * 100), np.sin((x * 100).astype("g")), rtol=4 * eps)
 
 
-@pytest.mark.parametrize("dtype", ["i1", "u2", "i8", "u8", "f4", "f8"])
-@pytest.mark.parametrize("symbol", ["//", "%"])
+@pytest.mark.parametrize(("dtype", "symbol"), in_turn(["i1", "i8", "u2", "u8", "f4", "f8"], ["//", "%"]))
 def test_division_matches_numpy(dtype: str, symbol: str) -> None:
     if dtype[0] == "f":
         special = [0.0, -0.0, np.inf, -np.inf, np.nan, 1e-30, 1e30, 0.1, 1.0, -3.0]
@@ -50,8 +49,9 @@ def test_division_matches_numpy(dtype: str, symbol: str) -> None:
     np.testing.assert_array_equal(np.signbit(got[got == 0]), np.signbit(expected[got == 0]))
 
 
-@pytest.mark.parametrize("dtype", ["?", "i1", "u1", ">i2", "<u4", ">u8", ">f4", "<f8"])
-@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize(
+    ("dtype", "order"), in_turn(["?", "i1", "u1", ">i2", "<u4", ">u8", ">f4", "<f8"], "CF")
+)
 def test_arrays_come_back_as_they_went(dtype: str, order: str) -> None:
     array = np.asarray(random.integers(0, 100, (2, 3, 5)) % 37, dtype, order=order)
     got = evaluate("a", a=array)

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import CLAVE, clave, refusal, run
+from programs import CLAVE, clave, in_turn, refusal, run
 from splitting import BINDINGS, CASES, check_output, save_arrays
 
 BEHIND_A_BUS = "unified_memory=0"
 
 
-@pytest.mark.parametrize("text", CASES)
-def test_chunks_give_what_numpy_does(text: str) -> None:
-    for rows, device in (20011, ""), (4096, BEHIND_A_BUS), (1, ""):
+@pytest.mark.parametrize(("text", "variant"), in_turn(CASES, [(4096, BEHIND_A_BUS), (1, "")]))
+def test_chunks_give_what_numpy_does(text: str, variant: tuple[int, str]) -> None:
+    for rows, device in (20011, ""), variant:
         arrays = save_arrays(rows)
         words = [text.replace("ROWS", str(rows)), *BINDINGS, "-o", "y.npy", "--memory", "200K"]
         clave("eval", *words, CLAVE_TESTING=device)

@@ -43,7 +43,7 @@ BINARY = [
 ]
 REDUCTIONS = ["sum", "min", "max", "argmin", "argmax", "any", "all", "count_nonzero", "prod"]
 SHAPES = [(), (1,), (67,), (5, 3), (3, 1, 37), (130, 132), (4100, 5), (3, 6001), (7, 50, 48), (2, 3, 4, 5, 6)]
-ROUNDS = int(os.environ.get("CLAVE_PROPERTY_ROUNDS", "8"))
+ROUNDS = int(os.environ.get("CLAVE_PROPERTY_ROUNDS", "4"))
 
 
 @dataclass

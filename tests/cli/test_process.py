@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from programs import BUILD, run
+from programs import BUILD, THOROUGH, run
 
 CASES = BUILD / "tests/process_cases"
 
@@ -11,7 +11,7 @@ CASES = BUILD / "tests/process_cases"
 @pytest.mark.parametrize("case", ["pending", "exit_in_thread"])
 def test_exit_with_a_first_launch_pending(case: str, tmp_path: Path) -> None:
     # An empty driver cache keeps the compiler busy while the program ends.
-    for attempt in range(4):
+    for attempt in range(4 if THOROUGH else 2):
         assert run(CASES, case, POCL_CACHE_DIR=str(tmp_path / str(attempt))).stderr == ""
 
 

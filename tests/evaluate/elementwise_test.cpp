@@ -159,7 +159,7 @@ TEST(Elementwise, RandomViewsBroadcastAndOverlap) {
     std::mt19937 random(11);
     std::vector<int> host = random_values<int>(std::size_t{48} * 48 * 48, 6);
     for (int& item : host) item /= 4;
-    for (int round = 0; round < 40; ++round) {
+    for (int round = 0; round < (is_thorough() ? 40 : 16); ++round) {
         Array<int> array = upload(dev(), host, {48, 48, 48});
         const std::array extents{std::array{1, 3}[random() % 2], std::array{1, 5}[random() % 2],
                                  std::array{3, 8, 20}[random() % 3]};

@@ -114,8 +114,10 @@ void report_sweep(const MathFunction& f) {
 using Each = testing::TestWithParam<MathFunction>;
 
 TEST_P(Each, KeepsItsLimit) {
-    expect_within_limit<float>(GetParam(), sweep<float>(GetParam(), GetParam().arity == 1 ? 2039 : 509));
-    if (dev().info().has_double) expect_within_limit<double>(GetParam(), sweep<double>(GetParam(), 769));
+    const MathFunction& f = GetParam();
+    const std::uint64_t thinning = is_thorough() ? 1 : 7;
+    expect_within_limit<float>(f, sweep<float>(f, thinning * (f.arity == 1 ? 2039 : 509)));
+    if (dev().info().has_double) expect_within_limit<double>(f, sweep<double>(f, thinning * 769));
 }
 
 TEST_P(Each, SpecialValuesAreC99s) {
@@ -137,9 +139,10 @@ INSTANTIATE_TEST_SUITE_P(Math, Each, testing::ValuesIn(math_functions), testing:
 /// The reduction cancels most at multiples of pi / 2. The counts go past its reach.
 template <class T>
 void check_quarter_turns(const MathFunction& f, std::uint64_t count) {
+    const std::uint64_t step = is_thorough() || sizeof(T) == 4 ? 1 : 13;
     expect_within_limit<T>(
-        f, worst_error<T>(f, count, [](std::uint64_t k) {
-            return std::array<T, 3>{static_cast<T>(k * std::numbers::pi_v<long double> / 2)};
+        f, worst_error<T>(f, count / step, [step](std::uint64_t k) {
+            return std::array<T, 3>{static_cast<T>(k * step * std::numbers::pi_v<long double> / 2)};
         }));
 }
 

@@ -27,7 +27,7 @@ void say_last_words(int signal) {
     _exit(128 + signal);
 }
 
-bool is_thorough() {
+bool sweeps_both_devices() {
     const char* value = std::getenv("CLAVE_FAULTS");
     return value != nullptr && std::string_view(value) == "all";
 }
@@ -121,7 +121,7 @@ std::vector<std::string> findings_of(const Job& job, const std::string& override
 
 void sweep(const Job& job, const Options& options) {
     for (const Devices device : {Devices::own, Devices::bus}) {
-        if (options.devices != device && options.devices != Devices::both && !is_thorough()) continue;
+        if (options.devices != device && options.devices != Devices::both && !sweeps_both_devices()) continue;
         std::string overrides =
             device == Devices::bus ? "gpu_shape=1,unified_memory=0,portable=1" : "portable=0";
         if (!options.overrides.empty()) overrides += "," + options.overrides;

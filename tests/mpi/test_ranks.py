@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import BUILD, CLAVE, ROOT, clave, on_library_path, run
+from programs import BUILD, CLAVE, ROOT, clave, in_turn, on_library_path, run
 from splitting import BINDINGS, CASES, check_output, save_arrays
 
 MPIRUN = ROOT / "scripts/mpirun"
@@ -30,12 +30,12 @@ def test_the_library(count: int) -> None:
     assert len(re.findall(r"PASSED  \] \d\d tests", output)) == count
 
 
-@pytest.mark.parametrize("text", CASES | ON_RANKS_ONLY)
-def test_eval_gives_what_numpy_does(text: str) -> None:
-    for rows, count in (1009, 3), (2, 4):
-        arrays = save_arrays(rows)
-        on_ranks(count, CLAVE, "eval", "--mpi", text.replace("ROWS", str(rows)), *BINDINGS, "-o", "y.npy")
-        check_output((CASES | ON_RANKS_ONLY)[text], arrays)
+@pytest.mark.parametrize(("text", "sizes"), in_turn(CASES | ON_RANKS_ONLY, [(1009, 3), (1009, 2), (2, 4)]))
+def test_eval_gives_what_numpy_does(text: str, sizes: tuple[int, int]) -> None:
+    rows, count = sizes
+    arrays = save_arrays(rows)
+    on_ranks(count, CLAVE, "eval", "--mpi", text.replace("ROWS", str(rows)), *BINDINGS, "-o", "y.npy")
+    check_output((CASES | ON_RANKS_ONLY)[text], arrays)
 
 
 @pytest.mark.parametrize("component", ["romio321", "ompio"])

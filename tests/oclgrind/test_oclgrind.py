@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from programs import BUILD, ROOT, run
+from programs import BUILD, ROOT, THOROUGH, run
 
 pytestmark = pytest.mark.skipif(not shutil.which("oclgrind"), reason="oclgrind is not installed")
 
@@ -44,7 +44,7 @@ def reports(device: str, *arguments: str, **environment: str) -> str:
 
 
 def test_every_kernel_runs_without_a_report() -> None:
-    for device in DEVICES:
+    for device in DEVICES if THOROUGH else ["small gpu", "cpu"]:
         assert (said := reports(device, SOURCES_TO="sources")) == "", f"{device}: {said}"
 
     built = [entry.split("\n", 1) for entry in Path("sources").read_text().split("\0")[:-1]]

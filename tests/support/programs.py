@@ -1,9 +1,11 @@
 """Running the built programs, and finding the public test files."""
 
+import itertools
 import json
 import os
 import re
 import subprocess
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLAVE_BUILD_DIR", ROOT / "build/release")).resolve()
 CLAVE = BUILD / "bin/clave"
 DATA = ROOT.parent / "shared/data"
+THOROUGH = os.environ.get("CLAVE_THOROUGH") == "1"
 [VERSION] = re.findall(r"project\(clave VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())
 
 
@@ -23,6 +26,11 @@ def run(*command: object, status: int = 0, **environment: str) -> subprocess.Com
     result = subprocess.run(words, env=os.environ | environment, capture_output=True, text=True, timeout=600)
     assert result.returncode == status, result.stdout + result.stderr
     return result
+
+
+def in_turn(cases: Iterable[Any], variants: Sequence[Any]) -> list[tuple[Any, Any]]:
+    """Parameters that give each case one of the variants, or with CLAVE_THOROUGH=1 all."""
+    return list(itertools.product(cases, variants) if THOROUGH else zip(cases, itertools.cycle(variants)))
 
 
 def on_library_path(folder: Path) -> str:

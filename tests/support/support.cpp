@@ -1,5 +1,6 @@
 #include "support/support.hpp"
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -18,6 +19,11 @@ Device other_device() {
         if (info.id != dev().info().id) return Device::open(info.id);
     }
     return {};
+}
+
+bool is_thorough() {
+    const char* value = std::getenv("CLAVE_THOROUGH");
+    return value != nullptr && std::string_view(value) == "1";
 }
 
 void on_threads(int count, const std::function<void(int)>& work) {

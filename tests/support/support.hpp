@@ -20,6 +20,9 @@ const Device& dev();
 /// Another device, or an empty handle where there is none.
 Device other_device();
 
+/// Whether CLAVE_THOROUGH=1 asks for whole sweeps, in place of samples.
+bool is_thorough();
+
 /// Whether floats under 2^-126 keep their value, which OpenCL leaves to the device.
 inline bool keeps_subnormals() { return dev().info().platform != "rusticl"; }
 
