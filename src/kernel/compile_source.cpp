@@ -123,9 +123,9 @@ CompiledSource compile_source(Context& context, const Source& source) {
     return compiled;
 }
 
-Answers ask_compiler(const Device& device, const Source& source, const std::string& text,
-                     const std::string& declarations, std::span<const std::string> questions, bool cached,
-                     bool reads_headers) {
+ProbeResult ask_compiler(const Device& device, const Source& source, const std::string& text,
+                         const std::string& declarations, std::span<const std::string> questions, bool cached,
+                         bool reads_headers) {
     cached = cached && !source.fingerprint().empty();
     Context& context = context_of(device, "build");
     const BuildSpan span("types in " + source.name());
@@ -136,7 +136,7 @@ Answers ask_compiler(const Device& device, const Source& source, const std::stri
     for (const std::string& question : questions) probe += fmt::format("*clave_answers++ = {};\n", question);
     probe += "}\n";
 
-    Answers answers{std::vector<std::uint64_t>(questions.size()), {}};
+    ProbeResult answers{std::vector<std::uint64_t>(questions.size()), {}};
     const std::size_t bytes = questions.size() * sizeof(std::uint64_t);
     const std::string key = cache_key(context, {"answers", source.fingerprint(), probe});
     if (auto entry = cached ? load_entry(key) : std::nullopt) {

@@ -114,7 +114,7 @@ private:
         {"signed char", ScalarType::int8}, {"bool", ScalarType::boolean}, {"half", ScalarType::uint16}};
     std::string typedefs_;
     std::vector<std::string> questions_;
-    Answers answers_;
+    ProbeResult answers_;
     std::size_t next_ = 0;
 };
 

@@ -20,9 +20,9 @@ namespace {
 
 /// Lasts for a call that builds. PoCL would answer Ctrl-C by deleting the build's files, and ends the process
 /// if its linker is killed, so a program that means to outlive Ctrl-C hears it only afterwards.
-class Building {
+class BuildGuard {
 public:
-    explicit Building(const Context& context, bool from_source = false) {
+    explicit BuildGuard(const Context& context, bool from_source = false) {
         require_compiler();
         poll_interrupt();
         if (context.pocl_version() == 0) return;
@@ -37,7 +37,7 @@ private:
 }  // namespace
 
 Compiled compile(Context& context, const std::string& source, const std::string& options) {
-    const Building building(context, /*from_source=*/true);
+    const BuildGuard guard(context, /*from_source=*/true);
     const char* text = source.c_str();
     cl_int status = CL_SUCCESS;
     ProgramHandle program(clCreateProgramWithSource(context.handle(), 1, &text, nullptr, &status));
@@ -70,7 +70,7 @@ std::optional<CachedProgram> load_program(Context& context, const std::string& k
     require_compiler();
     std::optional<CacheEntry> entry = load_entry(key);
     if (!entry) return std::nullopt;
-    const Building building(context);
+    const BuildGuard guard(context);
     cl_device_id device = context.device();
     const std::size_t size = entry->binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(entry->binary.data());
@@ -86,7 +86,7 @@ std::optional<CachedProgram> load_program(Context& context, const std::string& k
 void store_program(Context& context, const std::string& key, cl_program program, std::string facts) {
     if (!cache_accepts_entries()) return;  // PoCL compiles every kernel once more for its binary
     try {
-        const Building building(context);
+        const BuildGuard guard(context);
         // An adopted context may have several devices, and there is a slot for each.
         const auto devices = query_list<cl_device_id>(clGetProgramInfo, program, CL_PROGRAM_DEVICES);
         const auto sizes = query_list<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);

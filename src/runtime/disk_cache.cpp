@@ -65,7 +65,7 @@ std::string first_line(std::string_view key, const CacheEntry& entry) {
     return fmt::format("{} {}\n", digest(parts), entry.facts.size());
 }
 
-struct Stored {
+struct CacheFile {
     fs::path path;
     std::uint64_t bytes;
     fs::file_time_type used;
@@ -73,8 +73,8 @@ struct Stored {
 };
 
 /// The entries, and what writers that were killed left. The folder may hold other people's files too.
-std::vector<Stored> stored_files() {
-    std::vector<Stored> files;
+std::vector<CacheFile> stored_files() {
+    std::vector<CacheFile> files;
     std::error_code listing;
     for (fs::directory_iterator file(cache_folder(), listing); file != fs::directory_iterator();
          file.increment(listing)) {
@@ -84,7 +84,8 @@ std::vector<Stored> stored_files() {
         if (!is_entry && !OutputFile::is_temporary(name)) continue;
         std::error_code no_size;
         std::error_code no_time;
-        const Stored stored{file->path(), file->file_size(no_size), file->last_write_time(no_time), is_entry};
+        const CacheFile stored{file->path(), file->file_size(no_size), file->last_write_time(no_time),
+                               is_entry};
         if (no_size || no_time) continue;
         if (is_entry || fs::file_time_type::clock::now() - stored.used > std::chrono::hours(24)) {
             files.push_back(stored);
@@ -94,10 +95,11 @@ std::vector<Stored> stored_files() {
 }
 
 void evict_down_to(std::uint64_t limit) {
-    std::vector<Stored> files = stored_files();
-    std::sort(files.begin(), files.end(), [](const Stored& a, const Stored& b) { return a.used > b.used; });
+    std::vector<CacheFile> files = stored_files();
+    std::sort(files.begin(), files.end(),
+              [](const CacheFile& a, const CacheFile& b) { return a.used > b.used; });
     std::uint64_t total = 0;
-    for (const Stored& file : files) {
+    for (const CacheFile& file : files) {
         total += file.is_entry ? file.bytes : 0;
         std::error_code error;
         if (!file.is_entry || total > limit) fs::remove(file.path, error);
@@ -170,7 +172,7 @@ CacheInfo cache_info() {
     CacheInfo info{detail::cache_folder().string(), 0, 0, detail::cache_is_on() ? detail::cache_limit() : 0};
     if (detail::os::others_may_write(detail::cache_folder()))
         info.problem = "other users may write to the folder";
-    for (const detail::Stored& file : detail::stored_files()) {
+    for (const detail::CacheFile& file : detail::stored_files()) {
         if (!file.is_entry) continue;
         ++info.entries;
         info.bytes += file.bytes;
@@ -179,7 +181,7 @@ CacheInfo cache_info() {
 }
 
 void clear_cache() {
-    for (const detail::Stored& file : detail::stored_files()) {
+    for (const detail::CacheFile& file : detail::stored_files()) {
         std::error_code error;
         std::filesystem::remove(file.path, error);
         if (error) detail::fail<FileError>("cannot remove '{}': {}", file.path.string(), error.message());

@@ -32,32 +32,33 @@ bool runs_on_a_cpu(cl_event event) {
     return query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
 }
 
-/// Rung whenever a watched event ends. It is never destroyed, since that may be after its watcher has left.
-struct Bell {
+/// Counts the watched events that have ended. It is never destroyed, since that may be after its watcher has
+/// left.
+struct Completions {
     std::mutex mutex;
-    std::condition_variable rung;
-    std::uint64_t rings = 0;
+    std::condition_variable changed;
+    std::uint64_t count = 0;
 };
 
-Bell& bell() {
-    static Bell* const instance = std::make_unique<Bell>().release();
+Completions& completions() {
+    static Completions* const instance = std::make_unique<Completions>().release();
     return *instance;
 }
 
 void CL_CALLBACK ring_bell(cl_event /*event*/, cl_int /*status*/, void* /*data*/) {
-    std::unique_lock lock(bell().mutex);
-    ++bell().rings;
+    std::unique_lock lock(completions().mutex);
+    ++completions().count;
     lock.unlock();
-    bell().rung.notify_all();
+    completions().changed.notify_all();
 }
 
 /// Leaves every core to the work.
 void sleep_until_ended(cl_event event) {
     check_device(clSetEventCallback(event, CL_COMPLETE, ring_bell, nullptr), "waiting for the device");
-    for (std::uint64_t heard = 0; !has_ended(event); poll_interrupt()) {
-        std::unique_lock lock(bell().mutex);
-        bell().rung.wait_for(lock, 10ms, [&] { return bell().rings != heard; });
-        heard = bell().rings;
+    for (std::uint64_t seen = 0; !has_ended(event); poll_interrupt()) {
+        std::unique_lock lock(completions().mutex);
+        completions().changed.wait_for(lock, 10ms, [&] { return completions().count != seen; });
+        seen = completions().count;
     }
 }
 

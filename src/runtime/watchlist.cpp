@@ -45,7 +45,7 @@ void Watchlist::add_failed_unmap(cl_int status) noexcept {
 void Watchlist::note(Failure failure) {
     const auto earlier = std::ranges::find(failed_, failure.thread, &Failure::thread);
     if (earlier == failed_.end()) return failed_.push_back(std::move(failure));
-    earlier->is_news = true;
+    earlier->is_unreported = true;
 }
 
 cl_int Watchlist::poll() {
@@ -75,8 +75,8 @@ void Watchlist::report_entries() {
     const auto is_own = [](const Failure& each) { return each.thread == thread_number(); };
     std::optional<Failure> failure;
     for (Failure& each : failed_) {
-        const bool is_news = std::exchange(each.is_news, false);
-        if (is_own(each) || (is_news && !failure)) failure = each;
+        const bool is_unreported = std::exchange(each.is_unreported, false);
+        if (is_own(each) || (is_unreported && !failure)) failure = each;
     }
     std::erase_if(failed_, is_own);
     has_entries_ = !commands_.empty() || !failed_.empty();

@@ -47,7 +47,7 @@ private:
         bool is_unmap = false;
         std::uint64_t thread = 0;
         const char* misuse = nullptr;
-        bool is_news = true;  ///< to all threads
+        bool is_unreported = true;  ///< to any thread
     };
 
     void note(Failure failure);
