@@ -45,7 +45,7 @@ Completions& completions() {
     return *instance;
 }
 
-void CL_CALLBACK ring_bell(cl_event /*event*/, cl_int /*status*/, void* /*data*/) {
+void CL_CALLBACK count_completion(cl_event /*event*/, cl_int /*status*/, void* /*data*/) {
     std::unique_lock lock(completions().mutex);
     ++completions().count;
     lock.unlock();
@@ -54,7 +54,7 @@ void CL_CALLBACK ring_bell(cl_event /*event*/, cl_int /*status*/, void* /*data*/
 
 /// Leaves every core to the work.
 void sleep_until_ended(cl_event event) {
-    check_device(clSetEventCallback(event, CL_COMPLETE, ring_bell, nullptr), "waiting for the device");
+    check_device(clSetEventCallback(event, CL_COMPLETE, count_completion, nullptr), "waiting for the device");
     for (std::uint64_t seen = 0; !has_ended(event); poll_interrupt()) {
         std::unique_lock lock(completions().mutex);
         completions().changed.wait_for(lock, 10ms, [&] { return completions().count != seen; });

@@ -91,9 +91,9 @@ bool is_one_column(const Sample& rows, const Survey& survey) {
             (is_proved || (is_shortest && name.find_first_of(" :") == name.npos)))
             return true;
         // An empty row sets a title apart, unless one follows every row.
-        const bool precedes_gap =
+        const bool follows_gap =
             trim(above.base()->text).empty() && first + 1 != rows.end() && first[1].filled != 0;
-        if (precedes_gap && all_fractions && !is_proved && !is_shortest) names = 0;
+        if (follows_gap && all_fractions && !is_proved && !is_shortest) names = 0;
     }
     // Two names show two columns, but not if they are one name with a comma or a space in it.
     const bool is_doubtful = names == parted->cells
