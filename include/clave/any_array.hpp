@@ -13,18 +13,22 @@ namespace clave {
 class CLAVE_API AnyArray {
 public:
     /// Empty and on no device, as a moved-from array is.
-    explicit AnyArray(DType dtype = {});
+    AnyArray() = default;
+    explicit AnyArray(DType dtype);
     /// Empty, and ready to grow.
     AnyArray(const Device& device, DType dtype);
     /// Evaluates an expression.
-    explicit AnyArray(const AnyExpr& value);
+    explicit AnyArray(AnyExpr value);
     static AnyArray uninitialized(const Device& device, DType dtype, const Shape& shape);
+    /// An array that takes no memory until its items are needed. Until then, an expression that reads it or a
+    /// view of it fuses with `value`. A value that cannot wait is queued at once.
+    static AnyArray pending(AnyExpr value);
 
     AnyArray(AnyArray&& other) noexcept;
     AnyArray& operator=(AnyArray&& other) noexcept;
     ~AnyArray();
     /// Takes the value's device, type, shape and items.
-    AnyArray& operator=(const AnyExpr& value);
+    AnyArray& operator=(AnyExpr value);
 
     Device device() const { return whole_.device(); }
     DType dtype() const noexcept { return whole_.dtype(); }
@@ -42,6 +46,7 @@ public:
     void push_back(const void* item);
 
 private:
+    friend struct detail::Access;
     friend class AnyView;
     template <Element>
     friend class Array;
@@ -57,6 +62,8 @@ private:
     void begin_appending();
     /// Tells the storage how much was appended. Every other use of the storage comes after this.
     const AnyView& settled() const;
+    /// Queues the work for pending items.
+    void store() const;
     void prepare_size_change(const char* operation, std::uint64_t kept, std::uint64_t needed);
 
     AnyView whole_;

@@ -4,11 +4,12 @@
 #include <clave/number.hpp>
 #include <clave/promotion.hpp>
 
-#include <initializer_list>
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace clave {
@@ -17,7 +18,7 @@ namespace detail {
 struct Node;
 }
 
-/// `Expr<T>` with its element type known at run time: a graph that runs as one kernel when it is used.
+/// `Expr<T>` with its element type known at run time: see there for each call's contract.
 class CLAVE_API AnyExpr {
 public:
     AnyExpr() = default;
@@ -45,15 +46,37 @@ public:
     /// An element-wise function by its NumPy name.
     static AnyExpr call(std::string_view function, std::span<const AnyExpr> operands,
                         Promotion promotion = {});
-    static AnyExpr call(std::string_view function, std::initializer_list<AnyExpr> operands,
-                        Promotion promotion = {}) {
-        return call(function, std::span(operands.begin(), operands.size()), promotion);
+    template <std::size_t N>
+    static AnyExpr call(std::string_view function, AnyExpr (&&operands)[N], Promotion promotion = {}) {
+        AnyExpr result = call(function, std::span<const AnyExpr>(operands), promotion);
+        for (AnyExpr& operand : operands) operand.node_.reset();  // as in `detail::take`
+        return result;
     }
     /// The names that `call` takes.
     static std::vector<std::string_view> functions();
 
     /// Converts, as `clave::cast` does.
-    AnyExpr cast(DType dtype) const;
+    AnyExpr cast(DType dtype) const&;
+    AnyExpr cast(DType dtype) && {
+        const AnyExpr taken = std::move(*this);
+        return taken.cast(dtype);
+    }
+
+    AnyExpr slice(Index begin, Index end, Index step = 1, Axis axis = {}) const;
+    AnyExpr reshape(const NewShape& shape) const;
+    AnyExpr transpose() const;
+    AnyExpr transpose(Axis first, Axis second) const;
+
+    /// The number at a row-major position, or the only one.
+    Number at(Index index) const;
+    Number item() const;
+    /// These three are as in `AnyView`.
+    void get(Index index, void* item) const;
+    void item(void* item) const;
+    void copy_to(std::span<std::byte> host) const;
+    /// Whether a pending array may put it off. It may not if it reads a buffer that other code can write, or
+    /// is very deep.
+    bool can_wait() const;
 
     /// No device for a plain number.
     Device device() const;

@@ -13,6 +13,7 @@ namespace clave {
 
 class AnyArray;
 class AnyExpr;
+class AnyView;
 
 namespace detail {
 
@@ -24,6 +25,9 @@ struct Layout {
     std::int64_t strides[Shape::max_rank] = {};
     std::int64_t offset = 0;
 };
+
+/// Grows with each write to a view's storage.
+CLAVE_API std::uint64_t write_count(const AnyView& view);
 
 }  // namespace detail
 
@@ -64,9 +68,11 @@ public:
     bool is_contiguous() const noexcept;
     /// False for a view of a `const` array, or from `as_const`; a write through it is refused.
     bool is_writable() const noexcept { return writable_; }
+    /// Whether its items have yet to be computed; see `AnyArray::pending`.
+    bool is_pending() const noexcept;
 
     AnyView slice(Index begin, Index end, Index step = 1, Axis axis = {}) const;
-    AnyView reshape(const Shape& shape) const;
+    AnyView reshape(const NewShape& shape) const;
     AnyView transpose() const;
     AnyView transpose(Axis first, Axis second) const;
     AnyView as(DType dtype) const;
@@ -74,7 +80,7 @@ public:
     AnyView as_const() const;
 
     AnyArray clone() const;
-    void assign(const AnyExpr& value) const;
+    void assign(AnyExpr value) const;
 
     /// Copies the item at a row-major position into `dtype().size()` bytes.
     void get(Index index, void* item) const;

@@ -25,7 +25,7 @@ using HostItem = typename decltype(std::span(std::declval<const R&>()))::value_t
 template <Element T>
 class Array {
     template <class X>
-    static constexpr bool converts = OperandOf<X, T> && !std::is_same_v<X, Array>;
+    static constexpr bool converts = OperandOf<X, T> && !std::is_same_v<std::remove_cvref_t<X>, Array>;
 
 public:
     using value_type = T;
@@ -41,7 +41,9 @@ public:
     }
     /// Evaluates an expression or copies a view.
     template <class X>
-    requires converts<X> Array(const X& value) : array_(AnyExpr(value).cast(dtype_of<T>())) {}
+    requires converts<X> Array(X&& value)
+        : array_(detail::take(std::forward<X>(value)).cast(dtype_of<T>())) {}
+    Array(Pending<T>&& value) : array_(std::move(value).release()) { array_.store(); }
     /// With any contents.
     static Array uninitialized(const Device& device, const Shape& shape) {
         return Array(AnyArray::uninitialized(device, dtype_of<T>(), shape));
@@ -49,8 +51,8 @@ public:
 
     /// Takes the value's shape and items. Views of the old items keep them.
     template <class X>
-    requires converts<X> Array& operator=(const X& value) {
-        array_ = AnyExpr(value).cast(dtype_of<T>());
+    requires converts<X> Array& operator=(X&& value) {
+        array_ = detail::take(std::forward<X>(value)).cast(dtype_of<T>());
         return *this;
     }
 
@@ -91,8 +93,8 @@ public:
     }
     View<T> slice(Index begin, Index end, Axis axis) { return view().slice(begin, end, axis); }
     View<const T> slice(Index begin, Index end, Axis axis) const { return view().slice(begin, end, axis); }
-    View<T> reshape(const Shape& shape) { return view().reshape(shape); }
-    View<const T> reshape(const Shape& shape) const { return view().reshape(shape); }
+    View<T> reshape(const NewShape& shape) { return view().reshape(shape); }
+    View<const T> reshape(const NewShape& shape) const { return view().reshape(shape); }
     View<T> transpose() { return view().transpose(); }
     View<const T> transpose() const { return view().transpose(); }
     View<T> transpose(Axis first, Axis second) { return view().transpose(first, second); }
@@ -108,8 +110,8 @@ public:
 
     Array clone() const { return view().clone(); }
     template <class X>
-    requires requires(View<T> target, const X& value) { target.assign(value); }
-    void assign(const X& value) { view().assign(value); }
+    requires requires(View<T> target, X& value) { target.assign(value); }
+    void assign(X&& value) { view().assign(std::forward<X>(value)); }
     T at(Index index) const { return view().at(index); }
     void set(Index index, const T& value) { view().set(index, value); }
     T item() const { return view().item(); }

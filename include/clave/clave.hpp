@@ -7,6 +7,7 @@
 #include <clave/cache.hpp>
 #include <clave/capture.hpp>
 #include <clave/compare.hpp>
+#include <clave/compute.hpp>
 #include <clave/device.hpp>
 #include <clave/elementwise.hpp>
 #include <clave/error.hpp>
@@ -26,7 +27,9 @@
 #include <clave/math.hpp>
 #include <clave/matmul.hpp>
 #include <clave/observer.hpp>
+#include <clave/pending.hpp>
 #include <clave/pipeline.hpp>
+#include <clave/print.hpp>
 #include <clave/profile.hpp>
 #include <clave/program.hpp>
 #include <clave/reduce.hpp>

@@ -1,139 +1,76 @@
 #pragma once
 
-// Element-wise arithmetic. Each function takes arrays, views and expressions, which broadcast as in NumPy,
-// and gives an `Expr`. Either of two operands may be a plain number. Integers wrap.
+// The element-wise operators and functions of <clave/functions.def>. Each takes arrays, views and
+// expressions, which broadcast as in NumPy, and gives an `Expr`. All but one operand may be plain numbers.
 
 #include <clave/array.hpp>
 #include <clave/promotion.hpp>
 
 #include <string_view>
+#include <utility>
 
 namespace clave {
 
 namespace detail {
 
 template <class X>
-concept NumericOperand = Operand<X> && NumberType<typename X::value_type>;
+concept NumericOperand = Operand<X> && NumberType<typename std::remove_cvref_t<X>::value_type>;
 
-/// Two operands, or one and a plain number.
-template <class A, class B>
-concept OperandPair = (NumericOperand<A> && (NumericOperand<B> || NumberType<B>)) ||
-                      (NumberType<A> && NumericOperand<B>);
+/// So many operands and plain numbers, with at least one operand.
+template <int Arity, class... X>
+concept OperandMix = (sizeof...(X) == Arity) &&
+                     ((NumericOperand<X> || NumberType<std::remove_cvref_t<X>>)&&...) && (Operand<X> || ...);
 
 template <TypeRule Rule, class... X>
-auto mapped(std::string_view function, const X&... operands) {
-    return Expr<ResultItem<Rule, X...>>(
-        AnyExpr::call(function, {AnyExpr(operands)...}, Promotion::Style::typed));
+auto mapped(std::string_view function, X&&... operands) {
+    return Expr<ResultItem<Rule, std::remove_cvref_t<X>...>>(
+        AnyExpr::call(function, {take(std::forward<X>(operands))...}, Promotion::Style::typed));
 }
 
 }  // namespace detail
 
 /// Converts. Integers wrap; a float goes to an integer toward zero and saturates, NaN giving 0.
 template <detail::NumberType T, detail::NumericOperand A>
-Expr<T> cast(const A& a) {
-    return Expr<T>(AnyExpr(a).cast(dtype_of<T>()));
+Expr<T> cast(A&& a) {
+    return Expr<T>(detail::take(std::forward<A>(a)).cast(dtype_of<T>()));
 }
 
-template <class A, class B>
-requires detail::OperandPair<A, B>
-auto operator+(const A& a, const B& b) { return detail::mapped<detail::TypeRule::common>("add", a, b); }
-
-template <class A, class B>
-requires detail::OperandPair<A, B>
-auto operator-(const A& a, const B& b) { return detail::mapped<detail::TypeRule::common>("subtract", a, b); }
-
-template <class A, class B>
-requires detail::OperandPair<A, B>
-auto operator*(const A& a, const B& b) { return detail::mapped<detail::TypeRule::common>("multiply", a, b); }
-
-/// True division: integers become a `PromotedDouble`.
-template <class A, class B>
-requires detail::OperandPair<A, B>
-auto operator/(const A& a, const B& b) { return detail::mapped<detail::TypeRule::quotient>("divide", a, b); }
-
-/// Rounds down. An integer divided by zero gives 0.
-template <class A, class B>
-requires detail::OperandPair<A, B>
-auto floor_divide(const A& a, const B& b) {
-    return detail::mapped<detail::TypeRule::counted>("floor_divide", a, b);
-}
-
-/// What `floor_divide` leaves; it has the divisor's sign.
-template <class A, class B>
-requires detail::OperandPair<A, B>
-auto operator%(const A& a, const B& b) {
-    return detail::mapped<detail::TypeRule::counted>("remainder", a, b);
-}
-
-/// `pow` for floats. Integers stay exact, and wrap; they take no negative exponent.
-template <class A, class B>
-requires detail::OperandPair<A, B>
-auto power(const A& base, const B& exponent) {
-    return detail::mapped<detail::TypeRule::counted>("power", base, exponent);
-}
-
-template <detail::NumericOperand A>
-auto operator-(const A& a) {
-    return detail::mapped<detail::TypeRule::common>("negative", a);
-}
-
-/// The magnitude. The smallest signed integer stays as it is.
-template <detail::NumericOperand A>
-auto abs(const A& a) {
-    return detail::mapped<detail::TypeRule::common>("abs", a);
-}
-
-/// -1, 0 or 1, or NaN.
-template <detail::NumericOperand A>
-auto sign(const A& a) {
-    return detail::mapped<detail::TypeRule::common>("sign", a);
-}
-
-/// The nearest whole number that is not above. Integers stay as they are, also in `ceil` and `round`.
-template <detail::NumericOperand A>
-auto floor(const A& a) {
-    return detail::mapped<detail::TypeRule::common>("floor", a);
-}
-
-/// The nearest whole number that is not below.
-template <detail::NumericOperand A>
-auto ceil(const A& a) {
-    return detail::mapped<detail::TypeRule::common>("ceil", a);
-}
-
-/// The nearest whole number; halves go to the even one.
-template <detail::NumericOperand A>
-auto round(const A& a) {
-    return detail::mapped<detail::TypeRule::common>("round", a);
-}
-
-/// Within 4 ULP for every input. Integers become floats, as in <clave/math.hpp>.
-template <detail::NumericOperand A>
-auto sin(const A& a) {
-    return detail::mapped<detail::TypeRule::real>("sin", a);
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and operators
+#define CLAVE_FUNCTION(name, arity, rule, ...)                                              \
+    template <class... X>                                                                   \
+    requires detail::OperandMix<arity, X...>                                                \
+    auto name(X&&... operands) {                                                            \
+        return detail::mapped<detail::TypeRule::rule>(#name, std::forward<X>(operands)...); \
+    }
+#define CLAVE_OPERATOR(symbol, name, arity, rule, ...) CLAVE_OPERATOR_##arity(symbol, name, rule)
+#define CLAVE_OPERATOR_1(symbol, name, rule)                                      \
+    template <detail::NumericOperand A>                                           \
+    auto operator symbol(A&& a) {                                                 \
+        return detail::mapped<detail::TypeRule::rule>(#name, std::forward<A>(a)); \
+    }
+#define CLAVE_OPERATOR_2(symbol, name, rule)                                                          \
+    template <class A, class B>                                                                       \
+    requires detail::OperandMix<2, A, B>                                                              \
+    auto operator symbol(A&& a, B&& b) {                                                              \
+        return detail::mapped<detail::TypeRule::rule>(#name, std::forward<A>(a), std::forward<B>(b)); \
+    }
+#define CLAVE_UNTYPED(...)
+#include <clave/functions.def>
 
 // Compound assignments write through, as `assign` does.
+#define CLAVE_ASSIGNING(symbol)                                             \
+    template <Operand A, class B>                                           \
+    auto operator symbol##=(A&& a, B&& b)->decltype(a.assign(a symbol b)) { \
+        a.assign(a symbol std::forward<B>(b));                              \
+    }
+// clang-format off
+CLAVE_ASSIGNING(+) CLAVE_ASSIGNING(-) CLAVE_ASSIGNING(*) CLAVE_ASSIGNING(/) CLAVE_ASSIGNING(%)
+CLAVE_ASSIGNING(&) CLAVE_ASSIGNING(|) CLAVE_ASSIGNING(^) CLAVE_ASSIGNING(<<) CLAVE_ASSIGNING(>>)
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
-template <Operand A, class B>
-auto operator+=(A&& a, const B& b) -> decltype(a.assign(a + b)) {
-    a.assign(a + b);
-}
-template <Operand A, class B>
-auto operator-=(A&& a, const B& b) -> decltype(a.assign(a - b)) {
-    a.assign(a - b);
-}
-template <Operand A, class B>
-auto operator*=(A&& a, const B& b) -> decltype(a.assign(a * b)) {
-    a.assign(a * b);
-}
-template <Operand A, class B>
-auto operator/=(A&& a, const B& b) -> decltype(a.assign(a / b)) {
-    a.assign(a / b);
-}
-template <Operand A, class B>
-auto operator%=(A&& a, const B& b) -> decltype(a.assign(a % b)) {
-    a.assign(a % b);
-}
+#undef CLAVE_OPERATOR_1
+#undef CLAVE_OPERATOR_2
+#undef CLAVE_ASSIGNING
 
 }  // namespace clave

@@ -52,10 +52,11 @@ public:
     /// Applies it to each item. Operands broadcast, and a host value stands for all items.
     template <class... X>
     requires(sizeof...(X) == sizeof...(Parameters) && (Operand<X> || ...)) Expr<Result>
-    operator()(const X&... arguments) const {
+    operator()(X&&... arguments) const {
         Device device;
         (find_device(arguments, device), ...);
-        return Expr<Result>(function_({operand(arguments, device)...}));
+        const AnyExpr operands[] = {operand(std::forward<X>(arguments), device)...};
+        return Expr<Result>(function_(operands));
     }
 
 private:
@@ -64,11 +65,12 @@ private:
         if constexpr (Operand<X>) device = argument.device();
     }
     template <class X>
-    static AnyExpr operand(const X& argument, const Device& device) {
-        if constexpr (Operand<X> || detail::NumberType<X>) {
-            return argument;
+    static AnyExpr operand(X&& argument, const Device& device) {
+        using Value = std::remove_cvref_t<X>;
+        if constexpr (Operand<X> || detail::NumberType<Value>) {
+            return detail::take(std::forward<X>(argument));
         } else {
-            return AnyExpr::full(device, dtype_of<X>(), {}, &argument);
+            return AnyExpr::full(device, dtype_of<Value>(), {}, &argument);
         }
     }
 

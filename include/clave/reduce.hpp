@@ -1,13 +1,14 @@
 #pragma once
 
 // Reductions. Each takes an array, a view or an expression, which it fuses with, and then:
-//   nothing              the result over all items, on the host
-//   Axis{n}              an Array without that axis
-//   out(target)          the result over all items, into a target of one item, with no wait
-//   Axis{n}, out(target)
+//   nothing                 the result over all items, on the host
+//   Axis{n} or Axes{m, n}   an expression without those axes, which also works as an array
+//   keepdims                the same, but each reduced axis stays, with one item
+//   out(target)             the result into a target, with no wait; over all items, it has one item
 
 #include <clave/elementwise.hpp>
 #include <clave/function.hpp>
+#include <clave/pending.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -30,12 +31,17 @@ enum class Reduction : std::uint8_t {
     count_nonzero
 };
 
+/// Has a reduction keep each of its axes with one item, so that the result broadcasts against the input.
+struct KeepDims {};
+inline constexpr KeepDims keepdims;
+
 /// For `reduce` with run-time types.
 struct ReduceOptions {
     /// All items, if there is none.
-    std::optional<Axis> axis{};
+    std::optional<Axes> axis{};
     /// What `mean` and `norm` make of integers. A device without doubles always makes `float32`.
     ScalarType real = ScalarType::float64;
+    bool keepdims = false;
 };
 
 /// The reductions with run-time types. None waits for the device.
@@ -48,6 +54,13 @@ CLAVE_API void reduce(const AnyExpr& values, const AnyFunction& combine, const R
                       const Out<AnyView>& result);
 
 namespace detail {
+
+/// The reductions as expressions.
+CLAVE_API AnyExpr reduction(const AnyExpr& values, Reduction how, const ReduceOptions& options = {});
+CLAVE_API AnyExpr reduction(const AnyExpr& values, const AnyFunction& combine,
+                            const ReduceOptions& options = {});
+/// Writes one to an output of its shape and type. One of rank 0 fits any output of one item.
+CLAVE_API void write_reduction(std::string_view name, AnyExpr result, const AnyView& target);
 
 /// What `dot` sums.
 CLAVE_API AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis, Promotion promotion = {});
@@ -73,36 +86,51 @@ template <Reduction How, class T,
 using Reduced = std::conditional_t<Scalar == ScalarType::float64 && !std::is_same_v<T, double>,
                                    PromotedDouble, TypeOf<Scalar>>;
 
-template <class T, class How>
-ValueOf<T> reduced(const AnyExpr& values, const How& how) {
-    return Stored<T>(reduce(values, how)).item();
-}
-template <class T, class How>
-Stored<T> reduced(const AnyExpr& values, const How& how, Axis axis) {
-    return Stored<T>(reduce(values, how, {axis}));
-}
-template <class T, class How, class U>
-requires StoredAs<T, U>
-void reduced(const AnyExpr& values, const How& how, const Out<View<U>>& result) {
-    reduce(values, how, {}, {result.target});
-}
-template <class T, class How, class U>
-requires StoredAs<T, U>
-void reduced(const AnyExpr& values, const How& how, Axis axis, const Out<View<U>>& result) {
-    reduce(values, how, {axis}, {result.target});
-}
-
 template <class X>
 inline constexpr bool is_out = false;
 template <class V>
 inline constexpr bool is_out<Out<V>> = true;
 
 template <class X>
-concept Place = std::is_same_v<X, Axis> || is_out<X>;
+concept AlongAxes = std::is_same_v<X, Axis> || std::is_same_v<X, Axes>;
+
+template <class X>
+concept ReduceOption = AlongAxes<X> || std::is_same_v<X, KeepDims> || is_out<X>;
+
+/// Whether a reduction of items of `T` can take this place.
+template <class X, class T>
+inline constexpr bool fits_place = !is_out<X>;
+template <class U, class T>
+inline constexpr bool fits_place<Out<View<U>>, T> = StoredAs<T, U>;
+
+/// Gives the reduction that `build` makes for some options, in the form that its places ask for.
+template <class T, class... Where>
+requires(fits_place<Where, T>&&...) auto reduced(std::string_view name, const auto& build,
+                                                 const Where&... where) {
+    ReduceOptions options;
+    [[maybe_unused]] AnyView target;
+    [[maybe_unused]] const auto note = [&]<class X>(const X& place) {
+        if constexpr (AlongAxes<X>) options.axis = place;
+        if constexpr (std::is_same_v<X, KeepDims>) options.keepdims = true;
+        if constexpr (is_out<X>) target = place.target;
+    };
+    (note(where), ...);
+    Expr<T> result(build(options));
+    if constexpr ((is_out<Where> || ...)) {
+        write_reduction(name, std::move(result), target);
+    } else if constexpr (sizeof...(Where) == 0) {
+        return result.item();
+    } else {
+        return std::conditional_t<is_promoted<T>, Expr<T>, Pending<ValueOf<T>>>(take(std::move(result)));
+    }
+}
+
+CLAVE_API std::string_view name_of(Reduction how);
 
 template <Reduction How, class A, class... Where>
 auto builtin_reduced(const A& values, const Where&... where) {
-    return reduced<Reduced<How, ItemOf<A>>>(values, How, where...);
+    const auto build = [&](const ReduceOptions& options) { return reduction(values, How, options); };
+    return reduced<Reduced<How, ItemOf<A>>>(name_of(How), build, where...);
 }
 
 template <class A, class B>
@@ -114,81 +142,84 @@ auto typed_dot_terms(const A& a, const B& b, bool has_axis) {
 }  // namespace detail
 
 /// Floats are added in pairs, with the same bits on every run; integers in 64 bits.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto sum(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::sum>(values, where...);
 }
 
 /// Integers are multiplied in 64 bits.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto prod(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::prod>(values, where...);
 }
 
 /// The smallest item, or NaN if there is one. Refuses empty input, as do the next three.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto min(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::min>(values, where...);
 }
 
 /// The largest item, or NaN if there is one.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto max(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::max>(values, where...);
 }
 
 /// The row-major position of the first smallest item, or of the first NaN.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto argmin(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::argmin>(values, where...);
 }
 
 /// The row-major position of the first largest item, or of the first NaN.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto argmax(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::argmax>(values, where...);
 }
 
 /// NaN for empty input. Integers give `double`.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto mean(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::mean>(values, where...);
 }
 
 /// The root of the sum of squares, with no overflow or underflow on the way. Integers give `double`.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto norm(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::norm>(values, where...);
 }
 
 /// Whether some item is not zero.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto any(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::any>(values, where...);
 }
 
 /// Whether no item is zero.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto all(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::all>(values, where...);
 }
 
 /// How many items are not zero, as an `int64`.
-template <detail::NumericOperand A, detail::Place... Where>
+template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto count_nonzero(const A& values, const Where&... where) {
     return detail::builtin_reduced<Reduction::count_nonzero>(values, where...);
 }
 
 /// The sum of products of two vectors of one length, or along an axis of operands that broadcast.
-template <detail::NumericOperand A, detail::NumericOperand B, detail::Place... Where>
+template <detail::NumericOperand A, detail::NumericOperand B, detail::ReduceOption... Where>
 auto dot(const A& a, const B& b, const Where&... where) {
-    return sum(detail::typed_dot_terms(a, b, (std::is_same_v<Where, Axis> || ...)), where...);
+    return sum(detail::typed_dot_terms(a, b, (detail::AlongAxes<Where> || ...)), where...);
 }
 
 /// Combines the items in their order with your own associative function. Refuses empty input.
-template <Element T, OperandOf<T> A, detail::Place... Where>
+template <Element T, OperandOf<T> A, detail::ReduceOption... Where>
 auto reduce(const A& values, const Function<T(T, T)>& combine, const Where&... where) {
-    return detail::reduced<T>(values, static_cast<const AnyFunction&>(combine), where...);
+    const auto build = [&](const ReduceOptions& options) {
+        return detail::reduction(values, combine, options);
+    };
+    return detail::reduced<T>("reduce", build, where...);
 }
 
 }  // namespace clave

@@ -31,10 +31,31 @@ struct Axis {
     int index = 0;
 };
 
+/// Several axes, in any order.
+class CLAVE_API Axes {
+public:
+    static constexpr int most = 8;
+
+    Axes(Axis axis) : Axes(axis.index) {}
+    template <std::integral... I>
+    explicit Axes(I... indices) {
+        (push_back(indices), ...);
+    }
+
+    /// Refuses more than `most`.
+    void push_back(Index index);
+    const Axis* begin() const noexcept { return axes_; }
+    const Axis* end() const noexcept { return axes_ + size_; }
+
+private:
+    Axis axes_[most];
+    int size_ = 0;
+};
+
 /// The extents of an array, rows first. `Shape{}` is rank 0 and has one item.
 class CLAVE_API Shape {
 public:
-    static constexpr int max_rank = 8;
+    static constexpr int max_rank = Axes::most;
 
     Shape() = default;
     /// Refuses a negative extent, more than `max_rank` of them, and 2^63 - 1 or more items.
@@ -67,11 +88,30 @@ public:
 
 private:
     friend class AnyArray;
+    friend class NewShape;
     void append(Index extent);
 
     std::uint64_t extents_[max_rank] = {};
     std::uint64_t size_ = 1;
     int rank_ = 0;
+};
+
+/// The shape that `reshape` is asked for. One extent may be -1, for as many as the others leave.
+class CLAVE_API NewShape {
+public:
+    NewShape(const Shape& shape) : known_(shape) {}
+    template <std::integral... I>
+    NewShape(I... extents) {
+        (push_back(extents), ...);
+    }
+
+    void push_back(Index extent);
+    /// The shape for the items of `old`; refuses one that has not as many.
+    Shape fitted_to(const Shape& old) const;
+
+private:
+    Shape known_;  ///< with 1 for the -1
+    int open_axis_ = -1;
 };
 
 }  // namespace clave

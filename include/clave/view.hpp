@@ -51,8 +51,8 @@ public:
         return View(view_.slice(begin, end, step, axis));
     }
     View slice(Index begin, Index end, Axis axis) const { return slice(begin, end, 1, axis); }
-    /// The same items in another shape; the view must be contiguous, unless only axes of 1 come or go.
-    View reshape(const Shape& shape) const { return View(view_.reshape(shape)); }
+    /// The same items in another shape. It never copies, and is refused where strides cannot give that shape.
+    View reshape(const NewShape& shape) const { return View(view_.reshape(shape)); }
     /// The axes in reverse order.
     View transpose() const { return View(view_.transpose()); }
     /// Two axes exchanged, as for each matrix of a batch.
@@ -67,8 +67,8 @@ public:
     Array<value_type> clone() const { return Array<value_type>(view_.clone()); }
     /// Writes through; the value broadcasts to this shape and may overlap it.
     template <OperandOf<value_type> X>
-    void assign(const X& value) const requires writable {
-        view_.assign(value);
+    void assign(X&& value) const requires writable {
+        view_.assign(detail::take(std::forward<X>(value)));
     }
     /// Fills with a number, which must keep its value in an integer type.
     template <detail::NumberType N>
@@ -96,16 +96,7 @@ public:
     }
 
     /// The items on the host, in row-major order.
-    std::vector<value_type> to_vector() const {
-        constexpr bool packed = std::is_same_v<value_type, bool>;  // std::vector<bool> has no bytes to fill
-        std::vector<std::conditional_t<packed, unsigned char, value_type>> host(size());
-        view_.copy_to(std::as_writable_bytes(std::span(host)));
-        if constexpr (packed) {
-            return {host.begin(), host.end()};
-        } else {
-            return host;
-        }
-    }
+    std::vector<value_type> to_vector() const { return detail::copied_items<value_type>(*this); }
     /// Copies to exactly `size()` host items, in row-major order.
     void copy_to(std::span<value_type> host) const { view_.copy_to(std::as_writable_bytes(host)); }
     /// Copies from exactly `size()` host items, which may change as soon as this returns.

@@ -24,6 +24,7 @@ AnyArray::AnyArray(const Device& device, DType dtype) : AnyArray(uninitialized(d
 AnyArray AnyArray::uninitialized(const Device& device, DType dtype, const Shape& shape) {
     detail::Context& context = detail::context_of(device, "creating an array");
     const std::uint64_t bytes = context.pool().checked_size(shape.size(), dtype.size());
+    detail::release_orphans();
     AnyArray array(dtype);
     array.whole_.storage_ = Storage::create(device, bytes);
     if (context.checks()) {
@@ -58,6 +59,7 @@ void AnyArray::reserve(Index count) {
     if (wanted <= capacity()) return;
     Storage& storage = storage_of(settled(), "reserve");
     storage.require_unmapped("reserve");
+    storage.begin_write("reserve");
     storage.reallocate(storage.context().pool().checked_size(wanted, dtype().size()),
                        size() * dtype().size());
 }
@@ -66,6 +68,7 @@ void AnyArray::shrink_to_fit() {
     if (capacity() == size()) return;
     Storage& storage = storage_of(settled(), "shrink_to_fit");
     storage.require_unmapped("shrink_to_fit");
+    storage.begin_write("shrink_to_fit");
     storage.reallocate(size() * dtype().size(), size() * dtype().size());
 }
 
@@ -85,7 +88,6 @@ void AnyArray::resize(const Shape& shape) {
             if (viewed) whole_.storage_ = viewed;  // so that the views still show the array
             throw;
         }
-        storage.readers().invalidate(detail::every_byte);
     }
     whole_.layout_ = dense_layout(shape);
 }
@@ -105,10 +107,9 @@ void AnyArray::prepare_size_change(const char* operation, std::uint64_t kept, st
         context.queue().copy(storage.buffer(operation, detail::Use::read), {0, kept_bytes},
                              own->buffer(operation, detail::Use::write), 0);
         whole_.storage_ = std::move(own);
-    } else if (needed > kept) {
-        storage.grow(bytes, kept_bytes);
     } else {
-        storage.truncate(kept_bytes);
+        storage.begin_write(operation);
+        needed > kept ? storage.grow(bytes, kept_bytes) : storage.truncate(kept_bytes);
     }
 }
 

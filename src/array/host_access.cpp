@@ -16,10 +16,7 @@ using detail::Storage;
 using detail::Use;
 
 ByteRange item_range(const AnyView& view, Index index, std::string_view operation) {
-    const auto position = static_cast<std::uint64_t>(index.value());
-    if (position >= view.size()) {
-        fail("{}: index {} is out of range for {} items", operation, index.value(), view.size());
-    }
+    const std::int64_t position = detail::checked_position(view.shape(), index, operation);
     const auto place = static_cast<std::uint64_t>(detail::locate(detail::Access::layout(view), position));
     return {place * view.dtype().size(), (place + 1) * view.dtype().size()};
 }
@@ -40,10 +37,10 @@ void read(const AnyView& view, ByteRange range, void* host, std::string_view ope
 
 void write(const AnyView& view, ByteRange range, const void* host, std::string_view operation) {
     Storage& storage = detail::writable_storage_of(view, operation);
+    storage.begin_write(operation, range);
     storage.context().queue().catch_up("before upload");
     upload(storage.context(), storage.buffer_to_fill(operation, range), range, host);
     storage.drop_load(range);
-    storage.readers().invalidate(range);
 }
 
 /// Only a HostArray's memory is certain to outlast a copy that nobody waits for.
@@ -71,21 +68,36 @@ void start_watched(detail::Context& context, const void* host, auto start) {
 
 }  // namespace
 
-void AnyView::get(Index index, void* item) const { read(*this, item_range(*this, index, "at"), item, "at"); }
+std::int64_t detail::checked_position(const Shape& shape, Index index, std::string_view operation) {
+    if (static_cast<std::uint64_t>(index.value()) >= shape.size())
+        fail("{}: index {} is out of range for {} items", operation, index.value(), shape.size());
+    return index.value();
+}
+
+void detail::require_one_item(const Shape& shape) {
+    if (shape.size() != 1) fail("item: shape {} has {} items, not one; use at(index)", shape, shape.size());
+}
+
+void AnyView::get(Index index, void* item) const {
+    if (is_pending() && (size() > 1 || storage_->is_larger_than(*this)))
+        return AnyExpr(*this).get(index, item);
+    read(*this, item_range(*this, index, "at"), item, "at");
+}
 
 void AnyView::set(Index index, const void* item) const {
     write(*this, item_range(*this, index, "set"), item, "set");
 }
 
 void AnyView::item(void* item) const {
-    if (size() != 1) fail("item: shape {} has {} items, not one; use at(index)", shape(), size());
+    detail::require_one_item(shape());
     get(0, item);
 }
 
 void AnyView::copy_to(std::span<std::byte> host) const {
     require_host_size(*this, host.size(), "copy_to");
     if (host.empty()) return;
-    const AnyView dense = is_contiguous() ? *this : clone().view();
+    const bool is_part = is_pending() && storage_->is_larger_than(*this);
+    const AnyView dense = is_contiguous() && !is_part ? *this : clone().view();
     read(dense, detail::byte_range(dense), host.data(), "copy_to");
 }
 
@@ -101,7 +113,7 @@ Event AnyView::copy_to_async(std::span<std::byte> host) const {
     constexpr std::string_view operation = "copy_to_async";
     require_host_size(*this, host.size(), operation);
     if (host.empty()) return storage_ ? device().mark() : Event();
-    require_pinned(*storage_, host.data(), host.size(), operation);
+    require_pinned(detail::storage_of(*this, operation), host.data(), host.size(), operation);
     const AnyView dense = is_contiguous() ? *this : clone().view();
     start_watched(storage_->context(), host.data(), [&](detail::Queue& queue, detail::EventHandle* done) {
         queue.start_read(dense.storage_->buffer(operation, Use::read), detail::byte_range(dense), host.data(),
@@ -114,7 +126,7 @@ Event AnyView::copy_from_async(std::span<const std::byte> host) const {
     constexpr std::string_view operation = "copy_from_async";
     require_host_size(*this, host.size(), operation);
     if (host.empty()) return storage_ ? device().mark() : Event();
-    require_pinned(detail::writable_storage_of(*this, operation), host.data(), host.size(), operation);
+    require_pinned(detail::begin_write(*this, operation), host.data(), host.size(), operation);
     storage_->require_unmapped(operation);
     const AnyView dense = is_contiguous() ? *this : AnyArray::uninitialized(device(), dtype_, shape()).view();
     start_watched(storage_->context(), host.data(), [&](detail::Queue& queue, detail::EventHandle* done) {
@@ -137,7 +149,9 @@ AnyMapping AnyView::map(bool write) const {
     }
     AnyMapping mapping;
     if (size() == 0) return mapping;
-    Storage& storage = write ? detail::writable_storage_of(*this, operation) : *storage_;
+    // While any of it is mapped for writing, none of it can be read for an older expression.
+    if (write) detail::writable_storage_of(*this, operation).begin_write(operation);
+    Storage& storage = detail::storage_of(*this, operation);
     storage.context().queue().catch_up("before map");
     mapping.memory_ = storage.map(operation, detail::byte_range(*this), write ? Use::write : Use::read);
     mapping.size_ = size() * dtype_.size();

@@ -41,6 +41,7 @@ public:
             for (const Pipeline::Lane& lane : pipeline.lanes)
                 places_.push_back({Storage::create(pipeline.device, chunk_rows_ * lane.row_bytes)});
         }
+        for (const Pipeline::Place& place : places_) place.storage->pin_buffer();
     }
     StagedRun(const StagedRun&) = delete;
     StagedRun& operator=(const StagedRun&) = delete;
@@ -114,7 +115,6 @@ private:
     void work_on(std::uint64_t chunk) {
         const auto places = places_of(chunk);
         for (std::size_t i = 0; i < routes_.size(); ++i) {
-            places[i].storage->readers().invalidate(every_byte);
             if (pipeline_.kind != PipedWork::any || chunk >= routes_[i].first_uploaded) continue;
             places[i].storage->defer_load(range_of(i, chunk).size(), [this, i, chunk](cl_mem buffer) {
                 upload(context_, buffer, range_of(i, chunk), host_of(i, chunk));
@@ -124,7 +124,10 @@ private:
         pipeline_.call(places, chunk * chunk_rows_, rows_in(chunk));
         // An output that the work left alone keeps its items too, and they must precede the event that ends
         // it.
-        for (const Pipeline::Place& place : places) place.storage->buffer(pipeline_.operation, Use::read);
+        for (const Pipeline::Place& place : places) {
+            place.storage->buffer(pipeline_.operation, Use::read);
+            place.storage->begin_write(pipeline_.operation);  // of a later chunk
+        }
     }
 
     void send(std::uint64_t chunk, Ring::Slot& slot) {

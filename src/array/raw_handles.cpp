@@ -34,6 +34,7 @@ public:
         std::shared_ptr<Storage> storage = known.lock();
         if (!storage || !storage->holds(memory))
             known = storage = Storage::create(device, Buffer::adopt(memory, size), size);
+        storage->is_shared = true;
         return storage;
     }
 
@@ -119,9 +120,9 @@ cl_mem buffer(const AnyView& view) {
         detail::fail("{}: the view of shape {} is not contiguous; clone() it", operation, view.shape());
     }
     if (view.size() == 0) return nullptr;
+    if (view.is_writable()) detail::begin_write(view, operation);  // Clave cannot see whether it will be
     cl_mem memory = storage.share(operation, view.is_writable() ? detail::Use::write : detail::Use::read);
     detail::SharedStorages::instance().remember(memory, detail::Access::storage(view));
-    if (view.is_writable()) detail::mark_written(view);  // Clave cannot see whether it will be
     return memory;
 }
 

@@ -44,7 +44,29 @@ std::shared_ptr<Storage> Storage::create(const Device& device, std::uint64_t byt
 std::shared_ptr<Storage> Storage::create(const Device& device, Buffer buffer, std::uint64_t bytes) {
     auto owner = std::make_shared<Storage>(device, std::move(buffer), bytes);
     Storage* storage = owner.get();
-    return {storage, [owner = std::move(owner)](Storage* /*same*/) mutable { owner.reset(); }};
+    return {storage, [owner = std::move(owner)](Storage* /*same*/) mutable {
+                owner->note_last_view_gone();
+                owner.reset();
+            }};
+}
+
+std::shared_ptr<Storage> Storage::create(const NodePtr& node) {
+    // It may be larger than any buffer, and only ever be fused.
+    const std::uint64_t item_size = node->dtype.size();
+    auto storage =
+        create(node->device, Buffer(), std::min(node->shape().size(), UINT64_MAX / item_size) * item_size);
+    storage->pending = node;
+    storage->is_pending_ = true;
+    node->home = storage->shared_from_this();
+    return storage;
+}
+
+void Storage::exchange_buffers(Storage& other) {
+    std::swap(buffer_, other.buffer_);
+    if (!pending) return;
+    other.capacity_ = 0;
+    std::exchange(pending, nullptr)->home.reset();
+    is_pending_ = false;
 }
 
 Storage::Storage(const Device& device, Buffer buffer, std::uint64_t bytes)
@@ -54,12 +76,11 @@ Storage::Storage(const Device& device, Buffer buffer, std::uint64_t bytes)
       capacity_(bytes) {}
 
 cl_mem Storage::buffer(std::string_view operation, Use use) {
+    store_pending(operation);
     if (!plain_) {
         const std::scoped_lock lock(mutex_);
         require_items(operation);
-        for (const Mapped& mapped : mapped_) {
-            if (use == Use::write || mapped.use == Use::write) fail_mapped(operation, mapped.use);
-        }
+        require_no_mapping(operation, use);
         bring_up_to_date();
     }
     return buffer_.get();
@@ -85,16 +106,23 @@ void Storage::drop_load(ByteRange replaced) {
     update_plain();
 }
 
-void Storage::require_unmapped(std::string_view operation) {
+void Storage::require_unmapped(std::string_view operation, Use use) {
     if (plain_) return;
     const std::scoped_lock lock(mutex_);
-    if (!mapped_.empty()) fail_mapped(operation, mapped_.front().use);
+    require_no_mapping(operation, use);
+}
+
+void Storage::require_no_mapping(std::string_view operation, Use use) const {
+    for (const Mapped& mapped : mapped_) {
+        if (use == Use::write || mapped.use == Use::write) fail_mapped(operation, mapped.use);
+    }
 }
 
 cl_mem Storage::share(std::string_view operation, Use use) {
     cl_mem memory = buffer(operation, use);
     const std::scoped_lock lock(mutex_);
     buffer_.share();
+    if (use == Use::write) is_shared = true;
     return memory;
 }
 
@@ -174,7 +202,6 @@ std::span<std::byte> Storage::begin_appending(std::uint64_t used, std::size_t it
     tail_.offset = offset;
     capacity_ = capacity;
     update_plain();
-    readers_.invalidate(every_byte);
     return std::span(tail_.bytes.get(), room).subspan(tail_.size);
 }
 
@@ -236,19 +263,31 @@ void Storage::unmap(const Mapped& mapped, void* host, const std::shared_ptr<void
     } else if (written) {
         context_.queue().write_back(buffer_.get(), mapped.range, copy);
     }
-    if (written) readers_.invalidate(mapped.range);
     mapped_.erase(std::find(mapped_.begin(), mapped_.end(), mapped));
     update_plain();
 }
 
 Storage& storage_of(const AnyView& view, std::string_view operation) {
     if (!Access::storage(view)) context_of(Device(), operation);
+    Access::storage(view)->store_pending(operation);
     return *Access::storage(view);
 }
 
 Storage& writable_storage_of(const AnyView& view, std::string_view operation) {
     if (!view.is_writable()) fail("{}: the view is of a const array and cannot be written", operation);
-    return storage_of(view, operation);
+    if (!Access::storage(view)) context_of(Device(), operation);
+    return *Access::storage(view);
+}
+
+Storage& begin_write(const AnyView& view, std::string_view operation) {
+    Storage& storage = writable_storage_of(view, operation);
+    storage.is_read() || storage.is_pending() ? storage.begin_write(operation, byte_range(view))
+                                              : storage.count_write();
+    return storage;
+}
+
+std::uint64_t write_count(const AnyView& view) {
+    return Access::storage(view) ? Access::storage(view)->writes() : 0;
 }
 
 ByteRange byte_range(const AnyView& view) { return byte_range(Access::layout(view), view.dtype().size()); }
@@ -261,9 +300,7 @@ cl_mem buffer_to_fill(const AnyView& view, std::string_view operation) {
 
 void mark_written(const AnyView& view) {
     Storage& storage = *Access::storage(view);
-    const ByteRange range = byte_range(view);
-    storage.readers().invalidate(range);
-    if (!storage.is_plain() && view.is_contiguous()) storage.drop_load(range);
+    if (!storage.is_plain() && view.is_contiguous()) storage.drop_load(byte_range(view));
 }
 
 bool may_overlap(const AnyView& a, const AnyView& b) {
@@ -280,6 +317,11 @@ bool share_items(const AnyView& a, const AnyView& b) {
     if (!may_overlap(a, b) || period == 0) return may_overlap(a, b);
     const std::uint64_t gap = (byte_range(b).begin % period + period - byte_range(a).begin % period) % period;
     return gap < a.dtype().size() || period - gap < b.dtype().size();
+}
+
+AnyView with_layout(AnyView view, const Layout& layout) {
+    Access::layout(view) = layout;
+    return view;
 }
 
 AnyView make_view(std::shared_ptr<Storage> storage, DType dtype, const Layout& layout) {

@@ -2,8 +2,8 @@
 
 #include <clave/any_view.hpp>
 
-#include "array/readers.hpp"
 #include "core/layout.hpp"
+#include "graph/node.hpp"
 #include "runtime/context.hpp"
 
 #include <atomic>
@@ -25,11 +25,17 @@ enum class Use : std::uint8_t { read, write };
 ///
 /// It has two reference counts. Arrays and views share the pointer that `create` returns, so its `use_count`
 /// tells whether a view exists. Expressions and mappings only keep it alive, through `shared_from_this()`.
-class Storage : public std::enable_shared_from_this<Storage> {
+class Storage : public GraphStorage, public std::enable_shared_from_this<Storage> {
 public:
     static std::shared_ptr<Storage> create(const Device& device, std::uint64_t bytes);
     static std::shared_ptr<Storage> create(const Device& device, Buffer buffer, std::uint64_t bytes);
+    /// With no buffer until it is given the items of a node, which has no other home. This needs the graph's
+    /// lock.
+    static std::shared_ptr<Storage> create(const NodePtr& node);
     Storage(const Device& device, Buffer buffer, std::uint64_t bytes);
+    Storage(const Storage&) = delete;
+    Storage& operator=(const Storage&) = delete;
+    ~Storage();
 
     const Device& device() const { return device_; }
     Context& context() const { return context_; }
@@ -39,12 +45,33 @@ public:
     cl_mem buffer(std::string_view operation, Use use);
     /// The same for a command that writes all of a range, and reads the storage only through `buffer`.
     cl_mem buffer_to_fill(std::string_view operation, ByteRange range);
-    void require_unmapped(std::string_view operation);
+    void require_unmapped(std::string_view operation, Use use = Use::write);
     /// The same buffer, for code outside Clave.
     cl_mem share(std::string_view operation, Use use);
     bool holds(cl_mem memory);
 
-    Readers& readers() { return readers_; }
+    bool is_pending() const { return is_pending_; }
+    /// Queues the work for pending items.
+    void store_pending(std::string_view operation) {
+        if (is_pending_) store_now(operation);
+    }
+    /// Whether a view leaves out some of its items.
+    bool is_larger_than(const AnyView& view) const { return view.size() < capacity_ / view.dtype().size(); }
+
+    /// Comes before every write, and sees to it that the write changes no expression that was built earlier.
+    void begin_write(std::string_view operation, ByteRange range = every_byte);
+    std::uint64_t writes() const { return writes_.load(std::memory_order_relaxed); }
+    void count_write() { writes_.store(writes() + 1, std::memory_order_relaxed); }
+    /// Whether an expression or a running schedule may read it.
+    bool is_read() const { return readers.count() != 0 || running_reads_ != 0; }
+    void count_running_reads(int change) { running_reads_ += change; }
+
+    /// Keeps it on its buffer, which other queues use.
+    void pin_buffer() { is_pinned_ = true; }
+    bool may_exchange_buffer() const { return plain_ && !is_pinned_ && buffer_.is_pooled(); }
+    /// Takes the buffer of a new storage of the same capacity, and is no longer pending. This needs the
+    /// graph's lock.
+    void exchange_buffers(Storage& other);
 
     /// Has `load` put the first `bytes` into the buffer before its next use, unless they are all replaced
     /// first.
@@ -94,7 +121,10 @@ private:
         friend bool operator==(const Mapped&, const Mapped&) = default;
     };
 
+    void store_now(std::string_view operation);
+    void note_last_view_gone();
     void move_to(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least);
+    void require_no_mapping(std::string_view operation, Use use) const;
     void require_items(std::string_view operation) const;
     /// Runs a deferred load, and sends the appended items.
     void bring_up_to_date();
@@ -106,7 +136,11 @@ private:
     Context& context_;
     Buffer buffer_;
     std::atomic<std::uint64_t> capacity_;  ///< ahead of the buffer's size while appended items wait
-    Readers readers_;
+    std::atomic<bool> is_pending_{false};
+    std::atomic<int> running_reads_{0};
+    std::atomic<std::uint64_t> writes_{0};
+    std::uint64_t orphan_bytes_ = 0;  ///< what it counts for since its last view has gone
+    bool is_pinned_ = false;
     std::atomic<bool> plain_{true};  ///< the buffer is usable without the lock
     std::mutex mutex_;
     Load load_;
@@ -115,11 +149,22 @@ private:
     bool lost_ = false;
 };
 
-/// A view's storage; refuses a view that has none.
+/// Runs small expressions that alone keep large arrays alive, as `total = total + fresh` would.
+void release_orphans();
+
+/// A view's storage, with pending items stored; refuses a view that has none.
 Storage& storage_of(const AnyView& view, std::string_view operation);
 
-/// The same for a write; also refuses a read-only view.
+/// A view's storage as it is; also refuses a read-only view.
 Storage& writable_storage_of(const AnyView& view, std::string_view operation);
+
+/// The same, ready for a write to the view. From here on no older expression reads its items, so an operation
+/// calls this before it reads its operands, and then has no overlap to fear.
+Storage& begin_write(const AnyView& view, std::string_view operation);
+
+/// These refuse what `at` and `item` cannot give.
+std::int64_t checked_position(const Shape& shape, Index index, std::string_view operation);
+void require_one_item(const Shape& shape);
 
 /// The smallest range of its storage that holds a view.
 ByteRange byte_range(const AnyView& view);
@@ -128,7 +173,7 @@ ByteRange byte_range(const AnyView& view);
 /// read.
 cl_mem buffer_to_fill(const AnyView& view, std::string_view operation);
 
-/// Records a write to a view.
+/// Follows a command that took `buffer_to_fill`.
 void mark_written(const AnyView& view);
 
 /// Whether two views may share an item.
@@ -136,6 +181,8 @@ bool may_overlap(const AnyView& a, const AnyView& b);
 
 /// The same for rank-1 views, but exact for interleaved ones, such as two columns of a table.
 bool share_items(const AnyView& a, const AnyView& b);
+
+AnyView with_layout(AnyView view, const Layout& layout);
 
 /// A writable view of a storage.
 AnyView make_view(std::shared_ptr<Storage> storage, DType dtype, const Layout& layout);

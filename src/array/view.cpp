@@ -5,22 +5,10 @@
 #include "array/storage.hpp"
 #include "core/fail.hpp"
 
-#include <algorithm>
-#include <array>
-
 namespace clave {
 
 using detail::fail;
-
-namespace {
-
-int position_of(Axis axis, const Shape& shape, std::string_view operation) {
-    if (axis.index < -shape.rank() || axis.index >= shape.rank())
-        fail("{}: shape {} has no axis {}", operation, shape, axis.index);
-    return axis.index < 0 ? axis.index + shape.rank() : axis.index;
-}
-
-}  // namespace
+using detail::with_layout;
 
 AnyView::AnyView(AnyArray& array) : AnyView(array.settled()) {}
 
@@ -32,6 +20,8 @@ Device AnyView::device() const { return storage_ ? storage_->device() : Device()
 
 bool AnyView::is_contiguous() const noexcept { return detail::is_dense(layout_); }
 
+bool AnyView::is_pending() const noexcept { return storage_ && storage_->is_pending(); }
+
 AnyView AnyView::as_const() const {
     AnyView view = *this;
     view.writable_ = false;
@@ -39,66 +29,26 @@ AnyView AnyView::as_const() const {
 }
 
 AnyView AnyView::slice(Index begin, Index end, Index step, Axis axis) const {
-    const int along = position_of(axis, shape(), "slice");
-    const auto extent = static_cast<std::int64_t>(shape()[along]);
-    const std::int64_t first = begin.value();
-    const std::int64_t stop = end.value();
-    const std::int64_t stride = step.value();
-    if (stride == 0) fail("slice: the step is 0");
-    const bool inside = stride > 0 ? 0 <= first && first <= stop && stop <= extent
-                                   : -1 <= stop && stop <= first && first < extent;
-    if (!inside) {
-        fail("slice: {} to {} in steps of {} does not lie within axis {} of shape {}", first, stop, stride,
-             along, shape());
-    }
-    const std::int64_t count = first == stop ? 0 : (stop - first - (stride > 0 ? 1 : -1)) / stride + 1;
-
-    AnyView view = *this;
-    view.layout_.shape = detail::with_extent(shape(), along, static_cast<std::uint64_t>(count));
-    if (count > 0) view.layout_.offset += first * layout_.strides[along];
-    if (count > 1) view.layout_.strides[along] *= stride;
-    return view;
+    return with_layout(*this, detail::sliced(layout_, begin.value(), end.value(), step.value(), axis));
 }
 
-AnyView AnyView::reshape(const Shape& new_shape) const {
-    if (new_shape.size() != size()) {
-        fail("reshape: shape {} has {} items, but {} has {}", shape(), size(), new_shape, new_shape.size());
-    }
-    AnyView view = *this;
-    view.layout_ = detail::dense_layout(new_shape, layout_.offset);
-    if (is_contiguous()) return view;
-
-    // Axes of one item come and go without moving any other.
-    int from = 0;
-    for (int axis = 0; axis < new_shape.rank(); ++axis) {
-        if (new_shape[axis] == 1) continue;
-        while (shape()[from] == 1) ++from;
-        if (shape()[from] != new_shape[axis])
-            fail("reshape: the view of shape {} is not contiguous; clone() it first", shape());
-        view.layout_.strides[axis] = layout_.strides[from++];
-    }
-    return view;
+AnyView AnyView::reshape(const NewShape& new_shape) const {
+    const Shape fitted = new_shape.fitted_to(shape());
+    if (is_contiguous()) return with_layout(*this, detail::dense_layout(fitted, layout_.offset));
+    const std::optional<detail::Layout> layout = detail::compose(detail::dense_layout(fitted), layout_);
+    if (!layout) fail("reshape: the view of shape {} is not contiguous; clone() it first", shape());
+    return with_layout(*this, *layout);
 }
 
-AnyView AnyView::transpose() const {
-    std::array<std::uint64_t, Shape::max_rank> extents{};
-    const auto end = std::reverse_copy(shape().begin(), shape().end(), extents.begin());
-    AnyView view = *this;
-    view.layout_.shape = Shape(std::span(extents.begin(), end));
-    std::reverse(view.layout_.strides, view.layout_.strides + shape().rank());
-    return view;
-}
+AnyView AnyView::transpose() const { return with_layout(*this, detail::transposed(layout_)); }
 
 AnyView AnyView::transpose(Axis first, Axis second) const {
-    const int i = position_of(first, shape(), "transpose");
-    const int j = position_of(second, shape(), "transpose");
-    AnyView view = *this;
-    view.layout_.shape = detail::with_extent(detail::with_extent(shape(), i, shape()[j]), j, shape()[i]);
-    std::swap(view.layout_.strides[i], view.layout_.strides[j]);
-    return view;
+    return with_layout(*this, detail::transposed(layout_, first, second));
 }
 
 AnyView AnyView::as(DType new_dtype) const {
+    // Pending items are known only in their own type.
+    if (storage_ && (new_dtype != dtype_ || !dtype_.is_number())) detail::storage_of(*this, "as");
     AnyView view = *this;
     view.dtype_ = new_dtype;
     if (new_dtype.size() == dtype_.size()) return view;

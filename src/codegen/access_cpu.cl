@@ -6,11 +6,12 @@
     ((ulong)(stride) <= 8 ? (prefetch_ahead(first, PREFETCH_BYTES), prefetch_ahead(first, PREFETCH_BYTES + 64), \
                       prefetch_ahead(first, PREFETCH_BYTES + 128), prefetch_ahead(first, PREFETCH_BYTES + 192)) \
                    : (void)0)
+#define STORE_ANYWHERE(type, value, pointer) store_unaligned(type, WIDTH, value, pointer)
 #if BYPASS_CACHE
-#define STORE(value, pointer) store_streaming(value, pointer)
+#define STORE(type, value, pointer) store_streaming(value, (global JOIN(type, WIDTH)*)(pointer))
 #define FINISH_STORES finish_streaming()
 #else
-#define STORE(value, pointer) (*(pointer) = (value))
+#define STORE(type, value, pointer) (*(global JOIN(type, WIDTH)*)(pointer) = (value))
 #define FINISH_STORES
 #endif
 

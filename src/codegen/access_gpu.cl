@@ -7,4 +7,5 @@
 #define LOAD(type, pointer) (*(global const JOIN(type, WIDTH)*)(pointer))
 #endif
 #define BEFORE_GATHER(first, stride) ((void)0)
-#define STORE(value, pointer) (*(pointer) = (value))
+#define STORE(type, value, pointer) (*(global JOIN(type, WIDTH)*)(pointer) = (value))
+#define STORE_ANYWHERE STORE

@@ -1,9 +1,11 @@
 #include "codegen/body_code.hpp"
 
 #include "core/embedded.hpp"
+#include "core/text.hpp"
 #include "graph/user_function.hpp"
 #include "types/types.hpp"
 
+#include <fmt/args.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -39,7 +41,7 @@ std::string instantiate_helper(std::string_view file, DType dtype, int lanes) {
         {"NAME(function)", format("clave_##function##_{}", type)}};
     std::string text;
     for (const auto& [name, value] : macros) text += format("#define {} {}\n", name, value);
-    text += embedded(file);
+    text += embedded(format("codegen/{}", file));
     for (const auto& [name, value] : macros) text += format("#undef {}\n", name.substr(0, name.find('(')));
     return text;
 }
@@ -138,24 +140,28 @@ std::string cast_code(DType from, DType to, const std::string& operand, int lane
     return format("convert_{}({})", type, operand);
 }
 
+/// The type that a map works in.
+DType working_type(const Body& body, const Step& step) {
+    return body.steps[step.operands[step.arity - 1]].dtype;
+}
+
 std::string step_code(const Body& body, std::size_t index, int lanes) {
     const Step& step = body.steps[index];
-    const Node& node = *step.node;
-    const std::string type = type_name(node.dtype, lanes);
+    const std::string type = type_name(step.dtype, lanes);
     Lines operands;
-    for (std::size_t i = 0; i < most_operands && node.operands[i]; ++i)
-        operands.push_back(format("v{}", step.operands[i]));
-    switch (node.kind) {
+    for (std::size_t i = 0; i < step.arity; ++i) operands.push_back(format("v{}", step.operands[i]));
+    switch (step.kind) {
+        case NodeKind::reduce: return "reduced";
         case NodeKind::constant: return format("({})c{}", type, index);
-        case NodeKind::call: return operation_code(*node.operation, node.operand_type(), lanes, operands);
+        case NodeKind::map: return operation_code(*step.map(), working_type(body, step), lanes, operands);
         case NodeKind::function:
-            return format("{}({})", wrapper_name(*node.function, lanes), fmt::join(operands, ", "));
-        case NodeKind::cast: return cast_code(node.operands[0]->dtype, node.dtype, operands[0], lanes);
+            return format("{}({})", wrapper_name(*step.function(), lanes), fmt::join(operands, ", "));
+        case NodeKind::cast: return cast_code(working_type(body, step), step.dtype, operands[0], lanes);
         default: break;
     }
     const std::string read = read_code(body, step.operands[0], lanes);
     // A user's kernel may have left any byte in a bool.
-    return node.dtype == ScalarType::boolean ? format("min({}, ({})1)", read, type) : read;
+    return step.dtype == ScalarType::boolean ? format("min({}, ({})1)", read, type) : read;
 }
 
 }  // namespace
@@ -183,9 +189,17 @@ std::string operation_code(const MapFunction& operation, DType dtype, int lanes,
         if (lanes == 1) return format("({}){}", dtype.size() == 8 ? "ulong" : "uint", operands[i]);
         return format("as_{}({})", integer_name(dtype, false, lanes), operands[i]);
     };
-    std::string code = format(fmt::runtime(operation.code(dtype)), operand(0), operand(1), operand(2),
-                              fmt::arg("f", format("clave_{}_{}", operation.name, type)), fmt::arg("T", type),
-                              fmt::arg("mask", integer_name(dtype, true, lanes)));
+    fmt::dynamic_format_arg_store<fmt::format_context> names;
+    for (std::size_t i = 0; i < 3; ++i) names.push_back(operand(i));
+    const auto name = [&](const std::string& key, const std::string& text) {
+        names.push_back(fmt::arg(key.c_str(), text));
+    };
+    name("T", type);
+    name("mask", integer_name(dtype, true, lanes));
+    name("f", format("clave_{}_{}", operation.name, type));
+    for (const MapFunction* callee : operation.callees)
+        name(std::string(callee->name), format("clave_{}_{}", callee->name, type));
+    std::string code = fmt::vformat(operation.code(dtype), names);
     if (operation.rule == TypeRule::comparison) return as_bool(code, lanes);
     if (!wraps) return code;
     if (is_short)
@@ -195,24 +209,27 @@ std::string operation_code(const MapFunction& operation, DType dtype, int lanes,
 }
 
 std::string declarations(const Body& body, const Extras& extras) {
-    auto operations = extras.operations;
     std::vector<const UserFunction*> functions;
     if (extras.function != nullptr) functions.push_back(extras.function);
     std::set<std::string> first;
-    for (const Step& step : body.steps) {
-        const Node& node = *step.node;
-        if (!node.dtype.is_number()) first.insert(declare_bytes(node.dtype));
-        if (node.operation != nullptr) operations.emplace_back(node.operation, node.operand_type());
-        if (node.function) functions.push_back(node.function.get());
-    }
     std::set<std::string> helpers;
-    for (const auto& [operation, dtype] : operations) {
-        if (operation->helper.empty() || operation->code(dtype).find("{f}") == std::string_view::npos)
-            continue;
-        for (const int lanes : {1, body.lanes}) {
-            if (operation->helper.starts_with("codegen/math/"))
-                first.insert(instantiate_helper("codegen/math/common.cl", dtype, lanes));
-            helpers.insert(instantiate_helper(operation->helper, dtype, lanes));
+    const auto include = [&](const MapFunction& function, DType dtype, int widest) {
+        std::vector<const MapFunction*> used = function.callees;
+        if (function.code(dtype).find("{f}") != std::string_view::npos) used.push_back(&function);
+        for (const MapFunction* each : used) {
+            for (const int lanes : {1, widest}) {
+                if (each->helper.starts_with("math/"))
+                    first.insert(instantiate_helper("math/common.cl", dtype, lanes));
+                helpers.insert(instantiate_helper(each->helper, dtype, lanes));
+            }
+        }
+    };
+    for (const auto& [function, dtype] : extras.operations) include(*function, dtype, body.lanes);
+    for (const Body* each : {&body, extras.second_body}) {
+        for (const Step& step : each != nullptr ? std::span(each->steps) : std::span<const Step>()) {
+            if (!step.dtype.is_number()) first.insert(declare_bytes(step.dtype));
+            if (step.map() != nullptr) include(*step.map(), working_type(*each, step), each->lanes);
+            if (step.function() != nullptr) functions.push_back(step.function());
         }
     }
     return format("{}{}{}#define WIDTH {}\n", fmt::join(first, ""), fmt::join(helpers, ""),
@@ -225,7 +242,7 @@ std::string parameters(const Body& body) {
     for (std::size_t s = 0; s < body.streams.size(); ++s) {
         const Stream& stream = body.streams[s];
         if (stream.in_memory()) {
-            text += format(", global {}{}* p{}", stream.node == nullptr ? "" : "const ",
+            text += format(", global {}{}* p{}", stream.role == Stream::Role::output ? "" : "const ",
                            type_name(stream.dtype, 1), s);
         }
         text += format(", const long offset{}", s);
@@ -234,10 +251,18 @@ std::string parameters(const Body& body) {
         }
     }
     for (std::size_t i = 0; i < body.steps.size(); ++i) {
-        const Node& node = *body.steps[i].node;
-        if (node.kind == NodeKind::constant) text += format(", const {} c{}", type_name(node.dtype, 1), i);
+        const Step& step = body.steps[i];
+        if (step.kind == NodeKind::constant) text += format(", const {} c{}", type_name(step.dtype, 1), i);
     }
     return body.fault() != nullptr ? text + ", global int* fault" : text;
+}
+
+void list_parameters(const Body& body, std::string_view suffix, Lines& declared, Lines& names) {
+    const std::string all = parameters(body);
+    for (const std::string_view parameter : split(all, ",")) {
+        declared.push_back(format("{}{}", trim(parameter), suffix));
+        names.push_back(format("{}{}", split(parameter, " ").back(), suffix));
+    }
 }
 
 std::string advance(const Body& body, std::size_t stream, int axis, std::string_view items) {
@@ -266,8 +291,19 @@ Lines compute_steps(const Body& body, int lanes) {
     Lines lines;
     for (std::size_t s = 0; lanes > 1 && s < body.streams.size(); ++s) add_parts(body, s, lanes, lines);
     for (std::size_t i = 0; i < body.steps.size(); ++i) {
-        lines.push_back(format("const {} v{} = {};", type_name(body.steps[i].node->dtype, lanes), i,
+        lines.push_back(format("const {} v{} = {};", type_name(body.steps[i].dtype, lanes), i,
                                step_code(body, i, lanes)));
+    }
+    return lines;
+}
+
+Lines store_results(const Body& body, int lanes, std::string_view store_macro) {
+    Lines lines;
+    for (std::size_t s = 0; s < body.results.size(); ++s) {
+        const std::string place = format("p{0} + at{0}{1}", s, advance(body, s, body.vector_axis, "(j)"));
+        lines.push_back(lanes == 1 ? format("*({}) = v{};", place, body.results[s])
+                                   : format("{}({}, v{}, {});", store_macro,
+                                            type_name(body.streams[s].dtype, 1), body.results[s], place));
     }
     return lines;
 }

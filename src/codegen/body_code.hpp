@@ -2,7 +2,7 @@
 
 // The pieces of OpenCL C that every generated kernel is made of.
 
-#include "codegen/body.hpp"
+#include "codegen/arrange.hpp"
 
 #include <string>
 #include <string_view>
@@ -25,6 +25,7 @@ std::string operation_code(const MapFunction& operation, DType dtype, int lanes,
 struct Extras {
     std::vector<std::pair<const MapFunction*, DType>> operations{};
     const UserFunction* function = nullptr;
+    const Body* second_body = nullptr;
 };
 
 /// The types, helpers and users' functions that a body needs, and the macro WIDTH.
@@ -34,12 +35,18 @@ std::string declarations(const Body& body, const Extras& extras = {});
 /// that it takes; and each constant.
 std::string parameters(const Body& body);
 
+/// Adds a body's parameters and their names, each name with a suffix.
+void list_parameters(const Body& body, std::string_view suffix, Lines& declared, Lines& names);
+
 /// Statements that split a row-major `index` over the axes from `first` up to `end`, and add what that moves
 /// each stream by to `from0` ... to give `to0` ...
 Lines locate_streams(const Body& body, int first, int end, std::string_view from, std::string_view to);
 
 /// Statements that compute each step as `v0` ..., for `lanes` items from `j` past the places `at0` ...
 Lines compute_steps(const Body& body, int lanes);
+
+/// Statements that store each result at the same places.
+Lines store_results(const Body& body, int lanes, std::string_view store_macro);
 
 /// The term that moves a stream by `items` along an axis.
 std::string advance(const Body& body, std::size_t stream, int axis, std::string_view items);

@@ -106,21 +106,13 @@ void align_for_gpu(Plan& plan) {
 
 }  // namespace
 
-Plan make_plan(const Node& root, const Layout& output, const Storage* storage, const Tuning& tuning) {
-    Plan plan;
+Plan make_plan(Body body, const Tuning& tuning) {
+    Plan plan{std::move(body)};
     plan.gpu_shape = tuning.gpu_shape;
     plan.per_group = tuning[elementwise_tuning::per_group];
-    plan.steps.reserve(root.nodes);
-    plan.streams.reserve(root.leaves + 1);
-    plan.streams.push_back(make_stream(nullptr, root.dtype, output, output.shape));
-    add_step(plan, root, output.shape);
-
-    AxisList axes;
-    for (int axis = 0; axis < output.shape.rank(); ++axis) {
-        if (output.shape.begin()[axis] > 1) axes.push_back(axis);
-    }
-    axes.sort_by(plan.streams[0]);
-    arrange_axes(plan, output.shape, {&axes, 1});
+    AxisList axes = moving_axes(plan.shape);
+    sort_by_stream(axes, plan.streams[0]);
+    arrange_axes(plan, {&axes, 1});
     walk_along(plan, plan.rank - 1);
 
     plan.lanes =
@@ -132,9 +124,12 @@ Plan make_plan(const Node& root, const Layout& output, const Storage* storage, c
     find_short_strides(plan);
 
     // In place, the line is in the cache already and there is no read to spare.
-    const auto is_output = [&](const Stream& stream) { return stream.node->storage.get() == storage; };
+    const auto is_output = [&](const Stream& stream) { return stream.buffer == plan.streams[0].buffer; };
+    std::uint64_t written = 0;
+    for (std::size_t i = 0; i < plan.results.size(); ++i)
+        written += plan.count * plan.streams[i].dtype.size();
     plan.bypasses_cache = !plan.gpu_shape && plan.lanes > 1 &&
-                          plan.count * root.dtype.size() >= tuning[settings::stream_from_bytes] &&
+                          written >= tuning[settings::stream_from_bytes] &&
                           std::none_of(plan.streams.begin() + 1, plan.streams.end(), is_output);
     return plan;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/body.hpp"
+#include "codegen/arrange.hpp"
 #include "tuning/tuning.hpp"
 
 #include <cstdint>
@@ -18,8 +18,8 @@ enum class Form : std::uint8_t {
 /// Rows shorter than this take the flat form on a CPU.
 inline constexpr std::uint64_t short_row = 64;
 
-/// A graph flattened for one output: everything needed to generate its kernel and to launch it.
-/// The first stream is the output, and the last step the result.
+/// Everything needed to generate an element-wise kernel and to launch it. Several outputs lie and align
+/// alike.
 struct Plan : Body {
     Form form = Form::rows;
     std::uint64_t per_group = 1;
@@ -32,7 +32,6 @@ struct Plan : Body {
     std::string key() const;
 };
 
-/// Plans writing a non-empty `output`, to whose shape the root broadcasts. `storage` is the output's.
-Plan make_plan(const Node& root, const Layout& output, const Storage* storage, const Tuning& tuning);
+Plan make_plan(Body body, const Tuning& tuning);
 
 }  // namespace clave::detail

@@ -37,12 +37,7 @@ Lines write_items(const Plan& plan, int lanes) {
                                 "const JOIN(int, WIDTH) ahead{0} = LANES_AHEAD(stride{0}_0, stride{0}_1);");
         }
     }
-    const std::string place = format("p0 + at0{}", advance(plan, 0, plan.vector_axis, "(j)"));
-    const std::size_t result = plan.steps.size() - 1;
-    return lines + compute_steps(plan, lanes) +
-           Lines{lanes == 1 ? format("*({}) = v{};", place, result)
-                            : format("STORE(v{}, (global {}*)({}));", result,
-                                     type_name(plan.streams[0].dtype, lanes), place)};
+    return lines + compute_steps(plan, lanes) + store_results(plan, lanes, "STORE");
 }
 
 std::string rows_macros(const Plan& plan) {

@@ -8,6 +8,7 @@ namespace clave::detail {
 struct Access {
     static auto& context(auto& device) { return device.context_; }
     static auto& storage(auto& view) { return view.storage_; }
+    static auto& whole(auto& array) { return array.whole_; }
     static auto& layout(auto& view) { return view.layout_; }
     static auto& dtype(auto& view) { return view.dtype_; }
     static auto& node(auto& expr) { return expr.node_; }

@@ -1,7 +1,10 @@
 #include "core/layout.hpp"
 
+#include "core/fail.hpp"
+
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 namespace clave::detail {
 namespace {
@@ -64,6 +67,92 @@ Layout broadcast_layout(const Layout& layout, const Shape& shape) {
     for (int axis = 0; axis < layout.shape.rank(); ++axis) {
         result.strides[added + axis] = extent_of(layout, axis) == 1 ? 0 : layout.strides[axis];
     }
+    return result;
+}
+
+int axis_in(const Shape& shape, Axis axis, std::string_view operation) {
+    if (axis.index < -shape.rank() || axis.index >= shape.rank())
+        fail("{}: shape {} has no axis {}", operation, shape, axis.index);
+    return axis.index < 0 ? axis.index + shape.rank() : axis.index;
+}
+
+Layout sliced(const Layout& layout, std::int64_t first, std::int64_t stop, std::int64_t step, Axis axis) {
+    const int along = axis_in(layout.shape, axis, "slice");
+    const std::int64_t extent = extent_of(layout, along);
+    if (step == 0) fail("slice: the step is 0");
+    const bool inside = step > 0 ? 0 <= first && first <= stop && stop <= extent
+                                 : -1 <= stop && stop <= first && first < extent;
+    if (!inside) {
+        fail("slice: {} to {} in steps of {} does not lie within axis {} of shape {}", first, stop, step,
+             along, layout.shape);
+    }
+    const std::int64_t count = first == stop ? 0 : (stop - first - (step > 0 ? 1 : -1)) / step + 1;
+
+    Layout result = layout;
+    result.shape = with_extent(layout.shape, along, static_cast<std::uint64_t>(count));
+    if (count > 0) result.offset += first * layout.strides[along];
+    if (count > 1) result.strides[along] *= step;
+    return result;
+}
+
+Layout transposed(const Layout& layout) {
+    ExtentList extents{};
+    auto* const end = std::reverse_copy(layout.shape.begin(), layout.shape.end(), extents.data());
+    Layout result{Shape(std::span(extents.data(), end)), {}, layout.offset};
+    std::reverse_copy(layout.strides, layout.strides + layout.shape.rank(), result.strides);
+    return result;
+}
+
+Layout transposed(const Layout& layout, Axis first, Axis second) {
+    const int i = axis_in(layout.shape, first, "transpose");
+    const int j = axis_in(layout.shape, second, "transpose");
+    Layout result = layout;
+    result.shape = with_extent(with_extent(layout.shape, i, 1), j, 1);
+    result.shape = with_extent(with_extent(result.shape, i, layout.shape[j]), j, layout.shape[i]);
+    std::swap(result.strides[i], result.strides[j]);
+    return result;
+}
+
+// A position is a number whose digits are the layout's axes. If no step of the rule ever carries from one
+// digit into the next, each step moves the same distance wherever it is taken.
+std::optional<Layout> compose(const Layout& rule, const Layout& layout) {
+    if (rule.shape.size() == 0) return dense_layout(rule.shape, layout.offset);
+    struct Digit {
+        std::int64_t base, stride, highest;
+    };
+    std::array<Digit, Shape::max_rank + 1> digits{};  // the lowest first, with axes merged where they can be
+    std::size_t count = 0;
+    for (int axis = layout.shape.rank() - 1; axis >= 0; --axis) {
+        const std::int64_t extent = extent_of(layout, axis);
+        if (extent == 1) continue;
+        if (count == 0 || digits[count - 1].stride * digits[count - 1].base != layout.strides[axis])
+            digits[count++] = {1, layout.strides[axis], 0};
+        digits[count - 1].base *= extent;
+    }
+    const auto move_by = [&](std::int64_t positions, std::int64_t times) {
+        std::int64_t distance = 0;
+        for (Digit& digit : std::span(digits).first(count)) {
+            distance += positions % digit.base * digit.stride;
+            digit.highest += positions % digit.base * times;
+            positions /= digit.base;
+        }
+        return distance;
+    };
+
+    Layout result{rule.shape, {}, layout.offset};
+    std::int64_t lowest = rule.offset;
+    for (int axis = 0; axis < rule.shape.rank(); ++axis) {
+        const std::int64_t steps = extent_of(rule, axis) - 1;
+        if (steps == 0) continue;
+        result.strides[axis] = move_by(std::abs(rule.strides[axis]), steps);
+        if (rule.strides[axis] > 0) continue;
+        lowest += steps * rule.strides[axis];
+        result.offset += steps * result.strides[axis];
+        result.strides[axis] = -result.strides[axis];
+    }
+    result.offset += move_by(lowest, 1);
+    const auto carries = [](const Digit& digit) { return digit.highest >= digit.base; };
+    if (std::any_of(digits.data(), digits.data() + count, carries)) return std::nullopt;
     return result;
 }
 

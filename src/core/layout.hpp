@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace clave::detail {
 
@@ -21,6 +22,17 @@ CLAVE_API std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
 /// The same items seen in a shape that theirs broadcasts to. Every axis of one item gets stride 0.
 Layout broadcast_layout(const Layout& layout, const Shape& shape);
 
+/// An axis counted from 0; refuses one that the shape has not.
+int axis_in(const Shape& shape, Axis axis, std::string_view operation);
+
+/// These have the contracts of `slice` and `transpose` in <clave/view.hpp>.
+Layout sliced(const Layout& layout, std::int64_t first, std::int64_t stop, std::int64_t step, Axis axis);
+Layout transposed(const Layout& layout);
+Layout transposed(const Layout& layout, Axis first, Axis second);
+
+/// Where the items lie that `rule` picks among the row-major positions of `layout`, if strides can say that.
+std::optional<Layout> compose(const Layout& rule, const Layout& layout);
+
 /// Where the item at a row-major position lies.
 std::int64_t locate(const Layout& layout, std::uint64_t position);
 
@@ -34,6 +46,8 @@ struct ByteRange {
     }
     friend bool operator==(const ByteRange&, const ByteRange&) = default;
 };
+
+inline constexpr ByteRange every_byte{0, UINT64_MAX};
 
 /// The smallest range of the storage that holds every item.
 ByteRange byte_range(const Layout& layout, std::size_t item_size);

@@ -2,14 +2,17 @@
 
 #include <clave/program.hpp>
 
-#include "array/storage.hpp"
+#include "codegen/map_source.hpp"
+#include "codegen/tuning.hpp"
 #include "core/fail.hpp"
-#include "evaluate/describe.hpp"
 #include "graph/user_function.hpp"
+#include "runtime/detour.hpp"
+#include "schedule/schedule.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 
 namespace clave::detail {
@@ -40,83 +43,114 @@ namespace {
         log.substr(std::min(log.find('\n'), log.size())));
 }
 
-const Device& device_of(const Body& body) {
-    return std::ranges::find_if(body.steps, [](const Step& step) { return !step.node->is_plain_number; })
-        ->node->device;
-}
-
 /// Passes a flag, and has the next wait throw `message` if the kernel sets it.
 void add_fault_flag(Launch& launch, const Device& device, const char* message, std::string_view operation) {
     const AnyView flag = AnyArray::uninitialized(device, ScalarType::int32, {});
     cl_mem buffer = storage_of(flag, operation).buffer(operation, Use::write);
-    Queue& queue = context_of(device, operation).queue();
+    Queue& own = context_of(device, operation).queue();
+    Queue& queue = Detour::route(own);  // the launch's
     const ByteRange range = byte_range(flag);
     queue.zero(buffer, range);
-    launch.arg(buffer).then([flag, buffer, range, message, &queue] {
+    launch.arg(buffer).then([flag, buffer, range, message, &own, &queue] {
         const auto host = std::make_shared<std::int32_t>();
         EventHandle done;
         queue.start_read(buffer, range, host.get(), &done);
-        queue.watchlist().add_flag(std::move(done), host, message);
+        own.watchlist().add_flag(std::move(done), host, message);
     });
+}
+
+/// Of a stream without gaps.
+ByteRange dense_range(const Stream& stream) {
+    const std::uint64_t begin = static_cast<std::uint64_t>(stream.offset) * stream.dtype.size();
+    return {begin, begin + stream.items * stream.dtype.size()};
+}
+
+cl_mem buffer_of(const Stream& stream, std::string_view operation) {
+    Storage& storage = storage_of(stream);
+    if (stream.role == Stream::Role::input) return storage.buffer(operation, Use::read);
+    return storage.is_plain() || !stream.is_dense ? storage.buffer(operation, Use::write)
+                                                  : storage.buffer_to_fill(operation, dense_range(stream));
+}
+
+/// Does a plain copy or zeroing through the driver, where that is as fast as a kernel, which needs compiling.
+bool run_in_driver(const Plan& plan, Queue& queue, std::string_view operation) {
+    const Step& step = plan.steps[0];
+    if (plan.steps.size() != 1 || plan.results.size() != 1 || plan.rank != 1 ||
+        plan.streams[0].walk != Walk::unit)
+        return false;
+    const ByteRange range = dense_range(plan.streams[0]);
+    if (range.size() >= 1 << 20) return false;
+    const std::uint64_t zero = 0;
+    if (step.kind == NodeKind::constant &&
+        std::memcmp(step.node->value.data(), &zero, step.dtype.size()) == 0) {
+        queue.zero(buffer_of(plan.streams[0], operation), range);
+        return true;
+    }
+    if (step.kind != NodeKind::input || plan.streams[1].walk != Walk::unit) return false;
+    cl_mem input = buffer_of(plan.streams[1], operation);
+    cl_mem output = buffer_of(plan.streams[0], operation);
+    if (input != output || dense_range(plan.streams[1]) != range)
+        queue.copy(input, dense_range(plan.streams[1]), output, range.begin);
+    return true;
 }
 
 }  // namespace
 
-void require_fresh(const Node& node, std::string_view operation) {
-    if (node.kind != NodeKind::input) return;
-    if (*node.stale) {
-        fail(
-            "{}: an input of the expression ({} of shape {}) was written after the expression was built; "
-            "assign the expression to an array before that write, or build it again",
-            operation, node.dtype, node.shape());
-    }
-    if (std::any_of(node.sources_stale.begin(), node.sources_stale.end(),
-                    [](const auto& stale) { return stale->load(); })) {
-        fail(
-            "{}: an input of the expression was written after the expression was built; "
-            "assign the expression to an array before that write, or build it again",
-            operation);
-    }
-}
-
 KernelPtr kernel_for(const Body& body, const Device& device, std::string_view operation,
                      const std::string& key, const char* name, const std::function<std::string()>& source,
-                     const UserFunction* extra, std::uint64_t most_registers) {
+                     const Extras& extras, std::uint64_t most_registers) {
     Context& context = context_of(device, operation);
-    bool has_user_code = extra != nullptr;
-    for (const Step& step : body.steps) {
-        if (step.node->function) has_user_code = true;
-        if (step.node->dtype.is_number() || step.node->function)
-            context.require_support(operation, step.node->dtype);
+    std::set<const UserFunction*> functions;
+    if (extras.function != nullptr) functions.insert(extras.function);
+    for (const Body* each : {&body, extras.second_body}) {
+        for (const Step& step : each != nullptr ? std::span(each->steps) : std::span<const Step>()) {
+            if (step.function() != nullptr) functions.insert(step.function());
+            if (step.dtype.is_number() || step.function() != nullptr)
+                context.require_support(operation, step.dtype);
+        }
     }
     const auto name_for_trace = [&] { return title_of(body, operation); };
     try {
-        return context.builtin(key, name, source, most_registers, name_for_trace, has_user_code);
+        return context.builtin(key, name, source, most_registers, name_for_trace, !functions.empty());
     } catch (const DeviceError& error) {
-        std::set<const UserFunction*> functions{extra};
-        for (const Step& step : body.steps) functions.insert(step.node->function.get());
-        functions.erase(nullptr);
         if (functions.empty() || error.status() != CL_BUILD_PROGRAM_FAILURE) throw;
         blame(functions, device, error);
     }
 }
 
-void add_arguments(Launch& launch, const Body& body, cl_mem output, std::string_view operation) {
+void add_arguments(Launch& launch, const Body& body, const Device& device, std::string_view operation) {
     launch.arg(body.count);
     for (int axis = 1; axis < body.rank; ++axis) launch.arg(body.extents[axis]);
     for (const Stream& stream : body.streams) {
-        if (stream.in_memory())
-            launch.arg(stream.node == nullptr ? output : stream.node->storage->buffer(operation, Use::read));
+        if (stream.in_memory()) launch.arg(buffer_of(stream, operation));
         launch.arg(stream.offset);
         for (int axis = 0; axis < body.rank; ++axis) {
             if (body.takes_stride(stream, axis)) launch.arg(stream.strides[axis]);
         }
     }
     for (const Step& step : body.steps) {
-        const Node& node = *step.node;
-        if (node.kind == NodeKind::constant) launch.bytes(node.value.data(), node.dtype.size());
+        if (step.kind == NodeKind::constant) launch.bytes(step.node->value.data(), step.dtype.size());
     }
-    if (const char* fault = body.fault()) add_fault_flag(launch, device_of(body), fault, operation);
+    if (const char* fault = body.fault()) add_fault_flag(launch, device, fault, operation);
+}
+
+std::uint64_t moved_bytes(const Body& body, std::uint64_t most_items) {
+    std::uint64_t bytes = 0;
+    for (const Stream& stream : body.streams)
+        bytes += stream.in_memory() ? std::min(stream.items, most_items) * stream.dtype.size() : 0;
+    return bytes;
+}
+
+void launch_map(Body body, const Device& device, std::string_view operation) {
+    Context& context = context_of(device, operation);
+    const TuningScope scope(context.tuned(elementwise_tuning::family, body.shape.size()));
+    const Plan plan = make_plan(std::move(body), context.tuning());
+    if (run_in_driver(plan, context.queue(), operation)) return;
+    Launch launch(kernel_for(plan, device, operation, plan.key(), "clave_elementwise",
+                             [&plan] { return generate_source(plan); }));
+    add_arguments(launch, plan, device, operation);
+    launch.describe([&] { return Work{title_of(plan, operation), moved_bytes(plan)}; });
+    launch.run(plan.group_count(), plan.gpu_shape ? plan.per_group : 1);
 }
 
 }  // namespace clave::detail

@@ -1,32 +1,64 @@
 #pragma once
 
+// Running graphs.
+
 #include <clave/any_expr.hpp>
 
-#include "graph/node.hpp"
+#include "graph/build.hpp"
+#include "schedule/schedule.hpp"
 
 #include <string_view>
+#include <utility>
 
 namespace clave::detail {
 
-/// An expression's graph; refuses a default-constructed one.
-const NodePtr& node_of(const AnyExpr& expr, std::string_view operation);
-
-AnyExpr make_expr(NodePtr node);
-
-/// An operation or a user's function over operands. A graph that grows too large is run in parts.
-AnyExpr apply(const MapFunction& operation, std::span<const AnyExpr> operands, Promotion promotion = {});
+/// A function of the table, or a user's, over operands.
+AnyExpr apply(const MapFunction& function, std::span<const AnyExpr> operands, Promotion promotion = {});
 AnyExpr apply(const std::shared_ptr<const UserFunction>& function, std::span<const AnyExpr> operands);
 
-/// The graph with the costly parts that `count` items would repeat run now, once.
-NodePtr hoisted(const NodePtr& root, std::uint64_t count, std::string_view operation);
-
-/// Runs a graph into a view of its type and device, to whose shape it broadcasts.
-void evaluate_into(const AnyView& target, const NodePtr& root, std::string_view operation);
+/// Refuses a plain number.
+void require_device(const Node& node, std::string_view operation);
 
 /// Runs a graph into a new array.
-AnyArray evaluate(const NodePtr& root, std::string_view operation);
+AnyArray evaluate(NodePtr root, std::string_view operation);
 
-/// The items of an operand for an operation to read: its own view if it is one, or else a new array.
+/// Runs a graph into a view of its type and device, to whose shape it broadcasts. A root that is moved here,
+/// and that nothing else holds, may be computed in place. With `drops_rest`, the storage's other items may be
+/// lost.
+void evaluate_into(const AnyView& target, NodePtr root, std::string_view operation, bool drops_rest = false);
+/// The same for the results of one call, and targets that do not overlap each other.
+void evaluate_into(std::span<const AnyView> targets, std::vector<AnyExpr> results,
+                   std::string_view operation);
+
+/// Has each node keep its items from now on, in the pending array that waits for them if there is one.
+void store_nodes(std::vector<NodePtr> nodes, std::string_view operation);
+
+/// The items of an operand for an operation to read: its own view if it is stored, or else a new array.
 CLAVE_API AnyView view_of(const AnyExpr& operand, std::string_view operation);
+
+/// Operands that are ready to be fused into a kernel of the caller's, with a result for each.
+struct FusedOperands {
+    Body body;
+    std::shared_ptr<const void> inputs;  ///< keeps them as they are. It must end on this thread
+};
+FusedOperands fuse(const OperandKernel& kernel, const Device& device, std::span<const AnyExpr> operands);
+
+/// While it lives, each schedule that this thread runs is described at the end of a text, or with null in
+/// none.
+class ScheduleLog {
+public:
+    explicit ScheduleLog(std::string* text) : text_(text), outer_(std::exchange(current, this)) {}
+    ScheduleLog(const ScheduleLog&) = delete;
+    ScheduleLog& operator=(const ScheduleLog&) = delete;
+    ~ScheduleLog() { current = outer_; }
+
+    static void note(const Schedule& schedule);
+
+private:
+    static inline thread_local ScheduleLog* current = nullptr;
+    std::string* text_;
+    std::size_t kernels_ = 0;
+    ScheduleLog* outer_;
+};
 
 }  // namespace clave::detail

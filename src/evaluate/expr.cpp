@@ -6,13 +6,10 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "evaluate/evaluate.hpp"
-#include "evaluate/rows.hpp"
 #include "graph/rewrites.hpp"
 #include "graph/user_function.hpp"
 
-#include <algorithm>
 #include <array>
-#include <set>
 
 namespace clave {
 namespace {
@@ -21,48 +18,6 @@ using detail::fail;
 using detail::make_expr;
 using detail::node_of;
 using detail::NodePtr;
-
-/// Runs a part of a large graph now. The result still goes stale with the part's latest inputs.
-NodePtr evaluated_part(const NodePtr& part, std::string_view operation) {
-    if (part->has_deferred) {
-        return deferred_node(part, part->dtype, part->shape(),
-                             [](const AnyExpr& piece) { return AnyExpr(AnyArray(piece)); });
-    }
-    constexpr std::size_t most_remembered = 256;  // or a long chain would take quadratic time
-    auto result = std::make_shared<detail::Node>(*node_of(evaluate(part, operation), operation));
-    result->strength = part->strength;
-    std::vector<const detail::Node*> nodes{part.get()};
-    std::set<const void*> seen;
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        for (const NodePtr& operand : nodes[i]->operands) {
-            if (operand && seen.insert(operand.get()).second) nodes.push_back(operand.get());
-        }
-    }
-    auto& flags = result->sources_stale;
-    const auto remember = [&](const auto& flag) {
-        // A flag that nothing else holds belongs to an array that is gone.
-        if (flag.use_count() > 1 && flags.size() < most_remembered && seen.insert(flag.get()).second)
-            flags.push_back(flag);
-    };
-    for (const detail::Node* node : nodes) remember(node->stale);
-    for (const detail::Node* node : nodes)
-        std::for_each(node->sources_stale.begin(), node->sources_stale.end(), remember);
-    return result;
-}
-
-/// Builds a node over `operands`, running the largest of them first for as long as the graph is too large for
-/// one kernel. Graphs therefore stay small however long a chain of operations grows.
-AnyExpr build_within_limits(std::span<NodePtr> operands, std::string_view operation, auto build) {
-    for (;;) {
-        NodePtr node = build();
-        if (fits_one_kernel(*node, node->shape().rank())) return make_expr(std::move(node));
-        const NodePtr largest =
-            *std::max_element(operands.begin(), operands.end(),
-                              [](const NodePtr& a, const NodePtr& b) { return a->nodes < b->nodes; });
-        const NodePtr result = evaluated_part(largest, operation);
-        std::replace(operands.begin(), operands.end(), largest, result);
-    }
-}
 
 /// Checks the operands' count and device, and has `build` make a node of theirs.
 AnyExpr build_call(std::string_view name, std::size_t arity, std::span<const AnyExpr> operands, auto build) {
@@ -77,15 +32,15 @@ AnyExpr build_call(std::string_view name, std::size_t arity, std::span<const Any
         if (device != nullptr) detail::require_same_device(name, *device, nodes[i]->device);
         device = &nodes[i]->device;
     }
-    return build_within_limits(nodes, name, [&] { return build(nodes); });
+    return make_expr(build(nodes));
 }
 
 }  // namespace
 
-AnyExpr detail::apply(const MapFunction& operation, std::span<const AnyExpr> operands, Promotion promotion) {
+AnyExpr detail::apply(const MapFunction& function, std::span<const AnyExpr> operands, Promotion promotion) {
     return build_call(
-        operation.name, static_cast<std::size_t>(operation.arity), operands,
-        [&](std::span<const NodePtr> nodes) { return rewritten_call(operation, nodes, promotion); });
+        function.name, static_cast<std::size_t>(function.arity), operands,
+        [&](std::span<const NodePtr> nodes) { return rewritten_call(function, nodes, promotion); });
 }
 
 AnyExpr detail::apply(const std::shared_ptr<const UserFunction>& function,
@@ -95,9 +50,16 @@ AnyExpr detail::apply(const std::shared_ptr<const UserFunction>& function,
 }
 
 AnyExpr::AnyExpr(const AnyView& view) {
-    detail::Storage& storage = detail::storage_of(view, "using an array");
-    node_ = detail::input_node(storage.device(), view.dtype(), detail::Access::layout(view),
-                               storage.shared_from_this(), storage.readers().add(detail::byte_range(view)));
+    constexpr std::string_view operation = "using an array";
+    const auto& storage = detail::Access::storage(view);
+    const detail::Layout& layout = detail::Access::layout(view);
+    if (!storage) detail::storage_of(view, operation);
+    // What the host writes through a mapping could not be told from the items that were there before.
+    if (view.size() != 0) storage->require_unmapped(operation, detail::Use::read);
+    const auto lock = detail::lock_graph();
+    node_ = storage->pending
+                ? reindex_node(storage->pending, layout, operation)
+                : input_node(storage->device(), view.dtype(), layout, storage->shared_from_this());
 }
 
 AnyExpr::AnyExpr(Number number) : node_(detail::number_node(number)) {}
@@ -131,13 +93,31 @@ AnyExpr AnyExpr::call(std::string_view function, std::span<const AnyExpr> operan
     return detail::apply(detail::find_function(function), operands, promotion);
 }
 
-AnyExpr AnyExpr::cast(DType dtype) const {
+AnyExpr AnyExpr::cast(DType dtype) const& {
     if (node_of(*this, "cast")->dtype == dtype) {
         // Doubles that are asked for are no longer merely promoted.
         return node_->is_plain_number ? *this : make_expr(with_strength(node_, detail::Strength::strong));
     }
-    NodePtr operand = node_;
-    return build_within_limits({&operand, 1}, "cast", [&] { return cast_node(operand, dtype, "cast"); });
+    return make_expr(cast_node(node_, dtype, "cast"));
+}
+
+AnyExpr AnyExpr::slice(Index begin, Index end, Index step, Axis axis) const {
+    const detail::Layout rule =
+        sliced(detail::dense_layout(shape()), begin.value(), end.value(), step.value(), axis);
+    return make_expr(reindex_node(node_, rule, "slice"));
+}
+
+AnyExpr AnyExpr::reshape(const NewShape& new_shape) const {
+    return make_expr(reindex_node(node_, detail::dense_layout(new_shape.fitted_to(shape())), "reshape"));
+}
+
+AnyExpr AnyExpr::transpose() const {
+    return make_expr(reindex_node(node_, transposed(detail::dense_layout(shape())), "transpose"));
+}
+
+AnyExpr AnyExpr::transpose(Axis first, Axis second) const {
+    return make_expr(
+        reindex_node(node_, transposed(detail::dense_layout(shape()), first, second), "transpose"));
 }
 
 Device AnyExpr::device() const { return node_of(*this, "device")->device; }

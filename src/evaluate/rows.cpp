@@ -22,17 +22,12 @@ NodePtr rewrite_graph(const NodePtr& root,
     return again(root);
 }
 
-/// A copy with rewritten operands; null if one of them is.
-std::shared_ptr<Node> with_operands(const Node& node, const Rewrite& again) {
-    auto copy = std::make_shared<Node>(node);
-    copy->has_deferred = node.kind == NodeKind::deferred;
-    for (NodePtr& operand : copy->operands) {
-        if (!operand) break;
-        operand = again(operand);
-        if (!operand) return nullptr;
-        copy->has_deferred = copy->has_deferred || operand->has_deferred;
-    }
-    return copy;
+/// A map with rewritten operands; null if one of them is.
+NodePtr with_operands(const Node& node, const Rewrite& again) {
+    std::vector<NodePtr> operands;
+    for (const Node::Link& link : node.operands) operands.push_back(again(link.node));
+    if (std::ranges::count(operands, nullptr) != 0) return nullptr;
+    return is_map(node.kind) ? remapped(node, operands) : with_strength(operands[0], node.strength);
 }
 
 bool shares_rows(const Node& node, const Node& root) {
@@ -40,12 +35,8 @@ bool shares_rows(const Node& node, const Node& root) {
 }
 
 NodePtr deferred_leaf(const Device& device, DType dtype, const Shape& shape, Deferred deferred) {
-    auto node = std::make_shared<Node>();
-    node->kind = NodeKind::deferred;
-    node->dtype = dtype;
-    node->layout.shape = shape;
-    node->device = device;
-    node->deferred = std::make_shared<Deferred>(std::move(deferred));
+    auto node = std::make_shared<Node>(NodeKind::deferred, dtype, Layout{shape}, device);
+    node->attributes = std::make_shared<Deferred>(std::move(deferred));
     node->has_deferred = true;
     return node;
 }
@@ -62,7 +53,7 @@ NodePtr deferred_node(const NodePtr& operand, DType dtype, const Shape& shape,
     constexpr int deepest = 100;  // taking rows recurses through them all
     int depth = 0;
     rewrite_graph(operand, [&depth](const NodePtr& node, const Rewrite& again) {
-        if (node->deferred) depth = std::max(depth, node->deferred->depth + 1);
+        if (deferred_of(*node)) depth = std::max(depth, deferred_of(*node)->depth + 1);
         if (node->has_deferred) with_operands(*node, again);
         return node;
     });
@@ -74,28 +65,25 @@ AnyExpr rows_of(const AnyExpr& value, RowRange rows, const StoredPiece& stored) 
     const NodePtr& root = node_of(value, "taking rows");
     return make_expr(rewrite_graph(root, [&](const NodePtr& node, const Rewrite& again) -> NodePtr {
         if (!shares_rows(*node, *root)) return node;
-        if (const auto& deferred = node->deferred) {
+        if (!node->has_deferred) return node_of(make_expr(node).slice(rows.first, rows.last), "taking rows");
+        if (const Deferred* deferred = deferred_of(*node)) {
             return node_of(deferred->operand
                                ? deferred->work(rows_of(make_expr(deferred->operand), rows, stored))
                                : stored(*node),
                            "taking rows");
         }
-        const auto copy = with_operands(*node, again);
-        copy->layout.shape = with_extent(node->shape(), 0, rows.size());
-        if (rows.size() != 0)
-            copy->layout.offset += static_cast<std::int64_t>(rows.first) * node->layout.strides[0];
-        return copy;
+        return with_operands(*node, again);
     }));
 }
 
 NodePtr with_aligned_leaves(const NodePtr& root, const std::function<AnyExpr(const AnyExpr&)>& whole) {
     return rewrite_graph(root, [&](const NodePtr& node, const Rewrite& again) -> NodePtr {
         if (!node->has_deferred) return node;
-        if (!shares_rows(*node, *root) || (node->deferred && node->deferred->transposes()))
+        if (!shares_rows(*node, *root) || (deferred_of(*node) && deferred_of(*node)->transposes()))
             return node_of(whole(make_expr(node)), "eval");
-        if (!node->deferred) return with_operands(*node, again);
-        if (!node->deferred->operand) return node;
-        Deferred aligned = *node->deferred;
+        if (!deferred_of(*node)) return with_operands(*node, again);
+        if (!deferred_of(*node)->operand) return node;
+        Deferred aligned = *deferred_of(*node);
         aligned.operand = with_aligned_leaves(aligned.operand, whole);
         return deferred_leaf(node->device, node->dtype, node->shape(), std::move(aligned));
     });
@@ -104,21 +92,16 @@ NodePtr with_aligned_leaves(const NodePtr& root, const std::function<AnyExpr(con
 NodePtr flattened(const NodePtr& root) {
     return rewrite_graph(root, [&](const NodePtr& node, const Rewrite& again) -> NodePtr {
         const bool is_whole = node->shape() == root->shape();
-        const bool is_stream = node->kind == NodeKind::input || node->kind == NodeKind::position;
-        if ((!is_whole && node->shape().size() != 1) || (is_stream && !is_dense(node->layout)) ||
-            (node->deferred && !(node->deferred->is_flat && is_whole)))
-            return nullptr;
-        const auto copy = with_operands(*node, again);
-        if (copy)
-            copy->layout =
-                dense_layout(is_whole ? Shape(root->shape().size()) : Shape(), node->layout.offset);
-        return copy;
+        if (!is_whole && node->shape().size() != 1) return nullptr;
+        const Shape flat = is_whole ? Shape(root->shape().size()) : Shape();
+        if (!node->has_deferred) return node_of(make_expr(node).reshape(flat), "flattening");
+        const Deferred* deferred = deferred_of(*node);
+        if (deferred == nullptr) return with_operands(*node, again);
+        return deferred->is_flat && is_whole ? deferred_leaf(node->device, node->dtype, flat, *deferred)
+                                             : nullptr;
     });
 }
 
-AnyExpr as_vector(const AnyExpr& value) {
-    const NodePtr flat = flattened(node_of(value, "flattening"));
-    return flat ? make_expr(flat) : AnyArray(value).view().reshape(value.shape().size());
-}
+AnyExpr as_vector(const AnyExpr& value) { return value.reshape(-1); }
 
 }  // namespace clave::detail

@@ -5,7 +5,7 @@
 
 #include <clave/any_expr.hpp>
 
-#include "graph/node.hpp"
+#include "graph/build.hpp"
 
 #include <functional>
 
@@ -29,6 +29,10 @@ struct Deferred {
 
     bool transposes() const { return operand && !work; }
 };
+
+inline const Deferred* deferred_of(const Node& node) {
+    return node.kind == NodeKind::deferred ? &node.about<Deferred>() : nullptr;
+}
 
 CLAVE_API AnyExpr stored_rows(const Device& device, DType dtype, const Shape& shape,
                               std::shared_ptr<const void> store, bool is_flat);

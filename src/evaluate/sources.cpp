@@ -14,13 +14,14 @@ namespace detail {
 namespace {
 
 AnyExpr call(std::string_view name, std::initializer_list<AnyExpr> operands) {
-    return AnyExpr::call(name, operands);
+    return AnyExpr::call(name, std::span(operands));
 }
 
 /// 64 bits an item for types of that size, and else 32. Each stream is independent of the others.
 AnyExpr random_bits(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed, int stream) {
     const bool wide = dtype.size() == 8;
-    const AnyExpr operands[] = {make_expr(position_node(device, shape, ScalarType::uint64)), seed, stream};
+    const AnyExpr operands[] = {make_expr(position_node(device, dense_layout(shape), ScalarType::uint64)),
+                                seed, stream};
     return apply(internal_function(wide ? "_random64" : "_random32"), operands)
         .cast(integer_type(wide ? 8 : 4, false));
 }
@@ -53,7 +54,7 @@ AnyExpr normal_from_bits(const AnyExpr& radius_bits, const AnyExpr& angle_bits, 
 
 AnyExpr AnyExpr::linspace(const Device& device, DType dtype, double start, double stop, Index count) {
     detail::require_float("linspace", device, dtype);
-    const AnyExpr index = detail::make_expr(detail::position_node(device, count.value()));
+    const AnyExpr index = detail::make_expr(detail::position_node(device, Shape(count.value())));
     const std::int64_t last = std::max<std::int64_t>(count.value() - 1, 1);
     // NumPy's formula, in the widest type at hand, and with exact ends.
     const DType wide = device.info().has_double ? ScalarType::float64 : dtype;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/node.hpp"
+#include "graph/build.hpp"
 
 #include <string_view>
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// The graph behind expressions. A node's meaning never changes, so graphs share nodes. But once its items lie
+// in a storage, a node forgets its operands and is a leaf.
+
 #include <clave/any_view.hpp>
 #include <clave/number.hpp>
 
@@ -9,7 +12,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -18,87 +21,138 @@ namespace clave::detail {
 inline constexpr std::size_t most_operands = 8;
 
 enum class NodeKind : std::uint8_t {
+    // Leaves.
     input,     ///< items in a storage
     position,  ///< each item's own place in its layout: the source of `iota`
     constant,
+    deferred,  ///< rows that are at hand only a piece at a time
+    // Maps.
     cast,
-    call,
+    map,       ///< a row of the table of functions
     function,  ///< a user's
-    deferred,  ///< rows that are at hand only a piece at a time; see evaluate/rows.hpp
+    // The rest.
+    reindex,  ///< its layout picks among the operand's row-major positions
+    reduce,
+    call,    ///< an operation with kernels of its own. It has no items; its results do
+    result,  ///< one of a call's
 };
 
-struct Deferred;
+constexpr bool is_map(NodeKind kind) {
+    return kind == NodeKind::cast || kind == NodeKind::map || kind == NodeKind::function;
+}
+
 struct Node;
-struct UserFunction;
 using NodePtr = std::shared_ptr<const Node>;
 
-/// One value of an expression. Nodes never change, so graphs share them.
-struct Node {
-    NodeKind kind = NodeKind::constant;
-    DType dtype;
-    Layout layout;  ///< the shape of any node; the strides of an input or a position
-    Device device;
-    std::array<NodePtr, most_operands> operands;
-    const MapFunction* operation = nullptr;
-    std::shared_ptr<const UserFunction> function;
+/// Guards all that is `mutable` in nodes, and the lists of users. It is never held while the device works.
+std::unique_lock<std::recursive_mutex> lock_graph();
 
-    Number value;
-    bool is_plain_number = false;  ///< it has no device
-    Strength strength = Strength::strong;
+/// The nodes that use a node or a storage, so that a write can find what depends on it.
+class Users {
+public:
+    struct Entry {
+        const Node* user = nullptr;
+        Entry* next = nullptr;
+        Entry** back = nullptr;
+    };
 
-    std::shared_ptr<Storage> storage;
-    std::shared_ptr<const std::atomic<bool>> stale;  ///< set once the input's items are written
+    void add(Entry& entry, const Node& user);
+    void remove(Entry& entry);
+    /// This alone needs no lock.
+    std::uint32_t count() const { return count_.load(std::memory_order_acquire); }
+    /// Leaves out those that are being destroyed.
+    std::vector<NodePtr> nodes() const;
 
-    /// For an input that holds an evaluated part of a large graph, the same of that part's inputs.
-    std::vector<std::shared_ptr<const std::atomic<bool>>> sources_stale;
+private:
+    Entry* first_ = nullptr;
+    std::atomic<std::uint32_t> count_{0};
+};
 
-    std::shared_ptr<const Deferred> deferred;
-    bool has_deferred = false;  ///< it or a node below it is deferred, so that it cannot run as it is
+/// Lets one walk keep a number for each thing that it meets, with no table. It needs the lock.
+struct Mark {
+    static std::uint64_t new_walk();
 
-    bool costly = false;  ///< it or a node below it takes more than a few instructions
+    std::uint64_t walk = 0;
+    std::uint32_t index = 0;
+};
 
-    /// Upper bounds on what is reachable from here.
-    std::uint32_t nodes = 1;
-    std::uint32_t leaves = 1;
+/// What the graph knows of a storage.
+struct GraphStorage {
+    Users readers;
+    /// What it will hold, while it has no buffer yet.
+    NodePtr pending;
+    /// Other code may write it unannounced.
+    std::atomic<bool> is_shared{false};
+    Mark mark;
+};
+
+/// How the largest input below a node lies in memory. A reduction takes its order from this when it is built,
+/// so that its bits do not depend on what is fused later.
+struct MemoryOrder {
+    static MemoryOrder of(const Layout& layout, DType dtype);
+    /// Between neighbours along an axis, counted from the last as 0; 0 where it does not move.
+    std::array<float, Shape::max_rank> distance{};
+    float bytes = 0;
+    bool is_crossed = false;  ///< another input lies the other way round
+};
+
+struct Node : std::enable_shared_from_this<Node> {
+    Node(NodeKind of_kind, DType type, const Layout& items, Device on);
+    Node(const Node&) = delete;
+    Node& operator=(const Node&) = delete;
+    ~Node();
+
+    struct Link {
+        NodePtr node;
+        Users::Entry entry{};
+    };
 
     const Shape& shape() const { return layout.shape; }
     bool is_single_constant() const { return kind == NodeKind::constant && shape().rank() == 0; }
-    /// The type that a call works in.
-    DType operand_type() const { return operands[operation->arity - 1]->dtype; }
+    /// The `UserFunction`, `Reducer`, `Call` or `Deferred` that goes with its kind.
+    template <class T>
+    const T& about() const {
+        return *static_cast<const T*>(attributes.get());
+    }
+
+    /// Gives it its operands, once, as the last step of building it.
+    void attach(std::span<const NodePtr> nodes);
+    /// From now on its items are these. `place` has its shape. This needs the lock, as does the next.
+    void store_at(std::shared_ptr<GraphStorage> items, const Layout& place) const;
+    /// Whether anything but other nodes refers to it, besides so many references of the caller's.
+    bool is_held(std::int64_t own_references) const {
+        return weak_from_this().use_count() > users.count() + own_references;
+    }
+
+    NodeKind kind;
+    Strength strength = Strength::strong;
+    bool is_plain_number = false;  ///< it has no device
+    bool has_deferred = false;     ///< it or a node below it is deferred, so that it cannot run as it is
+    bool reads_shared = false;     ///< likewise, a storage that other code may write
+    std::uint8_t result_index = 0;
+    std::uint32_t depth = 0;
+    std::uint64_t serial;  ///< in the order of building, so above those of its operands
+    DType dtype;
+    Device device;
+    Number value;
+    const MapFunction* map = nullptr;
+    std::shared_ptr<const void> attributes;
+    MemoryOrder order;
+
+    /// The shape of any node, which never changes; the strides of a stored one, a position or a reindex.
+    mutable Layout layout;
+    mutable std::vector<Link> operands;
+    mutable std::shared_ptr<GraphStorage> storage;
+    mutable Users users;
+    /// The pending storage that waits for its items.
+    mutable std::weak_ptr<GraphStorage> home;
+    mutable bool has_run = false;  ///< in some kernel
+    mutable Mark mark;
+
+private:
+    std::vector<Link> detach() const;
+
+    mutable Users::Entry storage_entry_;
 };
-
-NodePtr input_node(const Device& device, DType dtype, const Layout& layout, std::shared_ptr<Storage> storage,
-                   std::shared_ptr<const std::atomic<bool>> stale);
-NodePtr number_node(const Number& value, Strength strength = Strength::weak);
-NodePtr with_strength(const NodePtr& node, Strength strength);
-NodePtr full_node(const Device& device, const Shape& shape, const Number& value);
-/// Each item's row-major position, by default in the narrower of int32 and int64 that holds it.
-NodePtr position_node(const Device& device, const Shape& shape, std::optional<DType> dtype = {});
-NodePtr iota_node(const Device& device, DType dtype, const Shape& shape);
-
-/// A plain number is rounded to a float type, and must keep its value in any other.
-NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation);
-
-/// Whether it can go into items of this type without a cast.
-bool widens(const Node& node, DType dtype);
-
-/// `real`, or the `float32` that stands in for it on a device without doubles.
-ScalarType real_on(const Device& device, ScalarType real = ScalarType::float64);
-
-/// The type that an operation converts these operands to. Refuses vectors and structs.
-OperandType common_type(std::string_view operation, TypeRule rule, std::span<const NodePtr> operands,
-                        Promotion promotion);
-
-/// Promotes and broadcasts the operands, which must be on one device.
-NodePtr call_node(const MapFunction& operation, std::span<const NodePtr> operands, Promotion promotion = {});
-inline NodePtr call_by_name(std::string_view name, std::initializer_list<NodePtr> operands,
-                            Promotion promotion = {}) {
-    return call_node(internal_function(name), {operands.begin(), operands.size()}, promotion);
-}
-NodePtr function_node(const std::shared_ptr<const UserFunction>& function, std::span<const NodePtr> operands);
-
-/// Whether one kernel can take the graph over a shape of this rank: compilers slow down on long kernels, and
-/// OpenCL promises only 1024 bytes of arguments.
-bool fits_one_kernel(const Node& node, int rank, std::uint32_t other_bytes = 0);
 
 }  // namespace clave::detail

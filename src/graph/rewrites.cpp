@@ -38,7 +38,7 @@ NodePtr power_node(const MapFunction& operation, std::span<const NodePtr> operan
     if (!dtype.is_float() && !exponent->is_plain_number && exponent->dtype.is_signed())
         exponent = call_by_name("_exponent", {exponent});
     const NodePtr both[] = {converted, cast_node(exponent, dtype, name)};
-    return with_strength(call_node(dtype.is_float() ? internal_function("pow") : operation, both),
+    return with_strength(map_node(dtype.is_float() ? internal_function("pow") : operation, both),
                          common.strength);
 }
 
@@ -57,7 +57,7 @@ NodePtr rewritten_call(const MapFunction& operation, std::span<const NodePtr> op
     }
     if (operation.name == "power" || operation.name == "pow")
         return power_node(operation, operands, promotion);
-    return call_node(operation, operands, promotion);
+    return map_node(operation, operands, promotion);
 }
 
 }  // namespace clave::detail

@@ -118,6 +118,12 @@ void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, 
              signature.resources.local_bytes, device.name, device.local_memory);
     }
 
+    for (std::size_t i = 0; i < args.size(); ++i) {
+        const ArgData& arg = Access::data(args[i]);
+        if (arg.array.size() == 0) continue;
+        const bool writes = may_write(signature.parameters[i], arg) && arg.array.is_writable();
+        writes ? begin_write(arg.array, signature.name) : storage_of(arg.array, signature.name);
+    }
     Launch launch(kernel.native);
     BufferSlices slices(kernel.context);  // closed before another thread can set the kernel's arguments
     if (range != kernel.last_asked) {
@@ -134,10 +140,6 @@ void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, 
     } else {
         launch.run(kernel.last_resolved, seconds);
         slices.write_back();
-    }
-    for (std::size_t i = 0; i < args.size(); ++i) {
-        const ArgData& arg = Access::data(args[i]);
-        if (may_write(signature.parameters[i], arg)) mark_written(arg.array);
     }
     if (record_outputs) record_outputs();
 }

@@ -76,7 +76,7 @@ private:
     std::vector<AnyExpr> pieces_of(const Pass& pass) const {
         const mpi::Partition partition(group_, pass.rows());
         return pass.pieces({partition.first(), partition.last()}, [](const Node& leaf) {
-            return AnyExpr(*static_cast<const AnyView*>(leaf.deferred->store.get()));
+            return AnyExpr(*static_cast<const AnyView*>(deferred_of(leaf)->store.get()));
         });
     }
     Shard shard_of(const Pass& pass) const { return {{group_, pass.rows()}, pieces_of(pass)[0]}; }

@@ -15,13 +15,18 @@ void require_array(std::string_view operation, const AnyExpr& operand) {
     if (node.is_plain_number) fail("{}: {} is a plain number; give an array", operation, node.value);
 }
 
-void require_target(std::string_view operation, const AnyView& target, const Device& device, DType dtype) {
+void require_fit(std::string_view operation, const AnyView& target, const Device& device, DType dtype) {
     Storage& storage = writable_storage_of(target, operation);
     require_same_device(operation, device, storage.device());
     if (target.dtype() != dtype)
         fail("{}: the result is {}, but the output is {}", operation, dtype, target.dtype());
     require_same_layout(operation, dtype, target.dtype());
     if (target.size() != 0) storage.require_unmapped(operation);
+}
+
+void require_target(std::string_view operation, const AnyView& target, const Device& device, DType dtype) {
+    require_fit(operation, target, device, dtype);
+    begin_write(target, operation);
 }
 
 const UserFunction& binary_function(std::string_view operation, const AnyFunction& combine) {

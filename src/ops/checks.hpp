@@ -12,6 +12,9 @@ namespace clave::detail {
 void require_array(std::string_view operation, const AnyExpr& operand);
 
 /// Refuses an output that cannot take a result of this type on this device.
+void require_fit(std::string_view operation, const AnyView& target, const Device& device, DType dtype);
+
+/// The same, and begins the write.
 void require_target(std::string_view operation, const AnyView& target, const Device& device, DType dtype);
 
 /// Refuses a function that does not take two values of the type that it gives.

@@ -42,7 +42,7 @@ inline Launch& add_output(Launch& launch, const AnyView& view, std::string_view 
 /// the target has gaps, overlaps an input, or does not start at a multiple of `alignment` items.
 void write_result(std::string_view operation, const AnyView& target, std::initializer_list<AnyView> inputs,
                   std::uint64_t alignment, auto compute) {
-    Storage& storage = writable_storage_of(target, operation);
+    Storage& storage = begin_write(target, operation);
     const AnyView& first = *inputs.begin();
     require_same_device(operation, first.device(), storage.device());
     if (target.dtype() != first.dtype()) {

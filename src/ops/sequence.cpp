@@ -3,9 +3,7 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/embedded.hpp"
-#include "core/text.hpp"
 #include "evaluate/body_launch.hpp"
-#include "evaluate/describe.hpp"
 #include "evaluate/evaluate.hpp"
 #include "graph/user_function.hpp"
 
@@ -21,38 +19,6 @@ using fmt::format;
 constexpr std::uint32_t own_argument_bytes = 128;
 /// A sequence and its table share what the kernel leaves of the 1024 bytes that OpenCL promises.
 constexpr std::uint32_t bytes_beside_one_of_two = (1024 + own_argument_bytes) / 2;
-
-/// Runs the largest parts now, until the others fit one kernel together.
-void fit_one_kernel(std::vector<Sequence::Part>& parts, int rank, std::uint32_t other_bytes,
-                    std::string_view operation) {
-    for (;;) {
-        Node all;
-        Sequence::Part* largest = parts.data();
-        for (Sequence::Part& part : parts) {
-            const Node& node = *node_of(part.value, operation);
-            all.nodes += node.nodes;
-            all.leaves += node.leaves;
-            if (node.nodes > node_of(largest->value, operation)->nodes) largest = &part;
-        }
-        const NodePtr root = node_of(largest->value, operation);
-        if (root->nodes == 1 || fits_one_kernel(all, rank, other_bytes)) return;
-        largest->value = evaluate(root, operation);
-    }
-}
-
-bool overlaps(const Stream& stream, const AnyView& view) {
-    return stream.node->storage.get() == Access::storage(view).get() &&
-           byte_range(stream.node->layout, stream.dtype.size()).overlaps(byte_range(view));
-}
-
-/// Adds a body's parameters and their names, each name with a suffix.
-void list_parameters(const Body& body, std::string_view suffix, Lines& declared, Lines& names) {
-    const std::string all = parameters(body);
-    for (const std::string_view parameter : split(all, ",")) {
-        declared.push_back(format("{}{}", trim(parameter), suffix));
-        names.push_back(format("{}{}", split(parameter, " ").back(), suffix));
-    }
-}
 
 }  // namespace
 
@@ -70,19 +36,15 @@ Sequence::Sequence(std::string_view operation, const Device& device, const Shape
 Sequence::Sequence(std::string_view operation, const Device& device, const Shape& shape,
                    std::vector<Part> parts, int most_lanes, std::uint32_t other_argument_bytes)
     : operation_(operation), device_(device), parts_(std::move(parts)) {
-    for (Part& part : parts_)
-        part.value = make_expr(hoisted(node_of(part.value, operation), shape.size(), operation));
-    fit_one_kernel(parts_, shape.rank(), other_argument_bytes, operation);
+    std::vector<AnyExpr> values;
+    values.reserve(parts_.size());
+    for (const Part& part : parts_) values.push_back(part.value);
+    FusedOperands fused = fuse({operation, shape, other_argument_bytes}, device, values);
+    body_ = std::move(fused.body);
+    inputs_ = std::move(fused.inputs);
     body_.gpu_shape = context_of(device, operation).tuning().gpu_shape;
-    for (const Part& part : parts_)
-        results_.push_back(add_step(body_, *node_of(part.value, operation), shape));
-    for (const Step& step : body_.steps) require_fresh(*step.node, operation);
-
-    AxisList axes;
-    for (int axis = 0; axis < shape.rank(); ++axis) {
-        if (shape[axis] > 1) axes.push_back(axis);
-    }
-    arrange_axes(body_, shape, {&axes, 1});
+    const AxisList axes = moving_axes(shape);
+    arrange_axes(body_, {&axes, 1});
     walk_along(body_, body_.rank - 1);
     body_.lanes = body_.rank == 1 ? std::min(widest_lanes(body_, 128), most_lanes) : 1;
     for (Stream& stream : body_.streams) {
@@ -90,19 +52,10 @@ Sequence::Sequence(std::string_view operation, const Device& device, const Shape
     }
 }
 
-bool Sequence::reads(const AnyView& view) const {
-    if (table_ && table_->reads(view)) return true;
-    return std::any_of(body_.streams.begin(), body_.streams.end(),
-                       [&](const Stream& stream) { return overlaps(stream, view); });
-}
-
-bool Sequence::reads_elsewhere(const AnyView& view) const {
-    if (table_ && table_->reads(view)) return true;
-    return std::any_of(body_.streams.begin(), body_.streams.end(), [&](const Stream& stream) {
-        const Layout& layout = stream.node->layout;
-        return overlaps(stream, view) &&
-               !(stream.dtype.size() == view.dtype().size() && layout.offset == Access::layout(view).offset &&
-                 layout.shape.size() == view.size() && is_dense(layout));
+bool Sequence::reads(const AnyView& output) const {
+    return std::ranges::any_of(body_.streams, [&](const Stream& stream) {
+        return stream.storage == Access::storage(output).get() &&
+               stream.dtype.size() == output.dtype().size() && stream.offset == Access::layout(output).offset;
     });
 }
 
@@ -111,37 +64,33 @@ KernelPtr Sequence::kernel(std::string key, const char* name, const std::functio
     key += '\0';
     key += name + std::to_string(read_ahead_);
     if (extras.function != nullptr) key += extras.function->id;
-    key.append(results_.begin(), results_.end());
     add_to_key(body_, key);
-    const auto text = [&] { return source(extras) + rest(); };
-    if (!table_)
-        return kernel_for(body_, device_, operation_, key, name, text, extras.function, most_registers);
-    key.append(table_->results_.begin(), table_->results_.end());
-    add_to_key(table_->body_, key);
-    return kernel_for(with_table(), device_, operation_, key, name, text, extras.function, most_registers);
+    Extras all = extras;
+    if (table_) {
+        all.second_body = &table_->body_;
+        add_to_key(table_->body_, key);
+    }
+    const auto text = [&] { return source(all) + rest(); };
+    return kernel_for(body_, device_, operation_, key, name, text, all, most_registers);
 }
 
 void Sequence::send_inputs() const {
     for (const Stream& stream : body_.streams) {
-        if (stream.in_memory()) stream.node->storage->buffer(operation_, Use::read);
+        if (stream.in_memory()) storage_of(stream).buffer(operation_, Use::read);
     }
     if (table_) table_->send_inputs();
 }
 
 void Sequence::add_arguments(Launch& launch) const {
-    detail::add_arguments(launch, body_, nullptr, operation_);
+    detail::add_arguments(launch, body_, device_, operation_);
     if (table_) table_->add_arguments(launch);
 }
 
 Work Sequence::work(std::uint64_t other_bytes, std::uint64_t look_ups) const {
-    return {title_of(with_table(), operation_),
-            input_bytes(body_) + (table_ ? input_bytes(table_->body_, look_ups) : 0) + other_bytes};
-}
-
-Body Sequence::with_table() const {
     Body all = body_;
     if (table_) all.steps.insert(all.steps.end(), table_->body_.steps.begin(), table_->body_.steps.end());
-    return all;
+    return {title_of(all, operation_),
+            moved_bytes(body_) + (table_ ? moved_bytes(table_->body_, look_ups) : 0) + other_bytes};
 }
 
 std::string Sequence::reader(std::string_view kind, int lanes) const {
@@ -149,7 +98,7 @@ std::string Sequence::reader(std::string_view kind, int lanes) const {
     Lines values;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
         members.push_back(format("{} {};", type_name(parts_[i].value.dtype(), lanes), parts_[i].name));
-        values.push_back(format("v{}", results_[i]));
+        values.push_back(format("v{}", body_.results[i]));
     }
     return format(
         "typedef struct {{ {1} }} clave_{0};\n"
@@ -166,7 +115,7 @@ std::string Sequence::source(const Extras& extras) const {
     Lines arguments;
     Lines table_arguments;
     list_parameters(body_, "", declared, arguments);
-    std::string text = format("{}{}#define READ_AHEAD {}\n{}{}{}", declarations(with_table(), extras),
+    std::string text = format("{}{}#define READ_AHEAD {}\n{}{}{}", declarations(body_, extras),
                               embedded("runtime/cooperation.cl"), read_ahead_,
                               embedded(body_.gpu_shape ? "codegen/access_gpu.cl" : "codegen/access_cpu.cl"),
                               reader("item", 1), reader("vector", body_.lanes));

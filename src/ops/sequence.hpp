@@ -30,7 +30,8 @@ public:
         AnyExpr value;  ///< broadcasts to the shape
     };
 
-    /// The shape is not empty. `most_lanes` is a power of two, up to 16. Refuses a stale input.
+    /// The shape is not empty. `most_lanes` is a power of two, up to 16.
+    /// Whatever the kernel cannot fuse is queued now.
     Sequence(std::string_view operation, const Device& device, const Shape& shape, std::vector<Part> parts,
              int most_lanes);
 
@@ -50,10 +51,8 @@ public:
     /// Has a GPU's vector reads ask its cache for the items this far ahead.
     void read_ahead(std::uint64_t items) { read_ahead_ = items; }
 
-    /// Whether some input shares memory with a view.
-    bool reads(const AnyView& view) const;
-    /// The same, but an input that is exactly this contiguous view, item for item, does not count.
-    bool reads_elsewhere(const AnyView& view) const;
+    /// Whether an input is this very output, which is the only overlap that the scheduler leaves to a call.
+    bool reads(const AnyView& output) const;
 
     /// The kernel whose source is this sequence's and then `rest()`. `key` tells apart all that `rest` and
     /// `extras` depend on.
@@ -71,16 +70,14 @@ private:
     Sequence(std::string_view operation, const Device& device, const Shape& shape, std::vector<Part> parts,
              int most_lanes, std::uint32_t other_argument_bytes);
 
-    /// A body with the table's steps too, for all that depends on steps alone.
-    Body with_table() const;
     std::string reader(std::string_view kind, int lanes) const;
     std::string source(const Extras& extras) const;
 
     std::string_view operation_;
     Device device_;
     std::vector<Part> parts_;
-    std::vector<std::uint8_t> results_;  ///< each part's step
     Body body_;
+    std::shared_ptr<const void> inputs_;
     std::uint64_t read_ahead_ = 0;
     std::shared_ptr<const Sequence> table_;
 };

@@ -34,6 +34,8 @@ public:
     /// Keeps it out of the pool for good, because other code may hold its handle.
     void share() { shared_ = true; }
 
+    bool is_pooled() const { return pool_ != nullptr && !shared_; }
+
     /// Null for a size of zero, which drivers refuse.
     cl_mem get() const { return memory_.get(); }
     std::uint64_t size() const { return size_; }

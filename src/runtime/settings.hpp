@@ -24,6 +24,8 @@ inline std::uint64_t largest_chunk(const DeviceInfo& info) {
 
 /// Leaves out every vendor path of the prelude.
 inline const Tunable portable("portable", {}, {});
+/// 0 stores every node of a graph, for tests that fusing changes no bit.
+inline const Tunable fuses("fuses", {1}, {1});
 /// Backs large buffers with the host's huge pages.
 inline const Tunable huge_pages("huge_pages", {}, {1}, {.device_limit = allows_huge_pages});
 /// Outputs of this size and more bypass the cache.

@@ -31,7 +31,9 @@ std::uint64_t bytes_of(const Shape& shape, DType dtype) {
 
 std::uint64_t row_bytes_of(const Node& node) { return bytes_of(with_extent(node.shape(), 0, 1), node.dtype); }
 
-const NpyFile& file_of(const Node& leaf) { return *static_cast<const NpyFile*>(leaf.deferred->store.get()); }
+const NpyFile& file_of(const Node& leaf) {
+    return *static_cast<const NpyFile*>(deferred_of(leaf)->store.get());
+}
 
 /// What a pass reads, and the bytes that each row of it takes.
 struct Needs {
@@ -53,14 +55,12 @@ private:
     }
     void add(const Node& node, std::set<const Node*>& seen) {
         if (!node.has_deferred || !seen.insert(&node).second) return;
-        for (const NodePtr& operand : node.operands) {
-            if (operand) add(*operand, seen);
-        }
-        if (!node.deferred) return;
+        for (const Node::Link& link : node.operands) add(*link.node, seen);
+        if (!deferred_of(node)) return;
         widest = std::max(widest, row_bytes_of(node));
-        if (node.deferred->operand) {
+        if (deferred_of(node)->operand) {
             computed += row_bytes_of(node);
-            add_stage(*node.deferred->operand);
+            add_stage(*deferred_of(node)->operand);
         } else if (files.emplace(&file_of(node), node.shape()).second) {
             read += row_bytes_of(node);
         }

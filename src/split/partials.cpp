@@ -1,7 +1,7 @@
 #include "split/partials.hpp"
 
 #include "core/fail.hpp"
-#include "graph/node.hpp"
+#include "graph/build.hpp"
 #include "ops/reduce/names.hpp"
 
 #include <cmath>
@@ -10,7 +10,7 @@ namespace clave::detail {
 namespace {
 
 AnyExpr call(std::string_view name, std::initializer_list<AnyExpr> operands) {
-    return AnyExpr::call(name, operands);
+    return AnyExpr::call(name, std::span(operands));
 }
 
 AnyView run_now(const AnyExpr& value) { return AnyArray(value); }

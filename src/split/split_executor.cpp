@@ -13,7 +13,7 @@ namespace {
 
 /// The operand of a transpose that has not been made; else null.
 NodePtr transposed_from(const AnyExpr& value) {
-    const auto& deferred = node_of(value, "eval")->deferred;
+    const Deferred* deferred = deferred_of(*node_of(value, "eval"));
     return deferred && deferred->transposes() ? deferred->operand : nullptr;
 }
 
@@ -125,7 +125,8 @@ AnyExpr SplitExecutor::product(const AnyExpr& left, const AnyExpr& right, const 
 AnyView SplitExecutor::reduce(const AnyExpr& values, Reduction how, const ReduceOptions& options) {
     if (!splits(values)) return Executor::reduce(values, how, options);
     // The ordinary call names an axis that does not exist, before it reads anything.
-    if (options.axis && options.axis->index != 0 && options.axis->index != -values.shape().rank())
+    if (options.axis && options.axis->begin()->index != 0 &&
+        options.axis->begin()->index != -values.shape().rank())
         return clave::reduce(values, how, options);
     const Partials partials(how, options, values.shape(), values.dtype(), device_);
     const Pass pass = plan({&values, 1}, !options.axis);

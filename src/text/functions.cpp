@@ -75,9 +75,10 @@ AnyExpr whole_product(const AnyExpr& left, const AnyExpr& right, Precision preci
 }
 
 /// A reduction's result with the reduced axes back, each of one item.
-AnyView with_kept_axes(const AnyView& result, Shape shape, std::optional<Axis> axis) {
+AnyView with_kept_axes(const AnyView& result, Shape shape, const std::optional<Axes>& axis) {
     for (int i = 0; i < shape.rank(); ++i) {
-        if (!axis || i == (axis->index + shape.rank()) % shape.rank()) shape = with_extent(shape, i, 1);
+        if (!axis || i == (axis->begin()->index + shape.rank()) % shape.rank())
+            shape = with_extent(shape, i, 1);
     }
     return result.reshape(shape);
 }
@@ -209,7 +210,7 @@ AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const 
     const bool keeps = keep != nullptr && to_integer(*keep, "keepdims") != 0;
 
     const int rank = values.shape().rank();
-    const int axis = options.axis ? options.axis->index : 0;
+    const int axis = options.axis ? options.axis->begin()->index : 0;
     if (axis != 0 && axis > -rank && axis < rank) {
         return executor_.by_rows(values, [=](const AnyExpr& rows) {
             const AnyView result = reduce(rows, how, options);

@@ -65,55 +65,42 @@ ShardedExpr<T> cast(const X& a) {
     return map([](const auto& x) { return clave::cast<T>(x); }, a);
 }
 
-#define CLAVE_SHARDED_FUNCTION(name)                                                 \
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and operators
+#define CLAVE_FUNCTION(name, ...)                                                    \
     template <class... X>                                                            \
     requires detail::SomeSharded<X...>                                               \
     auto name(const X&... operands) {                                                \
         return map([](const auto&... x) { return clave::name(x...); }, operands...); \
     }
-#define CLAVE_SHARDED_UNARY(op)                                             \
-    template <ShardedOperand A>                                             \
-    auto operator op(const A& a) {                                          \
-        return map([](const auto& x) { return clave::operator op(x); }, a); \
+#define CLAVE_OPERATOR(symbol, name, arity, ...) CLAVE_OPERATOR_##arity(symbol)
+#define CLAVE_OPERATOR_1(symbol)                                                \
+    template <ShardedOperand A>                                                 \
+    auto operator symbol(const A& a) {                                          \
+        return map([](const auto& x) { return clave::operator symbol(x); }, a); \
     }
-#define CLAVE_SHARDED_BINARY(op)                                                                 \
-    template <class A, class B>                                                                  \
-    requires detail::SomeSharded<A, B>                                                           \
-    auto operator op(const A& a, const B& b) {                                                   \
-        return map([](const auto& x, const auto& y) { return clave::operator op(x, y); }, a, b); \
+#define CLAVE_OPERATOR_2(symbol)                                                                     \
+    template <class A, class B>                                                                      \
+    requires detail::SomeSharded<A, B>                                                               \
+    auto operator symbol(const A& a, const B& b) {                                                   \
+        return map([](const auto& x, const auto& y) { return clave::operator symbol(x, y); }, a, b); \
     }
-#define CLAVE_SHARDED_ASSIGNING(op)                                                                \
-    CLAVE_SHARDED_BINARY(op)                                                                       \
-    template <class T, class B>                                                                    \
-    auto operator op##=(Sharded<T>& a, const B& b)->decltype(a.local().assign((a op b).local())) { \
-        detail::assign_shard(a.local().view(), a op b);                                            \
-    }
+#define CLAVE_UNTYPED(...)
+CLAVE_FUNCTION(where, 3)
+#include <clave/functions.def>
 
+#define CLAVE_ASSIGNING(symbol)                                                                            \
+    template <class T, class B>                                                                            \
+    auto operator symbol##=(Sharded<T>& a, const B& b)->decltype(a.local().assign((a symbol b).local())) { \
+        detail::assign_shard(a.local().view(), a symbol b);                                                \
+    }
 // clang-format off
-CLAVE_SHARDED_UNARY(-) CLAVE_SHARDED_UNARY(!) CLAVE_SHARDED_UNARY(~)
-CLAVE_SHARDED_BINARY(==) CLAVE_SHARDED_BINARY(!=) CLAVE_SHARDED_BINARY(<) CLAVE_SHARDED_BINARY(<=)
-CLAVE_SHARDED_BINARY(>) CLAVE_SHARDED_BINARY(>=) CLAVE_SHARDED_BINARY(&&) CLAVE_SHARDED_BINARY(||)
-CLAVE_SHARDED_ASSIGNING(+) CLAVE_SHARDED_ASSIGNING(-) CLAVE_SHARDED_ASSIGNING(*) CLAVE_SHARDED_ASSIGNING(/)
-CLAVE_SHARDED_ASSIGNING(%) CLAVE_SHARDED_ASSIGNING(&) CLAVE_SHARDED_ASSIGNING(|) CLAVE_SHARDED_ASSIGNING(^)
-CLAVE_SHARDED_ASSIGNING(<<) CLAVE_SHARDED_ASSIGNING(>>)
-CLAVE_SHARDED_FUNCTION(abs) CLAVE_SHARDED_FUNCTION(sign) CLAVE_SHARDED_FUNCTION(floor)
-CLAVE_SHARDED_FUNCTION(ceil) CLAVE_SHARDED_FUNCTION(round) CLAVE_SHARDED_FUNCTION(floor_divide)
-CLAVE_SHARDED_FUNCTION(minimum) CLAVE_SHARDED_FUNCTION(maximum) CLAVE_SHARDED_FUNCTION(clip)
-CLAVE_SHARDED_FUNCTION(where) CLAVE_SHARDED_FUNCTION(isnan) CLAVE_SHARDED_FUNCTION(isinf)
-CLAVE_SHARDED_FUNCTION(isfinite) CLAVE_SHARDED_FUNCTION(sqrt) CLAVE_SHARDED_FUNCTION(rsqrt)
-CLAVE_SHARDED_FUNCTION(pow) CLAVE_SHARDED_FUNCTION(exp) CLAVE_SHARDED_FUNCTION(exp2)
-CLAVE_SHARDED_FUNCTION(expm1) CLAVE_SHARDED_FUNCTION(log) CLAVE_SHARDED_FUNCTION(log2)
-CLAVE_SHARDED_FUNCTION(log10) CLAVE_SHARDED_FUNCTION(log1p) CLAVE_SHARDED_FUNCTION(sin)
-CLAVE_SHARDED_FUNCTION(cos) CLAVE_SHARDED_FUNCTION(tan) CLAVE_SHARDED_FUNCTION(asin)
-CLAVE_SHARDED_FUNCTION(acos) CLAVE_SHARDED_FUNCTION(atan) CLAVE_SHARDED_FUNCTION(atan2)
-CLAVE_SHARDED_FUNCTION(sinh) CLAVE_SHARDED_FUNCTION(cosh) CLAVE_SHARDED_FUNCTION(tanh)
-CLAVE_SHARDED_FUNCTION(erf) CLAVE_SHARDED_FUNCTION(hypot) CLAVE_SHARDED_FUNCTION(fma)
-CLAVE_SHARDED_FUNCTION(power)
+CLAVE_ASSIGNING(+) CLAVE_ASSIGNING(-) CLAVE_ASSIGNING(*) CLAVE_ASSIGNING(/) CLAVE_ASSIGNING(%)
+CLAVE_ASSIGNING(&) CLAVE_ASSIGNING(|) CLAVE_ASSIGNING(^) CLAVE_ASSIGNING(<<) CLAVE_ASSIGNING(>>)
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
-#undef CLAVE_SHARDED_FUNCTION
-#undef CLAVE_SHARDED_UNARY
-#undef CLAVE_SHARDED_BINARY
-#undef CLAVE_SHARDED_ASSIGNING
+#undef CLAVE_OPERATOR_1
+#undef CLAVE_OPERATOR_2
+#undef CLAVE_ASSIGNING
 
 }  // namespace clave::mpi

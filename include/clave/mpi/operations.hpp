@@ -66,7 +66,7 @@ auto scanned_shards(bool is_exclusive, const A& a, const Options&... options) {
             request.options.heads =
                 own_part(common_spread({spread_of(a), {nullptr, option.heads.shape()}}), option.heads);
         } else {
-            static_assert(!Place<X>, "a sharded scan gives a new array");
+            static_assert(!ReduceOption<X>, "a sharded scan gives a new array");
             request.take(option);
         }
     };

@@ -6,7 +6,7 @@
 #include "formats/table/numbers.hpp"
 #include "formats/table/survey.hpp"
 #include "formats/table/table.hpp"
-#include "graph/node.hpp"
+#include "graph/build.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -85,7 +85,7 @@ void check_flags(const VertexStage& stage, const MeshSize& mesh, const AnyView& 
         fail("{}: {} give uint8 flags of shape {}, but that output is {} of shape {}", operation,
              describe_mesh(stage, mesh.count), result_shape(stage, mesh.count), flags.dtype(), flags.shape());
     }
-    Storage& storage = writable_storage_of(flags, operation);
+    Storage& storage = begin_write(flags, operation);
     require_same_device(operation, screen.device(), storage.device());
     storage.require_unmapped(operation);
     if (screen.is_contiguous() && flags.is_contiguous() && may_overlap(screen, flags)) {
@@ -117,6 +117,7 @@ void VertexStage::run(const AnyExpr& vertices, const AnyView& result, const AnyV
     StageKernel kernel(*this, device, size.dtype, width, result.dtype().lanes() == 3,
                        matrix_count(*this) * size.count);
 
+    begin_write(result, operation);
     // Rows may lie at any stride, but a vertex's own numbers must be neighbours.
     AnyView input = numbers_of(view_of(vertices, operation));
     const int rank = input.shape().rank();

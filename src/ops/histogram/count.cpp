@@ -118,7 +118,7 @@ void add_binning(Launch& launch, const Binning& binning, const AnyView& edges, s
 void count_into(std::string_view operation, const AnyView& counts, const AnyExpr& values,
                 const Binning& binning, const CountOptions& options) {
     if (values.shape().size() == 0 || binning.counts_nothing) return counts.assign(0);
-    Storage& storage = writable_storage_of(counts, operation);
+    Storage& storage = begin_write(counts, operation);
     Context& context = storage.context();
     const TuningScope scope(context.tuned(histogram_tuning::family, values.shape().size()));
     const Tuning& tuning = context.tuning();

@@ -51,11 +51,10 @@ std::vector<Exact> download_exactly(const AnyView& numbers) {
     return exact;
 }
 
-/// Counts into the user's target, through a new array if it has gaps or an operand reads it.
+/// Counts into the user's target, through a new array if it has gaps.
 void count_for_user(std::string_view operation, const AnyView& target, const AnyExpr& values,
                     const Binning& binning, const AnyView& edges = {}) {
-    if (target.is_contiguous() && !reads(values, target) && !may_overlap(edges, target))
-        return count_into(operation, target, values, binning, {edges});
+    if (target.is_contiguous()) return count_into(operation, target, values, binning, {edges});
     Counts apart = Counts::uninitialized(target.device(), target.shape());
     const PrivateWrite private_write;
     count_into(operation, apart, values, binning, {edges});

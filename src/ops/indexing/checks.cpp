@@ -66,20 +66,4 @@ void require_output(std::string_view operation, const AnyView& target, const Dev
         fail("{}: the result has shape {}, but the output has shape {}", operation, shape, target.shape());
 }
 
-bool reads(const AnyExpr& operand, const AnyView& view) {
-    std::vector<const Node*> nodes{Access::node(operand).get()};
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        const Node& node = *nodes[i];
-        if (node.storage.get() == Access::storage(view).get() &&
-            byte_range(node.layout, node.dtype.size()).overlaps(byte_range(view))) {
-            return true;
-        }
-        for (const NodePtr& next : node.operands) {
-            if (next && std::find(nodes.begin(), nodes.end(), next.get()) == nodes.end())
-                nodes.push_back(next.get());
-        }
-    }
-    return false;
-}
-
 }  // namespace clave::detail

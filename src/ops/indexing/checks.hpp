@@ -34,7 +34,4 @@ void require_numbers(std::string_view operation, const AnyExpr& operand);
 void require_output(std::string_view operation, const AnyView& target, const Device& device, DType dtype,
                     const Shape& shape);
 
-/// Whether an expression reads memory of a view.
-bool reads(const AnyExpr& operand, const AnyView& view);
-
 }  // namespace clave::detail

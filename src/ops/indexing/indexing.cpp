@@ -71,15 +71,12 @@ bool ends_within_a_word(const AnyView& target, std::string_view operation) {
 
 void scatter_into(std::string_view operation, Motion motion, const AnyView& target, const AnyExpr& indices,
                   const AnyExpr& values) {
-    Storage& storage = writable_storage_of(target, operation);
+    Storage& storage = begin_write(target, operation);
     storage.require_unmapped(operation);
     if (motion == Motion::add) require_numbers(operation, target);
     Move move{operation, motion, target, checked_indices(operation, indices, storage.device()), {}};
     move.values =
         checked_values(operation, values, target, picked_shape(operation, target.shape(), indices.shape()));
-    for (AnyExpr* operand : {&move.indices, &move.values}) {
-        if (reads(*operand, target)) *operand = evaluate(node_of(*operand, operation), operation);
-    }
     const bool apart = motion == Motion::add && ends_within_a_word(target, operation);
     if (apart) move.target = target.clone();
     move_rows(move, target.shape());
@@ -106,8 +103,7 @@ void gather(const AnyExpr& values, const AnyExpr& indices, const Out<AnyView>& r
     const AnyExpr picks = checked_indices("gather", indices, device);
     require_output("gather", target, device, values.dtype(),
                    picked_shape("gather", values.shape(), picks.shape()));
-    if (!target.is_contiguous() || reads(values, target) || reads(picks, target))
-        return target.assign(gather(values, picks));
+    if (!target.is_contiguous()) return target.assign(gather(values, picks));
     move_rows({"gather", Motion::gather, target, picks, values}, values.shape());
 }
 

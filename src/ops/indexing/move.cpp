@@ -72,7 +72,7 @@ void move_on_gpu(const MoveLauncher& mover) {
 /// alone.
 std::uint64_t most_owners(const MoveLauncher& mover) {
     constexpr std::uint64_t cached_bytes = 2 << 20;
-    const bool is_cheap = mover.words() <= 2 && Access::node(mover.move().values)->nodes <= 3;
+    const bool is_cheap = mover.words() <= 2 && Access::node(mover.move().values)->depth <= 1;
     if (is_cheap && bytes_of(mover.move().target) <= cached_bytes) return 1;
     return std::min<std::uint64_t>(mover.length(), mover.context().info().compute_units);
 }

@@ -15,21 +15,18 @@ namespace {
 /// Where each word lies within its row of the target, over the shape of the values.
 AnyExpr places_in_row(const AnyView& target, const Shape& shape) {
     const Layout& layout = Access::layout(target);
-    auto node = std::make_shared<Node>(*position_node(target.device(), shape, ScalarType::int64));
-    node->layout = {shape};
+    Layout places{shape};
     const int row_rank = layout.shape.rank() - 1;
-    std::copy_n(layout.strides + 1, row_rank, node->layout.strides + shape.rank() - row_rank);
-    return make_expr(std::move(node));
+    std::copy_n(layout.strides + 1, row_rank, places.strides + shape.rank() - row_rank);
+    return make_expr(position_node(target.device(), places, ScalarType::int64));
 }
 
 bool has_dense_rows(const AnyView& target) { return target.slice(0, 1).is_contiguous(); }
 
-/// A plain view is broadcast here, since its words are chosen by its strides.
+/// Broadcasts the values, since a plain view's words are chosen by its strides.
 AnyExpr spread(const AnyExpr& values, const Shape& shape) {
-    if (Access::node(values)->kind != NodeKind::input || values.shape() == shape) return values;
-    auto node = std::make_shared<Node>(*Access::node(values));
-    node->layout = broadcast_layout(node->layout, shape);
-    return make_expr(std::move(node));
+    return make_expr(
+        reindex_node(Access::node(values), broadcast_layout(dense_layout(values.shape()), shape), "scatter"));
 }
 
 /// Whether every index of a scatter has the same row of values.

@@ -104,8 +104,7 @@ void searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side, const
     const AnyView& target = result.target;
     const AnyExpr keys = detail::checked_values(sorted, values, side);
     detail::require_output(detail::operation, target, sorted.device(), ScalarType::int64, keys.shape());
-    if (!target.is_contiguous() || detail::reads(sorted, target) || detail::reads(keys, target))
-        return target.assign(searchsorted(sorted, keys, side));
+    if (!target.is_contiguous()) return target.assign(searchsorted(sorted, keys, side));
     detail::search(detail::meeting(sorted, keys), keys, side, target);
 }
 

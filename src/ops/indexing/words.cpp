@@ -35,8 +35,9 @@ Layout in_words(const Layout& layout, int merged, std::uint64_t run, std::int64_
 
 void see_as_words(AnyView& target, AnyExpr& values, int row_rank) {
     const Node& node = *Access::node(values);
+    const auto lock = lock_graph();
     // A bool is not copied as its byte, which a user's kernel may have left at any value.
-    if (node.kind != NodeKind::input || node.dtype == ScalarType::boolean) return;
+    if (!node.storage || node.dtype == ScalarType::boolean) return;
     Layout& to = Access::layout(target);
     const Layout& from = node.layout;
 
@@ -54,11 +55,10 @@ void see_as_words(AnyView& target, AnyExpr& values, int row_rank) {
     const auto item = static_cast<std::int64_t>(node.dtype.size());
     const std::int64_t word = std::min<std::int64_t>((places & -places) * (item & -item), 16);
 
-    auto words = std::make_shared<Node>(node);
-    words->dtype = word == 16 ? DType::structure(16) : DType(integer_type(word, false));
-    words->layout = in_words(from, merged, run, item, word);
+    const DType dtype = word == 16 ? DType::structure(16) : DType(integer_type(word, false));
+    NodePtr words = input_node(node.device, dtype, in_words(from, merged, run, item, word), node.storage);
     to = in_words(to, merged, run, item, word);
-    Access::dtype(target) = words->dtype;
+    Access::dtype(target) = dtype;
     values = make_expr(std::move(words));
 }
 

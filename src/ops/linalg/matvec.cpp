@@ -129,7 +129,7 @@ Result result_of(std::string_view operation, const AnyExpr& matrix, const AnyExp
 void scaled_product(std::string_view operation, const AnyExpr& alpha, const AnyExpr& matrix,
                     const AnyExpr& vector, const AnyExpr& beta, const AnyView& y) {
     const Result result = result_of(operation, matrix, vector, &y);
-    Storage& storage = writable_storage_of(y, operation);
+    Storage& storage = begin_write(y, operation);
     if (y.shape() != result.shape) {
         fail("{}: shape {} times shape {} gives shape {}, but the output has shape {}", operation,
              matrix.shape(), vector.shape(), result.shape, y.shape());

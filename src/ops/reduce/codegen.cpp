@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace clave::detail {
 namespace {
 
@@ -13,11 +15,11 @@ using fmt::format;
 
 class Generator {
 public:
-    Generator(const ReducePlan& plan, const Reducer& reducer, bool is_last)
-        : plan_(plan), reducer_(reducer), is_last_(is_last) {}
+    Generator(const ReducePlan& plan, const Reducer& reducer, const Body* epilogue)
+        : plan_(plan), reducer_(reducer), epilogue_(epilogue) {}
 
     std::string source() const {
-        Extras extras{{}, reducer_.function};
+        Extras extras{{}, reducer_.function.get(), epilogue_};
         if (reducer_.operation != nullptr) extras.operations.emplace_back(reducer_.operation, type(0));
         if (reducer_.kind == Reducer::Kind::norm)
             extras.operations.emplace_back(&internal_function("_norm"), type(0));
@@ -41,36 +43,57 @@ public:
                define("LOCATE_ITEM(index)", locate_item) + define("READ_ITEM(into, j)", read(1)) +
                define("READ_VECTOR(into, j)", read(plan_.lanes)) + define("WRITE_ITEM(from, at)", write(1)) +
                define("WRITE_VECTOR(from, at)", write(plan_.lanes)) +
-               format("{}{}", embedded(format("codegen/access_{}.cl", shape)),
+               format("{}{}{}", embedded(format("codegen/access_{}.cl", shape)), epilogue_functions(),
                       embedded(format("ops/reduce/reduce_{}.cl", shape)));
     }
 
 private:
-    DType type(std::size_t part) const { return plan_.steps[plan_.parts[part]].node->dtype; }
+    DType type(std::size_t part) const { return plan_.steps[plan_.results[part]].dtype; }
 
     /// The texts that `line` gives for each part's name and number.
     Lines for_parts(auto line) const {
         Lines lines;
-        for (std::size_t i = 0; i < plan_.parts.size(); ++i) lines.push_back(line(format("part{}", i), i));
+        for (std::size_t i = 0; i < plan_.results.size(); ++i) lines.push_back(line(format("part{}", i), i));
         return lines;
     }
 
     std::string all_parameters() const {
-        const Lines buffers = for_parts([&](const std::string& part, std::size_t i) {
-            return format("global {}* out_{}", type_name(type(i), 1), part);
-        });
-        const std::string result = type_name(reducer_.result, 1);
+        Lines outputs;
+        Lines names;
+        if (epilogue_ != nullptr) {
+            list_parameters(*epilogue_, "_after", outputs, names);
+            if (reducer_.kind == Reducer::Kind::mean) outputs.emplace_back("const long divisor");
+        } else {
+            outputs = for_parts([&](const std::string& part, std::size_t i) {
+                return format("global {}* out_{}", type_name(type(i), 1), part);
+            });
+        }
         return format(
             "{}, const ulong outputs, const ulong length, const ulong segment_length, const ulong segments, "
-            "const uint share, const ulong out_offset, {}{}",
-            parameters(plan_),
-            is_last_ ? format("global {}* out", result) : format("{}", fmt::join(buffers, ", ")),
-            is_last_ && reducer_.kind == Reducer::Kind::mean ? ", const long divisor" : "");
+            "const uint share, {}",
+            parameters(plan_), fmt::join(outputs, ", "));
+    }
+
+    /// `clave_finish1`, and the same for a vector if the epilogue has lanes, take the reduced value at an
+    /// output.
+    std::string epilogue_functions() const {
+        if (epilogue_ == nullptr) return {};
+        std::string text;
+        for (const int lanes : std::set{1, epilogue_->lanes}) {
+            text += format(
+                "ALWAYS_INLINE void clave_finish{}({}, const ulong index, const {} reduced) {{\n"
+                "    const int j = 0;\n    {}\n    {}\n    {}\n}}\n",
+                lanes, parameters(*epilogue_), type_name(reducer_.result, lanes),
+                fmt::join(locate_streams(*epilogue_, 0, epilogue_->rank, "offset", "at"), "\n    "),
+                fmt::join(compute_steps(*epilogue_, lanes), "\n    "),
+                fmt::join(store_results(*epilogue_, lanes, "STORE_ANYWHERE"), "\n    "));
+        }
+        return text;
     }
 
     /// Statements that make `a` the combination of `a` and the later `b`.
     Lines combination(int lanes) const {
-        if (reducer_.function != nullptr)
+        if (reducer_.function)
             return {format("a.part0 = {}(a.part0, b.part0);", wrapper_name(*reducer_.function, lanes))};
         if (reducer_.operation != nullptr) {
             return for_parts([&](const std::string& part, std::size_t i) {
@@ -125,8 +148,8 @@ private:
     Lines read(int lanes) const {
         Lines lines = compute_steps(plan_, lanes);
         lines.insert(lines.begin(), "{");
-        for (std::size_t i = 0; i < plan_.parts.size(); ++i)
-            lines.push_back(format("into.part{} = v{};", i, plan_.parts[i]));
+        for (std::size_t i = 0; i < plan_.results.size(); ++i)
+            lines.push_back(format("into.part{} = v{};", i, plan_.results[i]));
         lines.emplace_back("}");
         return lines;
     }
@@ -160,25 +183,36 @@ private:
     }
 
     Lines write(int lanes) const {
-        const auto store = [&](const std::string& buffer, DType dtype, const std::string& value) {
-            if (lanes == 1) return format("{}[out_offset + (at)] = {};", buffer, value);
-            return format("STORE_CELLS({}, {}, {} + out_offset + (at));", type_name(dtype, 1), value, buffer);
-        };
-        if (is_last_) return {store("out", reducer_.result, result_code(lanes))};
-        return for_parts([&](const std::string& part, std::size_t i) {
-            return store("out_" + part, type(i), "from." + part);
-        });
+        if (epilogue_ == nullptr) {
+            return for_parts([&](const std::string& part, std::size_t i) {
+                if (lanes == 1) return format("out_{0}[at] = from.{0};", part);
+                return format("STORE_ANYWHERE({0}, from.{1}, out_{1} + (at));", type_name(type(i), 1), part);
+            });
+        }
+        Lines declared;
+        Lines names;
+        list_parameters(*epilogue_, "_after", declared, names);
+        const std::string arguments = format("{}", fmt::join(names, ", "));
+        if (lanes == 1 || epilogue_->lanes == lanes)
+            return {format("clave_finish{}({}, at, {});", lanes, arguments, result_code(lanes))};
+        return {format("{{ union {{ {} all; {} each[WIDTH]; }} done;", type_name(reducer_.result, lanes),
+                       type_name(reducer_.result, 1)),
+                format("done.all = {};", result_code(lanes)),
+                format("_Pragma(\"unroll 1\") for (int lane = 0; lane < WIDTH; ++lane) clave_finish1({}, "
+                       "(at) + lane, "
+                       "done.each[lane]); }}",
+                       arguments)};
     }
 
     const ReducePlan& plan_;
     const Reducer& reducer_;
-    bool is_last_;
+    const Body* epilogue_;
 };
 
 }  // namespace
 
-std::string reduction_source(const ReducePlan& plan, const Reducer& reducer, bool is_last) {
-    return Generator(plan, reducer, is_last).source();
+std::string reduction_source(const ReducePlan& plan, const Reducer& reducer, const Body* epilogue) {
+    return Generator(plan, reducer, epilogue).source();
 }
 
 }  // namespace clave::detail

@@ -1,106 +1,100 @@
 #include "ops/reduce/passes.hpp"
 
 #include "evaluate/body_launch.hpp"
-#include "evaluate/describe.hpp"
-#include "evaluate/evaluate.hpp"
 #include "ops/operands.hpp"
+#include "ops/reduce/plan.hpp"
 #include "ops/reduce/tuning.hpp"
-#include "types/types.hpp"
 
 #include <algorithm>
 
 namespace clave::detail {
 namespace {
 
-class Passes {
-public:
-    Passes(std::string_view operation, const Reducer& reducer, Device device, std::uint64_t length)
-        : operation_(operation), reducer_(reducer), device_(std::move(device)), length_(length) {}
-
-    ReducePlan plan(std::span<const NodePtr> parts, const Shape& shape, std::optional<int> axis) const {
-        return plan_reduction(parts, shape, axis, reducer_, context_of(device_, operation_).tuning());
+/// A body whose results are the cells that a pass has written.
+Body body_of(std::span<const AnyView> cells) {
+    Body body{cells[0].shape(), {}, {}, {}};
+    for (const AnyView& part : cells) {
+        Stream stream = make_stream(Stream::Role::input, part.dtype(), static_cast<int>(body.streams.size()),
+                                    Access::layout(part), body.shape);
+        stream.storage = Access::storage(part).get();
+        body.results.push_back(body.read(stream));
     }
+    return body;
+}
 
-    /// Runs a plan and those that follow from it. `result` is contiguous, in the plan's order of outputs.
-    void run(ReducePlan current, const AnyView& result) const {
-        std::vector<NodePtr> parts;  // the cells of the pass before
-        for (bool by_rows = current.by_rows; by_rows || current.segments > 1;) {
-            const Shape shape = current.across ? Shape(current.segments, current.outputs)
-                                               : Shape(current.outputs, current.segments);
-            std::vector<AnyView> cells;
-            for (const std::uint8_t part : current.parts)
-                cells.emplace_back(AnyArray::uninitialized(device_, current.steps[part].node->dtype, shape));
-            launch(current, cells, parts.empty(), false);
+/// Lays the epilogue over the outputs. They come in the order that the input lies in, which need not be its
+/// own.
+void arrange_epilogue(Body& epilogue, AxisList kept) {
+    AxisList ascending = kept;
+    std::sort(ascending.axes.data(), ascending.axes.data() + ascending.size);
+    const AxisList own = moving_axes(epilogue.shape);
+    for (std::size_t i = 0; i < kept.size; ++i)
+        kept.axes[i] = own.axes[std::ranges::find(ascending, kept.axes[i]) - ascending.begin()];
+    arrange_axes(epilogue, {&kept, 1});
+    walk_along(epilogue, epilogue.rank - 1);
+}
 
-            parts.clear();
-            for (const AnyView& part : cells) parts.push_back(node_of(part, operation_));
-            // Rows are finished before they are combined, so that their segments' length does not show.
-            const bool all_rows = current.segments == 1 && std::exchange(by_rows, false);
-            current = plan(parts, shape, all_rows ? std::nullopt : std::optional(current.across ? 0 : 1));
-        }
-        launch(current, {&result, 1}, parts.empty(), true);
-    }
-
-private:
-    void launch(const ReducePlan& plan, std::span<const AnyView> outputs, bool is_first, bool is_last) const {
-        const auto source = [&] { return reduction_source(plan, reducer_, is_last); };
-        Launch launch(kernel_for(plan, device_, operation_, reduction_key(plan, reducer_, is_last),
-                                 "clave_reduce", source, reducer_.function));
-        add_arguments(launch, plan, nullptr, operation_);
-        launch.arg(plan.outputs)
-            .arg(plan.length)
-            .arg(plan.segment_length)
-            .arg(plan.segments)
-            .arg(plan.share)
-            .arg(offset_of(outputs[0]));
-        for (const AnyView& output : outputs)
-            launch.arg(storage_of(output, operation_).buffer(operation_, Use::write));
-        if (is_last && reducer_.kind == Reducer::Kind::mean) launch.arg(length_);
-        launch.describe([&] {
-            Work work{is_first ? title_of(plan, operation_) : step_title(operation_, "combine"),
-                      input_bytes(plan)};
-            for (const AnyView& output : outputs) work.bytes += bytes_of(output);
-            return work;
-        });
-        launch.run(plan.groups, plan.group_size);
-    }
-
-    std::string_view operation_;
-    const Reducer& reducer_;
-    Device device_;
-    std::uint64_t length_;
-};
-
-bool reads(const Body& body, const AnyView& view) {
-    return std::any_of(body.streams.begin(), body.streams.end(), [&](const Stream& stream) {
-        return stream.node->storage.get() == Access::storage(view).get() &&
-               byte_range(stream.node->layout, stream.dtype.size()).overlaps(byte_range(view));
+/// It takes whole vectors where the last pass has them, and every stream can follow.
+void choose_lanes(Body& epilogue, const ReducePlan& plan) {
+    epilogue.gpu_shape = plan.gpu_shape;
+    const bool follows = std::ranges::all_of(epilogue.streams, [&](const Stream& stream) {
+        return (stream.role != Stream::Role::output || stream.walk == Walk::unit) &&
+               (!plan.gpu_shape || is_aligned(epilogue, stream, plan.lanes));
     });
+    const bool has_vectors =
+        plan.across && epilogue.rank == 1 && follows && widest_lanes(epilogue, 128) >= plan.lanes;
+    epilogue.lanes = has_vectors ? plan.lanes : 1;
 }
 
 }  // namespace
 
-void run_reduction(std::string_view operation, std::vector<NodePtr> parts, const Shape& shape,
-                   std::optional<int> axis, const Reducer& reducer, const AnyView& target) {
-    const TuningScope scope(
-        context_of(target.device(), operation).tuned(reduce_tuning::family, shape.size()));
-    const Passes passes(operation, reducer, target.device(), shape.size() / target.size());
-    const ReducePlan plan = passes.plan(parts, shape, axis);
-    for (const Step& step : plan.steps) require_fresh(*step.node, operation);
+void run_reduction(ScheduledKernel& kernel, const Device& device) {
+    const auto& reducer = kernel.node->about<Reducer>();
+    const std::string_view name = reducer.name;
+    Context& context = context_of(device, name);
+    Body& epilogue = kernel.bodies[1];
+    const std::uint64_t count = kernel.bodies[0].shape.size();
+    const TuningScope scope(context.tuned(reduce_tuning::family, count));
+    ReducePlan plan = plan_reduction(std::move(kernel.bodies[0]), kernel.reduced, reducer, context.tuning());
+    arrange_epilogue(epilogue, reducer.by_rows ? AxisList() : plan.kept);
 
-    // The outputs come in the order that the input lies in, which need not be the target's.
-    Layout computed{target.shape()};
-    for (int i = 0; axis && i < target.shape().rank(); ++i)
-        computed.strides[i] = plan.output_strides[i < *axis ? i : i + 1];
-    const bool is_aligned = target.size() == 1 || offset_of(target) % 4 == 0;
-    if (is_dense(computed) && target.is_contiguous() && is_aligned && !reads(plan, target)) {
-        passes.run(plan, target);
-        mark_written(target);
-        return;
+    std::vector<AnyView> earlier;  // the cells that the plan reads, after the first pass
+    const auto launch_pass = [&](std::span<const AnyView> cells) {
+        const Body* after = cells.empty() ? &epilogue : nullptr;
+        const auto source = [&] { return reduction_source(plan, reducer, after); };
+        Launch launch(kernel_for(plan, device, name, reduction_key(plan, reducer, after), "clave_reduce",
+                                 source, {{}, reducer.function.get(), after}));
+        add_arguments(launch, plan, device, name);
+        launch.arg(plan.outputs).arg(plan.length).arg(plan.segment_length).arg(plan.segments).arg(plan.share);
+        for (const AnyView& part : cells) launch.arg(storage_of(part, name).buffer(name, Use::write));
+        if (after != nullptr) add_arguments(launch, epilogue, device, name);
+        if (after != nullptr && reducer.kind == Reducer::Kind::mean) launch.arg(count / epilogue.count);
+        launch.describe([&] {
+            Work work{earlier.empty() ? title_of(plan, name) : step_title(name, "combine"),
+                      moved_bytes(plan) + (after != nullptr ? moved_bytes(epilogue) : 0)};
+            if (after != nullptr) add_functions_to_title(work.name, epilogue);
+            for (const AnyView& part : cells) work.bytes += bytes_of(part);
+            return work;
+        });
+        launch.run(plan.groups, plan.group_size);
+    };
+
+    while (plan.segments > 1 || plan.outputs > epilogue.count) {
+        // Rows are finished before they are combined, so that their segments' length does not show.
+        const Shape shape = plan.segments == 1 ? Shape(plan.outputs)
+                            : plan.across      ? Shape(plan.segments, plan.outputs)
+                                               : Shape(plan.outputs, plan.segments);
+        std::vector<AnyView> cells;
+        for (const std::uint8_t part : plan.results)
+            cells.emplace_back(AnyArray::uninitialized(device, plan.steps[part].dtype, shape));
+        launch_pass(cells);
+        earlier = std::move(cells);
+        AxisList along;
+        along.push_back(plan.segments == 1 || plan.across ? 0 : 1);
+        plan = plan_reduction(body_of(earlier), along, reducer, context.tuning());
     }
-    const AnyView apart = AnyArray::uninitialized(target.device(), target.dtype(), target.size());
-    passes.run(plan, apart);
-    target.assign(make_view(Access::storage(apart), target.dtype(), computed));
+    choose_lanes(epilogue, plan);
+    launch_pass({});
 }
 
 }  // namespace clave::detail

@@ -18,8 +18,7 @@ Stream leading_stream(const Body& body) {
     Stream leader;
     std::uint64_t most = 0;
     for (const Stream& stream : body.streams) {
-        const std::uint64_t bytes =
-            stream.in_memory() ? stream.node->shape().size() * stream.dtype.size() : 0;
+        const std::uint64_t bytes = stream.in_memory() ? stream.items * stream.dtype.size() : 0;
         if (bytes > most) leader = stream;
         most = std::max(most, bytes);
     }
@@ -39,34 +38,29 @@ bool is_crossed(const Body& body, int axis) {
     });
 }
 
-void arrange(ReducePlan& plan, const Shape& shape, std::optional<int> axis, const Reducer& reducer) {
+void arrange(ReducePlan& plan, const AxisList& reduced, const Reducer& reducer) {
+    const bool keeps_rows = reducer.by_rows && reduced.size > 1;
     std::array<AxisList, 2> groups;  // kept, reduced
-    for (int i = 0; i < shape.rank(); ++i) {
-        if (shape[i] > 1) groups[!axis || i == axis ? 1 : 0].push_back(i);
+    for (const int axis : moving_axes(plan.shape)) {
+        if (!reduced.contains(axis)) groups[0].push_back(axis);
+    }
+    for (const int axis : reduced) {
+        if (plan.shape[axis] > 1) groups[keeps_rows && axis != reduced.end()[-1] ? 0 : 1].push_back(axis);
     }
     const Stream leader = leading_stream(plan);
-    groups[0].sort_by(leader);
-    if (reducer.function == nullptr) groups[1].sort_by(leader);
-    for (std::size_t i = groups[0].size; i-- > 0;) {
-        plan.output_strides[groups[0].axes[i]] = static_cast<std::int64_t>(plan.outputs);
-        plan.outputs *= shape[groups[0].axes[i]];
-    }
-    plan.kept_rank = arrange_axes(plan, shape, groups);
-
-    const int last = plan.rank - 1;
-    plan.by_rows = last > plan.kept_rank && plan.extents[last] >= 256 && is_crossed(plan, last - 1);
-    if (plan.by_rows) {
-        plan.kept_rank = last;
-        plan.outputs = plan.count / plan.extents[last];
-    }
+    if (!keeps_rows) sort_by_stream(groups[0], leader);
+    if (!reducer.keeps_order) sort_by_stream(groups[1], leader);
+    plan.kept = groups[0];
+    for (const int axis : plan.kept) plan.outputs *= plan.shape[axis];
+    plan.kept_rank = arrange_axes(plan, groups);
     plan.length = plan.count / plan.outputs;
 }
 
 std::uint64_t cell_bytes(const ReducePlan& plan) {
     std::uint64_t widest = 0;
-    for (const std::uint8_t part : plan.parts)
-        widest = std::max<std::uint64_t>(widest, plan.steps[part].node->dtype.size());
-    return widest * plan.parts.size();
+    for (const std::uint8_t part : plan.results)
+        widest = std::max<std::uint64_t>(widest, plan.steps[part].dtype.size());
+    return widest * plan.results.size();
 }
 
 void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuning) {
@@ -92,8 +86,7 @@ void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuni
     // Leaves whose order does not matter are combined as they come, and take no room.
     std::uint64_t own_leaves =
         reducer.keeps_order ? tuning[reduce_tuning::rounds] : tuning[reduce_tuning::free_rounds];
-    const bool costly =
-        std::any_of(plan.steps.begin(), plan.steps.end(), [](const Step& step) { return step.node->costly; });
+    const bool costly = plan.is_costly();
     if (plan.interleaved)
         own_leaves = tuning[reduce_tuning::interleaved_rounds] * (costly || !reducer.keeps_order ? 8 : 4);
     if (reducer.keeps_order) plan.room = own_leaves = std::min(own_leaves, fitting / plan.group_size);
@@ -151,25 +144,23 @@ void divide_for_cpu(ReducePlan& plan, const Tuning& tuning) {
 
 }  // namespace
 
-ReducePlan plan_reduction(std::span<const NodePtr> parts, const Shape& shape, std::optional<int> axis,
-                          const Reducer& reducer, const Tuning& tuning) {
-    ReducePlan plan;
+ReducePlan plan_reduction(Body cells, const AxisList& reduced, const Reducer& reducer, const Tuning& tuning) {
+    ReducePlan plan{std::move(cells)};
     plan.gpu_shape = tuning.gpu_shape;
-    for (const NodePtr& part : parts) plan.parts.push_back(add_step(plan, *part, shape));
-    arrange(plan, shape, axis, reducer);
+    arrange(plan, reduced, reducer);
     plan.gpu_shape ? divide_for_gpu(plan, reducer, tuning) : divide_for_cpu(plan, tuning);
     return plan;
 }
 
-std::string reduction_key(const ReducePlan& plan, const Reducer& reducer, bool is_last) {
+std::string reduction_key(const ReducePlan& plan, const Reducer& reducer, const Body* epilogue) {
     std::string key;
-    add_bytes(
-        key, 'r', plan.kept_rank, plan.across, plan.interleaved, std::countr_zero(plan.group_size), plan.room,
-        plan.room >> 8, plan.room >> 16, is_last, reducer.kind, reducer.result.scalar(), reducer.keeps_order,
-        reducer.operation != nullptr ? reducer.operation - operations().data() + 1 : 0, plan.parts.size());
-    key.append(plan.parts.begin(), plan.parts.end());
+    add_bytes(key, 'r', plan.kept_rank, plan.across, plan.interleaved, std::countr_zero(plan.group_size),
+              plan.room, plan.room >> 8, plan.room >> 16, epilogue != nullptr, reducer.kind,
+              reducer.result.scalar(), reducer.keeps_order,
+              reducer.operation != nullptr ? reducer.operation - map_functions().data() + 1 : 0);
     add_to_key(plan, key);
-    return reducer.function != nullptr ? key + reducer.function->id : key;
+    if (epilogue != nullptr) add_to_key(*epilogue, key);
+    return reducer.function ? key + reducer.function->id : key;
 }
 
 }  // namespace clave::detail

@@ -20,37 +20,84 @@ namespace {
 /// A team's cells must fit the least local memory that OpenCL allows.
 constexpr std::size_t largest_item = 1024;
 
+/// The reduced axes, in ascending order.
+AxisList checked_axes(std::string_view name, const Shape& shape, const std::optional<Axes>& given) {
+    std::array<bool, Shape::max_rank> is_named{};
+    for (const Axis axis : given.value_or(Axes())) {
+        if (std::exchange(is_named.at(axis_in(shape, axis, name)), true))
+            fail("{}: axis {} of shape {} is named twice", name, axis.index, shape);
+    }
+    AxisList axes;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        if (!given || is_named.at(axis)) axes.push_back(axis);
+    }
+    return axes;
+}
+
 /// A request that has been checked.
-struct Task {
-    std::string_view name;
-    NodePtr values;
-    std::optional<int> axis;
-    Shape result_shape;
-    std::uint64_t length = 0;
+class Request {
+public:
+    Request(std::string_view name, const AnyExpr& values, const ReduceOptions& options)
+        : reducer{name, node_of(values, name)->shape()},
+          values_(node_of(values, name)),
+          has_axes_(options.axis) {
+        require_array(name, values);
+        reducer.axes = checked_axes(name, reducer.shape, options.axis);
+        std::vector<std::uint64_t> along;
+        std::vector<std::uint64_t> kept;
+        for (int axis = 0; axis < reducer.shape.rank(); ++axis) {
+            const bool goes = reducer.axes.contains(axis);
+            along.push_back(goes ? reducer.shape[axis] : 1);
+            if (!goes || options.keepdims) kept.push_back(goes ? 1 : reducer.shape[axis]);
+        }
+        along_ = Shape(along);
+        result_shape_ = Shape(kept);
+        reducer.run = run_reduction;
+    }
+
+    void require_items() const {
+        if (along_.size() != 0) return;
+        const auto* empty =
+            std::ranges::find_if(reducer.axes, [this](int axis) { return reducer.shape[axis] == 0; });
+        fail("{}: shape {} has no items{}, so there is no answer", reducer.name, reducer.shape,
+             !has_axes_ ? "" : fmt::format(" along axis {}", *empty));
+    }
+
+    /// Each item's row-major position among those that it is combined with.
+    NodePtr positions() const { return position_node(values_->device, along_); }
+
+    AnyExpr finish(std::span<const NodePtr> parts, const Number& of_nothing) {
+        if (reducer.shape.size() == 0) {
+            const Device& device = values_->device;
+            return reducer.result.is_number()
+                       ? make_expr(full_node(
+                             device, result_shape_,
+                             cast_node(number_node(of_nothing), reducer.result, reducer.name)->value))
+                       : AnyExpr::zeros(device, reducer.result, result_shape_);
+        }
+        fix_order();
+        return make_expr(reduce_node(std::move(reducer), parts)).reshape(result_shape_);
+    }
+
     Reducer reducer;
-    std::optional<Reduction> reduction;
+
+private:
+    /// Follows the largest input through memory, unless a user's function needs the row-major order.
+    void fix_order() {
+        const MemoryOrder& order = values_->order;
+        const Shape& shape = reducer.shape;
+        AxisList& axes = reducer.axes;
+        if (!reducer.function)
+            axes.sort_by([&](int axis) { return order.distance.at(shape.rank() - 1 - axis); });
+        reducer.by_rows = order.is_crossed && result_shape_.size() == 1 && axes.size > 1 &&
+                          shape[axes.end()[-1]] >= 256 && shape[axes.end()[-1]] != shape.size();
+    }
+
+    NodePtr values_;
+    bool has_axes_;
+    Shape along_;  ///< the input's, with one item along each kept axis
+    Shape result_shape_;
 };
-
-Task check_shape(std::string_view name, const AnyExpr& values, std::optional<Axis> axis) {
-    Task task{name, node_of(values, name), {}, {}, values.shape().size(), {}, {}};
-    require_array(name, values);
-    if (!axis) return task;
-    const Shape& shape = values.shape();
-    if (axis->index < -shape.rank() || axis->index >= shape.rank())
-        fail("{}: shape {} has no axis {}", name, shape, axis->index);
-    task.axis = axis->index < 0 ? axis->index + shape.rank() : axis->index;
-    task.length = shape[*task.axis];
-    std::vector<std::uint64_t> kept(shape.begin(), shape.end());
-    kept.erase(kept.begin() + *task.axis);
-    task.result_shape = Shape(kept);
-    return task;
-}
-
-void require_items(const Task& task) {
-    if (task.length != 0) return;
-    fail("{}: shape {} has no items{}, so there is no answer", task.name, task.values->shape(),
-         task.axis ? fmt::format(" along axis {}", *task.axis) : "");
-}
 
 /// The type of a built-in reduction's first part.
 DType part_type(Reduction reduction, const Node& values, DType result) {
@@ -61,25 +108,29 @@ DType part_type(Reduction reduction, const Node& values, DType result) {
     return given.size() < 8 ? ScalarType::int64 : real_on(values.device);
 }
 
-Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& options) {
+}  // namespace
+
+std::string_view name_of(Reduction how) { return reduction_names.at(static_cast<std::size_t>(how)); }
+
+AnyExpr reduction(const AnyExpr& values, Reduction how, const ReduceOptions& options) {
     using enum Reduction;
-    Task task = check_shape(reduction_names.at(static_cast<std::size_t>(reduction)), values, options.axis);
+    const std::string_view name = name_of(how);
+    Request request(name, values, options);
     const DType given = values.dtype();
     if (!given.is_number()) {
         fail(
             "{}: items of {} are not numbers; view them as numbers with as<T>(), or reduce them with a "
             "Function",
-            task.name, given);
+            name, given);
     }
     if (!DType(options.real).is_float())
-        fail("{}: integers cannot become {}, which is no float", task.name, DType(options.real));
-    task.reduction = reduction;
-    Reducer& reducer = task.reducer;
-    reducer.result = reduced_type(reduction, given, real_on(values.device(), options.real));
-    context_of(values.device(), task.name).require_support(task.name, reducer.result);
+        fail("{}: integers cannot become {}, which is no float", name, DType(options.real));
+    Reducer& reducer = request.reducer;
+    reducer.result = reduced_type(how, given, real_on(values.device(), options.real));
+    context_of(values.device(), name).require_support(name, reducer.result);
 
     std::string_view combine = "add";
-    switch (reduction) {
+    switch (how) {
         case prod: combine = "multiply"; break;
         case min:
         case all: combine = "minimum"; break;
@@ -91,79 +142,54 @@ Task make_task(const AnyExpr& values, Reduction reduction, const ReduceOptions& 
         case argmax: reducer.kind = Reducer::Kind::argmax; break;
         default: break;
     }
-    const bool selects = reduction == min || reduction == max || reduction == argmin || reduction == argmax;
-    if (selects) require_items(task);
-    if (reduction != argmin && reduction != argmax) reducer.operation = &find_function(combine);
-    reducer.keeps_order = !selects && part_type(reduction, *task.values, reducer.result).is_float();
-    return task;
+    const bool finds_position = how == argmin || how == argmax;
+    const bool selects = how == min || how == max || finds_position;
+    if (selects) request.require_items();
+    if (!finds_position) reducer.operation = &find_function(combine);
+
+    NodePtr items = node_of(values, name);
+    const DType cell = part_type(how, *items, reducer.result);
+    reducer.keeps_order = !selects && cell.is_float();
+    items = cast_node(how == count_nonzero ? cast_node(items, ScalarType::boolean, name) : items, cell, name);
+    std::vector<NodePtr> parts{items};
+    if (finds_position) parts.push_back(request.positions());
+    if (how == norm) {
+        parts = {call_by_name("_small_square", {items}), call_by_name("_middle_square", {items}),
+                 call_by_name("_large_square", {items})};
+    }
+    return request.finish(parts, how == mean ? Number(NAN) : Number(how == prod || how == all));
 }
 
-Task make_task(const AnyExpr& values, const AnyFunction& combine, const ReduceOptions& options) {
-    const UserFunction* function = &binary_function("reduce", combine);
-    const DType dtype = function->result;
+AnyExpr reduction(const AnyExpr& values, const AnyFunction& combine, const ReduceOptions& options) {
+    constexpr std::string_view name = "reduce";
+    const UserFunction& function = binary_function(name, combine);
+    const DType dtype = function.result;
     if (dtype.size() > largest_item)
         fail("reduce: an item has at most {} bytes, not {}", largest_item, dtype.size());
-    Task task = check_shape("reduce", values, options.axis);
-    if (!widens(*task.values, dtype)) {
-        fail("reduce: {} combines {}, but got items of {}; cast them first", function->name, dtype,
+    Request request(name, values, options);
+    if (!widens(*node_of(values, name), dtype))
+        fail("reduce: {} combines {}, but got items of {}; cast them first", function.name, dtype,
              values.dtype());
-    }
-    require_same_layout("reduce", values.dtype(), dtype);
-    context_of(values.device(), task.name).require_support(task.name, dtype);
-    require_combinable(task.name, values.device(), dtype);
-    require_items(task);
-    task.reducer = {Reducer::Kind::plain, nullptr, function, dtype, true};
-    return task;
+    require_same_layout(name, values.dtype(), dtype);
+    context_of(values.device(), name).require_support(name, dtype);
+    require_combinable(name, values.device(), dtype);
+    request.require_items();
+    request.reducer.function = Access::function(combine);
+    request.reducer.result = dtype;
+    request.reducer.keeps_order = true;
+    const NodePtr items = cast_node(node_of(values, name), dtype, name);
+    return request.finish({&items, 1}, 0);
 }
 
-std::vector<NodePtr> parts_of(const Task& task) {
-    // A reduction's kernel has an axis more, a position, and arguments of its own.
-    const Shape& shape = task.values->shape();
-    NodePtr values = hoisted(task.values, shape.size(), task.name);
-    if (!fits_one_kernel(*values, shape.rank() + 1, 96))
-        values = node_of(evaluate(values, task.name), task.name);
-    const Reducer& reducer = task.reducer;
-    if (task.reduction == Reduction::count_nonzero)
-        values = cast_node(values, ScalarType::boolean, task.name);
-    values = cast_node(values,
-                       task.reduction ? part_type(*task.reduction, *values, reducer.result) : reducer.result,
-                       task.name);
-
-    if (reducer.kind == Reducer::Kind::norm) {
-        const auto square = [&](std::string_view name) {
-            return call_node(internal_function(name), {&values, 1});
-        };
-        return {square("_small_square"), square("_middle_square"), square("_large_square")};
-    }
-    if (reducer.kind != Reducer::Kind::argmin && reducer.kind != Reducer::Kind::argmax) return {values};
-    std::vector<std::uint64_t> along(shape.begin(), shape.end());
-    for (int i = 0; task.axis && i < shape.rank(); ++i) along[i] = i == *task.axis ? along[i] : 1;
-    return {values, position_node(values->device, Shape(along))};
+void write_reduction(std::string_view name, AnyExpr result, const AnyView& target) {
+    // Doubles that nobody asked for are rounded once, at the end.
+    if (node_of(result, name)->strength == Strength::promoted && target.dtype() == ScalarType::float32)
+        result = result.cast(target.dtype());
+    require_fit(name, target, result.device(), result.dtype());
+    if (target.shape() != result.shape() && (target.size() != 1 || result.shape().rank() != 0))
+        fail("{}: the result has shape {}, but the output has {}", name, result.shape(), target.shape());
+    evaluate_into(target, std::move(Access::node(result)), name);
 }
-
-void run(const Task& task, const AnyView& target) {
-    require_target(task.name, target, task.values->device, task.reducer.result);
-    if (target.shape() != task.result_shape && (target.size() != 1 || task.result_shape.rank() != 0)) {
-        fail("{}: the result has shape {}, but the output has {}", task.name, task.result_shape,
-             target.shape());
-    }
-    if (target.size() == 0) return;
-
-    if (task.length != 0) {
-        return run_reduction(task.name, parts_of(task), task.values->shape(), task.axis, task.reducer,
-                             target.size() == 1 ? target.reshape(task.result_shape) : target);
-    }
-    const bool is_one = task.reduction == Reduction::prod || task.reduction == Reduction::all;
-    target.assign(task.reduction == Reduction::mean ? Number(NAN) : Number(is_one));
-}
-
-AnyArray run(const Task& task) {
-    AnyArray result = AnyArray::uninitialized(task.values->device, task.reducer.result, task.result_shape);
-    run(task, result);
-    return result;
-}
-
-}  // namespace
 
 AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis, Promotion promotion) {
     if (!has_axis && (a.shape().rank() != 1 || a.shape() != b.shape())) {
@@ -183,31 +209,25 @@ AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis, Promotion p
 }  // namespace detail
 
 AnyArray reduce(const AnyExpr& values, Reduction reduction, const ReduceOptions& options) {
-    return detail::run(detail::make_task(values, reduction, options));
+    return AnyArray(detail::reduction(values, reduction, options));
 }
 
 void reduce(const AnyExpr& values, Reduction reduction, const ReduceOptions& options,
             const Out<AnyView>& result) {
-    const detail::Task task = detail::make_task(values, reduction, options);
-    const bool is_promoted =
-        !values.dtype().is_float() || task.values->strength == detail::Strength::promoted;
-    if (!is_promoted || task.reducer.result != ScalarType::float64 ||
-        result.target.dtype() != ScalarType::float32)
-        return detail::run(task, result.target);
-    // Doubles that nobody asked for are rounded once, at the end.
-    const AnyView wide = AnyArray::uninitialized(values.device(), ScalarType::float64, result.target.shape());
-    detail::require_target(task.name, result.target, values.device(), ScalarType::float32);
-    detail::run(task, wide);
-    result.target.assign(AnyExpr(wide).cast(ScalarType::float32));
+    AnyExpr value = detail::reduction(values, reduction, options);
+    const bool was_asked = values.dtype().is_float() &&
+                           detail::node_of(values, "reduce")->strength != detail::Strength::promoted;
+    if (!was_asked && value.dtype() == ScalarType::float64) value = detail::as_promoted(value);
+    detail::write_reduction(detail::name_of(reduction), std::move(value), result.target);
 }
 
 AnyArray reduce(const AnyExpr& values, const AnyFunction& combine, const ReduceOptions& options) {
-    return detail::run(detail::make_task(values, combine, options));
+    return AnyArray(detail::reduction(values, combine, options));
 }
 
 void reduce(const AnyExpr& values, const AnyFunction& combine, const ReduceOptions& options,
             const Out<AnyView>& result) {
-    detail::run(detail::make_task(values, combine, options), result.target);
+    detail::write_reduction("reduce", detail::reduction(values, combine, options), result.target);
 }
 
 }  // namespace clave

@@ -1,8 +1,6 @@
 // The CPU shape of a reduction: a group is one work-item, which takes `share` tasks in turn. It climbs the tree
 // as a binary counter counts: `pending[level]` waits for its partner while that bit of the count is set.
 
-#define STORE_CELLS(type, value, pointer) store_unaligned(type, WIDTH, value, pointer)
-
 #if ACROSS
 
 // A task is one segment of a strip of ROOM vectors of outputs, which is read row by row.

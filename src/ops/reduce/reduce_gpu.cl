@@ -4,8 +4,6 @@
 // climbs the tree in local memory, two levels at a time. Whichever of the members and the teams lie closer in
 // memory are neighbours in the group.
 
-#define STORE_CELLS(type, value, pointer) (*(global JOIN(type, WIDTH)*)(pointer) = (value))
-
 #if ACROSS
 typedef clave_vector clave_cell;
 #define COMBINE clave_combine_vectors

@@ -107,7 +107,7 @@ void run(const Task& task, const AnyView& target) {
         fail("{}: the values have shape {}, but the output has {}", task.name, shape, target.shape());
     if (shape.size() == 0) return;
     const SinglePass pass(task.name, task.values, task.marks, task.combination, task.initial);
-    if (target.is_contiguous() && !pass.input().reads_elsewhere(target)) {
+    if (target.is_contiguous()) {
         pass.scan(target);
         return mark_written(target);
     }

@@ -32,7 +32,6 @@ struct Selection {
     std::function<std::uint64_t()> count{};
     /// Fills contiguous targets that have enough room, and gives the length.
     std::function<std::uint64_t(const Views&)> write{};
-    std::function<bool(const AnyView&)> reads{};
 };
 
 std::vector<AnyArray> into_new(const Selection& selection) {
@@ -49,7 +48,11 @@ std::vector<AnyArray> into_new(const Selection& selection) {
     return results;
 }
 
-std::uint64_t into(const Selection& selection, const Views& targets) {
+std::uint64_t into(const Views& targets, const std::function<Selection()>& select) {
+    for (const AnyView& target : targets) {
+        if (target.is_writable() && target.device()) begin_write(target, "selecting");
+    }
+    const Selection selection = select();
     std::uint64_t room = UINT64_MAX;
     for (std::size_t i = 0; i < targets.size(); ++i) {
         require_target(selection.name, targets[i], selection.device, selection.dtypes[i]);
@@ -65,9 +68,8 @@ std::uint64_t into(const Selection& selection, const Views& targets) {
         fail("{}: the result has {} items, but the output only {}", selection.name, length, room);
     if (length == 0) return 0;
 
-    if (std::all_of(targets.begin(), targets.end(), [&](const AnyView& target) {
-            return target.is_contiguous() && !selection.reads(target);
-        })) {
+    if (std::all_of(targets.begin(), targets.end(),
+                    [&](const AnyView& target) { return target.is_contiguous(); })) {
         length = selection.write(targets);
         for (const AnyView& target : targets) mark_written(target.slice(0, length));
         return length;
@@ -94,7 +96,6 @@ Selection marked(std::string_view name, const AnyExpr& values, const Marks& mark
         bytes > largest_compressed_item || spoils_in_local_memory(selection.device.info(), bytes);
     const SinglePass pass(name, by_position ? positions_of(values) : values, marks);
     selection.count = [pass, device = selection.device] { return count_marks(pass, device); };
-    selection.reads = [pass](const AnyView& view) { return pass.input().reads(view); };
     selection.write = [pass](const Views& targets) { return pass.compress(targets[0]); };
     if (!by_position) return selection;
     selection.write = [=](const Views& targets) {
@@ -157,7 +158,6 @@ Selection reduced_runs(const AnyExpr& keys, const AnyExpr& given, const Combiner
     if (selection.most == 0) return selection;
     const SinglePass pass(name, values, marks, combination, {});
     selection.count = [=] { return count_marks(SinglePass(name, positions_of(keys), marks), keys.device()); };
-    selection.reads = [pass](const AnyView& view) { return pass.input().reads(view); };
     selection.write = [pass](const Views& targets) { return pass.reduce_runs(targets[0], targets[1]); };
     return selection;
 }
@@ -173,13 +173,13 @@ AnyArray compress(const AnyExpr& mask, const AnyExpr& values) {
 }
 
 std::uint64_t compress(const AnyExpr& mask, const AnyExpr& values, const Out<AnyView>& result) {
-    return into(detail::compression(mask, values), {result.target});
+    return into({result.target}, [&] { return detail::compression(mask, values); });
 }
 
 AnyArray unique(const AnyExpr& values) { return std::move(into_new(detail::different_numbers(values))[0]); }
 
 std::uint64_t unique(const AnyExpr& values, const Out<AnyView>& result) {
-    return into(detail::different_numbers(values), {result.target});
+    return into({result.target}, [&] { return detail::different_numbers(values); });
 }
 
 AnyArray unique_consecutive(const AnyExpr& values) {
@@ -187,7 +187,7 @@ AnyArray unique_consecutive(const AnyExpr& values) {
 }
 
 std::uint64_t unique_consecutive(const AnyExpr& values, const Out<AnyView>& result) {
-    return into(detail::first_of_runs(values), {result.target});
+    return into({result.target}, [&] { return detail::first_of_runs(values); });
 }
 
 Runs<AnyArray, AnyArray> reduce_by_key(const AnyExpr& keys, const AnyExpr& values, const Combiner& combine) {
@@ -197,7 +197,8 @@ Runs<AnyArray, AnyArray> reduce_by_key(const AnyExpr& keys, const AnyExpr& value
 
 std::uint64_t reduce_by_key(const AnyExpr& keys, const AnyExpr& values, const Combiner& combine,
                             const Out<AnyView>& run_keys, const Out<AnyView>& run_values) {
-    return into(detail::reduced_runs(keys, values, combine), {run_keys.target, run_values.target});
+    return into({run_keys.target, run_values.target},
+                [&] { return detail::reduced_runs(keys, values, combine); });
 }
 
 }  // namespace clave

@@ -75,7 +75,7 @@ Csr from_sorted(const Shape& shape, const AnyExpr& keys, const AnyExpr& values) 
             AnyExpr::call("remainder", {keys, shape[1]}), values};
 }
 
-Csr transposed(const Csr& csr) {
+Csr transpose_of(const Csr& csr) {
     const Shape shape{csr.shape[1], csr.shape[0]};
     const AnyExpr entries = AnyExpr::iota(csr.values.device(), csr.offsets.dtype(), csr.nonzeros);
     // An entry's row is the number of rows that end at or before it.
@@ -126,7 +126,7 @@ AnySparseMatrix AnySparseMatrix::transpose() const {
     const SparseSide& side = SparseSide::of(*this, "transpose");
     SparseSide::Pair& pair = *side.pair;
     const std::scoped_lock lock(pair.building);
-    if (!pair.transposed) pair.transposed.emplace(SparseSide{detail::transposed(side.csr), &pair});
+    if (!pair.transposed) pair.transposed.emplace(SparseSide{detail::transpose_of(side.csr), &pair});
     AnySparseMatrix other;
     other.side_ = {side_, &side == &*pair.transposed ? &*pair.given : &*pair.transposed};
     return other;

@@ -1,60 +1,26 @@
-#include "codegen/body.hpp"
+#include "codegen/arrange.hpp"
 
-#include "core/fail.hpp"
-#include "core/layout.hpp"
 #include "graph/user_function.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 
 namespace clave::detail {
-namespace {
 
-bool same_items(const Node& a, const Node& b) {
-    return a.kind == NodeKind::input && a.storage == b.storage && a.stale == b.stale && a.dtype == b.dtype &&
-           a.layout.offset == b.layout.offset && a.shape() == b.shape() &&
-           std::equal(a.layout.strides, a.layout.strides + a.shape().rank(), b.layout.strides);
-}
-
-}  // namespace
-
-void AxisList::sort_by(const Stream& stream) {
-    // An axis that the stream does not move along counts as the slowest.
-    const auto distance = [&](std::uint8_t axis) {
-        return static_cast<std::uint64_t>(std::abs(stream.strides[axis]) - 1);
-    };
-    for (std::size_t i = 1; i < size; ++i) {
-        for (std::size_t j = i; j > 0 && distance(axes[j - 1]) < distance(axes[j]); --j)
-            std::swap(axes[j - 1], axes[j]);
+AxisList moving_axes(const Shape& shape) {
+    AxisList axes;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        if (shape.begin()[axis] > 1) axes.push_back(axis);
     }
+    return axes;
 }
 
-Stream make_stream(const Node* node, DType dtype, const Layout& layout, const Shape& shape) {
-    const Layout spread = broadcast_layout(layout, shape);
-    Stream stream{node, dtype, Walk::unit, spread.offset, {}};
-    std::copy_n(spread.strides, Shape::max_rank, stream.strides.begin());
-    return stream;
+void sort_by_stream(AxisList& axes, const Stream& stream) {
+    axes.sort_by([&](int axis) { return std::abs(stream.strides[axis]); });
 }
 
-// `fits_one_kernel` bounds the depth.
-std::uint8_t add_step(Body& body, const Node& node, const Shape& shape) {
-    for (std::size_t i = 0; i < body.steps.size(); ++i) {
-        if (body.steps[i].node == &node || same_items(node, *body.steps[i].node))
-            return static_cast<std::uint8_t>(i);
-    }
-    if (node.has_deferred) fail("this operation cannot take an array that is split by rows");
-    Step step{&node};
-    for (std::size_t i = 0; i < most_operands && node.operands[i]; ++i)
-        step.operands[i] = add_step(body, *node.operands[i], shape);
-    if (node.kind == NodeKind::input || node.kind == NodeKind::position) {
-        step.operands[0] = static_cast<std::uint8_t>(body.streams.size());
-        body.streams.push_back(make_stream(&node, node.dtype, node.layout, shape));
-    }
-    body.steps.push_back(step);
-    return static_cast<std::uint8_t>(body.steps.size() - 1);
-}
-
-int arrange_axes(Body& body, const Shape& shape, std::span<const AxisList> groups) {
+int arrange_axes(Body& body, std::span<const AxisList> groups) {
+    const Shape& shape = body.shape;
     constexpr std::uint8_t no_axis = Shape::max_rank;  // whose stride is 0
     std::array<std::uint8_t, most_axes> innermost{};   // of each merged run
     std::size_t rank = 0;
@@ -100,7 +66,7 @@ void find_short_strides(Body& body) {
     if (body.gpu_shape || body.lanes < 4 || body.count < least_for_a_form) return;
     for (Stream& stream : body.streams) {
         const std::int64_t stride = stream.strides[body.vector_axis];
-        if (stream.in_memory() && stream.walk == Walk::strided && stride >= 2 && stride <= 4)
+        if (stream.role == Stream::Role::input && stream.walk == Walk::strided && stride >= 2 && stride <= 4)
             stream.period = static_cast<int>(stride);
     }
 }
@@ -120,28 +86,27 @@ int widest_lanes(const Body& body, std::uint64_t vector_bytes) {
     }
     std::uint64_t most = 16;
     for (const Step& step : body.steps) {
-        const Node& node = *step.node;
-        if (!node.dtype.is_number() || (node.operation != nullptr && !node.operation->vectorizes)) return 1;
+        if (!step.dtype.is_number() || (step.map() != nullptr && !step.map()->vectorizes)) return 1;
         // A GPU has no vector arithmetic, so lanes that save no load only make its code longer.
-        if (body.gpu_shape && node.costly) most = 4;
+        if (body.gpu_shape && step.is_costly()) most = 4;
     }
     return static_cast<int>(std::clamp<std::uint64_t>(vector_bytes / widest, 1, most));
 }
 
 void add_to_key(const Body& body, std::string& key) {
     add_bytes(key, body.rank, body.vector_axis, body.lanes, body.rank > 1 && body.has_narrow_index(),
-              body.steps.size());
+              body.steps.size(), body.results.size());
+    key.append(body.results.begin(), body.results.end());
     for (const Step& step : body.steps) {
-        const Node& node = *step.node;
-        const std::size_t size = node.dtype.size();
-        add_bytes(key, node.kind, node.dtype.is_number() ? node.dtype.scalar() : ScalarType::structure,
+        const std::size_t size = step.dtype.size();
+        add_bytes(key, step.kind, step.dtype.is_number() ? step.dtype.scalar() : ScalarType::structure,
                   step.operands[0]);
-        if (!node.dtype.is_number()) add_bytes(key, size, size >> 8, size >> 16, size >> 24);
-        if (node.operation != nullptr) add_bytes(key, node.operation - operations().data());
-        if (node.function) key += node.function->id;
-        for (std::size_t i = 1; i < most_operands && node.operands[i]; ++i) add_bytes(key, step.operands[i]);
+        if (!step.dtype.is_number()) add_bytes(key, size, size >> 8, size >> 16, size >> 24);
+        if (step.map() != nullptr) add_bytes(key, step.map() - map_functions().data());
+        if (step.function() != nullptr) key += step.function()->id;
+        for (std::size_t i = 1; i < step.arity; ++i) add_bytes(key, step.operands[i]);
     }
-    for (const Stream& stream : body.streams) add_bytes(key, stream.walk, stream.period);
+    for (const Stream& stream : body.streams) add_bytes(key, stream.role, stream.walk, stream.period);
 }
 
 }  // namespace clave::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+// Running several expressions together, and seeing how they would run.
+
+#include <clave/array.hpp>
+
+#include <span>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace clave {
+
+/// `compute` and `explain` with run-time types.
+CLAVE_API std::vector<AnyArray> compute(std::vector<AnyExpr> values);
+CLAVE_API std::string explain(std::vector<AnyExpr> values);
+
+/// Queues the work for the pending arrays behind these views, all together.
+CLAVE_API void compute_pending(std::span<const AnyView> views);
+
+namespace detail {
+
+/// Has a view that alone holds a larger pending array give up the rest, which is then never computed.
+CLAVE_API void narrow(AnyView& view);
+
+template <class... X>
+std::vector<AnyExpr> take_all(X&&... values) {
+    std::vector<AnyExpr> all;
+    (all.push_back(take(std::forward<X>(values))), ...);
+    return all;
+}
+
+template <class X>
+AnyExpr as_array_items(X&& value) {
+    return take(std::forward<X>(value)).cast(dtype_of<typename std::remove_cvref_t<X>::value_type>());
+}
+
+}  // namespace detail
+
+/// Runs each value into a new array. Values of one shape share a kernel, which reads their inputs once.
+template <Operand... X>
+auto compute(X&&... values) {
+    std::vector<AnyArray> arrays =
+        compute(detail::take_all(detail::as_array_items(std::forward<X>(values))...));
+    auto next = arrays.begin();
+    return std::tuple{Array<typename std::remove_cvref_t<X>::value_type>(std::move(*next++))...};
+}
+
+/// The kernels that `compute` would run, and what each reads and writes. It runs nothing.
+template <Operand... X>
+std::string explain(X&&... values) {
+    return explain(detail::take_all(std::forward<X>(values)...));
+}
+
+}  // namespace clave

@@ -1,0 +1,44 @@
+#pragma once
+
+// Laying a body over a kernel's axes and lanes.
+
+#include "schedule/body.hpp"
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace clave::detail {
+
+/// Below this many items no special form is worth compiling.
+inline constexpr std::uint64_t least_for_a_form = 1 << 14;
+
+/// The axes of more than one item.
+AxisList moving_axes(const Shape& shape);
+
+/// Puts axes as a stream lies in memory, the slowest first.
+void sort_by_stream(AxisList& axes, const Stream& stream);
+
+/// Replaces the shape's axes with these groups of them, merging within a group where it can. An empty group
+/// becomes an axis of one item. Gives how many axes the first group has.
+int arrange_axes(Body& body, std::span<const AxisList> groups);
+
+/// Sets the vector axis, and each stream's walk along it.
+void walk_along(Body& body, int axis);
+
+/// Gives a period to each strided input of a CPU's kernel whose lanes are at most four items apart.
+void find_short_strides(Body& body);
+
+/// Whether every vector that a stream is asked for starts at a multiple of `lanes`, as a GPU's load needs.
+bool is_aligned(const Body& body, const Stream& stream, int lanes);
+
+/// How many lanes fit so many bytes of the widest stream; 1 if something in the body has no vector form.
+int widest_lanes(const Body& body, std::uint64_t vector_bytes);
+
+/// Adds all that the body's source depends on, which is no length and no value.
+void add_to_key(const Body& body, std::string& key);
+
+/// Adds small numbers to a key, a byte each.
+void add_bytes(std::string& key, auto... values) { (key.push_back(static_cast<char>(values)), ...); }
+
+}  // namespace clave::detail

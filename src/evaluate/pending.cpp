@@ -1,0 +1,87 @@
+// Arrays whose items are computed when they are needed, and running several values together.
+
+#include <clave/compute.hpp>
+
+#include "core/access.hpp"
+#include "evaluate/evaluate.hpp"
+#include "evaluate/run.hpp"
+
+namespace clave {
+namespace detail {
+namespace {
+
+AnyArray pending_array(const AnyExpr& value, std::string_view operation) {
+    NodePtr node = with_strength(node_of(value, operation), Strength::strong);
+    require_device(*node, operation);
+    const auto lock = lock_graph();
+    if (!node->home.expired()) node = alias_node(node, Strength::strong);
+    AnyArray array(node->dtype);
+    Access::whole(array) = make_view(Storage::create(node), node->dtype, dense_layout(node->shape()));
+    return array;
+}
+
+}  // namespace
+
+void narrow(AnyView& view) {
+    if (!view.is_pending() || Access::storage(view).use_count() != 1 ||
+        !Access::storage(view)->is_larger_than(view))
+        return;
+    const AnyView own = pending_array(view, "narrow");
+    view = view.is_writable() ? own : own.as_const();
+}
+
+}  // namespace detail
+
+bool AnyExpr::can_wait() const {
+    // Each pending operation takes about a kilobyte of the host's memory.
+    constexpr std::uint32_t deepest = 1 << 18;
+    const detail::Node& node = *detail::node_of(*this, "can_wait");
+    return !node.reads_shared && node.depth < deepest;
+}
+
+AnyArray AnyArray::pending(AnyExpr value) {
+    return value.can_wait() ? detail::pending_array(value, "pending") : AnyArray(std::move(value));
+}
+
+void AnyArray::store() const {
+    if (whole_.storage_) whole_.storage_->store_pending("assignment");
+}
+
+void compute_pending(std::span<const AnyView> views) {
+    std::vector<detail::NodePtr> nodes;
+    {
+        const auto lock = detail::lock_graph();
+        const std::uint64_t walk = detail::Mark::new_walk();
+        for (const AnyView& view : views) {
+            if (!view.is_pending()) continue;
+            detail::Storage& storage = *detail::Access::storage(view);
+            if (std::exchange(storage.mark.walk, walk) != walk) nodes.push_back(storage.pending);
+        }
+    }
+    detail::store_nodes(std::move(nodes), "compute");
+}
+
+std::vector<AnyArray> compute(std::vector<AnyExpr> values) {
+    std::vector<AnyArray> arrays;
+    arrays.reserve(values.size());
+    for (const AnyExpr& value : values) arrays.push_back(detail::pending_array(value, "compute"));
+    values.clear();
+    compute_pending(std::vector<AnyView>(arrays.begin(), arrays.end()));
+    return arrays;
+}
+
+std::string explain(std::vector<AnyExpr> values) {
+    if (values.empty()) return {};
+    std::vector<detail::Root> roots;
+    for (const AnyExpr& value : values) {
+        roots.push_back({detail::node_of(value, "explain")});
+        require_device(*roots.back().node, "explain");
+        detail::require_same_device("explain", values[0].device(), value.device());
+    }
+    values.clear();
+    const detail::ScheduleOptions options = detail::schedule_options(roots[0].node->device);
+    const auto lock = detail::lock_graph();
+    return describe(make_schedule(roots, options));
+}
+
+}  // namespace clave

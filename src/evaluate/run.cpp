@@ -1,0 +1,218 @@
+#include "evaluate/run.hpp"
+
+#include "core/access.hpp"
+#include "evaluate/body_launch.hpp"
+#include "evaluate/evaluate.hpp"
+#include "runtime/settings.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+
+namespace clave::detail {
+namespace {
+
+/// Guarded by the graph's lock, and never destroyed.
+struct Runs {
+    static Runs& all() {
+        static Runs* const runs = std::make_unique<Runs>().release();
+        return *runs;
+    }
+
+    std::vector<const Run*> open;
+    std::condition_variable_any changed;
+    int waiting = 0;
+};
+
+thread_local int open_runs = 0;
+thread_local int launching_runs = 0;
+
+/// An operand of a call as a graph of its own, which has only maps over leaves.
+AnyExpr expression_of(const Body& body, const Device& device) {
+    if (body.shape.size() == 0) return AnyArray::uninitialized(device, body.steps[0].dtype, body.shape);
+    std::vector<NodePtr> nodes;
+    nodes.reserve(body.steps.size());
+    for (const Step& step : body.steps) {
+        if (step.kind == NodeKind::constant) {
+            nodes.push_back(full_node(device, body.shape, step.node->value));
+        } else if (is_map(step.kind)) {
+            std::array<NodePtr, most_operands> operands;
+            for (std::size_t i = 0; i < step.arity; ++i) operands[i] = nodes[step.operands[i]];
+            nodes.push_back(remapped(*step.node, std::span(operands).first(step.arity)));
+        } else {
+            const Stream& stream = body.streams[step.operands[0]];
+            const Layout layout = stream.layout(body.shape);
+            nodes.push_back(stream.in_memory() ? input_node(device, step.dtype, layout,
+                                                            storage_of(stream).shared_from_this())
+                                               : position_node(device, layout, step.dtype));
+        }
+    }
+    return make_expr(nodes[body.results[0]]);
+}
+
+}  // namespace
+
+ScheduleOptions schedule_options(const Device& device) {
+    return {context_of(device, "evaluating").tuning()[settings::fuses] != 0};
+}
+
+void ScheduleLog::note(const Schedule& schedule) {
+    if (current == nullptr || current->text_ == nullptr) return;
+    *current->text_ += describe(schedule, current->kernels_ + 1);
+    current->kernels_ += schedule.kernels.size();
+}
+
+Run::Run(Device device, std::span<const Root> roots, std::string_view operation,
+         const std::optional<OperandKernel>& operands)
+    : device_(std::move(device)), operation_(operation) {
+    ScheduleOptions options = schedule_options(device_);
+    options.operands = operands;
+    const auto lock = lock_graph();
+    schedule_ = make_schedule(roots, options);
+    if (!is_launching()) ScheduleLog::note(schedule_);
+    made_.resize(schedule_.buffers.size());
+    Runs::all().open.push_back(this);
+    count_reads(1);
+    ++open_runs;
+}
+
+Run::~Run() {
+    --open_runs;
+    const auto lock = lock_graph();
+    count_reads(-1);
+    std::erase(Runs::all().open, this);
+}
+
+bool Run::is_open() { return open_runs != 0; }
+
+bool Run::is_launching() { return launching_runs != 0; }
+
+void Run::count_reads(int change) {
+    for (const ScheduledBuffer& buffer : schedule_.buffers) {
+        if (buffer.read.size() != 0) static_cast<Storage&>(*buffer.storage).count_running_reads(change);
+    }
+    if (change < 0 && Runs::all().waiting != 0) Runs::all().changed.notify_all();
+}
+
+void Run::await_readers(std::unique_lock<std::recursive_mutex>& lock, const Storage& storage,
+                        ByteRange range) {
+    const auto reads = [&](const Run* run) {
+        return run->thread_ != std::this_thread::get_id() &&
+               std::ranges::any_of(run->schedule_.buffers, [&](const ScheduledBuffer& buffer) {
+                   return buffer.read.overlaps(range) && buffer.storage.get() == &storage;
+               });
+    };
+    Runs& runs = Runs::all();
+    ++runs.waiting;
+    runs.changed.wait(lock, [&] { return std::ranges::none_of(runs.open, reads); });
+    --runs.waiting;
+}
+
+Storage& Run::bind(int buffer) {
+    const ScheduledBuffer& planned = schedule_.buffers[buffer];
+    if (planned.storage) return static_cast<Storage&>(*planned.storage);
+    AnyArray& array = made_[buffer];
+    if (!Access::storage(Access::whole(array)))
+        array = AnyArray::uninitialized(device_, planned.dtype, planned.shape);
+    return *Access::storage(Access::whole(array));
+}
+
+void Run::launch() {
+    // A result that cannot be had should be refused before any work is done.
+    for (const BufferView& result : schedule_.results) bind(result.buffer);
+    for (ScheduledKernel& kernel : schedule_.kernels) {
+        launch(kernel);
+        for (const int buffer : kernel.last_uses) made_[buffer] = AnyArray();
+    }
+}
+
+void Run::launch(ScheduledKernel& kernel) {
+    bool writes_target = false;
+    const auto note_output = [&](int buffer) {
+        writes_target = writes_target || (schedule_.buffers[buffer].storage && heirs_.empty());
+    };
+    for (Body& body : kernel.bodies) {
+        for (Stream& stream : body.streams) {
+            if (stream.in_memory()) stream.storage = &bind(stream.buffer);
+            if (stream.role == Stream::Role::output) note_output(stream.buffer);
+        }
+    }
+    for (const BufferView& place : kernel.outputs) note_output(place.buffer);
+    std::optional<PrivateWrite> private_write;
+    if (!writes_target) private_write.emplace();
+
+    switch (kernel.kind) {
+        case ScheduledKernel::Kind::map: return launch_map(std::move(kernel.bodies[0]), device_, operation_);
+        case ScheduledKernel::Kind::reduce: return kernel.node->about<Reducer>().run(kernel, device_);
+        case ScheduledKernel::Kind::call: return launch_call(kernel);
+        case ScheduledKernel::Kind::operands: return;
+    }
+}
+
+void Run::launch_call(const ScheduledKernel& kernel) {
+    std::vector<AnyExpr> operands;
+    std::vector<AnyView> results;
+    operands.reserve(kernel.bodies.size());
+    results.reserve(kernel.outputs.size());
+    for (const Body& body : kernel.bodies) operands.push_back(expression_of(body, device_));
+    for (const BufferView& place : kernel.outputs)
+        results.push_back(make_view(bind(place.buffer).shared_from_this(), place.dtype, place.layout));
+    struct Launching {
+        Launching() { ++launching_runs; }
+        Launching(const Launching&) = delete;
+        Launching& operator=(const Launching&) = delete;
+        ~Launching() { --launching_runs; }
+    } const launching;
+    kernel.node->about<Call>().run(operands, results);
+}
+
+void Run::bequeath(std::size_t root, Storage& heir) {
+    heirs_.emplace_back(schedule_.results[root].buffer, &heir);
+}
+
+void Run::hand_over(int buffer, Storage& heir) {
+    Storage& own = bind(buffer);
+    for (const NodePtr& reader : heir.readers.nodes())
+        reader->store_at(own.shared_from_this(), reader->layout);
+    heir.exchange_buffers(own);
+    schedule_.buffers[buffer].storage = heir.shared_from_this();
+}
+
+void Run::finish(bool gives_results) {
+    auto lock = lock_graph();
+    count_reads(-1);
+    const bool goes_on =
+        !schedule_.kernels.empty() && schedule_.kernels.back().kind == ScheduledKernel::Kind::operands;
+    for (ScheduledBuffer& buffer : schedule_.buffers) {
+        if (!goes_on) buffer.read = {};
+    }
+    for (const auto& [buffer, heir] : heirs_) {
+        await_readers(lock, *heir, every_byte);
+        hand_over(buffer, *heir);
+    }
+    for (const NodePtr& node : schedule_.nodes) node->has_run = true;
+    for (const auto& [node, place, moves] : schedule_.kept) {
+        ScheduledBuffer& buffer = schedule_.buffers[place.buffer];
+        const bool is_free = !buffer.storage && !(gives_results && buffer.is_result);
+        const auto home = std::static_pointer_cast<Storage>(node->home.lock());
+        const bool fills_home =
+            home && is_free && is_dense(place.layout) && node->shape().size() == buffer.shape.size();
+        if (fills_home) hand_over(place.buffer, *home);
+        // Another thread may have been first, and its result may be in use.
+        if ((node->storage && !fills_home && !(moves && is_free)) || node->kind == NodeKind::constant ||
+            node->kind == NodeKind::position || bind(place.buffer).is_shared)
+            continue;
+        buffer.storage = bind(place.buffer).shared_from_this();
+        node->store_at(buffer.storage, place.layout);
+    }
+    if (goes_on) {
+        for (Stream& stream : schedule_.kernels.back().bodies[0].streams) {
+            if (!stream.in_memory()) continue;
+            stream.storage = &bind(stream.buffer);
+            ScheduledBuffer& buffer = schedule_.buffers[stream.buffer];
+            if (buffer.storage && buffer.read.size() == 0) buffer.read = every_byte;
+        }
+    }
+    count_reads(1);
+}
+
+}  // namespace clave::detail

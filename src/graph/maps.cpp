@@ -1,0 +1,173 @@
+// Element-wise nodes: promotion and broadcasting.
+
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "graph/build.hpp"
+#include "graph/user_function.hpp"
+#include "types/structs.hpp"
+#include "types/types.hpp"
+
+#include <algorithm>
+
+namespace clave::detail {
+namespace {
+
+/// The axis along which an input moves least, if it moves along several; else -1.
+int nearest_axis(const MemoryOrder& order) {
+    int nearest = -1;
+    int moving = 0;
+    for (int axis = 0; axis < Shape::max_rank; ++axis) {
+        if (order.distance[axis] == 0) continue;
+        if (moving++ == 0 || order.distance[axis] < order.distance[nearest]) nearest = axis;
+    }
+    return moving > 1 ? nearest : -1;
+}
+
+/// A map with the shape, the device and the order of its operands, which have yet to be attached.
+std::shared_ptr<Node> broadcast_node(NodeKind kind, DType dtype, std::span<const NodePtr> operands,
+                                     std::string_view name) {
+    auto node = std::make_shared<Node>(kind, dtype, Layout{operands[0]->shape()}, Device());
+    bool is_crossed = false;
+    for (const NodePtr& operand : operands) {
+        const std::optional<Shape> shape = broadcast_shapes(node->shape(), operand->shape());
+        if (!shape) fail("{}: shapes {} and {} do not broadcast", name, node->shape(), operand->shape());
+        node->layout.shape = *shape;
+        if (!node->device) node->device = operand->device;
+        if (operand->shape().rank() > 1) {
+            const auto [low, high] = std::minmax({nearest_axis(node->order), nearest_axis(operand->order)});
+            is_crossed = is_crossed || operand->order.is_crossed || (low >= 0 && low != high);
+        }
+        if (operand->order.bytes > node->order.bytes) node->order = operand->order;
+    }
+    node->order.is_crossed = is_crossed;
+    return node;
+}
+
+NodePtr truth_of(const NodePtr& node, std::string_view operation) {
+    return node->is_plain_number ? number_node(node->value.to_double() != 0)
+                                 : cast_node(node, ScalarType::boolean, operation);
+}
+
+void require_some_array(std::span<const NodePtr> operands, std::string_view name) {
+    if (std::all_of(operands.begin(), operands.end(),
+                    [](const NodePtr& operand) { return operand->is_plain_number; })) {
+        fail("{}: every operand is a plain number; one must be an array", name);
+    }
+}
+
+}  // namespace
+
+NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation) {
+    if (node->dtype == dtype) return node;
+    if (!node->dtype.is_number() || !dtype.is_number()) {
+        fail("{}: cannot convert {} to {}; as<T>() reinterprets the bytes", operation, node->dtype, dtype);
+    }
+    if (node->is_plain_number) {
+        if (dtype.is_float()) return number_node(round_to(node->value, dtype.scalar()), node->strength);
+        const std::optional<Number> exact = convert_exactly(node->value, dtype.scalar());
+        if (!exact)
+            fail("{}: the number {} does not fit the array's type, {}", operation, node->value, dtype);
+        return number_node(*exact, node->strength);
+    }
+    auto cast = broadcast_node(NodeKind::cast, dtype, {&node, 1}, operation);
+    cast->attach({&node, 1});
+    return cast;
+}
+
+bool widens(const Node& node, DType dtype) {
+    return widens(node.dtype, dtype) || (node.strength == Strength::promoted && dtype.is_float());
+}
+
+ScalarType real_on(const Device& device, ScalarType real) {
+    return !device || device.info().has_double ? real : ScalarType::float32;
+}
+
+OperandType common_type(std::string_view operation, TypeRule rule, std::span<const NodePtr> operands,
+                        Promotion promotion) {
+    const auto placed = std::ranges::find_if(operands, [](const NodePtr& each) { return !!each->device; });
+    const Device none;
+    const Device& device = placed != operands.end() ? (*placed)->device : none;
+    const std::size_t conditions = rule == TypeRule::choice ? 1 : 0;
+    std::array<OperandType, most_operands> types;
+    std::size_t count = 0;
+    for (const NodePtr& operand : operands.subspan(conditions)) {
+        if (!operand->dtype.is_number()) {
+            fail("{}: items of {} are not numbers; view them as numbers with as<T>()", operation,
+                 operand->dtype);
+        }
+        // NumPy hands out float64 scalars unasked.
+        const bool is_scalar = operand->is_plain_number && operand->strength == Strength::strong;
+        const ScalarType type = operand->dtype.scalar();
+        types.at(count++) = {is_scalar && type == ScalarType::float64 ? real_on(device) : type,
+                             operand->strength};
+    }
+    promotion.real = real_on(device, promotion.real);
+    return common_type(rule, std::span(types).first(count), promotion);
+}
+
+NodePtr map_node(const MapFunction& function, std::span<const NodePtr> operands, Promotion promotion) {
+    require_some_array(operands, function.name);
+    const std::size_t conditions = function.rule == TypeRule::choice ? 1 : 0;
+    DType dtype = operands.back()->dtype;
+    Strength strength = Strength::strong;
+    if (conditions != 0 && !dtype.is_number() && operands[1]->dtype == dtype) {
+        require_same_layout(function.name, dtype, operands[1]->dtype);
+        dtype = operands[1]->dtype;
+    } else {
+        const OperandType common = common_type(function.name, function.rule, operands, promotion);
+        dtype = common.scalar;
+        if (function.rule != TypeRule::comparison) strength = common.strength;
+    }
+    if (dtype.is_number() && function.code(dtype).empty()) {
+        if (dtype.is_float() && !operands.front()->dtype.is_float() && !operands.back()->dtype.is_float()) {
+            fail("{}: no integer type holds both {} and {}; cast one", function.name, operands.front()->dtype,
+                 operands.back()->dtype);
+        }
+        fail("{}: not defined for {}; cast to an integer type first", function.name, dtype);
+    }
+    std::array<NodePtr, most_operands> store;
+    const std::span converted(store.data(), operands.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const bool is_truth = i < conditions || function.rule == TypeRule::logical;
+        converted[i] =
+            is_truth ? truth_of(operands[i], function.name) : cast_node(operands[i], dtype, function.name);
+    }
+    auto node =
+        broadcast_node(NodeKind::map, function.rule == TypeRule::comparison ? ScalarType::boolean : dtype,
+                       converted, function.name);
+    node->map = &function;
+    node->strength = strength;
+    node->attach(converted);
+    return node;
+}
+
+NodePtr function_node(const std::shared_ptr<const UserFunction>& function,
+                      std::span<const NodePtr> operands) {
+    require_some_array(operands, function->name);
+    std::vector<NodePtr> converted;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const DType given = operands[i]->dtype;
+        const DType wanted = function->parameters[i];
+        if (!widens(*operands[i], wanted) && !(operands[i]->is_plain_number && wanted.is_number())) {
+            fail("{}: argument {} is {} but got items of {}; cast them first", function->name, i + 1, wanted,
+                 given);
+        }
+        require_same_layout(function->name, given, wanted);
+        converted.push_back(cast_node(operands[i], wanted, function->name));
+    }
+    auto node = broadcast_node(NodeKind::function, function->result, converted, function->name);
+    node->attributes = function;
+    node->attach(converted);
+    return node;
+}
+
+NodePtr remapped(const Node& model, std::span<const NodePtr> operands) {
+    auto node = broadcast_node(model.kind, model.dtype, operands, "a map");
+    node->map = model.map;
+    node->attributes = model.attributes;
+    node->strength = model.strength;
+    node->attach(operands);
+    return node;
+}
+
+}  // namespace clave::detail

@@ -1,0 +1,555 @@
+// Dividing terms among kernels. The terms are taken in the program's order, so that no more is live than if
+// each had run at once. A map that must be stored waits in a group of its shape, which becomes one kernel
+// when something needs a member. Any other map is computed by each kernel that uses it.
+
+#include "schedule/terms.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace clave::detail {
+namespace {
+
+using Ids = std::vector<TermId>;
+
+constexpr std::size_t most_outputs = 8;
+/// A value that several kernels use is stored if it takes more work than this, counting so much for each
+/// read.
+constexpr std::uint32_t most_shared_work = 24;
+constexpr std::uint32_t work_of_a_read = 3;
+/// A costly value is stored if broadcasting would repeat it so often, in a kernel of so many items.
+constexpr std::uint64_t least_repeats = 64;
+constexpr std::uint64_t least_items_to_hoist = 1 << 16;
+/// A map is stored early if it alone keeps this much of temporaries, in all and for each of its items.
+constexpr double most_carried_bytes = 16 << 20;
+constexpr double most_carried_bytes_an_item = 24;
+/// What the kernels of a reduction and of a call take besides their bodies' arguments.
+constexpr std::uint32_t reduction_bytes = 96;
+constexpr std::uint32_t call_bytes = 128;
+
+/// How many axes a kernel over a shape may have.
+std::uint32_t rank_for(const Shape& shape) {
+    return static_cast<std::uint32_t>(
+        std::max<std::int64_t>(shape.rank() - std::ranges::count(shape, 1U), 1));
+}
+
+class Scheduler {
+public:
+    Scheduler(Terms lowered, const ScheduleOptions& options, Schedule& schedule)
+        : lowered_(std::move(lowered)),
+          terms_(lowered_.all),
+          states_(terms_.size()),
+          options_(options),
+          schedule_(schedule) {}
+
+    void run() {
+        count_uses();
+        for (TermId id = 0; id < terms_.size(); ++id) {
+            switch (terms_[id].kind) {
+                case NodeKind::reindex: take_view(id); break;
+                case NodeKind::reduce: take_reduction(id); break;
+                case NodeKind::call: take_call(id); break;
+                default:
+                    if (terms_[id].is_work()) take_map(id);
+            }
+        }
+        if (const auto& wanted = options_.operands) {
+            Body body = operand_body(lowered_.operands,
+                                     {wanted->shape, rank_for(wanted->shape), wanted->argument_bytes});
+            while (!groups_.empty()) flush(groups_.front()[0]);
+            add_kernel({ScheduledKernel::Kind::operands, wanted->name}).bodies.push_back(std::move(body));
+        }
+        while (!groups_.empty()) flush(groups_.front()[0]);
+        settle_buffers();
+    }
+
+private:
+    struct State {
+        std::uint32_t later_uses = 0;  ///< by terms that no kernel has computed yet
+        TermId last_user = 0;
+        /// The last term of the same size through which all its uses pass, if it has any.
+        std::optional<TermId> exit{};
+        bool has_epilogue = false;  ///< of a reduction and of its exit
+        bool is_grouped = false;
+        bool has_run = false;
+        double carried_bytes = 0;
+        // For the kernel at hand.
+        std::uint64_t walk = 0;
+        std::uint32_t uses_here = 0;
+        std::uint32_t work = 0;
+        std::uint64_t input_items = 0;
+        bool is_costly = false;
+        bool needs_reduction = false;
+        bool is_wanted = false;
+        std::uint8_t step = 0;
+    };
+
+    /// The kernel that some terms are for.
+    struct Frame {
+        Shape shape;
+        std::uint32_t rank;
+        std::uint32_t other_bytes = 0;
+        bool writes = false;
+    };
+
+    /// A reduction whose cells are settled, and that waits for its epilogue.
+    struct Waiting {
+        ScheduledKernel kernel;
+        std::uint32_t argument_bytes;
+    };
+
+    void count_uses() {
+        for (auto id = static_cast<TermId>(terms_.size()); id-- > 0;) {
+            const Term& term = terms_[id];
+            const TermId exit = states_[id].exit.value_or(id);
+            if (term.kind == NodeKind::reduce && exit != id && !states_[exit].has_epilogue && options_.fuses)
+                states_[id].has_epilogue = states_[exit].has_epilogue = terms_[exit].must_store = true;
+            for (const TermId operand : term.inputs()) {
+                State& state = states_[operand];
+                if (state.later_uses++ == 0) state.last_user = id;
+                const bool flows = is_map(term.kind) && term.shape().size() == terms_[operand].shape().size();
+                state.exit = flows && state.exit.value_or(exit) == exit ? exit : operand;
+            }
+        }
+    }
+
+    void note_run(TermId id) {
+        if (std::exchange(states_[id].has_run, true)) return;
+        for (const TermId operand : terms_[id].inputs()) --states_[operand].later_uses;
+    }
+
+    /// Adds up the temporaries that die with this term.
+    void carry(TermId id) {
+        for (const TermId operand : terms_[id].inputs()) {
+            if (states_[operand].last_user == id)
+                states_[id].carried_bytes += std::exchange(states_[operand].carried_bytes, 0);
+        }
+    }
+
+    void take_map(TermId id) {
+        carry(id);
+        const auto items = static_cast<double>(terms_[id].shape().size());
+        if (!options_.fuses ||
+            states_[id].carried_bytes > std::max(most_carried_bytes, most_carried_bytes_an_item * items)) {
+            store(id);
+        } else if (terms_[id].must_store) {
+            join_group(id);
+        }
+    }
+
+    void take_view(TermId id) {
+        const TermId base = terms_[id].operands[0];
+        store(base);
+        note_run(id);
+        carry(id);
+        terms_[id].buffer = terms_[base].buffer;
+    }
+
+    void take_reduction(TermId id) {
+        const Term& term = terms_[id];
+        const Terms::Domain& domain = lowered_.domains[term.domain];
+        const std::uint32_t rank = rank_for(domain.shape) + 1;
+        const std::uint32_t least_epilogue = KernelSize{.streams = 1}.argument_bytes(rank_for(term.shape()));
+        note_run(id);
+        Ids parts(term.inputs().begin(), term.inputs().end());
+        const Ids list = prepare(parts, {domain.shape, rank, reduction_bytes + least_epilogue});
+        Waiting& waiting =
+            waiting_[id] = {{ScheduledKernel::Kind::reduce, term.node->about<Reducer>().name, term.node},
+                            size_of(list).argument_bytes(rank) + reduction_bytes};
+        waiting.kernel.reduced = domain.reduced;
+        waiting.kernel.bodies.reserve(2);
+        waiting.kernel.bodies.push_back(make_body(list, parts, domain.shape));
+        if (!states_[id].has_epilogue) store(id);
+    }
+
+    void take_call(TermId id) {
+        const Term& term = terms_[id];
+        const auto& call = term.node->about<Call>();
+        ScheduledKernel kernel{ScheduledKernel::Kind::call, call.name, term.node};
+        note_run(id);
+        for (std::size_t i = 0; i < term.arity; ++i) {
+            const Shape& shape = term.node->operands[i].node->shape();
+            const TermId operand = term.operands[i];
+            if (shape.size() == 0) {
+                kernel.bodies.push_back({shape, {{NodeKind::constant, terms_[operand].dtype}}, {}, {0}});
+                continue;
+            }
+            if (!call.fuses) store(operand);
+            const auto others = static_cast<std::uint32_t>(1024 - (1024 - call_bytes) / term.arity);
+            kernel.bodies.push_back(operand_body({operand}, {shape, rank_for(shape), others}));
+        }
+        Ids results;
+        for (const auto& [dtype, shape] : call.results) {
+            const TermId result = results.emplace_back(id + 1 + static_cast<TermId>(results.size()));
+            const auto can_write = [&](const BufferView& place) {
+                return (call.writes_strided || is_dense(place.layout)) &&
+                       std::ranges::none_of(kernel.bodies, [&](const Body& body) {
+                           return races(
+                               body, place,
+                               call.writes_in_place && body.shape.size() == place.layout.shape.size());
+                       });
+            };
+            BufferView& place = kernel.outputs.emplace_back(place_for(result, can_write));
+            note_stored(result, place);
+            place.layout = broadcast_layout(place.layout, shape);
+            if (is_dense(place.layout)) place.layout = dense_layout(shape, place.layout.offset);
+        }
+        add_kernel(std::move(kernel));
+        for (const TermId result : results) deliver(result);
+    }
+
+    Body operand_body(Ids results, const Frame& frame) {
+        const Ids list = prepare(results, frame);
+        return make_body(list, results, frame.shape);
+    }
+
+    /// Whether its place is dense and aligned as a new buffer is, so that it can share a kernel's vectors.
+    bool is_plain_output(TermId id) const {
+        if (terms_[id].destination < 0) return true;
+        const Layout& layout = lowered_.destinations[terms_[id].destination].layout;
+        return is_dense(layout) && layout.offset % 16 == 0;
+    }
+
+    auto group_for(TermId id) {
+        return std::ranges::find_if(
+            groups_, [&](const Ids& group) { return terms_[group[0]].shape() == terms_[id].shape(); });
+    }
+
+    void join_group(TermId id) {
+        if (states_[id].is_grouped) return;
+        if (!is_plain_output(id)) return write_kernel({id});
+        if (const auto full = group_for(id); full != groups_.end() && full->size() == most_outputs) flush(id);
+        if (terms_[id].is_stored()) return;
+        const auto group = group_for(id);
+        (group != groups_.end() ? *group : groups_.emplace_back()).push_back(id);
+        states_[id].is_grouped = true;
+        // Looking for a group must stay quick.
+        if (groups_.size() > most_outputs) flush(groups_.front()[0]);
+    }
+
+    /// Runs the group of this term's shape.
+    void flush(TermId id) {
+        const auto group = group_for(id);
+        Ids members = std::move(*group);
+        groups_.erase(group);
+        for (const TermId member : members) states_[member].is_grouped = false;
+        write_kernel(std::move(members));
+    }
+
+    void store(TermId id) {
+        if (terms_[id].is_stored()) return;
+        if (terms_[id].is_work()) join_group(id);
+        if (!terms_[id].is_stored()) states_[id].is_grouped ? flush(id) : write_kernel({id});
+    }
+
+    /// The terms that a kernel for these results has, each after its operands.
+    Ids collect(const Ids& results) {
+        Ids list;
+        std::vector<std::pair<TermId, std::uint8_t>> path;
+        list.reserve(16);
+        path.reserve(16);
+        ++walk_;
+        const auto enter = [&](TermId id) {
+            State& state = states_[id];
+            if (std::exchange(state.walk, walk_) == walk_) return;
+            state.uses_here = 0;
+            state.is_wanted = false;
+            path.emplace_back(id, 0);
+        };
+        for (const TermId result : results) {
+            for (enter(result); !path.empty();) {
+                const auto [id, next] = path.back();
+                if (terms_[id].is_work() && !states_[id].is_grouped && next < terms_[id].arity) {
+                    ++path.back().second;
+                    enter(terms_[id].operands[next]);
+                    if (!states_[id].has_run) ++states_[terms_[id].operands[next]].uses_here;
+                } else {
+                    list.push_back(id);
+                    path.pop_back();
+                }
+            }
+            states_[result].is_wanted = true;
+        }
+        return list;
+    }
+
+    KernelSize size_of(const Ids& list, std::size_t outputs = 0) const {
+        KernelSize size{.streams = static_cast<std::uint32_t>(outputs)};
+        for (const TermId id : list) {
+            terms_[id].is_work() || is_waiting(id) ? void(++size.steps) : size.add_leaf(terms_[id]);
+        }
+        return size;
+    }
+
+    bool is_waiting(TermId id) const {
+        return terms_[id].kind == NodeKind::reduce && !terms_[id].is_stored();
+    }
+    bool is_used_later(TermId id) const { return states_[id].later_uses > states_[id].uses_here; }
+
+    /// Stores whatever the kernel for these results should not compute itself, and gives the terms that are
+    /// left. A kernel that writes may gain results, and lose those that are stored meanwhile.
+    Ids prepare(Ids& results, const Frame& frame) {
+        for (;;) {
+            if (frame.writes) std::erase_if(results, [this](TermId id) { return terms_[id].is_stored(); });
+            const Ids list = collect(results);
+            const KernelSize size = size_of(list, frame.writes ? results.size() : 0);
+            Ids first;
+            bool has_reduction = false;
+            for (const TermId id : list) {
+                const bool is_fused =
+                    is_waiting(id) && frame.writes && terms_[id].shape() == frame.shape &&
+                    (list.size() == 1 || size.fits(frame.rank, waiting_.at(id).argument_bytes)) &&
+                    !std::exchange(has_reduction, true);
+                if (states_[id].is_grouped || (is_waiting(id) && !is_fused)) first.push_back(id);
+            }
+            for (const TermId id : first) store(id);
+            if (!first.empty() || (!size.fits(frame.rank, frame.other_bytes) && cut(list, frame))) continue;
+
+            const Ids worthy = worth_storing(list, frame);
+            if (worthy.empty()) return list;
+            for (const TermId id : worthy) {
+                const bool comes_along = frame.writes && terms_[id].shape() == frame.shape &&
+                                         results.size() < most_outputs && is_plain_output(results[0]);
+                comes_along ? results.push_back(id) : store(id);
+            }
+        }
+    }
+
+    /// False if there is nothing left to cut off.
+    bool cut(const Ids& list, const Frame& frame) {
+        Ids work;
+        Ids needed;
+        for (const TermId id : list) {
+            if (!terms_[id].is_work()) continue;
+            work.push_back(id);
+            if (states_[id].is_wanted || is_used_later(id)) needed.push_back(id);
+        }
+        if (work.size() < 2) {
+            if (work.empty() || frame.writes) return false;
+            store(work[0]);
+            return true;
+        }
+        for (const Ids& live : cut_work(terms_, std::move(work), needed, frame.rank, frame.other_bytes)) {
+            for (const TermId id : live) {
+                if (!terms_[id].is_stored()) join_group(id);
+            }
+            for (const TermId id : live) store(id);
+        }
+        return true;
+    }
+
+    /// Part of an epilogue that is needed again; heavy work that later kernels need too, unless it is larger
+    /// than its inputs; and costly work that broadcasting would repeat, such as `sin(row)` in `matrix *
+    /// sin(row)`.
+    Ids worth_storing(const Ids& list, const Frame& frame) {
+        const std::uint64_t few =
+            frame.shape.size() < least_items_to_hoist ? 0 : frame.shape.size() / least_repeats;
+        Ids worthy;
+        const auto choose = [&](TermId id) {
+            worthy.push_back(id);
+            states_[id].work = work_of_a_read;
+            states_[id].is_costly = states_[id].needs_reduction = false;
+        };
+        const auto hoist = [&](TermId id) {
+            if (states_[id].is_costly && terms_[id].shape().size() <= few) choose(id);
+        };
+        for (const TermId id : list) {
+            const Term& term = terms_[id];
+            State& state = states_[id];
+            const std::uint64_t size = term.shape().size();
+            const bool is_read = term.is_stored() || is_waiting(id);
+            state.work = is_read ? work_of_a_read : (term.is_work() ? work_of(term.kind, term.node) : 0);
+            state.is_costly = state.work == costly_work;
+            state.input_items = is_read ? size : 0;
+            state.needs_reduction = is_waiting(id);
+            for (const TermId operand : term.is_work() ? term.inputs() : std::span<const TermId>()) {
+                if (size > few) hoist(operand);
+                state.work = std::min(state.work + states_[operand].work, most_shared_work + 1);
+                state.is_costly = state.is_costly || states_[operand].is_costly;
+                state.needs_reduction = state.needs_reduction || states_[operand].needs_reduction;
+                state.input_items = std::max(state.input_items, states_[operand].input_items);
+            }
+            if (state.is_wanted && frame.writes) {
+                state.work = work_of_a_read;
+                state.needs_reduction = false;
+            } else if (state.needs_reduction ? term.must_store || term.is_held || is_used_later(id)
+                                             : is_used_later(id) && state.work > most_shared_work &&
+                                                   size <= state.input_items) {
+                choose(id);
+            } else if (state.is_wanted) {
+                hoist(id);
+            }
+        }
+        return worthy;
+    }
+
+    /// Whether a body reads what a kernel writes to a place. If `may_coincide`, reading the very item that is
+    /// about to be written does not count.
+    static bool races(const Body& body, const BufferView& place, bool may_coincide) {
+        return std::ranges::any_of(body.streams, [&](const Stream& stream) {
+            if (stream.role != Stream::Role::input || stream.buffer != place.buffer) return false;
+            const Layout read = stream.layout(body.shape);
+            if (!byte_range(read, stream.dtype.size()).overlaps(byte_range(place.layout, place.dtype.size())))
+                return false;
+            if (!may_coincide || stream.dtype.size() != place.dtype.size()) return true;
+            const std::optional<Layout> written = compose(dense_layout(body.shape), place.layout);
+            return !written || written->offset != read.offset ||
+                   !std::ranges::equal(written->strides, read.strides);
+        });
+    }
+
+    /// A term's destination if it has one that `can_write` allows, and else a new buffer.
+    BufferView place_for(TermId id, const auto& can_write) {
+        const Term& term = terms_[id];
+        if (term.destination >= 0 && can_write(lowered_.destinations[term.destination]))
+            return lowered_.destinations[term.destination];
+        schedule_.buffers.push_back({nullptr, term.dtype, term.shape(), {}, false, true});
+        return {static_cast<int>(schedule_.buffers.size()) - 1, term.dtype, dense_layout(term.shape())};
+    }
+
+    void note_stored(TermId id, const BufferView& place) {
+        terms_[id].buffer = place.buffer;
+        terms_[id].layout = place.layout;
+        states_[id].carried_bytes =
+            static_cast<double>(place.layout.shape.size()) * static_cast<double>(place.dtype.size());
+    }
+
+    /// Copies a root to its destination, if it had to be written elsewhere.
+    void deliver(TermId id) {
+        const Term& term = terms_[id];
+        if (term.destination < 0 || lowered_.destinations[term.destination].buffer == term.buffer) return;
+        Body body = make_body({id}, {id}, term.shape(), 1);
+        set_output(body, 0, lowered_.destinations[term.destination]);
+        add_kernel({}).bodies.push_back(std::move(body));
+    }
+
+    static void set_output(Body& body, std::size_t index, const BufferView& place) {
+        body.streams[index] =
+            make_stream(Stream::Role::output, place.dtype, place.buffer, place.layout, body.shape);
+    }
+
+    void write_kernel(Ids results) {
+        const Shape shape = terms_[results[0]].shape();
+        const Ids list = prepare(results, {shape, rank_for(shape), 0, true});
+        if (results.empty()) return;
+        ScheduledKernel kernel;
+        for (const TermId id : list) {
+            if (is_waiting(id)) kernel = std::move(waiting_.extract(id).mapped().kernel);
+        }
+        kernel.bodies.push_back(make_body(list, results, shape, results.size()));
+        // A reduction may write an item twice, so it cannot even work in place.
+        const auto can_write = [&](const BufferView& place) {
+            return std::ranges::none_of(kernel.bodies, [&](const Body& body) {
+                return races(body, place, kernel.kind == ScheduledKernel::Kind::map);
+            });
+        };
+        for (std::size_t i = 0; i < results.size(); ++i) {
+            const BufferView place = place_for(results[i], can_write);
+            set_output(kernel.bodies.back(), i, place);
+            note_stored(results[i], place);
+        }
+        add_kernel(std::move(kernel));
+        for (const TermId id : results) deliver(id);
+    }
+
+    /// Leaves room for so many outputs.
+    Body make_body(const Ids& list, const Ids& results, const Shape& shape, std::size_t outputs = 0) {
+        Body body{shape, {}, {}, {}};
+        body.steps.reserve(list.size());
+        body.streams.reserve(outputs + std::min<std::size_t>(list.size(), 4));
+        body.streams.resize(outputs, {Stream::Role::output, {}});
+        for (const TermId id : list) {
+            const Term& term = terms_[id];
+            State& state = states_[id];
+            state.is_wanted = false;
+            if (term.is_stored() || term.kind == NodeKind::position) {
+                const auto role = term.is_stored() ? Stream::Role::input : Stream::Role::position;
+                state.step = body.read(make_stream(role, term.dtype, term.buffer, term.layout, shape));
+                continue;
+            }
+            Step step{term.kind, term.dtype, term.node};
+            if (term.is_work()) {
+                note_run(id);
+                for (const TermId operand : term.inputs())
+                    step.operands.at(step.arity++) = states_[operand].step;
+            }
+            const bool is_copy = term.kind == NodeKind::cast && term.node == nullptr;
+            state.step = is_copy ? step.operands[0] : static_cast<std::uint8_t>(body.steps.size());
+            if (!is_copy) body.steps.push_back(step);
+        }
+        for (const TermId id : results) body.results.push_back(states_[id].step);
+        keep_inputs_of_held(list, outputs != 0 ? std::span(results) : std::span<const TermId>());
+        return body;
+    }
+
+    /// A value that is held but not stored will be computed again, from the temporaries that it reads now.
+    void keep_inputs_of_held(const Ids& list, std::span<const TermId> written) {
+        std::for_each(list.rbegin(), list.rend(), [&](TermId id) {
+            const Term& term = terms_[id];
+            if (term.is_stored() && states_[id].is_wanted)
+                schedule_.buffers[term.buffer].is_temporary = false;
+            if (!term.is_work() || !(term.is_held || states_[id].is_wanted) ||
+                std::ranges::count(written, id) != 0)
+                return;
+            for (const TermId operand : term.inputs()) states_[operand].is_wanted = true;
+        });
+    }
+
+    ScheduledKernel& add_kernel(ScheduledKernel kernel) {
+        return schedule_.kernels.emplace_back(std::move(kernel));
+    }
+
+    /// Says which nodes keep their items, and when each other temporary can go.
+    void settle_buffers() {
+        for (const auto& [node, id, is_held, is_heavy] : lowered_.wholes) {
+            const Term& term = terms_[id];
+            if (!term.is_stored()) continue;
+            ScheduledBuffer& buffer = schedule_.buffers[term.buffer];
+            // A root's place is the user's to write, so keeping a value there may cost a copy later.
+            const bool is_given = buffer.is_result || buffer.storage;
+            if (is_given ? !is_held || !is_heavy : !is_held && buffer.is_temporary) continue;
+            buffer.is_temporary = false;
+            const Shape& shape = node->shape();
+            schedule_.kept.push_back(
+                {node,
+                 {term.buffer, term.dtype,
+                  term.shape().size() == shape.size() ? compose(dense_layout(shape), term.layout).value()
+                                                      : broadcast_layout(term.layout, shape)}});
+        }
+        std::vector<bool> is_seen(schedule_.kernels.size() > 1 ? schedule_.buffers.size() : 0);
+        // What the last kernel uses goes with the schedule.
+        std::for_each(schedule_.kernels.rbegin(), schedule_.kernels.rend(), [&](ScheduledKernel& kernel) {
+            const auto note = [&](int buffer) {
+                if (buffer < 0 || is_seen.empty() || is_seen[buffer] ||
+                    !schedule_.buffers[buffer].is_temporary)
+                    return;
+                is_seen[buffer] = true;
+                if (&kernel != &schedule_.kernels.back()) kernel.last_uses.push_back(buffer);
+            };
+            for (const Body& body : kernel.bodies) {
+                for (const Stream& stream : body.streams) note(stream.buffer);
+            }
+            for (const BufferView& place : kernel.outputs) note(place.buffer);
+        });
+    }
+
+    Terms lowered_;
+    std::vector<Term>& terms_;
+    std::vector<State> states_;
+    const ScheduleOptions& options_;
+    Schedule& schedule_;
+    std::vector<Ids> groups_;
+    std::map<TermId, Waiting> waiting_;
+    std::uint64_t walk_ = 0;
+};
+
+}  // namespace
+
+Schedule make_schedule(std::span<const Root> roots, const ScheduleOptions& options) {
+    Schedule schedule;
+    schedule.buffers.reserve(4);
+    Scheduler(lower(roots, options, schedule), options, schedule).run();
+    return schedule;
+}
+
+}  // namespace clave::detail

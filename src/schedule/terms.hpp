@@ -1,0 +1,94 @@
+#pragma once
+
+// The scheduler's working copy of a graph, in which every reindex has been pushed down to a leaf, or to a
+// value that is stored.
+
+#include "schedule/schedule.hpp"
+
+namespace clave::detail {
+
+using TermId = std::uint32_t;
+
+/// A node, or the part of it that some reindex picks. Shapes have no leading axes of one item.
+struct Term {
+    /// As of a node. A `reindex` is a view of its operand, which is stored for it. A `cast` may change
+    /// nothing.
+    NodeKind kind = NodeKind::input;
+    DType dtype;
+    const Node* node = nullptr;
+    Layout layout;  ///< the shape; the strides of a position, a view, or what is stored
+    std::uint8_t arity = 0;
+    std::array<TermId, most_operands> operands{};
+    int buffer = -1;       ///< once it is stored
+    int destination = -1;  ///< where a root must go
+    int domain = -1;       ///< of a reduction
+    bool must_store = false;
+    bool is_held = false;  ///< its node outlives the schedule
+
+    const Shape& shape() const { return layout.shape; }
+    std::span<const TermId> inputs() const { return {operands.data(), arity}; }
+    bool is_stored() const { return buffer >= 0; }
+    /// Whether a kernel that needs it has to compute it from its operands.
+    bool is_work() const { return is_map(kind) && !is_stored(); }
+};
+
+struct Terms {
+    struct Domain {
+        Shape shape;
+        AxisList reduced;
+    };
+    /// A node whose items are all those of a term.
+    struct Whole {
+        const Node* node;
+        TermId term;
+        bool is_held;
+        bool is_heavy;
+    };
+
+    /// Each after its operands, in the order that the program built them. A call's results follow it at once.
+    std::vector<Term> all;
+    std::vector<Domain> domains;
+    std::vector<BufferView> destinations;
+    std::vector<Whole> wholes;
+    std::vector<TermId> operands;  ///< the roots, for an `OperandKernel`
+};
+
+/// The work of one item, in simple instructions.
+constexpr std::uint32_t costly_work = 8;
+inline std::uint32_t work_of(NodeKind kind, const Node* node) {
+    return kind == NodeKind::function || (kind == NodeKind::map && node->map->is_costly) ? costly_work : 1;
+}
+
+/// Also gives the schedule its inputs, its results, and the roots that it keeps.
+Terms lower(std::span<const Root> roots, const ScheduleOptions& options, Schedule& schedule);
+
+/// What a kernel's source and arguments must hold. Compilers slow down on long kernels, and OpenCL promises
+/// only 1024 bytes of arguments.
+struct KernelSize {
+    std::uint32_t steps = 0;
+    std::uint32_t streams = 0;
+    std::uint32_t constants = 0;
+
+    /// Counts a term that the kernel reads, and does not compute.
+    void add_leaf(const Term& term) {
+        ++steps;
+        ++(term.kind == NodeKind::constant && !term.is_stored() ? constants : streams);
+    }
+    /// A stream takes a pointer, an offset and a stride an axis.
+    std::uint32_t argument_bytes(std::uint32_t rank) const {
+        return 8 * (1 + rank + streams * (2 + rank) + constants);
+    }
+    bool fits(std::uint32_t rank, std::uint32_t other_bytes) const {
+        return steps <= 128 && argument_bytes(rank) + other_bytes <= 1024;
+    }
+};
+
+/// Cuts work that is too large for one kernel into stretches of the program, and gives the terms to store at
+/// the end of each. `work` has two or more terms; those that are `needed_after` it count as used at its very
+/// end. Each cut falls where least is live, so a loop is cut at the same place each time, and its kernels
+/// repeat.
+std::vector<std::vector<TermId>> cut_work(const std::vector<Term>& terms, std::vector<TermId> work,
+                                          std::span<const TermId> needed_after, std::uint32_t rank,
+                                          std::uint32_t other_bytes);
+
+}  // namespace clave::detail
