@@ -7,6 +7,7 @@
 #include "graph/node.hpp"
 
 #include <algorithm>
+#include <any>
 #include <functional>
 #include <string_view>
 
@@ -58,6 +59,18 @@ struct Reducer {
     void (*run)(ScheduledKernel& kernel, const Device& device) = nullptr;
 };
 
+/// One way to run a call in pieces, for files and ranks: the axis along which each operand is cut. These axes
+/// have one extent, and a negative one counts from the last.
+struct Split {
+    static constexpr int whole = 100;  ///< each piece takes all of this operand
+    static constexpr int items = 101;  ///< any cut will do, and the piece may come as a vector
+    static constexpr int summed = 102;
+
+    std::array<int, most_operands> operands;
+    /// The axis along which the pieces' results follow each other, or else they are `summed`.
+    int results;
+};
+
 /// An operation with kernels of its own. Its checks are done before its node is built.
 struct Call {
     struct Result {
@@ -75,6 +88,11 @@ struct Call {
     /// What `run` can write. For any other output, the scheduler gives it a temporary.
     bool writes_strided = false;
     bool writes_in_place = false;  ///< over an operand that is read item for item, in row-major order
+
+    /// The best first. With none that fits, its operands are needed whole.
+    std::vector<Split> splits{};
+    /// One of the types in ops/collectives.hpp, if ranks have an algorithm for it.
+    std::any collective{};
 };
 
 }  // namespace clave::detail
