@@ -9,7 +9,7 @@
 namespace clave::detail {
 namespace {
 
-Combiner take_operation(std::string_view name, Arguments& arguments) {
+Combiner take_operation(std::string_view name, TextArguments& arguments) {
     const Value* given = arguments.optional("op");
     if (given == nullptr) return {};
     if (!std::holds_alternative<Reduction>(*given)) fail("{}: op is sum, prod, min or max", name);
@@ -17,12 +17,12 @@ Combiner take_operation(std::string_view name, Arguments& arguments) {
 }
 
 /// Only by name, since NumPy has an axis in this place.
-Order take_order(Arguments& arguments) {
+Order take_order(TextArguments& arguments) {
     const Value* given = arguments.keyword("descending");
     return given != nullptr && to_integer(*given, "descending") != 0 ? Order::descending : Order::ascending;
 }
 
-AnyExpr call_scan(std::string_view name, Arguments& arguments, const Functions& functions) {
+AnyExpr call_scan(std::string_view name, TextArguments& arguments, const Functions& functions) {
     const AnyExpr values = functions.to_rows(arguments.required("values"));
     ScanOptions options{take_operation(name, arguments)};
     if (const Value* heads = arguments.keyword("segments")) options.heads = functions.to_rows(*heads);
@@ -32,7 +32,7 @@ AnyExpr call_scan(std::string_view name, Arguments& arguments, const Functions& 
 
 }  // namespace
 
-AnyExpr call_algorithm(std::string_view name, Arguments& arguments, const Functions& functions) {
+AnyExpr call_algorithm(std::string_view name, TextArguments& arguments, const Functions& functions) {
     const auto take = [&](std::string_view argument) {
         return functions.to_array(arguments.required(argument));
     };

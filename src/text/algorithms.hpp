@@ -9,7 +9,7 @@
 
 namespace clave::detail {
 
-class Arguments;
+class TextArguments;
 class Functions;
 
 inline constexpr std::array<std::string_view, 9> algorithm_names{
@@ -17,6 +17,6 @@ inline constexpr std::array<std::string_view, 9> algorithm_names{
     "reduce_by_key",  "sort",           "sort_by_key", "argsort"};
 
 /// Calls one of `algorithm_names`.
-AnyExpr call_algorithm(std::string_view name, Arguments& arguments, const Functions& functions);
+AnyExpr call_algorithm(std::string_view name, TextArguments& arguments, const Functions& functions);
 
 }  // namespace clave::detail

@@ -10,10 +10,10 @@
 namespace clave::detail {
 
 /// A call's arguments, which the function takes one by one, each by position or by keyword.
-class Arguments {
+class TextArguments {
 public:
-    Arguments(std::string_view function, std::span<const Value> values,
-              std::span<const std::string_view> keywords)
+    TextArguments(std::string_view function, std::span<const Value> values,
+                  std::span<const std::string_view> keywords)
         : function_(function), positional_(values.first(values.size() - keywords.size())) {
         for (std::size_t i = 0; i < keywords.size(); ++i) {
             if (!named_.emplace(keywords[i], &values[positional_.size() + i]).second)

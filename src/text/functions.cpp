@@ -108,13 +108,13 @@ void Functions::require_known(std::string_view name) {
 
 Value Functions::call(std::string_view name, std::span<const Value> values,
                       std::span<const std::string_view> keywords) {
-    Arguments arguments(name, values, keywords);
+    TextArguments arguments(name, values, keywords);
     Value result = dispatch(name, arguments);
     arguments.finish();
     return result;
 }
 
-Value Functions::dispatch(std::string_view name, Arguments& arguments) {
+Value Functions::dispatch(std::string_view name, TextArguments& arguments) {
     if (is_among(source_names, name)) return source(name, arguments);
     if (is_among(reduction_names, name) || name == "dot") return reduction(name, arguments);
     if (name == "reshape") return reshape(arguments);
@@ -150,7 +150,7 @@ Value Functions::dispatch(std::string_view name, Arguments& arguments) {
     return detail::to_array(first, device_, real_on(device_)).cast(dtype);
 }
 
-AnyExpr Functions::source(std::string_view name, Arguments& arguments) {
+AnyExpr Functions::source(std::string_view name, TextArguments& arguments) {
     const Value* given_type = arguments.keyword("dtype");
     const DType dtype = given_type != nullptr ? to_type(*given_type, name)
                                               : DType(name == "iota" ? ScalarType::int64 : real_);
@@ -182,7 +182,7 @@ AnyExpr Functions::source(std::string_view name, Arguments& arguments) {
     return AnyExpr::full(device_, item, shape, cast_node(number_node(value), item, name)->value.data());
 }
 
-AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const {
+AnyExpr Functions::reduction(std::string_view name, TextArguments& arguments) const {
     AnyExpr values = to_rows(arguments.required("a"));
     const AnyExpr second = name == "dot" ? to_rows(arguments.required("b")) : AnyExpr();
     // NumPy's norm has its order second, so here too the axis must be named.
@@ -221,7 +221,7 @@ AnyExpr Functions::reduction(std::string_view name, Arguments& arguments) const 
     return keeps ? with_kept_axes(result, values.shape(), options.axis) : result;
 }
 
-AnyExpr Functions::reshape(Arguments& arguments) const {
+AnyExpr Functions::reshape(TextArguments& arguments) const {
     AnyView view = view_of(to_array(arguments.required("a")), "reshape");
     List extents = std::get<List>(arguments.rest_as_list());
     const auto open = std::find_if(extents.items.begin(), extents.items.end(),

@@ -12,7 +12,7 @@
 
 namespace clave::detail {
 
-class Arguments;
+class TextArguments;
 
 /// What the functions of expression text do.
 class Functions {
@@ -39,10 +39,10 @@ public:
     }
 
 private:
-    Value dispatch(std::string_view name, Arguments& arguments);
-    AnyExpr source(std::string_view name, Arguments& arguments);
-    AnyExpr reduction(std::string_view name, Arguments& arguments) const;
-    AnyExpr reshape(Arguments& arguments) const;
+    Value dispatch(std::string_view name, TextArguments& arguments);
+    AnyExpr source(std::string_view name, TextArguments& arguments);
+    AnyExpr reduction(std::string_view name, TextArguments& arguments) const;
+    AnyExpr reshape(TextArguments& arguments) const;
     Value elementwise(std::string_view name, std::span<const Value> values) const;
     AnyExpr product(const AnyExpr& left, const AnyExpr& right, Precision precision) const;
 

@@ -32,7 +32,7 @@ bool is_array(const Value& value) {
 }
 
 /// `low, high`, or NumPy's `range=[low, high]`, or else the least and greatest item.
-std::pair<Number, Number> take_range(Arguments& arguments, const AnyExpr& values, Executor& executor) {
+std::pair<Number, Number> take_range(TextArguments& arguments, const AnyExpr& values, Executor& executor) {
     const Value* low = arguments.optional("low");
     if (low != nullptr && !is_array(*low)) return {to_bound(*low), to_bound(arguments.required("high"))};
     if (const Value* range = low != nullptr ? low : arguments.keyword("range")) {
@@ -45,7 +45,7 @@ std::pair<Number, Number> take_range(Arguments& arguments, const AnyExpr& values
             to_bound(executor.reduce(values, Reduction::max, {}))};
 }
 
-AnyExpr call_histogram(Arguments& arguments, const Functions& functions) {
+AnyExpr call_histogram(TextArguments& arguments, const Functions& functions) {
     Executor& executor = functions.executor();
     const AnyExpr values = functions.to_rows(arguments.required("values"));
     const Value* bins = arguments.optional("bins");
@@ -59,7 +59,7 @@ AnyExpr call_histogram(Arguments& arguments, const Functions& functions) {
         values, [&](const AnyExpr& items) { return histogram(items, count, range.first, range.second); });
 }
 
-AnyExpr call_bincount(Arguments& arguments, const Functions& functions) {
+AnyExpr call_bincount(TextArguments& arguments, const Functions& functions) {
     Executor& executor = functions.executor();
     const Value& given = arguments.required("values");
     const AnyExpr values =
@@ -89,7 +89,7 @@ bool keeps_rows(int rank, std::span<const Value> indices) {
                          [](const Value& index) { return !std::holds_alternative<None>(index); }) < rank;
 }
 
-AnyExpr call_scatter(std::string_view name, Arguments& arguments, const Functions& functions) {
+AnyExpr call_scatter(std::string_view name, TextArguments& arguments, const Functions& functions) {
     const AnyView copy = evaluate(node_of(functions.to_array(arguments.required("target")), name), name);
     const AnyExpr indices = to_integers(arguments.required("indices"), functions);
     const Value& given = arguments.required("values");
@@ -105,7 +105,7 @@ AnyExpr call_scatter(std::string_view name, Arguments& arguments, const Function
 
 }  // namespace
 
-AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functions& functions) {
+AnyExpr call_indexing(std::string_view name, TextArguments& arguments, const Functions& functions) {
     if (name == "histogram") return call_histogram(arguments, functions);
     if (name.starts_with("scatter")) return call_scatter(name, arguments, functions);
     if (name == "bincount") return call_bincount(arguments, functions);

@@ -10,14 +10,14 @@
 
 namespace clave::detail {
 
-class Arguments;
+class TextArguments;
 class Functions;
 
 inline constexpr std::array<std::string_view, 6> indexing_names{"histogram", "bincount",    "gather",
                                                                 "scatter",   "scatter_add", "searchsorted"};
 
 /// Calls one of `indexing_names`.
-AnyExpr call_indexing(std::string_view name, Arguments& arguments, const Functions& functions);
+AnyExpr call_indexing(std::string_view name, TextArguments& arguments, const Functions& functions);
 
 /// `array[indices]`: a gather or a compression where the only index is an array or a list, and otherwise a
 /// view.
