@@ -235,3 +235,17 @@ def test_errors_point_at_their_cause(text: str, causes: list[str]) -> None:
 def test_a_device_without_doubles_says_so(text: str) -> None:
     np.save("a.npy", [1.5])
     assert "cannot compute in float64" in refusal("eval", text, "a=a.npy", CLAVE_TESTING="has_double=0")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_logaddexp(dtype: str) -> None:
+    largest = np.finfo(dtype).max
+    special = [0, -0.0, 1, 1000, -1000, largest, -largest, np.inf, -np.inf, np.nan]
+    x = np.array([*special, *np.random.default_rng(1).normal(size=57) * 10], dtype)
+    np.save("x.npy", x)
+    clave("eval", "logaddexp(x[:, None], x)", "x=x.npy", "-o", "y.npy")
+    with np.errstate(all="ignore"):
+        expected = np.logaddexp(x[:, None], x)
+    steps = 4 * np.finfo(dtype).eps
+    assert np.load("y.npy").dtype == dtype
+    np.testing.assert_allclose(np.load("y.npy"), expected, rtol=steps, atol=steps)
