@@ -36,13 +36,16 @@ struct EvalOptions {
     /// If given, a result that is a sparse matrix is put here and an empty array is returned. Else it is
     /// refused.
     AnySparseMatrix* sparse_result = nullptr;
+    /// If given, each schedule that runs is described at its end, as by `explain`.
+    std::string* schedule = nullptr;
 };
 
 /// Evaluates an expression in Python's syntax, such as `A @ x + sin(b)`.
 CLAVE_API AnyArray eval(std::string_view text, const std::vector<Binding>& bindings = {},
                         const EvalOptions& options = {});
 
-/// The same, but for the last step: the result can still fuse with more, and a plain number stays one.
+/// The same, but it runs only what building needs: the result can fuse with more, and a plain number stays
+/// one.
 CLAVE_API AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings = {},
                               const EvalOptions& options = {});
 

@@ -57,8 +57,10 @@ ScheduleOptions schedule_options(const Device& device) {
 
 void ScheduleLog::note(const Schedule& schedule) {
     if (current == nullptr || current->text_ == nullptr) return;
-    *current->text_ += describe(schedule, current->kernels_ + 1);
-    current->kernels_ += schedule.kernels.size();
+    ScheduleLog* log = current;
+    while (log->outer_ != nullptr && log->outer_->text_ == log->text_) log = log->outer_;
+    *log->text_ += describe(schedule, log->kernels_ + 1);
+    log->kernels_ += schedule.kernels.size();
 }
 
 Run::Run(Device device, std::span<const Root> roots, std::string_view operation,

@@ -130,7 +130,7 @@ AnyExpr detail::interpret(Executor& executor, std::string_view text, const std::
     });
 
     const Device device = choose_device(bindings, sparse, options);
-    const KernelLog log(options.kernels);
+    const EvalLog log(options);
     Functions functions(executor, device, real_on(device, options.real), options.seed);
     std::vector<Value> stack;
     for_each_instruction(text, code, [&](const Instruction& instruction) {
@@ -163,9 +163,9 @@ AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
 AnyArray eval(std::string_view text, const std::vector<Binding>& bindings,
               const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
     using namespace detail;
+    const EvalLog log(options);
     AnyExpr value = eval_lazily(text, bindings, sparse, options);
     if (!value.device()) value = on_device(value, choose_device(bindings, sparse, options), options);
-    const KernelLog log(options.kernels);
     return evaluate(node_of(value, "eval"), "eval");
 }
 

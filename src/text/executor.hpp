@@ -4,6 +4,8 @@
 #include <clave/scan.hpp>
 #include <clave/sort.hpp>
 
+#include "text/eval.hpp"
+
 #include <functional>
 #include <span>
 
@@ -42,12 +44,5 @@ public:
 /// `eval_lazily` through an executor, whose result this may leave split.
 AnyExpr interpret(Executor& executor, std::string_view text, const std::vector<Binding>& bindings,
                   const std::vector<SparseBinding>& sparse, const EvalOptions& options);
-
-/// The device that `eval` uses.
-Device choose_device(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse,
-                     const EvalOptions& options);
-
-/// A result as an array, also if it is a plain number.
-AnyExpr on_device(const AnyExpr& value, const Device& device, const EvalOptions& options);
 
 }  // namespace clave::detail
