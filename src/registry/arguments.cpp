@@ -26,6 +26,9 @@ std::span<const std::pair<std::string, DType>> named_types() {
 Arguments::Arguments(const Entry& entry, std::span<Value> values, std::span<const std::string_view> keywords,
                      const CallOptions& options)
     : entry_(entry), options_(options), values_(values) {
+    for (const DType real : {options.promotion.real, options.source_type}) {
+        if (!real.is_float()) fail("{}: the options name {}, which is no float", name(), real);
+    }
     if (keywords.size() > values.size())
         fail("{}: it got {} keywords for {} arguments", name(), keywords.size(), values.size());
     const std::size_t positions = values.size() - keywords.size();
@@ -59,7 +62,8 @@ void Arguments::bind_positions(std::span<const Value> values) {
         if (parameters[place].is_variadic) break;
     }
     rest_ = values.subspan(place);
-    if (rest_.size() > 1 && rest_.back().is<DType>()) {
+    const bool has_type = !parameters.empty() && parameters.back().name == "dtype";
+    if (has_type && rest_.size() > 1 && !rest_.back().is<Number>() && !has_items(rest_.back())) {
         bind_keyword("dtype", rest_.back());
         rest_ = rest_.first(rest_.size() - 1);
     }
@@ -94,26 +98,22 @@ Device Arguments::device() const {
     return options_.device ? options_.device : Device::best();
 }
 
-ScalarType Arguments::real() const {
-    if (!DType(options_.promotion.real).is_float())
-        fail("{}: integers cannot become {}, which is no float", name(), DType(options_.promotion.real));
-    return real_on(device(), options_.promotion.real);
-}
+ScalarType Arguments::real() const { return real_on(device(), options_.promotion.real); }
 
-AnyExpr Arguments::array(const Value& value) const {
+AnyExpr Arguments::array_of(const Value& value) const {
     const auto* expr = value.get_if<AnyExpr>();
     const bool is_there = expr != nullptr ? static_cast<bool>(expr->device()) : value.is<AnyView>();
     return is_there ? value.expr() : to_array(value, device(), real());
 }
 
-AnyExpr Arguments::operand(const Value& value) const {
+AnyExpr Arguments::operand_of(const Value& value) const {
     if (const auto* number = value.get_if<Number>()) return *number;
-    return value.is<List>() ? array(value) : value.expr();
+    return value.is<List>() ? array_of(value) : value.expr();
 }
 
-AnyExpr Arguments::indices(const Value& value) const {
+AnyExpr Arguments::indices_of(const Value& value) const {
     const auto* list = value.get_if<List>();
-    return list != nullptr && list->items.empty() ? array(value).cast(ScalarType::int64) : array(value);
+    return list != nullptr && list->items.empty() ? array_of(value).cast(ScalarType::int64) : array_of(value);
 }
 
 AnyExpr Arguments::stored_as(std::string_view parameter, DType dtype) const {

@@ -35,11 +35,11 @@ public:
     std::span<const Value> rest() const { return rest_; }
 
     /// On the device; a number becomes rank 0.
-    AnyExpr array(std::string_view parameter) const { return array((*this)[parameter]); }
+    AnyExpr array(std::string_view parameter) const { return array_of((*this)[parameter]); }
     /// The same, but a number stays plain, to take the type of the array that it meets.
-    AnyExpr operand(std::string_view parameter) const { return operand((*this)[parameter]); }
+    AnyExpr operand(std::string_view parameter) const { return operand_of((*this)[parameter]); }
     /// As `array`, but an empty list has integers.
-    AnyExpr indices(std::string_view parameter) const { return indices((*this)[parameter]); }
+    AnyExpr indices(std::string_view parameter) const { return indices_of((*this)[parameter]); }
     /// As `to_stored`.
     AnyExpr stored_as(std::string_view parameter, DType dtype) const;
     Number number(std::string_view parameter) const;
@@ -58,9 +58,9 @@ public:
     std::optional<Reduction> reduction(std::string_view parameter) const;
 
     /// These three do the same for any value.
-    AnyExpr array(const Value& value) const;
-    AnyExpr operand(const Value& value) const;
-    AnyExpr indices(const Value& value) const;
+    AnyExpr array_of(const Value& value) const;
+    AnyExpr operand_of(const Value& value) const;
+    AnyExpr indices_of(const Value& value) const;
 
     /// Where a result goes: the view that was given as its output, or that is updated in place. Else null.
     const AnyView* target(std::size_t result = 0) const { return targets_.at(result); }

@@ -38,7 +38,7 @@ public:
         };
     }
 
-    Results build(Arguments& arguments) const { return build_(arguments); }
+    Results run(Arguments& arguments) const { return build_(arguments); }
     const Value& fallback(std::size_t parameter) const { return fallbacks_[parameter]; }
 
 private:

@@ -111,7 +111,7 @@ std::vector<Value> Operation::operator()(std::span<Value> arguments,
                                          const CallOptions& options) const {
     const auto& entry = static_cast<const detail::Entry&>(*this);
     detail::Arguments bound(entry, arguments, keywords, options);
-    detail::Results results = entry.build(bound);
+    detail::Results results = entry.run(bound);
     if (bound.target() == nullptr) return results;
     bound.release();
     detail::deliver(name, results, bound);
