@@ -166,7 +166,7 @@ public:
 
     /// Gives the results and, for a projection, the flags.
     std::pair<AnyArray, AnyArray> run(const AnyExpr& vertices) const;
-    void run(const AnyExpr& vertices, const AnyView& result, const AnyView& flags = {}) const;
+    void run(AnyExpr vertices, const AnyView& result, const AnyView& flags = {}) const;
     template <class In, class Result>
     void run(const Device& device, const In& vertices, Result& result,
              std::span<std::uint8_t> flags = {}) const {
@@ -202,14 +202,14 @@ private:
 
 /// `transform_vertices` with run-time types. The matrix is rounded to the vertices' type.
 CLAVE_API AnyArray transform_vertices(const Mat4d& matrix, const AnyExpr& vertices);
-CLAVE_API void transform_vertices(const Mat4d& matrix, const AnyExpr& vertices, const Out<AnyView>& result);
+CLAVE_API void transform_vertices(const Mat4d& matrix, AnyExpr vertices, const Out<AnyView>& result);
 template <detail::MatrixRange M>
 AnyArray transform_vertices(const M& matrices, const AnyExpr& vertices) {
     return detail::VertexStage(detail::VertexStage::transform, matrices).run(vertices).first;
 }
 template <detail::MatrixRange M>
-void transform_vertices(const M& matrices, const AnyExpr& vertices, const Out<AnyView>& result) {
-    detail::VertexStage(detail::VertexStage::transform, matrices).run(vertices, result.target);
+void transform_vertices(const M& matrices, AnyExpr vertices, const Out<AnyView>& result) {
+    detail::VertexStage(detail::VertexStage::transform, matrices).run(std::move(vertices), result.target);
 }
 
 /// `matrix * (x, y, z, w)` for each vertex, with w = 1 where it has none. The result is (n, 4) or (k, n, 4).
@@ -243,10 +243,10 @@ std::pair<AnyArray, AnyArray> project_vertices(const M& matrix, const AnyExpr& v
     return detail::VertexStage(detail::VertexStage::project, matrix, viewport).run(vertices);
 }
 template <detail::Matrices M>
-void project_vertices(const M& matrix, const AnyExpr& vertices, const Viewport& viewport,
-                      const Out<AnyView>& screen, const Out<AnyView>& flags) {
+void project_vertices(const M& matrix, AnyExpr vertices, const Viewport& viewport, const Out<AnyView>& screen,
+                      const Out<AnyView>& flags) {
     detail::VertexStage(detail::VertexStage::project, matrix, viewport)
-        .run(vertices, screen.target, flags.target);
+        .run(std::move(vertices), screen.target, flags.target);
 }
 
 /// Transforms, divides by w and maps to the viewport. Gives each vertex's (x, y, depth, 1 / w) and
@@ -279,8 +279,8 @@ AnyArray transform_normals(const M& matrix, const AnyExpr& normals) {
     return detail::VertexStage(detail::VertexStage::normals, matrix).run(normals).first;
 }
 template <detail::Matrices M>
-void transform_normals(const M& matrix, const AnyExpr& normals, const Out<AnyView>& result) {
-    detail::VertexStage(detail::VertexStage::normals, matrix).run(normals, result.target);
+void transform_normals(const M& matrix, AnyExpr normals, const Out<AnyView>& result) {
+    detail::VertexStage(detail::VertexStage::normals, matrix).run(std::move(normals), result.target);
 }
 
 /// Applies the inverse transpose of the matrix's upper-left 3x3, which must not be singular, and scales to

@@ -12,7 +12,7 @@ namespace clave {
 
 /// `gather` with run-time types.
 CLAVE_API AnyArray gather(const AnyExpr& values, const AnyExpr& indices);
-CLAVE_API void gather(const AnyExpr& values, const AnyExpr& indices, const Out<AnyView>& result);
+CLAVE_API void gather(AnyExpr values, AnyExpr indices, const Out<AnyView>& result);
 
 /// NumPy's `values[indices]`: the indices' shape, with a row of the values in the place of each.
 template <Operand A, Operand I>
@@ -37,19 +37,16 @@ enum class Side : std::uint8_t { left, right };
 /// Where each value would go in an ascending vector, in which NaN is last. It does not wait for the device.
 CLAVE_API Array<std::int64_t> searchsorted(const AnyExpr& sorted, const AnyExpr& values,
                                            Side side = Side::left);
-CLAVE_API void searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side,
-                            const Out<AnyView>& result);
+CLAVE_API void searchsorted(AnyExpr sorted, AnyExpr values, Side side, const Out<AnyView>& result);
 
-inline void searchsorted(const AnyExpr& sorted, const AnyExpr& values, const Out<AnyView>& result) {
-    searchsorted(sorted, values, Side::left, result);
+inline void searchsorted(AnyExpr sorted, AnyExpr values, const Out<AnyView>& result) {
+    searchsorted(std::move(sorted), std::move(values), Side::left, result);
 }
-inline void searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side,
-                         const Out<View<std::int64_t>>& result) {
-    searchsorted(sorted, values, side, Out<AnyView>{result.target});
+inline void searchsorted(AnyExpr sorted, AnyExpr values, Side side, const Out<View<std::int64_t>>& result) {
+    searchsorted(std::move(sorted), std::move(values), side, Out<AnyView>{result.target});
 }
-inline void searchsorted(const AnyExpr& sorted, const AnyExpr& values,
-                         const Out<View<std::int64_t>>& result) {
-    searchsorted(sorted, values, Side::left, result);
+inline void searchsorted(AnyExpr sorted, AnyExpr values, const Out<View<std::int64_t>>& result) {
+    searchsorted(std::move(sorted), std::move(values), Side::left, result);
 }
 
 }  // namespace clave

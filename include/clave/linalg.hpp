@@ -21,12 +21,11 @@ AnyExpr factor(const AnyExpr& operand) {
 
 /// `matvec` with run-time types.
 CLAVE_API AnyArray matvec(const AnyExpr& matrix, const AnyExpr& vector);
-CLAVE_API void matvec(const AnyExpr& matrix, const AnyExpr& vector, const Out<AnyView>& result);
+CLAVE_API void matvec(AnyExpr matrix, AnyExpr vector, const Out<AnyView>& result);
 
 /// `y = alpha * matvec(a, x) + beta * y`. `alpha` and `beta` are numbers, or one item on the device, for
 /// which nothing waits. With a `beta` of 0, `y` is not read.
-CLAVE_API void gemv(const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& x, const AnyExpr& beta,
-                    const AnyView& y);
+CLAVE_API void gemv(const AnyExpr& alpha, AnyExpr a, AnyExpr x, const AnyExpr& beta, const AnyView& y);
 
 /// An (m, n) matrix times an (n,) vector, in `float` or `double`, with the same bits on every run.
 /// Either may be a batch, (b, m, n) or (b, n), which gives (b, m).

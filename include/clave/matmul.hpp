@@ -16,15 +16,15 @@ enum class Precision : std::uint8_t {
 
 /// `matmul` with run-time types.
 CLAVE_API AnyArray matmul(const AnyExpr& a, const AnyExpr& b, Precision precision = Precision::full);
-CLAVE_API void matmul(const AnyExpr& a, const AnyExpr& b, Precision precision, const Out<AnyView>& result);
-inline void matmul(const AnyExpr& a, const AnyExpr& b, const Out<AnyView>& result) {
-    matmul(a, b, Precision::full, result);
+CLAVE_API void matmul(AnyExpr a, AnyExpr b, Precision precision, const Out<AnyView>& result);
+inline void matmul(AnyExpr a, AnyExpr b, const Out<AnyView>& result) {
+    matmul(std::move(a), std::move(b), Precision::full, result);
 }
 
 /// `c = alpha * matmul(a, b) + beta * c`. `alpha` and `beta` are numbers or arrays of one item. With a `beta`
 /// of 0, `c` is not read.
-CLAVE_API void gemm(const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& b, const AnyExpr& beta,
-                    const AnyView& c, Precision precision = Precision::full);
+CLAVE_API void gemm(const AnyExpr& alpha, AnyExpr a, AnyExpr b, const AnyExpr& beta, const AnyView& c,
+                    Precision precision = Precision::full);
 
 /// (m, k) times (k, n), in `float` or `double`, with the same bits on every run. Either may be a batch of
 /// rank 3.

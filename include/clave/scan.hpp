@@ -49,9 +49,9 @@ struct ScanOptions {
 
 /// The scans with run-time types. A new result has rank 1. None waits for the device.
 CLAVE_API AnyArray inclusive_scan(const AnyExpr& values, const ScanOptions& options = {});
-CLAVE_API void inclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result);
+CLAVE_API void inclusive_scan(AnyExpr values, const ScanOptions& options, const Out<AnyView>& result);
 CLAVE_API AnyArray exclusive_scan(const AnyExpr& values, const ScanOptions& options = {});
-CLAVE_API void exclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result);
+CLAVE_API void exclusive_scan(AnyExpr values, const ScanOptions& options, const Out<AnyView>& result);
 
 namespace detail {
 
@@ -122,15 +122,15 @@ concept ScanOption = requires(ScanRequest request, const X& option) {
 };
 
 template <bool Exclusive, class A, class... Options>
-auto scanned(const A& a, const Options&... options) {
+auto scanned(A&& a, const Options&... options) {
     ScanRequest request{a.device()};
     (request.take(options), ...);
-    const AnyExpr values = a;
+    AnyExpr values = take(std::forward<A>(a));
     if constexpr ((is_out<Options> || ...)) {
-        Exclusive ? exclusive_scan(values, request.options, {request.target})
-                  : inclusive_scan(values, request.options, {request.target});
+        Exclusive ? exclusive_scan(std::move(values), request.options, {request.target})
+                  : inclusive_scan(std::move(values), request.options, {request.target});
     } else {
-        return Stored<typename ScanResult<A, Options...>::type>(
+        return Stored<typename ScanResult<std::remove_cvref_t<A>, Options...>::type>(
             Exclusive ? exclusive_scan(values, request.options) : inclusive_scan(values, request.options));
     }
 }
@@ -151,14 +151,14 @@ auto initial(const X& value) requires Operand<X> || Element<X> {
 
 /// Item i of the result combines items 0 to i. Floats give the same bits on every run.
 template <Operand A, detail::ScanOption... Options>
-auto inclusive_scan(const A& values, const Options&... options) {
-    return detail::scanned<false>(values, options...);
+auto inclusive_scan(A&& values, const Options&... options) {
+    return detail::scanned<false>(std::forward<A>(values), options...);
 }
 
 /// Item i of the result combines the initial value and the items before i.
 template <Operand A, detail::ScanOption... Options>
-auto exclusive_scan(const A& values, const Options&... options) {
-    return detail::scanned<true>(values, options...);
+auto exclusive_scan(A&& values, const Options&... options) {
+    return detail::scanned<true>(std::forward<A>(values), options...);
 }
 
 }  // namespace clave

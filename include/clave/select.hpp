@@ -21,7 +21,7 @@ struct Runs {
 CLAVE_API AnyArray compress(const AnyExpr& mask, const AnyExpr& values);
 CLAVE_API std::uint64_t compress(const AnyExpr& mask, const AnyExpr& values, const Out<AnyView>& result);
 CLAVE_API AnyArray unique(const AnyExpr& values);
-CLAVE_API std::uint64_t unique(const AnyExpr& values, const Out<AnyView>& result);
+CLAVE_API std::uint64_t unique(AnyExpr values, const Out<AnyView>& result);
 CLAVE_API AnyArray unique_consecutive(const AnyExpr& values);
 CLAVE_API std::uint64_t unique_consecutive(const AnyExpr& values, const Out<AnyView>& result);
 CLAVE_API Runs<AnyArray, AnyArray> reduce_by_key(const AnyExpr& keys, const AnyExpr& values,

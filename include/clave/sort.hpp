@@ -24,16 +24,16 @@ CLAVE_API void sort_by_key(const AnyView& keys, const AnyView& values, const Any
 /// The positions of the keys in their sorted order.
 CLAVE_API Array<std::int64_t> argsort(const AnyExpr& keys, Order order = Order::ascending);
 CLAVE_API Array<std::int64_t> argsort(const AnyExpr& keys, const AnyFunction& less);
-CLAVE_API void argsort(const AnyExpr& keys, const Out<AnyView>& result);
-CLAVE_API void argsort(const AnyExpr& keys, Order order, const Out<AnyView>& result);
-CLAVE_API void argsort(const AnyExpr& keys, const AnyFunction& less, const Out<AnyView>& result);
+CLAVE_API void argsort(AnyExpr keys, const Out<AnyView>& result);
+CLAVE_API void argsort(AnyExpr keys, Order order, const Out<AnyView>& result);
+CLAVE_API void argsort(AnyExpr keys, const AnyFunction& less, const Out<AnyView>& result);
 
-inline void argsort(const AnyExpr& keys, const Out<View<std::int64_t>>& result) {
-    argsort(keys, Out<AnyView>{result.target});
+inline void argsort(AnyExpr keys, const Out<View<std::int64_t>>& result) {
+    argsort(std::move(keys), Out<AnyView>{result.target});
 }
 template <class How>
-void argsort(const AnyExpr& keys, const How& how, const Out<View<std::int64_t>>& result) {
-    argsort(keys, how, Out<AnyView>{result.target});
+void argsort(AnyExpr keys, const How& how, const Out<View<std::int64_t>>& result) {
+    argsort(std::move(keys), how, Out<AnyView>{result.target});
 }
 
 }  // namespace clave

@@ -91,7 +91,7 @@ CLAVE_API void save(const std::string& path, const AnySparseMatrix& matrix);
 
 /// The sparse `matvec` with run-time types.
 CLAVE_API AnyArray matvec(const AnySparseMatrix& matrix, const AnyExpr& vector);
-CLAVE_API void matvec(const AnySparseMatrix& matrix, const AnyExpr& vector, const Out<AnyView>& result);
+CLAVE_API void matvec(const AnySparseMatrix& matrix, AnyExpr vector, const Out<AnyView>& result);
 
 /// An (m, n) matrix times an (n,) vector, with the same bits on every run. It does not wait for the device.
 template <class M, Operand V, class T = detail::Product<SparseMatrix<M>, V>>
@@ -105,7 +105,7 @@ void matvec(const SparseMatrix<M>& matrix, const V& vector,
 }
 
 /// `y = alpha * matvec(a, x) + beta * y`, with the rules of the dense `gemv`.
-CLAVE_API void gemv(const AnyExpr& alpha, const AnySparseMatrix& a, const AnyExpr& x, const AnyExpr& beta,
+CLAVE_API void gemv(const AnyExpr& alpha, const AnySparseMatrix& a, AnyExpr x, const AnyExpr& beta,
                     const AnyView& y);
 
 }  // namespace clave

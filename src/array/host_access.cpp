@@ -133,7 +133,7 @@ Event AnyView::copy_from_async(std::span<const std::byte> host) const {
         queue.start_write(detail::buffer_to_fill(dense, operation), detail::byte_range(dense), host.data(),
                           done);
     });
-    is_contiguous() ? detail::mark_written(*this) : assign(dense);
+    is_contiguous() ? detail::finish_fill(*this) : assign(dense);
     return device().mark();
 }
 

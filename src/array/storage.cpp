@@ -298,7 +298,7 @@ cl_mem buffer_to_fill(const AnyView& view, std::string_view operation) {
                                                        : storage.buffer_to_fill(operation, byte_range(view));
 }
 
-void mark_written(const AnyView& view) {
+void finish_fill(const AnyView& view) {
     Storage& storage = *Access::storage(view);
     if (!storage.is_plain() && view.is_contiguous()) storage.drop_load(byte_range(view));
 }

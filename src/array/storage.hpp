@@ -173,8 +173,8 @@ ByteRange byte_range(const AnyView& view);
 /// read.
 cl_mem buffer_to_fill(const AnyView& view, std::string_view operation);
 
-/// Follows a command that took `buffer_to_fill`.
-void mark_written(const AnyView& view);
+/// Follows a command that took `buffer_to_fill` outside a schedule, and drops the load that it replaced.
+void finish_fill(const AnyView& view);
 
 /// Whether two views may share an item.
 bool may_overlap(const AnyView& a, const AnyView& b);

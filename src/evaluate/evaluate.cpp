@@ -37,7 +37,7 @@ void write_roots(std::span<const AnyView> targets, std::span<NodePtr> nodes, std
     for (const auto& [i, stand_in] : stand_ins) run.bequeath(i, *Access::storage(targets[i]));
     run.launch();
     run.finish(true);
-    std::ranges::for_each(targets, mark_written);
+    std::ranges::for_each(targets, finish_fill);
 }
 
 }  // namespace

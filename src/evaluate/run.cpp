@@ -119,12 +119,16 @@ Storage& Run::bind(int buffer) {
 }
 
 void Run::launch() {
-    // A result that cannot be had should be refused before any work is done.
-    for (const BufferView& result : schedule_.results) bind(result.buffer);
+    // A result that cannot be had should be refused before any work is done. But a call's scratch memory,
+    // such as a sort's, is large, and is better gone first.
+    if (std::ranges::count(schedule_.kernels, ScheduledKernel::Kind::call, &ScheduledKernel::kind) == 0) {
+        for (const BufferView& result : schedule_.results) bind(result.buffer);
+    }
     for (ScheduledKernel& kernel : schedule_.kernels) {
         launch(kernel);
         for (const int buffer : kernel.last_uses) made_[buffer] = AnyArray();
     }
+    for (const BufferView& result : schedule_.results) bind(result.buffer);
 }
 
 void Run::launch(ScheduledKernel& kernel) {

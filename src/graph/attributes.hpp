@@ -87,7 +87,10 @@ struct Call {
     bool fuses = false;
     /// What `run` can write. For any other output, the scheduler gives it a temporary.
     bool writes_strided = false;
-    bool writes_in_place = false;  ///< over an operand that is read item for item, in row-major order
+    bool writes_in_place =
+        false;  ///< over its first operand, which it reads item for item, in row-major order
+    /// It may be refused after it has begun to write, and so is never given an array of the user's.
+    bool may_fail_late = false;
 
     /// The best first. With none that fits, its operands are needed whole.
     std::vector<Split> splits{};

@@ -29,6 +29,13 @@ void require_target(std::string_view operation, const AnyView& target, const Dev
     begin_write(target, operation);
 }
 
+void require_output(std::string_view operation, const AnyView& target, const Device& device, DType dtype,
+                    const Shape& shape) {
+    require_fit(operation, target, device, dtype);
+    if (target.shape() != shape)
+        fail("{}: the result has shape {}, but the output has shape {}", operation, shape, target.shape());
+}
+
 const UserFunction& binary_function(std::string_view operation, const AnyFunction& combine) {
     const UserFunction* function = Access::function(combine).get();
     if (function == nullptr) fail("{}: the Function is default-constructed or moved from", operation);
@@ -47,6 +54,7 @@ AnyExpr meeting(const AnyExpr& value, const AnyExpr& other) {
 
 DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& b, const AnyView* output) {
     const NodePtr both[] = {node_of(a, operation), node_of(b, operation)};
+    require_same_device(operation, a.device(), b.device());
     if (!a.dtype().is_number() || !b.dtype().is_number() || (!a.dtype().is_float() && !b.dtype().is_float()))
         fail("{}: cannot multiply {} by {}; cast one to float32 or float64", operation, a.dtype(), b.dtype());
     constexpr ScalarType narrow = ScalarType::float32;

@@ -17,6 +17,10 @@ void require_fit(std::string_view operation, const AnyView& target, const Device
 /// The same, and begins the write.
 void require_target(std::string_view operation, const AnyView& target, const Device& device, DType dtype);
 
+/// Refuses an output that has not a result's device, type and shape.
+void require_output(std::string_view operation, const AnyView& target, const Device& device, DType dtype,
+                    const Shape& shape);
+
 /// Refuses a function that does not take two values of the type that it gives.
 const UserFunction& binary_function(std::string_view operation, const AnyFunction& combine);
 

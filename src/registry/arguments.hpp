@@ -64,6 +64,10 @@ public:
 
     /// Where a result goes: the view that was given as its output, or that is updated in place. Else null.
     const AnyView* target(std::size_t result = 0) const { return targets_.at(result); }
+    /// The view of the one parameter that is updated, or a copy of it where the options forbid that.
+    AnyView updated(std::string_view parameter) const {
+        return target() != nullptr ? *target() : AnyView(AnyArray(array(parameter)));
+    }
     /// Lets go of the expressions, so that a write need not keep their values.
     void release();
 

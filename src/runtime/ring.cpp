@@ -33,19 +33,19 @@ void Ring::follow_tracing() {
     }
 }
 
-cl_mem Ring::alarm() {
-    if (alarm_) return alarm_.get();
-    std::array<cl_ulong, alarm_words> zeros{};
-    alarm_ = context_.pool().create("allocate", sizeof zeros, [&](cl_int& status) {
+cl_mem Ring::flags() {
+    if (flags_) return flags_.get();
+    std::array<cl_ulong, flag_words> zeros{};
+    flags_ = context_.pool().create("allocate", sizeof zeros, [&](cl_int& status) {
         return clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros,
                               zeros.data(), &status);
     });
-    return alarm_.get();
+    return flags_.get();
 }
 
-std::byte* Ring::alarm_copy() {
-    if (!alarm_copy_) alarm_copy_.emplace(context_, alarm_words * sizeof(cl_ulong));
-    return alarm_copy_->data();
+std::byte* Ring::flags_copy() {
+    if (!flags_copy_) flags_copy_.emplace(context_, flag_words * sizeof(cl_ulong));
+    return flags_copy_->data();
 }
 
 Ring::Slot& Ring::settle(Slot& slot) {

@@ -19,7 +19,7 @@ namespace clave::detail {
 class Ring {
 public:
     static constexpr std::uint64_t depth = 5;
-    static constexpr std::size_t alarm_words = 4;
+    static constexpr std::size_t flag_words = 4;
 
     explicit Ring(Context& context) : context_(context) {}
     Ring(const Ring&) = delete;
@@ -72,9 +72,9 @@ public:
     /// trace, since that costs NVIDIA 6 us a copy.
     Queue& upward();
     Queue& downward();
-    /// An `Alarm`'s words, which start as 0, and pinned memory to copy them to.
-    cl_mem alarm();
-    std::byte* alarm_copy();
+    /// The words of `StatusFlags`, which start as 0, and pinned memory to copy them to.
+    cl_mem flags();
+    std::byte* flags_copy();
 
 private:
     friend class Rings;
@@ -92,8 +92,8 @@ private:
     std::uint64_t next_ = 0;
     std::optional<Queue> upward_;
     std::optional<Queue> downward_;
-    MemoryHandle alarm_;
-    std::optional<PinnedMemory> alarm_copy_;
+    MemoryHandle flags_;
+    std::optional<PinnedMemory> flags_copy_;
 };
 
 /// A context's rings: one for each transfer in progress, kept for the next.

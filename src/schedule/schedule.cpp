@@ -183,10 +183,11 @@ private:
             const TermId result = results.emplace_back(id + 1 + static_cast<TermId>(results.size()));
             const auto can_write = [&](const BufferView& place) {
                 return (call.writes_strided || is_dense(place.layout)) &&
+                       !(call.may_fail_late && schedule_.buffers[place.buffer].storage) &&
                        std::ranges::none_of(kernel.bodies, [&](const Body& body) {
-                           return races(
-                               body, place,
-                               call.writes_in_place && body.shape.size() == place.layout.shape.size());
+                           return races(body, place,
+                                        call.writes_in_place && &body == kernel.bodies.data() &&
+                                            body.shape.size() == place.layout.shape.size());
                        });
             };
             BufferView& place = kernel.outputs.emplace_back(place_for(result, can_write));

@@ -221,7 +221,7 @@ TEST(Faults, Histogram) {
 }
 
 // With a bus, an index that is out of range is reported through pinned memory.
-const Options with_alarm{.overrides = "unified_memory=0,indexing.one_group_items=16"};
+const Options with_bus{.overrides = "unified_memory=0,indexing.one_group_items=16"};
 
 TEST(Faults, Gather) {
     sweep(
@@ -231,7 +231,7 @@ TEST(Faults, Gather) {
             t.attempt([&] { gather(a, a, out(picked)); },
                       [&] { return picked.to_vector() == ramp<int>(64); });
         },
-        with_alarm);
+        with_bus);
 }
 
 TEST(Faults, Scatter) {
@@ -242,7 +242,7 @@ TEST(Faults, Scatter) {
             t.attempt([&] { scatter_add(sums, a, a); },
                       [&] { return sums.to_vector() == ramp<int>(64, 0, 2); });
         },
-        with_alarm);
+        with_bus);
 }
 
 TEST(Faults, ScattersWithRepeats) {

@@ -3,7 +3,9 @@
 #include <clave/geometry.hpp>
 
 #include "evaluate/evaluate.hpp"
+#include "ops/checks.hpp"
 #include "ops/geometry/stage.hpp"
+#include "ops/invocation.hpp"
 #include "ops/operands.hpp"
 
 namespace clave {
@@ -85,9 +87,7 @@ void check_flags(const VertexStage& stage, const MeshSize& mesh, const AnyView& 
         fail("{}: {} give uint8 flags of shape {}, but that output is {} of shape {}", operation,
              describe_mesh(stage, mesh.count), result_shape(stage, mesh.count), flags.dtype(), flags.shape());
     }
-    Storage& storage = begin_write(flags, operation);
-    require_same_device(operation, screen.device(), storage.device());
-    storage.require_unmapped(operation);
+    require_fit(operation, flags, screen.device(), ScalarType::uint8);
     if (screen.is_contiguous() && flags.is_contiguous() && may_overlap(screen, flags)) {
         fail("{}: the coordinates and the flags overlap", operation);
     }
@@ -108,7 +108,7 @@ std::pair<AnyArray, AnyArray> VertexStage::run(const AnyExpr& vertices) const {
     return {std::move(result), std::move(flags)};
 }
 
-void VertexStage::run(const AnyExpr& vertices, const AnyView& result, const AnyView& flags) const {
+void VertexStage::run(AnyExpr vertices, const AnyView& result, const AnyView& flags) const {
     const std::string_view operation = name_of(*this);
     const MeshSize size = checked_size(*this, vertices);
     const std::uint64_t width = checked_width(*this, size, result);
@@ -117,28 +117,26 @@ void VertexStage::run(const AnyExpr& vertices, const AnyView& result, const AnyV
     StageKernel kernel(*this, device, size.dtype, width, result.dtype().lanes() == 3,
                        matrix_count(*this) * size.count);
 
-    begin_write(result, operation);
-    // Rows may lie at any stride, but a vertex's own numbers must be neighbours.
-    AnyView input = numbers_of(view_of(vertices, operation));
-    const int rank = input.shape().rank();
-    if (size.count != 0 && Access::layout(input).strides[rank - 1] != 1) input = input.clone();
-    const Mesh mesh{input, size.count, kind == normals ? 3 : size.width,
-                    rank == 1 ? 3 : Access::layout(input).strides[0]};
+    std::vector<AnyView> targets{numbers_of(result)};
+    require_fit(operation, targets[0], device, size.dtype);
+    if (kind == project) targets.push_back(flags);
 
-    const bool flags_apart = kind == project && (!flags.is_contiguous() || may_overlap(input, flags));
-    const AnyView direct_flags =
-        flags_apart ? AnyView(AnyArray::uninitialized(device, flags.dtype(), flags.shape())) : flags;
-    const AnyView target = numbers_of(result);
-    // A result may replace its own vertex, so rows that coincide are no overlap to avoid.
-    const bool coincide = matrix_count(*this) == 1 && offset_of(input) == offset_of(target) &&
-                          mesh.stride == static_cast<std::int64_t>(width);
+    const auto launch = [&](auto operands, auto results) {
+        // Rows may lie at any stride, but a vertex's own numbers must be neighbours.
+        AnyView input = view_of(operands[0], operation);
+        const int rank = input.shape().rank();
+        if (Access::layout(input).strides[rank - 1] != 1) input = input.clone();
+        const std::int64_t stride = rank == 1 ? 3 : Access::layout(input).strides[0];
+        kernel.launch({input, size.count, kind == normals ? 3 : size.width, stride}, results[0],
+                      results.back());
+    };
+    Invocation stage{{.name = operation, .results = {}, .run = launch, .writes_in_place = true},
+                     {numbers_of(view_of(vertices, operation))}};
+    for (const AnyView& target : targets) stage.call.results.push_back({target.dtype(), target.shape()});
+    vertices = {};
+    if (result.size() != 0) kernel.select(0, matrix_count(*this));
     const StepwiseWrite stepwise;
-    write_result(operation, target, {coincide ? input.slice(0, 0) : input}, 1, [&](const AnyView& output) {
-        kernel.select(0, matrix_count(*this));
-        kernel.launch(mesh, output, direct_flags);
-        if (kind == project) mark_written(direct_flags);
-    });
-    if (flags_apart) flags.assign(direct_flags);
+    std::move(stage).run_into(targets);
 }
 
 }  // namespace detail
@@ -147,8 +145,8 @@ AnyArray transform_vertices(const Mat4d& matrix, const AnyExpr& vertices) {
     return detail::VertexStage(detail::VertexStage::transform, matrix).run(vertices).first;
 }
 
-void transform_vertices(const Mat4d& matrix, const AnyExpr& vertices, const Out<AnyView>& result) {
-    detail::VertexStage(detail::VertexStage::transform, matrix).run(vertices, result.target);
+void transform_vertices(const Mat4d& matrix, AnyExpr vertices, const Out<AnyView>& result) {
+    detail::VertexStage(detail::VertexStage::transform, matrix).run(std::move(vertices), result.target);
 }
 
 }  // namespace clave

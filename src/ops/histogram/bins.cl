@@ -54,7 +54,7 @@
 #define COUNTERS_PARAMETER
 #endif
 #define COUNT_PARAMETERS                                                                                  \
-    PARAMETERS, BIN_PARAMETERS, global ulong* const buffer, const ulong start, global ulong* const alarm, \
+    PARAMETERS, BIN_PARAMETERS, global ulong* const buffer, const ulong start, global ulong* const flags, \
         const ulong ticket, const uint copy_bits COUNTERS_PARAMETER TABLE_PARAMETER
 
 ALWAYS_INLINE MANY(uint) clave_bins(BIN_PARAMETERS TABLE_PARAMETER, const MANY(ITEM) items) {

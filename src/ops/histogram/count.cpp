@@ -118,7 +118,7 @@ void add_binning(Launch& launch, const Binning& binning, const AnyView& edges, s
 void count_into(std::string_view operation, const AnyView& counts, const AnyExpr& values,
                 const Binning& binning, const CountOptions& options) {
     if (values.shape().size() == 0 || binning.counts_nothing) return counts.assign(0);
-    Storage& storage = begin_write(counts, operation);
+    Storage& storage = storage_of(counts, operation);
     Context& context = storage.context();
     const TuningScope scope(context.tuned(histogram_tuning::family, values.shape().size()));
     const Tuning& tuning = context.tuning();
@@ -148,7 +148,6 @@ void count_into(std::string_view operation, const AnyView& counts, const AnyExpr
         context.queue().zero(storage.buffer(operation, Use::write), byte_range(counts));
     launch.describe([&] { return sequence.work(bytes_of(counts)); });
     launch.run(division.groups, tuning.gpu_shape ? tuning[histogram_tuning::group_size] : 1);
-    mark_written(counts);
 }
 
 }  // namespace clave::detail

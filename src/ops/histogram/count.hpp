@@ -11,8 +11,8 @@ namespace clave::detail {
 
 /// What only some counts have.
 struct CountOptions {
-    AnyView edges{};                 ///< where the binning's are given
-    const Alarm* outside = nullptr;  ///< raised by an item that no bin holds
+    AnyView edges{};                       ///< where the binning's are given
+    const StatusFlags* outside = nullptr;  ///< raised by an item that no bin holds
 };
 
 /// Fills `counts`, a contiguous vector of the binning's length that no operand reads.

@@ -80,5 +80,5 @@ KERNEL(1) clave_count(COUNT_PARAMETERS) {
         }
     }
 #endif
-    if (any_lane(outside) && alarm != 0) *alarm = ticket;
+    if (any_lane(outside) && flags != 0) *flags = ticket;
 }

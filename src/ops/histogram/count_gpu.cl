@@ -70,5 +70,5 @@ KERNEL(GROUP) clave_count(COUNT_PARAMETERS) {
 #else
     clave_add_run(counts, bins, run);
 #endif
-    if (outside && alarm != 0) *alarm = ticket;
+    if (outside && flags != 0) *flags = ticket;
 }

@@ -1,4 +1,5 @@
-#include <clave/histogram.hpp>
+#include "ops/histogram/histogram.hpp"
+
 #include <clave/reduce.hpp>
 
 #include "evaluate/evaluate.hpp"
@@ -23,12 +24,6 @@ Device checked_device(std::string_view operation, const AnyExpr& values) {
     return device_of(operation, values, "values");
 }
 
-Binning checked_binning(const AnyExpr& values, Index bins, const Number& low, const Number& high) {
-    checked_device("histogram", values);
-    if (bins.value() < 1) fail("histogram: there must be at least one bin, not {}", bins.value());
-    return even_bins(values.dtype(), checked_bins("histogram", bins.value()), low, high);
-}
-
 /// Checks the operands, and gives how many bins the edges make.
 std::uint64_t bins_between(const AnyExpr& values, const AnyExpr& edges) {
     const Device device = checked_device("histogram", values);
@@ -51,14 +46,18 @@ std::vector<Exact> download_exactly(const AnyView& numbers) {
     return exact;
 }
 
-/// Counts into the user's target, through a new array if it has gaps.
-void count_for_user(std::string_view operation, const AnyView& target, const AnyExpr& values,
-                    const Binning& binning, const AnyView& edges = {}) {
-    if (target.is_contiguous()) return count_into(operation, target, values, binning, {edges});
-    Counts apart = Counts::uninitialized(target.device(), target.shape());
-    const PrivateWrite private_write;
-    count_into(operation, apart, values, binning, {edges});
-    target.assign(apart);
+/// The operands are the values, and the edges if the binning's are given.
+Invocation count_call(std::string_view name, const Binning& binning, std::vector<AnyExpr> operands) {
+    const auto run = [name, binning](auto given, auto results) {
+        count_into(name, results[0], given[0], binning,
+                   {given.size() > 1 ? view_of(given[1], name) : AnyView()});
+    };
+    return {{.name = name,
+             .results = {{ScalarType::int64, binning.bins}},
+             .run = run,
+             .fuses = true,
+             .splits = {{{Split::items, Split::whole}, Split::summed}}},
+            std::move(operands)};
 }
 
 /// Checks the operands of `bincount`, and gives the items as integers.
@@ -77,10 +76,8 @@ std::uint64_t needed_length(const AnyExpr& values, std::int64_t end) {
     if (values.shape().size() == 0) return 0;
     // Seen as unsigned, a negative item is larger than all others, so one reduction finds both.
     const DType dtype = values.dtype();
-    const AnyArray most = reduce(values.cast(integer_type(dtype.size(), false)), Reduction::max);
-    std::uint64_t bytes = 0;
-    most.view().item(&bytes);
-    const Exact largest = to_exact(Number(dtype, &bytes));
+    const Number most = reduction(values.cast(integer_type(dtype.size(), false)), Reduction::max).item();
+    const Exact largest = to_exact(Number(dtype, most.data()));
     if (largest >= 0 && largest < end) return static_cast<std::uint64_t>(largest) + 1;
 
     const Offender bad = first_outside(values, 0, end).value();
@@ -94,7 +91,7 @@ std::uint64_t needed_length(const AnyExpr& values, std::int64_t end) {
 std::optional<Counts> try_length(const AnyExpr& values, std::uint64_t length) {
     if (length == 0) return std::nullopt;
     Counts counts = Counts::uninitialized(values.device(), length);
-    const Alarm outside(context_of(values.device(), "bincount"));
+    const StatusFlags outside(context_of(values.device(), "bincount"));
     const PrivateWrite private_write;
     count_into("bincount", counts, values, unit_bins(values.dtype(), checked_bins("bincount", length)),
                {.outside = &outside});
@@ -102,10 +99,9 @@ std::optional<Counts> try_length(const AnyExpr& values, std::uint64_t length) {
     return counts;
 }
 
-void count_integers(const AnyView& target, const AnyExpr& values) {
-    if (target.size() == 0) return;
-    count_for_user("bincount", target, values,
-                   unit_bins(values.dtype(), checked_bins("bincount", target.size())));
+Invocation count_integers(const AnyExpr& integers, std::uint64_t length) {
+    const std::uint32_t bins = checked_bins("bincount", length);
+    return count_call("bincount", bins != 0 ? unit_bins(integers.dtype(), bins) : Binning(), {integers});
 }
 
 bool is_small(const AnyExpr& values) {
@@ -114,43 +110,54 @@ bool is_small(const AnyExpr& values) {
 }
 
 }  // namespace
-}  // namespace detail
 
-Array<std::int64_t> histogram(const AnyExpr& values, Index bins, Number low, Number high) {
-    const detail::Binning binning = detail::checked_binning(values, bins, low, high);
-    auto counts = detail::Counts::uninitialized(values.device(), binning.bins);
-    const detail::PrivateWrite private_write;
-    detail::count_into("histogram", counts, values, binning);
-    return counts;
+Invocation histogram_call(const AnyExpr& values, Index bins, const Number& low, const Number& high) {
+    checked_device("histogram", values);
+    if (bins.value() < 1) fail("histogram: there must be at least one bin, not {}", bins.value());
+    return count_call(
+        "histogram", even_bins(values.dtype(), checked_bins("histogram", bins.value()), low, high), {values});
 }
 
-void histogram(const AnyExpr& values, Index bins, Number low, Number high, const Out<AnyView>& result) {
-    const detail::Binning binning = detail::checked_binning(values, bins, low, high);
-    detail::require_output("histogram", result.target, values.device(), ScalarType::int64, binning.bins);
-    detail::count_for_user("histogram", result.target, values, binning);
-}
-
-Array<std::int64_t> histogram(const AnyExpr& values, const AnyExpr& edges) {
-    const std::uint64_t bins = detail::bins_between(values, edges);
-    auto counts = detail::Counts::uninitialized(values.device(), bins);
-    const detail::PrivateWrite private_write;
-    histogram(values, edges, out(counts));
-    return counts;
-}
-
-void histogram(const AnyExpr& values, const AnyExpr& edges, const Out<AnyView>& result) {
-    using namespace detail;
-    const std::uint64_t bins = bins_between(values, edges);
-    require_output("histogram", result.target, values.device(), ScalarType::int64, bins);
-    if (bins == 0) return;
+Invocation histogram_call(const AnyExpr& values, const AnyExpr& edges) {
+    if (bins_between(values, edges) == 0) return count_call("histogram", {}, {values});
     context_of(values.device(), "histogram").require_support("histogram", edges.dtype());
     // A user's kernel may have left any byte in a bool, which only an expression mends.
     const bool is_bool = edges.dtype() == ScalarType::boolean;
     const AnyView stored =
         view_of(is_bool ? edges.cast(ScalarType::uint8) : meeting(edges, values), "histogram");
     const AnyExpr items = meeting(values, edges);
-    count_for_user("histogram", result.target, items, given_bins(items.dtype(), download_exactly(stored)),
-                   stored);
+    return count_call("histogram", given_bins(items.dtype(), download_exactly(stored)), {items, stored});
+}
+
+Invocation bincount_call(const AnyExpr& values, Index min_length) {
+    const AnyExpr integers = checked_integers(values, min_length);
+    return count_integers(integers,
+                          std::max<std::uint64_t>(min_length.value(), needed_length(integers, UINT32_MAX)));
+}
+
+}  // namespace detail
+
+using detail::Counts;
+using detail::histogram_call;
+using detail::Invocation;
+using detail::take;
+
+Array<std::int64_t> histogram(const AnyExpr& values, Index bins, Number low, Number high) {
+    return Counts(histogram_call(values, bins, low, high).run());
+}
+
+void histogram(AnyExpr values, Index bins, Number low, Number high, const Out<AnyView>& result) {
+    Invocation call = histogram_call(take(std::move(values)), bins, low, high);
+    std::move(call).run_into(result.target);
+}
+
+Array<std::int64_t> histogram(const AnyExpr& values, const AnyExpr& edges) {
+    return Counts(histogram_call(values, edges).run());
+}
+
+void histogram(AnyExpr values, AnyExpr edges, const Out<AnyView>& result) {
+    Invocation call = histogram_call(take(std::move(values)), take(std::move(edges)));
+    std::move(call).run_into(result.target);
 }
 
 Array<std::int64_t> bincount(const AnyExpr& values, Index min_length) {
@@ -159,33 +166,32 @@ Array<std::int64_t> bincount(const AnyExpr& values, Index min_length) {
     const auto least = static_cast<std::uint64_t>(min_length.value());
     const std::uint64_t guess =
         std::max(least, integers.dtype().size() == 1 ? 256 : (is_small(integers) ? guessed_length : 0));
-    if (std::optional<Counts> counts = try_length(integers, guess)) {
-        if (guess == least) return std::move(*counts);
-        std::vector<std::int64_t> host = counts->to_vector();
-        while (host.size() > least && host.back() == 0) host.pop_back();
-        return counts->slice(0, host.size()).clone();
-    }
-    Counts counts =
-        Counts::uninitialized(values.device(), std::max(least, needed_length(integers, UINT32_MAX)));
-    const PrivateWrite private_write;
-    count_integers(counts, integers);
-    return counts;
+    std::optional<Counts> counts = try_length(integers, guess);
+    if (!counts) return Counts(bincount_call(integers, min_length).run());
+    if (guess == least) return std::move(*counts);
+    std::vector<std::int64_t> host = counts->to_vector();
+    while (host.size() > least && host.back() == 0) host.pop_back();
+    return counts->slice(0, host.size()).clone();
 }
 
-void bincount(const AnyExpr& values, Index min_length, const Out<AnyView>& result) {
+void bincount(AnyExpr values, Index min_length, const Out<AnyView>& result) {
     using namespace detail;
     const AnyView& target = result.target;
-    const AnyExpr integers = checked_integers(values, min_length);
+    values = checked_integers(values, min_length);
     const std::uint64_t length = std::max<std::uint64_t>(target.size(), min_length.value());
     require_output("bincount", target, values.device(), ScalarType::int64, length);
-    // A bad item must leave the target as it was. Counting apart spares a pass, where that takes little
-    // memory.
-    const std::uint64_t item_bytes = integers.shape().size() * integers.dtype().size();
+    // A bad item must leave the target as it was. Counting into a new array spares a pass, where that takes
+    // little memory.
+    const std::uint64_t item_bytes = values.shape().size() * values.dtype().size();
     if (length <= std::max(guessed_length, item_bytes / 64 / sizeof(std::int64_t))) {
-        if (const std::optional<Counts> counts = try_length(integers, length)) return target.assign(*counts);
+        if (const std::optional<Counts> counts = try_length(values, length)) {
+            values = {};
+            return target.assign(*counts);
+        }
     }
-    needed_length(integers, checked_bins("bincount", length));
-    count_integers(target, integers);
+    needed_length(values, checked_bins("bincount", length));
+    Invocation call = count_integers(take(std::move(values)), length);
+    std::move(call).run_into(target);
 }
 
 }  // namespace clave

@@ -2,26 +2,10 @@
 
 #include <clave/reduce.hpp>
 
-#include "array/storage.hpp"
-#include "core/access.hpp"
 #include "core/fail.hpp"
 #include "evaluate/evaluate.hpp"
-#include "ops/checks.hpp"
-
-#include <algorithm>
-#include <vector>
 
 namespace clave::detail {
-namespace {
-
-Number reduced(const AnyExpr& values, Reduction reduction) {
-    const AnyArray result = reduce(values, reduction);
-    std::uint64_t bytes = 0;
-    result.view().item(&bytes);
-    return {result.dtype(), &bytes};
-}
-
-}  // namespace
 
 std::optional<Offender> first_outside(const AnyExpr& integers, std::int64_t least, std::int64_t end) {
     const auto count = static_cast<std::int64_t>(integers.shape().size());
@@ -32,11 +16,11 @@ std::optional<Offender> first_outside(const AnyExpr& integers, std::int64_t leas
     if (is_signed) outside = AnyExpr::call("logical_or", {outside, AnyExpr::call("less", {wide, least})});
     const AnyExpr positions = AnyExpr::iota(integers.device(), ScalarType::int64, integers.shape());
 
-    std::int64_t first = 0;
-    reduce(AnyExpr::call("where", {outside, positions, count}), Reduction::min).view().item(&first);
+    const AnyExpr places = AnyExpr::call("where", {outside, positions, count});
+    const std::int64_t first = Expr<std::int64_t>(reduction(places, Reduction::min)).item();
     if (first == count) return std::nullopt;
     const AnyExpr alone = AnyExpr::call("where", {AnyExpr::call("equal", {positions, first}), wide, 0});
-    return Offender{static_cast<std::uint64_t>(first), reduced(alone, Reduction::sum)};
+    return Offender{static_cast<std::uint64_t>(first), reduction(alone, Reduction::sum).item()};
 }
 
 void require_inside(std::string_view operation, const AnyExpr& indices, std::uint64_t length) {
@@ -57,13 +41,6 @@ Device device_of(std::string_view operation, const AnyExpr& operand, std::string
 void require_numbers(std::string_view operation, const AnyExpr& operand) {
     if (const DType dtype = node_of(operand, operation)->dtype; !dtype.is_number())
         fail("{}: items of {} are not numbers; view them as numbers with as<T>()", operation, dtype);
-}
-
-void require_output(std::string_view operation, const AnyView& target, const Device& device, DType dtype,
-                    const Shape& shape) {
-    require_target(operation, target, device, dtype);
-    if (target.shape() != shape)
-        fail("{}: the result has shape {}, but the output has shape {}", operation, shape, target.shape());
 }
 
 }  // namespace clave::detail

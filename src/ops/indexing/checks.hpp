@@ -4,8 +4,8 @@
 
 #include <clave/any_expr.hpp>
 
-#include "runtime/alarm.hpp"
 #include "runtime/context.hpp"
+#include "runtime/status_flags.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -29,9 +29,5 @@ Device device_of(std::string_view operation, const AnyExpr& operand, std::string
 
 /// Refuses items that are vectors or structs.
 void require_numbers(std::string_view operation, const AnyExpr& operand);
-
-/// Refuses a target that cannot take this result.
-void require_output(std::string_view operation, const AnyView& target, const Device& device, DType dtype,
-                    const Shape& shape);
 
 }  // namespace clave::detail

@@ -67,5 +67,5 @@ KERNEL(GROUP) clave_move(MOVE_PARAMETERS) {
         if (last == position) *place = entry.value;
 #endif
     }
-    if (bad) alarm[BAD] = ticket;
+    if (bad) flags[BAD] = ticket;
 }

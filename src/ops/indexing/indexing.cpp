@@ -7,6 +7,7 @@
 #include "ops/indexing/checks.hpp"
 #include "ops/indexing/move.hpp"
 #include "ops/indexing/words.hpp"
+#include "ops/invocation.hpp"
 #include "ops/operands.hpp"
 #include "types/structs.hpp"
 
@@ -77,34 +78,37 @@ void scatter_into(std::string_view operation, Motion motion, const AnyView& targ
     Move move{operation, motion, target, checked_indices(operation, indices, storage.device()), {}};
     move.values =
         checked_values(operation, values, target, picked_shape(operation, target.shape(), indices.shape()));
-    const bool apart = motion == Motion::add && ends_within_a_word(target, operation);
-    if (apart) move.target = target.clone();
+    const bool needs_copy = motion == Motion::add && ends_within_a_word(target, operation);
+    if (needs_copy) move.target = target.clone();
     move_rows(move, target.shape());
-    if (apart) target.assign(move.target);
+    if (needs_copy) target.assign(move.target);
+}
+
+/// It checks the indices as it runs, so it is never left for later.
+Invocation gather_call(const AnyExpr& values, const AnyExpr& indices, const AnyView* target = nullptr) {
+    constexpr std::string_view name = "gather";
+    const AnyExpr picks = checked_indices(name, indices, device_of(name, values, "values"));
+    const Shape shape = picked_shape(name, values.shape(), picks.shape());
+    if (shape.size() == 0) require_inside(name, picks, values.shape()[0]);
+    const auto run = [name, target](auto operands, auto results) {
+        const bool is_users = target != nullptr && may_overlap(*target, results[0]);
+        move_rows({name, Motion::gather, results[0], operands[1], operands[0], is_users},
+                  operands[0].shape());
+    };
+    return {{.name = name, .results = {{values.dtype(), shape}}, .run = run, .fuses = true}, {values, picks}};
 }
 
 }  // namespace
 }  // namespace detail
 
 AnyArray gather(const AnyExpr& values, const AnyExpr& indices) {
-    using namespace detail;
-    const Device device = device_of("gather", values, "values");
-    const AnyExpr picks = checked_indices("gather", indices, device);
-    AnyArray result = AnyArray::uninitialized(device, values.dtype(),
-                                              picked_shape("gather", values.shape(), picks.shape()));
-    move_rows({"gather", Motion::gather, result, picks, values, false}, values.shape());
-    return result;
+    return detail::gather_call(values, indices).run();
 }
 
-void gather(const AnyExpr& values, const AnyExpr& indices, const Out<AnyView>& result) {
+void gather(AnyExpr values, AnyExpr indices, const Out<AnyView>& result) {
     using namespace detail;
-    const AnyView& target = result.target;
-    const Device device = device_of("gather", values, "values");
-    const AnyExpr picks = checked_indices("gather", indices, device);
-    require_output("gather", target, device, values.dtype(),
-                   picked_shape("gather", values.shape(), picks.shape()));
-    if (!target.is_contiguous()) return target.assign(gather(values, picks));
-    move_rows({"gather", Motion::gather, target, picks, values}, values.shape());
+    Invocation call = gather_call(take(std::move(values)), take(std::move(indices)), &result.target);
+    std::move(call).run_into(result.target);
 }
 
 void scatter(const AnyView& target, const AnyExpr& indices, const AnyExpr& values) {

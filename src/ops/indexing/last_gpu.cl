@@ -41,10 +41,10 @@ KERNEL(GROUP) clave_move(MOVE_PARAMETERS, const ulong base, const ulong size, gl
             if (seen < rank) atomic_max(ranks + slot, rank);
         }
     }
-    if (bad) alarm[BAD] = ticket;
+    if (bad) flags[BAD] = ticket;
 
     const ulong total = (ulong)slots * WORDS;
-    FOR_TILES(first, phases & MOVE && alarm[BAD] != ticket ? total : 0) {
+    FOR_TILES(first, phases & MOVE && flags[BAD] != ticket ? total : 0) {
         ulong rows[IN_FLIGHT];
         ulong columns[IN_FLIGHT];
         uint winners[IN_FLIGHT];

@@ -9,10 +9,10 @@
 #define GUARDED 16
 #define MOVE_PARAMETERS                                                                              \
     PARAMETERS, const uint phases, const ulong length, const ulong words, global WORD* const buffer, \
-        const long start, const long row_stride, global ulong* const alarm, const ulong ticket
+        const long start, const long row_stride, global ulong* const flags, const ulong ticket
 #define WORDS (HAS_ROWS ? words : 1)
 
-// The words of the alarm.
+// The status flags.
 #define BAD 0
 #define FALLS 1    // some row is below the one before it
 #define STAYS 2    // or equal to it

@@ -101,12 +101,10 @@ void move_on_cpu(const MoveLauncher& mover) {
 }  // namespace
 
 void run(Move move) {
-    const AnyView written = move.target;
-    const Context& context = writable_storage_of(written, move.operation).context();
+    const Context& context = writable_storage_of(move.target, move.operation).context();
     const TuningScope scope(context.tuned(indexing_tuning::family, move.indices.shape().size()));
     const MoveLauncher mover(std::move(move));
     context.tuning().gpu_shape ? move_on_gpu(mover) : move_on_cpu(mover);
-    mark_written(written);
 }
 
 }  // namespace clave::detail

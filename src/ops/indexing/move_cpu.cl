@@ -52,10 +52,10 @@ ALWAYS_INLINE bool clave_has_bad_index(PARAMETERS, const ulong length, bool* con
 KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams, const uint owns_rows) {
     bool falls = false;
     if (phases & CHECK && clave_has_bad_index(ARGUMENTS, length, &falls)) {
-        alarm[BAD] = ticket;
+        flags[BAD] = ticket;
         return;
     }
-    if (!GATHERS && falls) alarm[FALLS] = ticket;
+    if (!GATHERS && falls) flags[FALLS] = ticket;
     if (!(phases & MOVE)) return;
 
 #if GATHERS
@@ -81,7 +81,7 @@ KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams, const uint owns_rows) 
 #endif
         const ulong row = ROW_AT(position);
         if (row >= length) {
-            alarm[BAD] = ticket;
+            flags[BAD] = ticket;
             break;
         }
         const ulong to = position * WORDS;

@@ -6,7 +6,7 @@
 KERNEL(GROUP) clave_move(MOVE_PARAMETERS, global WORD* const backup) {
     local uint refused;
     if (get_local_id(0) == 0)
-        refused = phases & GUARDED && ((alarm[BAD] == ticket) | (alarm[STAYS] == ticket) | (alarm[REPEATS] == ticket));
+        refused = phases & GUARDED && ((flags[BAD] == ticket) | (flags[STAYS] == ticket) | (flags[REPEATS] == ticket));
     barrier(CLK_LOCAL_MEM_FENCE);
 
     bool bad = false;
@@ -71,5 +71,5 @@ KERNEL(GROUP) clave_move(MOVE_PARAMETERS, global WORD* const backup) {
 #if ADDS && !IS_FLOAT
     if (held_place >= 0) clave_atomic_add(buffer, held_place, held);
 #endif
-    if (bad) alarm[BAD] = ticket;
+    if (bad) flags[BAD] = ticket;
 }

@@ -54,7 +54,7 @@ MoveLauncher::MoveLauncher(Move move)
       target_(move_.motion == Motion::gather
                   ? buffer_to_fill(move_.target, move_.operation)
                   : storage_of(move_.target, move_.operation).buffer(move_.operation, Use::write)),
-      alarm_(context_) {}
+      flags_(context_) {}
 
 Sequence::Table MoveLauncher::lay_out() {
     AnyView& target = move_.target;
@@ -114,7 +114,7 @@ void MoveLauncher::launch(const Step& step, const std::function<void(Launch&)>& 
     sequence_.add_arguments(call);
     call.arg(step.phases).arg(length_).arg(words_);
     call.arg(target_).arg(offset_of(move_.target)).arg(Access::layout(move_.target).strides[0]);
-    alarm_.add_arguments(call);
+    flags_.add_arguments(call);
     if (add_arguments) add_arguments(call);
     call.describe([&] {
         const std::uint64_t total = count() * words_;
@@ -125,17 +125,17 @@ void MoveLauncher::launch(const Step& step, const std::function<void(Launch&)>& 
     call.run(step.groups, context_.tuning().gpu_shape ? context_.tuning()[indexing_tuning::group_size] : 1);
 }
 
-Findings MoveLauncher::findings(Alarm::Raised raised) const {
+Findings MoveLauncher::findings(StatusFlags::Raised raised) const {
     enum : std::uint8_t { bad, falls, stays, repeats };  // as in move.cl
     if (raised[bad]) require_inside(move_.operation, move_.indices, length_);
     return {raised[falls], raised[stays] || raised[repeats]};
 }
 
-void MoveLauncher::await_check() const { findings(alarm_.raised()); }
+void MoveLauncher::await_check() const { findings(flags_.raised()); }
 
 Findings MoveLauncher::check(const std::function<void()>& launches) const {
     sequence_.send_inputs();
-    return findings(alarm_.raised_by(launches));
+    return findings(flags_.raised_by(launches));
 }
 
 }  // namespace clave::detail

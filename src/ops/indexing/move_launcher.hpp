@@ -60,7 +60,7 @@ private:
     /// Turns the operands into words where it can, and gives the values as a kernel looks them up.
     Sequence::Table lay_out();
     std::string source(const Step& step) const;
-    Findings findings(Alarm::Raised raised) const;
+    Findings findings(StatusFlags::Raised raised) const;
 
     Move move_;
     Context& context_;
@@ -70,7 +70,7 @@ private:
     bool has_gaps_ = false;  ///< within a row of the target
     Sequence sequence_;
     cl_mem target_;
-    Alarm alarm_;
+    StatusFlags flags_;
     mutable std::string_view kernel_file_;  ///< of the last step, whose kernel the next may launch again
     mutable KernelPtr kernel_;
 };

@@ -1,4 +1,4 @@
-#include <clave/indexing.hpp>
+#include "ops/indexing/search.hpp"
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
@@ -56,7 +56,6 @@ AnyExpr checked_values(const AnyExpr& sorted, const AnyExpr& values, Side side) 
 /// The target is contiguous, and no operand reads it.
 void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyView& target) {
     const std::uint64_t length = sorted.shape()[0];
-    if (target.size() == 0) return;
     if (length == 0) return target.assign(0);
     const Device device = sorted.device();
     const Context& context = context_of(device, operation);
@@ -87,25 +86,30 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     sequence.add_arguments(launch);
     launch.arg(length).arg(divide_up(tiles, groups) * group_size * in_flight);
     add_output(launch, target, operation).run(groups, group_size);
-    mark_written(target);
 }
 
 }  // namespace
+
+Invocation search_call(const AnyExpr& sorted, const AnyExpr& values, Side side) {
+    const AnyExpr keys = checked_values(sorted, values, side);
+    const auto run = [side](auto operands, auto results) {
+        search(operands[0], operands[1], side, results[0]);
+    };
+    Call call{.name = operation, .results = {{ScalarType::int64, keys.shape()}}, .run = run, .fuses = true};
+    if (keys.shape().rank() != 0) call.splits = {{{Split::whole, 0}, 0}};
+    return {std::move(call), {meeting(sorted, keys), keys}};
+}
+
 }  // namespace detail
 
 Array<std::int64_t> searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side) {
-    const AnyExpr keys = detail::checked_values(sorted, values, side);
-    auto result = Array<std::int64_t>::uninitialized(sorted.device(), keys.shape());
-    detail::search(detail::meeting(sorted, keys), keys, side, result);
-    return result;
+    return Array<std::int64_t>(detail::search_call(sorted, values, side).run());
 }
 
-void searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side, const Out<AnyView>& result) {
-    const AnyView& target = result.target;
-    const AnyExpr keys = detail::checked_values(sorted, values, side);
-    detail::require_output(detail::operation, target, sorted.device(), ScalarType::int64, keys.shape());
-    if (!target.is_contiguous()) return target.assign(searchsorted(sorted, keys, side));
-    detail::search(detail::meeting(sorted, keys), keys, side, target);
+void searchsorted(AnyExpr sorted, AnyExpr values, Side side, const Out<AnyView>& result) {
+    using namespace detail;
+    Invocation call = search_call(take(std::move(sorted)), take(std::move(values)), side);
+    std::move(call).run_into(result.target);
 }
 
 }  // namespace clave

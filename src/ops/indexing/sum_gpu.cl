@@ -26,7 +26,7 @@ KERNEL(GROUP) clave_move(MOVE_PARAMETERS, const ulong base, const ulong size, gl
         listed[i] = LOOK_UP(base + i).value;
 #endif
         keys[i] = row;
-        if (row >= length) alarm[BAD] = ticket;
+        if (row >= length) flags[BAD] = ticket;
     }
 
     const WORD nothing = -0.0f;  // adding +0 would change a -0

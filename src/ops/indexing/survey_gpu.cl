@@ -10,7 +10,7 @@ KERNEL(GROUP) clave_move(MOVE_PARAMETERS, global uint* const marks, const ulong 
     local uint found;
     if (get_local_id(0) == 0) {
         found = 0;
-        is_open = phases & MARK && alarm[FALLS] == ticket && alarm[STAYS] != ticket &&
+        is_open = phases & MARK && flags[FALLS] == ticket && flags[STAYS] != ticket &&
                   peek_status(marks + mark_words - 1) == 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -39,7 +39,7 @@ KERNEL(GROUP) clave_move(MOVE_PARAMETERS, global uint* const marks, const ulong 
 
     if (get_local_id(0) != 0) return;
     for (int word = 0; word < 4; ++word) {
-        if (found & BIT(word)) alarm[word] = ticket;
+        if (found & BIT(word)) flags[word] = ticket;
     }
     if (phases & MARK && found & BIT(REPEATS)) atomic_or(marks + mark_words - 1, 1);
 }

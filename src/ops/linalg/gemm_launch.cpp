@@ -46,10 +46,9 @@ bool has_vectors(const AnyView& view, int axis, std::uint64_t lanes) {
 
 class Launcher {
 public:
-    Launcher(const Gemm& gemm, const Coefficient& alpha, const Coefficient& beta)
+    Launcher(const Gemm& gemm, const Scaling& scaling)
         : gemm_(gemm),
-          alpha_(alpha),
-          beta_(beta),
+          scaling_(scaling),
           context_(storage_of(gemm.c, gemm.operation).context()),
           tuning_(context_.tuning()),
           tasks_(gemm.c.shape()[0]),
@@ -85,11 +84,11 @@ private:
             add_array(launch, *view, view == &gemm_.c ? Use::write : Use::read, gemm_.operation);
             for (int axis = 0; axis < 3; ++axis) launch.arg(Access::layout(*view).strides[axis]);
         }
-        alpha_.add_to(launch);
-        beta_.add_to(launch);
+        scaling_.alpha.add_to(launch);
+        scaling_.beta.add_to(launch);
         return launch.describe([this] {
             return Work{std::string(gemm_.operation),
-                        bytes_of(gemm_.a) + bytes_of(gemm_.b) + beta_.bytes_as_beta(gemm_.c)};
+                        bytes_of(gemm_.a) + bytes_of(gemm_.b) + scaling_.bytes_moved(gemm_.c)};
         });
     }
 
@@ -190,8 +189,7 @@ private:
     }
 
     const Gemm& gemm_;
-    const Coefficient& alpha_;
-    const Coefficient& beta_;
+    const Scaling& scaling_;
     Context& context_;
     const Tuning& tuning_;
     std::uint64_t tasks_;
@@ -217,10 +215,10 @@ std::uint64_t segments_for(const Gemm& gemm) {
     return segments < 2 ? 1 : divide_up(depth, round_up(divide_up(depth, segments), segment_step));
 }
 
-void launch_gemm(const Gemm& gemm, const Coefficient& alpha, const Coefficient& beta) {
+void launch_gemm(const Gemm& gemm, const Scaling& scaling) {
     const std::uint64_t items = gemm.c.size() * gemm.a.shape()[2] / matmul_tuning::multiplications_per_item;
     const TuningScope scope(storage_of(gemm.c, gemm.operation).context().tuned(matmul_tuning::family, items));
-    Launcher(gemm, alpha, beta).run();
+    Launcher(gemm, scaling).run();
 }
 
 }  // namespace clave::detail

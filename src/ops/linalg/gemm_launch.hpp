@@ -2,7 +2,7 @@
 
 #include <clave/matmul.hpp>
 
-#include "ops/linalg/coefficient.hpp"
+#include "ops/linalg/scaling.hpp"
 
 #include <cstdint>
 #include <string_view>
@@ -25,6 +25,6 @@ struct Gemm {
 /// Into how many segments to cut the depth, where the output alone is too little work for the device.
 std::uint64_t segments_for(const Gemm& gemm);
 
-void launch_gemm(const Gemm& gemm, const Coefficient& alpha, const Coefficient& beta);
+void launch_gemm(const Gemm& gemm, const Scaling& scaling);
 
 }  // namespace clave::detail

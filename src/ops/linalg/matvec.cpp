@@ -1,10 +1,8 @@
-#include <clave/linalg.hpp>
-
 #include "core/embedded.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
-#include "ops/linalg/coefficient.hpp"
 #include "ops/linalg/matvec_plan.hpp"
+#include "ops/linalg/products.hpp"
 #include "ops/linalg/tuning.hpp"
 #include "ops/operands.hpp"
 #include "types/types.hpp"
@@ -25,8 +23,7 @@ std::int64_t stride_of(const AnyView& view, int from_last) {
 struct Output {
     AnyView view;
     MatvecStrides strides;
-    Coefficient alpha;
-    Coefficient beta;
+    Scaling scaling;
 };
 
 /// Without an `x`, the rows are summed as they are.
@@ -43,7 +40,7 @@ void launch_product(std::string_view operation, const MatvecPlan& plan, const Ma
     };
     Launch launch(storage_of(a, operation).context().builtin(key, "matvec", source, 0, title));
     launch.describe([&] {
-        return Work{title(), bytes_of(a) + (x != nullptr ? bytes_of(*x) : 0) + y.beta.bytes_as_beta(y.view)};
+        return Work{title(), bytes_of(a) + (x != nullptr ? bytes_of(*x) : 0) + y.scaling.bytes_moved(y.view)};
     });
     launch.arg(problem.batches).arg(problem.rows).arg(problem.columns);
     launch.arg(plan.segments).arg(plan.segment_length);
@@ -51,8 +48,8 @@ void launch_product(std::string_view operation, const MatvecPlan& plan, const Ma
     x != nullptr ? add_array(launch, *x, Use::read, operation) : launch.arg(cl_mem{}).arg(std::int64_t{-1});
     launch.arg(problem.x.batch).arg(problem.x.column);
     add_array(launch, y.view, Use::write, operation).arg(y.strides.batch).arg(y.strides.row);
-    y.alpha.add_to(launch);
-    y.beta.add_to(launch);
+    y.scaling.alpha.add_to(launch);
+    y.scaling.beta.add_to(launch);
     for (const std::uint64_t argument : plan.arguments) launch.arg(argument);
     launch.run(plan.groups, plan.group_size);
 }
@@ -71,108 +68,86 @@ void run_passes(std::string_view operation, const MatvecProblem& problem, const 
     const AnyView sums =
         AnyArray::uninitialized(a.device(), a.dtype(), {problem.batches, plan.segments, problem.rows});
     const MatvecStrides strides{0, stride_of(sums, 3), stride_of(sums, 1), stride_of(sums, 2)};
-    launch_product(operation, plan, problem, a, x,
-                   {sums, strides, {operation, "alpha", 1, sums}, {operation, "beta", 0, sums}});
+    launch_product(operation, plan, problem, a, x, {sums, strides, Scaling::none(a.dtype())});
     run_passes(operation, {problem.item_size, problem.batches, problem.rows, plan.segments, strides, {}},
                sums, nullptr, y);
 }
 
-/// The output overlaps neither input.
-void multiply(std::string_view operation, const AnyView& a, const AnyView& x, Output y) {
-    const std::uint64_t rows = a.shape()[a.shape().rank() - 2];
-    MatvecProblem problem{a.dtype().size(),
-                          y.view.size() / rows,
-                          rows,
-                          x.shape()[x.shape().rank() - 1],
-                          {Access::layout(a).offset, stride_of(a, 3), stride_of(a, 2), stride_of(a, 1)},
-                          {Access::layout(x).offset, stride_of(x, 2), 0, stride_of(x, 1)}};
-    y.strides = {0, stride_of(y.view, 2), stride_of(y.view, 1), 0};
-    // Matrices that follow each other and share their vector are one tall matrix.
-    const auto follow = [rows](const MatvecStrides& strides) {
-        return strides.batch == strides.row * static_cast<std::int64_t>(rows);
-    };
-    if (problem.x.batch == 0 && follow(problem.a) && follow(y.strides)) {
-        problem.rows *= std::exchange(problem.batches, 1);
-    }
-    run_passes(operation, problem, a, &x, y);
-}
+}  // namespace
 
-struct Result {
-    DType dtype;
-    Shape shape;
-};
-
-/// Checks the operands.
-Result result_of(std::string_view operation, const AnyExpr& matrix, const AnyExpr& vector,
-                 const AnyView* output = nullptr) {
-    const Shape& a = node_of(matrix, operation)->shape();
-    const Shape& x = node_of(vector, operation)->shape();
+Shape matvec_shape(std::string_view name, const Shape& a, const Shape& x) {
     if (a.rank() < 2 || a.rank() > 3 || x.rank() < 1 || x.rank() > 2 || a[a.rank() - 1] != x[x.rank() - 1]) {
         fail(
             "{}: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector, or a "
             "batch of either, (b, m, n) or (b, n)",
-            operation, a, x);
+            name, a, x);
     }
     const std::uint64_t matrices = a.rank() == 3 ? a[0] : 1;
     const std::uint64_t vectors = x.rank() == 2 ? x[0] : 1;
     if (matrices != vectors && matrices != 1 && vectors != 1) {
-        fail("{}: cannot multiply shape {} by shape {}; there are {} matrices but {} vectors", operation, a,
-             x, matrices, vectors);
+        fail("{}: cannot multiply shape {} by shape {}; there are {} matrices but {} vectors", name, a, x,
+             matrices, vectors);
     }
-    require_same_device(operation, matrix.device(), vector.device());
-    const DType dtype = product_type(operation, matrix, vector, output);
     const std::uint64_t rows = a[a.rank() - 2];
-    if (a.rank() == 2 && x.rank() == 1) return {dtype, rows};
-    return {dtype, {matrices == 1 ? vectors : matrices, rows}};
+    return a.rank() == 2 && x.rank() == 1 ? Shape(rows) : Shape(matrices == 1 ? vectors : matrices, rows);
 }
 
-void scaled_product(std::string_view operation, const AnyExpr& alpha, const AnyExpr& matrix,
-                    const AnyExpr& vector, const AnyExpr& beta, const AnyView& y) {
-    const Result result = result_of(operation, matrix, vector, &y);
-    Storage& storage = begin_write(y, operation);
-    if (y.shape() != result.shape) {
-        fail("{}: shape {} times shape {} gives shape {}, but the output has shape {}", operation,
-             matrix.shape(), vector.shape(), result.shape, y.shape());
-    }
-    require_same_device(operation, matrix.device(), storage.device());
-    if (y.dtype() != result.dtype) {
-        fail("{}: the result is {}, but the output is {}", operation, result.dtype, y.dtype());
-    }
-    Output output{y, {}, {operation, "alpha", alpha, y}, {operation, "beta", beta, y}};
-    const AnyView a = view_of(matrix.cast(result.dtype), operation);
-    AnyView x = view_of(vector.cast(result.dtype), operation);
-    if (y.size() == 0) return;
-    storage.require_unmapped(operation);
-
+void launch_matvec(std::string_view name, const AnyView& a, AnyView x, const AnyView& y,
+                   const Scaling& scaling) {
     // A vector with gaps slows every row down, so it is packed where the copy is small beside the matrix.
-    const bool packs = !x.is_contiguous() && x.size() <= a.size() / 128;
-    if (packs || may_overlap(x, y)) x = x.clone();
-    if (may_overlap(a, y)) {
-        output.view = y.clone();
-        multiply(operation, a, x, output);
-        y.assign(output.view);
-    } else {
-        multiply(operation, a, x, std::move(output));
-        mark_written(y);
+    if (!x.is_contiguous() && x.size() <= a.size() / 128) x = x.clone();
+    const std::uint64_t rows = a.shape()[a.shape().rank() - 2];
+    MatvecProblem problem{a.dtype().size(),
+                          y.size() / rows,
+                          rows,
+                          x.shape()[x.shape().rank() - 1],
+                          {Access::layout(a).offset, stride_of(a, 3), stride_of(a, 2), stride_of(a, 1)},
+                          {Access::layout(x).offset, stride_of(x, 2), 0, stride_of(x, 1)}};
+    const Output output{y, {0, stride_of(y, 2), stride_of(y, 1), 0}, scaling};
+    // Matrices that follow each other and share their vector are one tall matrix.
+    const auto follow = [rows](const MatvecStrides& strides) {
+        return strides.batch == strides.row * static_cast<std::int64_t>(rows);
+    };
+    if (problem.x.batch == 0 && follow(problem.a) && follow(output.strides)) {
+        problem.rows *= std::exchange(problem.batches, 1);
     }
+    run_passes(name, problem, a, &x, output);
+}
+
+Invocation matvec_call(std::string_view name, const AnyExpr& matrix, const AnyExpr& vector,
+                       const ProductTarget* target) {
+    const Shape& a = node_of(matrix, name)->shape();
+    const Shape& x = node_of(vector, name)->shape();
+    const Shape shape = matvec_shape(name, a, x);
+    const DType dtype = product_type(name, matrix, vector, target != nullptr ? &target->view : nullptr);
+    const auto run = [name](auto factors, const AnyView& y, const Scaling& scaling) {
+        launch_matvec(name, view_of(factors[0], name), view_of(factors[1], name), y, scaling);
+    };
+    std::vector<Split> splits{{{0, Split::whole}, 0}, {{1, 0}, Split::summed}};
+    if (shape.rank() == 2) splits = {{{batch_axis(a, 3, shape), batch_axis(x, 2, shape)}, 0}};
+    return Multiplication{name, a, {dtype, shape}, run, std::move(splits)}.of({matrix, vector}, target);
+}
+
+namespace {
+
+void matvec_into(std::string_view name, AnyExpr a, AnyExpr x, const ProductTarget& target) {
+    Invocation call = matvec_call(name, take(std::move(a)), take(std::move(x)), &target);
+    std::move(call).run_into(target.view);
 }
 
 }  // namespace
 }  // namespace detail
 
 AnyArray matvec(const AnyExpr& matrix, const AnyExpr& vector) {
-    const auto [dtype, shape] = detail::result_of("matvec", matrix, vector);
-    AnyArray result = AnyArray::uninitialized(matrix.device(), dtype, shape);
-    matvec(matrix, vector, out(result));
-    return result;
+    return detail::matvec_call("matvec", matrix, vector).run();
 }
 
-void matvec(const AnyExpr& matrix, const AnyExpr& vector, const Out<AnyView>& result) {
-    detail::scaled_product("matvec", 1, matrix, vector, 0, result.target);
+void matvec(AnyExpr matrix, AnyExpr vector, const Out<AnyView>& result) {
+    detail::matvec_into("matvec", std::move(matrix), std::move(vector), {result.target});
 }
 
-void gemv(const AnyExpr& alpha, const AnyExpr& a, const AnyExpr& x, const AnyExpr& beta, const AnyView& y) {
-    detail::scaled_product("gemv", alpha, a, x, beta, y);
+void gemv(const AnyExpr& alpha, AnyExpr a, AnyExpr x, const AnyExpr& beta, const AnyView& y) {
+    detail::matvec_into("gemv", std::move(a), std::move(x), {y, alpha, beta});
 }
 
 }  // namespace clave

@@ -1,8 +1,10 @@
 // What the scans mean: their checks and their initial values.
 
+#include "ops/scan/scan.hpp"
 #include "evaluate/evaluate.hpp"
 #include "graph/user_function.hpp"
 #include "ops/checks.hpp"
+#include "ops/collectives.hpp"
 #include "ops/operands.hpp"
 #include "ops/reduce/names.hpp"
 #include "ops/scan/single_pass.hpp"
@@ -38,14 +40,6 @@ AnyExpr widened(std::string_view name, std::string_view what, const AnyExpr& val
     return node->is_plain_number ? make_expr(cast_node(node, dtype, name)) : value.cast(dtype);
 }
 
-struct Task {
-    std::string_view name;
-    AnyExpr values;
-    Combination combination{};
-    Marks marks{};
-    std::optional<AnyExpr> initial{};
-};
-
 /// The values in the type that a built-in operation adds them up in.
 AnyExpr accumulated(std::string_view name, const AnyExpr& values, const Combiner& combine,
                     const AnyView* target) {
@@ -63,67 +57,64 @@ AnyExpr accumulated(std::string_view name, const AnyExpr& values, const Combiner
     return values.cast(scanned_type(combine.reduction, given));
 }
 
-Task make_task(const AnyExpr& values, const ScanOptions& options, bool exclusive,
-               const AnyView* target = nullptr) {
-    Task task{exclusive ? "exclusive_scan" : "inclusive_scan", values};
-    const std::string_view name = task.name;
-    std::tie(task.combination, task.values) = check_combiner(name, options.combine, values);
-    if (!options.combine.function) task.values = accumulated(name, values, options.combine, target);
-    if (options.heads) {
-        require_array(name, *options.heads);
-        require_same_device(name, values.device(), options.heads->device());
-        if (!options.heads->dtype().is_number() ||
-            broadcast_shapes(options.heads->shape(), values.shape()) != values.shape()) {
-            fail(
-                "{}: the heads are {} of shape {}, and must be numbers that broadcast to the values' shape "
-                "{}",
-                name, options.heads->dtype(), options.heads->shape(), values.shape());
-        }
-        task.marks = {Marks::Kind::flags, *options.heads};
+void check_heads(std::string_view name, const AnyExpr& heads, const AnyExpr& values) {
+    require_array(name, heads);
+    require_same_device(name, values.device(), heads.device());
+    if (!heads.dtype().is_number() || broadcast_shapes(heads.shape(), values.shape()) != values.shape()) {
+        fail("{}: the heads are {} of shape {}, and must be numbers that broadcast to the values' shape {}",
+             name, heads.dtype(), heads.shape(), values.shape());
     }
-    if (!exclusive) {
-        if (options.initial) fail("{}: only an exclusive scan takes an initial value", name);
-        return task;
-    }
-    if (!options.initial && task.combination.function != nullptr) {
+}
+
+/// What an exclusive scan of these items starts from, with rank 0.
+AnyExpr checked_initial(std::string_view name, const ScanOptions& options, const Combination& combination,
+                        const AnyExpr& items) {
+    if (!options.initial && combination.function != nullptr) {
         fail("{}: give an initial value, since the identity of '{}' is not known", name,
-             task.combination.function->name);
+             combination.function->name);
     }
-    const DType dtype = task.values.dtype();
-    task.initial =
+    const DType dtype = items.dtype();
+    const AnyExpr initial =
         widened(name, "an initial value",
                 options.initial ? *options.initial : identity_of(options.combine.reduction, dtype), dtype);
-    const Shape& shape = task.initial->shape();
-    if (shape.size() != 1) fail("{}: the initial value has shape {}, and must be one item", name, shape);
-    if (task.initial->device()) require_same_device(name, values.device(), task.initial->device());
-    if (shape.rank() != 0) task.initial = view_of(*task.initial, name).reshape({});
-    return task;
-}
-
-void run(const Task& task, const AnyView& target) {
-    const Shape& shape = task.values.shape();
-    require_target(task.name, target, task.values.device(), task.values.dtype());
-    if (target.shape() != shape && target.shape() != Shape(shape.size()))
-        fail("{}: the values have shape {}, but the output has {}", task.name, shape, target.shape());
-    if (shape.size() == 0) return;
-    const SinglePass pass(task.name, task.values, task.marks, task.combination, task.initial);
-    if (target.is_contiguous()) {
-        pass.scan(target);
-        return mark_written(target);
-    }
-    const AnyView apart = AnyArray::uninitialized(target.device(), target.dtype(), target.shape());
-    pass.scan(apart);
-    target.assign(apart);
-}
-
-AnyArray run(const Task& task) {
-    AnyArray result =
-        AnyArray::uninitialized(task.values.device(), task.values.dtype(), task.values.shape().size());
-    run(task, result);
-    return result;
+    if (!initial.device()) return make_expr(full_node(items.device(), {}, initial.item()));
+    if (initial.shape().size() != 1)
+        fail("{}: the initial value has shape {}, and must be one item", name, initial.shape());
+    require_same_device(name, items.device(), initial.device());
+    return initial.reshape({});
 }
 
 }  // namespace
+
+Invocation scan_call(const AnyExpr& values, const ScanOptions& options, bool is_exclusive,
+                     const AnyView* target) {
+    const std::string_view name = is_exclusive ? "exclusive_scan" : "inclusive_scan";
+    auto [combination, items] = check_combiner(name, options.combine, values);
+    if (!options.combine.function) items = accumulated(name, values, options.combine, target);
+    // A target may keep the values' shape.
+    const bool is_flat = target == nullptr || target->shape() != items.shape();
+    Invocation scan{{.name = name,
+                     .results = {{items.dtype(), is_flat ? Shape(items.shape().size()) : items.shape()}},
+                     .run = {},
+                     .fuses = true,
+                     .writes_in_place = true,
+                     .collective = ScanCall{options.combine, is_exclusive, options.heads.has_value()}},
+                    {items}};
+    if (options.heads) {
+        check_heads(name, *options.heads, items);
+        scan.operands.push_back(*options.heads);
+    }
+    if (is_exclusive) scan.operands.push_back(checked_initial(name, options, combination, items));
+    if (options.initial && !is_exclusive) fail("{}: only an exclusive scan takes an initial value", name);
+    scan.call.run = [=, how = combination, has_heads = options.heads.has_value()](auto operands,
+                                                                                  auto results) {
+        const Marks marks = has_heads ? Marks{Marks::Kind::flags, operands[1]} : Marks();
+        SinglePass(name, operands[0], marks, how,
+                   is_exclusive ? std::optional(operands.back()) : std::nullopt)
+            .scan(results[0]);
+    };
+    return scan;
+}
 
 std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const Combiner& combine,
                                                const AnyExpr& values) {
@@ -137,7 +128,8 @@ std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const
                  function.result.size());
         context.require_support(operation, function.result);
         require_combinable(operation, device, function.result);
-        return {{nullptr, &function}, widened(operation, "items", values, function.result)};
+        return {{nullptr, Access::function(*combine.function)},
+                widened(operation, "items", values, function.result)};
     }
     constexpr std::string_view operations[] = {"add", "multiply", "minimum", "maximum"};
     const auto index = static_cast<std::size_t>(combine.reduction);
@@ -157,19 +149,23 @@ std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const
 }  // namespace detail
 
 AnyArray inclusive_scan(const AnyExpr& values, const ScanOptions& options) {
-    return detail::run(detail::make_task(values, options, false));
+    return detail::scan_call(values, options, false).run();
 }
 
-void inclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result) {
-    detail::run(detail::make_task(values, options, false, &result.target), result.target);
+void inclusive_scan(AnyExpr values, const ScanOptions& options, const Out<AnyView>& result) {
+    detail::Invocation scan =
+        detail::scan_call(detail::take(std::move(values)), options, false, &result.target);
+    std::move(scan).run_into(result.target);
 }
 
 AnyArray exclusive_scan(const AnyExpr& values, const ScanOptions& options) {
-    return detail::run(detail::make_task(values, options, true));
+    return detail::scan_call(values, options, true).run();
 }
 
-void exclusive_scan(const AnyExpr& values, const ScanOptions& options, const Out<AnyView>& result) {
-    detail::run(detail::make_task(values, options, true, &result.target), result.target);
+void exclusive_scan(AnyExpr values, const ScanOptions& options, const Out<AnyView>& result) {
+    detail::Invocation scan =
+        detail::scan_call(detail::take(std::move(values)), options, true, &result.target);
+    std::move(scan).run_into(result.target);
 }
 
 }  // namespace clave

@@ -2,12 +2,12 @@
 
 #include <clave/indexing.hpp>
 #include <clave/select.hpp>
-#include <clave/sort.hpp>
 
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/operands.hpp"
 #include "ops/scan/single_pass.hpp"
+#include "ops/sort/sort.hpp"
 #include "tuning/mesa.hpp"
 
 #include <functional>
@@ -55,7 +55,7 @@ std::uint64_t into(const Views& targets, const std::function<Selection()>& selec
     const Selection selection = select();
     std::uint64_t room = UINT64_MAX;
     for (std::size_t i = 0; i < targets.size(); ++i) {
-        require_target(selection.name, targets[i], selection.device, selection.dtypes[i]);
+        require_fit(selection.name, targets[i], selection.device, selection.dtypes[i]);
         if (targets[i].shape().rank() != 1)
             fail("{}: the output has shape {}, and must have rank 1", selection.name, targets[i].shape());
         room = std::min(room, targets[i].size());
@@ -68,16 +68,12 @@ std::uint64_t into(const Views& targets, const std::function<Selection()>& selec
         fail("{}: the result has {} items, but the output only {}", selection.name, length, room);
     if (length == 0) return 0;
 
-    if (std::all_of(targets.begin(), targets.end(),
-                    [&](const AnyView& target) { return target.is_contiguous(); })) {
-        length = selection.write(targets);
-        for (const AnyView& target : targets) mark_written(target.slice(0, length));
-        return length;
-    }
-    const std::vector<AnyArray> apart = into_new(selection);
+    if (std::ranges::all_of(targets, &AnyView::is_contiguous)) return selection.write(targets);
+    // Only the start of a target may be written, so a schedule cannot be given it before the length is known.
+    const std::vector<AnyArray> dense = into_new(selection);
     const StepwiseWrite stepwise;
-    for (std::size_t i = 0; i < targets.size(); ++i) targets[i].slice(0, apart[i].size()).assign(apart[i]);
-    return apart[0].size();
+    for (std::size_t i = 0; i < targets.size(); ++i) targets[i].slice(0, dense[i].size()).assign(dense[i]);
+    return dense[0].size();
 }
 
 AnyExpr positions_of(const AnyExpr& values) {
@@ -100,10 +96,7 @@ Selection marked(std::string_view name, const AnyExpr& values, const Marks& mark
     if (!by_position) return selection;
     selection.write = [=](const Views& targets) {
         const AnyArray positions = std::move(into_new(marked(name, positions_of(values), marks))[0]);
-        AnyView items = view_of(values, name);
-        if (items.shape().rank() != 1)
-            items = (items.is_contiguous() ? items : items.clone().view()).reshape(items.size());
-        gather(items, positions, out(targets[0].slice(0, positions.size())));
+        gather(values.reshape(values.shape().size()), positions, out(targets[0].slice(0, positions.size())));
         return positions.size();
     };
     return selection;
@@ -135,17 +128,13 @@ Selection first_of_runs(const AnyExpr& values, std::string_view name = "unique_c
     return marked(name, values, changes_of(name, values));
 }
 
-Selection different_numbers(const AnyExpr& values) {
+AnyExpr sorted_numbers(const AnyExpr& values) {
     require_array("unique", values);
     if (!values.dtype().is_number()) {
         fail("unique: items of {} have no order; sort them with a comparison, then use unique_consecutive",
              values.dtype());
     }
-    const AnyView sorted =
-        evaluate(node_of(values, "unique"), "unique").view().reshape(values.shape().size());
-    const PrivateWrite private_write;
-    sort(sorted);
-    return first_of_runs(sorted, "unique");
+    return sort_call({values.reshape(values.shape().size())}, Order::ascending).run();
 }
 
 Selection reduced_runs(const AnyExpr& keys, const AnyExpr& given, const Combiner& combine) {
@@ -176,10 +165,13 @@ std::uint64_t compress(const AnyExpr& mask, const AnyExpr& values, const Out<Any
     return into({result.target}, [&] { return detail::compression(mask, values); });
 }
 
-AnyArray unique(const AnyExpr& values) { return std::move(into_new(detail::different_numbers(values))[0]); }
+AnyArray unique(const AnyExpr& values) {
+    return std::move(into_new(detail::first_of_runs(detail::sorted_numbers(values), "unique"))[0]);
+}
 
-std::uint64_t unique(const AnyExpr& values, const Out<AnyView>& result) {
-    return into({result.target}, [&] { return detail::different_numbers(values); });
+std::uint64_t unique(AnyExpr values, const Out<AnyView>& result) {
+    values = detail::sorted_numbers(values);
+    return into({result.target}, [&] { return detail::first_of_runs(values, "unique"); });
 }
 
 AnyArray unique_consecutive(const AnyExpr& values) {

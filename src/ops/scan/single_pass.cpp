@@ -87,7 +87,7 @@ SinglePass::SinglePass(std::string_view operation, const AnyExpr& values, const 
       tuning_(tuned_.tuning),
       dtype_(values.dtype()),
       marks_(marks),
-      combination_(combination),
+      combination_(std::move(combination)),
       exclusive_(initial.has_value()),
       position_bytes_(values.shape().size() < tuning_[settings::wide_positions_from] ? 4 : 8),
       tiling_(divide()),
@@ -191,7 +191,7 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
                bypass, combination_.operation != nullptr ? combination_.operation->name : "");
     if (marks_.kind == Marks::Kind::keys)
         key += format("{} {}", Access::fields_id(marks_.source.dtype()), marks_.source.dtype());
-    Extras extras{{}, combination_.function};
+    Extras extras{{}, combination_.function.get()};
     if (combination_.operation != nullptr) extras.operations.emplace_back(combination_.operation, dtype_);
     // Only the plainest scans come near enough to the limit to gain by it.
     const bool is_plain =

@@ -26,7 +26,7 @@ struct Marks {
 /// A checked `Combiner`: one of the two is set.
 struct Combination {
     const MapFunction* operation = nullptr;
-    const UserFunction* function = nullptr;
+    std::shared_ptr<const UserFunction> function{};
 };
 
 /// Operands that are not empty, and their division into tiles.

@@ -7,6 +7,7 @@
 #include "evaluate/evaluate.hpp"
 #include "graph/user_function.hpp"
 #include "ops/checks.hpp"
+#include "ops/collectives.hpp"
 #include "ops/operands.hpp"
 #include "types/structs.hpp"
 
@@ -19,15 +20,16 @@ namespace {
 /// A checked way of ordering keys.
 class Sorter {
 public:
-    Sorter(std::string_view name, DType dtype, const Shape& shape, Order order) : name_(name), order_(order) {
+    Sorter(std::string_view name, DType dtype, const Shape& shape, const Ordering& ordering) : name_(name) {
         require_rank_one("keys", shape);
-        if (!dtype.is_number())
-            fail("{}: items of {} have no order; give a comparison, as a Function<bool(T, T)>", name, dtype);
-    }
-
-    Sorter(std::string_view name, DType dtype, const Shape& shape, const AnyFunction& less)
-        : name_(name), less_(Access::function(less).get()) {
-        require_rank_one("keys", shape);
+        if (const Order* order = std::get_if<Order>(&ordering)) {
+            if (!dtype.is_number())
+                fail("{}: items of {} have no order; give a comparison, as a Function<bool(T, T)>", name,
+                     dtype);
+            order_ = *order;
+            return;
+        }
+        less_ = Access::function(std::get<AnyFunction>(ordering));
         if (less_ == nullptr) fail("{}: the Function is default-constructed or moved from", name);
         if (less_->result != ScalarType::boolean || less_->parameters != std::vector{dtype, dtype})
             fail("{}: '{}' must take two keys of {} and give a bool", name, less_->prototype(), dtype);
@@ -49,9 +51,7 @@ public:
     void sort(const AnyView& keys, const AnyView& values) const {
         require_target(name_, keys, keys.device(), keys.dtype());
         require_target(name_, values, keys.device(), values.dtype());
-        require_rank_one("values", values.shape());
-        if (values.size() != keys.size())
-            fail("{}: there are {} keys, but {} values", name_, keys.size(), values.size());
+        check_values(keys.shape(), values.shape());
         if (share_items(keys, values))
             fail("{}: the keys and the values overlap; clone() one of them", name_);
         if (keys.size() < 2) return;
@@ -64,22 +64,20 @@ public:
             moved = contiguous(values);
             run(dense, &moved);
         } else {
-            // Larger values move only once. That takes memory, so the keys are sorted apart until it is done.
+            // Larger values move only once. That takes memory, so a copy of the keys is sorted first.
             const PrivateWrite private_write;
             dense = keys.clone();
-            moved = AnyArray::uninitialized(keys.device(), values.dtype(), values.size());
-            gather(values, positions(dense), out(moved));
+            const AnyView positions = evaluate(position_node(keys.device(), keys.shape()), name_);
+            run(dense, &positions);
+            moved = gather(AnyExpr(values), AnyExpr(positions));
         }
         put_back(keys, dense);
         put_back(values, moved);
     }
 
-    /// Sorts contiguous keys, and gives where each was, in as few bytes as hold that.
-    AnyArray positions(const AnyView& keys) const {
-        AnyArray result = evaluate(position_node(keys.device(), keys.shape()), name_);
-        const AnyView view = result;
-        run(keys, &view);
-        return result;
+    void check_values(const Shape& keys, const Shape& values) const {
+        require_rank_one("values", values);
+        if (values != keys) fail("{}: there are {} keys, but {} values", name_, keys.size(), values.size());
     }
 
 private:
@@ -92,7 +90,7 @@ private:
         return view.is_contiguous() ? view : view.clone().view();
     }
     static void put_back(const AnyView& view, const AnyView& sorted) {
-        Access::storage(view) == Access::storage(sorted) ? mark_written(view) : view.assign(sorted);
+        if (Access::storage(view) != Access::storage(sorted)) view.assign(sorted);
     }
 
     void run(const AnyView& keys, const AnyView* values) const {
@@ -102,24 +100,41 @@ private:
 
     std::string_view name_;
     Order order_ = Order::ascending;
-    const UserFunction* less_ = nullptr;
+    std::shared_ptr<const UserFunction> less_;
 };
 
-AnyExpr sorted_positions(const AnyExpr& keys, const auto& how) {
-    require_array("argsort", keys);
-    const Sorter sorter("argsort", keys.dtype(), keys.shape(), how);
-    return AnyExpr(sorter.positions(evaluate(node_of(keys, "argsort"), "argsort"))).cast(ScalarType::int64);
-}
-
-void argsort_into(const AnyExpr& keys, const auto& how, const AnyView& target) {
-    require_array("argsort", keys);
-    require_target("argsort", target, keys.device(), ScalarType::int64);
-    if (target.shape() != keys.shape())
-        fail("argsort: the keys have shape {}, but the output has {}", keys.shape(), target.shape());
-    target.assign(sorted_positions(keys, how));
+void argsort_into(AnyExpr keys, const Ordering& ordering, const AnyView& target) {
+    AnyExpr positions = sorted_positions(keys, ordering);
+    require_output("argsort", target, keys.device(), ScalarType::int64, keys.shape());
+    keys = {};
+    target.assign(std::move(positions));
 }
 
 }  // namespace
+
+Invocation sort_call(std::vector<AnyExpr> operands, const Ordering& ordering, std::string_view name) {
+    for (const AnyExpr& operand : operands) require_array(name, operand);
+    const AnyExpr& keys = operands[0];
+    const Sorter sorter(name, keys.dtype(), keys.shape(), ordering);
+    require_same_device(name, keys.device(), operands.back().device());
+    sorter.check_values(keys.shape(), operands.back().shape());
+    const auto run = [sorter](auto items, auto copies) {
+        for (std::size_t i = 0; i < copies.size(); ++i) copies[i].assign(items[i]);
+        copies.size() == 1 ? sorter.sort(copies[0]) : sorter.sort(copies[0], copies[1]);
+    };
+    Call call{.name = name, .results = {}, .run = run, .fuses = true, .may_fail_late = true};
+    for (const AnyExpr& operand : operands) call.results.push_back({operand.dtype(), operand.shape()});
+    if (const Order* order = std::get_if<Order>(&ordering)) call.collective = SortCall{*order};
+    return {std::move(call), std::move(operands)};
+}
+
+AnyExpr sorted_positions(const AnyExpr& keys, const Ordering& ordering) {
+    require_array("argsort", keys);
+    // They travel in as few bytes as hold them.
+    const AnyExpr positions = make_expr(position_node(keys.device(), keys.shape()));
+    return sort_call({keys, positions}, ordering, "argsort").lazy().cast(ScalarType::int64);
+}
+
 }  // namespace detail
 
 using detail::Sorter;
@@ -146,14 +161,14 @@ Array<std::int64_t> argsort(const AnyExpr& keys, const AnyFunction& less) {
     return Array<std::int64_t>(AnyArray(detail::sorted_positions(keys, less)));
 }
 
-void argsort(const AnyExpr& keys, const Out<AnyView>& result) { argsort(keys, Order::ascending, result); }
+void argsort(AnyExpr keys, const Out<AnyView>& result) { argsort(std::move(keys), Order::ascending, result); }
 
-void argsort(const AnyExpr& keys, Order order, const Out<AnyView>& result) {
-    detail::argsort_into(keys, order, result.target);
+void argsort(AnyExpr keys, Order order, const Out<AnyView>& result) {
+    detail::argsort_into(std::move(keys), order, result.target);
 }
 
-void argsort(const AnyExpr& keys, const AnyFunction& less, const Out<AnyView>& result) {
-    detail::argsort_into(keys, less, result.target);
+void argsort(AnyExpr keys, const AnyFunction& less, const Out<AnyView>& result) {
+    detail::argsort_into(std::move(keys), less, result.target);
 }
 
 }  // namespace clave

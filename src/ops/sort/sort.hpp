@@ -1,15 +1,24 @@
 #pragma once
 
-// The two sorts under the public ones. Each works in place on contiguous rank-1 views of two or more items
-// that do not overlap, and allocates before it writes. `values` is null, or has items of 1, 2, 4 or 8 bytes.
-
 #include <clave/sort.hpp>
 
+#include "ops/invocation.hpp"
+
 #include <string_view>
+#include <variant>
 
 namespace clave::detail {
 
-struct UserFunction;
+/// An order of numbers, or a user's comparison.
+using Ordering = std::variant<Order, AnyFunction>;
+
+/// Sorted copies of keys, or of keys and values.
+Invocation sort_call(std::vector<AnyExpr> operands, const Ordering& ordering, std::string_view name = "sort");
+/// `argsort`, as an expression.
+AnyExpr sorted_positions(const AnyExpr& keys, const Ordering& ordering);
+
+// The two sorts under all others. Each works in place on contiguous rank-1 views of two or more items that do
+// not overlap, and allocates before it writes. `values` is null, or has items of 1, 2, 4 or 8 bytes.
 
 /// For numbers.
 void radix_sort(std::string_view operation, const AnyView& keys, const AnyView* values, Order order);

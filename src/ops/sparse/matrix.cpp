@@ -48,13 +48,9 @@ const Csr& csr_of(const AnySparseMatrix& matrix, std::string_view operation) {
 
 SparseRows sparse_rows(const AnySparseMatrix& matrix, std::uint64_t first, std::uint64_t last) {
     const Csr& csr = csr_of(matrix, "shard");
-    const auto offset_of_row = [&csr](std::uint64_t row) {
-        return Array<std::uint64_t>(
-                   AnyArray(AnyExpr(csr.offsets.slice(row, row + 1)).cast(ScalarType::uint64)))
-            .item();
-    };
-    const std::uint64_t begin = offset_of_row(first);
-    const std::uint64_t end = offset_of_row(last);
+    const Expr<std::uint64_t> offsets(AnyExpr(csr.offsets).cast(ScalarType::uint64));
+    const std::uint64_t begin = offsets.at(first);
+    const std::uint64_t end = offsets.at(last);
     return {AnyExpr::call("subtract", {csr.offsets.slice(first, last + 1), begin}),
             rows_of(csr.plain_columns(), {begin, end}), csr.values.slice(begin, end)};
 }

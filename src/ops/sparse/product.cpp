@@ -1,8 +1,10 @@
+#include "ops/sparse/product.hpp"
+
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
-#include "ops/linalg/coefficient.hpp"
+#include "ops/collectives.hpp"
 #include "ops/operands.hpp"
 #include "ops/sparse/csr.hpp"
 #include "ops/sparse/tuning.hpp"
@@ -13,16 +15,6 @@
 namespace clave {
 namespace detail {
 namespace {
-
-/// Checks the operands, and gives the type of the product.
-DType sparse_product_type(std::string_view operation, const Csr& a, const AnyExpr& x, const AnyView* output) {
-    if (const Shape& shape = node_of(x, operation)->shape(); shape != Shape(a.shape[1])) {
-        fail("{}: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector",
-             operation, a.shape, shape);
-    }
-    require_same_device(operation, a.values.device(), x.device());
-    return product_type(operation, a.values, x, output);
-}
 
 KernelPtr product_kernel(Context& context, const Csr& a, DType dtype, const char* name, std::uint64_t group,
                          std::initializer_list<std::string_view> files) {
@@ -50,20 +42,10 @@ KernelPtr tile_kernel(Context& context, const Csr& a, DType dtype) {
                           {"ops/sparse/row_sum.cl", "ops/group.cl", "ops/sparse/product_gpu.cl"});
 }
 
-void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, const AnyExpr& vector,
-              const AnyExpr& beta, const AnyView& y) {
-    const DType dtype = sparse_product_type(operation, a, vector, &y);
-    const Device device = a.values.device();
-    require_target(operation, y, device, dtype);
-    if (y.shape() != Shape(a.shape[0])) {
-        fail("{}: a matrix of shape {} gives shape {}, but the output has shape {}", operation, a.shape,
-             Shape(a.shape[0]), y.shape());
-    }
-    const Coefficient of_product(operation, "alpha", alpha, y);
-    const Coefficient of_y(operation, "beta", beta, y);
-    if (y.size() == 0) return;
-    AnyView x = view_of(vector.cast(dtype), operation);
-    if (!x.is_contiguous() || may_overlap(x, y)) x = x.clone();
+void multiply(std::string_view operation, const Csr& a, AnyView x, const AnyView& y, const Scaling& scaling) {
+    const DType dtype = y.dtype();
+    const Device device = y.device();
+    if (!x.is_contiguous()) x = x.clone();
     // Idle work-items read the first item, which must therefore exist.
     if (x.size() == 0) x = AnyArray(AnyExpr::zeros(device, dtype, 1));
 
@@ -77,8 +59,8 @@ void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, co
     const auto add_common = [&](Launch& launch) {
         launch.arg(a.shape[0] + a.nonzeros).arg(tiles).arg(buffer(a.tile_rows)).arg(buffer(a.offsets));
         launch.arg(buffer(parts, Use::write));
-        of_product.add_to(launch);
-        of_y.add_to(launch);
+        scaling.alpha.add_to(launch);
+        scaling.beta.add_to(launch);
         add_array(launch, y, Use::write, operation).arg(Access::layout(y).strides[0]);
     };
     const std::uint64_t group = context.tuning()[sparse_tuning::group_size];
@@ -89,7 +71,7 @@ void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, co
         launch.describe([&] {
             const std::uint64_t matrix =
                 bytes_of(a.offsets) + a.nonzeros * (a.columns.dtype().size() + a.values.dtype().size());
-            return Work{fmt::format("sparse {}", operation), matrix + bytes_of(x) + of_y.bytes_as_beta(y)};
+            return Work{fmt::format("sparse {}", operation), matrix + bytes_of(x) + scaling.bytes_moved(y)};
         });
         launch.arg(buffer(a.columns)).arg(buffer(a.values));
         add_array(launch, x, Use::read, operation).run(tiles, group);
@@ -102,28 +84,43 @@ void multiply(std::string_view operation, const AnyExpr& alpha, const Csr& a, co
         launch.describe([&] { return Work{fmt::format("sparse {}: join rows", operation)}; });
         launch.run(divide_up(tiles, joiners), joiners);
     }
-    mark_written(y);
+}
+
+void sparse_into(std::string_view name, const AnySparseMatrix& a, AnyExpr x, const ProductTarget& target) {
+    Invocation call = sparse_call(name, a, take(std::move(x)), &target);
+    std::move(call).run_into(target.view);
 }
 
 }  // namespace
+
+Invocation sparse_call(std::string_view name, const AnySparseMatrix& matrix, const AnyExpr& vector,
+                       const ProductTarget* target) {
+    const Csr& a = csr_of(matrix, name);
+    if (const Shape& shape = node_of(vector, name)->shape(); shape != Shape(a.shape[1])) {
+        fail("{}: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector", name,
+             a.shape, shape);
+    }
+    const DType dtype = product_type(name, a.values, vector, target != nullptr ? &target->view : nullptr);
+    const auto run = [name, matrix](auto factors, const AnyView& y, const Scaling& scaling) {
+        multiply(name, csr_of(matrix, name), view_of(factors[0], name), y, scaling);
+    };
+    Invocation product = Multiplication{name, a.shape, {dtype, a.shape[0]}, run}.of({vector}, target);
+    if (target == nullptr) product.call.collective = SparseProductCall{matrix};
+    return product;
+}
+
 }  // namespace detail
 
 AnyArray matvec(const AnySparseMatrix& matrix, const AnyExpr& vector) {
-    const detail::Csr& a = detail::csr_of(matrix, "matvec");
-    const DType dtype = detail::sparse_product_type("matvec", a, vector, nullptr);
-    AnyArray result = AnyArray::uninitialized(matrix.device(), dtype, a.shape[0]);
-    const detail::PrivateWrite private_write;
-    matvec(matrix, vector, out(result));
-    return result;
+    return detail::sparse_call("matvec", matrix, vector).run();
 }
 
-void matvec(const AnySparseMatrix& matrix, const AnyExpr& vector, const Out<AnyView>& result) {
-    detail::multiply("matvec", 1, detail::csr_of(matrix, "matvec"), vector, 0, result.target);
+void matvec(const AnySparseMatrix& matrix, AnyExpr vector, const Out<AnyView>& result) {
+    detail::sparse_into("matvec", matrix, std::move(vector), {result.target});
 }
 
-void gemv(const AnyExpr& alpha, const AnySparseMatrix& a, const AnyExpr& x, const AnyExpr& beta,
-          const AnyView& y) {
-    detail::multiply("gemv", alpha, detail::csr_of(a, "gemv"), x, beta, y);
+void gemv(const AnyExpr& alpha, const AnySparseMatrix& a, AnyExpr x, const AnyExpr& beta, const AnyView& y) {
+    detail::sparse_into("gemv", a, std::move(x), {y, alpha, beta});
 }
 
 }  // namespace clave

@@ -11,11 +11,11 @@ namespace clave::detail {
 
 /// Words that kernels set to a ticket, and that later kernels and the host read: the first for a bad item,
 /// and others for what else they find. Each ticket is new, so the words need no clearing.
-class Alarm {
+class StatusFlags {
 public:
-    using Raised = std::bitset<Ring::alarm_words>;
+    using Raised = std::bitset<Ring::flag_words>;
 
-    explicit Alarm(Context& context);
+    explicit StatusFlags(Context& context);
 
     /// Passes the words and the ticket.
     void add_arguments(Launch& launch) const;

@@ -1,4 +1,4 @@
-#include "runtime/alarm.hpp"
+#include "runtime/status_flags.hpp"
 
 #include "runtime/context.hpp"
 
@@ -10,7 +10,7 @@
 namespace clave::detail {
 namespace {
 
-using AlarmWords = std::array<std::uint64_t, Ring::alarm_words>;
+using FlagWords = std::array<std::uint64_t, Ring::flag_words>;
 
 /// Never 0. Tickets start at random, so that a kernel can also seed a hash with one.
 std::uint64_t next_ticket() {
@@ -18,33 +18,33 @@ std::uint64_t next_ticket() {
     return ++last;
 }
 
-Alarm::Raised matching(const AlarmWords& words, std::uint64_t ticket) {
-    Alarm::Raised raised;
+StatusFlags::Raised matching(const FlagWords& words, std::uint64_t ticket) {
+    StatusFlags::Raised raised;
     for (std::size_t i = 0; i < words.size(); ++i) raised[i] = words.at(i) == ticket;
     return raised;
 }
 
 }  // namespace
 
-Alarm::Alarm(Context& context)
-    : context_(context), ring_(context.rings().lease()), words_(ring_->alarm()), ticket_(next_ticket()) {}
+StatusFlags::StatusFlags(Context& context)
+    : context_(context), ring_(context.rings().lease()), words_(ring_->flags()), ticket_(next_ticket()) {}
 
-void Alarm::add_arguments(Launch& launch) const { launch.arg(words_).arg(ticket_); }
+void StatusFlags::add_arguments(Launch& launch) const { launch.arg(words_).arg(ticket_); }
 
-Alarm::Raised Alarm::raised() const {
-    AlarmWords words{};
+StatusFlags::Raised StatusFlags::raised() const {
+    FlagWords words{};
     context_.queue().catch_up("before download");
     context_.queue().read(words_, {0, sizeof words}, words.data());
     return matching(words, ticket_);
 }
 
-Alarm::Raised Alarm::raised_by(const std::function<void()>& launches) const {
+StatusFlags::Raised StatusFlags::raised_by(const std::function<void()>& launches) const {
     if (context_.info().unified_memory) {
         launches();
         return raised();
     }
-    std::byte* const copy = ring_->alarm_copy();
-    AlarmWords words{};
+    std::byte* const copy = ring_->flags_copy();
+    FlagWords words{};
     context_.queue().catch_up("finish");
     Detour detour(context_, *ring_);
     launches();

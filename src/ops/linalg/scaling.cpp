@@ -1,0 +1,69 @@
+#include "ops/linalg/scaling.hpp"
+
+#include "evaluate/evaluate.hpp"
+#include "ops/checks.hpp"
+#include "ops/operands.hpp"
+#include "types/types.hpp"
+
+namespace clave::detail {
+
+Coefficient::Coefficient(const Number& value, DType dtype) : value_(round_to(value, dtype.scalar())) {}
+
+Coefficient::Coefficient(std::string_view operation, std::string_view name, const AnyExpr& value,
+                         const AnyView& output)
+    : operation_(operation) {
+    const Node& node = *node_of(value, operation);
+    const DType dtype = output.dtype();
+    value_ = round_to(node.is_plain_number ? node.value : Number(0), dtype.scalar());
+    if (node.is_plain_number) return;
+    if (value.shape().size() != 1 || !value.dtype().is_number()) {
+        fail("{}: {} is {} of shape {}, and must be one number", operation, name, value.dtype(),
+             value.shape());
+    }
+    if (!widens(node, dtype))
+        fail("{}: {} is {} and would be narrowed to {}; cast it first", operation, name, value.dtype(),
+             dtype);
+    require_same_device(operation, output.device(), value.device());
+    item_ = view_of(value.cast(dtype), operation).reshape({});
+}
+
+void Coefficient::add_to(Launch& launch) const {
+    launch.bytes(value_.data(), value_.dtype().size());
+    item_ ? add_array(launch, view_of(*item_, operation_), Use::read, operation_)
+          : launch.arg(cl_mem{}).arg(std::int64_t{-1});
+}
+
+AnyExpr Coefficient::on(const Device& device) const {
+    return item_ ? *item_ : make_expr(full_node(device, {}, value_));
+}
+
+std::uint64_t Scaling::bytes_moved(const AnyView& output) const {
+    return bytes_of(output) * (beta.is_zero() ? 1 : 2);
+}
+
+Invocation Multiplication::of(std::vector<AnyExpr> factors, const ProductTarget* target) && {
+    Scaling scaling = Scaling::none(result.dtype);
+    if (target != nullptr) {
+        const AnyView& view = target->view;
+        require_fit(name, view, factors[0].device(), result.dtype);
+        if (view.shape() != result.shape) {
+            fail("{}: shape {} times shape {} gives shape {}, but the output has shape {}", name, left,
+                 factors.back().shape(), result.shape, view.shape());
+        }
+        splits.clear();
+        scaling = {{name, "alpha", target->alpha, view}, {name, "beta", target->beta, view}};
+    }
+    for (AnyExpr& factor : factors) factor = factor.cast(result.dtype);
+    const auto scaled = [scaling, multiply = std::move(run)](auto operands, auto results) {
+        multiply(operands, results[0], scaling);
+    };
+    return {{.name = name,
+             .results = {result},
+             .run = scaled,
+             .writes_strided = true,
+             .splits = std::move(splits)},
+            std::move(factors),
+            !scaling.beta.is_zero()};
+}
+
+}  // namespace clave::detail
