@@ -49,12 +49,13 @@ AnyArray eval_as_it_fits(const EvalRequest& request, const EvalInputs& inputs) {
 
 }  // namespace
 
-EvalInputs read_inputs(const Device& device, const EvalRequest& request, std::vector<std::string>& kernels) {
-    EvalInputs inputs{{},
-                      {.eval = {device, request.real, 0, request.explain ? &kernels : nullptr},
-                       .memory = request.memory,
-                       .observer = &terminal()}};
+EvalInputs read_inputs(const Device& device, const EvalRequest& request, Explanation& explanation) {
     EvalOptions options{device, request.real};
+    EvalInputs inputs{{}, {.eval = options, .memory = request.memory, .observer = &terminal()}};
+    if (request.explain) {
+        inputs.options.eval.kernels = &explanation.kernels;
+        inputs.options.eval.schedule = &explanation.schedule;
+    }
     const bool in_pieces = request.memory != 0 || request.on_ranks;
     for (const std::string& word : request.bindings) {
         const auto [name, text] = name_and_value(word);
@@ -71,20 +72,21 @@ EvalInputs read_inputs(const Device& device, const EvalRequest& request, std::ve
     return inputs;
 }
 
-void show_outcome(const EvalRequest& request, const std::vector<std::string>& kernels,
-                  const AnyArray& result) {
+void show_outcome(const EvalRequest& request, const Explanation& explanation, const AnyArray& result) {
+    const std::vector<std::string>& kernels = explanation.kernels;
     if (request.explain && kernels.empty()) fmt::print(stderr, "// This needs no kernel.\n");
     for (std::size_t i = 0; i < kernels.size(); ++i)
         fmt::print(stderr, "// Kernel {} of {}\n{}\n", i + 1, kernels.size(), kernels[i]);
+    if (!explanation.schedule.empty()) fmt::print(stderr, "/* Schedule\n{}*/\n", explanation.schedule);
     if (request.prints()) print_array(result);
 }
 
 void run_eval(const Device& device, const EvalRequest& request) {
-    std::vector<std::string> kernels;
-    const EvalInputs inputs = read_inputs(device, request, kernels);
+    Explanation explanation;
+    const EvalInputs inputs = read_inputs(device, request, explanation);
     const AnyArray result =
         request.memory != 0 ? eval_in_chunks(request, inputs) : eval_as_it_fits(request, inputs);
-    show_outcome(request, kernels, result);
+    show_outcome(request, explanation, result);
 }
 
 }  // namespace clave::cli

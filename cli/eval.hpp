@@ -14,11 +14,16 @@ struct EvalInputs {
     FileEvalOptions options;
 };
 
-/// With --explain, the kernels will be added to `kernels`.
-EvalInputs read_inputs(const Device& device, const EvalRequest& request, std::vector<std::string>& kernels);
+/// What --explain shows.
+struct Explanation {
+    std::vector<std::string> kernels;
+    std::string schedule;
+};
 
-/// Prints the kernels and the result, where the request asks for them.
-void show_outcome(const EvalRequest& request, const std::vector<std::string>& kernels,
-                  const AnyArray& result);
+/// With --explain, the evaluation will fill `explanation`.
+EvalInputs read_inputs(const Device& device, const EvalRequest& request, Explanation& explanation);
+
+/// Prints the explanation and the result, where the request asks for them.
+void show_outcome(const EvalRequest& request, const Explanation& explanation, const AnyArray& result);
 
 }  // namespace clave::cli

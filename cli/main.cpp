@@ -82,7 +82,8 @@ CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
             "The expression")
         ->required()
         ->type_name("");
-    command->add_flag("--explain", request.explain, "Print the generated kernels to standard error");
+    command->add_flag("--explain", request.explain,
+                      "Print the generated kernels and their schedule to standard error");
     CLI::Option* memory = add_memory(*command, request.memory);
     command->add_flag("--mpi", request.on_ranks, "Split the arrays over the ranks that mpirun starts")
         ->excludes(memory);

@@ -44,7 +44,7 @@ bool has_first_ranks_values(const EvalRequest& request) {
 void run_eval_on_ranks(const std::string& selector, const EvalRequest& request, char** /*argv*/) {
     const mpi::Group group = join_ranks(selector);
     const bool is_alike = has_first_ranks_values(request);
-    std::vector<std::string> kernels;
+    Explanation explanation;
     EvalInputs inputs;
     group.together([&] {
         for (const std::string& word : request.bindings) {
@@ -52,7 +52,7 @@ void run_eval_on_ranks(const std::string& selector, const EvalRequest& request, 
             if ((text + ":").starts_with("-:") || text.starts_with("/dev/"))
                 throw UsageError(name + " must be a file, since only the first rank has standard input");
         }
-        inputs = read_inputs(group.device(), request, kernels);
+        inputs = read_inputs(group.device(), request, explanation);
         if (!is_alike)
             throw UsageError(
                 fmt::format("every rank must have the same values, and these are not the first rank's: {}",
@@ -64,7 +64,7 @@ void run_eval_on_ranks(const std::string& selector, const EvalRequest& request, 
     } else {
         mpi::eval_files_to(group, request.output, request.expression, inputs.files, inputs.options);
     }
-    if (group.rank() == 0) show_outcome(request, kernels, result);
+    if (group.rank() == 0) show_outcome(request, explanation, result);
 }
 
 }  // namespace clave::cli
