@@ -37,7 +37,7 @@ typedef int32_t clave_sparse;
 typedef int32_t clave_program;
 typedef int32_t clave_args;
 
-/* Stands in for a list of no arguments, or for the array of a kernel's null pointer. */
+/* Stands in for a list of no arguments, or for the array of a kernel's null pointer or of a call's `None`. */
 enum { CLAVE_NONE = -1 };
 
 /* Statuses. */
@@ -190,7 +190,7 @@ CLAVE_C_API int32_t CLAVE_CALL clave_array_map(clave_array array, int32_t use, v
                                                clave_mapping* result);
 CLAVE_C_API int32_t CLAVE_CALL clave_mapping_release(clave_mapping mapping);
 
-/* ---- Arguments of a launch or an evaluation ----
+/* ---- Arguments of a launch, an evaluation or a call ----
  *
  * Each call adds one to the list: by name, or as the next by position if the name is null or empty. A call
  * that takes the list empties it, even if that call fails, so that no argument is ever used twice unasked.
@@ -209,8 +209,16 @@ CLAVE_C_API int32_t CLAVE_CALL clave_args_item(clave_args args, const char* name
                                                const void* item, int64_t bytes);
 /* Room for `count` items in each work-group, for a `local T*` parameter. */
 CLAVE_C_API int32_t CLAVE_CALL clave_args_local(clave_args args, const char* name, int64_t count);
-/* A sparse matrix, for an expression. */
+/* A sparse matrix, for an expression or a call. */
 CLAVE_C_API int32_t CLAVE_CALL clave_args_sparse(clave_args args, const char* name, clave_sparse matrix);
+/* These three are for `clave_call` alone. A word, such as `right`, `max` or `float32`: */
+CLAVE_C_API int32_t CLAVE_CALL clave_args_text(clave_args args, const char* name, const char* text);
+/* A list of `rank` extents or axes: */
+CLAVE_C_API int32_t CLAVE_CALL clave_args_list(clave_args args, const char* name, int32_t rank,
+                                               const int64_t* items);
+/* Python's `start:stop:step`. A negative bound counts from the end, and one that is outside is clipped. */
+CLAVE_C_API int32_t CLAVE_CALL clave_args_slice(clave_args args, const char* name, int64_t start,
+                                                int64_t stop, int64_t step);
 CLAVE_C_API int32_t CLAVE_CALL clave_args_release(clave_args args);
 
 /* ---- Your own kernels ---- */
@@ -235,8 +243,13 @@ CLAVE_C_API int32_t CLAVE_CALL clave_launch(clave_program program, const char* k
 CLAVE_C_API int32_t CLAVE_CALL clave_launch_padded(clave_program program, const char* kernel, clave_args args,
                                                    int32_t rank, const int64_t* range, const int64_t* group);
 
-/* ---- Expressions ---- */
+/* ---- Any operation, and expressions ---- */
 
+/* Calls an operation by its name, with the parameters and defaults that it has in Python. The first `count`
+ * results go to `results`, and `CLAVE_NONE` to any place that is left; with a `count` of 0 it may be null.
+ * Arrays from nothing are made on `device`. */
+CLAVE_C_API int32_t CLAVE_CALL clave_call(clave_device device, const char* function, clave_args args,
+                                          int32_t count, clave_array* results);
 /* Evaluates text in Python's syntax, such as `A @ x + sin(b)`, with named arguments. Random arrays that
  * name no seed differ from call to call. */
 CLAVE_C_API int32_t CLAVE_CALL clave_eval(clave_device device, const char* expression, clave_args args,

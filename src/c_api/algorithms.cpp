@@ -1,6 +1,6 @@
 // Reductions, scans and sorts.
 
-#include <clave/eval.hpp>
+#include <clave/call.hpp>
 #include <clave/scan.hpp>
 #include <clave/sort.hpp>
 
@@ -53,7 +53,7 @@ int32_t CLAVE_CALL clave_dot(clave_array a, clave_array b, double* result) {
             refuse("shapes {} and {} are not vectors of one length", left.shape().to_string(),
                    right.shape().to_string());
         }
-        return number_at(eval("dot(a, b)", {{"a", left}, {"b", right}}), 0);
+        return number_at(AnyArray(call("dot", {left, right})[0].expr()), 0);
     });
 }
 

@@ -65,11 +65,11 @@ int32_t CLAVE_CALL clave_args_array(clave_args args, const char* name, clave_arr
 }
 
 int32_t CLAVE_CALL clave_args_number(clave_args args, const char* name, double value) {
-    return add_argument(__func__, args, name, [&](Argument& argument) { argument.number = value; });
+    return add_argument(__func__, args, name, [&](Argument& argument) { argument.value = value; });
 }
 
 int32_t CLAVE_CALL clave_args_integer(clave_args args, const char* name, int64_t value) {
-    return add_argument(__func__, args, name, [&](Argument& argument) { argument.number = value; });
+    return add_argument(__func__, args, name, [&](Argument& argument) { argument.value = value; });
 }
 
 int32_t CLAVE_CALL clave_args_item(clave_args args, const char* name, int32_t type, const void* item,
@@ -79,20 +79,41 @@ int32_t CLAVE_CALL clave_args_item(clave_args args, const char* name, int32_t ty
         if (checked_bytes(item, bytes, "item") != dtype.size())
             refuse("an item of {} has {} bytes, not {}", dtype.name(), dtype.size(), bytes);
         if (dtype.is_number()) {
-            argument.number = Number(dtype, item);
+            argument.value = Number(dtype, item);
         } else {
-            argument.other = Arg(dtype, item);
+            argument.for_kernel = Arg(dtype, item);
         }
     });
 }
 
 int32_t CLAVE_CALL clave_args_local(clave_args args, const char* name, int64_t count) {
-    return add_argument(__func__, args, name, [&](Argument& argument) { argument.other = local(count); });
+    return add_argument(__func__, args, name,
+                        [&](Argument& argument) { argument.for_kernel = local(count); });
 }
 
 int32_t CLAVE_CALL clave_args_sparse(clave_args args, const char* name, clave_sparse matrix) {
     return add_argument(__func__, args, name, [&](Argument& argument) {
-        argument.sparse = held<AnySparseMatrix>(matrix, "matrix");
+        argument.value = *held<AnySparseMatrix>(matrix, "matrix");
+    });
+}
+
+int32_t CLAVE_CALL clave_args_text(clave_args args, const char* name, const char* text) {
+    return add_argument(__func__, args, name, [&](Argument& argument) {
+        argument.value = std::string(required_text(text, "text"));
+    });
+}
+
+int32_t CLAVE_CALL clave_args_list(clave_args args, const char* name, int32_t rank, const int64_t* items) {
+    return add_argument(__func__, args, name, [&](Argument& argument) {
+        require_list(rank, items, "items");
+        argument.value = List{Shape(rank), {items, items + rank}};
+    });
+}
+
+int32_t CLAVE_CALL clave_args_slice(clave_args args, const char* name, int64_t start, int64_t stop,
+                                    int64_t step) {
+    return add_argument(__func__, args, name, [&](Argument& argument) {
+        argument.value = Slice{start, stop, step};
     });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <clave/arg.hpp>
-#include <clave/sparse.hpp>
+#include <clave/call.hpp>
 
 #include "c_api/handles.hpp"
 
@@ -12,13 +12,12 @@
 
 namespace clave::c_api {
 
-/// One of an array, a sparse matrix, a number, or else something that only a kernel takes.
+/// One of an array, something that only a kernel takes, or else a value.
 struct Argument {
     std::string name{};  ///< empty if it goes by position
     std::shared_ptr<HeldArray> array{};
-    std::shared_ptr<AnySparseMatrix> sparse{};
-    std::optional<Number> number{};
-    Arg other{};
+    std::optional<Arg> for_kernel{};
+    Value value{};
 };
 
 /// Empties a list, or `CLAVE_NONE`, and gives what it held. Those by position come first.

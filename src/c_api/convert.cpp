@@ -31,9 +31,13 @@ std::int32_t type_code(DType dtype) {
     return code + CLAVE_TIMES * (code == CLAVE_STRUCTURE ? static_cast<int>(dtype.size()) : dtype.lanes());
 }
 
-Shape to_shape(std::int32_t rank, const std::int64_t* extents, std::string_view parameter) {
+void require_list(std::int32_t rank, const std::int64_t* items, std::string_view parameter) {
     if (rank < 0 || rank > Shape::max_rank) refuse("the rank is {}, not 0 to {}", rank, Shape::max_rank);
-    if (extents == nullptr && rank > 0) refuse("'{}' is null, but the rank is {}", parameter, rank);
+    if (items == nullptr && rank > 0) refuse("'{}' is null, but the rank is {}", parameter, rank);
+}
+
+Shape to_shape(std::int32_t rank, const std::int64_t* extents, std::string_view parameter) {
+    require_list(rank, extents, parameter);
     std::array<std::uint64_t, Shape::max_rank> counts{};
     for (std::int32_t axis = 0; axis < rank; ++axis) {
         if (extents[axis] < 0) refuse("'{}' has the negative count {}", parameter, extents[axis]);

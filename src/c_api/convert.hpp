@@ -21,6 +21,8 @@ inline std::string_view optional_text(const char* text) { return text != nullptr
 DType to_dtype(std::int32_t type);
 std::int32_t type_code(DType dtype);
 
+/// Refuses more items than a shape has axes, and a null pointer to any.
+void require_list(std::int32_t rank, const std::int64_t* items, std::string_view parameter);
 Shape to_shape(std::int32_t rank, const std::int64_t* extents, std::string_view parameter = "extents");
 
 /// The size of a caller's buffer, which may be null only if it is empty.

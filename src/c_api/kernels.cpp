@@ -97,10 +97,12 @@ void launch_with(clave_program program, const char* name, clave_args args, std::
     std::vector<Arg> values;
     values.reserve(arguments.size());
     for (Argument& argument : arguments) {
-        if (argument.sparse) refuse("{}: a kernel cannot take a sparse matrix", kernel.name());
-        values.push_back(argument.array    ? Arg(argument.array->view())
-                         : argument.number ? Arg(*argument.number)
-                                           : std::move(argument.other));
+        const auto* number = argument.value.get_if<Number>();
+        if (number == nullptr && !argument.value.is<Value::None>())
+            refuse("{}: a kernel cannot take a sparse matrix, a word, a list or a slice", kernel.name());
+        values.push_back(argument.array      ? Arg(argument.array->view())
+                         : number != nullptr ? Arg(*number)
+                                             : std::move(argument.for_kernel).value_or(Arg()));
     }
     kernel.launch(pad ? padded(range) : range, values);
 }

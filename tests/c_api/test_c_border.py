@@ -38,6 +38,9 @@ UNUSUAL = {
     "save": {"path": "a.npy"},
     "build_file": {"path": "k.cl"},
     "sparse_load": {"path": "a.mtx"},
+    "args_text": {"text": "left"},
+    "args_list": {"items": [1]},
+    "call": {"function": "zeros"},
 }
 
 
@@ -60,6 +63,7 @@ def good_call(name: str) -> dict[str, Any]:
         values |= {key: upload([[1]], np.float32) for key in "abc" if key in values}
     values |= {key: upload([0]) for key in ("rows", "columns") if key in values}
     values |= {"offsets": upload([0, 1])} if "offsets" in values else {}
+    values |= {"results": (ctypes.c_int32 * 1)()} if name == "call" else {}
     return values | ({"operands": (ctypes.c_int32 * 1)(values["target"])} if name == "apply" else {})
 
 

@@ -88,3 +88,25 @@ def named(**arrays: int) -> int:
     for name, array in arrays.items():
         c.args_array(args, name, array)
     return args
+
+
+def call(function: str, *values: Any, count: int = 1, **keywords: Any) -> list[int]:  # noqa: ANN401
+    """`clave_call`, which gives `count` handles. An array is passed as a `Handle`."""
+    args = c.args_create()
+    for name, value in [*((None, value) for value in values), *keywords.items()]:
+        if isinstance(value, Handle) or value is None:
+            c.args_array(args, name, value or "NONE")
+        elif isinstance(value, slice):
+            c.args_slice(args, name, value.start, value.stop, value.step)
+        elif isinstance(value, list):
+            c.args_list(args, name, len(value), value)
+        else:
+            {str: c.args_text, float: c.args_number}.get(type(value), c.args_integer)(args, name, value)
+    results = (ctypes.c_int32 * count)()
+    c.call(DEVICE, function, args, count, results)
+    c.args_release(args)
+    return list(results)
+
+
+class Handle(int):
+    """Tells an array from a number."""
