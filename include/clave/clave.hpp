@@ -1,6 +1,7 @@
 #pragma once
 
-// All of the C++ library but <clave/opencl.hpp> and <clave/mpi.hpp>, which need OpenCL's and MPI's headers.
+// All of the C++ library but <clave/call.hpp>, which few programs need, and <clave/opencl.hpp> and
+// <clave/mpi.hpp>, which need OpenCL's and MPI's headers.
 // Names in `clave::detail` are not public, and may change in any release.
 
 #include <clave/array.hpp>
@@ -38,6 +39,7 @@
 #include <clave/sort.hpp>
 #include <clave/sources.hpp>
 #include <clave/sparse.hpp>
+#include <clave/statistics.hpp>
 #include <clave/structs.hpp>
 #include <clave/tune.hpp>
 #include <clave/tune_kernel.hpp>
