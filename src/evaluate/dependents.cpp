@@ -47,6 +47,7 @@ struct Holders {
 
 /// Work that was not asked for must not raise its own mistakes. They come again when it is.
 void try_to_store(std::vector<NodePtr> nodes, std::string_view operation) {
+    if (Preparer::current != nullptr) return;  // ranks must all compute the same nodes
     try {
         store_nodes(std::move(nodes), operation);
     } catch (const UsageError&) {   // NOLINT(bugprone-empty-catch)

@@ -43,6 +43,26 @@ struct FusedOperands {
 };
 FusedOperands fuse(const OperandKernel& kernel, const Device& device, std::span<const AnyExpr> operands);
 
+/// While it lives, it sees each graph that this thread is about to run. That is how src/split computes those
+/// that have deferred leaves.
+class Preparer {
+public:
+    Preparer(const Preparer&) = delete;
+    Preparer& operator=(const Preparer&) = delete;
+
+    /// The roots to run in their place, or none to run them as they are.
+    virtual std::vector<Root> prepare(std::span<const Root> roots) = 0;
+
+    static inline thread_local Preparer* current = nullptr;
+
+protected:
+    Preparer() : outer_(std::exchange(current, this)) {}
+    ~Preparer() { current = outer_; }
+
+private:
+    Preparer* outer_;
+};
+
 /// While it lives, each schedule that this thread runs is described at the end of a text, or with null in
 /// none.
 class ScheduleLog {

@@ -68,8 +68,10 @@ Run::Run(Device device, std::span<const Root> roots, std::string_view operation,
     : device_(std::move(device)), operation_(operation) {
     ScheduleOptions options = schedule_options(device_);
     options.operands = operands;
+    std::vector<Root> prepared;
+    if (Preparer::current != nullptr) prepared = Preparer::current->prepare(roots);
     const auto lock = lock_graph();
-    schedule_ = make_schedule(roots, options);
+    schedule_ = make_schedule(prepared.empty() ? roots : prepared, options);
     if (!is_launching()) ScheduleLog::note(schedule_);
     made_.resize(schedule_.buffers.size());
     Runs::all().open.push_back(this);

@@ -2,10 +2,17 @@
 
 #include <clave/any_view.hpp>
 
-#include "evaluate/rows.hpp"
 #include "formats/npy_header.hpp"
 
 namespace clave::detail {
+
+/// From row `first` to before `last`.
+struct RowRange {
+    std::uint64_t first = 0;
+    std::uint64_t last = 0;
+
+    std::uint64_t size() const { return last - first; }
+};
 
 /// A .npy file, of which any thread may read any part. Items come in the host's byte order.
 class CLAVE_API NpyFile {

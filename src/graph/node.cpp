@@ -92,6 +92,13 @@ std::vector<Node::Link> Node::detach() const {
     return std::exchange(operands, {});
 }
 
+void Node::replace_operand(std::size_t index, NodePtr node) const {
+    Link& link = operands.at(index);
+    link.node->users.remove(link.entry);
+    link.node.swap(node);
+    link.node->users.add(link.entry, *this);
+}
+
 void Node::store_at(std::shared_ptr<GraphStorage> items, const Layout& place) const {
     const std::vector<Link> released = detach();
     storage.swap(items);

@@ -117,8 +117,10 @@ struct Node : std::enable_shared_from_this<Node> {
 
     /// Gives it its operands, once, as the last step of building it.
     void attach(std::span<const NodePtr> nodes);
-    /// From now on its items are these. `place` has its shape. This needs the lock, as does the next.
+    /// From now on its items are these. `place` has its shape. This needs the lock, as do the next two.
     void store_at(std::shared_ptr<GraphStorage> items, const Layout& place) const;
+    /// Takes another node for an operand's items.
+    void replace_operand(std::size_t index, NodePtr node) const;
     /// Whether anything but other nodes refers to it, besides so many references of the caller's.
     bool is_held(std::int64_t own_references) const {
         return weak_from_this().use_count() > users.count() + own_references;
@@ -127,7 +129,7 @@ struct Node : std::enable_shared_from_this<Node> {
     NodeKind kind;
     Strength strength = Strength::strong;
     bool is_plain_number = false;  ///< it has no device
-    bool has_deferred = false;     ///< it or a node below it is deferred, so that it cannot run as it is
+    bool has_deferred = false;     ///< it or a node below it was deferred when it was built
     bool reads_shared = false;     ///< likewise, a storage that other code may write
     std::uint8_t result_index = 0;
     std::uint32_t depth = 0;

@@ -2,7 +2,6 @@
 
 #include "core/layout.hpp"
 #include "evaluate/evaluate.hpp"
-#include "evaluate/rows.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -92,7 +91,7 @@ AnyArray fetch_rows(const Shard& shard, const std::function<Window(int rank)>& w
     Exchange exchange(channel);
     for (int peer = 0; peer < channel.size(); ++peer) {
         overlaps(channel.rank(), peer, [&](std::uint64_t from, std::uint64_t /*to*/, std::uint64_t count) {
-            exchange.send(peer, view_of(rows_of(shard.local, {from, from + count}), "sending"));
+            exchange.send(peer, view_of(shard.local.slice(from, from + count), "sending"));
         });
         overlaps(peer, channel.rank(), [&](std::uint64_t /*from*/, std::uint64_t to, std::uint64_t count) {
             exchange.receive(peer, result.view().slice(to, to + count));

@@ -4,19 +4,34 @@
 #include <clave/mpi/operations.hpp>
 
 #include "core/layout.hpp"
-#include "evaluate/rows.hpp"
-#include "mpi/movement.hpp"
-#include "ops/reduce/names.hpp"
+#include "mpi/backend.hpp"
 
 namespace clave::detail {
 namespace {
 
 std::string_view name_of(const Combiner& how) {
-    return how.function ? "reduce" : reduction_names.at(static_cast<std::size_t>(how.reduction));
+    return how.function ? "reduce" : detail::name_of(how.reduction);
 }
 
-AnyArray reduce_here(const AnyExpr& values, const Combiner& how, const ReduceOptions& options = {}) {
-    return how.function ? reduce(values, *how.function, options) : reduce(values, how.reduction, options);
+AnyExpr reduction_by(const Combiner& how, const AnyExpr& values, const ReduceOptions& options = {}) {
+    return how.function ? reduction(values, *how.function, options)
+                        : reduction(values, how.reduction, options);
+}
+
+std::string reduction_task(const Combiner& how, const ReduceOptions& options, bool is_across_rows) {
+    std::string task = fmt::format("{}{}", name_of(how), is_across_rows ? " across rows" : "");
+    for (const Axis axis : options.axis.value_or(Axes())) task += fmt::format(" along axis {}", axis.index);
+    return options.keepdims ? task + " with keepdims" : task;
+}
+
+void require_later_axes(const Combiner& how, const Shape& shape, const ReduceOptions& options) {
+    for (const Axis axis : options.axis.value_or(Axes())) {
+        if (axis.index == 0 || axis.index == -shape.rank())
+            fail("{}: axis {} is the one that is split; give across_rows in its place", name_of(how),
+                 axis.index);
+        if (axis.index < -shape.rank() || axis.index >= shape.rank())
+            fail("{}: shape {} has no axis {}", name_of(how), shape, axis.index);
+    }
 }
 
 AnyExpr combined(const Combiner& how, const AnyExpr& a, const AnyExpr& b) {
@@ -35,13 +50,12 @@ std::optional<AnyExpr> carried_in(const mpi::Partition& items, const AnyExpr& va
     if (options.heads && count != 0) {
         const AnyExpr places =
             AnyExpr::call("where", {*options.heads, AnyExpr::iota(device, ScalarType::int64, count), -1});
-        last_head = Array<std::int64_t>(reduce(places, Reduction::max)).item();
+        last_head = Expr<std::int64_t>(reduction(places, Reduction::max)).item();
     }
     AnyArray total = AnyArray::uninitialized(device, dtype, count != 0 ? 1 : 0);
     if (count != 0) {
-        const AnyExpr tail =
-            rows_of(values, {static_cast<std::uint64_t>(std::max<std::int64_t>(last_head, 0)), count});
-        total.view().assign(AnyExpr(reduce_here(tail, options.combine)).cast(dtype));
+        const AnyExpr tail = values.slice(std::max<std::int64_t>(last_head, 0), count);
+        total.view().assign(reduction_by(options.combine, tail).cast(dtype));
     }
 
     std::vector<std::uint64_t> has_items;
@@ -57,33 +71,27 @@ std::optional<AnyExpr> carried_in(const mpi::Partition& items, const AnyExpr& va
 
 }  // namespace
 
-AnyArray reduce_shards(const Shard& values, const Combiner& how, bool keeps_columns) {
-    return on_shards(fmt::format("{}{}", name_of(how), keeps_columns ? " across rows" : ""), values, [&] {
+AnyArray reduce_shards(const Shard& values, const Combiner& how, ReduceOptions options, bool is_across_rows) {
+    return on_shards(reduction_task(how, options, is_across_rows), values, [&] {
         const Shape shape = values.shape();
-        const Device device = values.local.device();
-        const DType dtype = values.local.dtype();
-        const ReduceOptions options{keeps_columns ? std::optional(Axis{0}) : std::nullopt};
-        if (shape.size() == 0)
-            return reduce_here(AnyArray::uninitialized(device, dtype, shape), how, options);
-        const Partials partials = how.function ? Partials(*how.function, options, shape, dtype)
-                                               : Partials(how.reduction, options, shape, dtype, device);
-        const std::uint64_t first = values.partition.first() * (keeps_columns ? 1 : shape.size() / shape[0]);
-        return join_cells(
-            values.partition, partials,
-            values.local.shape()[0] != 0 ? partials.of(values.local, first) : partials.blank(device));
+        if (is_across_rows) {
+            require_later_axes(how, shape, options);
+            options.axis = options.axis.value_or(Axes());
+            options.axis->push_back(0);
+        }
+        RankBackend backend(values.partition);
+        return compute_in_pieces(backend, [&] {
+            const AnyExpr all =
+                deferred_leaf(backend.device, values.local.dtype(), shape, RankBackend::stored(values.local));
+            return reduction_by(how, all, options);
+        });
     });
 }
 
-OwnedShard reduce_within_rows(const Shard& values, const Combiner& how, Axis axis) {
-    return {values.partition,
-            on_shards(fmt::format("{} along axis {}", name_of(how), axis.index), values, [&] {
-                const Shape shape = values.shape();
-                if (axis.index == 0 || axis.index == -shape.rank())
-                    fail("{}: axis {} is the one that is split; give across_rows in its place", name_of(how),
-                         axis.index);
-                if (axis.index < -shape.rank() || axis.index >= shape.rank())
-                    fail("{}: shape {} has no axis {}", name_of(how), shape, axis.index);
-                return reduce_here(values.local, how, {axis});
+OwnedShard reduce_within_rows(const Shard& values, const Combiner& how, const ReduceOptions& options) {
+    return {values.partition, on_shards(reduction_task(how, options, false), values, [&] {
+                require_later_axes(how, values.shape(), options);
+                return AnyArray(reduction_by(how, values.local, options));
             })};
 }
 
@@ -109,14 +117,14 @@ OwnedShard scan_shards(const Shard& values, const ScanOptions& options, bool is_
         const Device device = values.local.device();
         const Shape& shape = values.local.shape();
         // A scan of no items checks the options, and shows the result's type.
-        const DType dtype = scan(rows_of(values.local, {}), {options.combine, {}, options.initial}).dtype();
-        AnyExpr items = as_vector(values.local.cast(dtype));
+        const DType dtype = scan(values.local.slice(0, 0), {options.combine, {}, options.initial}).dtype();
+        AnyExpr items = values.local.cast(dtype).reshape(shape.size());
         ScanOptions local = options;
         if (options.heads) {
             if (broadcast_shapes(shape, options.heads->shape()) != shape)
                 fail("scan: the heads do not broadcast to the values' shape, {}", values.shape());
-            local.heads =
-                as_vector(AnyExpr::call("logical_or", {*options.heads, zeros<bool>(device, shape)}));
+            local.heads = AnyExpr::call("logical_or", {*options.heads, zeros<bool>(device, shape)})
+                              .reshape(shape.size());
         }
         std::vector<std::uint64_t> counts;
         for (int rank = 0; rank < values.partition.group().size(); ++rank)
@@ -126,10 +134,9 @@ OwnedShard scan_shards(const Shard& values, const ScanOptions& options, bool is_
         const mpi::Partition partition = Channel::partition(values.partition.group(), counts);
 
         const std::optional<AnyExpr> carry = carried_in(partition, items, local, dtype);
-        const bool goes_on =
-            carry && !(local.heads && Array<bool>(AnyArray(rows_of(*local.heads, {0, 1}))).item());
+        const bool goes_on = carry && !(local.heads && Expr<bool>(*local.heads).at(0));
         if (!goes_on) return {partition, scan(items, local)};
-        const AnyArray joined(combined(options.combine, *carry, rows_of(items, {0, 1})));
+        const AnyArray joined(combined(options.combine, *carry, items.slice(0, 1)));
         items =
             AnyExpr::call("where", {AnyExpr::iota(device, ScalarType::int64, shape.size()), items, joined});
         AnyArray result = scan(items, local);

@@ -3,7 +3,6 @@
 #include <clave/mpi/operations.hpp>
 
 #include "core/layout.hpp"
-#include "evaluate/rows.hpp"
 #include "mpi/movement.hpp"
 
 #include <algorithm>
@@ -18,6 +17,15 @@ Shape global_shape(const mpi::Partition& partition, const Shape& local) {
 
 Shape Shard::shape() const { return global_shape(partition, local.shape()); }
 
+Shard view_shard(const mpi::Partition& partition, const AnyView& local) {
+    try {
+        return {partition, local};
+    } catch (const UsageError&) {
+        return {partition, AnyExpr::zeros(partition.group().device(), local.dtype(), local.shape()),
+                std::current_exception()};
+    }
+}
+
 std::uint64_t rows_to_shard(const Shape& shape) {
     if (shape.rank() == 0) fail("a value of rank 0 has no rows to split");
     return shape[0];
@@ -26,7 +34,7 @@ std::uint64_t rows_to_shard(const Shape& shape) {
 Shard take_shard(const mpi::Partition& partition, const AnyExpr& whole) {
     if (rows_to_shard(whole.shape()) != partition.rows())
         fail("shard: the partition has {} rows, but the value has shape {}", partition.rows(), whole.shape());
-    return {partition, rows_of(whole, {partition.first(), partition.last()})};
+    return {partition, whole.slice(partition.first(), partition.last())};
 }
 
 OwnedShard adopt_shard(const mpi::Group& group, AnyArray&& local) {
@@ -46,8 +54,16 @@ OwnedShard evaluate_shard(const Shard& value, DType dtype) {
             on_shards("evaluating", value, [&] { return AnyArray(value.local.cast(dtype)); })};
 }
 
-void assign_shard(const AnyView& target, const Shard& value) {
-    on_shards("assigning", value, [&] { target.assign(value.local); });
+void assign_shard(const AnyView& target, Shard value) {
+    on_shards("assigning", value, [&] { target.assign(std::move(value.local)); });
+}
+
+void replace_shard(mpi::Partition& partition, Shard value, const std::function<void(AnyExpr)>& assign) {
+    on_shards("evaluating", value, [&] {
+        channel_of(value.partition).agree();  // a call that is refused leaves every rank's rows as they were
+        assign(std::move(value.local));
+        partition = value.partition;
+    });
 }
 
 AnyArray gather_shards(const Shard& value) {

@@ -18,12 +18,13 @@ void await_quietly(const Event& copy) noexcept {
 
 }  // namespace
 
-ChunkReader::ChunkReader(const Device& device, const NpyFile& file, const Shape& shape, std::uint64_t step,
-                         std::uint64_t slots)
+ChunkReader::ChunkReader(const Device& device, const NpyFile& file, const Shape& shape, RowRange rows,
+                         std::uint64_t step, std::uint64_t slots)
     : file_(file),
       shape_(shape),
+      rows_(rows),
       step_(step),
-      chunks_(divide_up(shape[0], step)),
+      chunks_(divide_up(rows.size(), step)),
       slots_(std::min(slots, chunks_)) {
     const DType dtype = file.header().dtype;
     const std::uint64_t items = rows_in(0).size() * (shape.size() / shape[0]);
@@ -40,7 +41,7 @@ ChunkReader::ChunkReader(const Device& device, const NpyFile& file, const Shape&
 ChunkReader::~ChunkReader() { await_quietly(sent_); }
 
 RowRange ChunkReader::rows_in(std::uint64_t chunk) const {
-    return {chunk * step_, std::min((chunk + 1) * step_, shape_[0])};
+    return {rows_.first + chunk * step_, std::min(rows_.first + (chunk + 1) * step_, rows_.last)};
 }
 
 AnyView ChunkReader::items_of(std::uint64_t chunk) const {

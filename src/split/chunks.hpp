@@ -16,9 +16,9 @@ namespace clave::detail {
 /// reads straight into the device's arrays.
 class ChunkReader {
 public:
-    /// The file is seen in `shape`, `step` rows at a time.
-    ChunkReader(const Device& device, const NpyFile& file, const Shape& shape, std::uint64_t step,
-                std::uint64_t slots);
+    /// The file is seen in `shape`, and `rows` are read `step` at a time.
+    ChunkReader(const Device& device, const NpyFile& file, const Shape& shape, RowRange rows,
+                std::uint64_t step, std::uint64_t slots);
     ChunkReader(const ChunkReader&) = delete;
     ChunkReader& operator=(const ChunkReader&) = delete;
     ~ChunkReader();
@@ -45,6 +45,7 @@ private:
 
     const NpyFile& file_;
     Shape shape_;
+    RowRange rows_;
     std::uint64_t step_;
     std::uint64_t chunks_;
     std::uint64_t taken_ = 0;

@@ -13,7 +13,7 @@ namespace clave::detail {
 
 /// Runs the operations of expression text that are not element-wise. This one has every array whole; those
 /// that split arrays by rows derive from it.
-class CLAVE_API Executor {
+class Executor {
 public:
     using Unary = std::function<AnyExpr(const AnyExpr&)>;
     using Binary = std::function<AnyExpr(const AnyExpr&, const AnyExpr&)>;

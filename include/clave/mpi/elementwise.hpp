@@ -32,9 +32,9 @@ Spread spread_of(const X& operand) {
 }
 
 template <class X>
-auto local_operand(const Spread& spread, const X& operand, [[maybe_unused]] std::exception_ptr& fault) {
+auto local_operand(const Spread& spread, X&& operand, [[maybe_unused]] std::exception_ptr& fault) {
     if constexpr (mpi::ShardedOperand<X>) {
-        return Expr<ItemOf<X>>(own_part(operand, fault));
+        return Expr<ItemOf<X>>(own_part(std::forward<X>(operand), fault));
     } else if constexpr (Operand<X>) {
         return Expr<ItemOf<X>>(own_part(spread, operand));
     } else {
@@ -52,46 +52,47 @@ namespace clave::mpi {
 /// Calls an element-wise function, such as your own `Function`, on each rank's part of the operands.
 template <class F, class... X>
 requires detail::SomeSharded<X...>
-auto map(const F& function, const X&... operands) {
+auto map(const F& function, X&&... operands) {
     const detail::Spread spread = detail::common_spread({detail::spread_of(operands)...});
     std::exception_ptr fault;
-    const auto local = function(detail::local_operand(spread, operands, fault)...);
+    const auto local = function(detail::local_operand(spread, std::forward<X>(operands), fault)...);
     return ShardedExpr<detail::ItemOf<decltype(local)>>(detail::Shard{*spread.partition, local, fault});
 }
 
 /// Converts, as `clave::cast` does.
 template <class T, ShardedOperand X>
-ShardedExpr<T> cast(const X& a) {
-    return map([](const auto& x) { return clave::cast<T>(x); }, a);
+ShardedExpr<T> cast(X&& a) {
+    return map([](const auto& x) { return clave::cast<T>(x); }, std::forward<X>(a));
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and operators
-#define CLAVE_FUNCTION(name, ...)                                                    \
-    template <class... X>                                                            \
-    requires detail::SomeSharded<X...>                                               \
-    auto name(const X&... operands) {                                                \
-        return map([](const auto&... x) { return clave::name(x...); }, operands...); \
+#define CLAVE_FUNCTION(name, ...)                                                                     \
+    template <class... X>                                                                             \
+    requires detail::SomeSharded<X...>                                                                \
+    auto name(X&&... operands) {                                                                      \
+        return map([](const auto&... x) { return clave::name(x...); }, std::forward<X>(operands)...); \
     }
 #define CLAVE_OPERATOR(symbol, name, arity, ...) CLAVE_OPERATOR_##arity(symbol)
-#define CLAVE_OPERATOR_1(symbol)                                                \
-    template <ShardedOperand A>                                                 \
-    auto operator symbol(const A& a) {                                          \
-        return map([](const auto& x) { return clave::operator symbol(x); }, a); \
+#define CLAVE_OPERATOR_1(symbol)                                                                 \
+    template <ShardedOperand A>                                                                  \
+    auto operator symbol(A&& a) {                                                                \
+        return map([](const auto& x) { return clave::operator symbol(x); }, std::forward<A>(a)); \
     }
-#define CLAVE_OPERATOR_2(symbol)                                                                     \
-    template <class A, class B>                                                                      \
-    requires detail::SomeSharded<A, B>                                                               \
-    auto operator symbol(const A& a, const B& b) {                                                   \
-        return map([](const auto& x, const auto& y) { return clave::operator symbol(x, y); }, a, b); \
+#define CLAVE_OPERATOR_2(symbol)                                                              \
+    template <class A, class B>                                                               \
+    requires detail::SomeSharded<A, B>                                                        \
+    auto operator symbol(A&& a, B&& b) {                                                      \
+        return map([](const auto& x, const auto& y) { return clave::operator symbol(x, y); }, \
+                   std::forward<A>(a), std::forward<B>(b));                                   \
     }
 #define CLAVE_UNTYPED(...)
 CLAVE_FUNCTION(where, 3)
 #include <clave/functions.def>
 
-#define CLAVE_ASSIGNING(symbol)                                                                            \
-    template <class T, class B>                                                                            \
-    auto operator symbol##=(Sharded<T>& a, const B& b)->decltype(a.local().assign((a symbol b).local())) { \
-        detail::assign_shard(a.local().view(), a symbol b);                                                \
+#define CLAVE_ASSIGNING(symbol)                                                                       \
+    template <class T, class B>                                                                       \
+    auto operator symbol##=(Sharded<T>& a, B&& b)->decltype(a.local().assign((a symbol b).local())) { \
+        detail::assign_shard(a.local().view(), a symbol std::forward<B>(b));                          \
     }
 // clang-format off
 CLAVE_ASSIGNING(+) CLAVE_ASSIGNING(-) CLAVE_ASSIGNING(*) CLAVE_ASSIGNING(/) CLAVE_ASSIGNING(%)

@@ -3,9 +3,10 @@
 // Reductions, scans, histograms, sorts and halos of sharded operands. Each is collective.
 //
 // A reduction takes, after its operands:
-//   nothing        the result over all items, on every rank's host
-//   across_rows    an Array without the first axis, on every rank
-//   Axis{n}        a Sharded without that axis, which is not the first; this sends no data
+//   nothing                 the result over all items, on every rank's host
+//   Axis{n} or Axes{m, n}   a Sharded without those axes, of which none is the first; this sends no data
+//   across_rows             an Array on every rank, without the first axis, nor those that are given too
+//   keepdims                each reduced axis stays, with one item
 
 #include <clave/mpi/elementwise.hpp>
 #include <clave/scan.hpp>
@@ -26,8 +27,10 @@ enum class Edges : std::uint8_t { open, periodic };
 
 namespace clave::detail {
 
-CLAVE_API AnyArray reduce_shards(const Shard& values, const Combiner& how, bool keeps_columns);
-CLAVE_API OwnedShard reduce_within_rows(const Shard& values, const Combiner& how, Axis axis);
+CLAVE_API AnyArray reduce_shards(const Shard& values, const Combiner& how, ReduceOptions options,
+                                 bool is_across_rows);
+CLAVE_API OwnedShard reduce_within_rows(const Shard& values, const Combiner& how,
+                                        const ReduceOptions& options);
 /// The heads are those of this rank's rows.
 CLAVE_API OwnedShard scan_shards(const Shard& values, const ScanOptions& options, bool is_exclusive);
 CLAVE_API AnyArray count_shards(const Shard& values, Index bins, Number low, Number high);
@@ -36,17 +39,24 @@ CLAVE_API AnyArray count_shards(const Shard& values, const AnyExpr& edges);
 CLAVE_API std::vector<OwnedShard> sort_shards(std::span<const Shard> operands, Order order);
 CLAVE_API std::pair<AnyArray, AnyArray> halo_of(const Shard& values, Index width, mpi::Edges edges);
 
-template <class T>
-ValueOf<T> reduced_shards(const Shard& values, const Combiner& how) {
-    return Stored<T>(reduce_shards(values, how, false)).item();
-}
-template <class T>
-Stored<T> reduced_shards(const Shard& values, const Combiner& how, mpi::AcrossRows /*where*/) {
-    return Stored<T>(reduce_shards(values, how, true));
-}
-template <class T>
-StoredShards<T> reduced_shards(const Shard& values, const Combiner& how, Axis axis) {
-    return StoredShards<T>(reduce_within_rows(values, how, axis));
+template <class T, class... Where>
+requires((AlongAxes<Where> || std::is_same_v<Where, KeepDims> ||
+          std::is_same_v<Where, mpi::AcrossRows>)&&...) auto reduced_shards(const Shard& values,
+                                                                            const Combiner& how,
+                                                                            const Where&... where) {
+    constexpr bool is_across_rows = (std::is_same_v<Where, mpi::AcrossRows> || ...);
+    ReduceOptions options{.keepdims = (std::is_same_v<Where, KeepDims> || ...)};
+    [[maybe_unused]] const auto note = [&]<class X>(const X& place) {
+        if constexpr (AlongAxes<X>) options.axis = place;
+    };
+    (note(where), ...);
+    if constexpr (sizeof...(Where) == 0) {
+        return Stored<T>(reduce_shards(values, how, options, false)).item();
+    } else if constexpr (is_across_rows || !(AlongAxes<Where> || ...)) {
+        return Stored<T>(reduce_shards(values, how, options, is_across_rows));
+    } else {
+        return StoredShards<T>(reduce_within_rows(values, how, options));
+    }
 }
 
 struct ShardedSegments {
@@ -102,7 +112,7 @@ template <class A, class B, class... Where>
 requires detail::SomeSharded<A, B>
 auto dot(const A& a, const B& b, const Where&... where) {
     const auto terms = [](const auto& x, const auto& y) {
-        return detail::typed_dot_terms(x, y, sizeof...(Where) != 0);
+        return detail::typed_dot_terms(x, y, (!std::is_same_v<Where, KeepDims> || ...));
     };
     return sum(map(terms, a, b), where...);
 }

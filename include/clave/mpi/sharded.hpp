@@ -4,6 +4,7 @@
 #include <clave/sources.hpp>
 
 #include <exception>
+#include <functional>
 #include <utility>
 
 namespace clave::detail {
@@ -25,11 +26,15 @@ struct OwnedShard {
 };
 
 CLAVE_API Shape global_shape(const mpi::Partition& partition, const Shape& local);
+CLAVE_API Shard view_shard(const mpi::Partition& partition, const AnyView& local);
 CLAVE_API Shard take_shard(const mpi::Partition& partition, const AnyExpr& whole);
 CLAVE_API std::uint64_t rows_to_shard(const Shape& shape);
 CLAVE_API OwnedShard adopt_shard(const mpi::Group& group, AnyArray&& local);
 CLAVE_API OwnedShard evaluate_shard(const Shard& value, DType dtype);
-CLAVE_API void assign_shard(const AnyView& target, const Shard& value);
+CLAVE_API void assign_shard(const AnyView& target, Shard value);
+/// Gives this rank's rows to `assign` once all ranks agree, and then sets the partition.
+CLAVE_API void replace_shard(mpi::Partition& partition, Shard value,
+                             const std::function<void(AnyExpr)>& assign);
 CLAVE_API AnyArray gather_shards(const Shard& value);
 CLAVE_API OwnedShard move_shards(const Shard& value, const mpi::Partition& partition);
 
@@ -49,9 +54,13 @@ public:
     explicit ShardedExpr(const detail::OwnedShard& shard)
         : ShardedExpr(detail::Shard{shard.partition, shard.local}) {}
     explicit ShardedExpr(detail::Shard shard)
-        : partition_(std::move(shard.partition)), local_(shard.local), fault_(std::move(shard.fault)) {}
+        : partition_(std::move(shard.partition)),
+          local_(std::move(shard.local)),
+          fault_(std::move(shard.fault)) {}
 
-    operator detail::Shard() const { return {partition_, local_, fault_}; }
+    operator detail::Shard() const& { return {partition_, local_, fault_}; }
+    /// A temporary lets go of its graph, which can then be computed in place.
+    operator detail::Shard() && { return {partition_, std::move(local_), fault_}; }
 
     const Partition& partition() const { return partition_; }
     /// Of the whole expression.
@@ -74,7 +83,8 @@ concept ShardedOperand = std::is_convertible_v<const X&, detail::Shard>;
 template <Element T>
 class Sharded {
     template <class X>
-    static constexpr bool converts = detail::WidensTo<detail::ItemOf<X>, T> && !std::is_same_v<X, Sharded>;
+    static constexpr bool converts =
+        detail::WidensTo<detail::ItemOf<X>, T> && !std::is_same_v<std::remove_cvref_t<X>, Sharded>;
 
 public:
     using value_type = T;
@@ -88,8 +98,16 @@ public:
     /// Evaluates an expression. Collective, as is assigning one.
     template <ShardedOperand X>
     requires converts<X> Sharded(const X& value) : Sharded(detail::evaluate_shard(value, dtype_of<T>())) {}
+    /// Reuses this rank's memory, as assigning to an `Array` does.
+    template <ShardedOperand X>
+    requires converts<X> Sharded& operator=(X&& value) {
+        detail::replace_shard(partition_, std::forward<X>(value), [this](AnyExpr rows) {
+            local_ = Expr<T>(std::move(rows).cast(dtype_of<T>()));
+        });
+        return *this;
+    }
 
-    operator detail::Shard() const { return {partition_, local_}; }
+    operator detail::Shard() const { return detail::view_shard(partition_, local_); }
 
     const Partition& partition() const { return partition_; }
     /// Of the whole array.

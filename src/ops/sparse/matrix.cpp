@@ -4,7 +4,6 @@
 
 #include "core/fail.hpp"
 #include "evaluate/evaluate.hpp"
-#include "evaluate/rows.hpp"
 #include "ops/checks.hpp"
 #include "ops/sparse/checks.hpp"
 #include "ops/sparse/csr.hpp"
@@ -52,7 +51,7 @@ SparseRows sparse_rows(const AnySparseMatrix& matrix, std::uint64_t first, std::
     const std::uint64_t begin = offsets.at(first);
     const std::uint64_t end = offsets.at(last);
     return {AnyExpr::call("subtract", {csr.offsets.slice(first, last + 1), begin}),
-            rows_of(csr.plain_columns(), {begin, end}), csr.values.slice(begin, end)};
+            AnyExpr(csr.plain_columns()).slice(begin, end), csr.values.slice(begin, end)};
 }
 
 namespace {
