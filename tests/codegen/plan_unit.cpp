@@ -1,13 +1,15 @@
-#include "codegen/hoist.hpp"
 #include "codegen/map_source.hpp"
 #include "core/layout.hpp"
 #include "runtime/context.hpp"
+#include "support/graphs.hpp"
 #include "support/support.hpp"
 
 namespace clave::detail {
 namespace {
 
 using enum ScalarType;
+using test::input;
+using test::map;
 
 Tuning gpu_tuning() {
     DeviceInfo info;
@@ -16,20 +18,11 @@ Tuning gpu_tuning() {
     return Tuning(info, "gpu_shape=1,elementwise.tile_bytes=16384,local_bytes=32768");
 }
 
-NodePtr input(const Layout& layout, DType dtype = float32) {
-    return input_node({}, dtype, layout, nullptr, nullptr);
-}
-
-NodePtr call(std::string_view name, std::vector<NodePtr> operands) {
-    return call_node(find_function(name), operands, float32);
-}
-
-Plan plan_of(const NodePtr& root) {
-    return make_plan(*root, dense_layout(root->shape()), nullptr, gpu_tuning());
-}
+/// It refers to the root's nodes.
+Plan plan_of(const AnyExpr& root) { return make_plan(test::schedule_of({root}).kernels[0].bodies[0], gpu_tuning()); }
 
 TEST(Plan, MergesDenseAxesAndVectorizes) {
-    const NodePtr root = call("sin", {input(dense_layout({3, 1, 5, 7}))});
+    const AnyExpr root = map("sin", {input(dense_layout({3, 1, 5, 7}))});
     const Plan plan = plan_of(root);
     EXPECT_EQ(plan.rank, 1);
     EXPECT_EQ(plan.extents[0], 105U);
@@ -38,7 +31,7 @@ TEST(Plan, MergesDenseAxesAndVectorizes) {
 
 TEST(Plan, KeepsGpuVectorsAligned) {
     const auto loads_vectors = [](const Layout& layout) {
-        const NodePtr root = call("negative", {input(layout)});
+        const AnyExpr root = map("negative", {input(layout)});
         const Plan plan = plan_of(root);
         return plan.lanes == 4 && plan.streams[1].walk == Walk::unit;
     };
@@ -51,33 +44,23 @@ TEST(Plan, KeepsGpuVectorsAligned) {
 
 TEST(Plan, TilesTransposesAndFlattensOddRows) {
     const auto form = [](const Layout& other) {
-        return plan_of(call("add", {input(dense_layout({999, 333})), input(other)})).form;
+        return plan_of(map("add", {input(dense_layout({999, 333})), input(other)})).form;
     };
     EXPECT_EQ(form({{999, 333}, {1, 999}}), Form::tiles);
     EXPECT_EQ(form(dense_layout(333)), Form::flat);
     EXPECT_EQ(form(dense_layout({999, 333})), Form::rows);
 }
 
-TEST(Plan, HoistsWhatBroadcastingWouldRepeat) {
-    const NodePtr sines = call("sin", {input(dense_layout(1000))});
-    const NodePtr root = call("sin", {call("multiply", {input(dense_layout({1000, 1000})), sines})});
-    std::vector<NodePtr> parts;
-    const NodePtr rest = hoist_repeated(root, 1000000, [&](const NodePtr& part) {
-        return input(dense_layout(parts.emplace_back(part)->shape()));
-    });
-    EXPECT_EQ(parts, std::vector{sines});
-    EXPECT_EQ(rest->operands[0]->operands[1]->kind, NodeKind::input);
-}
-
 TEST(Plan, ReadsAnArrayOnceHoweverOftenItIsNamed) {
-    const NodePtr root = call("multiply", {input(dense_layout(9)), input(dense_layout(9))});
+    const auto storage = std::make_shared<GraphStorage>();
+    const AnyExpr root = map("multiply", {input(dense_layout(9), float32, storage), input(dense_layout(9), float32, storage)});
     EXPECT_EQ(plan_of(root).streams.size(), 2U);
 }
 
 TEST(Plan, SourceHoldsNoLengthsOrValues) {
-    const NodePtr first = call("add", {input(dense_layout(1000)), number_node(0.5)});
-    const NodePtr second = call("add", {input(dense_layout({7, 11}, 8)), number_node(12345)});
-    const NodePtr third = call("add", {input(dense_layout(1000), int32), number_node(0.5)});
+    const AnyExpr first = map("add", {input(dense_layout(1000)), 0.5});
+    const AnyExpr second = map("add", {input(dense_layout({7, 11}, 8)), 12345});
+    const AnyExpr third = map("add", {input(dense_layout(1000), int32), 0.5});
     EXPECT_EQ(generate_source(plan_of(first)), generate_source(plan_of(second)));
     EXPECT_EQ(plan_of(first).key(), plan_of(second).key());
     EXPECT_NE(plan_of(first).key(), plan_of(third).key());

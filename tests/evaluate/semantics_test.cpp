@@ -1,5 +1,7 @@
 #include "support/support.hpp"
 
+#include <sstream>
+
 namespace clave::test {
 namespace {
 
@@ -36,60 +38,6 @@ TEST(Expression, DevicesDoNotMix) {
     EXPECT_EQ(here.item(), 2);
 }
 
-TEST(Expression, KeepsItsInputsAlive) {
-    const Expr<int> later = upload<int>(dev(), {1, 2}) * 2;
-    const Array<int> reuser = upload<int>(dev(), {8, 9});
-    EXPECT_EQ(later.to_vector(), (Ints{2, 4}));
-    EXPECT_EQ(later.to_vector(), (Ints{2, 4}));
-}
-
-TEST(Expression, EveryKindOfWriteMakesItStale) {
-    const Kernel touch = dev().build("kernel void k(global float* a) { a[0] = 1; }").kernel("k");
-    const std::vector<std::function<void(Array<float>&)>> writes{
-        [](auto& a) { a.set(0, 5); },
-        [](auto& a) { a = a * 2; },
-        [](auto& a) { a = zeros<float>(dev(), 0); },
-        [](auto& a) { a = zeros<float>(dev(), 100); },
-        [](auto& a) { a.slice(0, 1).assign(0); },
-        [](auto& a) { a.map_write()[0] = 1; },
-        [](auto& a) { a.push_back(1); },
-        [](auto& a) { a.clear(); },
-        [](auto& a) {
-            matvec(iota<float>(dev(), {4, 4}), iota<float>(dev(), 4), out(a));
-        },
-        [&](auto& a) { touch(1, a); }};
-    for (const auto& write : writes) {
-        Array<float> a = iota<float>(dev(), 4);
-        const Expr<float> early = a * 2;
-        write(a);
-        EXPECT_TRUE(refuses([&] { early.eval(); }, {"written after"}));
-    }
-}
-
-TEST(Expression, WritesElsewhereInTheArrayDoNotCount) {
-    Array<int> a = zeros<int>(dev(), 1000);
-    const Expr<int> early = a.slice(0, 2) + 1;
-    const Expr<int> overwritten = a.slice(2, 3) + 1;
-    for (int i = 2; i < 1000; ++i) a.set(i, 5);
-    EXPECT_EQ(early.to_vector(), (Ints{1, 1}));
-    EXPECT_TRUE(refuses([&] { overwritten.eval(); }, {"written after"}));
-
-    on_threads(8, [&a](int t) {
-        const View<int> own = a.slice(100 * t + 100, 100 * t + 200);
-        for (int round = 0; round < 300; ++round) own += t;
-        EXPECT_EQ(own.at(99), 5 + 300 * t);
-    });
-}
-
-TEST(Expression, InPlaceAllocatesNothing) {
-    Array<float> a = iota<float>(dev(), 100000);
-    dev().trim_memory();
-    const std::uint64_t before = dev().memory_use().in_use;
-    a = sin(a) * a + 1;
-    EXPECT_EQ(dev().memory_use().in_use, before);
-    EXPECT_EQ(dev().memory_use().cached, 0U);
-}
-
 TEST(Expression, OverlapGivesTheSeparateResult) {
     Array<int> a = iota<int>(dev(), 100000);
     a.slice(1, 100000).assign(a.slice(0, 99999));
@@ -109,12 +57,40 @@ TEST(Expression, OverlapGivesTheSeparateResult) {
 TEST(Expression, LongChainsRunInParts) {
     const Array<int> one = upload<int>(dev(), {1, 2, 3});
     Expr<int> total = one;
-    for (int i = 0; i < 20000; ++i) total = total + one;
-    EXPECT_EQ(total.to_vector(), (Ints{20001, 40002, 60003}));
+    EXPECT_EQ(launches_in([&] { for (int i = 0; i < 100000; ++i) total = total + one; }), 0U);
+    EXPECT_EQ(total.to_vector(), (Ints{100001, 200002, 300003}));
 
     Expr<std::uint64_t> doubled = cast<std::uint64_t>(one);
     for (int i = 0; i < 60; ++i) doubled = doubled + doubled;
     EXPECT_EQ(doubled.eval().at(2), std::uint64_t{3} << 60);
+}
+
+TEST(Expression, IsSlicedReshapedAndReadAsAnArrayIs) {
+    const Expr<std::int64_t> huge = iota<std::int64_t>(dev(), {1 << 20, 1 << 20}) * 2;
+    EXPECT_EQ(huge.at((std::int64_t{1} << 39) + 1), (std::int64_t{1} << 40) + 2);
+    EXPECT_EQ(huge.transpose().slice(3, 0, -2).slice(1, 2, Axis{1}).reshape(-1).to_vector(),
+              (std::vector<std::int64_t>{(2 << 20) + 6, (2 << 20) + 2}));
+
+    const Array<int> a = iota<int>(dev(), {2, 3});
+    const Expr<int> flat = Expr<int>(a.transpose()).reshape({-1, 2}).reshape(6);
+    Ints host(6);
+    flat.copy_to(host);
+    EXPECT_EQ(host, (Ints{0, 3, 1, 4, 2, 5}));
+    EXPECT_EQ(flat.slice(3, 4).item(), 4);
+    EXPECT_TRUE(refuses([&] { flat.at(6); }, {"index 6", "6 items"}));
+    EXPECT_TRUE(refuses([&] { flat.item(); }, {"(6,)", "not one"}));
+    EXPECT_TRUE(refuses([&] { flat.reshape({4, -1}); }, {"-1", "6 items", "4"}));
+    EXPECT_TRUE(refuses([&] { a.reshape({-1, -1}); }, {"only one"}));
+}
+
+TEST(Expression, PrintsAsNumPyDoes) {
+    const auto text = [](const auto& value) { return (std::ostringstream() << value).str(); };
+    const Array<int> a = upload<int>(dev(), {1, -20, 3, 4, 5, 6, 7, 8}, {2, 2, 2});
+    EXPECT_EQ(text(a), "[[[  1 -20]\n  [  3   4]]\n\n [[  5   6]\n  [  7   8]]]");
+    EXPECT_EQ(text(a.reshape(8).slice(0, 1).reshape({})), "1");
+    EXPECT_EQ(text(a.slice(0, 0)), "[]");
+    EXPECT_EQ(text(iota<int>(dev(), {2, 1000})), "[[   0    1    2 ...  997  998  999]\n [1000 1001 1002 ... 1997 1998 1999]]");
+    EXPECT_EQ(text(upload<float2>(dev(), {{0.5F, 2.5F}})), "[(0.5, 2.5)]");
 }
 
 TEST(Expression, ManyInputsFitTheArgumentLimit) {

@@ -129,7 +129,7 @@ TEST(Reduce, TypesAndSmallAnswers) {
     static_assert(std::is_same_v<decltype(sum(a > 0)), std::int64_t> &&
                   std::is_same_v<decltype(prod(a.as<unsigned>())), std::uint64_t>);
     static_assert(std::is_same_v<decltype(mean(a)), double> &&
-                  std::is_same_v<decltype(any(a, Axis{0})), Array<bool>>);
+                  std::is_same_v<decltype(any(a, Axis{0})), Pending<bool>>);
     EXPECT_EQ(mean(a), 0.75);
     EXPECT_EQ(prod(a.slice(0, 2)), -(1LL << 60) - (1 << 30));
     EXPECT_EQ(dot(a, a), (1LL << 61) + (1LL << 31) + 5);
@@ -189,9 +189,6 @@ TEST(Reduce, OutputsServeAsScalarsAndMayOverlap) {
     EXPECT_TRUE(refuses([&] { sum(a, Axis{0}, out(s)); }, {"sum", "(4,)", "()"}));
     EXPECT_TRUE(refuses([&] { sum(a, Axis{2}); }, {"(2, 4)", "axis 2"}));
     EXPECT_TRUE(refuses([&] { dot(a, a); }, {"dot", "(2, 4)"}));
-    const Expr<float> old = a + 1;
-    a.set(0, 1);
-    EXPECT_TRUE(refuses([&] { sum(old); }, {"sum", "was written"}));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-#include "core/layout.hpp"
 #include "ops/reduce/plan.hpp"
+#include "support/graphs.hpp"
 
 #include <gtest/gtest.h>
 
@@ -15,20 +15,17 @@ TEST(ReducePlan, OneKeyHasOneSource) {
     info.global_memory = info.max_allocation = 1 << 30;
     for (const char* shape_of_kernel : {"gpu_shape=1", "gpu_shape=0"}) {
         const Tuning tuning(info, shape_of_kernel);
-        const Reducer sum{Reducer::Kind::plain, &find_function("add"), nullptr, ScalarType::float32, true};
         std::map<std::string, std::string> sources;
         for (const std::uint64_t rows : {1, 3, 64, 70000}) {
             for (const std::uint64_t columns : {1, 4, 31, 1024, 70001}) {
-                for (const std::optional<int> axis : {std::optional<int>(), {0}, {1}}) {
-                    for (const bool costly : {false, true}) {
-                        Node node = *input_node({}, ScalarType::float32, dense_layout({rows, columns}),
-                                                nullptr, nullptr);
-                        node.costly = costly;
-                        const NodePtr part = std::make_shared<Node>(node);
-                        const ReducePlan plan = plan_reduction({&part, 1}, node.shape(), axis, sum, tuning);
-                        const std::string source = reduction_source(plan, sum, true);
-                        ASSERT_EQ(sources.emplace(reduction_key(plan, sum, true), source).first->second,
-                                  source);
+                for (const unsigned axes : {1, 2, 3}) {
+                    for (const char* function : {"negative", "sin"}) {
+                        const AnyExpr root = test::sum_of(test::map(function, {test::dense({rows, columns})}), axes);
+                        const ScheduledKernel kernel = test::schedule_of({root}).kernels[0];
+                        const auto& sum = kernel.node->about<Reducer>();
+                        const ReducePlan plan = plan_reduction(kernel.bodies[0], kernel.reduced, sum, tuning);
+                        const std::string source = reduction_source(plan, sum, nullptr);
+                        ASSERT_EQ(sources.emplace(reduction_key(plan, sum, nullptr), source).first->second, source);
                     }
                 }
             }

@@ -31,6 +31,14 @@ void on_threads(int count, const std::function<void(int)>& work) {
     for (int t = 0; t < count; ++t) threads[t] = std::jthread(work, t);
 }
 
+std::uint64_t launches_in(const std::function<void()>& action) {
+    const Profile profile;
+    action();
+    std::uint64_t count = 0;
+    for (const Profile::Row& row : profile.rows()) count += row.kind == Profile::Kind::launch ? row.count : 0;
+    return count;
+}
+
 testing::AssertionResult contains(std::string_view text, Words words) {
     for (const std::string_view word : words) {
         if (text.find(word) == std::string_view::npos) {

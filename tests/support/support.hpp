@@ -52,6 +52,9 @@ std::vector<T> tabulate(Count count, const auto& item) {
 /// Runs `work(0)` to `work(count - 1)` at once, and waits.
 void on_threads(int count, const std::function<void(int)>& work);
 
+/// How many kernels the action launches.
+std::uint64_t launches_in(const std::function<void()>& action);
+
 using Words = std::initializer_list<std::string_view>;
 
 testing::AssertionResult contains(std::string_view text, Words words);

@@ -1,0 +1,207 @@
+// Thousands of random graphs, whose schedules are run on the host.
+
+#include "support/eager.hpp"
+#include "support/graphs.hpp"
+
+#include <gtest/gtest.h>
+
+namespace clave::detail {
+namespace {
+
+using test::Eager;
+using test::Word;
+using test::Words64;
+
+struct HostStorage : GraphStorage {
+    Words64 items;
+};
+
+/// Runs a schedule as a device might: each kernel's items in some order, with no memory of a freed temporary.
+class Interpreter {
+public:
+    explicit Interpreter(const Schedule& schedule) : schedule_(schedule), made_(schedule.buffers.size()) {
+        for (std::size_t i = 0; i < made_.size(); ++i) made_[i].resize(schedule.buffers[i].shape.size(), 0xBAD);
+        for (const ScheduledKernel& kernel : schedule.kernels) {
+            run(kernel);
+            for (const int buffer : kernel.last_uses) made_[buffer].clear();
+        }
+    }
+
+    Words64 items(const BufferView& place) {
+        Words64 all;
+        for (Word i = 0; i < place.layout.shape.size(); ++i) all.push_back(memory(place.buffer).at(locate(place.layout, i)));
+        return all;
+    }
+
+private:
+    Words64& memory(int buffer) {
+        const auto& storage = schedule_.buffers.at(buffer).storage;
+        return storage ? static_cast<HostStorage&>(*storage).items : made_[buffer];
+    }
+
+    /// Gives the first result, and writes all of them if the body has outputs.
+    Word run(const Body& body, Word position, Word reduced = 0) {
+        const auto place = [&](std::size_t stream) { return locate(body.streams.at(stream).layout(body.shape), position); };
+        Words64 values;
+        for (const Step& step : body.steps) {
+            const auto operand = [&](int i) { return values.at(step.operands.at(i)); };
+            Word value = reduced;
+            if (step.kind == NodeKind::input) value = memory(body.streams[step.operands[0]].buffer).at(place(step.operands[0]));
+            if (step.kind == NodeKind::position) value = place(step.operands[0]);
+            if (step.kind == NodeKind::constant) value = static_cast<Word>(step.node->value.to_double());
+            if (step.kind == NodeKind::cast) value = operand(0);
+            if (step.kind == NodeKind::map) {
+                const std::string_view name = step.map()->name;
+                value = name == "add" ? operand(0) + operand(1) : (name == "multiply" ? operand(0) * operand(1) : operand(0) % (operand(1) | 1));
+            }
+            values.push_back(value);
+        }
+        for (std::size_t i = 0; body.writes() && i < body.results.size(); ++i)
+            memory(body.streams[i].buffer).at(place(i)) = values.at(body.results[i]);
+        return values.at(body.results[0]);
+    }
+
+    void run(const ScheduledKernel& kernel) {
+        std::size_t argument_bytes = 0;
+        for (const Body& body : kernel.bodies) {
+            EXPECT_LE(body.steps.size(), 128U);
+            const std::size_t rank = std::max<std::size_t>(body.shape.rank() - std::ranges::count(body.shape, 1U), 1);
+            argument_bytes += 8 * (rank + body.streams.size() * (2 + rank) + std::ranges::count(body.steps, NodeKind::constant, &Step::kind));
+        }
+        EXPECT_LE(argument_bytes, 1024U);
+
+        const Body& first = kernel.bodies[0];
+        const Word count = first.shape.size();
+        if (kernel.kind == ScheduledKernel::Kind::map) {
+            for (Word i = 0; i < count; ++i) run(first, i % 2 == 0 ? i / 2 : count - 1 - i / 2);
+        } else if (kernel.kind == ScheduledKernel::Kind::call) {
+            Word total = 0;
+            for (Word i = 0; i < count; ++i) {
+                const Word item = run(first, i);
+                memory(kernel.outputs[0].buffer).at(locate(kernel.outputs[0].layout, i)) = total += item;
+                memory(kernel.outputs[1].buffer).at(locate(kernel.outputs[1].layout, i)) = item;
+            }
+        } else {
+            Words64 cells;
+            for (Word i = 0; i < count; ++i) cells.push_back(run(first, i));
+            unsigned axes = 0;
+            for (const int axis : kernel.reduced) axes |= 1U << axis;
+            const Words64 sums = Eager::of({first.shape.begin(), first.shape.end()}, cells).sum(axes).items();
+            ASSERT_EQ(sums.size(), kernel.bodies[1].shape.size());
+            for (Word i = 0; i < sums.size(); ++i) run(kernel.bodies[1], i, sums[i]);
+        }
+    }
+
+    const Schedule& schedule_;
+    std::vector<Words64> made_;
+};
+
+class RandomGraph {
+public:
+    explicit RandomGraph(std::uint64_t seed) : dice_(seed) {
+        for (int i = 0; i < 3; ++i) add_input();
+        // Some are long, and some of those all element-wise.
+        const Word kinds = std::array{20, 20, 20, 11, 9}[dice_.below(5)];
+        for (Word steps = dice_.below(dice_.below(8) == 0 ? 1500 : 30); steps > 0; --steps) step(dice_.below(kinds));
+    }
+
+    void check(bool fuses) {
+        std::vector<Root> roots;
+        std::vector<Eager> expected;
+        std::shared_ptr<HostStorage> target;
+        Eager overwritten;
+        for (Word i = dice_.below(3) == 0 ? dice_.below(12) : 0; roots.empty() || i-- > 0;) {
+            const auto& [value, model] = recent();
+            roots.push_back({node_of(value, "test")});
+            expected.push_back(model);
+        }
+        for (int tries = 0; roots.size() == 1 && !target && tries < 8; ++tries) {
+            const auto& [storage, model] = dice_.one_of(inputs_);
+            overwritten = model.copy();
+            const auto [view, part] = dice_.view(test::input(dense_layout(model.shape())), overwritten, true);
+            if (test::meeting(part.extents, expected[0].extents) != part.extents) continue;
+            part.assign(expected[0]);
+            expected[0] = part;
+            roots[0].target = target = storage;
+            roots[0].layout = node_of(view, "test")->layout;
+        }
+        std::vector<std::pair<NodePtr, Eager>> held;
+        for (const auto& [value, model] : values_) {
+            if (dice_.below(6) == 0) held.emplace_back(node_of(value, "test"), model);
+        }
+        values_.clear();
+
+        const Schedule schedule = make_schedule(roots, {fuses});
+        Interpreter interpreter(schedule);
+        for (std::size_t i = 0; i < roots.size(); ++i)
+            ASSERT_EQ(interpreter.items(schedule.results[i]), expected[i].items()) << describe(schedule);
+        ASSERT_TRUE(!target || target->items == overwritten.items()) << describe(schedule);
+        for (const Schedule::Kept& kept : schedule.kept) {
+            ASSERT_EQ(kept.place.layout.shape, kept.node->shape());
+            for (const auto& [node, model] : held) {
+                ASSERT_TRUE(node.get() != kept.node || interpreter.items(kept.place) == model.items()) << describe(schedule);
+            }
+        }
+    }
+
+private:
+    const std::pair<AnyExpr, Eager>& recent() {
+        return values_[values_.size() - 1 - dice_.below(std::min<Word>(values_.size(), dice_.below(8) == 0 ? 200 : 4))];
+    }
+
+    void add_input() {
+        const Eager model = dice_.array();
+        const auto storage = std::make_shared<HostStorage>();
+        storage->items = model.items();
+        inputs_.emplace_back(storage, model);
+        values_.emplace_back(test::input(dense_layout(model.shape()), ScalarType::uint64, storage), model);
+    }
+
+    void step(Word kind) {
+        const auto [a, model] = recent();
+        if (kind < 8) {
+            auto [b, other] = recent();
+            if (kind == 0) std::tie(b, other) = std::pair(AnyExpr(3), Eager::of({}, {3}));
+            const auto both = test::meeting(model.extents, other.extents);
+            if (!both || Shape(*both).size() > 250) return;
+            const std::array<std::function<Word(Word, Word)>, 3> functions{std::plus(), std::multiplies(), [](Word x, Word y) { return x % (y | 1); }};
+            const Word which = std::array{0, 0, 0, 1, 2}[dice_.below(5)];
+            values_.emplace_back(test::map(std::array{"add", "multiply", "remainder"}[which], {a, b}),
+                                 model.map(other, *both, functions.at(which)));
+        } else if (kind == 8) {
+            add_input();
+        } else if (kind == 9) {
+            Words64 positions(model.places.size());
+            std::iota(positions.begin(), positions.end(), 0);
+            values_.emplace_back(make_expr(iota_node({}, ScalarType::uint64, a.shape())), Eager::of(model.extents, positions));
+        } else if (kind < 16) {
+            values_.push_back(dice_.view(a, model, true));
+        } else if (kind < 19) {
+            const auto axes = static_cast<unsigned>(dice_.below(1U << model.extents.size()));
+            const AnyExpr sums = test::sum_of(a, axes);
+            const Eager kept = model.sum(axes);
+            const Shape shape = dice_.below(2) == 0 ? kept.shape() : sums.shape();
+            values_.emplace_back(sums.reshape(shape), kept.reshape({shape.begin(), shape.end()}));
+        } else {
+            const Call call{"scan", {{a.dtype(), a.shape().size()}, {a.dtype(), a.shape()}}, {}, dice_.below(2) == 0,
+                            dice_.below(2) == 0, dice_.below(2) == 0};
+            const std::vector<AnyExpr> results = call_results(call, {&a, 1});
+            if (dice_.below(2) == 0) values_.emplace_back(results[1], model);
+            values_.emplace_back(results[0], model.running_sum());
+        }
+    }
+
+    test::Dice dice_;
+    std::vector<std::pair<std::shared_ptr<HostStorage>, Eager>> inputs_;
+    std::vector<std::pair<AnyExpr, Eager>> values_;
+};
+
+TEST(Schedule, RandomGraphsHaveTheirEagerValues) {
+    for (std::uint64_t seed = 0; seed < 3000 && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        RandomGraph(seed).check(seed % 8 != 0);
+    }
+}
+
+}  // namespace
+}  // namespace clave::detail

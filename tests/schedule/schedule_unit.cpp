@@ -1,0 +1,172 @@
+#include "support/graphs.hpp"
+
+#include <gtest/gtest.h>
+
+#include <set>
+#include <sstream>
+
+namespace clave::detail {
+namespace {
+
+using test::dense;
+using test::map;
+using test::schedule_of;
+using test::sum_of;
+using Titles = std::vector<std::string>;
+
+/// The first line of each kernel's description.
+Titles titles(const Schedule& schedule) {
+    Titles all;
+    std::istringstream lines(describe(schedule));
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("kernel")) all.push_back(line.substr(line.find(": ") + 2));
+    }
+    return all;
+}
+
+/// Only the last of the steps holds the graph.
+template <class... Steps>
+Schedule schedule_after(AnyExpr value, const Steps&... steps) {
+    ((value = steps(value)), ...);
+    std::vector<AnyExpr> values;
+    values.push_back(std::move(value));
+    return schedule_of(std::move(values));
+}
+
+std::uint64_t largest_temporary(const Schedule& schedule) {
+    std::uint64_t largest = 0;
+    for (const ScheduledBuffer& buffer : schedule.buffers)
+        largest = std::max(largest, buffer.storage || buffer.is_result ? 0 : buffer.shape.size());
+    return largest;
+}
+
+const auto sine = [](const AnyExpr& x) { return map("sin", {x}); };
+const auto doubled = [](const AnyExpr& x) { return map("multiply", {x, 2}); };
+const auto row_sums = [](const AnyExpr& x) { return sum_of(x, 2); };
+const auto two_rows = [](const AnyExpr& x) { return x.slice(0, 2); };
+
+TEST(Schedule, SaysWhatEachKernelReadsAndWrites) {
+    const AnyExpr x = dense({100, 50});
+    const auto centred = [&](const AnyExpr& sums) { return map("subtract", {x, sums.reshape({100, 1})}); };
+    EXPECT_EQ(describe(schedule_after(x, sine, row_sums, doubled, centred)),
+              "kernel 1: sum(sin), multiply\n"
+              "  reads  input 1: float32 (100, 50)\n"
+              "  writes temporary 1: float32 (100,)\n"
+              "kernel 2: subtract\n"
+              "  reads  input 1: float32 (100, 50)\n"
+              "  reads  temporary 1: float32 (100,)\n"
+              "  writes result 1: float32 (100, 50)\n");
+}
+
+TEST(Schedule, ComputesOnlyTheRowsThatAreWanted) {
+    for (const Schedule& schedule : {schedule_after(dense({100, 50}), sine, two_rows),
+                                     schedule_after(dense({100, 50}), sine, row_sums, doubled, two_rows)}) {
+        ASSERT_EQ(schedule.kernels.size(), 1U);
+        EXPECT_EQ(schedule.kernels[0].bodies[0].shape, Shape(2, 50));
+    }
+}
+
+TEST(Schedule, ReshapingAResultCostsNothing) {
+    const auto flat = [](const AnyExpr& x) { return x.reshape(-1); };
+    EXPECT_EQ(titles(schedule_after(dense({100, 50}).transpose(), sine, flat)), Titles{"sin"});
+}
+
+TEST(Schedule, ResultsOfOneShapeShareAKernel) {
+    const AnyExpr shared = sine(sine(sine(sine(dense(1000)))));
+    const Schedule schedule = schedule_of({doubled(shared), sine(dense(3)), sine(shared)});
+    EXPECT_EQ(titles(schedule), (Titles{"sin, multiply", "sin"}));
+    EXPECT_EQ(schedule.kernels[0].bodies[0].results.size(), 2U);
+}
+
+TEST(Schedule, AHeldReductionIsKeptAndStillFused) {
+    const AnyExpr sums = row_sums(dense({100, 50}));
+    const Schedule schedule = schedule_after(sums, doubled);
+    EXPECT_EQ(titles(schedule), Titles{"sum, multiply"});
+    ASSERT_EQ(schedule.kept.size(), 1U);
+    EXPECT_EQ(schedule.kept[0].node, node_of(sums, "test").get());
+}
+
+TEST(Schedule, HoistsWhatBroadcastingWouldRepeat) {
+    const auto times_matrix = [](const AnyExpr& row) { return map("multiply", {dense({1000, 1000}), row}); };
+    EXPECT_EQ(titles(schedule_after(dense(1000), sine, times_matrix)), (Titles{"sin", "multiply"}));
+    EXPECT_EQ(titles(schedule_after(dense(1000), doubled, times_matrix)), Titles{"multiply"});
+}
+
+TEST(Schedule, StoresNothingLargerThanItsInputs) {
+    const AnyExpr x = dense(5000);
+    const AnyExpr pull = sine(sine(sine(sine(map("subtract", {x, x.reshape({-1, 1})})))));
+    EXPECT_EQ(largest_temporary(schedule_of({row_sums(pull), row_sums(doubled(pull))})), 0U);
+}
+
+TEST(Schedule, AChainOfStencilsDoesNotGrow) {
+    AnyExpr u = dense(1000);
+    for (std::uint64_t n = 1000; n > 900; n -= 2)
+        u = doubled(map("add", {map("add", {u.slice(0, n - 2), u.slice(1, n - 1)}), u.slice(2, n)}));
+    std::size_t steps = 0;
+    for (const ScheduledKernel& kernel : schedule_after(std::move(u)).kernels) steps += kernel.bodies[0].steps.size();
+    EXPECT_LE(steps, 50U * 10);
+}
+
+TEST(Schedule, ALongLoopSettlesOnAFewKernels) {
+    const AnyExpr c = dense(1000);
+    AnyExpr x = c;
+    AnyExpr y = c;
+    for (int i = 0; i < 5000; ++i) {
+        const AnyExpr both = map("multiply", {x, y});
+        x = map("add", {map("subtract", {map("multiply", {x, x}), map("multiply", {y, y})}), c});
+        y = map("add", {doubled(both), c});
+    }
+    y = {};
+    const Schedule schedule = schedule_after(std::move(x));
+    std::set<std::size_t> sizes;
+    std::size_t steps = 0;
+    for (const ScheduledKernel& kernel : schedule.kernels) {
+        sizes.insert(kernel.bodies[0].steps.size());
+        steps += kernel.bodies[0].steps.size();
+    }
+    EXPECT_LE(sizes.size(), 4U);
+    EXPECT_LE(steps, 5000U * 9);  // the loop has eight values, so none is computed twice
+}
+
+/// The most temporaries that are live at once.
+int most_live(const Schedule& schedule) {
+    int live = 0;
+    int most = 0;
+    for (const ScheduledKernel& kernel : schedule.kernels) {
+        live += static_cast<int>(kernel.outputs.empty() ? kernel.bodies.back().results.size() : kernel.outputs.size());
+        most = std::max(most, live);
+        live -= static_cast<int>(kernel.last_uses.size());
+    }
+    return most;
+}
+
+TEST(Schedule, FewTemporariesAreLiveAtOnce) {
+    const AnyExpr x = dense(1 << 24);
+    const Call scan{"scan", {{x.dtype(), x.shape()}}, {}};
+    std::vector<AnyExpr> terms;
+    AnyExpr of_calls = x;
+    for (int i = 0; i < 1000; ++i) {
+        terms.push_back(sine(map("add", {x, i})));
+        of_calls = map("add", {of_calls, call_results(scan, {&x, 1})[0]});
+    }
+    AnyExpr of_terms = x;
+    for (; !terms.empty(); terms.pop_back()) of_terms = map("add", {terms.back(), of_terms});
+    EXPECT_LE(most_live(schedule_after(std::move(of_calls))), 8);
+    EXPECT_LE(most_live(schedule_after(std::move(of_terms))), 4);
+}
+
+TEST(Schedule, OnlyARaceGoesThroughATemporary) {
+    const auto storage = std::make_shared<GraphStorage>();
+    const auto kernels = [&](const Layout& from, const Layout& to) {
+        const Root root{node_of(sine(test::input(from, ScalarType::float32, storage)), "test"), storage, to};
+        return make_schedule({&root, 1}).kernels.size();
+    };
+    EXPECT_EQ(kernels(dense_layout({4, 4}), dense_layout({4, 4})), 1U);
+    EXPECT_EQ(kernels(dense_layout({4, 4}), dense_layout({4, 4}, 16)), 1U);
+    EXPECT_EQ(kernels(dense_layout({4, 4}), dense_layout({4, 4}, 1)), 2U);
+    EXPECT_EQ(kernels(transposed(dense_layout({4, 4})), dense_layout({4, 4})), 2U);
+    EXPECT_EQ(kernels(dense_layout(4), dense_layout({4, 4})), 2U);
+}
+
+}  // namespace
+}  // namespace clave::detail
