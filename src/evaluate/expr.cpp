@@ -56,8 +56,8 @@ AnyExpr::AnyExpr(const AnyView& view) {
     if (!storage) detail::storage_of(view, operation);
     // What the host writes through a mapping could not be told from the items that were there before.
     if (view.size() != 0) storage->require_unmapped(operation, detail::Use::read);
-    const auto lock = detail::lock_graph();
-    node_ = storage->pending
+    const auto lock = storage->is_pending() ? detail::lock_graph() : std::unique_lock<std::recursive_mutex>();
+    node_ = lock && storage->pending
                 ? reindex_node(storage->pending, layout, operation)
                 : input_node(storage->device(), view.dtype(), layout, storage->shared_from_this());
 }

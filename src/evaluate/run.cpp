@@ -73,16 +73,21 @@ Run::Run(Device device, std::span<const Root> roots, std::string_view operation,
     const auto lock = lock_graph();
     schedule_ = make_schedule(prepared.empty() ? roots : prepared, options);
     if (!is_launching()) ScheduleLog::note(schedule_);
-    made_.resize(schedule_.buffers.size());
     Runs::all().open.push_back(this);
     count_reads(1);
     ++open_runs;
 }
 
 Run::~Run() {
-    --open_runs;
+    if (!is_open_) return;
     const auto lock = lock_graph();
     count_reads(-1);
+    close();
+}
+
+void Run::close() {
+    is_open_ = false;
+    --open_runs;
     std::erase(Runs::all().open, this);
 }
 
@@ -114,6 +119,7 @@ void Run::await_readers(std::unique_lock<std::recursive_mutex>& lock, const Stor
 Storage& Run::bind(int buffer) {
     const ScheduledBuffer& planned = schedule_.buffers[buffer];
     if (planned.storage) return static_cast<Storage&>(*planned.storage);
+    if (made_.size() <= static_cast<std::size_t>(buffer)) made_.resize(buffer + 1);
     AnyArray& array = made_[buffer];
     if (!Access::storage(Access::whole(array)))
         array = AnyArray::uninitialized(device_, planned.dtype, planned.shape);
@@ -190,9 +196,7 @@ void Run::finish(bool gives_results) {
     count_reads(-1);
     const bool goes_on =
         !schedule_.kernels.empty() && schedule_.kernels.back().kind == ScheduledKernel::Kind::operands;
-    for (ScheduledBuffer& buffer : schedule_.buffers) {
-        if (!goes_on) buffer.read = {};
-    }
+    if (!goes_on) close();
     for (const auto& [buffer, heir] : heirs_) {
         await_readers(lock, *heir, every_byte);
         hand_over(buffer, *heir);
@@ -212,13 +216,12 @@ void Run::finish(bool gives_results) {
         buffer.storage = bind(place.buffer).shared_from_this();
         node->store_at(buffer.storage, place.layout);
     }
-    if (goes_on) {
-        for (Stream& stream : schedule_.kernels.back().bodies[0].streams) {
-            if (!stream.in_memory()) continue;
-            stream.storage = &bind(stream.buffer);
-            ScheduledBuffer& buffer = schedule_.buffers[stream.buffer];
-            if (buffer.storage && buffer.read.size() == 0) buffer.read = every_byte;
-        }
+    if (!goes_on) return;
+    for (Stream& stream : schedule_.kernels.back().bodies[0].streams) {
+        if (!stream.in_memory()) continue;
+        stream.storage = &bind(stream.buffer);
+        ScheduledBuffer& buffer = schedule_.buffers[stream.buffer];
+        if (buffer.storage && buffer.read.size() == 0) buffer.read = every_byte;
     }
     count_reads(1);
 }

@@ -41,12 +41,14 @@ private:
     Storage& bind(int buffer);
     void launch(ScheduledKernel& kernel);
     void launch_call(const ScheduledKernel& kernel);
+    void close();
     void count_reads(int change);
     void hand_over(int buffer, Storage& heir);
 
     Device device_;
     std::string_view operation_;
     const std::thread::id thread_ = std::this_thread::get_id();
+    bool is_open_ = true;
     Schedule schedule_;
     std::vector<AnyArray> made_;  ///< for each buffer that the schedule makes
     std::vector<std::pair<int, Storage*>> heirs_;

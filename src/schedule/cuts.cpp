@@ -80,7 +80,7 @@ std::vector<std::vector<TermId>> cut_work(const std::vector<Term>& terms, std::v
             ++size.streams;  // while it is live, it may be an output
             for (const TermId operand : term.inputs()) {
                 if (!terms[operand].is_work() || values[operand].position < start) {
-                    if (met.insert(operand).second) size.add_leaf(terms[operand]);
+                    if (met.insert(operand).second) terms[operand].count_as_leaf(size);
                 } else if (values[operand].last_use == end && met.insert(operand).second) {
                     --size.streams;
                     items -= static_cast<double>(terms[operand].shape().size());

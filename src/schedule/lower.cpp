@@ -190,21 +190,13 @@ private:
         return vertex.windows = static_cast<int>(demands_.size()) - 1;
     }
 
-    int buffer_of(const std::shared_ptr<GraphStorage>& storage) {
-        if (std::exchange(storage->mark.walk, walk_) != walk_) {
-            storage->mark.index = static_cast<std::uint32_t>(schedule_.buffers.size());
-            schedule_.buffers.push_back({storage});
-        }
-        return static_cast<int>(storage->mark.index);
-    }
-
     /// Gives the demand, or -1 if there are no items, and the place that it must fill.
     std::pair<int, BufferView> want_root(const Root& root) {
         const Node& node = *root.node;
         if (options_.operands) return {want_whole(vertex_of(root.node)), {}};
         if (!root.target) schedule_.buffers.push_back({nullptr, node.dtype, node.shape(), {}, true});
         BufferView place{
-            root.target ? buffer_of(root.target) : static_cast<int>(schedule_.buffers.size()) - 1, node.dtype,
+            root.target ? buffer_of(schedule_, root.target, walk_) : static_cast<int>(schedule_.buffers.size()) - 1, node.dtype,
             root.target ? root.layout : dense_layout(node.shape())};
         schedule_.results.push_back(place);
         if (root.is_kept) schedule_.kept.push_back({&node, place, true});
@@ -353,13 +345,7 @@ private:
                              : add({NodeKind::constant, link.node->dtype, nullptr, {link.node->shape()}});
             term.operands.at(term.arity++) = id;
         }
-        if (node.storage) {
-            term.buffer = buffer_of(node.storage);
-            ByteRange& read = schedule_.buffers[term.buffer].read;
-            const ByteRange own = byte_range(term.layout, term.dtype.size());
-            read = read.size() == 0 ? own
-                                    : ByteRange{std::min(read.begin, own.begin), std::max(read.end, own.end)};
-        }
+        if (node.storage) term.buffer = buffer_of(schedule_, node.storage, walk_, byte_range(term.layout, term.dtype.size()));
         if (term.kind == NodeKind::reduce && (term.domain = demand.domain) < 0) {
             term.domain = static_cast<int>(terms_.domains.size());
             terms_.domains.push_back({node.about<Reducer>().shape, node.about<Reducer>().axes});

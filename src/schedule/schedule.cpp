@@ -23,16 +23,6 @@ constexpr std::uint64_t least_items_to_hoist = 1 << 16;
 /// A map is stored early if it alone keeps this much of temporaries, in all and for each of its items.
 constexpr double most_carried_bytes = 16 << 20;
 constexpr double most_carried_bytes_an_item = 24;
-/// What the kernels of a reduction and of a call take besides their bodies' arguments.
-constexpr std::uint32_t reduction_bytes = 96;
-constexpr std::uint32_t call_bytes = 128;
-
-/// How many axes a kernel over a shape may have.
-std::uint32_t rank_for(const Shape& shape) {
-    return static_cast<std::uint32_t>(
-        std::max<std::int64_t>(shape.rank() - std::ranges::count(shape, 1U), 1));
-}
-
 class Scheduler {
 public:
     Scheduler(Terms lowered, const ScheduleOptions& options, Schedule& schedule)
@@ -149,13 +139,12 @@ private:
         const Term& term = terms_[id];
         const Terms::Domain& domain = lowered_.domains[term.domain];
         const std::uint32_t rank = rank_for(domain.shape) + 1;
-        const std::uint32_t least_epilogue = KernelSize{.streams = 1}.argument_bytes(rank_for(term.shape()));
         note_run(id);
         Ids parts(term.inputs().begin(), term.inputs().end());
-        const Ids list = prepare(parts, {domain.shape, rank, reduction_bytes + least_epilogue});
+        const Ids list = prepare(parts, {domain.shape, rank, reduction_bytes(term.shape())});
         Waiting& waiting =
             waiting_[id] = {{ScheduledKernel::Kind::reduce, term.node->about<Reducer>().name, term.node},
-                            size_of(list).argument_bytes(rank) + reduction_bytes};
+                            size_of(list).argument_bytes(rank) + own_reduction_bytes};
         waiting.kernel.reduced = domain.reduced;
         waiting.kernel.bodies.reserve(2);
         waiting.kernel.bodies.push_back(make_body(list, parts, domain.shape));
@@ -175,21 +164,12 @@ private:
                 continue;
             }
             if (!call.fuses) store(operand);
-            const auto others = static_cast<std::uint32_t>(1024 - (1024 - call_bytes) / term.arity);
-            kernel.bodies.push_back(operand_body({operand}, {shape, rank_for(shape), others}));
+            kernel.bodies.push_back(operand_body({operand}, {shape, rank_for(shape), call_bytes(term.arity)}));
         }
         Ids results;
         for (const auto& [dtype, shape] : call.results) {
             const TermId result = results.emplace_back(id + 1 + static_cast<TermId>(results.size()));
-            const auto can_write = [&](const BufferView& place) {
-                return (call.writes_strided || is_dense(place.layout)) &&
-                       !(call.may_fail_late && schedule_.buffers[place.buffer].storage) &&
-                       std::ranges::none_of(kernel.bodies, [&](const Body& body) {
-                           return races(body, place,
-                                        call.writes_in_place && &body == kernel.bodies.data() &&
-                                            body.shape.size() == place.layout.shape.size());
-                       });
-            };
+            const auto can_write = [&](const BufferView& place) { return call_can_write(schedule_, kernel, place); };
             BufferView& place = kernel.outputs.emplace_back(place_for(result, can_write));
             note_stored(result, place);
             place.layout = broadcast_layout(place.layout, shape);
@@ -277,7 +257,7 @@ private:
     KernelSize size_of(const Ids& list, std::size_t outputs = 0) const {
         KernelSize size{.streams = static_cast<std::uint32_t>(outputs)};
         for (const TermId id : list) {
-            terms_[id].is_work() || is_waiting(id) ? void(++size.steps) : size.add_leaf(terms_[id]);
+            terms_[id].is_work() || is_waiting(id) ? void(++size.steps) : terms_[id].count_as_leaf(size);
         }
         return size;
     }
@@ -382,21 +362,6 @@ private:
             }
         }
         return worthy;
-    }
-
-    /// Whether a body reads what a kernel writes to a place. If `may_coincide`, reading the very item that is
-    /// about to be written does not count.
-    static bool races(const Body& body, const BufferView& place, bool may_coincide) {
-        return std::ranges::any_of(body.streams, [&](const Stream& stream) {
-            if (stream.role != Stream::Role::input || stream.buffer != place.buffer) return false;
-            const Layout read = stream.layout(body.shape);
-            if (!byte_range(read, stream.dtype.size()).overlaps(byte_range(place.layout, place.dtype.size())))
-                return false;
-            if (!may_coincide || stream.dtype.size() != place.dtype.size()) return true;
-            const std::optional<Layout> written = compose(dense_layout(body.shape), place.layout);
-            return !written || written->offset != read.offset ||
-                   !std::ranges::equal(written->strides, read.strides);
-        });
     }
 
     /// A term's destination if it has one that `can_write` allows, and else a new buffer.
@@ -548,7 +513,8 @@ private:
 
 Schedule make_schedule(std::span<const Root> roots, const ScheduleOptions& options) {
     Schedule schedule;
-    schedule.buffers.reserve(4);
+    if (options.fuses && make_lone_kernel(roots, options, schedule)) return schedule;
+    schedule = {};
     Scheduler(lower(roots, options, schedule), options, schedule).run();
     return schedule;
 }

@@ -3,7 +3,7 @@
 // The scheduler's working copy of a graph, in which every reindex has been pushed down to a leaf, or to a
 // value that is stored.
 
-#include "schedule/schedule.hpp"
+#include "schedule/rules.hpp"
 
 namespace clave::detail {
 
@@ -30,6 +30,11 @@ struct Term {
     bool is_stored() const { return buffer >= 0; }
     /// Whether a kernel that needs it has to compute it from its operands.
     bool is_work() const { return is_map(kind) && !is_stored(); }
+    /// Counts it for a kernel that does not compute it.
+    void count_as_leaf(KernelSize& size) const {
+        ++size.steps;
+        ++(kind == NodeKind::constant && !is_stored() ? size.constants : size.streams);
+    }
 };
 
 struct Terms {
@@ -53,35 +58,8 @@ struct Terms {
     std::vector<TermId> operands;  ///< the roots, for an `OperandKernel`
 };
 
-/// The work of one item, in simple instructions.
-constexpr std::uint32_t costly_work = 8;
-inline std::uint32_t work_of(NodeKind kind, const Node* node) {
-    return kind == NodeKind::function || (kind == NodeKind::map && node->map->is_costly) ? costly_work : 1;
-}
-
 /// Also gives the schedule its inputs, its results, and the roots that it keeps.
 Terms lower(std::span<const Root> roots, const ScheduleOptions& options, Schedule& schedule);
-
-/// What a kernel's source and arguments must hold. Compilers slow down on long kernels, and OpenCL promises
-/// only 1024 bytes of arguments.
-struct KernelSize {
-    std::uint32_t steps = 0;
-    std::uint32_t streams = 0;
-    std::uint32_t constants = 0;
-
-    /// Counts a term that the kernel reads, and does not compute.
-    void add_leaf(const Term& term) {
-        ++steps;
-        ++(term.kind == NodeKind::constant && !term.is_stored() ? constants : streams);
-    }
-    /// A stream takes a pointer, an offset and a stride an axis.
-    std::uint32_t argument_bytes(std::uint32_t rank) const {
-        return 8 * (1 + rank + streams * (2 + rank) + constants);
-    }
-    bool fits(std::uint32_t rank, std::uint32_t other_bytes) const {
-        return steps <= 128 && argument_bytes(rank) + other_bytes <= 1024;
-    }
-};
 
 /// Cuts work that is too large for one kernel into stretches of the program, and gives the terms to store at
 /// the end of each. `work` has two or more terms; those that are `needed_after` it count as used at its very

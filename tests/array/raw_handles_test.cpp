@@ -36,9 +36,9 @@ TEST(RawHandles, AnExposedBufferIsCurrentAndNeverReused) {
     a.push_back(77);
     const View<int> tail = a.slice(9, 11);
     EXPECT_EQ(raw_read(dev(), opencl::buffer(tail), opencl::offset(tail) + 1), 77);
-    const Expr<int> pending = a + 1;
+    // Clave cannot see later writes through the handle, so a reduction does not wait for them.
     opencl::buffer(a);
-    EXPECT_TRUE(refuses([&] { pending.eval(); }, {"was written"}));
+    EXPECT_FALSE(AnyView(sum(a, Axis{0})).is_pending());
     EXPECT_TRUE(refuses([&] { opencl::buffer(a.slice(0, 4, 2)); }, {"not contiguous"}));
 
     Array<int> b = full(dev(), 1000, 5);

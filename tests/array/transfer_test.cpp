@@ -169,8 +169,9 @@ TEST(Transfer, AsyncCopiesCannotOutliveTheirMemory) {
     EXPECT_TRUE(refuses([&] { array.copy_from_async(ordinary); }, {"copy_from_async", "HostArray"}));
     EXPECT_TRUE(refuses([&] { array.copy_to_async(pinned); }, {"3000000", "10"}));
     const Expr<int> before = array + 1;
+    std::ranges::fill(pinned, 9);
     array.slice(0, 10).copy_from_async(pinned);
-    EXPECT_TRUE(refuses([&] { before.eval(); }, {"written after"}));
+    EXPECT_EQ(std::pair(before.at(9), array.at(9)), std::pair(5, 9));
 }
 
 }  // namespace

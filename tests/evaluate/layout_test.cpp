@@ -94,7 +94,7 @@ TEST(ElementwiseLayout, HoistingChangesNoItem) {
     for (std::size_t i = 0; i < got.size(); ++i)
         ASSERT_EQ(got[i], static_cast<float>(i >> 8) * sines[i % 256]);
     row.set(0, 1);
-    EXPECT_TRUE(refuses([&] { product.eval(); }, {"was written"}));
+    EXPECT_EQ(product.to_vector(), got);
 }
 
 }  // namespace

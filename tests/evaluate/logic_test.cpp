@@ -46,13 +46,13 @@ TEST(Logic, LinspaceHitsItsEnds) {
     EXPECT_EQ(linspace<double>(dev(), 0.1, 0.7, 50).eval().at(49), 0.7);
 }
 
-TEST(Logic, AGraphRunInPartsStillGoesStale) {
+TEST(Logic, AGraphRunInPartsKeepsItsValue) {
     Array<int> first = upload<int>(dev(), {1});
     Expr<int> chain = first + 1;
     for (int i = 0; i < 300; ++i) chain = chain + 1;
     EXPECT_EQ(sum(chain), 302);
     first.set(0, 2);
-    EXPECT_TRUE(refuses([&] { chain.eval(); }, {"was written"}));
+    EXPECT_EQ(chain.item(), 302);
 }
 
 }  // namespace

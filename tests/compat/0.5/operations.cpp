@@ -70,7 +70,7 @@ void expressions(const Device& device) {
     z += z;
     z = z + z;
     CHECK(holds(z, {4, 8, 12, 16}));
-    CHECK_THROWS(clave::UsageError, stale.eval());
+    CHECK(holds(stale, {2, 4, 6, 8}));
 }
 
 void more_expressions(const Device& device) {
