@@ -24,33 +24,21 @@ namespace detail {
 /// Has a view that alone holds a larger pending array give up the rest, which is then never computed.
 CLAVE_API void narrow(AnyView& view);
 
-template <class... X>
-std::vector<AnyExpr> take_all(X&&... values) {
-    std::vector<AnyExpr> all;
-    (all.push_back(take(std::forward<X>(values))), ...);
-    return all;
-}
-
-template <class X>
-AnyExpr as_array_items(X&& value) {
-    return take(std::forward<X>(value)).cast(dtype_of<typename std::remove_cvref_t<X>::value_type>());
-}
-
 }  // namespace detail
 
 /// Runs each value into a new array. Values of one shape share a kernel, which reads their inputs once.
 template <Operand... X>
-auto compute(X&&... values) {
+auto compute(const X&... values) {
     std::vector<AnyArray> arrays =
-        compute(detail::take_all(detail::as_array_items(std::forward<X>(values))...));
+        compute(std::vector<AnyExpr>{AnyExpr(values).cast(dtype_of<typename X::value_type>())...});
     auto next = arrays.begin();
-    return std::tuple{Array<typename std::remove_cvref_t<X>::value_type>(std::move(*next++))...};
+    return std::tuple{Array<typename X::value_type>(std::move(*next++))...};
 }
 
 /// The kernels that `compute` would run, and what each reads and writes. It runs nothing.
 template <Operand... X>
-std::string explain(X&&... values) {
-    return explain(detail::take_all(std::forward<X>(values)...));
+std::string explain(const X&... values) {
+    return explain(std::vector<AnyExpr>{AnyExpr(values)...});
 }
 
 }  // namespace clave

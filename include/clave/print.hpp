@@ -7,15 +7,16 @@
 
 namespace clave {
 
-/// Writes the items in nested brackets, as NumPy does. Of more than 1,000, it reads and shows only the three
-/// at each end of each axis.
-CLAVE_API std::ostream& print(std::ostream& stream, const AnyExpr& value);
+namespace detail {
+CLAVE_API std::ostream& print_items(std::ostream& stream, const AnyExpr& value);
+}
 
-/// Prints an array, a view or an expression, typed or not.
+/// Prints an array, a view or an expression in nested brackets, as NumPy does. Of more than 1,000 items, it
+/// reads and shows only the three at each end of each axis.
 template <class X>
 requires Operand<X> || std::is_same_v<X, AnyArray> || std::is_same_v<X, AnyView> || std::is_same_v<X, AnyExpr>
     std::ostream& operator<<(std::ostream& stream, const X& value) {
-    return print(stream, value);
+    return detail::print_items(stream, value);
 }
 
 }  // namespace clave

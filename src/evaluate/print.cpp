@@ -31,8 +31,7 @@ std::string item_text(DType dtype, const std::byte* item) {
 
 }  // namespace
 
-std::ostream& print(std::ostream& stream, const AnyExpr& value) {
-    using namespace detail;
+std::ostream& detail::print_items(std::ostream& stream, const AnyExpr& value) {
     const NodePtr& node = node_of(value, "printing");
     if (node->is_plain_number) return stream << node->value.to_string();
     const Shape& shape = node->shape();

@@ -1,5 +1,5 @@
-// Most graphs are a few maps over stored arrays, alone or under one reduction or call. There is nothing to decide
-// about those, and deciding would take longer than a launch.
+// Most graphs are a few maps over stored arrays, alone or under one reduction or call. There is nothing to
+// decide about those, and deciding would take longer than a launch.
 
 #include "schedule/rules.hpp"
 
@@ -18,9 +18,9 @@ public:
         schedule_.nodes.reserve(most_nodes);
         schedule_.buffers.reserve(4);
         if (!root.target) schedule_.buffers.push_back({nullptr, node.dtype, node.shape(), {}, true});
-        const BufferView& result = schedule_.results.emplace_back(BufferView{
-            root.target ? buffer_of(schedule_, root.target, walk_) : 0, node.dtype,
-            root.target ? root.layout : dense_layout(node.shape())});
+        const BufferView& result = schedule_.results.emplace_back(
+            BufferView{root.target ? buffer_of(schedule_, root.target, walk_) : 0, node.dtype,
+                       root.target ? root.layout : dense_layout(node.shape())});
         const Shape& shape = result.layout.shape;
         if (shape.size() == 0) return false;
 
@@ -31,8 +31,9 @@ public:
         } else {
             schedule_.nodes.push_back(root.node);
             work_ = costly_work;
-            const bool is_made = shape.size() == node.shape().size() && node.kind != NodeKind::reindex &&
-                                 (node.kind == NodeKind::reduce ? reduce(kernel, node, result) : call(kernel, node, result));
+            const bool is_made =
+                shape.size() == node.shape().size() && node.kind != NodeKind::reindex &&
+                (node.kind == NodeKind::reduce ? reduce(kernel, node, result) : call(kernel, node, result));
             if (!is_made) return false;
         }
         if (root.is_kept || (is_held && work_ >= costly_work && shape == node.shape()))
@@ -42,7 +43,8 @@ public:
 
     bool make(std::span<const Root> roots, const OperandKernel& wanted) {
         schedule_.nodes.reserve(most_nodes);
-        ScheduledKernel& kernel = schedule_.kernels.emplace_back(ScheduledKernel{ScheduledKernel::Kind::operands, wanted.name});
+        ScheduledKernel& kernel =
+            schedule_.kernels.emplace_back(ScheduledKernel{ScheduledKernel::Kind::operands, wanted.name});
         Body& body = start_body(kernel, wanted.shape);
         other_bytes_ = wanted.argument_bytes;
         return std::ranges::all_of(roots, [&](const Root& root) { return add_result(body, root.node); });
@@ -87,7 +89,8 @@ private:
         body.steps.reserve(4);
         body.streams.reserve(4);
         if (output != nullptr)
-            body.streams.push_back(make_stream(Stream::Role::output, output->dtype, output->buffer, output->layout, shape));
+            body.streams.push_back(
+                make_stream(Stream::Role::output, output->dtype, output->buffer, output->layout, shape));
         return body;
     }
 
@@ -110,13 +113,16 @@ private:
         if (schedule_.nodes.size() >= most_nodes) return std::nullopt;
         std::uint8_t index = 0;
         if (node.storage || node.kind == NodeKind::position) {
-            const int buffer = node.storage ? buffer_of(schedule_, node.storage, walk_, byte_range(node.layout, node.dtype.size())) : -1;
-            index = body.read(make_stream(node.storage ? Stream::Role::input : Stream::Role::position, node.dtype, buffer,
-                                          node.layout, body.shape));
+            const int buffer = node.storage ? buffer_of(schedule_, node.storage, walk_,
+                                                        byte_range(node.layout, node.dtype.size()))
+                                            : -1;
+            index = body.read(make_stream(node.storage ? Stream::Role::input : Stream::Role::position,
+                                          node.dtype, buffer, node.layout, body.shape));
         } else if (is_map(node.kind) || node.kind == NodeKind::constant) {
             Step step{node.kind, node.dtype, &node};
             const bool may_be_kept = is_map(node.kind) && !is_root && node.has_run;
-            if (may_be_kept || (step.is_costly() && node.shape().size() < body.shape.size())) return std::nullopt;
+            if (may_be_kept || (step.is_costly() && node.shape().size() < body.shape.size()))
+                return std::nullopt;
             for (const Node::Link& link : node.operands) {
                 const std::optional<std::uint8_t> operand = add(body, link.node);
                 if (!operand) return std::nullopt;

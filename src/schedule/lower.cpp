@@ -195,9 +195,9 @@ private:
         const Node& node = *root.node;
         if (options_.operands) return {want_whole(vertex_of(root.node)), {}};
         if (!root.target) schedule_.buffers.push_back({nullptr, node.dtype, node.shape(), {}, true});
-        BufferView place{
-            root.target ? buffer_of(schedule_, root.target, walk_) : static_cast<int>(schedule_.buffers.size()) - 1, node.dtype,
-            root.target ? root.layout : dense_layout(node.shape())};
+        BufferView place{root.target ? buffer_of(schedule_, root.target, walk_)
+                                     : static_cast<int>(schedule_.buffers.size()) - 1,
+                         node.dtype, root.target ? root.layout : dense_layout(node.shape())};
         schedule_.results.push_back(place);
         if (root.is_kept) schedule_.kept.push_back({&node, place, true});
         if (place.layout.shape.size() == 0) return {-1, place};
@@ -345,7 +345,9 @@ private:
                              : add({NodeKind::constant, link.node->dtype, nullptr, {link.node->shape()}});
             term.operands.at(term.arity++) = id;
         }
-        if (node.storage) term.buffer = buffer_of(schedule_, node.storage, walk_, byte_range(term.layout, term.dtype.size()));
+        if (node.storage)
+            term.buffer =
+                buffer_of(schedule_, node.storage, walk_, byte_range(term.layout, term.dtype.size()));
         if (term.kind == NodeKind::reduce && (term.domain = demand.domain) < 0) {
             term.domain = static_cast<int>(terms_.domains.size());
             terms_.domains.push_back({node.about<Reducer>().shape, node.about<Reducer>().axes});

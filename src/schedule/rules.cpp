@@ -11,34 +11,40 @@ std::uint32_t rank_for(const Shape& shape) {
 }
 
 bool races(const Body& body, const BufferView& place, bool may_coincide) {
-        return std::ranges::any_of(body.streams, [&](const Stream& stream) {
-            if (stream.role != Stream::Role::input || stream.buffer != place.buffer) return false;
-            const Layout read = stream.layout(body.shape);
-            if (!byte_range(read, stream.dtype.size()).overlaps(byte_range(place.layout, place.dtype.size())))
-                return false;
-            if (!may_coincide || stream.dtype.size() != place.dtype.size()) return true;
-            const std::optional<Layout> written = compose(dense_layout(body.shape), place.layout);
-            return !written || written->offset != read.offset ||
-                   !std::ranges::equal(written->strides, read.strides);
-        });
-    }
-
-bool call_can_write(const Schedule& schedule, const ScheduledKernel& call, const BufferView& place) {
-    const auto& about = call.node->about<Call>();
-    if ((!about.writes_strided && !is_dense(place.layout)) || (about.may_fail_late && schedule.buffers[place.buffer].storage))
-        return false;
-    return std::ranges::none_of(call.bodies, [&](const Body& body) {
-        return races(body, place, about.writes_in_place && &body == call.bodies.data() && body.shape.size() == place.layout.shape.size());
+    return std::ranges::any_of(body.streams, [&](const Stream& stream) {
+        if (stream.role != Stream::Role::input || stream.buffer != place.buffer) return false;
+        const Layout read = stream.layout(body.shape);
+        if (!byte_range(read, stream.dtype.size()).overlaps(byte_range(place.layout, place.dtype.size())))
+            return false;
+        if (!may_coincide || stream.dtype.size() != place.dtype.size()) return true;
+        const std::optional<Layout> written = compose(dense_layout(body.shape), place.layout);
+        return !written || written->offset != read.offset ||
+               !std::ranges::equal(written->strides, read.strides);
     });
 }
 
-int buffer_of(Schedule& schedule, const std::shared_ptr<GraphStorage>& storage, std::uint64_t walk, ByteRange read) {
+bool call_can_write(const Schedule& schedule, const ScheduledKernel& call, const BufferView& place) {
+    const auto& about = call.node->about<Call>();
+    if ((!about.writes_strided && !is_dense(place.layout)) ||
+        (about.may_fail_late && schedule.buffers[place.buffer].storage))
+        return false;
+    return std::ranges::none_of(call.bodies, [&](const Body& body) {
+        return races(body, place,
+                     about.writes_in_place && &body == call.bodies.data() &&
+                         body.shape.size() == place.layout.shape.size());
+    });
+}
+
+int buffer_of(Schedule& schedule, const std::shared_ptr<GraphStorage>& storage, std::uint64_t walk,
+              ByteRange read) {
     if (std::exchange(storage->mark.walk, walk) != walk) {
         storage->mark.index = static_cast<std::uint32_t>(schedule.buffers.size());
         schedule.buffers.push_back({storage});
     }
     ByteRange& all = schedule.buffers[storage->mark.index].read;
-    if (read.size() != 0) all = all.size() == 0 ? read : ByteRange{std::min(all.begin, read.begin), std::max(all.end, read.end)};
+    if (read.size() != 0)
+        all =
+            all.size() == 0 ? read : ByteRange{std::min(all.begin, read.begin), std::max(all.end, read.end)};
     return static_cast<int>(storage->mark.index);
 }
 

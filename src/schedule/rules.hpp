@@ -37,15 +37,19 @@ inline std::uint32_t reduction_bytes(const Shape& result) {
     return own_reduction_bytes + KernelSize{.streams = 1}.argument_bytes(rank_for(result));
 }
 /// What a call's kernel takes besides one of so many operands.
-inline std::uint32_t call_bytes(std::size_t operands) { return static_cast<std::uint32_t>(1024 - (1024 - 128) / operands); }
+inline std::uint32_t call_bytes(std::size_t operands) {
+    return static_cast<std::uint32_t>(1024 - (1024 - 128) / operands);
+}
 
-/// Whether a body reads what a kernel writes to a place. If `may_coincide`, reading the very item that is about to
-/// be written does not count.
+/// Whether a body reads what a kernel writes to a place. If `may_coincide`, reading the very item that is
+/// about to be written does not count.
 bool races(const Body& body, const BufferView& place, bool may_coincide);
 bool call_can_write(const Schedule& schedule, const ScheduledKernel& call, const BufferView& place);
 
-/// The buffer of a schedule that is this storage, which it adds if it is new to the walk, and may read a range of.
-int buffer_of(Schedule& schedule, const std::shared_ptr<GraphStorage>& storage, std::uint64_t walk, ByteRange read = {});
+/// The buffer of a schedule that is this storage, which it adds if it is new to the walk, and may read a
+/// range of.
+int buffer_of(Schedule& schedule, const std::shared_ptr<GraphStorage>& storage, std::uint64_t walk,
+              ByteRange read = {});
 
 /// Schedules a graph that plainly is one kernel. Else it gives false, and leaves the schedule spoilt.
 bool make_lone_kernel(std::span<const Root> roots, const ScheduleOptions& options, Schedule& schedule);

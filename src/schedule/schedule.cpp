@@ -164,12 +164,15 @@ private:
                 continue;
             }
             if (!call.fuses) store(operand);
-            kernel.bodies.push_back(operand_body({operand}, {shape, rank_for(shape), call_bytes(term.arity)}));
+            kernel.bodies.push_back(
+                operand_body({operand}, {shape, rank_for(shape), call_bytes(term.arity)}));
         }
         Ids results;
         for (const auto& [dtype, shape] : call.results) {
             const TermId result = results.emplace_back(id + 1 + static_cast<TermId>(results.size()));
-            const auto can_write = [&](const BufferView& place) { return call_can_write(schedule_, kernel, place); };
+            const auto can_write = [&](const BufferView& place) {
+                return call_can_write(schedule_, kernel, place);
+            };
             BufferView& place = kernel.outputs.emplace_back(place_for(result, can_write));
             note_stored(result, place);
             place.layout = broadcast_layout(place.layout, shape);

@@ -19,7 +19,9 @@ Tuning gpu_tuning() {
 }
 
 /// It refers to the root's nodes.
-Plan plan_of(const AnyExpr& root) { return make_plan(test::schedule_of({root}).kernels[0].bodies[0], gpu_tuning()); }
+Plan plan_of(const AnyExpr& root) {
+    return make_plan(test::schedule_of({root}).kernels[0].bodies[0], gpu_tuning());
+}
 
 TEST(Plan, MergesDenseAxesAndVectorizes) {
     const AnyExpr root = map("sin", {input(dense_layout({3, 1, 5, 7}))});
@@ -53,7 +55,8 @@ TEST(Plan, TilesTransposesAndFlattensOddRows) {
 
 TEST(Plan, ReadsAnArrayOnceHoweverOftenItIsNamed) {
     const auto storage = std::make_shared<GraphStorage>();
-    const AnyExpr root = map("multiply", {input(dense_layout(9), float32, storage), input(dense_layout(9), float32, storage)});
+    const AnyExpr root =
+        map("multiply", {input(dense_layout(9), float32, storage), input(dense_layout(9), float32, storage)});
     EXPECT_EQ(plan_of(root).streams.size(), 2U);
 }
 

@@ -9,7 +9,15 @@ from manual import words, words_of
 from programs import ROOT, clave
 
 INCLUDE = ROOT / "include/clave"
-WITHOUT_NAMES = {"aggregate.hpp", "clave.hpp", "mpi.hpp", "export.hpp", "math.hpp", "vector_types.hpp"}
+WITHOUT_NAMES = {
+    "aggregate.hpp",
+    "clave.hpp",
+    "mpi.hpp",
+    "export.hpp",
+    "math.hpp",
+    "print.hpp",
+    "vector_types.hpp",
+}
 HEADERS = [path for path in sorted(INCLUDE.rglob("*.hpp")) if path.name not in WITHOUT_NAMES]
 FURTHER_PAGES = {
     "doctor": ["doctor.md"],
@@ -51,7 +59,9 @@ def test_cpp_names_are_in_their_headers_row(header: Path) -> None:
 
 
 def test_element_wise_functions() -> None:
-    names = re.findall(r"^CLAVE_\w+\((?:\W+,)? +(\w+),", (INCLUDE / "functions.def").read_text(), re.MULTILINE)
+    names = re.findall(
+        r"^CLAVE_\w+\((?:\W+,)? +(\w+),", (INCLUDE / "functions.def").read_text(), re.MULTILINE
+    )
     assert {"add", "where", "erf"} < set(names)
     assert set(names) - words_of("operations.md", "maths.md") == set()
 

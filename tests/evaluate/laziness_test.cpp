@@ -1,4 +1,5 @@
-// An expression has the values that its inputs had when it was built, and nothing is computed twice by surprise.
+// An expression has the values that its inputs had when it was built, and nothing is computed twice by
+// surprise.
 
 #include "support/support.hpp"
 
@@ -39,13 +40,16 @@ TEST(Laziness, NoKindOfWriteChangesAnOlderExpression) {
             a.shrink_to_fit();
             a += 5;
         },
-        [](auto& a) { matvec(full<float>(dev(), {4, 1}, 5), full<float>(dev(), 1, 1), out(a)); },
+        [](auto& a) {
+            matvec(full<float>(dev(), {4, 1}, 5), full<float>(dev(), 1, 1), out(a));
+        },
         [](auto& a) { inclusive_scan(a + 5, out(a)); },
         [](auto& a) { sum(a.slice(2, 4), out(a.slice(0, 1))); },
         [](auto& a) { scatter(a, 0, 5); },
         [](auto& a) {
             const float five = 5;
-            clEnqueueWriteBuffer(opencl::queue(dev()), opencl::buffer(a), CL_TRUE, 0, 4, &five, 0, nullptr, nullptr);
+            clEnqueueWriteBuffer(opencl::queue(dev()), opencl::buffer(a), CL_TRUE, 0, 4, &five, 0, nullptr,
+                                 nullptr);
         },
         [&](auto& a) { touch(1, a); }};
     for (std::size_t i = 0; i < writes.size(); ++i) {
@@ -58,7 +62,8 @@ TEST(Laziness, NoKindOfWriteChangesAnOlderExpression) {
                                                   : Expr<float>(a);
             writes[i](a);
             EXPECT_EQ(a.at(0), 5) << i;
-            const std::vector<Floats> expected{{6}, {0, 2, 4, 6}, {0, 1, 2, 3, 1, 2, 3, 4, 2, 3, 4, 5, 3, 4, 5, 6}, {0, 1, 2, 3}};
+            const std::vector<Floats> expected{
+                {6}, {0, 2, 4, 6}, {0, 1, 2, 3, 1, 2, 3, 4, 2, 3, 4, 5, 3, 4, 5, 6}, {0, 1, 2, 3}};
             EXPECT_EQ(early.to_vector(), expected[kind]) << i << ", " << kind;
         }
     }
@@ -147,7 +152,8 @@ TEST(Laziness, HeavyWorkIsNotRepeated) {
         for (int i = 0; i < 5; ++i) use();
         std::uint64_t count = 0;
         for (const Profile::Row& row : profile.rows())
-            count += row.kind == Profile::Kind::launch && row.name.find(name) != std::string::npos ? row.count : 0;
+            count +=
+                row.kind == Profile::Kind::launch && row.name.find(name) != std::string::npos ? row.count : 0;
         return count;
     };
     const Expr<float> centred = x - max(x, Axis{1}, keepdims);
@@ -201,7 +207,8 @@ TEST(Laziness, ComputeSharesAKernelAndExplainSaysSo) {
     auto [first, second, third] = compute(shared, shared, x);
     first += 1;
     third += 1;
-    EXPECT_EQ(std::tuple(first.at(3), second.at(3), third.at(3), shared.at(3), x.at(3)), std::tuple(10, 9, 4, 9, 3));
+    EXPECT_EQ(std::tuple(first.at(3), second.at(3), third.at(3), shared.at(3), x.at(3)),
+              std::tuple(10, 9, 4, 9, 3));
 }
 
 TEST(Laziness, ThreadsWriteTheirOwnSlices) {

@@ -5,7 +5,6 @@
 
 #include <clave/opencl.hpp>
 
-
 namespace clave::test {
 namespace {
 
@@ -131,9 +130,15 @@ TEST(ReduceFused, HasTheBitsOfTheUnfused) {
         [](Matrix a, Matrix /*b*/) { return sum(a * a, Axis{1}) * a.slice(2, 3, Axis{1}).reshape(-1) + 1; },
         [](Matrix a, Matrix b) { return sqrt(abs(mean(a, Axis{0}) - b.slice(1, 2))); },
         [](Matrix a, Matrix b) { return sum(a.transpose() * b.transpose() + 1, keepdims); },
-        [](Matrix a, Matrix b) { return sum(a * b.reshape({b.shape()[1], -1}).transpose(), keepdims); },
-        [](Matrix a, Matrix b) { return norm((a + b).reshape({4, -1, 3}).transpose(), Axes{2, 0}).slice(1, 5) * 2; },
-        [](Matrix a, Matrix b) { return sum(a.reshape({4, 3, -1}).transpose(), Axis{1}) * b.slice(0, 1).slice(0, 4, Axis{1}); },
+        [](Matrix a, Matrix b) {
+            return sum(a * b.reshape({b.shape()[1], -1}).transpose(), keepdims);
+        },
+        [](Matrix a, Matrix b) {
+            return norm((a + b).reshape({4, -1, 3}).transpose(), Axes{2, 0}).slice(1, 5) * 2;
+        },
+        [](Matrix a, Matrix b) {
+            return sum(a.reshape({4, 3, -1}).transpose(), Axis{1}) * b.slice(0, 1).slice(0, 4, Axis{1});
+        },
     };
     const Device unfused = unfused_device();
     for (const Shape& shape : {Shape(300, 516), Shape(36, 70001)}) {
@@ -165,7 +170,8 @@ TEST(ReduceFused, TakesSeveralAxesAndKeepsThem) {
     // The last vector of these outputs overlaps the one before, and must not be added twice.
     Array<Word> total = sum(a, Axes{0, 1, 2});
     total += sum(a, Axes{0, 1, 2});
-    EXPECT_EQ(total.to_vector(), model.sum(0b0111).map(model.sum(0b0111), {1, 1, 1, 18}, std::plus()).items());
+    EXPECT_EQ(total.to_vector(),
+              model.sum(0b0111).map(model.sum(0b0111), {1, 1, 1, 18}, std::plus()).items());
 
     const Array<int> marked = upload<int>(dev(), {0, 0, 0, 9, 0, 0, 0, 0, 0, 0, 7, 0}, {2, 2, 3});
     EXPECT_EQ(argmax(marked.transpose(), Axes{1, 0}).to_vector(), (std::vector<std::int64_t>{1, 3}));

@@ -57,7 +57,10 @@ TEST(Expression, OverlapGivesTheSeparateResult) {
 TEST(Expression, LongChainsRunInParts) {
     const Array<int> one = upload<int>(dev(), {1, 2, 3});
     Expr<int> total = one;
-    EXPECT_EQ(launches_in([&] { for (int i = 0; i < 100000; ++i) total = total + one; }), 0U);
+    EXPECT_EQ(launches_in([&] {
+                  for (int i = 0; i < 100000; ++i) total = total + one;
+              }),
+              0U);
     EXPECT_EQ(total.to_vector(), (Ints{100001, 200002, 300003}));
 
     Expr<std::uint64_t> doubled = cast<std::uint64_t>(one);
@@ -89,7 +92,8 @@ TEST(Expression, PrintsAsNumPyDoes) {
     EXPECT_EQ(text(a), "[[[  1 -20]\n  [  3   4]]\n\n [[  5   6]\n  [  7   8]]]");
     EXPECT_EQ(text(a.reshape(8).slice(0, 1).reshape({})), "1");
     EXPECT_EQ(text(a.slice(0, 0)), "[]");
-    EXPECT_EQ(text(iota<int>(dev(), {2, 1000})), "[[   0    1    2 ...  997  998  999]\n [1000 1001 1002 ... 1997 1998 1999]]");
+    EXPECT_EQ(text(iota<int>(dev(), {2, 1000})),
+              "[[   0    1    2 ...  997  998  999]\n [1000 1001 1002 ... 1997 1998 1999]]");
     EXPECT_EQ(text(upload<float2>(dev(), {{0.5F, 2.5F}})), "[(0.5, 2.5)]");
 }
 

@@ -20,12 +20,14 @@ TEST(ReducePlan, OneKeyHasOneSource) {
             for (const std::uint64_t columns : {1, 4, 31, 1024, 70001}) {
                 for (const unsigned axes : {1, 2, 3}) {
                     for (const char* function : {"negative", "sin"}) {
-                        const AnyExpr root = test::sum_of(test::map(function, {test::dense({rows, columns})}), axes);
+                        const AnyExpr root =
+                            test::sum_of(test::map(function, {test::dense({rows, columns})}), axes);
                         const ScheduledKernel kernel = test::schedule_of({root}).kernels[0];
                         const auto& sum = kernel.node->about<Reducer>();
                         const ReducePlan plan = plan_reduction(kernel.bodies[0], kernel.reduced, sum, tuning);
                         const std::string source = reduction_source(plan, sum, nullptr);
-                        ASSERT_EQ(sources.emplace(reduction_key(plan, sum, nullptr), source).first->second, source);
+                        ASSERT_EQ(sources.emplace(reduction_key(plan, sum, nullptr), source).first->second,
+                                  source);
                     }
                 }
             }

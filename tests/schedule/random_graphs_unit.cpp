@@ -20,7 +20,8 @@ struct HostStorage : GraphStorage {
 class Interpreter {
 public:
     explicit Interpreter(const Schedule& schedule) : schedule_(schedule), made_(schedule.buffers.size()) {
-        for (std::size_t i = 0; i < made_.size(); ++i) made_[i].resize(schedule.buffers[i].shape.size(), 0xBAD);
+        for (std::size_t i = 0; i < made_.size(); ++i)
+            made_[i].resize(schedule.buffers[i].shape.size(), 0xBAD);
         for (const ScheduledKernel& kernel : schedule.kernels) {
             run(kernel);
             for (const int buffer : kernel.last_uses) made_[buffer].clear();
@@ -29,7 +30,8 @@ public:
 
     Words64 items(const BufferView& place) {
         Words64 all;
-        for (Word i = 0; i < place.layout.shape.size(); ++i) all.push_back(memory(place.buffer).at(locate(place.layout, i)));
+        for (Word i = 0; i < place.layout.shape.size(); ++i)
+            all.push_back(memory(place.buffer).at(locate(place.layout, i)));
         return all;
     }
 
@@ -41,18 +43,23 @@ private:
 
     /// Gives the first result, and writes all of them if the body has outputs.
     Word run(const Body& body, Word position, Word reduced = 0) {
-        const auto place = [&](std::size_t stream) { return locate(body.streams.at(stream).layout(body.shape), position); };
+        const auto place = [&](std::size_t stream) {
+            return locate(body.streams.at(stream).layout(body.shape), position);
+        };
         Words64 values;
         for (const Step& step : body.steps) {
             const auto operand = [&](int i) { return values.at(step.operands.at(i)); };
             Word value = reduced;
-            if (step.kind == NodeKind::input) value = memory(body.streams[step.operands[0]].buffer).at(place(step.operands[0]));
+            if (step.kind == NodeKind::input)
+                value = memory(body.streams[step.operands[0]].buffer).at(place(step.operands[0]));
             if (step.kind == NodeKind::position) value = place(step.operands[0]);
             if (step.kind == NodeKind::constant) value = static_cast<Word>(step.node->value.to_double());
             if (step.kind == NodeKind::cast) value = operand(0);
             if (step.kind == NodeKind::map) {
                 const std::string_view name = step.map()->name;
-                value = name == "add" ? operand(0) + operand(1) : (name == "multiply" ? operand(0) * operand(1) : operand(0) % (operand(1) | 1));
+                value = name == "add"
+                            ? operand(0) + operand(1)
+                            : (name == "multiply" ? operand(0) * operand(1) : operand(0) % (operand(1) | 1));
             }
             values.push_back(value);
         }
@@ -65,8 +72,10 @@ private:
         std::size_t argument_bytes = 0;
         for (const Body& body : kernel.bodies) {
             EXPECT_LE(body.steps.size(), 128U);
-            const std::size_t rank = std::max<std::size_t>(body.shape.rank() - std::ranges::count(body.shape, 1U), 1);
-            argument_bytes += 8 * (rank + body.streams.size() * (2 + rank) + std::ranges::count(body.steps, NodeKind::constant, &Step::kind));
+            const std::size_t rank =
+                std::max<std::size_t>(body.shape.rank() - std::ranges::count(body.shape, 1U), 1);
+            argument_bytes += 8 * (rank + body.streams.size() * (2 + rank) +
+                                   std::ranges::count(body.steps, NodeKind::constant, &Step::kind));
         }
         EXPECT_LE(argument_bytes, 1024U);
 
@@ -102,7 +111,8 @@ public:
         for (int i = 0; i < 3; ++i) add_input();
         // Some are long, and some of those all element-wise.
         const Word kinds = std::array{20, 20, 20, 11, 9}[dice_.below(5)];
-        for (Word steps = dice_.below(dice_.below(8) == 0 ? 1500 : 30); steps > 0; --steps) step(dice_.below(kinds));
+        for (Word steps = dice_.below(dice_.below(8) == 0 ? 1500 : 30); steps > 0; --steps)
+            step(dice_.below(kinds));
     }
 
     void check(bool fuses) {
@@ -139,14 +149,16 @@ public:
         for (const Schedule::Kept& kept : schedule.kept) {
             ASSERT_EQ(kept.place.layout.shape, kept.node->shape());
             for (const auto& [node, model] : held) {
-                ASSERT_TRUE(node.get() != kept.node || interpreter.items(kept.place) == model.items()) << describe(schedule);
+                ASSERT_TRUE(node.get() != kept.node || interpreter.items(kept.place) == model.items())
+                    << describe(schedule);
             }
         }
     }
 
 private:
     const std::pair<AnyExpr, Eager>& recent() {
-        return values_[values_.size() - 1 - dice_.below(std::min<Word>(values_.size(), dice_.below(8) == 0 ? 200 : 4))];
+        return values_[values_.size() - 1 -
+                       dice_.below(std::min<Word>(values_.size(), dice_.below(8) == 0 ? 200 : 4))];
     }
 
     void add_input() {
@@ -164,7 +176,8 @@ private:
             if (kind == 0) std::tie(b, other) = std::pair(AnyExpr(3), Eager::of({}, {3}));
             const auto both = test::meeting(model.extents, other.extents);
             if (!both || Shape(*both).size() > 250) return;
-            const std::array<std::function<Word(Word, Word)>, 3> functions{std::plus(), std::multiplies(), [](Word x, Word y) { return x % (y | 1); }};
+            const std::array<std::function<Word(Word, Word)>, 3> functions{
+                std::plus(), std::multiplies(), [](Word x, Word y) { return x % (y | 1); }};
             const Word which = std::array{0, 0, 0, 1, 2}[dice_.below(5)];
             values_.emplace_back(test::map(std::array{"add", "multiply", "remainder"}[which], {a, b}),
                                  model.map(other, *both, functions.at(which)));
@@ -173,7 +186,8 @@ private:
         } else if (kind == 9) {
             Words64 positions(model.places.size());
             std::iota(positions.begin(), positions.end(), 0);
-            values_.emplace_back(make_expr(iota_node({}, ScalarType::uint64, a.shape())), Eager::of(model.extents, positions));
+            values_.emplace_back(make_expr(iota_node({}, ScalarType::uint64, a.shape())),
+                                 Eager::of(model.extents, positions));
         } else if (kind < 16) {
             values_.push_back(dice_.view(a, model, true));
         } else if (kind < 19) {
@@ -183,8 +197,12 @@ private:
             const Shape shape = dice_.below(2) == 0 ? kept.shape() : sums.shape();
             values_.emplace_back(sums.reshape(shape), kept.reshape({shape.begin(), shape.end()}));
         } else {
-            const Call call{"scan", {{a.dtype(), a.shape().size()}, {a.dtype(), a.shape()}}, {}, dice_.below(2) == 0,
-                            dice_.below(2) == 0, dice_.below(2) == 0};
+            const Call call{"scan",
+                            {{a.dtype(), a.shape().size()}, {a.dtype(), a.shape()}},
+                            {},
+                            dice_.below(2) == 0,
+                            dice_.below(2) == 0,
+                            dice_.below(2) == 0};
             const std::vector<AnyExpr> results = call_results(call, {&a, 1});
             if (dice_.below(2) == 0) values_.emplace_back(results[1], model);
             values_.emplace_back(results[0], model.running_sum());

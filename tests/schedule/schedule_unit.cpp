@@ -103,7 +103,8 @@ TEST(Schedule, AChainOfStencilsDoesNotGrow) {
     for (std::uint64_t n = 1000; n > 900; n -= 2)
         u = doubled(map("add", {map("add", {u.slice(0, n - 2), u.slice(1, n - 1)}), u.slice(2, n)}));
     std::size_t steps = 0;
-    for (const ScheduledKernel& kernel : schedule_after(std::move(u)).kernels) steps += kernel.bodies[0].steps.size();
+    for (const ScheduledKernel& kernel : schedule_after(std::move(u)).kernels)
+        steps += kernel.bodies[0].steps.size();
     EXPECT_LE(steps, 50U * 10);
 }
 
@@ -133,7 +134,8 @@ int most_live(const Schedule& schedule) {
     int live = 0;
     int most = 0;
     for (const ScheduledKernel& kernel : schedule.kernels) {
-        live += static_cast<int>(kernel.outputs.empty() ? kernel.bodies.back().results.size() : kernel.outputs.size());
+        live += static_cast<int>(kernel.outputs.empty() ? kernel.bodies.back().results.size()
+                                                        : kernel.outputs.size());
         most = std::max(most, live);
         live -= static_cast<int>(kernel.last_uses.size());
     }

@@ -1,6 +1,7 @@
 #pragma once
 
-// NumPy's eager meaning on the host, for random programs. It knows nothing of strides: a view is a list of places.
+// NumPy's eager meaning on the host, for random programs. It knows nothing of strides: a view is a list of
+// places.
 
 #include <clave/shape.hpp>
 
@@ -43,7 +44,8 @@ struct Eager {
         Words64 index(extents.size());
         for (Word left = Shape(extents).size(); left > 0; --left) {
             visit(index);
-            for (std::size_t axis = index.size(); axis-- > 0 && ++index[axis] == extents[axis];) index[axis] = 0;
+            for (std::size_t axis = index.size(); axis-- > 0 && ++index[axis] == extents[axis];)
+                index[axis] = 0;
         }
     }
     /// The index may have more axes, and any value along an axis of one item.
@@ -74,7 +76,8 @@ struct Eager {
     }
     Eager reshape(const Words64& new_extents) const { return {new_extents, memory, places}; }
 
-    Eager map(const Eager& other, const Words64& both, const std::function<Word(Word, Word)>& function) const {
+    Eager map(const Eager& other, const Words64& both,
+              const std::function<Word(Word, Word)>& function) const {
         Words64 result;
         each_index(both, [&](const Words64& index) {
             result.push_back(function((*memory)[place_of(index)], (*other.memory)[other.place_of(index)]));
@@ -84,9 +87,12 @@ struct Eager {
     /// Over the axes whose bits are set, which stay with one item.
     Eager sum(unsigned axes) const {
         Words64 kept = extents;
-        for (std::size_t axis = 0; axis < kept.size(); ++axis) kept[axis] = (axes >> axis & 1U) != 0 ? 1 : kept[axis];
+        for (std::size_t axis = 0; axis < kept.size(); ++axis)
+            kept[axis] = (axes >> axis & 1U) != 0 ? 1 : kept[axis];
         const Eager result = of(kept, Words64(Shape(kept).size()));
-        each_index(extents, [&](const Words64& index) { (*result.memory)[result.place_of(index)] += (*memory)[place_of(index)]; });
+        each_index(extents, [&](const Words64& index) {
+            (*result.memory)[result.place_of(index)] += (*memory)[place_of(index)];
+        });
         return result;
     }
     Eager running_sum() const {
@@ -96,7 +102,9 @@ struct Eager {
     }
     void assign(const Eager& value) const {
         const Eager old = value.copy();
-        each_index(extents, [&](const Words64& index) { (*memory)[place_of(index)] = (*old.memory)[old.place_of(index)]; });
+        each_index(extents, [&](const Words64& index) {
+            (*memory)[place_of(index)] = (*old.memory)[old.place_of(index)];
+        });
     }
 };
 
@@ -144,7 +152,8 @@ public:
         const std::int64_t sign = below(3) == 0 ? -1 : 1;
         const std::int64_t first = sign > 0 ? low : low + reach;
         const std::int64_t step = sign * static_cast<std::int64_t>(gap);
-        return {value.slice(first, first + sign * (reach + 1), step, Axis{axis}), model.slice(first, count, step, axis)};
+        return {value.slice(first, first + sign * (reach + 1), step, Axis{axis}),
+                model.slice(first, count, step, axis)};
     }
 
 private:

@@ -8,8 +8,9 @@
 
 namespace clave::test {
 
-inline AnyExpr input(const detail::Layout& layout, DType dtype = ScalarType::float32,
-                     std::shared_ptr<detail::GraphStorage> storage = std::make_shared<detail::GraphStorage>()) {
+inline AnyExpr input(
+    const detail::Layout& layout, DType dtype = ScalarType::float32,
+    std::shared_ptr<detail::GraphStorage> storage = std::make_shared<detail::GraphStorage>()) {
     return detail::make_expr(detail::input_node({}, dtype, layout, std::move(storage)));
 }
 
@@ -25,15 +26,19 @@ inline AnyExpr map(std::string_view name, std::vector<AnyExpr> operands) {
 
 /// Over the axes whose bits are set.
 inline AnyExpr sum_of(const AnyExpr& values, unsigned axes) {
-    detail::Reducer reducer{.name = "sum", .shape = values.shape(), .operation = &detail::find_function("add"),
-                            .result = values.dtype(), .keeps_order = true};
+    detail::Reducer reducer{.name = "sum",
+                            .shape = values.shape(),
+                            .operation = &detail::find_function("add"),
+                            .result = values.dtype(),
+                            .keeps_order = true};
     for (int axis = 0; axis < values.shape().rank(); ++axis) {
         if ((axes >> axis & 1U) != 0) reducer.axes.push_back(axis);
     }
     return detail::make_expr(detail::reduce_node(reducer, {&detail::node_of(values, "sum"), 1}));
 }
 
-inline detail::Schedule schedule_of(std::vector<AnyExpr> values, const detail::ScheduleOptions& options = {}) {
+inline detail::Schedule schedule_of(std::vector<AnyExpr> values,
+                                    const detail::ScheduleOptions& options = {}) {
     std::vector<detail::Root> roots;
     roots.reserve(values.size());
     for (const AnyExpr& value : values) roots.push_back({detail::node_of(value, "test")});
