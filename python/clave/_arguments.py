@@ -8,10 +8,8 @@ from typing import Any, NoReturn, SupportsIndex
 import numpy as np
 
 from . import _core
-from ._array import Array
 from ._errors import UsageError
-from ._images import Image, Sampler
-from ._operands import host_items, plain_number, target_of, uploaded
+from ._operands import OnDevice, host_items, plain_number, target_of, uploaded
 from ._types import ShapeLike, core_type, extents, numpy_type, whole
 
 
@@ -43,7 +41,7 @@ def _holding(handle: _core.Range) -> Range:
 def core_range(work: Range | ShapeLike | None) -> _core.Range:
     if isinstance(work, Range):
         return work._handle
-    if work is None or isinstance(work, Array):
+    if work is None or isinstance(work, OnDevice):
         raise UsageError("a launch starts with its range: kernel(n, ...) or kernel((nx, ny), ...)")
     return _range((work,))
 
@@ -53,14 +51,27 @@ def padded(*counts: ShapeLike) -> Range:
     return _holding(_range(counts).padded())
 
 
+class Argument:
+    """What a kernel takes besides arrays and values."""
+
+    def _argument(self) -> _core.Arg:
+        raise NotImplementedError
+
+
 @dataclass(frozen=True)
-class _Local:
+class _Local(Argument):
     count: int
+
+    def _argument(self) -> _core.Arg:
+        return _core.Arg.local(self.count)
 
 
 @dataclass(frozen=True, eq=False)
-class _ReadOnly:
-    array: Array
+class _ReadOnly(Argument):
+    view: _core.View
+
+    def _argument(self) -> _core.Arg:
+        return _core.Arg.read_only(self.view)
 
 
 def local(count: SupportsIndex) -> object:
@@ -68,10 +79,9 @@ def local(count: SupportsIndex) -> object:
     return _Local(whole(count, "local: the count"))
 
 
-def read_only(array: Array) -> object:
+def read_only(array: OnDevice) -> object:
     """Pass an array to a pointer that lacks `const`, on your word that it is only read."""
-    target_of(array)
-    return _ReadOnly(array)
+    return _ReadOnly(target_of(array))
 
 
 def _host_argument(kernel: _core.Kernel, index: int, given: Any) -> _core.Arg:
@@ -79,7 +89,7 @@ def _host_argument(kernel: _core.Kernel, index: int, given: Any) -> _core.Arg:
     if parameter.kind != 0 and plain_number(given) is None:
         if not parameter.is_const:
             raise UsageError("the kernel may write it, so pass a clave.Array, or add const to the parameter")
-        return _core.Arg.read_only(uploaded(given, kernel.device).view())
+        return _core.Arg.read_only(uploaded(given, kernel.device))
     if parameter.is_half and isinstance(given, np.float16):
         given = given.view(np.uint16)
     elif isinstance(given, np.floating):
@@ -96,13 +106,7 @@ def _host_argument(kernel: _core.Kernel, index: int, given: Any) -> _core.Arg:
 
 def argument(kernel: _core.Kernel, index: int, given: object) -> _core.Arg:
     """The core calls this for whatever is not an array, a common number or None."""
-    if isinstance(given, _Local):
-        return _core.Arg.local(given.count)
-    if isinstance(given, _ReadOnly):
-        return _core.Arg.read_only(given.array._value.view())
-    if isinstance(given, Image):
-        return _core.Arg.image(given._handle)
-    if isinstance(given, Sampler):
+    if isinstance(given, Argument):
         return given._argument()
     try:
         return _host_argument(kernel, index, given)

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core, _numpy, _subscript, _swaps
 from ._device import Device, core_device
 from ._errors import UsageError
-from ._operands import uploaded, written
-from ._operators import OPERAND_TYPES, arithmetic, binary, equality, like, product, unary
-from ._types import NumpyType, ShapeLike, axis_of, core_type, extents, integers, numpy_type
+from ._operands import OPERATIONS, device_among, uploaded
+from ._operators import arithmetic, binary, equality, reflected, unary
+from ._types import NumpyType, ShapeLike, core_type, extents, integers, numpy_type
 
 
 class _Mapped:
@@ -29,8 +29,8 @@ class _Mapped:
 class Array(_swaps.Swappable):
     """Items on a device, with NumPy's operators and subscripts. Make one with `clave.array`.
 
-    An element-wise result is pending until its items are needed, so that a chain runs as one kernel. It
-    always has the items that it would have had if computed at once.
+    A result is pending until its items are needed, so that a chain runs in few kernels. It always has the
+    items that it would have had if computed at once.
     """
 
     __slots__ = ()
@@ -43,7 +43,7 @@ class Array(_swaps.Swappable):
         shape: ShapeLike, dtype: DTypeLike | None = None, *, device: Device | None = None
     ) -> Array:
         """An array with any contents, by default of `float32`."""
-        return owning(
+        return holding(
             _core.View.uninitialized(core_device(device), core_type(dtype, default="float32"), extents(shape))
         )
 
@@ -79,37 +79,31 @@ class Array(_swaps.Swappable):
 
     def transpose(self, *axes: ShapeLike) -> Array:
         """A view with the axes in this order, or reversed."""
-        shape, view = self._value.shape, self._value.view()
-        order = list(range(len(shape)))
-        wanted = [axis_of(axis, shape) for each in axes for axis in integers(each)] or order[::-1]
-        if sorted(wanted) != order:
-            raise UsageError(f"transpose: {tuple(wanted)} does not name each axis of shape {self.shape} once")
-        for place, axis in enumerate(wanted):
-            found = order.index(axis)
-            view = view.transpose(place, found)
-            order[place], order[found] = axis, order[place]
-        return like(self, self._value.alias(view))
+        return holding(
+            OPERATIONS["transpose"].call(self._value, *(n for each in axes for n in integers(each)))
+        )
 
     def reshape(self, *shape: ShapeLike) -> Array:
-        """A view of contiguous items in another shape, in which one extent may be -1. It never copies."""
-        given = _subscript.resolved_shape([n for each in shape for n in integers(each)], self.size)
-        return like(self, self._value.alias(self._value.view().reshape(extents(given))))
+        """The items in another shape, in which one extent may be -1: a view if possible, and else a copy."""
+        return holding(
+            OPERATIONS["reshape"].call(self._value, *(n for each in shape for n in integers(each)))
+        )
 
     def view(self, dtype: DTypeLike) -> Array:
         """The same bytes as another type. The last axis changes length when the sizes differ."""
-        return like(self, self._value.alias(self._value.view().view_as(core_type(dtype))))
+        return holding(self._value.view_as(core_type(dtype)))
 
     def astype(self, dtype: DTypeLike) -> Array:
         """A copy with the items converted, as by `clave.cast`."""
-        return like(self, _core.Value.cast(core_type(dtype), self._value))
+        return holding(OPERATIONS["cast"].call(self._value, core_type(dtype)))
 
     def clone(self) -> Array:
         """A contiguous copy."""
-        return like(self, _core.Value.cast(self._value.dtype, self._value)).compute()
+        return (+self).compute()
 
     def compute(self) -> Array:
-        """Issue the work for a pending array now, without waiting for it, and give the array itself."""
-        self._value.view()
+        """Queue the work for a pending array now, without waiting for it, and give the array itself."""
+        self._value.compute()
         return self
 
     def item(self) -> Any:
@@ -129,7 +123,7 @@ class Array(_swaps.Swappable):
         if not isinstance(host, np.ndarray) or (host.shape, host.dtype) != (self.shape, self.dtype):
             raise UsageError(f"copy_to takes a NumPy array of shape {self.shape} and type {self.dtype}")
         if host.flags.c_contiguous:
-            self._value.view().copy_to(host)
+            self._value.copy_to(host)
         else:
             host[...] = np.asarray(self)
 
@@ -152,7 +146,7 @@ class Array(_swaps.Swappable):
         if copy is False:
             raise UsageError("the items are on a device, so NumPy needs a copy; map_read() may spare one")
         host = np.empty(self.shape, self.dtype)
-        self._value.view().copy_to(host)
+        self._value.copy_to(host)
         return np.asarray(host, dtype)
 
     def __array_ufunc__(self, function: np.ufunc, method: str, *given: object, **options: object) -> object:
@@ -162,12 +156,12 @@ class Array(_swaps.Swappable):
         return _numpy.call_function(function, types, given, options)
 
     def __getitem__(self, key: object) -> Any:
-        result = like(self, _subscript.get(self._value, key))
+        result = holding(_subscript.get(self._value, key))
         _swaps.note_subscript(self, key, result)
         return _numpy.read_only_copy(result)[()] if _subscript.picks_one_item(key, result._value) else result
 
     def __setitem__(self, key: object, value: ArrayLike) -> None:
-        _subscript.put(self._value, key, _swaps.value_to_store(self, key, value))
+        _swaps.store(self, key, value)
 
     def __contains__(self, item: object) -> bool:
         return item in np.asarray(self)
@@ -180,9 +174,9 @@ class Array(_swaps.Swappable):
     def __iter__(self) -> Iterator[Any]:
         # One copy serves a vector, for as long as nothing writes it.
         host = _numpy.read_only_copy(self) if self.ndim == 1 else None
-        writes = self._value.writes
+        writes = self._value.write_count
         return (
-            host[row] if host is not None and self._value.writes == writes else self[row]
+            host[row] if host is not None and self._value.write_count == writes else self[row]
             for row in range(len(self))
         )
 
@@ -208,22 +202,18 @@ class Array(_swaps.Swappable):
     def __reduce__(self) -> tuple[Any, ...]:
         return array, (np.asarray(self),)
 
-    def __matmul__(self, other: ArrayLike) -> Array:
-        return like(self, product(self, other)) if isinstance(other, OPERAND_TYPES) else NotImplemented
-
-    def __rmatmul__(self, other: ArrayLike) -> Array:
-        return like(self, product(other, self)) if isinstance(other, OPERAND_TYPES) else NotImplemented
-
     def __imatmul__(self, other: ArrayLike) -> Array:
         self[...] = self @ other
         return self
 
     def __pos__(self) -> Array:
-        return like(self, _core.Value.cast(self._value.dtype, self._value))
+        return holding(self._value.copy())
 
     __neg__ = unary("negative")
     __abs__ = unary("abs")
     __invert__ = unary("invert")
+    __matmul__ = binary("matmul")
+    __rmatmul__ = reflected("matmul")
     __eq__ = equality("equal")  # type: ignore[assignment]
     __ne__ = equality("not_equal")  # type: ignore[assignment]
     __lt__ = binary("less")
@@ -244,24 +234,23 @@ class Array(_swaps.Swappable):
     __rshift__, __rrshift__, __irshift__ = arithmetic("right_shift")
 
 
-def holding(value: _core.Value) -> Array:
+def holding(view: Any) -> Array:
     result = object.__new__(Array)
-    result._value = value
+    result._value = view
     return result
 
 
-def owning(view: _core.View) -> Array:
-    return holding(_core.Value.own(view))
+def compute(*arrays: ArrayLike) -> tuple[Array, ...]:
+    """Queue the work for these arrays together, so that they share kernels and reads, and give them."""
+    device = device_among(*arrays)
+    given = tuple(each if isinstance(each, Array) else holding(uploaded(each, device)) for each in arrays)
+    _core.compute([each._value for each in given])
+    return given
 
 
-def target(out: Array | None) -> _core.View | None:
-    """The items of an operation's `out`."""
-    return None if out is None else written(out)
-
-
-def result(view: _core.View, out: Array | None) -> Array:
-    """What an operation gives, from the view that it filled."""
-    return owning(view) if out is None else out
+def explain(*arrays: ArrayLike) -> str:
+    """The kernels that these arrays still need, and what each reads and writes. It runs nothing."""
+    return _core.explain([each._value for each in arrays if isinstance(each, Array)])
 
 
 def array(items: ArrayLike, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:

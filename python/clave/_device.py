@@ -2,25 +2,15 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from . import _core
 from ._defines import macro_text
+from ._kernels import Program
+from ._operands import default_device, prepare_drivers
 from ._types import Path, Structs, core_type, path_bytes
-
-if TYPE_CHECKING:
-    from ._kernels import Program
-
-# What must run before a driver makes its first object.
-before_drivers: list[Callable[[], None]] = []
-
-
-def _prepare() -> None:
-    while before_drivers:
-        before_drivers.pop()()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,13 +89,13 @@ class Device:
     @staticmethod
     def best() -> Device:
         """The device that `CLAVE_DEVICE` names, or else a discrete GPU, an integrated one, a CPU."""
-        _prepare()
+        prepare_drivers()
         return Device(_core.Device.best())
 
     @staticmethod
     def open(selector: str) -> Device:
         """Choose by `gpu`, `cpu`, an id such as `1:0`, or part of a name."""
-        _prepare()
+        prepare_drivers()
         return Device(_core.Device.open(selector))
 
     @property
@@ -114,7 +104,7 @@ class Device:
         return DeviceInfo(**self._handle.info())
 
     def finish(self) -> None:
-        """Wait for all work issued so far. A pending expression has not been issued: see `Array.compute`."""
+        """Wait for all work issued so far. A pending array has not been issued: see `Array.compute`."""
         self._handle.finish()
 
     def mark(self) -> Event:
@@ -162,8 +152,6 @@ class Device:
         flags: Sequence[str],
         structs: Structs | None,
     ) -> Program:
-        from ._kernels import Program  # which needs arrays, and so this module
-
         if isinstance(folders, str | bytes) or isinstance(flags, str):
             raise TypeError("include_folders and flags are lists of strings")
         macros = [(name, macro_text(name, value)) for name, value in (defines or {}).items()]
@@ -174,7 +162,9 @@ class Device:
             for each in named
         ]
         paths = [path_bytes(folder) for folder in folders]
-        return Program(_core.Program.build(self._handle, text, is_file, macros, paths, flags, types), self)
+        return Program(
+            _core.Program.build(self._handle, text, is_file, macros, paths, flags, types), self._handle
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Device) and self._handle.queue() == other._handle.queue()
@@ -186,15 +176,9 @@ class Device:
         return f"<clave.Device {self.info.id}: {self.info.name}>"
 
 
-@functools.cache
-def _default() -> _core.Device:
-    _prepare()
-    return _core.Device.best()
-
-
 def core_device(device: Device | None) -> _core.Device:
     if device is None:
-        return _default()
+        return default_device()
     if not isinstance(device, Device):
         raise TypeError(f"a device is a clave.Device, from Device.open(selector), not {device!r}")
     return device._handle
@@ -202,7 +186,7 @@ def core_device(device: Device | None) -> _core.Device:
 
 def devices() -> list[DeviceInfo]:
     """Every usable device of every platform."""
-    _prepare()
+    prepare_drivers()
     return [DeviceInfo(**facts) for facts in _core.devices()]
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._array import Array, owning
+from ._array import Array, holding
 from ._device import Device, core_device
 from ._errors import UsageError
-from ._linalg import SparseMatrix
 from ._mat4 import Mat4
-from ._operands import expression_on, value_of
+from ._operands import device_among, operand, view_of
+from ._sparse import SparseMatrix
 from ._types import Path, core_type, path_bytes, whole
 
 
@@ -55,7 +55,7 @@ def load(
     dtype = core_type(real, default="float64")
     view, remarks = _core.load(core_device(device), path_bytes(path), names, dtype, *table)
     _warn(remarks)
-    return owning(view)
+    return holding(view)
 
 
 def save(path: Path, value: ArrayLike | SparseMatrix | Mapping[str, ArrayLike]) -> None:
@@ -66,9 +66,9 @@ def save(path: Path, value: ArrayLike | SparseMatrix | Mapping[str, ArrayLike]) 
     if isinstance(value, SparseMatrix):
         _core.save_sparse(path_bytes(path), value._handle)
     elif isinstance(value, Mapping):
-        _core.save_arrays(path_bytes(path), list(value), [value_of(each).read() for each in value.values()])
+        _core.save_arrays(path_bytes(path), list(value), [view_of(each) for each in value.values()])
     else:
-        _core.save(path_bytes(path), value_of(value).read())
+        _core.save(path_bytes(path), view_of(value))
 
 
 def transform_file(matrix: ArrayLike, input: Path, output: Path, *, device: Device | None = None) -> None:
@@ -91,10 +91,8 @@ def eval(
     name no seed get seeds that follow from `seed`.
     """
     given = bindings or {}
-    held = (value.device for value in given.values() if isinstance(value, Array | SparseMatrix))
-    place = core_device(device or next(held, None))
-    names = [
-        (name, value._handle if isinstance(value, SparseMatrix) else expression_on(place, value))
-        for name, value in given.items()
-    ]
-    return owning(_core.eval(text, names, place, core_type(real), whole(seed, "a seed", 64)))
+    place = device_among(*given.values()) if device is None else core_device(device)
+    names = {
+        name: x._handle if isinstance(x, SparseMatrix) else operand(x, place) for name, x in given.items()
+    }
+    return holding(_core.eval(text, names, place, core_type(real), whole(seed, "a seed", 64)))

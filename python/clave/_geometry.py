@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._array import Array, owning
+from ._array import Array, holding
 from ._device import Device, core_device
 from ._errors import UsageError
 from ._mat4 import Mat4
-from ._operands import device_among, expression_on, require_unmasked, written
+from ._operands import device_among, require_unmasked, target_of, view_of
 
 Matrices: TypeAlias = ArrayLike | Sequence[Mat4]
 Out = TypeVar("Out", bound=Array | NDArray[Any])
@@ -97,10 +97,10 @@ def _stage(
     if outs and isinstance(outs[0], np.ndarray):
         _on_host(kind, matrices, vertices, window, outs, place)
         return outs
-    given = expression_on(place, vertices)
-    targets = [written(out) for out in outs]
+    given = view_of(vertices, place)
+    targets = [target_of(out) for out in outs]
     views = _core.stage_on_device(kind, matrices.ravel().tolist(), matrices.ndim == 3, given, window, targets)
-    return outs or [owning(view) for view in views]
+    return outs or [holding(view) for view in views]
 
 
 @overload

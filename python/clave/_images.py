@@ -6,16 +6,17 @@ from typing import Literal, get_args
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._array import Array, owning
+from ._arguments import Argument
+from ._array import Array, holding
 from ._device import Device, core_device
-from ._operands import device_among, expression_for, expression_on
+from ._operands import device_among, view_of
 from ._types import NumpyType, choice, numpy_type, whole
 
 Filter = Literal["nearest", "linear"]
 Addressing = Literal["none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"]
 
 
-class Image:
+class Image(Argument):
     """A 1D, 2D or 3D image: a copy of pixels of shape (width), (height, width) or (depth, height, width).
 
     One more axis gives 1 to 4 channels. The pixels are `float32`, or integers of up to 32 bits; a kernel sees
@@ -27,7 +28,7 @@ class Image:
     ) -> None:
         self._device = device_among(pixels) if device is None else core_device(device)
         count = whole(dimensions, "an image's dimensions", 31)
-        self._handle = _core.Image.make(count, expression_on(self._device, pixels), bool(normalized))
+        self._handle = _core.Image.make(count, view_of(pixels, self._device), bool(normalized))
 
     @property
     def dimensions(self) -> int:
@@ -46,15 +47,22 @@ class Image:
 
     def assign(self, pixels: ArrayLike) -> None:
         """Replace the pixels with a value that broadcasts to `shape`."""
-        self._handle.assign(expression_for(pixels, self._handle.dtype, self._device))
+        if not isinstance(pixels, Array) or pixels.dtype != self.dtype:
+            converted = holding(_core.View.uninitialized(self._device, self._handle.dtype, self.shape))
+            converted[...] = pixels
+            pixels = converted
+        self._handle.assign(pixels._value)
 
     def to_array(self) -> Array:
         """A copy of the pixels."""
-        return owning(self._handle.to_array())
+        return holding(self._handle.to_array())
+
+    def _argument(self) -> _core.Arg:
+        return _core.Arg.image(self._handle)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sampler:
+class Sampler(Argument):
     """The argument for a `sampler_t`. `normalized` coordinates run from 0 to 1, which repeating needs."""
 
     filter: Filter = "nearest"

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from . import _core
 from ._arguments import Range
-from ._device import Device
 from ._types import NumpyType, ShapeLike, numpy_type
 
 ParameterKind = Literal["value", "global", "constant", "local", "image", "sampler"]
@@ -88,13 +87,13 @@ class Kernel:
 class Program:
     """Compiled OpenCL C source, from `Device.build` or `Device.build_file`."""
 
-    def __init__(self, handle: _core.Program, device: Device) -> None:
+    def __init__(self, handle: _core.Program, device: _core.Device) -> None:
         self._handle = handle
         self._device = device
 
     def kernel(self, name: str) -> Kernel:
         """The kernel of this name."""
-        return Kernel(self._handle.kernel(name, self._device._handle))
+        return Kernel(self._handle.kernel(name, self._device))
 
     @property
     def kernel_names(self) -> list[str]:

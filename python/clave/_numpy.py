@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import UsageError
-from ._operands import OnDevice, assign, operands
-from ._operators import like, product
+from ._operands import OPERATIONS, OnDevice
+from ._operators import apply, like
+from ._subscript import put
 from ._types import numpy_type
 
-_FUNCTIONS = frozenset(_core.Expr.functions()) | {"matmul"}
+_FUNCTIONS = {name for name, operation in OPERATIONS.items() if operation.kind == "elementwise"} | {"matmul"}
 _NAMES = {
     "absolute": "abs",
     "arccos": "acos",
@@ -42,7 +43,8 @@ def read_only_copy(array: OnDevice) -> NDArray[Any]:
     return host
 
 
-def _stand_in(array: OnDevice) -> NDArray[Any]:
+def _placeholder(array: OnDevice) -> NDArray[Any]:
+    """Of its shape and type, with no items of its own."""
     return np.broadcast_to(np.empty((), numpy_type(array._value.dtype)), array._value.shape)
 
 
@@ -83,7 +85,7 @@ def _on_host(function: Callable[..., Any], given: Any, options: Any, written: Co
     options = {key: _replaced(x, writable if key in written else read) for key, x in options.items()}
     result = function(*given, **options)
     for copy, array in outputs:
-        assign(array._value, copy)
+        put(array._value, ..., copy)
     return _replaced(result, own_array, np.ndarray) if outputs else result
 
 
@@ -97,13 +99,13 @@ def _numpys_type(function: np.ufunc, given: Any) -> object:
     return function(*map(sample, given)).dtype
 
 
-def _on_device(function: np.ufunc, given: Any) -> _core.Value | None:
+def _on_device(function: np.ufunc, given: Any) -> _core.View | None:
     name = _NAMES.get(function.__name__, function.__name__)
     plain = (OnDevice, int, float, np.generic, list, tuple)
     if name not in _FUNCTIONS or not all(isinstance(x, plain) or type(x) is np.ndarray for x in given):
         return None
     try:
-        result = product(*given) if name == "matmul" else _core.Value.call(name, *operands(*given))
+        result: _core.View = apply(name, *given)
     except UsageError:
         return None  # NumPy has the answer, or an error of its own
     # `x * a` must be `a * x`, under NumPy 1 and on a device without doubles too.
@@ -123,7 +125,7 @@ def call_function(function: Callable[..., Any], types: Collection[type], given: 
     if not all(issubclass(kind, OnDevice | np.ndarray) for kind in types):
         return NotImplemented
     if function in _READ_NO_ITEMS and not options:
-        return function(*_replaced(given, _stand_in))
+        return function(*_replaced(given, _placeholder))
     if function in (np.shares_memory, np.may_share_memory) and all(
         isinstance(x, OnDevice) for x in given[:2]
     ):

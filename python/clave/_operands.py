@@ -1,13 +1,14 @@
-"""What may stand for an array: how it reaches the device, and how it is stored in another."""
+"""What may stand for an array, and how it reaches a device."""
 
+import functools
 import sys
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._device import core_device
 from ._errors import UsageError
 from ._types import NumpyType, core_type, numpy_type
 
@@ -16,11 +17,26 @@ class OnDevice:
     """The state of an `Array`, for the modules that it builds on."""
 
     __slots__ = ("_value", "__weakref__")
-    _value: _core.Value
+    _value: _core.View
 
 
-Operand: TypeAlias = OnDevice | ArrayLike
 Number: TypeAlias = bool | int | float
+
+OPERATIONS = {operation.name: operation for operation in _core.Operation.all()}
+
+# What must run before a driver makes its first object.
+before_drivers: list[Callable[[], None]] = []
+
+
+def prepare_drivers() -> None:
+    while before_drivers:
+        before_drivers.pop()()
+
+
+@functools.cache
+def default_device() -> _core.Device:
+    prepare_drivers()
+    return _core.Device.best()
 
 
 def _has_masked_items(value: object, depth: int) -> bool:
@@ -50,7 +66,9 @@ def device_among(*values: object) -> _core.Device:
     for value in values:
         if isinstance(value, OnDevice):
             return value._value.device
-    return core_device(None)
+        if isinstance(matrix := getattr(value, "_handle", None), _core.SparseMatrix):
+            return matrix.device
+    return default_device()
 
 
 def _exact_fields(given: object, dtype: NumpyType) -> object:
@@ -73,7 +91,7 @@ def _exact_fields(given: object, dtype: NumpyType) -> object:
     number = plain_number(given)
     if number is None or item.names:
         raise UsageError(f"{given!r:.80} cannot be stored as {item}")
-    _core.Expr.number(number).cast(core_type(item))  # refuses one that does not fit
+    core_type(item).require_fit(number)
     return number
 
 
@@ -89,7 +107,7 @@ def host_items(host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
     return np.asarray(items, items.dtype.newbyteorder("="), order="C")
 
 
-def _stand_in(doubles: NDArray[Any]) -> NDArray[Any]:
+def _as_float32(doubles: NDArray[Any]) -> NDArray[Any]:
     """Refuses numbers whose spread would be lost, by the first of the rules for a file's column."""
     with np.errstate(over="ignore"):
         floats = doubles.astype(np.float32)
@@ -106,115 +124,77 @@ def _stand_in(doubles: NDArray[Any]) -> NDArray[Any]:
     return floats
 
 
-def items_for(device: _core.Device, host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
-    """The same, with `float32` for the `float64` of numbers and lists on a device without doubles."""
+def _items_for(device: _core.Device, host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """Host items, with `float32` for the `float64` of numbers and lists on a device without doubles."""
     items = host_items(host, dtype)
     is_unasked = dtype is None and items.dtype == np.float64 and isinstance(host, float | list | tuple)
-    return _stand_in(items) if is_unasked and not device.info()["has_double"] else items
+    return _as_float32(items) if is_unasked and not device.has_double else items
 
 
-def uploaded(host: object, device: _core.Device, dtype: DTypeLike | None = None) -> _core.Value:
-    items = items_for(device, host, dtype)
+def uploaded(host: object, device: _core.Device, dtype: DTypeLike | None = None) -> _core.View:
+    items = _items_for(device, host, dtype)
     view = _core.View.uninitialized(device, core_type(items.dtype), items.shape)
     view.copy_from(items)
-    return _core.Value.own(view)
+    return view
 
 
-def _typed(value: object, number: Number) -> _core.Expr | Number:
-    """A NumPy scalar keeps its type, or the nearest that Clave has."""
+def view_of(value: object, device: _core.Device | None = None) -> _core.View:
+    """Even a number becomes an array."""
+    return value._value if isinstance(value, OnDevice) else uploaded(value, device or default_device())
+
+
+def operand(value: object, device: _core.Device) -> _core.View | _core.Scalar | Number:
+    """A number stays one. A NumPy scalar keeps its type, or the nearest that Clave has."""
+    if (number := plain_number(value)) is None:
+        return view_of(value, device)
     if not isinstance(value, np.generic | np.ndarray):
         return number
     dtype = value.dtype
     if dtype.kind == "f":
         dtype = np.dtype(np.float32 if dtype.itemsize <= 4 else np.float64)
-    return _core.Expr.scalar(number, core_type(dtype))
+    return _core.Scalar(number, core_type(dtype))
 
 
-def operands(*values: object, near: object = None) -> list[_core.Value | _core.Expr | Number]:
-    """Host arrays go to the device of the first array among the values, or else to that of `near`."""
-    result: list[_core.Value | _core.Expr | Number] = []
-    for value in values:
-        if isinstance(value, OnDevice):
-            result.append(value._value)
-        elif (number := plain_number(value)) is not None:
-            result.append(_typed(value, number))
-        else:
-            result.append(uploaded(value, device_among(*values, near)))
-    return result
+def argument(value: object, device: _core.Device) -> object:
+    """An operand, or anything else that an operation may take."""
+    if isinstance(value, OnDevice):
+        return value._value
+    if value is None or value is ... or isinstance(value, str | slice):
+        return value
+    if (handle := getattr(value, "_handle", None)) is not None:
+        return handle
+    if callable(value):
+        raise UsageError(f"a function here is one such as clave.sum, or a clave.Function, not {value!r:.80}")
+    if isinstance(value, list | tuple):
+        value = items = _items_for(device, value)
+        # A short list may be an option, such as a range, and the registry uploads it if it is not.
+        if items.size <= 16 and (items.dtype in (np.int64, np.float64) or items.size == 0):
+            return _core.List(items.shape, items.ravel().tolist())
+    return operand(value, device)
 
 
-def value_of(value: object, device: _core.Device | None = None) -> _core.Value:
-    """Even a number becomes an array."""
-    return value._value if isinstance(value, OnDevice) else uploaded(value, device or core_device(None))
-
-
-def _expression(operand: _core.Value | _core.Expr | Number) -> _core.Expr:
-    if isinstance(operand, _core.Value):
-        return operand.read()
-    return operand if isinstance(operand, _core.Expr) else _core.Expr.number(operand)
-
-
-def expression_on(device: _core.Device, value: object) -> _core.Expr:
-    number = plain_number(value)
-    return _expression(value_of(value, device) if number is None else _typed(value, number))
-
-
-def expressions(*values: object, near: object = None) -> list[_core.Expr]:
-    """The operands of an operation that is about to run."""
-    return [_expression(each) for each in operands(*values, near=near)]
-
-
-def target_of(array: object) -> _core.Value:
+def target_of(array: object) -> _core.View:
     if not isinstance(array, OnDevice):
         raise UsageError(f"only a clave.Array can be written here, not {type(array).__name__}")
     return array._value
 
 
-def written(array: object) -> _core.View:
-    """The items of an array that is about to be written."""
-    return target_of(array).write()
-
-
-def _require_same_kind(given: str, target: _core.DType) -> None:
+def host_items_as(value: object, target: _core.DType) -> NDArray[Any]:
     """Items may be narrowed, as in NumPy's in-place operators, but not from floats to integers to bools."""
-    order = {"b": 0, "i": 1, "u": 1, "f": 2}
-    wanted = numpy_type(target)
-    if order.get(given, 0) > order.get(wanted.kind, 2):
-        what = "floats" if given == "f" else "integers"
-        raise UsageError(f"{what} cannot be stored in an array of {wanted}; cast them first")
-
-
-def converted(value: _core.Expr, target: _core.DType) -> _core.Expr:
-    given = value.dtype
-    if given.scalar == target.scalar or "struct" in (given.scalar, target.scalar):
-        return value
-    _require_same_kind(numpy_type(given).kind, target)
-    return value.cast(target)
-
-
-def _host_items_for(value: object, target: _core.DType) -> NDArray[Any]:
     wanted = numpy_type(target)
     if wanted.kind == "V":
         # NumPy would match the fields of another struct by position, where the core checks their layout.
         return host_items(value, None if isinstance(value, np.ndarray | np.void) else wanted)
-    items = np.asarray(value)
-    if items.dtype.kind not in "biuf":
+    items, order = np.asarray(value), {"b": 0, "i": 1, "u": 1, "f": 2}
+    if items.dtype.kind not in order:
         return host_items(value)
-    if items.size:
-        _require_same_kind(items.dtype.kind, target)
+    if items.size and order[items.dtype.kind] > order[wanted.kind]:
+        what = "floats" if items.dtype.kind == "f" else "integers"
+        raise UsageError(f"{what} cannot be stored in an array of {wanted}; cast them first")
     return host_items(value, wanted)
 
 
-def expression_for(value: object, dtype: _core.DType, device: _core.Device) -> _core.Expr:
-    """A value that is to be stored in items of this type."""
-    if isinstance(value, OnDevice):
-        return converted(value._value.read(), dtype)
-    return expression_on(device, value if plain_number(value) is not None else _host_items_for(value, dtype))
-
-
-def assign(target: _core.Value, value: object) -> None:
-    if not isinstance(value, OnDevice) and plain_number(value) is None:
-        value = items = _host_items_for(value, target.dtype)
-        if list(items.shape) == target.shape and items.dtype == numpy_type(target.dtype):
-            return target.write().copy_from(items)
-    target.assign(expression_for(value, target.dtype, target.device))
+def stored_argument(value: object, dtype: _core.DType, device: _core.Device) -> object:
+    """A value that is to be stored in items of this type. Host items take the type before they travel."""
+    is_on_host = not isinstance(value, OnDevice) and plain_number(value) is None
+    return operand(host_items_as(value, dtype) if is_on_host else value, device)

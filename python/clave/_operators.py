@@ -1,4 +1,4 @@
-"""Python's operators, in terms of the core's functions."""
+"""Python's operators, in terms of the registry's operations."""
 
 from __future__ import annotations
 
@@ -8,36 +8,40 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
-from ._errors import UsageError
-from ._operands import OnDevice, converted, device_among, expressions, operands, uploaded, value_of
+from ._operands import OPERATIONS, OnDevice, device_among, operand, uploaded
 from ._types import numpy_type
 
 A = TypeVar("A", bound=OnDevice)
 
 OPERAND_TYPES = (OnDevice, int, float, complex, np.generic, np.ndarray, list, tuple)
-_call = _core.Value.call
 
 
-def like(array: A, value: _core.Value) -> A:
+def like(array: A, view: Any) -> A:
     result = object.__new__(type(array))
-    result._value = value
+    result._value = view
     return result
 
 
+def apply(name: str, *given: object, **named: object) -> Any:
+    """An operation's result for these operands."""
+    device = device_among(*given)
+    return OPERATIONS[name].call(*[operand(each, device) for each in given], **named)
+
+
 def unary(name: str) -> Callable[[A], A]:
-    return lambda self: like(self, _call(name, self._value))
+    call = OPERATIONS[name].call
+    return lambda self: like(self, call(self._value))
 
 
 def binary(name: str) -> Callable[[A, ArrayLike], A]:
+    call = OPERATIONS[name].call
+
     def operator(self: A, other: ArrayLike) -> Any:
         if isinstance(other, OnDevice):
-            return like(self, _call(name, self._value, other._value))
+            return like(self, call(self._value, other._value))
         if type(other) is float or type(other) is int:
-            return like(self, _call(name, self._value, other))
-        if not isinstance(other, OPERAND_TYPES):
-            return NotImplemented
-        return like(self, _call(name, *operands(self, other)))
+            return like(self, call(self._value, other))
+        return like(self, apply(name, self, other)) if isinstance(other, OPERAND_TYPES) else NotImplemented
 
     return operator
 
@@ -61,19 +65,15 @@ def equality(name: str) -> Callable[[A, object], A]:
     return operator
 
 
-def _reflected(name: str) -> Callable[[A, ArrayLike], A]:
+def reflected(name: str) -> Callable[[A, ArrayLike], A]:
+    call = OPERATIONS[name].call
+
     def operator(self: A, other: ArrayLike) -> Any:
         if type(other) is float or type(other) is int:
-            return like(self, _call(name, other, self._value))
-        if not isinstance(other, OPERAND_TYPES):
-            return NotImplemented
-        return like(self, _call(name, *operands(other, self)))
+            return like(self, call(other, self._value))
+        return like(self, apply(name, other, self)) if isinstance(other, OPERAND_TYPES) else NotImplemented
 
     return operator
-
-
-def call_into(target: _core.Value, name: str, given: list[_core.Expr]) -> None:
-    target.assign(converted(_core.Expr.call(name, given), target.dtype))
 
 
 def _in_place(name: str) -> Callable[[A, ArrayLike], A]:
@@ -83,7 +83,7 @@ def _in_place(name: str) -> Callable[[A, ArrayLike], A]:
         # NumPy would refuse to store a signed result here, so the scalar must fit as a Python number does.
         if isinstance(other, np.signedinteger) and numpy_type(self._value.dtype).kind == "u":
             other = int(other)
-        call_into(self._value, name, expressions(self, other))
+        apply(name, self, other, out=self._value)
         return self
 
     return operator
@@ -93,22 +93,4 @@ def arithmetic(
     name: str,
 ) -> tuple[Callable[[A, ArrayLike], A], Callable[[A, ArrayLike], A], Callable[[A, ArrayLike], A]]:
     """An operator, its reflection and its in-place form."""
-    return binary(name), _reflected(name), _in_place(name)
-
-
-def product(left: object, right: object) -> _core.Value:
-    """`left @ right`."""
-    device = device_among(left, right)
-    a, b = value_of(left, device), value_of(right, device)
-    ranks = len(a.shape), len(b.shape)
-    if 0 in ranks:
-        raise UsageError(f"@ takes vectors and matrices, not shapes {tuple(a.shape)} and {tuple(b.shape)}")
-    if ranks == (1, 1):
-        result = _core.reduce(_core.dot_terms(a.read(), b.read(), False), 0, None, None)
-    elif ranks[1] == 1:
-        result = _core.matvec(a.read(), b.read(), None)
-    elif ranks[0] == 1:
-        result = _core.matvec(b.alias(b.view().transpose(-2, -1)).read(), a.read(), None)
-    else:
-        result = _core.matmul(a.read(), b.read(), False, None)
-    return _core.Value.own(result)
+    return binary(name), reflected(name), _in_place(name)

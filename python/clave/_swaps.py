@@ -10,14 +10,14 @@ import weakref
 from dataclasses import dataclass
 from typing import Any
 
-from . import _core
 from ._operands import OnDevice
 from ._operators import like
+from ._subscript import put
 
 
 @dataclass
 class _Row:
-    base: _core.Value
+    base: weakref.ref[Swappable]
     index: int
     saved: OnDevice | None = None
     due: tuple[int, int] | None = None  # the row that `saved` is for, and the base's writes by then
@@ -41,20 +41,20 @@ def _row_index(array: Swappable, key: Any) -> int | None:
 
 def note_subscript(array: Swappable, key: object, result: Swappable) -> None:
     if (index := _row_index(array, key)) is not None:
-        result._row = _Row(array._value, index)
+        result._row = _Row(weakref.ref(array), index)
         array._last_taken = weakref.ref(result)
 
 
-def value_to_store(array: Swappable, key: object, value: object) -> object:
+def store(array: Swappable, key: object, value: object) -> None:
     source: _Row | None = getattr(value, "_row", None)
-    if source is None or source.base is not array._value or (index := _row_index(array, key)) is None:
-        return value
+    if source is None or source.base() is not array or (index := _row_index(array, key)) is None:
+        return put(array._value, key, value)
     saved, source.saved = source.saved, None
-    if saved is not None and source.due == (index, array._value.writes):
-        return saved
+    if saved is not None and source.due == (index, array._value.write_count):
+        return put(array._value, key, saved)
     other = array._last_taken()
-    if other is not None and other._row.index == index != source.index:
-        copy = _core.Value.cast(other._value.dtype, other._value)
-        copy.view()
-        other._row.saved, other._row.due = like(other, copy), (source.index, array._value.writes + 1)
-    return value
+    if other is None or not other._row.index == index != source.index:
+        return put(array._value, key, value)
+    copy = like(other, other._value.copy())
+    put(array._value, key, value)
+    other._row.saved, other._row.due = copy, (source.index, array._value.write_count)

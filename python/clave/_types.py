@@ -108,13 +108,6 @@ def extents(shape: ShapeLike) -> list[int]:
     return [whole(extent, "an extent") for extent in integers(shape)]
 
 
-def axis_of(axis: SupportsIndex, shape: Sequence[int]) -> int:
-    """Counted from 0."""
-    if not -len(shape) <= operator.index(axis) < len(shape):
-        raise UsageError(f"shape {tuple(shape)} has no axis {axis}")
-    return operator.index(axis) % len(shape)
-
-
 def choice(value: str, names: Sequence[str], what: str) -> int:
     """The number of a C++ enumerator."""
     if value not in names:

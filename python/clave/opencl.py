@@ -12,9 +12,9 @@ import pyopencl.array
 
 from . import _core
 from ._array import Array, holding
-from ._device import Device, before_drivers, core_device
+from ._device import Device, core_device
 from ._errors import UsageError
-from ._operands import target_of
+from ._operands import before_drivers, target_of
 from ._types import core_type
 
 __all__ = ["adopt", "queue", "share"]
@@ -85,5 +85,5 @@ def adopt(thing: Any, /) -> Device | Array:
     shape = thing.shape if thing.flags.c_contiguous else thing.shape[::-1]
     first = thing.offset // dtype.itemsize
     # A buffer from a PyOpenCL pool goes back there when its Python object dies, so the array keeps that.
-    array = holding(_core.Value.adopt(device._handle, buffer.int_ptr, core_type(dtype), shape, first, buffer))
+    array = holding(_core.View.adopt(device._handle, buffer.int_ptr, core_type(dtype), shape, first, buffer))
     return array if thing.flags.c_contiguous else array.T

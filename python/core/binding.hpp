@@ -2,9 +2,7 @@
 
 // What the parts of `clave._core` share. That module is private: the package `clave` gives it its manners.
 
-#include "operand.hpp"
-
-#include <clave/array.hpp>
+#include <clave/compute.hpp>
 #include <clave/interrupt.hpp>
 
 #include <nanobind/nanobind.h>
@@ -66,6 +64,21 @@ private:
     Py_buffer buffer_{};
 };
 
+/// What a Python array holds.
+struct OwnedView {
+    /// A copy for a call to use, which may then release the GIL.
+    AnyView narrowed() {
+        detail::narrow(view);
+        return view;
+    }
+
+    nb::object owner;  ///< what must outlive an adopted buffer
+    AnyView view;
+};
+
+/// Releases the GIL if the value has to run at once.
+AnyView pending_view(AnyExpr value);
+
 /// Nothing unless it is a Python `bool`, `int` or `float`. An `int` beyond 64 bits becomes a double.
 std::optional<Number> number_of(nb::handle value);
 
@@ -79,9 +92,28 @@ inline Counts counts_of(const Shape& shape) { return {shape.begin(), shape.end()
 void bind_types(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_arrays(nb::module_& module);
-void bind_operations(nb::module_& module);
+void bind_registry(nb::module_& module);
 void bind_geometry(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_kernels(nb::module_& module);
 
 }  // namespace clave::python
+
+/// An `AnyView` crosses as an `OwnedView`.
+template <>
+struct nanobind::detail::type_caster<clave::AnyView> {
+    using OwnedView = clave::python::OwnedView;
+    NB_TYPE_CASTER(clave::AnyView, make_caster<OwnedView>::Name)
+
+    bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept try {
+        if (!isinstance<OwnedView>(source)) return false;
+        value = inst_ptr<OwnedView>(source)->narrowed();
+        return true;
+    } catch (...) {
+        return false;
+    }
+
+    static handle from_cpp(clave::AnyView view, rv_policy /*policy*/, cleanup_list* cleanup) noexcept {
+        return make_caster<OwnedView>::from_cpp(OwnedView{{}, std::move(view)}, rv_policy::move, cleanup);
+    }
+};

@@ -58,6 +58,7 @@ void bind_devices(nb::module_& module) {
         .def("queue",
              [](const Device& device) { return reinterpret_cast<std::uintptr_t>(opencl::queue(device)); })
         .def("info", [](const Device& device) { return facts_of(device.info()); })
+        .def_prop_ro("has_double", [](const Device& device) { return device.info().has_double; })
         .def("finish", &Device::finish, unlocked)
         .def("mark", &Device::mark)
         .def("memory_use",

@@ -61,7 +61,7 @@ void save_file(const nb::bytes& path, const Contents& contents) {
 }
 
 void save_named(const nb::bytes& path, const std::vector<std::string>& names,
-                const std::vector<AnyExpr>& values) {
+                const std::vector<AnyView>& values) {
     std::vector<NamedArray> arrays;
     for (std::size_t i = 0; i < names.size(); ++i) arrays.push_back({names[i], values.at(i)});
     with_paths([&](auto& name) { save_arrays(name, arrays); }, path);
@@ -81,7 +81,7 @@ std::vector<nb::str> transform_mesh(const Device& device, const std::vector<doub
 void bind_files(nb::module_& module) {
     module.def("load", load_file)
         .def("load_sparse", load_matrix)
-        .def("save", save_file<AnyExpr>)
+        .def("save", save_file<AnyView>)
         .def("save_arrays", save_named)
         .def("save_sparse", save_file<AnySparseMatrix>)
         .def("transform_file", transform_mesh);

@@ -42,9 +42,10 @@ Reals make_matrix(std::string_view name, const Reals& v) {
 }
 
 /// Gives the results and, for a projection, the flags. `targets` is empty, or has a view for each.
-std::vector<AnyView> stage_on_device(int kind, const Reals& numbers, bool is_many, const AnyExpr& vertices,
+std::vector<AnyView> stage_on_device(int kind, const Reals& numbers, bool is_many, const AnyView& input,
                                      const Reals& window, const std::vector<AnyView>& targets) {
     const auto stage = static_cast<Stage>(kind);
+    const AnyExpr vertices = input;
     const auto run = [&](const auto& matrix) -> std::vector<AnyView> {
         if (targets.empty()) {
             if (stage == Stage::transform) return {transform_vertices(matrix, vertices).view()};

@@ -31,14 +31,15 @@ void bind_arguments(nb::module_& module) {
     nb::class_<Image>(module, "Image")
         .def_static(
             "make",
-            [](int dimensions, const AnyExpr& pixels, bool normalized) {
+            [](int dimensions, const AnyView& pixels, bool normalized) {
                 return Image(dimensions, pixels, normalized ? Pixels::normalized : Pixels::exact);
             },
             unlocked)
         .def_prop_ro("dimensions", &Image::dimensions)
         .def_prop_ro("dtype", &Image::dtype)
         .def_prop_ro("shape", [](const Image& image) { return counts_of(image.shape()); })
-        .def("assign", &Image::assign, unlocked)
+        .def(
+            "assign", [](Image& image, const AnyView& pixels) { image.assign(pixels); }, unlocked)
         .def(
             "to_array", [](const Image& image) { return image.to_array().view(); }, unlocked);
 

@@ -1,7 +1,5 @@
 #include "launcher.hpp"
 
-#include "value.hpp"
-
 #include <array>
 
 namespace clave::python {
@@ -95,9 +93,8 @@ void Launcher::append(std::vector<Arg>& args, nb::handle given) const {
     const std::size_t index = args.size();
     if (given.is_none() || index >= names_.size()) {
         args.emplace_back();  // the launch itself refuses an argument too many
-    } else if (given.type().is(array_type_)) {
-        Value& value = *nb::cast<ValueHandle&>(nb::getattr(given, value_name_), false).value;
-        args.emplace_back(kernel_.parameters()[index].is_const ? value.view() : value.write());
+    } else if (PyObject_TypeCheck(given.ptr(), reinterpret_cast<PyTypeObject*>(array_type_.ptr()))) {
+        args.emplace_back(nb::cast<OwnedView&>(nb::getattr(given, value_name_), false).narrowed());
     } else if (std::optional<Number> number = number_of(given)) {
         args.emplace_back(*number);
     } else if (const std::optional<Number> scalar = numpy_number(given)) {

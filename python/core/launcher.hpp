@@ -27,7 +27,7 @@ private:
     Kernel kernel_;
     Device device_;
     nb::module_ helpers_ = nb::module_::import_("clave._arguments");
-    nb::object array_type_ = helpers_.attr("Array");
+    nb::object array_type_ = helpers_.attr("OnDevice");
     nb::object value_name_ = nb::steal(PyUnicode_InternFromString("_value"));
     std::vector<nb::str> names_;
 };

@@ -2,7 +2,7 @@
 
 #include "binding.hpp"
 
-#include <clave/error.hpp>
+#include <clave/call.hpp>
 
 #include <chrono>
 #include <csignal>
@@ -20,6 +20,8 @@ nb::object python_error(const std::exception_ptr& thrown) {
         std::rethrow_exception(thrown);
     } catch (const CheckError& error) {
         return make_error("CheckError", error);
+    } catch (const SubscriptError& error) {
+        return make_error("SubscriptError", error);
     } catch (const UsageError& error) {
         return make_error("UsageError", error);
     } catch (const BuildError& error) {
@@ -108,7 +110,7 @@ NB_MODULE(_core, module) {
     bind_types(module);
     bind_devices(module);
     bind_arrays(module);
-    bind_operations(module);
+    bind_registry(module);
     bind_geometry(module);
     bind_files(module);
     bind_kernels(module);

@@ -36,6 +36,8 @@ void bind_types(nb::module_& module) {
         .def_prop_ro("size", &DType::size)
         .def("fields",
              [](const DType& type) { return std::vector(type.fields().begin(), type.fields().end()); })
+        .def("require_fit",
+             [](const DType& type, nb::handle number) { AnyExpr(number_of(number).value()).cast(type); })
         .def("definition", [](const DType& type) { return opencl_definition(type); });
 }
 

@@ -78,20 +78,20 @@ def test_c_functions_types_and_constants() -> None:
 
 
 def exported(module: str) -> set[str]:
-    """Read from the source, which needs no build. The element-wise functions are there as annotations."""
+    """Read from the source, which needs no build."""
     names: set[str] = set()
     for node in ast.parse((ROOT / "python/clave" / module).read_text()).body:
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
             names.update(ast.literal_eval(node.value))
-        elif isinstance(node, ast.AnnAssign):
-            names.add(ast.unparse(node.target))
-    return names - {"__version__"}
+        elif isinstance(node, ast.FunctionDef) and module.endswith(".pyi"):
+            names.add(node.name)
+    return names
 
 
 def test_python_names() -> None:
-    names = exported("__init__.py") | exported("opencl.py")
+    names = exported("__init__.py") | exported("_signatures.pyi") | exported("opencl.py")
     assert {"Array", "sin", "adopt"} < names
-    assert names - words_of("python.md", "operations.md", "maths.md") == set()
+    assert names - words_of("python.md", "operations.md", "maths.md", "command-line.md") == set()
 
 
 def flags(*command: str) -> set[str]:

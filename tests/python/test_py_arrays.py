@@ -121,6 +121,7 @@ def test_an_array_as_a_subscript() -> None:
     rows = np.array([True, False, False, True])
     for key in [3, -4], GRID > 4, rows, []:
         same(a[key], host[key])
+    a[clave.array(1)][...] = 0  # a copy
     for x in host, a:
         x[[0, 2]] = GRID[1]
         x[rows] = GRID[:2]
@@ -138,10 +139,17 @@ def test_shapes_change_without_a_copy() -> None:
     for bad, words in ((5, -1), "no extent"), ((5, 5), "25"), ((-2, -12), "-2"):
         with refused(words):
             a.reshape(bad)
-    with refused("not contiguous", "clone()"):
-        a.T.reshape(-1)
     with refused("each axis"):
         a.transpose(0, 0, 1)
+
+
+def test_a_reshape_that_no_view_can_show_is_a_copy() -> None:
+    a = clave.array(GRID)
+    flat = a.T.reshape(-1)
+    a[0] = 0
+    same(flat, GRID.T.reshape(-1))
+    flat[...] = 0
+    same(a[1:], GRID[1:])
 
 
 def test_assignment_narrows_within_a_kind() -> None:
@@ -185,6 +193,9 @@ def test_a_mapping_lasts_as_long_as_its_views() -> None:
 def test_sources() -> None:
     same(clave.iota((2, 3)), np.arange(6).reshape(2, 3))
     same(clave.zeros(2, BODY), np.zeros(2, BODY))
+    same(clave.ones((2, 3), "i2"), np.ones((2, 3), "i2"))
+    pair = np.dtype([("n", "i4"), ("x", "f4")])
+    same(clave.full(3, (1, 2.5), pair), np.array([(1, 2.5)] * 3, pair))
     same(clave.full(3, 2.5), np.full(3, 2.5, np.float32))
     same(clave.linspace(0, 2, 5), np.float32([0, 0.5, 1, 1.5, 2]))
     uniform = np.asarray(clave.random_uniform(4000, 2**64 - 1))

@@ -7,7 +7,7 @@ from typing import Any
 import clave
 import numpy as np
 import pytest
-from comparing import close, floats, ints, refused, same
+from comparing import ARITY, close, floats, ints, refused, same
 
 ARITHMETIC = ["add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift"]
 COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
@@ -29,10 +29,7 @@ def test_every_function_of_the_table() -> None:
     arrays = {kind: [clave.array(x) for x in each] for kind, each in hosts.items()}
     actual: Any = 0.0
     expected: Any = 0.0
-    for name, kind in clave.__annotations__.items():
-        if name not in clave._core.Expr.functions():
-            continue
-        arity = ["Unary", "Binary", "Ternary"].index(kind.__name__) + 1
+    for name, arity in ARITY.items():
         whole = name in ON_INTEGERS
         actual = actual + getattr(clave, name)(*arrays[whole][:arity])
         expected = expected + (NOT_IN_NUMPY.get(name) or getattr(np, name))(*hosts[whole][:arity])
@@ -80,7 +77,7 @@ def test_types() -> None:
         whole + ints(4)
     with refused("complex128"):
         whole + 1j
-    with refused("takes 1 operand"):
+    with refused("sin takes 1 argument"):
         clave.sin(real, real)
     with refused("clave.Array", "ndarray"):
         clave.sin(real, out=floats(3))

@@ -30,6 +30,9 @@ def test_the_forms_of_a_reduction() -> None:
     close(out, A[0].sum(keepdims=True))
     assert clave.dot(A[0], A[1]) == pytest.approx(A[0] @ A[1])
     close(clave.dot(A, A[0], axis=1), A @ A[0])
+    cube = floats(2, 3, 4)
+    close(clave.sum(cube, (0, -1), keepdims=True), cube.sum((0, -1), keepdims=True))
+    close(clave.max(cube, keepdims=True), cube.max(keepdims=True))
     assert clave.reduce(X, later) == X[-1]
     with refused("(5, 7) has no axis 2"):
         clave.sum(A, axis=2)
@@ -94,8 +97,9 @@ def test_indexing_and_histograms() -> None:
     same(clave.histogram(X, 3, 0, 9), np.histogram(X, 3, (0, 9))[0])
     same(clave.histogram(X, [0, 2, 7]), np.histogram(X, [0, 2, 7])[0])
     same(clave.bincount(X, 10), np.bincount(X, minlength=10))
-    with refused("low and high"):
-        clave.histogram(X, 3)
+    same(clave.histogram(X, 3), np.histogram(X, 3)[0])
+    with refused("edges alone"):
+        clave.histogram(X, [0, 2, 7], 0, 9)
 
 
 def test_products() -> None:
@@ -104,6 +108,8 @@ def test_products() -> None:
     close(A @ clave.array(x), A @ x)
     close(x @ clave.array(b), x @ b)
     close(clave.array(x) @ x, x @ x)
+    close(clave.dot(a, b), A @ b)
+    same(clave.array(ints(5, 7)) @ ints(7, 3), ints(5, 7) @ ints(7, 3))
     y, c = clave.array(floats(5)), clave.array(floats(5, 3))
     clave.gemv(2, a, x, 3, y)
     close(y, 2 * A @ x + 3 * floats(5))

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import graphlib
 import inspect
 import re
 import sys
@@ -27,27 +28,57 @@ def test_version_and_command() -> None:
     assert run(sys.executable, "-B", "-m", "clave", "--version").stdout == f"clave {VERSION}\n"
 
 
-def test_the_cores_stub_is_what_nanobind_writes() -> None:
-    def declarations(path: Path) -> list[str]:
-        nodes = ast.parse(path.read_text()).body
-        return [ast.unparse(node) for node in nodes if not isinstance(node, ast.Import | ast.ImportFrom)]
+def declarations(path: Path) -> list[str]:
+    nodes = ast.parse(path.read_text()).body
+    return [ast.unparse(node) for node in nodes if not isinstance(node, ast.Import | ast.ImportFrom)]
 
+
+def test_the_cores_stub_is_what_nanobind_writes() -> None:
     run(sys.executable, "-B", "-m", "nanobind.stubgen", "-q", "-m", "clave._core", "-o", "_core.pyi")
     assert declarations(Path(clave.__file__).with_name("_core.pyi")) == declarations(Path("_core.pyi"))
 
 
+def test_the_stub_of_the_operations_is_current() -> None:
+    Path("new.pyi").write_text(run(sys.executable, "-B", ROOT / "scripts/python_stub.py").stdout)
+    assert declarations(Path(clave.__file__).with_name("_signatures.pyi")) == declarations(Path("new.pyi"))
+
+
+def test_each_operation_of_the_registry_is_a_function() -> None:
+    for operation in clave._core.Operation.all():
+        assert getattr(clave, operation.name).__doc__.startswith(operation.summary)
+    for name, signature in {
+        "logaddexp": "(a, b, *, out=None)",
+        "zeros": "(shape, dtype=None, *, device=None)",
+        "sum": "(values, axis=None, *, keepdims=False, out=None)",
+        "sort": "(keys, *, descending=False, less=None)",
+    }.items():
+        assert str(inspect.signature(getattr(clave, name))) == signature
+
+
+def test_the_modules_import_each_other_in_one_direction() -> None:
+    needs: dict[str, set[str]] = {}
+    for path in (ROOT / "python/clave").glob("*.py"):
+        tree = ast.parse(path.read_text())
+        imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+        assert path.stem == "__init__" or all(node in tree.body for node in imports), path
+        own = [node for node in imports if isinstance(node, ast.ImportFrom) and node.level == 1]
+        needs[path.stem] = {node.module or name.name for node in own for name in node.names}
+    order = list(graphlib.TopologicalSorter(needs).static_order())  # refuses a circle
+    assert order.index("_kernels") < order.index("_device") < order.index("_array")
+
+
 def test_each_name_is_exported_and_has_a_type() -> None:
-    assert NAMES - vars(builtins).keys() == set(clave.__all__)
-    assert set(clave.__annotations__) - {"__version__"} == set(clave._core.Expr.functions())
+    assert NAMES - vars(builtins).keys() - {"random"} == set(clave.__all__)
     assert Path(clave.__file__).with_name("py.typed").exists()
 
 
 def test_each_name_is_documented() -> None:
     manual = set(re.findall(r"\w+", (ROOT / "docs/python.md").read_text()))
+    operations = {operation.name for operation in clave._core.Operation.all()}
     for module, name in PUBLIC:
         thing = getattr(module, name)
         assert thing.__doc__, name
-        assert name in manual or name in clave._core.Expr.functions()
+        assert name in manual or name in operations
         for member, value in vars(thing).items() if inspect.isclass(thing) else ():
             if member[0] != "_" and isinstance(value, property | staticmethod | type(lambda: 0)):
                 assert getattr(thing, member).__doc__, (name, member)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ import clave.opencl
 import numpy as np
 import pyopencl
 import pytest
-from comparing import floats, ints, same
+from comparing import close, floats, ints, same
 
 DEVICE = clave.Device.best()
 SIZE = 8
@@ -75,7 +76,7 @@ def test_a_pending_result_is_from_before_the_write(route: str, written: str) -> 
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CLAVE_PROPERTY_ROUNDS", 6))))
-def test_random_programs(seed: int) -> None:
+def test_random_writes_by_every_route(seed: int) -> None:
     # Sums alone, of one size, since each new kind of expression is a kernel to compile.
     choose = random.Random(seed)
     names = [(clave.array(host), host) for host in (ints(SIZE, seed=i) for i in range(5))]
@@ -112,14 +113,50 @@ def test_a_chain_takes_no_memory_until_it_is_needed() -> None:
     assert in_use() >= before + x.nbytes
 
 
-def test_a_value_that_is_used_again_and_again_is_stored() -> None:
-    a = clave.array(ints(SIZE))
-    double = a + a
+def test_a_costly_value_that_is_used_again_is_stored() -> None:
+    wave = clave.sin(clave.array(floats(SIZE)))
+    assert clave.sum(wave) == clave.sum(wave) == clave.sum(wave)
+    assert "sin" not in clave.explain(wave + 1)
+
+
+@pytest.mark.parametrize("key", [np.s_[:2], 5])
+def test_a_view_of_a_value_that_is_gone_computes_only_its_items(key: Any) -> None:
+    x = floats(256, 256)
+    a = clave.array(x)
     before = in_use()
-    uses = [double + a, double + a]
+    rows = clave.sin(a)[key]
+    close(rows, np.sin(x)[key])
+    assert in_use() - before < x.nbytes // 16
+
+
+def test_a_view_of_a_pending_array_aliases_it() -> None:
+    base, host = clave.array(ints(2, 4)) + 1, ints(2, 4) + 1
+    view, host_view = base.T[::-1], host.T[::-1]
+    for whole, part in (base, view), (host, host_view):
+        part[0] = 0
+        whole[1] += 5
+    same(base, host)
+    same(view, host_view)
+
+
+def test_several_results_share_a_kernel() -> None:
+    x = ints(SIZE)
+    a = clave.array(x)
+    before = in_use()
+    total, square = a + a, a * a
+    plan = clave.explain(total, square)
+    assert re.findall(r"(?m)^\S.*", plan) == re.findall(r".*add, multiply.*", plan) != []
     assert in_use() == before
-    uses.append(double + a)
-    assert in_use() > before
+    first, second = clave.compute(total, square)
+    assert first is total and second is square and clave.explain(total, square, a) == ""
+    same(total, x + x)
+    same(square, x * x)
+
+
+def test_what_follows_a_reduction_joins_its_kernel() -> None:
+    doubled = clave.sum(clave.array(ints(3, SIZE)), 1) * 2
+    assert len(re.findall(r"(?m)^\S.*", clave.explain(doubled))) == 1
+    same(doubled, ints(3, SIZE).sum(1) * 2)
 
 
 def test_an_operator_in_place_needs_no_more_memory() -> None:
@@ -127,6 +164,8 @@ def test_an_operator_in_place_needs_no_more_memory() -> None:
     DEVICE.trim_memory()
     before = DEVICE.memory_use()
     a += a
+    clave.add(a, a, out=a)
+    a[1:] += 1
     assert DEVICE.memory_use() == before
 
 

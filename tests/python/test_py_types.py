@@ -15,18 +15,13 @@ from typing import Any
 import clave
 import numpy as np
 import pytest
-from comparing import refused, same
+from comparing import ARITY, refused, same
 from numpy_types import RELATIONS, expected, is_plain
 
 HAS_DOUBLE = clave.Device.best().info.has_double
 REAL = np.dtype(np.float64 if HAS_DOUBLE else np.float32)
 ALL_TYPES = [np.dtype(code) for code in "?bBhHiIlLfd"]
 TYPES = [dtype for dtype in ALL_TYPES if HAS_DOUBLE or dtype != np.float64]
-ARITY = {
-    name: ["Unary", "Binary", "Ternary"].index(kind.__name__) + 1
-    for name, kind in clave.__annotations__.items()
-    if name in clave._core.Expr.functions()
-}
 ROUNDS = int(os.environ.get("CLAVE_PROPERTY_ROUNDS", "8"))
 LENGTH = 67
 # Where integers and floats part company, and the ends of each range.

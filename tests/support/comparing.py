@@ -1,5 +1,6 @@
 """Comparing the Python module with NumPy."""
 
+import inspect
 import re
 from contextlib import AbstractContextManager
 from typing import Any
@@ -7,6 +8,13 @@ from typing import Any
 import clave
 import numpy as np
 import pytest
+
+# Of each element-wise function; the last parameter is `out`.
+ARITY = {
+    each.name: len(inspect.signature(getattr(clave, each.name)).parameters) - 1
+    for each in clave._core.Operation.all()
+    if each.kind == "elementwise"
+}
 
 
 def same(actual: Any, expected: Any) -> None:  # noqa: ANN401

@@ -1,13 +1,13 @@
-"""Products of dense and sparse matrices, in `float32` or `float64`."""
+"""Sparse matrices, of `float32` or `float64`."""
 
 from __future__ import annotations
 
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._array import Array, result, target
+from ._array import Array, holding
 from ._device import Device, core_device
-from ._operands import device_among, expression_on, expressions, written
+from ._operands import OPERATIONS, device_among, view_of
 from ._types import NumpyType, Path, ShapeLike, core_type, extents, numpy_type, path_bytes
 
 
@@ -82,10 +82,10 @@ class SparseMatrix:
         return SparseMatrix(self._handle.transpose())
 
     def __matmul__(self, vector: ArrayLike) -> Array:
-        return matvec(self, vector)
+        return holding(OPERATIONS["matvec"].call(self._handle, view_of(vector, self._handle.device)))
 
     def __rmatmul__(self, vector: ArrayLike) -> Array:
-        return matvec(self.transpose(), vector)
+        return self.transpose() @ vector
 
     def __repr__(self) -> str:
         return f"<clave.SparseMatrix of shape {self.shape} with {self.nonzeros} values of {self.dtype}>"
@@ -95,37 +95,5 @@ def _sparse(
     shape: ShapeLike, csr: bool, arrays: tuple[ArrayLike, ...], device: Device | None
 ) -> SparseMatrix:
     place = device_among(*arrays) if device is None else core_device(device)
-    rows, columns, values = (expression_on(place, array) for array in arrays)
+    rows, columns, values = (view_of(array, place) for array in arrays)
     return SparseMatrix(_core.SparseMatrix.make(extents(shape), csr, rows, columns, values))
-
-
-def matvec(matrix: ArrayLike | SparseMatrix, vector: ArrayLike, *, out: Array | None = None) -> Array:
-    """An (m, n) matrix times an (n,) vector. With a dense matrix, either may be a batch."""
-    if isinstance(matrix, SparseMatrix):
-        x = expression_on(matrix._handle.device, vector)
-        return result(matrix._handle.matvec(x, target(out)), out)
-    a, x = expressions(matrix, vector, near=out)
-    return result(_core.matvec(a, x, target(out)), out)
-
-
-def gemv(alpha: ArrayLike, a: ArrayLike | SparseMatrix, x: ArrayLike, beta: ArrayLike, y: Array) -> None:
-    """`y = alpha * matvec(a, x) + beta * y`. Each factor is a number or an array of one item."""
-    scale, vector, kept = expressions(alpha, x, beta, near=y)
-    if isinstance(a, SparseMatrix):
-        _core.sparse_gemv(scale, a._handle, vector, kept, written(y))
-    else:
-        _core.gemv(scale, expressions(a, near=y)[0], vector, kept, written(y))
-
-
-def matmul(a: ArrayLike, b: ArrayLike, *, tf32: bool = False, out: Array | None = None) -> Array:
-    """(m, k) times (k, n); either may be a batch. `tf32` lets tensor cores round the operands to 11 bits."""
-    left, right = expressions(a, b, near=out)
-    return result(_core.matmul(left, right, bool(tf32), target(out)), out)
-
-
-def gemm(
-    alpha: ArrayLike, a: ArrayLike, b: ArrayLike, beta: ArrayLike, c: Array, *, tf32: bool = False
-) -> None:
-    """`c = alpha * matmul(a, b) + beta * c`. Each factor is a number or an array of one item."""
-    scale, left, right, kept = expressions(alpha, a, b, beta, near=c)
-    _core.gemm(scale, left, right, kept, written(c), bool(tf32))

@@ -1,0 +1,145 @@
+"""A Python function for each operation of the library's registry, with its signature and help."""
+
+import ast
+import itertools
+from collections.abc import Callable, Iterator
+from inspect import Parameter, Signature
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._array import Array, holding
+from ._device import core_device
+from ._errors import UsageError
+from ._operands import OPERATIONS, argument, device_among, stored_argument, target_of
+from ._sparse import SparseMatrix
+from ._types import core_type, integers
+
+_FORMS = {
+    "elementwise": "It is pending, unless it fills `out`.",
+    "source": "It is pending, so it takes no memory where it fuses. Floats are `float32` by default.",
+    "reduction": "Over all items it waits and gives a NumPy scalar.\n"
+    "With `axis`, `keepdims` or `out` it gives an array, and does not wait.",
+}
+
+
+def _parameters(operation: _core.Operation) -> Iterator[Parameter]:
+    """The registry's, with one `out` for all outputs. A source takes a `device`, and its shape whole."""
+    is_source = operation.kind == "source"
+    for each in operation.parameters:
+        kind: Any = Parameter.POSITIONAL_OR_KEYWORD
+        if not is_source and (each.is_variadic or each.is_keyword_only):
+            kind = Parameter.VAR_POSITIONAL if each.is_variadic else Parameter.KEYWORD_ONLY
+        if not each.is_output:
+            yield Parameter(
+                each.name, kind, default=ast.literal_eval(each.default) if each.default else Parameter.empty
+            )
+    if is_source or any(each.is_output for each in operation.parameters):
+        yield Parameter("device" if is_source else "out", Parameter.KEYWORD_ONLY, default=None)
+
+
+def _unrounded(given: object) -> object:
+    """A list that is compared with integers keeps its doubles, unless `float32` orders them alike."""
+    if not isinstance(given, list | tuple) or (exact := np.asarray(given)).dtype != np.float64:
+        return given
+    with np.errstate(over="ignore"):
+        rounded = exact.astype(np.float32)
+    is_alike = all(np.array_equal(f(exact), f(rounded), equal_nan=True) for f in (np.floor, np.ceil))
+    return given if is_alike else exact
+
+
+class _Caller:
+    """Converts each argument as its parameter's name asks, and each result."""
+
+    def __init__(self, operation: _core.Operation) -> None:
+        self.call, self.name, self.kind = operation.call, operation.name, operation.kind
+        self.signature = Signature(list(_parameters(operation)))
+        own = self.signature.parameters.values()
+        self.in_order = [each.name for each in own if each.kind == Parameter.POSITIONAL_OR_KEYWORD]
+        self.rest = next((each.name for each in own if each.kind == Parameter.VAR_POSITIONAL), "")
+        self.aliases = {each.alias: each.name for each in operation.parameters}
+        self.outputs = [each.name for each in operation.parameters if each.is_output]
+        self.updated = [each.name for each in operation.parameters if each.is_updated]
+
+    def __call__(self, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        if self.kind == "elementwise" and not named and given and all(type(x) is Array for x in given):
+            return holding(self.call(*[x._value for x in given]))
+        device = named.pop("device", None) if self.kind == "source" else None
+        if self.outputs and (out := named.pop("out", None)) is not None:
+            if len(self.outputs) > 1 and not (
+                isinstance(out, tuple | list) and len(out) == len(self.outputs)
+            ):
+                raise UsageError(f"{self.name}: out is a tuple of {len(self.outputs)} arrays")
+            named.update(zip(self.outputs, out if len(self.outputs) > 1 else [out], strict=True))
+        names = itertools.chain(self.in_order, itertools.repeat(self.rest))
+        pairs = [
+            *zip(names, given, strict=False),
+            *((self.aliases.get(key, key), x) for key, x in named.items()),
+        ]
+        bound = dict(pairs)
+        place = device_among(*given, *named.values()) if device is None else core_device(device)
+        values = [self.argument(name, value, bound, place) for name, value in pairs]
+        keywords = dict(zip(named, values[len(given) :], strict=True))
+        # A source's shape may have no end in the registry, so what follows it goes by name.
+        count = len(given)
+        if (
+            self.kind == "source"
+            and count <= len(self.in_order)
+            and not keywords.keys() & self.in_order[:count]
+        ):
+            keywords, count = dict(zip(self.in_order, values[:count], strict=False)) | keywords, 0
+        return self.results(self.call(*values[:count], **keywords, device=place), bound)
+
+    def argument(self, name: str, value: Any, bound: dict[str, Any], device: _core.Device) -> object:
+        if value is None:
+            return None
+        if name in self.outputs or name in self.updated:
+            return target_of(value)
+        if name == "dtype":
+            return core_type(value)
+        if name == "shape" or (name in ("axis", "axes") and not isinstance(value, Array)):
+            numbers = integers(value)
+            return _core.List([len(numbers)], numbers) if np.ndim(value) else numbers[0]
+        if name in ("value", "values") and "target" in self.updated:
+            return stored_argument(value, target_of(bound.get("target")).dtype, device)
+        if name == "value" and isinstance(value, tuple | list) and bound.get("dtype") is not None:
+            return stored_argument(value, core_type(bound["dtype"]), device)
+        if self.name in ("searchsorted", "histogram") and not device.has_double:
+            has_integers = any(isinstance(x, Array) and x.dtype.kind != "f" for x in bound.values())
+            value = _unrounded(value) if has_integers else value
+        return argument(value, device)
+
+    def results(self, given: Any, bound: dict[str, Any]) -> Any:
+        if self.updated:
+            return None
+        if isinstance(given, _core.SparseMatrix):
+            return SparseMatrix(given)
+        arrays = [holding(view) for view in (given if isinstance(given, tuple) else [given])]
+        for i, name in enumerate(self.outputs):
+            if (out := bound.get(name)) is not None:
+                arrays[i] = out if out.shape == arrays[i].shape else out[: len(arrays[i])]
+        if len(arrays) != 1:
+            return tuple(arrays)
+        is_total = self.kind == "reduction" and bound.get("axis") is None and bound.get("out") is None
+        return (
+            np.asarray(arrays[0])[()]
+            if is_total and not given.shape and not bound.get("keepdims")
+            else arrays[0]
+        )
+
+
+def _function(operation: _core.Operation) -> Callable[..., Any]:
+    caller = _Caller(operation)
+
+    def function(*given: object, **named: object) -> Any:
+        return caller(given, named)
+
+    function.__name__ = function.__qualname__ = operation.name
+    function.__doc__ = f"{operation.summary}\n\n{_FORMS.get(operation.kind, '')}".strip()
+    # As an argument, such as a scan's `combine`, it stands for its name.
+    vars(function).update(__signature__=caller.signature, _handle=operation.name)
+    return function
+
+
+FUNCTIONS = {name: _function(operation) for name, operation in OPERATIONS.items()}
