@@ -186,6 +186,7 @@ void Arguments::release() {
 }
 
 void Arguments::refuse(std::string_view parameter, std::string_view wanted) const {
+    if (!has(parameter)) fail("{}: the argument '{}' is missing", name(), parameter);
     fail("{}: {} is {}, not {}", name(), parameter, wanted, describe((*this)[parameter]));
 }
 

@@ -1,17 +1,15 @@
-#include <clave/eval.hpp>
+// Binds the names of expression text, and hands each of its calls to the registry.
 
-#include "core/fail.hpp"
+#include "text/eval.hpp"
+
+#include "core/access.hpp"
 #include "core/message.hpp"
 #include "core/text.hpp"
-#include "evaluate/evaluate.hpp"
-#include "ops/reduce/names.hpp"
-#include "runtime/kernel_log.hpp"
-#include "text/functions.hpp"
-#include "text/indexing_functions.hpp"
-#include "text/sparse_functions.hpp"
+#include "registry/arguments.hpp"
 #include "text/syntax.hpp"
-#include "types/types.hpp"
+#include "text/whole_numbers.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <map>
 #include <numbers>
@@ -22,11 +20,6 @@ namespace {
 
 using Kind = Instruction::Kind;
 using Names = std::map<std::string, Value, std::less<>>;
-
-AnyExpr scalar_on(const Device& device, const Number& number) {
-    const bool is_double = number.dtype() == ScalarType::float64;
-    return make_expr(full_node(device, {}, is_double ? round_to(number, real_on(device)) : number));
-}
 
 Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse,
                  const EvalOptions& options) {
@@ -42,10 +35,11 @@ Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseB
         const Node& node = *node_of(value, name);
         if (node.strength == Strength::weak) {
             bind(name, node.value);
-        } else {
+        } else if (node.is_plain_number) {
             // Text has its own rules, and no scalars but arrays of rank 0.
-            bind(name, node.is_plain_number ? scalar_on(choose_device(bindings, sparse, options), node.value)
-                                            : value.cast(node.dtype));
+            bind(name, on_device(value, choose_device(bindings, sparse, options), options));
+        } else {
+            bind(name, value.cast(node.dtype));
         }
     }
     for (const auto& [name, matrix] : sparse) bind(name, matrix);
@@ -54,10 +48,10 @@ Names bind_names(const std::vector<Binding>& bindings, const std::vector<SparseB
     names.emplace("e", Number(std::numbers::e));
     names.emplace("True", Number(true));
     names.emplace("False", Number(false));
-    names.emplace("None", None());
-    for (const auto& [name, dtype] : type_names()) names.emplace(name, dtype);
+    names.emplace("None", Value());
+    for (const auto& [name, dtype] : named_types()) names.emplace(name, dtype);
     for (const Reduction how : {Reduction::sum, Reduction::prod, Reduction::min, Reduction::max})
-        names.emplace(reduction_names.at(static_cast<std::size_t>(how)), how);
+        names.emplace(name_of(how), how);
     names.emplace("inf", Number(std::numeric_limits<double>::infinity()));
     names.emplace("nan", Number(std::numeric_limits<double>::quiet_NaN()));
     return names;
@@ -73,22 +67,63 @@ void require_bound(std::string_view name, const Names& names, const std::vector<
          nearest_first(name, known).front());
 }
 
-Value execute(const Instruction& instruction, std::span<Value> taken, const Names& names,
-              Functions& functions) {
-    if (std::optional<Value> result = execute_sparse(instruction, taken, functions))
-        return std::move(*result);
-    if (instruction.kind == Kind::call && instruction.keywords.empty()) {
-        if (std::optional<Value> exact = whole_arithmetic(instruction.name, taken)) return std::move(*exact);
+/// Of a call such as `float32(x)`; else null.
+const DType* type_named(std::string_view name) {
+    const auto found = std::ranges::find(named_types(), name, &std::pair<std::string, DType>::first);
+    return found != named_types().end() ? &found->second : nullptr;
+}
+
+clave::Slice make_slice(std::span<const Value> bounds) {
+    const auto bound = [bounds](std::size_t i) -> std::optional<std::int64_t> {
+        if (i >= bounds.size() || bounds[i].is<Value::None>()) return std::nullopt;
+        return to_integer(bounds[i], "a slice's bound");
+    };
+    return {bound(0), bound(1), bound(2)};
+}
+
+/// Arithmetic on plain numbers runs on the device too, to have the same rules, and gives a plain number. That
+/// stays wide, to be rounded once, when it meets an array.
+Number plain_arithmetic(const Operation& operation, std::span<Value> numbers, CallOptions options) {
+    constexpr std::string_view counting[] = {"add", "subtract", "multiply", "negative"};
+    for (Value& number : numbers) {
+        // Here a bool counts as an integer, as in Python.
+        if (number.get_if<Number>()->dtype() == ScalarType::boolean &&
+            std::ranges::count(counting, operation.name) != 0)
+            number = to_integer(number, "a bool");
     }
-    for (Value& value : taken) round_if_huge(value);
+    options.promotion = real_on(options.device);
+    const EvalLog unlisted({});
+    return operation(numbers, {}, options)[0].expr().item();
+}
+
+Value call_operation(std::string_view name, std::span<Value> values,
+                     std::span<const std::string_view> keywords, const CallOptions& options) {
+    if (const DType* dtype = type_named(name)) {
+        if (values.size() != 1 || !keywords.empty()) fail("{} takes one argument, by position", name);
+        return call("cast", {values[0], *dtype}, {}, options)[0];
+    }
+    if (name == "norm" && values.size() - keywords.size() > 1)
+        fail("norm: name the axis, as in norm(x, axis=0), since NumPy has an order in its place");
+    const Operation& operation = Operation::named(name);
+    if (operation.kind == Operation::Kind::elementwise && keywords.empty() &&
+        std::ranges::all_of(values, &Value::is<Number>))
+        return plain_arithmetic(operation, values, options);
+    // The last is the values of `sort_by_key` and `reduce_by_key`. No array of the text can be written.
+    Value result = std::move(operation(values, keywords, options).back());
+    return result.is<AnyView>() ? result.expr() : std::move(result);
+}
+
+Value execute(const Instruction& instruction, std::span<Value> taken, const Names& names,
+              const CallOptions& options) {
     switch (instruction.kind) {
         case Kind::number: return instruction.number;
+        case Kind::word: return std::string(instruction.name);
         case Kind::name: return names.find(instruction.name)->second;
-        case Kind::call: return functions.call(instruction.name, taken, instruction.keywords);
+        case Kind::call: return call_operation(instruction.name, taken, instruction.keywords, options);
         case Kind::list: return make_list(taken);
-        case Kind::subscript: return index_into(taken[0], taken.subspan(1), functions);
+        case Kind::subscript: return call_operation("subscript", taken, {}, options);
         case Kind::slice: return make_slice(taken);
-        case Kind::none: return None();
+        case Kind::none: return {};
         default: return Ellipsis();
     }
 }
@@ -104,6 +139,25 @@ void for_each_instruction(std::string_view text, const std::vector<Instruction>&
     }
 }
 
+Value interpret(std::string_view text, const std::vector<Instruction>& code, const Names& names,
+                const CallOptions& options) {
+    std::vector<Value> stack;
+    std::vector<Whole> wholes;  // the same values, with those past 64 bits not yet rounded
+    for_each_instruction(text, code, [&](const Instruction& instruction) {
+        Whole whole;
+        if (instruction.kind == Kind::call && instruction.keywords.empty())
+            whole = whole_arithmetic(instruction.name, std::span(wholes).last(instruction.count));
+        Value result = whole ? number_of(*whole)
+                             : execute(instruction, std::span(stack).last(instruction.count), names, options);
+        if (!whole && result.is<Number>()) whole = whole_of(*result.get_if<Number>());
+        stack.resize(stack.size() - instruction.count);
+        wholes.resize(stack.size());
+        stack.push_back(std::move(result));
+        wholes.push_back(whole);
+    });
+    return std::move(stack.back());
+}
+
 }  // namespace
 
 Device choose_device(const std::vector<Binding>& bindings, const std::vector<SparseBinding>& sparse,
@@ -116,48 +170,37 @@ Device choose_device(const std::vector<Binding>& bindings, const std::vector<Spa
     return Device::best();
 }
 
+AnyExpr on_device(const AnyExpr& value, const Device& device, const EvalOptions& options) {
+    return to_array(value, device, real_on(device, options.real));
+}
+
 }  // namespace detail
 
-AnyExpr detail::interpret(Executor& executor, std::string_view text, const std::vector<Binding>& bindings,
-                          const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
+AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
+                    const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
+    using namespace detail;
     if (!DType(options.real).is_float())
         fail("eval: the real type must be a float, not {}", DType(options.real));
     const std::vector<Instruction> code = parse_expression(text);
     const Names names = bind_names(bindings, sparse, options);
     for_each_instruction(text, code, [&](const Instruction& instruction) {
         if (instruction.kind == Kind::name) require_bound(instruction.name, names, bindings);
-        if (instruction.kind == Kind::call) Functions::require_known(instruction.name);
+        if (instruction.kind == Kind::call && type_named(instruction.name) == nullptr)
+            Operation::named(instruction.name);
     });
 
     const Device device = choose_device(bindings, sparse, options);
     const EvalLog log(options);
-    Functions functions(executor, device, real_on(device, options.real), options.seed);
-    std::vector<Value> stack;
-    for_each_instruction(text, code, [&](const Instruction& instruction) {
-        Value result = execute(instruction, std::span(stack).last(instruction.count), names, functions);
-        stack.resize(stack.size() - instruction.count);
-        stack.push_back(std::move(result));
-    });
-    round_if_huge(stack.back());
-    if (auto* matrix = std::get_if<AnySparseMatrix>(&stack.back());
+    const ScalarType real = real_on(device, options.real);
+    std::uint64_t seed = options.seed;
+    const Value result = interpret(text, code, names, {device, real, real, &seed, false});
+    if (const auto* matrix = result.get_if<AnySparseMatrix>();
         matrix != nullptr && options.sparse_result != nullptr) {
         *options.sparse_result = *matrix;
         return AnyArray(device, matrix->dtype());
     }
-    require_dense(stack.back());
-    const auto* number = std::get_if<Number>(&stack.back());
-    return number != nullptr ? AnyExpr(*number) : functions.to_rows(stack.back());
-}
-
-AnyExpr detail::on_device(const AnyExpr& value, const Device& device, const EvalOptions& options) {
-    const Node& node = *node_of(value, "eval");
-    return node.is_plain_number ? to_array(node.value, device, real_on(device, options.real)) : value;
-}
-
-AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
-                    const std::vector<SparseBinding>& sparse, const EvalOptions& options) {
-    detail::Executor executor;
-    return detail::interpret(executor, text, bindings, sparse, options);
+    const auto* number = result.get_if<Number>();
+    return number != nullptr ? AnyExpr(*number) : to_array(result, device, real);
 }
 
 AnyArray eval(std::string_view text, const std::vector<Binding>& bindings,
@@ -166,7 +209,7 @@ AnyArray eval(std::string_view text, const std::vector<Binding>& bindings,
     const EvalLog log(options);
     AnyExpr value = eval_lazily(text, bindings, sparse, options);
     if (!value.device()) value = on_device(value, choose_device(bindings, sparse, options), options);
-    return evaluate(node_of(value, "eval"), "eval");
+    return evaluate(std::move(Access::node(value)), "eval");
 }
 
 AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings, const EvalOptions& options) {

@@ -170,6 +170,7 @@ private:
     void atom() {
         const std::size_t position = (rest(), at_);
         if (starts_number(rest())) return number();
+        if (starts_with_any(rest(), "'\"")) return word();
         if (take("(")) {
             if (take(")")) return code_.push_back({Kind::list, position});
             nested(&Parser::expression);
@@ -226,10 +227,10 @@ private:
     }
 
     void argument() {
-        const std::string_view word = next_word();
+        const std::string_view keyword = next_word();
         const std::size_t position = at_;
-        if (is_identifier(word) && take(word) && take("=") && !rest().starts_with('=')) {
-            keywords_.push_back(word);
+        if (is_identifier(keyword) && take(keyword) && take("=") && !rest().starts_with('=')) {
+            keywords_.push_back(keyword);
         } else {
             at_ = position;
             if (!keywords_.empty())
@@ -247,6 +248,13 @@ private:
             is_left_out ? code_.push_back({Kind::none, at_}) : expression();
         } while (++count < 3 && take(":"));
         if (count > 1) code_.push_back({Kind::slice, position, {}, count});
+    }
+
+    void word() {
+        const std::size_t end = text_.find(text_[at_], at_ + 1);
+        if (end == std::string_view::npos) fail_at(text_, at_, "this quote is never closed");
+        code_.push_back({Kind::word, at_, text_.substr(at_ + 1, end - at_ - 1)});
+        at_ = end + 1;
     }
 
     void number() {

@@ -1,6 +1,4 @@
-// Python's exact arithmetic on plain whole numbers, where 64 signed bits would not do: 2**64 - 1, 1 << 63.
-
-#include "text/value.hpp"
+#include "text/whole_numbers.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -8,34 +6,24 @@
 namespace clave::detail {
 namespace {
 
-std::optional<Int128> wide_value(const Value& value) {
-    if (const auto* huge = std::get_if<Huge>(&value)) return huge->value;
-    const auto* number = std::get_if<Number>(&value);
-    if (number == nullptr || !number->dtype().is_integer()) return std::nullopt;
-    const std::optional<Number> as_signed = number->as(ScalarType::int64);
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, as_signed.value_or(*number).data(), sizeof bits);
-    return as_signed ? Int128{static_cast<std::int64_t>(bits)} : Int128{bits};
-}
-
 bool is_int64(Int128 value) { return value >= INT64_MIN && value <= INT64_MAX; }
 
-std::optional<Int128> checked_product(Int128 a, Int128 b) {
+Whole checked_product(Int128 a, Int128 b) {
     const Int128 result = a * b;
     if (a == 0 || b == 0) return result;
     return result / a == b && result / b == a ? std::optional(result) : std::nullopt;
 }
 
-std::optional<Int128> power(Int128 base, Int128 exponent) {
+Whole power(Int128 base, Int128 exponent) {
     if (exponent < 0) return std::nullopt;
-    std::optional<Int128> result = 1;
+    Whole result = 1;
     // Past 128, only the exponent's parity matters to a base whose power fits.
     for (auto left = static_cast<int>(std::min(exponent, 128 + exponent % 2)); left > 0 && result; --left)
         result = checked_product(*result, base);
     return result;
 }
 
-std::optional<Int128> compute(std::string_view name, Int128 a, Int128 b) {
+Whole compute(std::string_view name, Int128 a, Int128 b) {
     if (name == "pow" || name == "power") return power(a, b);
     if (name == "add" && (a + b < a) == (b < 0)) return a + b;
     if (name == "subtract" && (a - b > a) == (b < 0)) return a - b;
@@ -53,21 +41,28 @@ std::optional<Int128> compute(std::string_view name, Int128 a, Int128 b) {
 
 }  // namespace
 
-std::optional<Value> whole_arithmetic(std::string_view name, std::span<const Value> values) {
-    const bool negates = name == "negative" && values.size() == 1;
-    if (!negates && values.size() != 2) return std::nullopt;
-    const std::optional<Int128> a = negates ? Int128{0} : wide_value(values.front());
-    const std::optional<Int128> b = wide_value(values.back());
-    if (!a || !b || (is_int64(*a) && is_int64(*b) && !name.starts_with("pow") && name != "left_shift"))
-        return std::nullopt;
-    const std::optional<Int128> result = compute(negates ? "subtract" : name, *a, *b);
-    if (!result) return std::nullopt;
-    if (is_int64(*result)) return Number(static_cast<std::int64_t>(*result));
-    return (*result >> 64) == 0 ? Value(Number(static_cast<std::uint64_t>(*result))) : Huge{*result};
+Whole whole_of(const Number& number) {
+    if (!number.dtype().is_integer()) return std::nullopt;
+    const std::optional<Number> as_signed = number.as(ScalarType::int64);
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, as_signed.value_or(number).data(), sizeof bits);
+    return as_signed ? Int128{static_cast<std::int64_t>(bits)} : Int128{bits};
 }
 
-void round_if_huge(Value& value) {
-    if (const auto* huge = std::get_if<Huge>(&value)) value = Number(static_cast<double>(huge->value));
+Number number_of(Int128 whole) {
+    if (is_int64(whole)) return static_cast<std::int64_t>(whole);
+    return (whole >> 64) == 0 ? Number(static_cast<std::uint64_t>(whole))
+                              : Number(static_cast<double>(whole));
+}
+
+Whole whole_arithmetic(std::string_view name, std::span<const Whole> values) {
+    const bool negates = name == "negative" && values.size() == 1;
+    if (!negates && values.size() != 2) return std::nullopt;
+    const Whole a = negates ? Int128{0} : values.front();
+    const Whole b = values.back();
+    if (!a || !b || (is_int64(*a) && is_int64(*b) && !name.starts_with("pow") && name != "left_shift"))
+        return std::nullopt;
+    return compute(negates ? "subtract" : name, *a, *b);
 }
 
 }  // namespace clave::detail

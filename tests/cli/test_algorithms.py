@@ -35,8 +35,8 @@ def test_sorts() -> None:
     ("expression", "cause"),
     [
         ("[1, 2].compress([0, 1])", "compress(mask, x)"),
-        ("inclusive_scan([1, 2], 0)", "sum, prod, min or max"),
-        ("sort([2, 1], 0)", "more arguments"),
+        ("inclusive_scan([1, 2], 0)", "sum, prod, min, max"),
+        ("sort([2, 1], 0)", "1 argument by position"),
         ("sort([[2, 1]])", "rank 1"),
         ("max + 1", "the name of a function"),
     ],

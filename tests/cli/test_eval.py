@@ -104,8 +104,8 @@ def test_types() -> None:
     whole = np.arange(4, dtype="i4")
     assert evaluate("a * k", "k=2", a=whole).dtype == "i4"
     assert evaluate("a / 2", a=whole).dtype == "f8"
-    assert evaluate("a @ a", a=whole).dtype == "f8"
-    assert evaluate("a @ a", "--type", "f32", a=whole).dtype == "f4"
+    assert evaluate("a @ a", a=whole).dtype == "i4"
+    assert evaluate("a @ (a / 2)", "--type", "f32", a=whole).dtype == "f4"
     assert evaluate("a * k", "k=2.5", a=whole.astype("f4")).dtype == "f4"
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from programs import CLAVE, ROOT, clave, refusal, run
 
@@ -44,8 +45,8 @@ def store(content: object) -> None:
 
 
 def is_narrowed(items: int = 100) -> bool:
-    result = run(CLAVE, "eval", f"(iota({items}, dtype=float32) * 2)[-1]", "--explain")
-    assert float(result.stdout) == 2 * (items - 1)
+    result = run(CLAVE, "eval", f"iota({items}, dtype=float32) * 2", "--explain", "-o", "y.npy")
+    assert np.load("y.npy")[-1] == 2 * (items - 1)
     return "float16" not in result.stderr
 
 

@@ -28,10 +28,20 @@ TEST(Eval, NumbersTakeTheArraysType) {
 }
 
 TEST(Eval, MultipliesVectorsAndMatrices) {
-    EXPECT_EQ(run<double>("2 * iota(4, 4) @ [0, 3, 6, 9]"), (Doubles{84, 228, 372, 516}));
-    EXPECT_EQ(run<double>("[1, 10] @ [[1, 2, 3], [4, 5, 6]]"), (Doubles{41, 52, 63}));
-    EXPECT_EQ(run<double>("[1, 2] @ [3, 4]"), (Doubles{11}));
+    EXPECT_EQ(run<std::int64_t>("2 * iota(4, 4) @ [0, 3, 6, 9]"), (Longs{84, 228, 372, 516}));
+    EXPECT_EQ(run<double>("[1.0, 10] @ [[1, 2, 3], [4, 5, 6]]"), (Doubles{41, 52, 63}));
+    EXPECT_EQ(run<std::int64_t>("[1, 2] @ [3, 4]"), (Longs{11}));
     EXPECT_EQ(eval("[1, 2] @ [3, 4]").shape(), Shape{});
+}
+
+TEST(Eval, BuildsOneGraph) {
+    const Array<float> x = upload<float>(dev(), {1, 2, 3, 4, 5, 6}).reshape({3, 2});
+    std::string schedule;
+    eval_lazily("sum(x.T.reshape(2, 3), 1) @ x[:2]", {{"x", x}}, {.schedule = &schedule});
+    EXPECT_EQ(schedule, "");
+    const AnyArray doubled = eval("sum(x, 1)[1:] * (1 + 1)", {{"x", x}}, {.schedule = &schedule});
+    EXPECT_EQ(Array<float>(doubled.view().clone()).to_vector(), (std::vector{14.0F, 22.0F}));
+    EXPECT_TRUE(contains(schedule, {"kernel 1: sum"}));
 }
 
 TEST(Eval, ErrorsPointAtTheColumn) {
@@ -40,6 +50,8 @@ TEST(Eval, ErrorsPointAtTheColumn) {
     EXPECT_TRUE(refuses(text("(1 + 2"), {"column 7", "')'"}));
     EXPECT_TRUE(refuses(text(""), {"column 1", "ends"}));
     EXPECT_TRUE(refuses(text("1,5"), {"column 2", "brackets"}));
+    EXPECT_TRUE(refuses(text("cast(1, 'int8)"), {"column 9", "never closed"}));
+    EXPECT_TRUE(refuses(text("sin([1], out=[0.0])"), {"'out' is written"}));
     EXPECT_TRUE(refuses(text("2x"), {"not a number"}));
     EXPECT_TRUE(refuses(text("99999999999999999999"), {"int64"}));
     EXPECT_TRUE(refuses(text("2 * alpah"), {"column 5", "'alpah'", "'alpha'"}));
