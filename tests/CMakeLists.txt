@@ -129,6 +129,8 @@ if(CLAVE_BUILD_PYTHON)
     set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
       "${paths};POCL_DEVICES=pthread pthread;${no_cache};${ARGN}")
   endfunction()
+  add_library(cpp_call MODULE registry/cpp_call.cpp)
+  target_link_libraries(cpp_call PRIVATE clave::clave)
   add_python_suite(python python)
   add_python_suite(python_without_doubles python/test_py_types.py CLAVE_TESTING=has_double=0)
   add_python_suite(docs docs)
