@@ -8,7 +8,7 @@
 
 namespace clave::detail {
 
-/// A checked call with its operands. Each way of using it lets go of them, so that an operand that nothing
+/// A checked call with its operands. It is used up by one of its members, so that an operand that nothing
 /// else holds can be overwritten with no copy.
 struct Invocation {
     /// The last result, for which nothing is launched yet.

@@ -53,7 +53,7 @@ TEST(Calls, BuildingLaunchesNothingAndKeepsTheOldItems) {
                 called("matmul", {m.reshape(4).slice(0, 2), m}),
                 called("matvec", {sparse, m.reshape(4).slice(2, 4)})};
     };
-    EXPECT_EQ(memory_taken(build), 0U);
+    EXPECT_EQ(launches_in(build), 0U);
     a.view().assign(7);
     m.view().assign(7);
     EXPECT_EQ(items_of<int>(lazy[0]), (Ints{3, 4, 6, 7}));
@@ -72,13 +72,24 @@ TEST(Calls, InPlaceTakesNoCopy) {
     constexpr int size = 3 << 17;
     Array<int> a = full<int>(dev(), size, 1);
     EXPECT_LT(memory_taken([&] { inclusive_scan(a, out(a)); }), size / 10);
-    EXPECT_LT(memory_taken([&] { exclusive_scan(a % 2, Max{}, out(a)); }), size / 10);
+    EXPECT_LT(memory_taken([&] { exclusive_scan(a % 2, Max{}, initial(0), out(a)); }), size / 10);
     EXPECT_LT(memory_taken([&] { call("inclusive_scan", {a, a}, {"out"}); }), size / 10);
-    EXPECT_EQ(a.at(-1), size - 1);
+    EXPECT_EQ(a.at(size - 1), size - 1);
 
     Array<float> xyz = iota<float>(dev(), size);
     EXPECT_LT(memory_taken([&] { transform_vertices(Mat4::scale(2), xyz, out(xyz)); }), size / 10);
-    EXPECT_EQ(xyz.at(-1), 2 * (size - 1));
+    EXPECT_EQ(xyz.at(size - 1), 2 * (size - 1));
+}
+
+TEST(Calls, SmallCallsTakeOneLaunch) {
+    const Array<float> m = iota<float>(dev(), {4, 4});
+    const Array<float> x = iota<float>(dev(), 4);
+    Array<float> y = zeros<float>(dev(), 4);
+    EXPECT_EQ(launches_in([&] { matvec(m, x, out(y)); }), 1U);
+    EXPECT_EQ(launches_in([&] { gemv(2, m, x, 1, y); }), 1U);
+    EXPECT_EQ(launches_in([&] { inclusive_scan(y, out(y)); }), 1U);
+    EXPECT_EQ(y.to_vector(), (Floats{42, 156, 342, 600}));
+    EXPECT_EQ(launches_in([&] { gather(x, 3 - iota<int>(dev(), 4), out(y)); }), 1U);
 }
 
 TEST(Calls, AnOverlapCostsTheResultAndNotTheInput) {

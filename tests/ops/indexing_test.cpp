@@ -350,9 +350,10 @@ TEST(Indexing, RefusesWhatItCannotMean) {
     EXPECT_TRUE(refuses([&] { scatter_add(x.as<Bytes<4>>(), picks, 1); }, {"not numbers"}));
     EXPECT_TRUE(refuses([&] { searchsorted(x.reshape({1, 3}), x); }, {"vector", "(1, 3)"}));
 
-    const Expr<float> stale = x + 1;
-    scatter(x, picks, x.slice(0, 2));
-    EXPECT_TRUE(refuses([&] { gather(stale, picks); }, {"written after"}));
+    const std::vector<float> old_items = x.to_vector();
+    const Expr<float> before = x;
+    scatter(x, picks, x.slice(0, 2) + 100);
+    EXPECT_EQ(before.to_vector(), old_items);
     if (const Device other = other_device()) {
         EXPECT_TRUE(refuses([&] { gather(x, upload(other, {0})); }, {"different devices"}));
     }

@@ -148,9 +148,13 @@ TEST(Sort, MistakesAreNamed) {
     EXPECT_TRUE(refuses([&] { sort_by_key(array, positions); }, {"6 keys", "5 values"}));
     EXPECT_TRUE(refuses([&] { sort_by_key(array.slice(0, 4), array.slice(2, 6)); }, {"overlap"}));
     EXPECT_TRUE(refuses([&] { argsort(array, out(positions)); }, {"(6,)", "(5,)"}));
+}
+
+TEST(Sort, AnOlderExpressionKeepsItsOrder) {
+    Array<int> array = upload(dev(), {3, 1, 2});
     const Expr<int> before = array + 1;
     sort(array);
-    EXPECT_TRUE(refuses([&] { before.eval(); }, {"written after"}));
+    EXPECT_EQ(before.to_vector(), (std::vector{4, 2, 3}));
 }
 
 }  // namespace

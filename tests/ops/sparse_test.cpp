@@ -158,10 +158,10 @@ TEST(SparseProduct, GemvReadsYOnlyIfBetaIsNotZero) {
 
 TEST(SparseProduct, ViewsAndOverlap) {
     Array<float> items = upload<float>(dev(), {-1, 1, 1, 1, 1, 1, -1, -1, -1});
-    const Expr<float> stale = items + 1;
+    const Expr<float> before = items + 1;
     matvec(wide(), items.slice(1, 6), out(items.slice(1, 9, 2)));
     EXPECT_EQ(items.to_vector(), (Floats{-1, 10, 1, 17, 1, 18, -1, 10, -1}));
-    EXPECT_THROW(stale.eval(), UsageError);
+    EXPECT_EQ(before.to_vector(), (Floats{0, 2, 2, 2, 2, 2, 0, 0, 0}));
     EXPECT_EQ(matvec(wide(), items.slice(0, 9, 2)).to_vector(), (Floats{10, -1, 8, 0}));
     EXPECT_EQ(matvec(wide(), items.slice(2, 7)).to_vector(), (Floats{170, 170, 114, 34}));
 }
