@@ -16,6 +16,7 @@ from ._operands import OPERATIONS, argument, device_among, stored_argument, targ
 from ._sparse import SparseMatrix
 from ._types import core_type, integers
 
+_PLAIN = {Array, int, float}  # operands that need no converting
 _FORMS = {
     "elementwise": "It is pending, unless it fills `out`.",
     "source": "It is pending, so it takes no memory where it fuses. Floats are `float32` by default.",
@@ -58,38 +59,32 @@ class _Caller:
         own = self.signature.parameters.values()
         self.in_order = [each.name for each in own if each.kind == Parameter.POSITIONAL_OR_KEYWORD]
         self.rest = next((each.name for each in own if each.kind == Parameter.VAR_POSITIONAL), "")
-        self.aliases = {each.alias: each.name for each in operation.parameters}
+        self.aliases = {each.alias: each.name for each in operation.parameters if each.alias}
         self.outputs = [each.name for each in operation.parameters if each.is_output]
         self.updated = [each.name for each in operation.parameters if each.is_updated]
 
     def __call__(self, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        if self.kind == "elementwise" and not named and given and all(type(x) is Array for x in given):
-            return holding(self.call(*[x._value for x in given]))
-        device = named.pop("device", None) if self.kind == "source" else None
+        if self.kind == "elementwise" and not named and {Array} <= set(map(type, given)) <= _PLAIN:
+            return holding(self.call(*[x._value if type(x) is Array else x for x in given]))
+        for alias in self.aliases.keys() & named.keys():
+            if self.aliases[alias] not in named:  # or else the registry refuses the two
+                named[self.aliases[alias]] = named.pop(alias)
+        if self.kind == "source":  # in the registry its shape may take every position
+            given, named = (), self.signature.bind(*given, **named).arguments
+        elif "device" in named:
+            raise UsageError(f"{self.name}: it takes no 'device', and runs where its arrays are")
+        device = named.pop("device", None)
         if self.outputs and (out := named.pop("out", None)) is not None:
-            if len(self.outputs) > 1 and not (
-                isinstance(out, tuple | list) and len(out) == len(self.outputs)
-            ):
+            outs = out if len(self.outputs) > 1 else [out]
+            if not isinstance(outs, tuple | list) or len(outs) != len(self.outputs):
                 raise UsageError(f"{self.name}: out is a tuple of {len(self.outputs)} arrays")
-            named.update(zip(self.outputs, out if len(self.outputs) > 1 else [out], strict=True))
-        names = itertools.chain(self.in_order, itertools.repeat(self.rest))
-        pairs = [
-            *zip(names, given, strict=False),
-            *((self.aliases.get(key, key), x) for key, x in named.items()),
-        ]
-        bound = dict(pairs)
+            named.update(zip(self.outputs, outs, strict=True))
+        in_order = list(zip(itertools.chain(self.in_order, itertools.repeat(self.rest)), given, strict=False))
+        bound = dict(in_order, **named)
         place = device_among(*given, *named.values()) if device is None else core_device(device)
-        values = [self.argument(name, value, bound, place) for name, value in pairs]
-        keywords = dict(zip(named, values[len(given) :], strict=True))
-        # A source's shape may have no end in the registry, so what follows it goes by name.
-        count = len(given)
-        if (
-            self.kind == "source"
-            and count <= len(self.in_order)
-            and not keywords.keys() & self.in_order[:count]
-        ):
-            keywords, count = dict(zip(self.in_order, values[:count], strict=False)) | keywords, 0
-        return self.results(self.call(*values[:count], **keywords, device=place), bound)
+        values = [self.argument(name, value, bound, place) for name, value in in_order]
+        keywords = {name: self.argument(name, value, bound, place) for name, value in named.items()}
+        return self.results(self.call(*values, **keywords, device=place), bound)
 
     def argument(self, name: str, value: Any, bound: dict[str, Any], device: _core.Device) -> object:
         if value is None:

@@ -90,7 +90,7 @@ def greater(a: ArrayLike, b: ArrayLike, *, out: Array | None = None) -> Array: .
 def greater_equal(a: ArrayLike, b: ArrayLike, *, out: Array | None = None) -> Array: ...
 def histogram(
     values: ArrayLike,
-    bins: int = 10,
+    bins: ArrayLike = 10,
     low: ArrayLike | None = None,
     high: ArrayLike | None = None,
     *,

@@ -76,7 +76,8 @@ nb::object call_operation(const Operation& operation, const nb::args& given, con
         // Only the plainest calls are sure not to wait, and only they are quick enough for this to matter.
         std::optional<Unlocked> others_run;
         if (operation.kind != Operation::Kind::elementwise || !keywords.empty() ||
-            std::ranges::any_of(arguments, &Value::is<List>))
+            std::ranges::any_of(arguments, &Value::is<List>) ||
+            std::ranges::none_of(arguments, &Value::is<AnyView>))
             others_run.emplace();
         results = operation(arguments, keywords, options);
     }

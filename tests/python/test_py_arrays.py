@@ -203,6 +203,9 @@ def test_sources() -> None:
     assert abs(np.std(clave.random_normal(4000, seed=1)) - 1) < 0.05
     with refused("300", "uint8"):
         clave.full(3, 300, "u1")
+    with refused("shape", error=TypeError):
+        clave.zeros()
+    same(clave.linspace(0, 2, num=2), np.float32([0, 2]))
     with refused("not -1"):
         clave.zeros((2, -1))
 

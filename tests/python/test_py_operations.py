@@ -36,6 +36,8 @@ def test_the_forms_of_a_reduction() -> None:
     assert clave.reduce(X, later) == X[-1]
     with refused("(5, 7) has no axis 2"):
         clave.sum(A, axis=2)
+    with refused("sum", "no 'device'"):
+        clave.sum(A, device=clave.Device.best())
     with refused("no items"):
         clave.min(clave.zeros(0))
 

@@ -277,7 +277,7 @@ def test_float32_stands_in_only_for_a_list_that_it_can_hold() -> None:
             clave.array(numbers)
     times = clave.array([1700000000, 1700000030, 1700000060])
     with refused("float64"):
-        clave.searchsorted(times, [1.7e9 + 40])
+        clave.searchsorted(times, [1.7e9 + 40]).compute()
     same(clave.searchsorted(times, [0.1, 1.7e9]), np.array([0, 0]))
 
 
