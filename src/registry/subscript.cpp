@@ -138,8 +138,7 @@ void assign_masked(const AnyView& target, const Selector& mask, const AnyExpr& i
 }
 
 Value assign_subscript(Arguments& given) {
-    const AnyView target =
-        given.target() != nullptr ? *given.target() : AnyView(AnyArray(given.array("target")));
+    AnyView target = given.updated("target");
     AnyExpr items = given.stored_as("value", target.dtype());
     const std::optional<Selector> selector = selector_of(given, target.shape());
     if (!selector) {
