@@ -64,13 +64,20 @@ class _Caller:
         self.updated = [each.name for each in operation.parameters if each.is_updated]
 
     def __call__(self, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        if self.kind == "elementwise" and not named and {Array} <= set(map(type, given)) <= _PLAIN:
-            return holding(self.call(*[x._value if type(x) is Array else x for x in given]))
+        types = set(map(type, given))
+        if Array in types and types <= _PLAIN and not named and not self.updated:
+            made = self.call(*[x._value if type(x) is Array else x for x in given])
+            if self.kind == "elementwise":
+                return holding(made)
+            return self.results(made, dict(zip(self.in_order, given, strict=False)))
         for alias in self.aliases.keys() & named.keys():
             if self.aliases[alias] not in named:  # or else the registry refuses the two
                 named[self.aliases[alias]] = named.pop(alias)
         if self.kind == "source":  # in the registry its shape may take every position
-            given, named = (), self.signature.bind(*given, **named).arguments
+            by_name = dict(zip(self.in_order, given, strict=False), **named)
+            if len(by_name) < len(given) + len(named) or self.in_order[0] not in by_name:
+                self.signature.bind(*given, **named)  # says what is wrong
+            given, named = (), by_name
         elif "device" in named:
             raise UsageError(f"{self.name}: it takes no 'device', and runs where its arrays are")
         device = named.pop("device", None)
@@ -93,9 +100,11 @@ class _Caller:
             return target_of(value)
         if name == "dtype":
             return core_type(value)
+        if type(value) in (int, float):
+            return value
         if name == "shape" or (name in ("axis", "axes") and not isinstance(value, Array)):
             numbers = integers(value)
-            return _core.List([len(numbers)], numbers) if np.ndim(value) else numbers[0]
+            return numbers[0] if len(numbers) == 1 else _core.List([len(numbers)], numbers)
         if name in ("value", "values") and "target" in self.updated:
             return stored_argument(value, target_of(bound.get("target")).dtype, device)
         if name == "value" and isinstance(value, tuple | list) and bound.get("dtype") is not None:
@@ -110,7 +119,7 @@ class _Caller:
             return None
         if isinstance(given, _core.SparseMatrix):
             return SparseMatrix(given)
-        arrays = [holding(view) for view in (given if isinstance(given, tuple) else [given])]
+        arrays = list(map(holding, given)) if isinstance(given, tuple) else [holding(given)]
         for i, name in enumerate(self.outputs):
             if (out := bound.get(name)) is not None:
                 arrays[i] = out if out.shape == arrays[i].shape else out[: len(arrays[i])]

@@ -39,6 +39,8 @@ def picks_one_item(key: object, result: _core.View) -> bool:
 
 
 def get(view: _core.View, key: object) -> Any:
+    if type(key) in (int, slice):
+        return _subscript(view, key)
     result: Any = _subscript(view, *[_index(each, view) for each in _keys(key)])
     # An array of rank 0 counts as an integer there, but every array as a subscript gives a copy.
     return result.copy() if isinstance(key, OnDevice) and not key._value.shape else result
