@@ -1,4 +1,4 @@
-// Whether time grows in step with size, once the data is past the caches.
+// Whether time grows in step with size, that of the data, once it is past the caches, and that of a graph.
 
 #include "contenders.hpp"
 #include "jobs.hpp"
@@ -65,7 +65,53 @@ Contender checked(std::string name, const clave::Device& device, const Operation
     return {std::move(name), timed(call, [device] { device.finish(); })};
 }
 
+/// Each step adds five nodes or so to a graph over 64 items.
+struct Program {
+    const char* name;
+    clave::Expr<Word> (*step)(const clave::Expr<Word>& x);
+    void (*on_host)(std::vector<Word>& x);
+};
+
+constexpr Program programs[] = {
+    {"a chain", [](const clave::Expr<Word>& x) -> clave::Expr<Word> { return (x * 3 + 1) ^ x; },
+     [](std::vector<Word>& x) {
+         for (Word& item : x) item = (item * 3 + 1) ^ item;
+     }},
+    {"views and reductions",
+     [](const clave::Expr<Word>& x) -> clave::Expr<Word> {
+         return x.slice(63, -1, -1) * 3 + max(x, clave::Axis{0});
+     },
+     [](std::vector<Word>& x) {
+         std::ranges::reverse(x);
+         for (const Word largest = std::ranges::max(x); Word & item : x) item = item * 3 + largest;
+     }}};
+
+/// Builds the graph, runs it and frees it.
+Contender checked(std::string name, const clave::Device& device, const Program& program, int nodes) {
+    const auto out = std::make_shared<Array<Word>>();
+    const auto call = [=] {
+        clave::Expr<Word> x = clave::iota<Word>(device, 64);
+        for (int i = 0; i < nodes; i += 5) x = program.step(x);
+        *out = x;
+    };
+    std::vector<Word> expected(64);
+    std::iota(expected.begin(), expected.end(), 0);
+    for (int i = 0; i < nodes; i += 5) program.on_host(expected);
+    call();
+    if (out->to_vector() != expected) throw std::runtime_error(fmt::format("{} is wrong", program.name));
+    return {std::move(name), timed(call, [device] { device.finish(); })};
+}
+
 }  // namespace
+
+void Jobs::graphs(Suite& suite) const {
+    for (const Program& program : programs) {
+        Job job{fmt::format("{} of 10^5 nodes", program.name), 0, 1, {"a tenth", 15}, {}};
+        enter(job, checked("Clave", device_, program, 100000));
+        enter(job, checked("a tenth", device_, program, 10000));
+        suite.run(job);
+    }
+}
 
 void Jobs::growth(Suite& suite) const {
     std::vector<Word> items(10 * smaller_count);

@@ -48,6 +48,7 @@ public:
     void memory(Suite& suite) const;
     /// Ten times the size, beside the size itself.
     void growth(Suite& suite) const;
+    void graphs(Suite& suite) const;
     Job launch() const;
     Job small_add() const;
     Job push_back() const;
