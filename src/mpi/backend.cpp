@@ -46,7 +46,7 @@ AnyView RankBackend::fold(const Pass& pass, const Partials& partials) {
     // A count of bins may differ between ranks only by a mistake, which must not reach a transfer.
     const Call::Result& first = partials.types[0];
     return channel_of(partition_)
-        .together(fmt::format("joining {} of shape {}", first.dtype, first.shape), [&] {
+        .within(fmt::format("joining {} of shape {}", first.dtype, first.shape), [&] {
             auto [holders, pieces] = own_pieces(pass);
             if (!pieces.empty()) return join_cells(holders, partials, partials.of(std::move(pieces)));
             Partials::Cells blank;

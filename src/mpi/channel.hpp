@@ -54,6 +54,14 @@ public:
 
     // These go within `together`. Messages between two ranks arrive in order, and may have any size.
 
+    /// Adds to the task that ranks compare, for the votes of some work. It takes no vote of its own.
+    auto within(std::string_view step, const auto& work) {
+        const std::size_t length = task_.size();
+        task_.append(", ").append(step);
+        auto result = work();
+        task_.resize(length);
+        return result;
+    }
     /// Throws on all ranks unless all are well, and at the same task.
     void agree() { vote(); }
     void transfer(std::span<const Message> sends, std::span<const Message> receives);

@@ -45,8 +45,8 @@ AnyArray eval_in_pieces(SplitBackend& backend, std::string_view text, const std:
 }
 
 AnyArray compute_in_pieces(SplitBackend& backend, const std::function<AnyExpr()>& build) {
-    Splitter splitter(backend);
-    return splitter.compute(build());
+    const Splitter splitter(backend);
+    return AnyArray(build());
 }
 
 }  // namespace clave::detail

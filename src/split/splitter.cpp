@@ -147,20 +147,26 @@ Cut Splitter::settle_node(const NodePtr& node, std::vector<NodePtr> operands) {
     return {};
 }
 
-// It follows its largest operand that is cut. A small one is followed only along the rows, since a later axis
-// cannot be saved in pieces.
+// It takes the axis that leaves least to collect. But one small operand alone does not lead it away from the
+// rows, since a later axis cannot be saved in pieces.
 Cut Splitter::cut_of_map(const Node& node, std::span<const NodePtr> operands) const {
     const Shape& shape = node.shape();
     Cut cut;
-    std::pair<std::uint64_t, int> best;
-    for (const NodePtr& operand : operands) {
-        const int own = axis_of(operand);
-        const int axis = own + shape.rank() - operand->shape().rank();
-        const std::pair claim(operand->shape().size(), -axis);
-        if (own < 0 || operand->shape()[own] != shape[axis] || (axis != 0 && claim.first != shape.size()))
-            continue;
-        best = std::max(best, claim);
-        cut.axis = -best.second;
+    double most_bytes = 0;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        double bytes = 0;
+        int followers = 0;
+        bool has_full_size = false;
+        for (const NodePtr& operand : operands) {
+            const int own = axis_of(operand);
+            if (own < 0 || own != axis_before_broadcast(operand->shape(), shape, axis)) continue;
+            bytes += size_in_bytes(*operand);
+            ++followers;
+            has_full_size = has_full_size || operand->shape().size() == shape.size();
+        }
+        if (bytes <= most_bytes || (axis != 0 && followers == 1 && !has_full_size)) continue;
+        most_bytes = bytes;
+        cut.axis = axis;
     }
     for (std::size_t i = 0; i < operands.size() && cut.axis != Cut::none; ++i)
         cut.operands.at(i) = axis_before_broadcast(operands[i]->shape(), shape, cut.axis);

@@ -27,6 +27,12 @@ def test_sums_and_random_numbers_keep_their_bits() -> None:
     assert {clave(*words, "--memory", size) for size in ("100k", "0.7MB", "1GiB")} == {clave(*words)}
 
 
+def test_sums_along_the_rows_keep_their_bits() -> None:
+    np.save("A.npy", np.random.default_rng(1).normal(size=(30011, 7)).astype("f4"))
+    words = ["eval", "sum(A, axis=0) + sum(A)", "A=A.npy"]
+    assert clave(*words, "--memory", "100k") == clave(*words)
+
+
 def test_data_that_does_not_fit_takes_chunks_by_itself() -> None:
     x = np.arange(3_000_001, dtype="i4")
     np.save("x.npy", x)

@@ -77,6 +77,32 @@ TEST(Group, ACompoundAssignmentWritesInPlace) {
     EXPECT_EQ(sum(a), 108);
 }
 
+TEST(Group, AssigningKeepsTheBuffer) {
+    mpi::Sharded<int> a = mpi::iota<int>(world(), 4000);
+    if (!world().device().info().unified_memory)
+        GTEST_SKIP() << "a mapping shows the buffer only in the host's memory";
+    const auto address = [&]() -> const void* { return AnyView(a.local()).map_read().data(); };
+    const void* const before = address();
+    a += 2 * abs(a);
+    EXPECT_EQ(address(), before);
+    a = -(a + 1) + a * 2;
+    EXPECT_EQ(address(), before);
+    const auto held = a + 1;
+    a = a * 0;
+    EXPECT_EQ(sum(held), 3 * 3999 * 2000);
+}
+
+TEST(Group, AnArrayThatOneRankHasMappedFailsOnAll) {
+    mpi::Sharded<int> a = mpi::iota<int>(world(), 9);
+    {
+        const AnyMapping host = is_last() ? AnyView(a.local()).map_write() : AnyMapping();
+        mpi::Sharded<int> b = mpi::full<int>(world(), 9, 1);
+        EXPECT_TRUE(refuses([&] { b = a + b; }, {"mapped"}));
+        EXPECT_EQ(sum(b), 9);
+    }
+    expect_usable();
+}
+
 TEST(Group, RanksThatDisagreeOrLeaveAreNamed) {
     if (world().size() == 1) GTEST_SKIP() << "it takes two";
     const auto a = mpi::iota<int>(world(), 9);
@@ -117,10 +143,10 @@ TEST(Group, FilesHoldTheRowsInOrder) {
     }
 
     // The last rank fails after the others have written.
-    Array<std::int16_t> busy = zeros<std::int16_t>(world().device(), 9);
-    const auto late = shard(world(), busy + 1);
-    if (is_last()) busy = busy + 1;
-    EXPECT_TRUE(refuses([&] { save(path, late); }, {"written"}));
+    const Function<int(int)> step(
+        is_last() ? "int step1(int a) { return nonsense; }" : "int step1(int a) { return a; }", "step1");
+    EXPECT_TRUE(
+        refuses<BuildError>([&] { save(path, map(step, mpi::iota<int>(world(), 9))); }, {"nonsense"}));
     world().together([] {});
     EXPECT_EQ(load(world().device(), path).size(), 3003U);
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator("."), {}), 1);

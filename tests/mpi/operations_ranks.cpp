@@ -82,6 +82,21 @@ TEST(Sharded, ReductionsAlongAxes) {
     }
 }
 
+TEST(Sharded, ReductionsAlongSeveralAxes) {
+    const Array<int> cube = upload(world().device(), random_values<int>(30, 1), {5, 2, 3});
+    for (const mpi::Partition& partition : partitions_of(5)) {
+        const Sharded<int> a = shard(partition, cube);
+        const Array<std::int64_t> within = whole(sum(a, Axes{1, 2}, keepdims));
+        EXPECT_EQ(within.shape(), Shape(5, 1, 1));
+        EXPECT_EQ(within.to_vector(), sum(cube, Axes{1, 2}).to_vector());
+        const Array<std::int64_t> across = argmax(a, mpi::across_rows, Axis{-1}, keepdims);
+        EXPECT_EQ(across.shape(), Shape(1, 2, 1));
+        EXPECT_EQ(across.to_vector(), argmax(cube, Axes{0, 2}).to_vector());
+        EXPECT_EQ(max(a, keepdims).shape(), Shape(1, 1, 1));
+        EXPECT_TRUE(refuses([&] { sum(a, Axes{2, 0}); }, {"across_rows"}));
+    }
+}
+
 TEST(Sharded, CountsOver2To31) {
     constexpr std::int64_t count = (std::int64_t{1} << 32) + 5;
     const auto numbers = mpi::iota<std::int64_t>(world(), count);

@@ -13,6 +13,7 @@ from splitting import BINDINGS, CASES, check_output, save_arrays
 MPIRUN = ROOT / "scripts/mpirun"
 ON_RANKS_ONLY = {
     "inclusive_scan(k) + sort(k) + argsort(x)": "np.cumsum(k, dtype='i4') + np.sort(k) + np.argsort(x)",
+    "sum(exclusive_scan(A, segments=k[:, None] < 99, initial=x[0]) + sum(sort(k)[:0]))": "A.size * x[0]",
     "x[::-1] + x[0]": "x[::-1] + x[0]",
 }
 

@@ -36,6 +36,15 @@ CASES = {
         "np.histogram(A, 9, (-2, 2))[0] + np.histogram(k + 0.5, 9)[0]"
     ),
     "bincount(k)": "np.bincount(k)",
+    "logaddexp(x, k) * var(x) + var(A, axis=1)": "np.logaddexp(x, k) * x.var() + A.var(1)",
+    "mean(A[:, :, None] * v, axis=[0, 2], keepdims=True)": "(A[:, :, None] * v).mean((0, 2), keepdims=True)",
+    "(A.T * x).T + argmax(A.T, axis=0)[:, None] + sum(F.T, axis=1)": (
+        "(A.T * x).T + A.argmax(1)[:, None] + F.sum(0)"
+    ),
+    "int64(A * 9).T @ int64(F * 9) + A.T @ F": "(A * 9).astype('i8').T @ (F * 9).astype('i8') + A.T @ F",
+    "sum(F[-900:-1, ::-2]) + (A @ v)[ROWS // 2] + x[:3] + sum(x[:0])": (
+        "F[-900:-1, ::-2].sum() + (A @ v)[len(x) // 2] + x[:3]"
+    ),
 }
 
 

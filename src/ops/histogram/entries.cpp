@@ -1,6 +1,6 @@
 // Histograms in the registry.
 
-#include "graph/build.hpp"
+#include "evaluate/evaluate.hpp"
 #include "ops/histogram/histogram.hpp"
 #include "registry/entry.hpp"
 
@@ -38,7 +38,7 @@ Value bincount_of(const Arguments& given) {
         return *target;
     }
     // Pieces must agree on the length, so they cannot guess at it as a whole array does.
-    if (node_of(values, "bincount")->has_deferred) return bincount_call(values, min_length).lazy();
+    if (Preparer::current != nullptr) return bincount_call(values, min_length).lazy();
     return bincount(values, min_length);
 }
 
