@@ -130,7 +130,7 @@ std::string Sequence::source(const Extras& extras) const {
 
     Lines unpack;
     for (const Part& part : parts_) {
-        std::string macro = part.name;
+        std::string macro(part.name);
         for (char& c : macro) c = static_cast<char>(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
         text += format("#define {}_TYPE {}\n", macro, type_name(part.value.dtype(), 1));
         for (int lane = 0; lane < body_.lanes; ++lane) {

@@ -26,7 +26,7 @@ namespace clave::detail {
 class Sequence {
 public:
     struct Part {
-        std::string name;
+        std::string_view name;
         AnyExpr value;  ///< broadcasts to the shape
     };
 

@@ -40,7 +40,7 @@ int kind_of(DType dtype) { return dtype.is_float() ? 2 : static_cast<int>(dtype.
 
 std::string describe(const Value& value) {
     if (const auto* number = value.get_if<Number>()) return number->to_string();
-    if (const auto* word = value.get_if<std::string>()) return "'" + excerpt(*word) + "'";
+    if (const auto* word = value.get_if<std::string>()) return fmt::format("'{}'", excerpt(*word));
     constexpr std::array kinds{"None",
                                "",
                                "a list",
