@@ -2,7 +2,6 @@
 
 #include "core/message.hpp"
 #include "graph/build.hpp"
-#include "ops/reduce/names.hpp"
 #include "registry/entry.hpp"
 #include "types/types.hpp"
 
@@ -170,13 +169,16 @@ std::size_t Arguments::choice(std::string_view parameter,
     return found - words.begin();
 }
 
-std::optional<Reduction> Arguments::reduction(std::string_view parameter) const {
+Combiner Arguments::combiner(std::string_view parameter) const {
     const Value& value = (*this)[parameter];
+    if (value.is<Value::None>()) return {};
+    if (const auto* function = value.get_if<AnyFunction>()) return *function;
     if (const auto* how = value.get_if<Reduction>()) return *how;
-    const auto* word = value.get_if<std::string>();
-    const auto* found = word != nullptr ? std::ranges::find(reduction_names, *word) : reduction_names.end();
-    if (found == reduction_names.end()) return std::nullopt;
-    return static_cast<Reduction>(found - reduction_names.begin());
+    for (int i = 0; value.is<std::string>() && i <= static_cast<int>(Reduction::count_nonzero); ++i) {
+        const auto how = static_cast<Reduction>(i);
+        if (*value.get_if<std::string>() == name_of(how)) return how;
+    }
+    refuse(parameter, "sum, prod, min, max or a Function");
 }
 
 void Arguments::release() {

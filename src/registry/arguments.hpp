@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clave/scan.hpp>
+
 #include "core/fail.hpp"
 #include "registry/values.hpp"
 
@@ -54,8 +56,8 @@ public:
     std::optional<Axes> axes(std::string_view parameter) const;
     /// Which of these words it is.
     std::size_t choice(std::string_view parameter, std::initializer_list<std::string_view> words) const;
-    /// A `Reduction` or its name; nothing for any other value.
-    std::optional<Reduction> reduction(std::string_view parameter) const;
+    /// A function, a `Reduction` or its name, or None for the default.
+    Combiner combiner(std::string_view parameter) const;
 
     /// These three do the same for any value.
     AnyExpr array_of(const Value& value) const;

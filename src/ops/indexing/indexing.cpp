@@ -9,6 +9,7 @@
 #include "ops/indexing/words.hpp"
 #include "ops/invocation.hpp"
 #include "ops/operands.hpp"
+#include "registry/entry.hpp"
 #include "types/structs.hpp"
 
 namespace clave {
@@ -97,6 +98,36 @@ Invocation gather_call(const AnyExpr& values, const AnyExpr& indices, const AnyV
     };
     return {{.name = name, .results = {{values.dtype(), shape}}, .run = run, .fuses = true}, {values, picks}};
 }
+
+AnyView gathered(Arguments& given) {
+    AnyExpr values = given.array("values");
+    AnyExpr indices = given.indices("indices");
+    if (given.target() == nullptr) return gather(values, indices);
+    given.release();
+    gather(std::move(values), std::move(indices), {*given.target()});
+    return *given.target();
+}
+
+template <auto& Scatter>
+AnyView scattered(const Arguments& given) {
+    AnyView target = given.updated("target");
+    Scatter(target, given.indices("indices"), given.stored_as("values", target.dtype()));
+    return target;
+}
+
+const Entry gather_entry(
+    {"gather", "values, indices, *, out=None",
+     "`values[indices]`: the indices' shape, with a row of the values in the place of each."},
+    gathered);
+
+const Entry scatter_entry(
+    {"scatter", "&target, indices, values",
+     "`target[indices] = values`, which broadcast. A row that is named twice gets the last of its values."},
+    scattered<scatter>);
+
+const Entry scatter_add_entry({"scatter_add", "&target, indices, values",
+                               "NumPy's `add.at`: each value is added, also to a row that is named twice."},
+                              scattered<scatter_add>);
 
 }  // namespace
 }  // namespace detail

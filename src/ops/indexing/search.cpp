@@ -1,4 +1,4 @@
-#include "ops/indexing/search.hpp"
+#include <clave/indexing.hpp>
 
 #include "core/embedded.hpp"
 #include "core/math.hpp"
@@ -6,8 +6,10 @@
 #include "ops/checks.hpp"
 #include "ops/indexing/checks.hpp"
 #include "ops/indexing/tuning.hpp"
+#include "ops/invocation.hpp"
 #include "ops/operands.hpp"
 #include "ops/sequence.hpp"
+#include "registry/entry.hpp"
 #include "types/types.hpp"
 
 #include <fmt/format.h>
@@ -88,8 +90,6 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     add_output(launch, target, operation).run(groups, group_size);
 }
 
-}  // namespace
-
 Invocation search_call(const AnyExpr& sorted, const AnyExpr& values, Side side) {
     const AnyExpr keys = checked_values(sorted, values, side);
     const auto run = [side](auto operands, auto results) {
@@ -100,6 +100,19 @@ Invocation search_call(const AnyExpr& sorted, const AnyExpr& values, Side side) 
     return {std::move(call), {meeting(sorted, keys), keys}};
 }
 
+AnyExpr searched(const Arguments& given) {
+    const bool is_right =
+        given["side"].is<Number>() ? given.flag("side") : given.choice("side", {"left", "right"}) == 1;
+    return search_call(given.array("sorted"), given.operand("values"), is_right ? Side::right : Side::left)
+        .lazy();
+}
+
+const Entry searchsorted_entry(
+    {"searchsorted", "sorted, values, side|right='left', *, out=None",
+     "Where each value would go in an ascending vector: before or after the items that equal it."},
+    searched);
+
+}  // namespace
 }  // namespace detail
 
 Array<std::int64_t> searchsorted(const AnyExpr& sorted, const AnyExpr& values, Side side) {

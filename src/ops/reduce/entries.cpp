@@ -53,11 +53,9 @@ Value dot_product(const Arguments& given) {
 
 AnyExpr combined(const Arguments& given) {
     const AnyExpr values = given.array("values");
-    if (const auto* function = given["combine"].get_if<AnyFunction>())
-        return reduction(values, *function, reduce_options(given));
-    const std::optional<Reduction> how = given.reduction("combine");
-    if (!how) given.refuse("combine", "sum, prod, min, max or a Function");
-    return fit_for_output(given, values, reduction(values, *how, reduce_options(given)));
+    const Combiner how = given.combiner("combine");
+    if (how.function) return reduction(values, *how.function, reduce_options(given));
+    return fit_for_output(given, values, reduction(values, how.reduction, reduce_options(given)));
 }
 
 const Entry reduction_entries[] = {

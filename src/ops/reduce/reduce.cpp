@@ -6,7 +6,6 @@
 #include "graph/user_function.hpp"
 #include "ops/checks.hpp"
 #include "ops/operands.hpp"
-#include "ops/reduce/names.hpp"
 #include "ops/reduce/passes.hpp"
 #include "types/structs.hpp"
 
@@ -19,6 +18,10 @@ namespace {
 
 /// A team's cells must fit the least local memory that OpenCL allows.
 constexpr std::size_t largest_item = 1024;
+
+/// In the order of `Reduction`.
+constexpr std::array<std::string_view, 11> reduction_names{
+    "sum", "prod", "min", "max", "argmin", "argmax", "mean", "norm", "any", "all", "count_nonzero"};
 
 /// The reduced axes, in ascending order.
 AxisList checked_axes(std::string_view name, const Shape& shape, const std::optional<Axes>& given) {

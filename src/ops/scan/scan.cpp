@@ -1,13 +1,15 @@
 // What the scans mean: their checks and their initial values.
 
-#include "ops/scan/scan.hpp"
+#include <clave/scan.hpp>
+
 #include "evaluate/evaluate.hpp"
 #include "graph/user_function.hpp"
 #include "ops/checks.hpp"
 #include "ops/collectives.hpp"
+#include "ops/invocation.hpp"
 #include "ops/operands.hpp"
-#include "ops/reduce/names.hpp"
 #include "ops/scan/single_pass.hpp"
+#include "registry/entry.hpp"
 #include "types/structs.hpp"
 #include "types/types.hpp"
 
@@ -84,10 +86,10 @@ AnyExpr checked_initial(std::string_view name, const ScanOptions& options, const
     return initial.reshape({});
 }
 
-}  // namespace
-
+/// Its operands are the values, then any heads, then an exclusive scan's initial value. It adds up in the
+/// type of a target.
 Invocation scan_call(const AnyExpr& values, const ScanOptions& options, bool is_exclusive,
-                     const AnyView* target) {
+                     const AnyView* target = nullptr) {
     const std::string_view name = is_exclusive ? "exclusive_scan" : "inclusive_scan";
     auto [combination, items] = check_combiner(name, options.combine, values);
     if (!options.combine.function) items = accumulated(name, values, options.combine, target);
@@ -116,6 +118,27 @@ Invocation scan_call(const AnyExpr& values, const ScanOptions& options, bool is_
     return scan;
 }
 
+AnyExpr scan_of(const Arguments& given, bool is_exclusive) {
+    ScanOptions options{given.combiner("combine")};
+    if (given.has("segments")) options.heads = given.array("segments");
+    if (is_exclusive && given.has("initial")) options.initial = given.operand("initial");
+    return scan_call(given.array("values"), options, is_exclusive, given.target()).lazy();
+}
+
+const Entry inclusive_scan_entry(
+    {"inclusive_scan", "values, combine|op=None, *, segments=None, out=None",
+     "Item i combines items 0 to i, in row-major order, by `sum`, `prod`, `min`, `max` or a `Function`.\n\n"
+     "The default is `sum`, but bools have none. It starts again wherever `segments` is not zero. The result "
+     "has rank 1, and the type of `out` or of the values; integers under 32 bits add up in 64."},
+    [](Arguments& given) { return scan_of(given, false); });
+
+const Entry exclusive_scan_entry(
+    {"exclusive_scan", "values, combine|op=None, *, segments=None, initial=None, out=None",
+     "As `inclusive_scan`, but item i combines `initial`, by default the identity, and the items before i."},
+    [](Arguments& given) { return scan_of(given, true); });
+
+}  // namespace
+
 std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const Combiner& combine,
                                                const AnyExpr& values) {
     require_array(operation, values);
@@ -135,7 +158,7 @@ std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const
     const auto index = static_cast<std::size_t>(combine.reduction);
     if (index >= std::size(operations))
         fail("{}: it combines by sum, prod, min, max or a Function, not by {}", operation,
-             reduction_names.at(index));
+             name_of(combine.reduction));
     if (!values.dtype().is_number()) {
         fail(
             "{}: items of {} are not numbers; view them as numbers with as<T>(), or combine them with a "

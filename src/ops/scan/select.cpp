@@ -8,6 +8,7 @@
 #include "ops/operands.hpp"
 #include "ops/scan/single_pass.hpp"
 #include "ops/sort/sort.hpp"
+#include "registry/entry.hpp"
 #include "tuning/mesa.hpp"
 
 #include <functional>
@@ -150,6 +151,54 @@ Selection reduced_runs(const AnyExpr& keys, const AnyExpr& given, const Combiner
     selection.write = [pass](const Views& targets) { return pass.reduce_runs(targets[0], targets[1]); };
     return selection;
 }
+
+/// What `select` makes, or the part of the output that it fills.
+AnyView selected(const Arguments& given, auto select) {
+    const AnyView* target = given.target();
+    return target != nullptr ? target->slice(0, select(Out<AnyView>{*target})) : AnyView(select());
+}
+
+Results runs_of(const Arguments& given) {
+    const AnyExpr keys = given.array("keys");
+    const AnyExpr values = given.array("values");
+    if (!given.has("out_keys") && !given.has("out_values")) {
+        Runs<AnyArray, AnyArray> runs = reduce_by_key(keys, values, given.combiner("combine"));
+        return {runs.keys, runs.values};
+    }
+    if (given.target(0) == nullptr || given.target(1) == nullptr)
+        fail("reduce_by_key: give outputs for both the keys and the values, or for neither");
+    const std::uint64_t count =
+        reduce_by_key(keys, values, given.combiner("combine"), {*given.target(0)}, {*given.target(1)});
+    return {given.target(0)->slice(0, count), given.target(1)->slice(0, count)};
+}
+
+const Entry compress_entry(
+    {"compress", "mask, values, *, out=None",
+     "The values where the mask, of the same shape, is not zero. With `out`, a view of the part filled."},
+    [](Arguments& given) {
+        return selected(
+            given, [&](auto... to) { return compress(given.array("mask"), given.array("values"), to...); });
+    });
+
+const Entry unique_entry(
+    {"unique", "values, *, out=None",
+     "Each different number once, in ascending order. With `out`, a view of the part filled."},
+    [](Arguments& given) {
+        return selected(given, [&](auto... to) { return unique(given.array("values"), to...); });
+    });
+
+const Entry unique_consecutive_entry(
+    {"unique_consecutive", "values, *, out=None",
+     "The first item of each run of equal neighbours. With `out`, a view of the part filled."},
+    [](Arguments& given) {
+        return selected(given, [&](auto... to) { return unique_consecutive(given.array("values"), to...); });
+    });
+
+const Entry reduce_by_key_entry(
+    {"reduce_by_key", "keys, values, combine|op=None, *, out_keys=None, out_values=None",
+     "Each run of equal keys: its key, and its values combined, by default by `sum`. With outputs, views of "
+     "the parts filled."},
+    runs_of);
 
 }  // namespace
 }  // namespace detail

@@ -9,6 +9,7 @@
 #include "ops/checks.hpp"
 #include "ops/collectives.hpp"
 #include "ops/operands.hpp"
+#include "registry/entry.hpp"
 #include "types/structs.hpp"
 
 #include <bit>
@@ -103,12 +104,64 @@ private:
     std::shared_ptr<const UserFunction> less_;
 };
 
+/// `argsort`, as an expression.
+AnyExpr sorted_positions(const AnyExpr& keys, const Ordering& ordering) {
+    require_array("argsort", keys);
+    // They travel in as few bytes as hold them.
+    const AnyExpr positions = make_expr(position_node(keys.device(), keys.shape()));
+    return sort_call({keys, positions}, ordering, "argsort").lazy().cast(ScalarType::int64);
+}
+
 void argsort_into(AnyExpr keys, const Ordering& ordering, const AnyView& target) {
     AnyExpr positions = sorted_positions(keys, ordering);
     require_output("argsort", target, keys.device(), ScalarType::int64, keys.shape());
     keys = {};
     target.assign(std::move(positions));
 }
+
+Ordering ordering_in(const Arguments& given) {
+    const bool descends = given.flag("descending");
+    if (!given.has("less")) return descends ? Order::descending : Order::ascending;
+    const auto* less = given["less"].get_if<AnyFunction>();
+    if (less == nullptr || descends)
+        fail("{}: `less` is a Function, and gives the whole order, without `descending`", given.name());
+    return *less;
+}
+
+Value sorted_keys(const Arguments& given) {
+    const AnyView* keys = given.target();
+    if (keys == nullptr) return sort_call({given.array("keys")}, ordering_in(given)).lazy();
+    std::visit([keys](const auto& how) { sort(*keys, how); }, ordering_in(given));
+    return *keys;
+}
+
+Results sorted_pairs(const Arguments& given) {
+    if (const AnyView* keys = given.target(0)) {
+        const AnyView& values = *given.target(1);
+        std::visit([&](const auto& how) { sort_by_key(*keys, values, how); }, ordering_in(given));
+        return {*keys, values};
+    }
+    Invocation copies =
+        sort_call({given.array("keys"), given.array("values")}, ordering_in(given), given.name());
+    const std::vector<AnyExpr> both = call_results(std::move(copies.call), copies.operands);
+    return {both[0], both[1]};
+}
+
+const Entry sort_entry(
+    {"sort", "&keys, *, descending=False, less=None",
+     "Sort a vector in place, stably, with NaN last. `less` says whether one key belongs before another."},
+    sorted_keys);
+
+const Entry sort_by_key_entry(
+    {"sort_by_key", "&keys, &values, *, descending=False, less=None",
+     "Sort the keys in place as `sort` does, and move as many values of any type with them."},
+    sorted_pairs);
+
+const Entry argsort_entry({"argsort", "keys, *, descending=False, less=None, out=None",
+                           "The positions of the keys in the order that `sort` would give them."},
+                          [](Arguments& given) {
+                              return sorted_positions(given.array("keys"), ordering_in(given));
+                          });
 
 }  // namespace
 
@@ -126,13 +179,6 @@ Invocation sort_call(std::vector<AnyExpr> operands, const Ordering& ordering, st
     for (const AnyExpr& operand : operands) call.results.push_back({operand.dtype(), operand.shape()});
     if (const Order* order = std::get_if<Order>(&ordering)) call.collective = SortCall{*order};
     return {std::move(call), std::move(operands)};
-}
-
-AnyExpr sorted_positions(const AnyExpr& keys, const Ordering& ordering) {
-    require_array("argsort", keys);
-    // They travel in as few bytes as hold them.
-    const AnyExpr positions = make_expr(position_node(keys.device(), keys.shape()));
-    return sort_call({keys, positions}, ordering, "argsort").lazy().cast(ScalarType::int64);
 }
 
 }  // namespace detail

@@ -14,9 +14,6 @@ using Ordering = std::variant<Order, AnyFunction>;
 
 /// Sorted copies of keys, or of keys and values.
 Invocation sort_call(std::vector<AnyExpr> operands, const Ordering& ordering, std::string_view name = "sort");
-/// `argsort`, as an expression.
-AnyExpr sorted_positions(const AnyExpr& keys, const Ordering& ordering);
-
 // The two sorts under all others. Each works in place on contiguous rank-1 views of two or more items that do
 // not overlap, and allocates before it writes. `values` is null, or has items of 1, 2, 4 or 8 bytes.
 
