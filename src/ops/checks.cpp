@@ -1,5 +1,7 @@
 #include "ops/checks.hpp"
 
+#include <clave/reduce.hpp>
+
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
@@ -13,6 +15,20 @@ namespace clave::detail {
 void require_array(std::string_view operation, const AnyExpr& operand) {
     const Node& node = *node_of(operand, operation);
     if (node.is_plain_number) fail("{}: {} is a plain number; give an array", operation, node.value);
+}
+
+Device device_of(std::string_view operation, const AnyExpr& operand, std::string_view role) {
+    const Node& node = *node_of(operand, operation);
+    if (node.is_plain_number)
+        fail("{}: '{}' must be an array, not the plain number {}", operation, role, node.value);
+    return node.device;
+}
+
+void require_numbers(std::string_view operation, const AnyExpr& operand, std::string_view other_way) {
+    if (const DType dtype = node_of(operand, operation)->dtype; !dtype.is_number()) {
+        fail("{}: items of {} are not numbers; view them as numbers with as<T>(){}", operation, dtype,
+             other_way);
+    }
 }
 
 void require_fit(std::string_view operation, const AnyView& target, const Device& device, DType dtype) {
@@ -72,6 +88,33 @@ void require_combinable(std::string_view operation, const Device& device, DType 
         "{}: the driver of {} spoils structs of {} bytes; pad them to a multiple of 4, or use Mesa 25 or "
         "later",
         operation, device.info().name, dtype.size());
+}
+
+std::optional<std::uint64_t> first_true(const AnyExpr& mask) {
+    const auto count = static_cast<std::int64_t>(mask.shape().size());
+    if (count == 0) return std::nullopt;
+    const AnyExpr positions = AnyExpr::iota(mask.device(), ScalarType::int64, mask.shape());
+    const AnyExpr places = AnyExpr::call("where", {mask, positions, count});
+    const std::int64_t first = Expr<std::int64_t>(reduction(places, Reduction::min)).item();
+    return first < count ? std::optional<std::uint64_t>(first) : std::nullopt;
+}
+
+std::optional<Offender> first_outside(const AnyExpr& integers, std::int64_t least, std::int64_t end) {
+    const bool is_signed = integers.dtype().is_signed();
+    const AnyExpr wide = integers.cast(is_signed ? ScalarType::int64 : ScalarType::uint64);
+    AnyExpr outside = AnyExpr::call("greater_equal", {wide, end});
+    if (is_signed) outside = AnyExpr::call("logical_or", {outside, AnyExpr::call("less", {wide, least})});
+    const std::optional<std::uint64_t> first = first_true(outside);
+    if (!first) return std::nullopt;
+    return Offender{*first, wide.at(*first)};
+}
+
+void require_inside(std::string_view operation, const AnyExpr& indices, std::uint64_t length) {
+    const auto end = static_cast<std::int64_t>(length);
+    if (const std::optional<Offender> bad = first_outside(indices, -end, end)) {
+        fail("{}: index {} at position {} is out of range for length {}", operation, bad->value,
+             bad->position, length);
+    }
 }
 
 }  // namespace clave::detail

@@ -4,12 +4,19 @@
 
 #include <clave/function.hpp>
 
+#include <optional>
 #include <string_view>
 
 namespace clave::detail {
 
 /// Refuses a plain number, which has no device.
 void require_array(std::string_view operation, const AnyExpr& operand);
+
+/// The device of an operand; refuses a plain number. `role` is the operand's name.
+Device device_of(std::string_view operation, const AnyExpr& operand, std::string_view role);
+
+/// Refuses items that are vectors or structs. `other_way` ends the advice.
+void require_numbers(std::string_view operation, const AnyExpr& operand, std::string_view other_way = {});
 
 /// Refuses an output that cannot take a result of this type on this device.
 void require_fit(std::string_view operation, const AnyView& target, const Device& device, DType dtype);
@@ -32,5 +39,19 @@ DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& 
 
 /// Refuses items that this device's driver would spoil as a scan or a reduction combines them.
 void require_combinable(std::string_view operation, const Device& device, DType dtype);
+
+/// The row-major position of the first item that is not zero. It waits for the device.
+std::optional<std::uint64_t> first_true(const AnyExpr& mask);
+
+struct Offender {
+    std::uint64_t position = 0;  ///< row-major
+    Number value;
+};
+
+/// The first integer that is below `least`, which is at most 0, or not below `end`. Only errors need it.
+std::optional<Offender> first_outside(const AnyExpr& integers, std::int64_t least, std::int64_t end);
+
+/// Refuses the first index that does not pick one of `length` rows.
+void require_inside(std::string_view operation, const AnyExpr& indices, std::uint64_t length);
 
 }  // namespace clave::detail

@@ -3,7 +3,7 @@
 #include <clave/any_expr.hpp>
 
 #include "ops/histogram/binning.hpp"
-#include "ops/indexing/checks.hpp"
+#include "runtime/status_flags.hpp"
 
 #include <string_view>
 

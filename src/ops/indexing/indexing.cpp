@@ -4,7 +4,7 @@
 
 #include "core/math.hpp"
 #include "evaluate/evaluate.hpp"
-#include "ops/indexing/checks.hpp"
+#include "ops/checks.hpp"
 #include "ops/indexing/move.hpp"
 #include "ops/indexing/words.hpp"
 #include "ops/invocation.hpp"

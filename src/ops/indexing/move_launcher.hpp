@@ -1,8 +1,9 @@
 #pragma once
 
-#include "ops/indexing/checks.hpp"
+#include "ops/checks.hpp"
 #include "ops/indexing/move.hpp"
 #include "ops/sequence.hpp"
+#include "runtime/status_flags.hpp"
 
 #include <functional>
 

@@ -4,7 +4,6 @@
 #include "core/math.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
-#include "ops/indexing/checks.hpp"
 #include "ops/indexing/tuning.hpp"
 #include "ops/invocation.hpp"
 #include "ops/operands.hpp"

@@ -120,12 +120,7 @@ AnyExpr reduction(const AnyExpr& values, Reduction how, const ReduceOptions& opt
     const std::string_view name = name_of(how);
     Request request(name, values, options);
     const DType given = values.dtype();
-    if (!given.is_number()) {
-        fail(
-            "{}: items of {} are not numbers; view them as numbers with as<T>(), or reduce them with a "
-            "Function",
-            name, given);
-    }
+    require_numbers(name, values, ", or reduce them with a Function");
     if (!DType(options.real).is_float())
         fail("{}: integers cannot become {}, which is no float", name, DType(options.real));
     Reducer& reducer = request.reducer;

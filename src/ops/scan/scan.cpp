@@ -159,12 +159,7 @@ std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const
     if (index >= std::size(operations))
         fail("{}: it combines by sum, prod, min, max or a Function, not by {}", operation,
              name_of(combine.reduction));
-    if (!values.dtype().is_number()) {
-        fail(
-            "{}: items of {} are not numbers; view them as numbers with as<T>(), or combine them with a "
-            "Function",
-            operation, values.dtype());
-    }
+    require_numbers(operation, values, ", or combine them with a Function");
     context.require_support(operation, values.dtype());
     return {{&find_function(operations[index])}, values};
 }

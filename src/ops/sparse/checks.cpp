@@ -1,32 +1,10 @@
-#include "ops/sparse/checks.hpp"
-
-#include <clave/reduce.hpp>
-
-#include "core/fail.hpp"
-#include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
+#include "core/fail.hpp"
 #include "ops/sparse/csr.hpp"
 #include "runtime/context.hpp"
 
-#include <optional>
-
 namespace clave::detail {
 namespace {
-
-std::optional<std::uint64_t> first_true(const AnyExpr& mask) {
-    const std::uint64_t count = mask.shape().size();
-    if (count == 0) return std::nullopt;
-    const AnyExpr positions = AnyExpr::iota(mask.device(), ScalarType::uint64, count);
-    std::uint64_t first = 0;
-    reduce(AnyExpr::call("where", {mask, positions, count}), Reduction::min).view().item(&first);
-    return first < count ? std::optional(first) : std::nullopt;
-}
-
-Number item_of(const AnyExpr& items, std::uint64_t position) {
-    std::uint64_t bytes = 0;
-    view_of(items, "SparseMatrix").get(position, &bytes);
-    return {items.dtype(), &bytes};
-}
 
 void check_values(std::string_view operation, const Shape& shape, const AnyExpr& values) {
     if (shape.rank() != 2) fail("{}: a matrix has a shape (m, n), not {}", operation, shape);
@@ -55,8 +33,8 @@ void check_indices(std::string_view operation, const Shape& shape, int axis, con
     // A negative index wraps to a very large one.
     if (const auto at =
             first_true(AnyExpr::call("greater_equal", {indices.cast(ScalarType::uint64), shape[axis]}))) {
-        fail("{}: {}[{}] is {}, which is outside a matrix of shape {}", operation, name, *at,
-             item_of(indices, *at), shape);
+        fail("{}: {}[{}] is {}, which is outside a matrix of shape {}", operation, name, *at, indices.at(*at),
+             shape);
     }
 }
 
@@ -68,7 +46,7 @@ void check_triplets(const Shape& shape, const AnyExpr& rows, const AnyExpr& colu
     check_indices("from_triplets", shape, 1, columns, values);
 }
 
-void check_csr(const Shape& shape, const AnyView& offsets, const AnyExpr& columns, const AnyExpr& values) {
+void check_csr(const Shape& shape, const AnyExpr& offsets, const AnyExpr& columns, const AnyExpr& values) {
     check_values("from_csr", shape, values);
     check_integers("from_csr", "offsets", offsets, values);
     const std::uint64_t rows = shape[0];
@@ -76,15 +54,15 @@ void check_csr(const Shape& shape, const AnyView& offsets, const AnyExpr& column
         fail("from_csr: a matrix of shape {} takes offsets of shape {}, but they have shape {}", shape,
              Shape(rows + 1), offsets.shape());
     }
-    if (const Number first = item_of(offsets, 0); first.to_double() != 0)
+    if (const Number first = offsets.at(0); first.to_double() != 0)
         fail("from_csr: offsets[0] is {}, and must be 0", first);
     if (const auto at =
             first_true(AnyExpr::call("less", {offsets.slice(1, rows + 1), offsets.slice(0, rows)}))) {
-        fail("from_csr: offsets[{}] is {}, which is less than the {} before it", *at + 1,
-             item_of(offsets, *at + 1), item_of(offsets, *at));
+        fail("from_csr: offsets[{}] is {}, which is less than the {} before it", *at + 1, offsets.at(*at + 1),
+             offsets.at(*at));
     }
     const std::uint64_t count = values.shape().size();
-    if (const Number last = item_of(offsets, rows); last.to_double() != static_cast<double>(count))
+    if (const Number last = offsets.at(rows); last.to_double() != static_cast<double>(count))
         fail("from_csr: the last offset is {}, but there are {} values", last, count);
     check_indices("from_csr", shape, 1, columns, values);
 }

@@ -50,4 +50,8 @@ CLAVE_API SparseRows sparse_rows(const AnySparseMatrix& matrix, std::uint64_t fi
 /// Refuses a type that no sparse matrix on this device can have.
 void require_sparse_type(std::string_view call, const Device& device, DType dtype);
 
+/// What a matrix's arrays must satisfy. Both name the first item at fault, and wait for the device.
+void check_triplets(const Shape& shape, const AnyExpr& rows, const AnyExpr& columns, const AnyExpr& values);
+void check_csr(const Shape& shape, const AnyExpr& offsets, const AnyExpr& columns, const AnyExpr& values);
+
 }  // namespace clave::detail

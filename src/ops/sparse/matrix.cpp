@@ -5,7 +5,6 @@
 #include "core/fail.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
-#include "ops/sparse/checks.hpp"
 #include "ops/sparse/csr.hpp"
 
 #include <mutex>
