@@ -126,4 +126,8 @@ void run_bench(const Device& device, const BenchRequest& request);
 /// For bash, zsh or fish.
 void print_completion(const CLI::App& app, const std::string& shell);
 
+/// From now on Ctrl-C sets this flag, and only a second one ends the process. Call it before any device is
+/// listed or opened.
+const std::atomic<bool>& catch_interrupt();
+
 }  // namespace clave::cli

@@ -1,4 +1,4 @@
-#include "interrupt.hpp"
+#include "commands.hpp"
 
 #include <chrono>
 #include <csignal>

@@ -1,7 +1,6 @@
 // The command line's grammar and exit codes.
 
 #include "commands.hpp"
-#include "interrupt.hpp"
 #include "table_options.hpp"
 #include "terminal.hpp"
 

@@ -2,7 +2,6 @@
 // process, which keeps this one alive and fit to fork.
 
 #include "commands.hpp"
-#include "doctor/drivers.hpp"
 #include "doctor/registry.hpp"
 #include "doctor/report.hpp"
 #include "doctor/self_test.hpp"

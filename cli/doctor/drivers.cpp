@@ -1,5 +1,3 @@
-#include "doctor/drivers.hpp"
-
 #include "doctor/registry.hpp"
 #include "doctor/report.hpp"
 

@@ -29,4 +29,7 @@ Registry read_registry(const Loader& loader);
 /// The items of a variable such as `PATH`, less the empty ones.
 std::vector<std::string> list_in_variable(const char* name);
 
+/// Reports on each registered driver, and on those that are installed and not registered.
+void check_drivers(const Loader& loader, Seconds limit);
+
 }  // namespace clave::cli

@@ -7,10 +7,6 @@
 #include "core/fail.hpp"
 #include "core/file.hpp"
 #include "evaluate/evaluate.hpp"
-#include "formats/mtx.hpp"
-#include "formats/npy.hpp"
-#include "formats/npz.hpp"
-#include "formats/table/table.hpp"
 #include "formats/text_input.hpp"
 #include "os/os.hpp"
 

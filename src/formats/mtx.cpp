@@ -1,5 +1,3 @@
-#include "formats/mtx.hpp"
-
 #include <clave/sources.hpp>
 
 #include "core/size.hpp"

@@ -1,7 +1,6 @@
 #include "core/fail.hpp"
 #include "formats/arrays.hpp"
 #include "formats/item_text.hpp"
-#include "formats/mtx.hpp"
 #include "formats/mtx_reader.hpp"
 #include "formats/stream/gzip.hpp"
 #include "ops/sparse/csr.hpp"

@@ -1,5 +1,3 @@
-#include "formats/npy.hpp"
-
 #include <clave/any_expr.hpp>
 #include <clave/host_array.hpp>
 
@@ -7,6 +5,7 @@
 #include "core/math.hpp"
 #include "core/meter.hpp"
 #include "core/thread_pool.hpp"
+#include "formats/arrays.hpp"
 #include "formats/item_text.hpp"
 #include "formats/npy_file.hpp"
 #include "formats/stream/gzip.hpp"

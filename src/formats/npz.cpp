@@ -1,10 +1,8 @@
 // NumPy's archives: a zip file with a .npy file for each array.
 
-#include "formats/npz.hpp"
-
 #include "core/fail.hpp"
 #include "formats/advice.hpp"
-#include "formats/npy.hpp"
+#include "formats/arrays.hpp"
 #include "formats/stream/zip.hpp"
 
 #include <algorithm>

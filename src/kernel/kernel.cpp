@@ -8,7 +8,6 @@
 #include "kernel/argument_check.hpp"
 #include "kernel/buffer_slices.hpp"
 #include "kernel/check_mode.hpp"
-#include "kernel/launch_bytes.hpp"
 #include "kernel/range.hpp"
 
 namespace clave {
@@ -106,6 +105,20 @@ void refuse_split_aliases(UserKernel& kernel, std::span<const Arg> args, const B
                     "index");
         }
     }
+}
+
+/// An estimate of what a user's kernel reads and writes: each array once. It is 0 where there are so few
+/// work-items that they may touch only a part, and with an image.
+std::uint64_t launch_bytes(const RangeData& range, std::span<const Arg> args) {
+    constexpr std::uint64_t widest_vector = 16;
+    std::uint64_t bytes = 0;
+    for (const Arg& each : args) {
+        const ArgData& arg = Access::data(each);
+        if (arg.kind == ArgData::Kind::image || arg.array.size() > widest_vector * volume(range.global))
+            return 0;
+        bytes += arg.array.size() * arg.array.dtype().size();
+    }
+    return bytes;
 }
 
 void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, double* seconds,

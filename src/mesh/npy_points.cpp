@@ -4,9 +4,9 @@
 #include <clave/sources.hpp>
 
 #include "core/fail.hpp"
-#include "mesh/file_types.hpp"
 #include "mesh/rounding.hpp"
 #include "mesh/stored_number.hpp"
+#include "mesh/transform.hpp"
 
 #include <algorithm>
 

@@ -3,8 +3,8 @@
 #include "core/fail.hpp"
 #include "core/message.hpp"
 #include "core/text.hpp"
-#include "mesh/file_types.hpp"
 #include "mesh/text_editor.hpp"
+#include "mesh/transform.hpp"
 
 #include <algorithm>
 #include <cmath>

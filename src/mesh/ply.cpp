@@ -3,7 +3,7 @@
 #include "mesh/ply.hpp"
 
 #include "core/fail.hpp"
-#include "mesh/file_types.hpp"
+#include "mesh/transform.hpp"
 #include "types/types.hpp"
 
 #include <algorithm>

@@ -4,8 +4,8 @@
 #include "core/message.hpp"
 #include "core/text.hpp"
 #include "mesh/block_stream.hpp"
-#include "mesh/file_types.hpp"
 #include "mesh/text_editor.hpp"
+#include "mesh/transform.hpp"
 
 #include <algorithm>
 

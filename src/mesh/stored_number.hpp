@@ -2,7 +2,7 @@
 
 // Fitting results into the types that a file stores.
 
-#include <clave/dtype.hpp>
+#include "core/fail.hpp"
 
 #include <cmath>
 #include <limits>
@@ -33,6 +33,10 @@ std::optional<T> stored_as(double value, Attribute attribute) {
 }
 
 /// Reports that `stored_as` gave nothing for a number at this place in a file.
-[[noreturn]] void refuse_to_store(const std::string& place, double value, ScalarType type);
+[[noreturn]] inline void refuse_to_store(const std::string& place, double value, ScalarType type) {
+    fail<FileError>(
+        "{}: a coordinate becomes {}, which the file's {} cannot hold; save it with {} coordinates", place,
+        Number(value), DType(type), DType(type).is_float() ? "float64" : "floating-point");
+}
 
 }  // namespace clave::detail

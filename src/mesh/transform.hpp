@@ -3,6 +3,7 @@
 #include <clave/device.hpp>
 #include <clave/mat4.hpp>
 
+#include "core/file.hpp"
 #include "core/meter.hpp"
 #include "mesh/vertex_batch.hpp"
 
@@ -52,5 +53,12 @@ void check_finite(VertexBatch& batch, std::size_t begin, std::size_t end,
 constexpr std::size_t mirrored_corner(std::size_t corner, std::size_t corners) {
     return corner == 0 ? 0 : corners - corner;
 }
+
+// Each writes its input to `output` with points and normals moved and, under a mirror, faces reversed.
+
+void transform_npy(const MeshTransform& transform, InputFile& input, const std::string& output);
+void transform_obj(const MeshTransform& transform, InputFile& input, const std::string& output);
+void transform_ply(const MeshTransform& transform, InputFile& input, const std::string& output);
+void transform_stl(const MeshTransform& transform, InputFile& input, const std::string& output);
 
 }  // namespace clave::detail

@@ -1,7 +1,7 @@
 #include <clave/io.hpp>
 
 #include "core/fail.hpp"
-#include "mesh/file_types.hpp"
+#include "mesh/transform.hpp"
 
 #include <algorithm>
 #include <array>

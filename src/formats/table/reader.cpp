@@ -3,9 +3,9 @@
 #include "core/file.hpp"
 #include "core/message.hpp"
 #include "core/text.hpp"
+#include "formats/arrays.hpp"
 #include "formats/table/numbers.hpp"
 #include "formats/table/survey.hpp"
-#include "formats/table/table.hpp"
 #include "graph/build.hpp"
 
 #include <algorithm>

@@ -3,10 +3,10 @@
 #include "core/fail.hpp"
 #include "core/message.hpp"
 #include "core/text.hpp"
+#include "formats/arrays.hpp"
 #include "formats/item_text.hpp"
 #include "formats/stream/gzip.hpp"
 #include "formats/table/spelling.hpp"
-#include "formats/table/table.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,6 @@
 #include "ops/checks.hpp"
 #include "ops/linalg/products.hpp"
 #include "ops/sparse/csr.hpp"
-#include "ops/sparse/product.hpp"
 #include "registry/entry.hpp"
 #include "runtime/context.hpp"
 

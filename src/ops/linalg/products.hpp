@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clave/matmul.hpp>
+#include <clave/sparse.hpp>
 
 #include "ops/linalg/scaling.hpp"
 
@@ -23,5 +24,9 @@ inline int batch_axis(const Shape& factor, int rank, const Shape& result) {
 /// For checked views of one type. `y` has items, and overlaps neither input.
 void launch_matvec(std::string_view name, const AnyView& a, AnyView x, const AnyView& y,
                    const Scaling& scaling);
+
+/// The sparse `matvec`, whose only operand is the vector.
+Invocation sparse_call(std::string_view name, const AnySparseMatrix& matrix, const AnyExpr& vector,
+                       const ProductTarget* target = nullptr);
 
 }  // namespace clave::detail

@@ -1,5 +1,3 @@
-#include "ops/reduce/passes.hpp"
-
 #include "evaluate/body_launch.hpp"
 #include "ops/operands.hpp"
 #include "ops/reduce/plan.hpp"

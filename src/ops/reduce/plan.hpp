@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/arrange.hpp"
+#include "schedule/schedule.hpp"
 #include "tuning/tuning.hpp"
 
 #include <cstdint>
@@ -44,5 +45,8 @@ std::string reduction_key(const ReducePlan& plan, const Reducer& reducer, const 
 /// `segments` and `share`; then a buffer for each part, or else the epilogue's parameters and a mean's
 /// divisor.
 std::string reduction_source(const ReducePlan& plan, const Reducer& reducer, const Body* epilogue);
+
+/// Runs a reduction in as many passes as it takes.
+void run_reduction(ScheduledKernel& kernel, const Device& device);
 
 }  // namespace clave::detail

@@ -6,7 +6,7 @@
 #include "graph/user_function.hpp"
 #include "ops/checks.hpp"
 #include "ops/operands.hpp"
-#include "ops/reduce/passes.hpp"
+#include "ops/reduce/plan.hpp"
 #include "types/structs.hpp"
 
 #include <array>

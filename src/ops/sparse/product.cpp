@@ -1,10 +1,9 @@
-#include "ops/sparse/product.hpp"
-
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/collectives.hpp"
+#include "ops/linalg/products.hpp"
 #include "ops/operands.hpp"
 #include "ops/sparse/csr.hpp"
 #include "ops/sparse/tuning.hpp"
