@@ -2,7 +2,6 @@
 
 #include "capture/manifest.hpp"
 #include "core/fail.hpp"
-#include "core/file.hpp"
 #include "core/text.hpp"
 #include "kernel/compile_source.hpp"
 #include "os/os.hpp"
@@ -140,13 +139,8 @@ private:
             if (found.path == path && found.folder == folder) return found.file.name;
         }
         BundledFile file{numbered_file_name(files_.size(), header.filename().string()), {}};
-        if (const auto known = source_.headers().find(path); known != source_.headers().end()) {
-            file.text = known->second;
-        } else {
-            InputFile input(header.string());
-            require_source_size(input.path(), input.remaining());
-            file.text = input.read(input.remaining());
-        }
+        const auto known = source_.headers().find(path);
+        file.text = known != source_.headers().end() ? known->second : read_source(header.string());
         files_.push_back({path, folder, std::move(file)});
         return files_.back().file.name;
     }

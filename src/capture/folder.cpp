@@ -68,9 +68,8 @@ Program CaptureFolder::build(const Device& device) const {
                            manifest_file));
     }
     for (const std::string& name : manifest_.sources) {
-        InputFile file(own_file(fs::path(source_folder) / name));
-        require_source_size(file.path(), file.size());
-        if (const auto line = stray_include(file.read(file.size()), manifest_.sources))
+        const std::string text = read_source(own_file(fs::path(source_folder) / name));
+        if (const auto line = stray_include(text, manifest_.sources))
             refuse(fmt::format("'{}' in {} could reach a file outside the capture", excerpt(*line), name));
     }
     return device.build_file(own_file(fs::path(source_folder) / manifest_.sources.front()),

@@ -66,12 +66,6 @@ private:
     fs::path path_;
 };
 
-void write_text_file(const fs::path& path, std::string_view text) {
-    OutputFile file(path.string());
-    file.write(text);
-    file.commit();
-}
-
 /// The same bytes in a type that .npy has: a vector or an unknown struct becomes one more axis.
 AnyView in_file_type(const AnyView& items) {
     const DType dtype = items.dtype();
@@ -197,11 +191,11 @@ public:
         const DraftFolder draft(selection_.folder);
         make_capture_folder(draft.path() / source_folder);
         for (const BundledFile& file : sources_) {
-            write_text_file(draft.path() / source_folder / file.name, file.text);
+            save_text((draft.path() / source_folder / file.name).string(), file.text);
             manifest.sources.push_back(file.name);
         }
         save_arguments(draft.path() / inputs_folder, kernel, args, manifest, false);
-        write_text_file(draft.path() / manifest_file, encode_manifest(manifest));
+        save_text((draft.path() / manifest_file).string(), encode_manifest(manifest));
         fs::path capture;
         do {
             capture = selection_.folder / fmt::format("{:.100}-{:04}", manifest.kernel, ++last_number_);

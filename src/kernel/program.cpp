@@ -2,7 +2,6 @@
 
 #include "core/access.hpp"
 #include "core/fail.hpp"
-#include "core/file.hpp"
 #include "core/message.hpp"
 #include "kernel/compile_source.hpp"
 #include "kernel/user_kernel.hpp"
@@ -85,9 +84,7 @@ Program Device::build(std::string_view source, const BuildOptions& options) cons
 Program Device::build_file(const std::string& path) const { return build_file(path, {}); }
 
 Program Device::build_file(const std::string& path, const BuildOptions& options) const {
-    detail::InputFile file(path);
-    detail::require_source_size(path, file.remaining());
-    return detail::build_program(*this, file.read(file.remaining()), path, options);
+    return detail::build_program(*this, detail::read_source(path), path, options);
 }
 
 std::shared_ptr<detail::UserKernel> detail::find_kernel(const Program& program, std::string_view name) {

@@ -40,12 +40,6 @@ std::string define_line(const Define& define) {
     return fmt::format("#define {} {}\n", define.name, value);
 }
 
-std::string read_header(const fs::path& path) {
-    InputFile file(path.string());
-    require_source_size(file.path(), file.remaining());
-    return file.read(file.remaining());
-}
-
 /// Whether the current folder has another header of this name.
 bool is_hidden(const fs::path& meant, std::string_view name) {
     std::error_code error;
@@ -78,6 +72,12 @@ void require_source_size(std::string_view name, std::uint64_t bytes) {
         fail<BuildError>("{} is {}, and the limit for source is {}", name, size_text(bytes),
                          size_text(largest_source));
     }
+}
+
+std::string read_source(const std::string& path) {
+    InputFile file(path);
+    require_source_size(path, file.size());
+    return file.read(file.size());
 }
 
 bool is_plain_word(std::string_view text) {
@@ -236,7 +236,7 @@ void Source::find_headers(const fs::path& main_folder) {
                 const fs::path header = fs::canonical(candidate, error);
                 if (error || !fs::is_regular_file(header, error)) continue;
                 found += fmt::format("{} {}{}", i, header.string(), '\0');
-                if (!headers_.contains(header)) headers_[header] = read_header(header);
+                if (!headers_.contains(header)) headers_[header] = read_source(header.string());
                 const fs::path folder = fs::canonical(candidate.parent_path(), error);
                 if (scanned.emplace(header, folder).second) pending.emplace_back(folder, headers_[header]);
             }
@@ -273,8 +273,9 @@ void Source::require_unchanged_headers() const {
 
 bool Source::headers_are_unchanged() const {
     try {
-        return std::all_of(headers_.begin(), headers_.end(),
-                           [](const auto& header) { return read_header(header.first) == header.second; });
+        return std::all_of(headers_.begin(), headers_.end(), [](const auto& header) {
+            return read_source(header.first.string()) == header.second;
+        });
     } catch (const Error&) {
         return false;
     }

@@ -16,6 +16,8 @@ namespace clave::detail {
 
 /// Refuses a source or header past the limit.
 void require_source_size(std::string_view name, std::uint64_t bytes);
+/// The text of a source or header within that limit.
+std::string read_source(const std::string& path);
 
 /// Joins continued lines and turns each comment into a space, as the preprocessor does first.
 std::string without_comments(std::string_view text);

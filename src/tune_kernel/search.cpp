@@ -3,7 +3,6 @@
 #include <clave/tune_kernel.hpp>
 
 #include "core/fail.hpp"
-#include "core/file.hpp"
 #include "core/meter.hpp"
 #include "tune_kernel/candidates.hpp"
 #include "tune_kernel/trial.hpp"
@@ -228,9 +227,7 @@ std::vector<KernelCandidate> tune_kernel(const Device& device, std::string_view 
 std::vector<KernelCandidate> tune_kernel_file(const Device& device, const std::string& path,
                                               std::string_view kernel, const MakeKernelCall& make_call,
                                               const KernelTuneOptions& options) {
-    detail::InputFile file(path);
-    detail::require_source_size(path, file.size());
-    const std::string text = file.read(file.size());
+    const std::string text = detail::read_source(path);
     return detail::Search(device, text, path, kernel, make_call, options).run();
 }
 
