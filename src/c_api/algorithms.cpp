@@ -15,13 +15,13 @@ static_assert(static_cast<int>(Reduction::count_nonzero) == CLAVE_REDUCE_COUNT_N
 
 Reduction to_reduction(std::int32_t code) {
     if (code < CLAVE_REDUCE_SUM || code > CLAVE_REDUCE_COUNT_NONZERO)
-        refuse("{} is not a reduction, such as CLAVE_REDUCE_SUM", code);
+        fail("{} is not a reduction, such as CLAVE_REDUCE_SUM", code);
     return static_cast<Reduction>(code - CLAVE_REDUCE_SUM);
 }
 
 Order to_order(std::int32_t code) {
     if (code != CLAVE_ASCENDING && code != CLAVE_DESCENDING)
-        refuse("the order is {}, not CLAVE_ASCENDING or CLAVE_DESCENDING", code);
+        fail("the order is {}, not CLAVE_ASCENDING or CLAVE_DESCENDING", code);
     return code == CLAVE_ASCENDING ? Order::ascending : Order::descending;
 }
 
@@ -50,8 +50,7 @@ int32_t CLAVE_CALL clave_dot(clave_array a, clave_array b, double* result) {
         const AnyView left = view_of(a, "a");
         const AnyView right = view_of(b, "b");
         if (left.shape().rank() != 1 || left.shape() != right.shape()) {
-            refuse("shapes {} and {} are not vectors of one length", left.shape().to_string(),
-                   right.shape().to_string());
+            fail("shapes {} and {} are not vectors of one length", left.shape(), right.shape());
         }
         return number_at(AnyArray(call("dot", {left, right})[0].expr()), 0);
     });

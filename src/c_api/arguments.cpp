@@ -14,10 +14,9 @@ public:
         const std::scoped_lock lock(mutex_);
         if (argument.name.empty()) {
             if (!arguments_.empty() && !arguments_.back().name.empty())
-                refuse("an argument by position cannot follow '{}', which has a name",
-                       arguments_.back().name);
+                fail("an argument by position cannot follow '{}', which has a name", arguments_.back().name);
         } else if (std::ranges::count(arguments_, argument.name, &Argument::name) != 0) {
-            refuse("'{}' is given a value twice", argument.name);
+            fail("'{}' is given a value twice", argument.name);
         }
         arguments_.push_back(std::move(argument));
     }
@@ -77,7 +76,7 @@ int32_t CLAVE_CALL clave_args_item(clave_args args, const char* name, int32_t ty
     return add_argument(__func__, args, name, [&](Argument& argument) {
         const DType dtype = to_dtype(type);
         if (checked_bytes(item, bytes, "item") != dtype.size())
-            refuse("an item of {} has {} bytes, not {}", dtype.name(), dtype.size(), bytes);
+            fail("an item of {} has {} bytes, not {}", dtype, dtype.size(), bytes);
         if (dtype.is_number()) {
             argument.value = Number(dtype, item);
         } else {

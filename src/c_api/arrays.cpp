@@ -43,7 +43,7 @@ int32_t CLAVE_CALL clave_upload(clave_device device, int32_t type, int32_t rank,
         const auto given = to_span<const std::byte>(items, bytes, "items");
         // Before allocating, since an extent that was declared as 32 bits arrives as a vast one.
         if (given.size() / dtype.size() != shape.size())
-            refuse("{} bytes are not the items of {} in shape {}", bytes, dtype.name(), shape.to_string());
+            fail("{} bytes are not the items of {} in shape {}", bytes, dtype, shape);
         AnyArray array = AnyArray::uninitialized(on, dtype, shape);
         array.view().copy_from(given);
         return hold<HeldArray>(std::move(array));
@@ -62,8 +62,8 @@ int32_t CLAVE_CALL clave_load_with(clave_device device, const char* path, int32_
                                    const char* encoding, clave_array* result) {
     return produce(__func__, result, [&] {
         const DType real = to_dtype(type);
-        if (!real.is_number()) refuse("'type' must be a float, not {}", real.name());
-        if (header < -1) refuse("'header' is a count of lines or -1, not {}", header);
+        if (!real.is_number()) fail("'type' must be a float, not {}", real);
+        if (header < -1) fail("'header' is a count of lines or -1, not {}", header);
         const LoadOptions options{
             .real = real.scalar(),
             .separator = std::string(optional_text(separator)),
@@ -113,7 +113,7 @@ int32_t CLAVE_CALL clave_array_append(clave_array array, const void* items, int6
             const auto added = to_span<const std::byte>(items, bytes, "items");
             const std::size_t item_size = grown.dtype().size();
             if (added.size() % item_size != 0)
-                refuse("{} bytes are not whole items of {}", added.size(), grown.dtype().name());
+                fail("{} bytes are not whole items of {}", added.size(), grown.dtype());
             const std::uint64_t before = grown.size();
             try {
                 for (std::size_t at = 0; at < added.size(); at += item_size) grown.push_back(&added[at]);

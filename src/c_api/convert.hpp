@@ -33,8 +33,8 @@ template <class T, class Void>
 std::span<T> to_span(Void* data, std::int64_t bytes, std::string_view parameter) {
     const std::size_t size = checked_bytes(data, bytes, parameter);
     if (size % sizeof(T) != 0 || reinterpret_cast<std::uintptr_t>(data) % sizeof(T) != 0) {
-        refuse("'{}' has {} bytes at {}, and both must be multiples of {}", parameter, size, fmt::ptr(data),
-               sizeof(T));
+        fail("'{}' has {} bytes at {}, and both must be multiples of {}", parameter, size, fmt::ptr(data),
+             sizeof(T));
     }
     return {static_cast<T*>(data), size / sizeof(T)};
 }

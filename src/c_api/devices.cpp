@@ -50,7 +50,7 @@ T property_named(const Properties<T>& properties, const char* property) {
         if (name == wanted) return value;
         names.push_back(name);
     }
-    refuse("'{}' is not one of its properties: {}", wanted, fmt::join(names, ", "));
+    fail("'{}' is not one of its properties: {}", wanted, fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ int32_t CLAVE_CALL clave_device_open_at(int32_t index, clave_device* result) {
     return produce(__func__, result, [&] {
         const std::vector<DeviceInfo> all = devices();
         if (index < 0 || index >= std::ssize(all))
-            refuse("index {} is out of range for {} devices", index, all.size());
+            fail("index {} is out of range for {} devices", index, all.size());
         return hold<Device>(Device::open(all[index].id));
     });
 }

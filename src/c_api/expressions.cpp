@@ -13,7 +13,7 @@ namespace {
 struct Bindings {
     explicit Bindings(const std::vector<Argument>& arguments) {
         for (const Argument& argument : arguments) {
-            if (argument.name.empty()) refuse("each argument of an expression needs a name");
+            if (argument.name.empty()) fail("each argument of an expression needs a name");
             if (const auto* matrix = argument.value.get_if<AnySparseMatrix>()) {
                 sparse.push_back({argument.name, *matrix});
             } else if (argument.array) {
@@ -21,7 +21,7 @@ struct Bindings {
             } else if (const auto* number = argument.value.get_if<Number>()) {
                 dense.push_back({argument.name, *number});
             } else {
-                refuse("'{}' is not an array, a sparse matrix or a number", argument.name);
+                fail("'{}' is not an array, a sparse matrix or a number", argument.name);
             }
         }
     }
@@ -44,7 +44,7 @@ std::vector<Value> call_with(const Operation& operation, const std::vector<Argum
     std::vector<std::string_view> keywords;
     for (const Argument& argument : arguments) {
         if (argument.for_kernel)
-            refuse("{}: only a kernel takes a struct, a vector or local room", operation.name);
+            fail("{}: only a kernel takes a struct, a vector or local room", operation.name);
         values.push_back(argument.array ? argument.array->view() : argument.value);
         if (!argument.name.empty()) keywords.emplace_back(argument.name);
     }
@@ -86,8 +86,8 @@ int32_t CLAVE_CALL clave_call(clave_device device, const char* function, clave_a
     std::ranges::fill(handles, 0);
     return guarded(__func__, [&] {
         const std::vector<Argument> arguments = take_arguments(args);
-        if (count < 0) refuse("the count of results is {}", count);
-        if (count > 0 && results == nullptr) refuse("'results' is null");
+        if (count < 0) fail("the count of results is {}", count);
+        if (count > 0 && results == nullptr) fail("'results' is null");
         const Operation& operation = Operation::named(required_text(function, "function"));
         hold_results(call_with(operation, arguments, device_of(device)), handles);
     });
@@ -118,8 +118,8 @@ int32_t CLAVE_CALL clave_apply(clave_array target, const char* function, int32_t
                                const clave_array* operands) {
     return guarded(__func__, [&] {
         const AnyView view = view_of(target, "target");
-        if (count < 1) refuse("the count of operands is {}", count);
-        if (operands == nullptr) refuse("'operands' is null");
+        if (count < 1) fail("the count of operands is {}", count);
+        if (operands == nullptr) fail("'operands' is null");
         std::vector<AnyExpr> values;
         for (const clave_array operand : std::span(operands, count))
             values.emplace_back(view_of(operand, "operands"));

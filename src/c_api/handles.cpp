@@ -30,12 +30,12 @@ struct Table {
     Entry& at(std::string_view kind, std::int32_t handle, std::string_view parameter) {
         const auto found = entries.find(handle);
         if (found == entries.end()) {
-            refuse<HandleError>(
+            fail<HandleError>(
                 "'{}' is {}, which is not a {}: {}", parameter, handle, kind,
                 handle == 0 ? "it was never set, or making it failed" : "it was released, or never was one");
         }
         if (found->second.kind != kind)
-            refuse<HandleError>("'{}' is a {}, not a {}", parameter, found->second.kind, kind);
+            fail<HandleError>("'{}' is a {}, not a {}", parameter, found->second.kind, kind);
         return found->second;
     }
 

@@ -32,7 +32,7 @@ public:
     }
     void change_size(const auto& change) {
         const std::scoped_lock lock(mutex_);
-        if (view_) refuse("a view cannot change its size; clave_array_clone gives an array that can");
+        if (view_) fail("a view cannot change its size; clave_array_clone gives an array that can");
         change(array_);
     }
 

@@ -25,7 +25,7 @@ int32_t CLAVE_CALL clave_array_set(clave_array array, int64_t index, double valu
     return guarded(__func__, [&] {
         const AnyView view = view_of(array);
         const auto item = view.dtype().is_number() ? Number(value).as(view.dtype().scalar()) : std::nullopt;
-        if (!item) refuse("an item of {} cannot hold {}", view.dtype().name(), value);
+        if (!item) fail("an item of {} cannot hold {}", view.dtype(), value);
         view.set(index, item->data());
     });
 }
@@ -40,7 +40,7 @@ int32_t CLAVE_CALL clave_array_map(clave_array array, int32_t use, void** items,
         clear_results(items, bytes, result);
         const AnyView view = view_of(array);
         if (use != CLAVE_MAP_READ && use != CLAVE_MAP_READ_WRITE)
-            refuse("the use is {}, not CLAVE_MAP_READ or CLAVE_MAP_READ_WRITE", use);
+            fail("the use is {}, not CLAVE_MAP_READ or CLAVE_MAP_READ_WRITE", use);
         AnyMapping mapping = use == CLAVE_MAP_READ ? view.map_read() : view.map_write();
         const std::span memory(static_cast<std::byte*>(mapping.data()), mapping.size_bytes());
         *result = hold<AnyMapping>(std::move(mapping));

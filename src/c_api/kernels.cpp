@@ -26,7 +26,7 @@ std::vector<std::string> option_words(std::string_view text) {
             words.back() += c;
         }
     }
-    if (is_quoted) refuse("a quote in the options is never closed");
+    if (is_quoted) fail("a quote in the options is never closed");
     return words;
 }
 
@@ -39,7 +39,7 @@ BuildOptions to_build_options(const char* text) {
             options.flags.push_back(*word);
             continue;
         }
-        if (*word == flag && word + 1 == words.end()) refuse("{} ends the options, and needs a value", flag);
+        if (*word == flag && word + 1 == words.end()) fail("{} ends the options, and needs a value", flag);
         const std::string value = *word == flag ? *++word : word->substr(2);
         if (flag == "-I") {
             options.include_folders.push_back(value);
@@ -63,25 +63,25 @@ void order_by_signature(const Kernel& kernel, std::vector<Argument>& arguments) 
         if (place == std::ssize(parameters)) {
             std::vector<std::string_view> names(parameters.size());
             std::ranges::transform(parameters, names.begin(), &Parameter::name);
-            refuse("{}: it has no parameter '{}'; it takes ({})", kernel.name(), argument.name,
-                   fmt::join(names, ", "));
+            fail("{}: it has no parameter '{}'; it takes ({})", kernel.name(), argument.name,
+                 fmt::join(names, ", "));
         }
         if (place < std::ssize(arguments) && arguments[place].name.empty())
-            refuse("{}: '{}' is given both by position and by name", kernel.name(), argument.name);
+            fail("{}: '{}' is given both by position and by name", kernel.name(), argument.name);
     }
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (i < arguments.size() && arguments[i].name.empty()) continue;
         const auto found = std::ranges::find(arguments, parameters[i].name, &Argument::name);
         if (found == arguments.end()) {
-            refuse("{}: argument {} '{}' ('{}') is missing; each launch empties the list", kernel.name(),
-                   i + 1, parameters[i].name, parameters[i].type_name);
+            fail("{}: argument {} '{}' ('{}') is missing; each launch empties the list", kernel.name(), i + 1,
+                 parameters[i].name, parameters[i].type_name);
         }
         std::iter_swap(arguments.begin() + static_cast<std::ptrdiff_t>(i), found);
     }
 }
 
 Range to_range(std::int32_t rank, const std::int64_t* counts, std::string_view parameter) {
-    if (rank < 1 || rank > 3) refuse("the rank of a launch is 1 to 3, not {}", rank);
+    if (rank < 1 || rank > 3) fail("the rank of a launch is 1 to 3, not {}", rank);
     const Shape shape = to_shape(rank, counts, parameter);
     return Range(std::span(shape.begin(), shape.end()));
 }
@@ -99,7 +99,7 @@ void launch_with(clave_program program, const char* name, clave_args args, std::
     for (Argument& argument : arguments) {
         const auto* number = argument.value.get_if<Number>();
         if (number == nullptr && !argument.value.is<Value::None>())
-            refuse("{}: a kernel cannot take a sparse matrix, a word, a list or a slice", kernel.name());
+            fail("{}: a kernel cannot take a sparse matrix, a word, a list or a slice", kernel.name());
         values.push_back(argument.array      ? Arg(argument.array->view())
                          : number != nullptr ? Arg(*number)
                                              : std::move(argument.for_kernel).value_or(Arg()));

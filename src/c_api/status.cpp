@@ -62,8 +62,8 @@ TextResult::TextResult(char* buffer, std::int32_t capacity, std::int32_t* length
     : buffer_(buffer), capacity_(capacity), length_(length) {
     if (buffer != nullptr && capacity > 0) *buffer = '\0';
     clear_results(length);
-    if (capacity < 0) refuse("the capacity {} is negative", capacity);
-    if (buffer == nullptr && capacity > 0) refuse("the buffer is null, but its capacity is {}", capacity);
+    if (capacity < 0) fail("the capacity {} is negative", capacity);
+    if (buffer == nullptr && capacity > 0) fail("the buffer is null, but its capacity is {}", capacity);
 }
 
 void TextResult::set(std::string_view text) const {
@@ -71,8 +71,8 @@ void TextResult::set(std::string_view text) const {
     if (capacity_ == 0) return;
     put_text({buffer_, static_cast<std::size_t>(capacity_)}, text);
     if (*length_ >= capacity_) {
-        refuse<Truncated>("the text takes {} bytes with its final zero, and the buffer has {}",
-                          text.size() + 1, capacity_);
+        fail<Truncated>("the text takes {} bytes with its final zero, and the buffer has {}", text.size() + 1,
+                        capacity_);
     }
 }
 

@@ -3,14 +3,12 @@
 // The border between exceptions and statuses.
 
 #include <clave/clave.h>
-#include <clave/error.hpp>
 
-#include <fmt/core.h>
+#include "core/fail.hpp"
 
 #include <cfenv>
 #include <cstdint>
 #include <string_view>
-#include <utility>
 
 namespace clave::c_api {
 
@@ -22,10 +20,7 @@ struct Truncated : UsageError {
     using UsageError::UsageError;
 };
 
-template <class E = UsageError, class... Args>
-[[noreturn, gnu::cold]] void refuse(fmt::format_string<Args...> message, Args&&... args) {
-    throw E(fmt::format(message, std::forward<Args>(args)...));
-}
+using detail::fail;
 
 /// Keeps the message of the exception being handled for this thread, and gives its status.
 std::int32_t record_failure(const char* function) noexcept;
@@ -57,7 +52,7 @@ std::int32_t guarded(const char* function, const auto& body) noexcept {
 template <class... T>
 void clear_results(T*... results) {
     (static_cast<void>(results != nullptr ? * results = T{} : T{}), ...);
-    if (((results == nullptr) || ...)) refuse("the pointer for a result is null");
+    if (((results == nullptr) || ...)) fail("the pointer for a result is null");
 }
 
 /// Runs the body of a C function that has one result.
