@@ -9,7 +9,7 @@ namespace {
 
 using Reals = std::vector<double>;
 
-enum class Stage { transform, project, normals };
+using Stage = detail::VertexStage;
 
 Reals numbers_of(const Mat4d& matrix) {
     Reals numbers(16);
@@ -24,7 +24,12 @@ std::vector<Mat4d> matrices_of(const Reals& numbers) {
     return matrices;
 }
 
-Viewport viewport_of(const Reals& v) { return {v.at(0), v.at(1), v.at(2), v.at(3), v.at(4), v.at(5)}; }
+/// Only a projection has the six numbers of a viewport.
+Stage stage_of(int kind, const auto& matrix, const Reals& v) {
+    const Viewport viewport =
+        v.empty() ? Viewport(1, 1) : Viewport(v.at(0), v.at(1), v.at(2), v.at(3), v.at(4), v.at(5));
+    return {static_cast<Stage::Kind>(kind), matrix, viewport};
+}
 
 /// The matrix that a function of `Mat4` makes of these numbers.
 Reals make_matrix(std::string_view name, const Reals& v) {
@@ -44,24 +49,16 @@ Reals make_matrix(std::string_view name, const Reals& v) {
 /// Gives the results and, for a projection, the flags. `targets` is empty, or has a view for each.
 std::vector<AnyView> stage_on_device(int kind, const Reals& numbers, bool is_many, const AnyView& input,
                                      const Reals& window, const std::vector<AnyView>& targets) {
-    const auto stage = static_cast<Stage>(kind);
-    const AnyExpr vertices = input;
-    const auto run = [&](const auto& matrix) -> std::vector<AnyView> {
-        if (targets.empty()) {
-            if (stage == Stage::transform) return {transform_vertices(matrix, vertices).view()};
-            if (stage == Stage::normals) return {transform_normals(matrix, vertices).view()};
-            auto [screen, flags] = project_vertices(matrix, vertices, viewport_of(window));
-            return {screen.view(), flags.view()};
-        }
-        const Out<AnyView> result{targets[0]};
-        if (stage == Stage::transform) transform_vertices(matrix, vertices, result);
-        if (stage == Stage::normals) transform_normals(matrix, vertices, result);
-        if (stage == Stage::project)
-            project_vertices(matrix, vertices, viewport_of(window), result, Out<AnyView>{targets.at(1)});
-        return targets;
-    };
     const std::vector<Mat4d> matrices = matrices_of(numbers);
-    return is_many ? run(matrices) : run(matrices.at(0));
+    const Stage stage = is_many ? stage_of(kind, matrices, window) : stage_of(kind, matrices.at(0), window);
+    const bool has_flags = stage.kind == Stage::project;
+    if (!targets.empty()) {
+        stage.run(input, targets[0], has_flags ? targets.at(1) : AnyView());
+        return targets;
+    }
+    auto [result, flags] = stage.run(input);
+    if (has_flags) return {result.view(), flags.view()};
+    return {result.view()};
 }
 
 /// `vertices` has the address, count, stride in bytes and width of rows that the caller keeps alive.
@@ -76,13 +73,7 @@ void stage_on_host(int kind, const Reals& numbers, const Device& device, const C
                             vertices.at(3));
     const std::vector<Mat4d> matrices = matrices_of(numbers);
     const std::span<T> output = result_bytes.items<T>();
-    switch (static_cast<Stage>(kind)) {
-        case Stage::transform: return transform_vertices(device, matrices, input, output);
-        case Stage::normals: return transform_normals(device, matrices, input, output);
-        case Stage::project:
-            return project_vertices(device, matrices, input, viewport_of(window), output,
-                                    flag_bytes.items<std::uint8_t>());
-    }
+    stage_of(kind, matrices, window).run(device, input, output, flag_bytes.items<std::uint8_t>());
 }
 
 }  // namespace
