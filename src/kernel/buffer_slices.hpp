@@ -3,7 +3,6 @@
 #include "array/storage.hpp"
 #include "kernel/sub_buffer.hpp"
 
-#include <string_view>
 #include <vector>
 
 namespace clave::detail {

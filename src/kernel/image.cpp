@@ -3,10 +3,7 @@
 #include "array/storage.hpp"
 #include "core/access.hpp"
 #include "core/fail.hpp"
-#include "core/text.hpp"
 #include "evaluate/evaluate.hpp"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -11,7 +11,6 @@
 #include "types/types.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 namespace clave {

@@ -7,7 +7,6 @@
 
 #include <deque>
 #include <functional>
-#include <vector>
 
 namespace clave::detail {
 

@@ -4,7 +4,6 @@
 #include "core/message.hpp"
 #include "core/text.hpp"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 

@@ -8,7 +8,6 @@
 #include "runtime/pool.hpp"
 #include "runtime/trace/timeline.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace clave::detail {

@@ -4,7 +4,6 @@
 
 #include "array/storage.hpp"
 #include "core/fail.hpp"
-#include "core/math.hpp"
 #include "core/message.hpp"
 #include "core/meter.hpp"
 #include "evaluate/evaluate.hpp"

@@ -10,8 +10,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 namespace clave::detail {
 namespace {
 

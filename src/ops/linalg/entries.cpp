@@ -1,6 +1,5 @@
 // Products in the registry: what `@` means for each pair of ranks and types.
 
-#include "core/layout.hpp"
 #include "graph/build.hpp"
 #include "ops/checks.hpp"
 #include "ops/linalg/products.hpp"

@@ -5,10 +5,7 @@
 #include "tuning/tuning.hpp"
 
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
 namespace clave::detail {
 

@@ -1,7 +1,6 @@
 #include <clave/statistics.hpp>
 
 #include "core/layout.hpp"
-#include "graph/build.hpp"
 #include "ops/checks.hpp"
 #include "ops/reduce/entries.hpp"
 
