@@ -5,7 +5,7 @@
 #include <clave/scan.hpp>
 
 #include "ops/sequence.hpp"
-#include "tuning/tuning.hpp"
+#include "runtime/tuned.hpp"
 
 #include <optional>
 

@@ -6,6 +6,7 @@
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/sparse/csr.hpp"
+#include "runtime/cl.hpp"
 
 #include <mutex>
 #include <optional>
