@@ -11,6 +11,7 @@ namespace clave {
 template <Element T>
 class Pending : public Array<T> {
 public:
+    Pending() = default;
     explicit Pending(AnyExpr value) : Array<T>(AnyArray::pending(std::move(value))) {}
     Pending(const Pending& other) : Pending(AnyExpr(other)) {}
     Pending(Pending&&) noexcept = default;

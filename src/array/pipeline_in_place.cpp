@@ -62,6 +62,8 @@ public:
             for (const Lane& lane : pipeline_.lanes) add(lane);
             pipeline_.call(places_, first_, count_);
             for (std::size_t i = 0; i < places_.size(); ++i) collect(i);
+            // Small results that are still pending need not take a copy of the chunk with them.
+            for (const Pipeline::Place& place : places_) place.storage->begin_write(pipeline_.operation);
         } catch (...) {
             let_go();
             throw;

@@ -25,30 +25,39 @@ public:
 
     void remember(cl_mem memory, const std::shared_ptr<Storage>& storage) {
         const std::scoped_lock lock(mutex_);
-        slot(storage->context(), memory) = storage;
+        slot(storage->context(), memory) = {storage->weak_from_this(), storage};
     }
 
     std::shared_ptr<Storage> find_or_adopt(const Device& device, cl_mem memory, std::uint64_t size) {
         const std::scoped_lock lock(mutex_);
-        std::weak_ptr<Storage>& known = slot(context_of(device, "adopt"), memory);
-        std::shared_ptr<Storage> storage = known.lock();
+        Known& known = slot(context_of(device, "adopt"), memory);
+        std::shared_ptr<Storage> storage = known.for_views.lock();
+        if (auto owner = known.owner.lock(); owner && !storage)
+            storage = Storage::for_views(std::move(owner));
         if (!storage || !storage->holds(memory))
-            known = storage = Storage::create(device, Buffer::adopt(memory, size), size);
+            storage = Storage::create(device, Buffer::adopt(memory, size), size);
+        known = {storage->weak_from_this(), storage};
         storage->is_shared = true;
         return storage;
     }
 
 private:
-    std::weak_ptr<Storage>& slot(const Context& context, cl_mem memory) {
+    /// An expression may outlive the views.
+    struct Known {
+        std::weak_ptr<Storage> owner;
+        std::weak_ptr<Storage> for_views;
+    };
+
+    Known& slot(const Context& context, cl_mem memory) {
         if (storages_.size() >= sweep_at_) {
-            std::erase_if(storages_, [](const auto& entry) { return entry.second.expired(); });
+            std::erase_if(storages_, [](const auto& entry) { return entry.second.owner.expired(); });
             sweep_at_ = 2 * storages_.size() + 16;
         }
         return storages_[{&context, memory}];
     }
 
     std::mutex mutex_;
-    std::map<std::pair<const Context*, cl_mem>, std::weak_ptr<Storage>> storages_;
+    std::map<std::pair<const Context*, cl_mem>, Known> storages_;
     std::size_t sweep_at_ = 0;
 };
 

@@ -42,7 +42,10 @@ std::shared_ptr<Storage> Storage::create(const Device& device, std::uint64_t byt
 }
 
 std::shared_ptr<Storage> Storage::create(const Device& device, Buffer buffer, std::uint64_t bytes) {
-    auto owner = std::make_shared<Storage>(device, std::move(buffer), bytes);
+    return for_views(std::make_shared<Storage>(device, std::move(buffer), bytes));
+}
+
+std::shared_ptr<Storage> Storage::for_views(std::shared_ptr<Storage> owner) {
     Storage* storage = owner.get();
     return {storage, [owner = std::move(owner)](Storage* /*same*/) mutable {
                 owner->note_last_view_gone();
@@ -56,6 +59,7 @@ std::shared_ptr<Storage> Storage::create(const NodePtr& node) {
     auto storage =
         create(node->device, Buffer(), std::min(node->shape().size(), UINT64_MAX / item_size) * item_size);
     storage->pending = node;
+    if (node->order.is_crossed) storage->origin = {node->shape(), node->order};
     storage->is_pending_ = true;
     node->home = storage->shared_from_this();
     return storage;
@@ -281,13 +285,13 @@ Storage& writable_storage_of(const AnyView& view, std::string_view operation) {
 
 Storage& begin_write(const AnyView& view, std::string_view operation) {
     Storage& storage = writable_storage_of(view, operation);
-    storage.is_read() || storage.is_pending() ? storage.begin_write(operation, byte_range(view))
+    storage.is_pending() || storage.is_read() ? storage.begin_write(operation, byte_range(view))
                                               : storage.count_write();
     return storage;
 }
 
 std::uint64_t write_count(const AnyView& view) {
-    return Access::storage(view) ? Access::storage(view)->writes() : 0;
+    return Access::storage(view) ? Access::storage(view)->writes.load() : 0;
 }
 
 ByteRange byte_range(const AnyView& view) { return byte_range(Access::layout(view), view.dtype().size()); }

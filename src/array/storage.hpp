@@ -32,6 +32,8 @@ public:
     /// With no buffer until it is given the items of a node, which has no other home. This needs the graph's
     /// lock.
     static std::shared_ptr<Storage> create(const NodePtr& node);
+    /// A new pointer for the views of a storage that has none.
+    static std::shared_ptr<Storage> for_views(std::shared_ptr<Storage> owner);
     Storage(const Device& device, Buffer buffer, std::uint64_t bytes);
     Storage(const Storage&) = delete;
     Storage& operator=(const Storage&) = delete;
@@ -56,15 +58,19 @@ public:
         if (is_pending_) store_now(operation);
     }
     /// Whether a view leaves out some of its items.
-    bool is_larger_than(const AnyView& view) const { return view.size() < capacity_ / view.dtype().size(); }
+    bool is_larger_than(const AnyView& view) const {
+        return view.size() <= (capacity_ - 1) / view.dtype().size();
+    }
 
     /// Comes before every write, and sees to it that the write changes no expression that was built earlier.
     void begin_write(std::string_view operation, ByteRange range = every_byte);
-    std::uint64_t writes() const { return writes_.load(std::memory_order_relaxed); }
-    void count_write() { writes_.store(writes() + 1, std::memory_order_relaxed); }
+    void count_write() { writes.store(writes + 1, std::memory_order_relaxed); }
     /// Whether an expression or a running schedule may read it.
     bool is_read() const { return readers.count() != 0 || running_reads_ != 0; }
-    void count_running_reads(int change) { running_reads_ += change; }
+    /// This needs the graph's lock.
+    void count_running_reads(int change) {
+        running_reads_.store(running_reads_ + change, std::memory_order_release);
+    }
 
     /// Keeps it on its buffer, which other queues use.
     void pin_buffer() { is_pinned_ = true; }
@@ -138,7 +144,6 @@ private:
     std::atomic<std::uint64_t> capacity_;  ///< ahead of the buffer's size while appended items wait
     std::atomic<bool> is_pending_{false};
     std::atomic<int> running_reads_{0};
-    std::atomic<std::uint64_t> writes_{0};
     std::uint64_t orphan_bytes_ = 0;  ///< what it counts for since its last view has gone
     bool is_pinned_ = false;
     std::atomic<bool> plain_{true};  ///< the buffer is usable without the lock

@@ -96,15 +96,16 @@ int widest_lanes(const Body& body, std::uint64_t vector_bytes) {
 void add_to_key(const Body& body, std::string& key) {
     add_bytes(key, body.rank, body.vector_axis, body.lanes, body.rank > 1 && body.has_narrow_index(),
               body.steps.size(), body.results.size());
-    key.append(body.results.begin(), body.results.end());
+    for (const std::uint8_t result : body.results) key += static_cast<char>(result);
+    const MapFunction* table = map_functions().data();
     for (const Step& step : body.steps) {
         const std::size_t size = step.dtype.size();
         add_bytes(key, step.kind, step.dtype.is_number() ? step.dtype.scalar() : ScalarType::structure,
-                  step.operands[0]);
+                  step.map() != nullptr ? step.map() - table : 0, step.operands[0], step.operands[1],
+                  step.operands[2]);
         if (!step.dtype.is_number()) add_bytes(key, size, size >> 8, size >> 16, size >> 24);
-        if (step.map() != nullptr) add_bytes(key, step.map() - map_functions().data());
         if (step.function() != nullptr) key += step.function()->id;
-        for (std::size_t i = 1; i < step.arity; ++i) add_bytes(key, step.operands[i]);
+        for (std::size_t i = 3; i < step.arity; ++i) add_bytes(key, step.operands[i]);
     }
     for (const Stream& stream : body.streams) add_bytes(key, stream.role, stream.walk, stream.period);
 }

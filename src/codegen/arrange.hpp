@@ -39,6 +39,9 @@ int widest_lanes(const Body& body, std::uint64_t vector_bytes);
 void add_to_key(const Body& body, std::string& key);
 
 /// Adds small numbers to a key, a byte each.
-void add_bytes(std::string& key, auto... values) { (key.push_back(static_cast<char>(values)), ...); }
+void add_bytes(std::string& key, auto... values) {
+    const char bytes[] = {static_cast<char>(values)...};
+    key.append(bytes, sizeof bytes);
+}
 
 }  // namespace clave::detail

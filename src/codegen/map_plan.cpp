@@ -143,7 +143,7 @@ std::uint64_t Plan::group_count() const {
 
 std::string Plan::key() const {
     std::string key;
-    key.reserve(24 + 6 * steps.size() + 2 * streams.size());
+    key.reserve(24 + 6 * steps.size() + 3 * streams.size());
     add_bytes(key, 'e', form, bypasses_cache, std::countr_zero(tile_width), std::countr_zero(tile_height));
     add_to_key(*this, key);
     return key;

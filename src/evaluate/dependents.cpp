@@ -62,8 +62,9 @@ std::vector<NodePtr> readers_of(const Storage& storage, ByteRange range) {
     return leaves;
 }
 
-/// Gives the leaves that read a range a copy of their items. Those that touch each other share one.
-void keep_copies(Storage& storage, ByteRange written, std::string_view operation) {
+/// Gives the leaves that read a range a copy of their items. Those that touch each other share one. False if
+/// there are none.
+bool keep_copies(Storage& storage, ByteRange written, std::string_view operation) {
     struct Reader {
         NodePtr leaf;
         ByteRange range;
@@ -92,6 +93,7 @@ void keep_copies(Storage& storage, ByteRange written, std::string_view operation
             reader.leaf->store_at(copy->shared_from_this(), layout);
         }
     }
+    return !readers.empty();
 }
 
 /// Storages that only expressions still hold. The list is guarded by the graph's lock.
@@ -136,9 +138,9 @@ bool prepare_write(Storage& storage, ByteRange range, std::span<const NodePtr> r
         try_to_store(std::move(holders.nodes), operation);
         holders = find_holders();
     }
-    if (!holders.empty()) {
-        if (may_exchange) return false;
-        keep_copies(storage, range, operation);
+    if (!holders.empty() && may_exchange) return false;
+    // Meanwhile another thread may slice an expression, which makes a new leaf.
+    while (!holders.empty() && keep_copies(storage, range, operation)) {
     }
     auto lock = lock_graph();
     Run::await_readers(lock, storage, range);
@@ -155,7 +157,7 @@ void Storage::store_now(std::string_view operation) {
 }
 
 void Storage::note_last_view_gone() {
-    if (readers.count() == 0 || capacity() < 4096) return;
+    if (readers.count() == 0 || capacity() < 4096 || orphan_bytes_ != 0) return;
     const auto lock = lock_graph();
     Orphans& orphans = Orphans::all();
     if (orphans.storages.size() == orphans.storages.capacity()) {

@@ -10,30 +10,27 @@
 namespace clave::detail {
 namespace {
 
-void write_roots(std::span<const AnyView> targets, std::span<NodePtr> nodes, std::string_view operation,
-                 bool drops_rest) {
-    std::vector<Root> roots;
+/// `roots` has room for the nodes.
+void write_roots(std::span<const AnyView> targets, std::span<NodePtr> nodes, std::span<Root> roots,
+                 std::string_view operation, bool drops_rest) {
     // A storage that others still read is not written. It takes over a new buffer, once that is full.
     std::vector<std::pair<std::size_t, std::shared_ptr<Storage>>> stand_ins;
     for (std::size_t i = 0; i < targets.size(); ++i) {
         const AnyView& target = targets[i];
         Storage& storage = writable_storage_of(target, operation);
+        roots[i].target = storage.shared_from_this();
+        roots[i].layout = Access::layout(target);
         if (target.size() == 0) continue;
         storage.require_unmapped(operation);
-        const bool is_whole = drops_rest || (target.is_contiguous() &&
-                                             target.size() == storage.capacity() / target.dtype().size() &&
-                                             storage.capacity() % target.dtype().size() == 0);
-        if (!prepare_write(storage, is_whole ? every_byte : byte_range(target), nodes, is_whole, operation))
-            stand_ins.emplace_back(i, Storage::create(storage.device(), storage.capacity()));
+        const bool is_whole = drops_rest || (target.is_contiguous() && !storage.is_larger_than(target));
+        if (prepare_write(storage, is_whole ? every_byte : byte_range(target), nodes, is_whole, operation))
+            continue;
+        stand_ins.emplace_back(i, Storage::create(storage.device(), storage.capacity()));
+        roots[i].target = stand_ins.back().second->shared_from_this();
     }
-    roots.reserve(targets.size());
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-        roots.push_back({std::move(nodes[i]), Access::storage(targets[i])->shared_from_this(),
-                         Access::layout(targets[i])});
-    }
-    for (const auto& [i, stand_in] : stand_ins) roots[i].target = stand_in->shared_from_this();
+    for (std::size_t i = 0; i < roots.size(); ++i) roots[i].node = std::move(nodes[i]);
 
-    Run run(targets[0].device(), roots, operation);
+    Run run(Access::storage(targets[0])->device(), roots, operation);
     for (const auto& [i, stand_in] : stand_ins) run.bequeath(i, *Access::storage(targets[i]));
     run.launch();
     run.finish(true);
@@ -62,7 +59,10 @@ AnyArray evaluate(NodePtr root, std::string_view operation) {
 }
 
 void evaluate_into(const AnyView& target, NodePtr root, std::string_view operation, bool drops_rest) {
-    write_roots({&target, 1}, {&root, 1}, operation, drops_rest);
+    {
+        std::array<Root, 1> roots;
+        write_roots({&target, 1}, {&root, 1}, roots, operation, drops_rest);
+    }
     release_orphans();
 }
 
@@ -71,7 +71,8 @@ void evaluate_into(std::span<const AnyView> targets, std::vector<AnyExpr> result
     std::vector<NodePtr> nodes;
     nodes.reserve(results.size());
     for (AnyExpr& result : results) nodes.push_back(std::move(Access::node(result)));
-    write_roots(targets, nodes, operation, false);
+    std::vector<Root> roots(nodes.size());
+    write_roots(targets, nodes, roots, operation, false);
 }
 
 void store_nodes(std::vector<NodePtr> nodes, std::string_view operation) {

@@ -63,9 +63,9 @@ void ScheduleLog::note(const Schedule& schedule) {
     log->kernels_ += schedule.kernels.size();
 }
 
-Run::Run(Device device, std::span<const Root> roots, std::string_view operation,
+Run::Run(const Device& device, std::span<const Root> roots, std::string_view operation,
          const std::optional<OperandKernel>& operands)
-    : device_(std::move(device)), operation_(operation) {
+    : device_(device), operation_(operation) {
     ScheduleOptions options = schedule_options(device_);
     options.operands = operands;
     std::vector<Root> prepared;
@@ -208,9 +208,17 @@ void Run::finish(bool gives_results) {
         const auto home = std::static_pointer_cast<Storage>(node->home.lock());
         const bool fills_home =
             home && is_free && is_dense(place.layout) && node->shape().size() == buffer.shape.size();
-        if (fills_home) hand_over(place.buffer, *home);
+        if (fills_home) {
+            // A write takes no lock if it finds a storage neither pending nor read.
+            home->count_running_reads(1);
+            hand_over(place.buffer, *home);
+            if (node->kind != NodeKind::constant && node->kind != NodeKind::position)
+                node->store_at(home, place.layout);
+            home->count_running_reads(-1);
+            continue;
+        }
         // Another thread may have been first, and its result may be in use.
-        if ((node->storage && !fills_home && !(moves && is_free)) || node->kind == NodeKind::constant ||
+        if ((node->storage && !(moves && is_free)) || node->kind == NodeKind::constant ||
             node->kind == NodeKind::position || bind(place.buffer).is_shared)
             continue;
         buffer.storage = bind(place.buffer).shared_from_this();

@@ -12,7 +12,8 @@ namespace clave::detail {
 /// One schedule on its way through the device. While it lives, other threads' writes to its inputs wait.
 class Run {
 public:
-    Run(Device device, std::span<const Root> roots, std::string_view operation,
+    /// The device outlives its kernels.
+    Run(const Device& device, std::span<const Root> roots, std::string_view operation,
         const std::optional<OperandKernel>& operands = {});
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
@@ -45,7 +46,7 @@ private:
     void count_reads(int change);
     void hand_over(int buffer, Storage& heir);
 
-    Device device_;
+    const Device& device_;
     std::string_view operation_;
     const std::thread::id thread_ = std::this_thread::get_id();
     bool is_open_ = true;

@@ -11,15 +11,15 @@
 namespace clave::detail {
 namespace {
 
-/// The operand's order, seen through a rule.
-MemoryOrder reordered(const Node& operand, const Layout& rule) {
-    const Layout dense = dense_layout(operand.shape());
-    MemoryOrder order{.bytes = operand.order.bytes, .is_crossed = operand.order.is_crossed};
+/// The order of items of this shape, seen through a rule.
+MemoryOrder reordered(const Shape& shape, const MemoryOrder& old, const Layout& rule) {
+    const Layout dense = dense_layout(shape);
+    MemoryOrder order{.bytes = old.bytes, .is_crossed = old.is_crossed};
     const int rank = rule.shape.rank();
     for (int axis = 0; axis < rank; ++axis) {
         const std::int64_t step = rule.shape[axis] > 1 ? std::abs(rule.strides[axis]) : 0;
         for (int along = dense.shape.rank() - 1; along >= 0 && dense.strides[along] <= step; --along) {
-            order.distance[rank - 1 - axis] = operand.order.distance[dense.shape.rank() - 1 - along] *
+            order.distance[rank - 1 - axis] = old.distance[dense.shape.rank() - 1 - along] *
                                               static_cast<float>(step) /
                                               static_cast<float>(dense.strides[along]);
         }
@@ -30,7 +30,7 @@ MemoryOrder reordered(const Node& operand, const Layout& rule) {
 NodePtr reindexed(const NodePtr& operand, const Layout& rule, Strength strength) {
     auto node = std::make_shared<Node>(NodeKind::reindex, operand->dtype, rule, operand->device);
     node->strength = strength;
-    node->order = reordered(*operand, rule);
+    node->order = reordered(operand->shape(), operand->order, rule);
     node->attach({&operand, 1});
     return node;
 }
@@ -58,7 +58,9 @@ AnyExpr make_expr(NodePtr node) {
 NodePtr input_node(const Device& device, DType dtype, const Layout& layout,
                    std::shared_ptr<GraphStorage> storage) {
     auto node = std::make_shared<Node>(NodeKind::input, dtype, layout, device);
-    node->order = MemoryOrder::of(layout, dtype);
+    const auto& origin = storage->origin;
+    node->order = origin && storage->writes == 0 ? reordered(origin->first, origin->second, layout)
+                                                 : MemoryOrder::of(layout, dtype);
     node->reads_shared = storage->is_shared;
     const auto lock = lock_graph();
     node->store_at(std::move(storage), layout);
@@ -99,7 +101,7 @@ NodePtr reindex_node(const NodePtr& operand, const Layout& rule, std::string_vie
     if (rule.shape == operand->shape() && rule.offset == 0 && is_dense(rule)) return operand;
     const auto lock = lock_graph();
     // A view of a view is one view. A pending array's node must stay in the graph, to be found there.
-    const bool is_view = operand->storage || operand->kind == NodeKind::reindex;
+    const bool is_view = operand->kind == (operand->storage ? NodeKind::input : NodeKind::reindex);
     const auto both = is_view && operand->home.expired() ? compose(rule, operand->layout) : std::nullopt;
     if (!both) return reindexed(operand, rule, operand->strength);
     if (!operand->storage) return reindexed(operand->operands[0].node, *both, operand->strength);

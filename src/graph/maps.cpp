@@ -8,38 +8,41 @@
 #include "types/types.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clave::detail {
 namespace {
 
-/// The axis along which an input moves least, if it moves along several; else -1.
-int nearest_axis(const MemoryOrder& order) {
-    int nearest = -1;
-    int moving = 0;
-    for (int axis = 0; axis < Shape::max_rank; ++axis) {
-        if (order.distance[axis] == 0) continue;
-        if (moving++ == 0 || order.distance[axis] < order.distance[nearest]) nearest = axis;
-    }
-    return moving > 1 ? nearest : -1;
+/// Gives a map of several axes the order of its largest input, or else the row-major one.
+void take_order(Node& node, std::span<const NodePtr> operands) {
+    const MemoryOrder dense = MemoryOrder::of(dense_layout(node.shape()), node.dtype);
+    const auto moves = [](float distance) { return distance != 0; };
+    if (!std::ranges::equal(node.order.distance, dense.distance, {}, moves, moves))
+        node.order.distance = dense.distance;
+    // The map itself may come to be stored in rows.
+    node.order.is_crossed = std::ranges::any_of(operands, [&](const NodePtr& operand) {
+        float earlier = 0;
+        const auto falls = [&](float distance) {
+            return moves(distance) && distance < std::exchange(earlier, distance);
+        };
+        return operand->order.is_crossed || std::ranges::any_of(operand->order.distance, falls);
+    });
 }
 
 /// A map with the shape, the device and the order of its operands, which have yet to be attached.
 std::shared_ptr<Node> broadcast_node(NodeKind kind, DType dtype, std::span<const NodePtr> operands,
                                      std::string_view name) {
     auto node = std::make_shared<Node>(kind, dtype, Layout{operands[0]->shape()}, Device());
-    bool is_crossed = false;
     for (const NodePtr& operand : operands) {
-        const std::optional<Shape> shape = broadcast_shapes(node->shape(), operand->shape());
-        if (!shape) fail("{}: shapes {} and {} do not broadcast", name, node->shape(), operand->shape());
-        node->layout.shape = *shape;
-        if (!node->device) node->device = operand->device;
-        if (operand->shape().rank() > 1) {
-            const auto [low, high] = std::minmax({nearest_axis(node->order), nearest_axis(operand->order)});
-            is_crossed = is_crossed || operand->order.is_crossed || (low >= 0 && low != high);
+        if (operand->shape().rank() != 0 && operand->shape() != node->shape()) {
+            const std::optional<Shape> shape = broadcast_shapes(node->shape(), operand->shape());
+            if (!shape) fail("{}: shapes {} and {} do not broadcast", name, node->shape(), operand->shape());
+            node->layout.shape = *shape;
         }
+        if (!node->device) node->device = operand->device;
         if (operand->order.bytes > node->order.bytes) node->order = operand->order;
     }
-    node->order.is_crossed = is_crossed;
+    if (node->shape().rank() > 1) take_order(*node, operands);
     return node;
 }
 
@@ -125,13 +128,15 @@ NodePtr map_node(const MapFunction& function, std::span<const NodePtr> operands,
         }
         fail("{}: not defined for {}; cast to an integer type first", function.name, dtype);
     }
-    std::array<NodePtr, most_operands> store;
-    const std::span converted(store.data(), operands.size());
+    std::vector<NodePtr> copies;  // most calls convert nothing
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const bool is_truth = i < conditions || function.rule == TypeRule::logical;
-        converted[i] =
+        if (operands[i]->dtype == (is_truth ? ScalarType::boolean : dtype)) continue;
+        if (copies.empty()) copies.assign(operands.begin(), operands.end());
+        copies[i] =
             is_truth ? truth_of(operands[i], function.name) : cast_node(operands[i], dtype, function.name);
     }
+    const std::span<const NodePtr> converted = copies.empty() ? operands : copies;
     auto node =
         broadcast_node(NodeKind::map, function.rule == TypeRule::comparison ? ScalarType::boolean : dtype,
                        converted, function.name);

@@ -57,10 +57,12 @@ Node::Node(NodeKind of_kind, DType type, const Layout& items, Device on)
 
 Node::~Node() {
     if (operands.empty() && !storage) return;
-    std::vector<Link> released = (lock_graph(), detach());
+    auto lock = lock_graph();
+    std::vector<Link> released = detach();
     // A long chain would overflow the stack, so the outermost destructor releases it in a loop.
     static thread_local std::vector<std::vector<Link>>* waiting = nullptr;
     if (depth < 64) return;
+    lock.unlock();
     if (waiting != nullptr) {
         waiting->push_back(std::move(released));
         return;

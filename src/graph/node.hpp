@@ -13,7 +13,9 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace clave::detail {
@@ -76,16 +78,6 @@ struct Mark {
     std::uint32_t index = 0;
 };
 
-/// What the graph knows of a storage.
-struct GraphStorage {
-    Users readers;
-    /// What it will hold, while it has no buffer yet.
-    NodePtr pending;
-    /// Other code may write it unannounced.
-    std::atomic<bool> is_shared{false};
-    Mark mark;
-};
-
 /// How the largest input below a node lies in memory. A reduction takes its order from this when it is built,
 /// so that its bits do not depend on what is fused later.
 struct MemoryOrder {
@@ -93,7 +85,21 @@ struct MemoryOrder {
     /// Between neighbours along an axis, counted from the last as 0; 0 where it does not move.
     std::array<float, Shape::max_rank> distance{};
     float bytes = 0;
-    bool is_crossed = false;  ///< another input lies the other way round
+    bool is_crossed = false;  ///< it may be read the other way round too
+};
+
+/// What the graph knows of a storage.
+struct GraphStorage {
+    Users readers;
+    /// What it will hold, while it has no buffer yet.
+    NodePtr pending;
+    /// Of the node that it waits for. Until a write its leaves have this order, so that storing it changes no
+    /// sum's bits.
+    std::optional<std::pair<Shape, MemoryOrder>> origin;
+    std::atomic<std::uint64_t> writes{0};
+    /// Other code may write it unannounced.
+    std::atomic<bool> is_shared{false};
+    Mark mark;
 };
 
 struct Node : std::enable_shared_from_this<Node> {

@@ -41,7 +41,7 @@ void Invocation::run_into(std::span<const AnyView> targets) && {
     // A call into arrays that no expression reads leaves nothing to schedule.
     const auto is_free = [&](const AnyView& target) {
         const Storage& storage = *Access::storage(target);
-        return !storage.is_read() && !storage.is_pending() && (call.writes_strided || target.is_contiguous());
+        return !storage.is_pending() && !storage.is_read() && (call.writes_strided || target.is_contiguous());
     };
     if (!call.may_fail_late && std::ranges::all_of(targets, is_free)) {
         for (const AnyView& target : targets) begin_write(target, call.name);

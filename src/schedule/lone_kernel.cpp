@@ -110,7 +110,7 @@ private:
     std::optional<std::uint8_t> add(Body& body, const NodePtr& pointer, bool is_root = false) {
         const Node& node = *pointer;
         if (node.mark.walk == body_walk_) return static_cast<std::uint8_t>(node.mark.index);
-        if (schedule_.nodes.size() >= most_nodes) return std::nullopt;
+        if (++visited_ > most_nodes) return std::nullopt;
         std::uint8_t index = 0;
         if (node.storage || node.kind == NodeKind::position) {
             const int buffer = node.storage ? buffer_of(schedule_, node.storage, walk_,
@@ -134,7 +134,7 @@ private:
         } else {
             return std::nullopt;
         }
-        schedule_.nodes.push_back(pointer);
+        if (!node.storage || is_root) schedule_.nodes.push_back(pointer);
         node.mark = {body_walk_, index};
         return index;
     }
@@ -144,6 +144,7 @@ private:
     std::uint64_t body_walk_ = 0;
     std::uint32_t other_bytes_ = 0;
     std::uint32_t work_ = 0;
+    std::size_t visited_ = 0;
 };
 
 }  // namespace

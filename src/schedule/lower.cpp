@@ -159,10 +159,11 @@ private:
                         std::min(vertex.repeated_work + operand.repeated_work, costly_work);
                 vertex.input_items = std::max(vertex.input_items, operand.input_items);
             }
-            vertex.is_kept = vertex.is_held && is_map(node.kind) && vertex.repeated_work == costly_work &&
-                             size <= vertex.input_items;
+            vertex.is_kept =
+                vertex.is_held && vertex.repeated_work == costly_work && size <= vertex.input_items;
         } else {
             vertex.work = costly_work;
+            vertex.repeated_work = node.has_run ? costly_work : 0;
             vertex.input_items = size;
             vertex.is_kept = vertex.is_held && node.kind != NodeKind::call;
         }

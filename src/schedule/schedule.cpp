@@ -89,6 +89,7 @@ private:
     };
 
     void count_uses() {
+        for (const TermId id : lowered_.operands) states_[id].exit = id;
         for (auto id = static_cast<TermId>(terms_.size()); id-- > 0;) {
             const Term& term = terms_[id];
             const TermId exit = states_[id].exit.value_or(id);

@@ -98,6 +98,15 @@ TEST(Laziness, AnArrayThatIsMappedForWritingIsNoInput) {
     EXPECT_TRUE(refuses([&] { return a + a; }, {"mapped for writing"}));
 }
 
+TEST(Laziness, AdoptingABufferAgainFindsItsReaders) {
+    cl_mem buffer = clCreateBuffer(opencl::context(dev()), CL_MEM_READ_WRITE, 8, nullptr, nullptr);
+    opencl::adopt<int>(dev(), buffer, 2).assign(1);
+    const Expr<int> early = opencl::adopt<int>(dev(), buffer, 2) * 2;
+    opencl::adopt<int>(dev(), buffer, 2).assign(5);
+    EXPECT_EQ(early.to_vector(), (std::vector{2, 2}));
+    clReleaseMemObject(buffer);
+}
+
 TEST(Laziness, WritesElsewhereInTheArrayCostNothing) {
     Array<int> a = zeros<int>(dev(), 1000);
     const Expr<int> early = a.slice(0, 2) + 1;
@@ -160,6 +169,8 @@ TEST(Laziness, HeavyWorkIsNotRepeated) {
     EXPECT_EQ(runs_of("max", [&] { sum(centred); }), 1U);
     const Expr<float> scaled = max(x, Axis{1}) * 2;
     EXPECT_EQ(runs_of("max", [&] { (scaled + 1).eval(); }), 1U);
+    const Expr<float> some = Expr<float>(max(x, Axis{1})).slice(0, 5);
+    EXPECT_LE(runs_of("max", [&] { sum(some); }), 2U);
     const Expr<float> waves = sin(x);
     EXPECT_EQ(runs_of("sin", [&] { sum(waves); }), 2U);  // the first use takes no memory
 }

@@ -159,6 +159,30 @@ TEST(ReduceFused, HasTheBitsOfTheUnfused) {
     }
 }
 
+TEST(ReduceFused, StoringTheOperandChangesNoBit) {
+    const Array<float> x = upload(dev(), random_values<float>(300 * 517, 4), {300, 517});
+    const Array<float> tripled(AnyArray::pending(x.transpose() * 3));
+    const auto sums = [&] { return std::pair(sum(tripled), sum(tripled.slice(1, 400))); };
+    const auto pending = sums();
+    compute_pending(std::vector<AnyView>{tripled});
+    EXPECT_EQ(sums(), pending);
+}
+
+TEST(ReduceFused, AnEpilogueTakesVectorsAndServesAnOperation) {
+    const Array<float> x = iota<float>(dev(), {3, 40});
+    const Function<float(float, float2)> scaled("float scaled(float s, float2 by) { return s * by.y; }",
+                                                "scaled");
+    EXPECT_EQ(scaled(sum(x, Axis{0}), float2{0, 2}).to_vector(),
+              tabulate<float>(40, [](int i) { return 6 * i + 240; }));
+
+    const Expr<float> some = Expr<float>(sum(x, Axis{0})).slice(0, 4);
+    const Expr<bool> large = [&] {
+        const Expr<float> twice = some * 2;
+        return twice > mean(twice, Axis{0});
+    }();
+    EXPECT_EQ(compress(large, some).to_vector(), (std::vector<float>{126, 129}));
+}
+
 TEST(ReduceFused, TakesSeveralAxesAndKeepsThem) {
     const Eager model = Eager::of({5, 37, 3, 18}, random_values<Word>(5 * 37 * 3 * 18, 3));
     const Array<Word> a = upload(dev(), model.items(), model.shape());

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -105,7 +106,11 @@ std::string function_definitions(const std::vector<const UserFunction*>& functio
         for (const auto& [id, function] : own)
             text += format("{}{};\n", item_wrapper(*function), function->prototype());
         text += for_each(renamed, "pop_macro");
-        for (const auto& [id, function] : own) text += lanes > 1 ? vector_wrapper(*function, lanes) : "";
+        for (const auto& [id, function] : own) {
+            const bool has_lanes =
+                function->result.is_number() && std::ranges::all_of(function->parameters, &DType::is_number);
+            if (lanes > 1 && has_lanes) text += vector_wrapper(*function, lanes);
+        }
         ++index;
     }
     return text;
