@@ -74,7 +74,8 @@ EvalInputs read_inputs(const Device& device, const EvalRequest& request, Explana
 
 void show_outcome(const EvalRequest& request, const Explanation& explanation, const AnyArray& result) {
     const std::vector<std::string>& kernels = explanation.kernels;
-    if (request.explain && kernels.empty()) fmt::print(stderr, "// This needs no kernel.\n");
+    if (request.explain && kernels.empty() && explanation.schedule.empty())
+        fmt::print(stderr, "// This needs no kernel.\n");
     for (std::size_t i = 0; i < kernels.size(); ++i)
         fmt::print(stderr, "// Kernel {} of {}\n{}\n", i + 1, kernels.size(), kernels[i]);
     if (!explanation.schedule.empty()) fmt::print(stderr, "/* Schedule\n{}*/\n", explanation.schedule);

@@ -12,7 +12,7 @@ from . import _core
 from ._array import Array, holding
 from ._device import core_device
 from ._errors import UsageError
-from ._operands import OPERATIONS, argument, device_among, stored_argument, target_of
+from ._operands import OPERATIONS, argument, device_among, plain_number, stored_argument, target_of
 from ._sparse import SparseMatrix
 from ._types import core_type, integers
 
@@ -59,6 +59,7 @@ class _Caller:
         own = self.signature.parameters.values()
         self.in_order = [each.name for each in own if each.kind == Parameter.POSITIONAL_OR_KEYWORD]
         self.rest = next((each.name for each in own if each.kind == Parameter.VAR_POSITIONAL), "")
+        self.takes_extents = operation.parameters[0].is_variadic
         self.aliases = {each.alias: each.name for each in operation.parameters if each.alias}
         self.outputs = [each.name for each in operation.parameters if each.is_output]
         self.updated = [each.name for each in operation.parameters if each.is_updated]
@@ -73,7 +74,11 @@ class _Caller:
         for alias in self.aliases.keys() & named.keys():
             if self.aliases[alias] not in named:  # or else the registry refuses the two
                 named[self.aliases[alias]] = named.pop(alias)
+        if self.rest == "indices" and len(given) == len(self.in_order) + 1 and isinstance(given[-1], tuple):
+            given = (*given[:-1], *given[-1])  # as a[(i, j)] is a[i, j]
         if self.kind == "source":  # in the registry its shape may take every position
+            extents = tuple(itertools.takewhile(lambda each: isinstance(each, int | np.integer), given))
+            given = (extents, *given[len(extents) :]) if self.takes_extents and extents else given
             by_name = dict(zip(self.in_order, given, strict=False), **named)
             if len(by_name) < len(given) + len(named) or self.in_order[0] not in by_name:
                 self.signature.bind(*given, **named)  # says what is wrong
@@ -102,6 +107,16 @@ class _Caller:
             return core_type(value)
         if type(value) in (int, float):
             return value
+        if name == "axis" and self.name in ("min", "max") and not isinstance(value, tuple) and np.ndim(value):
+            raise UsageError(
+                f"{self.name} takes an array and an axis; {self.name}imum(a, b) compares two values"
+            )
+        if (
+            name == "low"
+            and isinstance(value, tuple | list)
+            and None not in (ends := [*map(plain_number, value)])
+        ):
+            return _core.List([len(ends)], ends)  # a range, whose numbers keep their digits
         if name == "shape" or (name in ("axis", "axes") and not isinstance(value, Array)):
             numbers = integers(value)
             return numbers[0] if len(numbers) == 1 else _core.List([len(numbers)], numbers)

@@ -23,7 +23,8 @@ AnyArray pending_array(const AnyExpr& value, std::string_view operation) {
 }  // namespace
 
 void narrow(AnyView& view) {
-    if (!view.is_pending() || Access::storage(view).use_count() != 1 ||
+    // Other strides would show, in what can be reshaped without a copy.
+    if (!view.is_pending() || !view.is_contiguous() || Access::storage(view).use_count() != 1 ||
         !Access::storage(view)->is_larger_than(view))
         return;
     const AnyView own = pending_array(view, "narrow");

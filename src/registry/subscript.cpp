@@ -31,7 +31,7 @@ std::int64_t position_along(const Shape& shape, int axis, const Value& index) {
         fail<SubscriptError>(
             "an index is a whole number, not {}; a subscript has integers, slices, None and ..., or is one "
             "array",
-            is_bool ? "a bool" : describe(index));
+            is_bool ? "a bool" : fmt::format("{}{}", number ? "the float " : "", describe(index)));
     }
     const auto extent = static_cast<std::int64_t>(shape[axis]);
     const std::int64_t position = integer_in(*number).value_or(INT64_MAX);

@@ -153,11 +153,19 @@ bool Pass::plan(const Cuts& cuts, std::span<const NodePtr> values, std::span<con
 void Pass::measure() {
     std::vector<bool> is_stored(steps_.size());
     for (const std::size_t value : values_) is_stored[value] = true;
-    for (std::size_t i = 0; i < steps_.size(); ++i) {
+    std::vector<std::uint64_t> input_items(steps_.size());
+    const auto items = [this](std::size_t i) { return steps_[i].node->shape().size(); };
+    for (const std::size_t i : order_) {
         const NodeKind kind = steps_[i].node->kind;
-        if (steps_[i].operands.empty() || (kind != NodeKind::reduce && kind != NodeKind::result)) continue;
-        is_stored[i] = true;
-        for (const std::size_t operand : steps_[i].operands) is_stored[operand] = true;
+        const bool has_kernel = kind == NodeKind::reduce || kind == NodeKind::result;
+        for (const std::size_t operand : steps_[i].operands) {
+            input_items[i] = std::max(input_items[i], input_items[operand]);
+            // A reduction always fuses work that is larger than its inputs, such as the terms of a product.
+            if (has_kernel && (kind == NodeKind::result || items(operand) <= input_items[operand]))
+                is_stored[operand] = true;
+        }
+        if (has_kernel && !steps_[i].operands.empty()) is_stored[i] = true;
+        if (has_kernel || steps_[i].operands.empty()) input_items[i] = items(i);
     }
     for (std::size_t i = 0; i < steps_.size(); ++i) {
         const auto& [node, axis] = std::pair(steps_[i].node.get(), steps_[i].axis);

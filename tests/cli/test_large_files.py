@@ -33,6 +33,13 @@ def test_sums_along_the_rows_keep_their_bits() -> None:
     assert clave(*words, "--memory", "100k") == clave(*words)
 
 
+def test_the_terms_of_an_integer_product_take_no_memory() -> None:
+    wide = np.random.default_rng(1).integers(-9, 9, (301, 70))
+    np.save("W.npy", wide)
+    clave("eval", "W.T @ W", "W=W.npy", "-o", "y.npy", "--memory", "300K")
+    np.testing.assert_array_equal(np.load("y.npy"), wide.T @ wide, strict=True)
+
+
 def test_data_that_does_not_fit_takes_chunks_by_itself() -> None:
     x = np.arange(3_000_001, dtype="i4")
     np.save("x.npy", x)

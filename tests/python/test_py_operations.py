@@ -224,3 +224,15 @@ def test_files_and_text() -> None:
     same(clave.eval("x + k", {"x": X, "k": 2}), X + 2)
     with refused("'y' has no value"):
         clave.eval("y")
+
+
+def test_tuples_lists_and_extents_are_read_as_numpy_reads_them() -> None:
+    host = floats(6).reshape(2, 3)
+    a = clave.array(host)
+    clave.assign(a, 9, (0, 1))
+    host[0, 1] = 9
+    same(a, host)
+    assert clave.ones(2, 3, "int8").shape == clave.random(2, 3, seed=1).shape == (2, 3)
+    with pytest.raises(clave.UsageError, match="maximum"):
+        clave.max(a, np.array([0, 1]))
+    same(clave.histogram(a, 4, range=(host.min(), host.max())), np.histogram(host, 4)[0])

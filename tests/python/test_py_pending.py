@@ -223,3 +223,10 @@ def test_iteration_sees_writes() -> None:
     for i, item in zip(range(3), a, strict=False):
         a[i + 1] = a[i + 1] + item
     same(a, np.arange(1, 5, dtype=np.int32))
+
+
+def test_reading_a_view_leaves_its_strides() -> None:
+    view = clave.zeros((4, 3))[:2].T
+    np.asarray(view)
+    view.T.reshape(-1)[0] = 50
+    assert view[0, 0] == 50

@@ -3,6 +3,7 @@
 #include "graph/build.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace clave::detail {
 
@@ -23,7 +24,13 @@ void require_axis(const Arguments& given, const AnyExpr& values) {
     const Value& axis = given["axis"];
     const bool is_array = axis.is<AnyView>() ||
                           (axis.is<AnyExpr>() && !node_of(axis.expr(), given.name())->is_single_constant());
-    if (is_array || (given.has("axis") && !axis.is<List>() && values.shape().rank() == 0))
+    const auto* list = axis.get_if<List>();
+    const auto is_no_axis = [&](const Number& item) {
+        return std::abs(item.to_double() + 0.5) > values.shape().rank();
+    };
+    if (is_array ||
+        (list != nullptr && list->items.size() > 1 && std::ranges::any_of(list->items, is_no_axis)) ||
+        (given.has("axis") && !axis.is<List>() && values.shape().rank() == 0))
         fail("{0} takes an array and an axis; {0}imum(a, b) compares two values", given.name());
 }
 
