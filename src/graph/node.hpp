@@ -135,6 +135,7 @@ struct Node : std::enable_shared_from_this<Node> {
     NodeKind kind;
     Strength strength = Strength::strong;
     bool is_plain_number = false;  ///< it has no device
+    bool is_variable = false;      ///< a constant whose value changes between replays of a compiled function
     bool has_deferred = false;     ///< it or a node below it was deferred when it was built
     bool reads_shared = false;     ///< likewise, a storage that other code may write
     std::uint8_t result_index = 0;
