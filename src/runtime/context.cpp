@@ -10,6 +10,7 @@
 #include "runtime/compiler.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/kernel_log.hpp"
+#include "runtime/local_probe.hpp"
 #include "runtime/settings.hpp"
 #include "tuning/mesa.hpp"
 
@@ -111,6 +112,17 @@ void Context::require_support(std::string_view operation, DType dtype) const {
         fail("{}: {} cannot compute in float64; convert the data to float32, or use another device",
              operation, info_.name);
     }
+}
+
+std::uint64_t Context::most_local_bytes() {
+    if (const std::uint64_t known = most_local_bytes_; known != 0) return known;
+    // A little under what a group can have on Hopper, the A100, other recent GPUs and Volta, and Turing.
+    constexpr std::array<std::uint64_t, 4> sizes{220 << 10, 160 << 10, 92 << 10, 60 << 10};
+    const bool is_limited = std::ranges::any_of(split(overrides_, ", "), [](std::string_view pair) {
+        return pair.starts_with("local_memory=") || pair.starts_with("local_bytes=");
+    });
+    const std::uint64_t found = ptx_level_ >= 70 && !is_limited ? probe_local_memory(*this, sizes) : 0;
+    return most_local_bytes_ = std::max(found, defaults_.tuning[settings::local_bytes]);
 }
 
 Tuned& Context::tuned(const Family& family, std::uint64_t items) const {

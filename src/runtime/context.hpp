@@ -58,6 +58,10 @@ public:
     int pocl_version() const { return pocl_version_; }
     /// NVIDIA's compute capability, such as 90; 0 where kernels take no inline PTX.
     int ptx_level() const { return ptx_level_; }
+    /// How much local memory a built-in kernel may declare, which on NVIDIA is far more than the device
+    /// reports. A `local` argument cannot have it. The first call may compile, so it must not hold the
+    /// graph's lock.
+    std::uint64_t most_local_bytes();
     /// Whether a sub-buffer can start at this byte. PoCL 7.1 aborts when sub-buffers are released with work
     /// pending, and its tracking of them was rewritten in the time of version 6.
     bool allows_sub_buffer(std::uint64_t offset) const {
@@ -99,6 +103,7 @@ private:
     bool is_nvidia_;
     int ptx_level_;
     std::uint64_t alignment_;
+    std::atomic<std::uint64_t> most_local_bytes_{0};  ///< 0 until it is asked for
     ContextHandle handle_;
     Queue queue_;
     Pool pool_;
