@@ -1,7 +1,7 @@
 #pragma once
 
-// All of the C++ library but <clave/call.hpp>, which few programs need, and <clave/opencl.hpp> and
-// <clave/mpi.hpp>, which need OpenCL's and MPI's headers.
+// All of the C++ library but <clave/call.hpp> and <clave/compile.hpp>, which few programs need, and
+// <clave/opencl.hpp> and <clave/mpi.hpp>, which need OpenCL's and MPI's headers.
 // Names in `clave::detail` are not public, and may change in any release.
 
 #include <clave/array.hpp>

@@ -22,7 +22,10 @@ public:
 
     DType dtype() const noexcept { return type_; }
     /// Its `dtype().size()` bytes.
-    const void* data() const noexcept { return &bits_; }
+    const void* data() const noexcept {
+        if (is_variable()) pin();
+        return &bits_;
+    }
     /// The nearest double.
     double to_double() const noexcept;
     /// The same value in another type, as a launch passes it: a float may round to another float type.
@@ -30,10 +33,25 @@ public:
     std::optional<Number> as(ScalarType type) const;
     /// The fewest digits that read back exactly, in any locale.
     std::string to_string() const;
+    /// Whether it stands for a `Variable` of a function that is being traced.
+    bool is_variable() const noexcept { return variable_ != 0; }
 
 private:
+    friend struct detail::Access;
+    /// Tells the trace that its work depends on this value.
+    void pin() const noexcept;
+
     ScalarType type_ = ScalarType::int32;
+    std::uint32_t variable_ = 0;
     std::uint64_t bits_ = 0;
 };
 
+namespace detail {
+
+using NumberRule = std::optional<Number> (*)(const Number& a, const Number& b);
+
+/// Applies a rule. If it takes a variable it gives one, and each replay applies it again.
+CLAVE_API std::optional<Number> derive(NumberRule rule, const Number& a, const Number& b);
+
+}  // namespace detail
 }  // namespace clave

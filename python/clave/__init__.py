@@ -11,6 +11,7 @@ import typing as _typing
 from . import _core, _registry
 from ._arguments import Range, local, padded, read_only
 from ._array import Array, array, compute, explain
+from ._compile import compile
 from ._device import CacheInfo, Device, DeviceInfo, Event, MemoryUse, cache_info, clear_cache, devices
 from ._errors import BuildError, CheckError, DeviceError, Error, FileError, OutOfMemory, UsageError
 from ._files import eval, load, save, transform_file
@@ -34,8 +35,8 @@ __all__ = [
     "Array", "BuildError", "CacheInfo", "CheckError", "ClipFlags", "Device", "DeviceError", "DeviceInfo",
     "Error", "Event", "FileError", "Function", "Image", "Kernel", "KernelResources", "Mat4", "MemoryUse",
     "OutOfMemory", "Parameter", "Program", "Range", "Sampler", "SparseMatrix", "UsageError", "Viewport",
-    "array", "cache_info", "clear_cache", "compute", "devices", "eval", "explain", "load", "local",
-    "opencl_definition", "padded", "project_vertices", "read_only", "save", "transform_file",
+    "array", "cache_info", "clear_cache", "compile", "compute", "devices", "eval", "explain", "load",
+    "local", "opencl_definition", "padded", "project_vertices", "read_only", "save", "transform_file",
     "transform_normals", "transform_vertices", "upload", "vector",
 ]
 # fmt: on

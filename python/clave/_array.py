@@ -158,7 +158,9 @@ class Array(_swaps.Swappable):
     def __getitem__(self, key: object) -> Any:
         result = holding(_subscript.get(self._value, key))
         _swaps.note_subscript(self, key, result)
-        return _numpy.read_only_copy(result)[()] if _subscript.picks_one_item(key, result._value) else result
+        if not _subscript.picks_one_item(key, result._value):
+            return result
+        return +result if _core.is_tracing() else _numpy.read_only_copy(result)[()]
 
     def __setitem__(self, key: object, value: ArrayLike) -> None:
         _swaps.store(self, key, value)

@@ -16,6 +16,7 @@ from ._operands import OPERATIONS, OnDevice
 from ._operators import apply, like
 from ._subscript import put
 from ._types import numpy_type
+from ._variables import Variable
 
 _FUNCTIONS = {name for name, operation in OPERATIONS.items() if operation.kind == "elementwise"} | {"matmul"}
 _NAMES = {
@@ -91,6 +92,8 @@ def _on_host(function: Callable[..., Any], given: Any, options: Any, written: Co
 
 def _numpys_type(function: np.ufunc, given: Any) -> object:
     def sample(value: Any) -> object:
+        if type(value) is Variable:
+            value = value.__class__(1)
         if type(value) in (bool, int, float):
             return value
         dtype = numpy_type(value._value.dtype) if isinstance(value, OnDevice) else np.asarray(value).dtype

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._errors import UsageError
 from ._types import NumpyType, core_type, numpy_type
+from ._variables import Variable
 
 
 class OnDevice:
@@ -53,8 +54,8 @@ def require_unmasked(value: object, rank: int) -> None:
 
 def plain_number(value: object) -> Number | None:
     """The Python number that this is or holds."""
-    if isinstance(value, int | float):
-        return value
+    if type(value) is Variable or isinstance(value, int | float):
+        return value  # type: ignore[return-value]
     if isinstance(value, np.generic | np.ndarray) and value.ndim == 0 and value.dtype.kind in "biuf":
         require_unmasked(value, 0)
         number: Number = value.item()

@@ -143,7 +143,7 @@ class _Caller:
         is_total = self.kind == "reduction" and bound.get("axis") is None and bound.get("out") is None
         return (
             np.asarray(arrays[0])[()]
-            if is_total and not given.shape and not bound.get("keepdims")
+            if is_total and not given.shape and not bound.get("keepdims") and not _core.is_tracing()
             else arrays[0]
         )
 

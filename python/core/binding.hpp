@@ -79,7 +79,11 @@ struct OwnedView {
 /// Releases the GIL if the value has to run at once.
 AnyView pending_view(AnyExpr value);
 
-/// Nothing unless it is a Python `bool`, `int` or `float`. An `int` beyond 64 bits becomes a double.
+/// `clave._variables.Variable`, which stands for a number while a function is traced.
+inline PyObject* variable_type = nullptr;
+
+/// Nothing unless it is a Python `bool`, `int` or `float`, or a variable. An `int` beyond 64 bits becomes a
+/// double.
 std::optional<Number> number_of(nb::handle value);
 
 inline std::string string_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
@@ -96,6 +100,7 @@ void bind_registry(nb::module_& module);
 void bind_geometry(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_kernels(nb::module_& module);
+void bind_tapes(nb::module_& module);
 
 }  // namespace clave::python
 

@@ -75,6 +75,10 @@ HostBytes::HostBytes(nb::handle array, bool writable) {
 
 std::optional<Number> number_of(nb::handle value) {
     PyObject* object = value.ptr();
+    if (value.type().ptr() == variable_type) {
+        const nb::object own = value.attr("_for_core")();
+        return nb::isinstance<Number>(own) ? nb::cast<Number>(own) : number_of(own);
+    }
     if (PyBool_Check(object)) return Number(object == Py_True);
     if (!PyLong_Check(object)) {
         return PyFloat_Check(object) ? std::optional<Number>(PyFloat_AsDouble(object)) : std::nullopt;
@@ -114,4 +118,5 @@ NB_MODULE(_core, module) {
     bind_geometry(module);
     bind_files(module);
     bind_kernels(module);
+    bind_tapes(module);
 }

@@ -43,6 +43,11 @@ AnyArray& AnyArray::operator=(AnyArray&& other) noexcept {
     empty.dtype_ = other.dtype();
     other.settled();
     append_limit_ = 0;
+    for (const AnyArray* each : {this, &other}) {
+        const auto& storage = each->whole_.storage_;
+        if (storage && !(detail::Recording::open() != nullptr && detail::StandIn::is_behind(storage)))
+            storage->note_rebinding();
+    }
     whole_ = std::exchange(other.whole_, std::move(empty));
     return *this;
 }
@@ -73,7 +78,7 @@ void AnyArray::shrink_to_fit() {
 }
 
 void AnyArray::resize(const Shape& shape) {
-    settled();
+    if (settled().storage_) whole_.storage_->note_rebinding();
     if (shape.size() != size()) {
         const std::uint64_t kept = std::min(size(), shape.size());
         const auto viewed = whole_.storage_.use_count() > 1 ? whole_.storage_ : nullptr;
@@ -98,6 +103,7 @@ void AnyArray::clear() { resize(0); }
 void AnyArray::prepare_size_change(const char* operation, std::uint64_t kept, std::uint64_t needed) {
     Storage& storage = storage_of(settled(), operation);
     storage.require_unmapped(operation);
+    storage.note_rebinding();
     detail::Context& context = storage.context();
     const std::uint64_t bytes = context.pool().checked_size(needed, dtype().size());
     const std::uint64_t kept_bytes = kept * dtype().size();

@@ -42,12 +42,18 @@ std::shared_ptr<Storage> Storage::create(const Device& device, std::uint64_t byt
 }
 
 std::shared_ptr<Storage> Storage::create(const Device& device, Buffer buffer, std::uint64_t bytes) {
-    return for_views(std::make_shared<Storage>(device, std::move(buffer), bytes));
+    auto storage = for_views(std::make_shared<Storage>(device, std::move(buffer), bytes));
+    if (Recording* recording = Recording::current()) {
+        storage->maker_ = recording->id;
+        recording->made(storage);
+    }
+    return storage;
 }
 
 std::shared_ptr<Storage> Storage::for_views(std::shared_ptr<Storage> owner) {
     Storage* storage = owner.get();
     return {storage, [owner = std::move(owner)](Storage* /*same*/) mutable {
+                owner->note_rebinding();
                 owner->note_last_view_gone();
                 owner.reset();
             }};
@@ -63,6 +69,13 @@ std::shared_ptr<Storage> Storage::create(const NodePtr& node) {
     storage->is_pending_ = true;
     node->home = storage->shared_from_this();
     return storage;
+}
+
+bool Storage::may_exchange_buffer() const {
+    // A replay leaves every array from outside on its buffer.
+    const Recording* recording = Recording::open();
+    return plain_ && !is_pinned_ && buffer_.is_pooled() &&
+           (recording == nullptr || (recording == Recording::current() && was_made_in(*recording)));
 }
 
 void Storage::exchange_buffers(Storage& other) {
@@ -87,6 +100,7 @@ cl_mem Storage::buffer(std::string_view operation, Use use) {
         require_no_mapping(operation, use);
         bring_up_to_date();
     }
+    if (Recording* recording = Recording::current()) recording->use(*this, buffer_.get(), use == Use::write);
     return buffer_.get();
 }
 
@@ -123,6 +137,7 @@ void Storage::require_no_mapping(std::string_view operation, Use use) const {
 }
 
 cl_mem Storage::share(std::string_view operation, Use use) {
+    Recording::forbid("sharing an array with other code");
     cl_mem memory = buffer(operation, use);
     const std::scoped_lock lock(mutex_);
     buffer_.share();
@@ -141,6 +156,8 @@ void Storage::reallocate(std::uint64_t bytes, std::uint64_t kept, std::uint64_t 
 }
 
 void Storage::move_to(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least) {
+    if (const Recording* recording = Recording::current(); recording != nullptr && !was_made_in(*recording))
+        Recording::forbid("changing the capacity of an array from outside");
     Buffer moved;
     try {
         moved = context_.pool().allocate(bytes);
@@ -273,6 +290,7 @@ void Storage::unmap(const Mapped& mapped, void* host, const std::shared_ptr<void
 
 Storage& storage_of(const AnyView& view, std::string_view operation) {
     if (!Access::storage(view)) context_of(Device(), operation);
+    note_view(view);
     Access::storage(view)->store_pending(operation);
     return *Access::storage(view);
 }
@@ -280,6 +298,7 @@ Storage& storage_of(const AnyView& view, std::string_view operation) {
 Storage& writable_storage_of(const AnyView& view, std::string_view operation) {
     if (!view.is_writable()) fail("{}: the view is of a const array and cannot be written", operation);
     if (!Access::storage(view)) context_of(Device(), operation);
+    note_view(view);
     return *Access::storage(view);
 }
 

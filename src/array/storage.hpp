@@ -5,6 +5,7 @@
 #include "core/layout.hpp"
 #include "graph/node.hpp"
 #include "runtime/context.hpp"
+#include "runtime/recording.hpp"
 
 #include <atomic>
 #include <cstddef>
@@ -74,10 +75,15 @@ public:
 
     /// Keeps it on its buffer, which other queues use.
     void pin_buffer() { is_pinned_ = true; }
-    bool may_exchange_buffer() const { return plain_ && !is_pinned_ && buffer_.is_pooled(); }
+    bool may_exchange_buffer() const;
     /// Takes the buffer of a new storage of the same capacity, and is no longer pending. This needs the
     /// graph's lock.
     void exchange_buffers(Storage& other);
+
+    bool was_made_in(const Recording& recording) const { return maker_ == recording.id; }
+    /// An array has taken it, left it, or changed its shape. A tape that captured it is then out of date.
+    void note_rebinding() { rebound_at_.store(Recording::latest(), std::memory_order_relaxed); }
+    bool was_rebound_since(std::uint64_t recording) const { return rebound_at_ >= recording; }
 
     /// Has `load` put the first `bytes` into the buffer before its next use, unless they are all replaced
     /// first.
@@ -145,6 +151,8 @@ private:
     std::atomic<bool> is_pending_{false};
     std::atomic<int> running_reads_{0};
     std::uint64_t orphan_bytes_ = 0;  ///< what it counts for since its last view has gone
+    std::uint64_t maker_ = 0;         ///< the id of a recording
+    std::atomic<std::uint64_t> rebound_at_{Recording::latest()};
     bool is_pinned_ = false;
     std::atomic<bool> plain_{true};  ///< the buffer is usable without the lock
     std::mutex mutex_;
@@ -153,6 +161,24 @@ private:
     std::vector<Mapped> mapped_;
     bool lost_ = false;
 };
+
+/// The deleter of a pointer that a traced function gets for an array of its caller's.
+struct StandIn {
+    static bool is_behind(const std::shared_ptr<Storage>& storage) {
+        return std::get_deleter<StandIn>(storage) != nullptr;
+    }
+    static std::shared_ptr<Storage> of(Storage& storage) {
+        return {&storage, StandIn{storage.shared_from_this()}};
+    }
+    void operator()(Storage* /*same*/) { owner.reset(); }
+
+    std::shared_ptr<Storage> owner;
+};
+
+/// Comes before any use of a view.
+inline void note_view(const AnyView& view) {
+    if (Recording* recording = Recording::current()) recording->meet(view);
+}
 
 /// Runs small expressions that alone keep large arrays alive, as `total = total + fresh` would.
 void release_orphans();

@@ -19,6 +19,7 @@ struct Access {
     static void set_fields_id(auto& dtype, auto id) { dtype.fields_id_ = id; }
     template <class Type>
     static constexpr auto first_unnamed_id = Type::first_unnamed_id;
+    static auto& variable(auto& number) { return number.variable_; }
     static auto& program(auto& handle) { return handle.program_; }
 };
 

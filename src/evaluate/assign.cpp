@@ -42,6 +42,7 @@ AnyArray& AnyArray::operator=(AnyExpr value) {
     AnyView target = detail::make_view(whole_.storage_, root->dtype, detail::dense_layout(root->shape()));
     storage->grow(target.size() * target.dtype().size(), size() * dtype().size());
     evaluate_into(target, std::move(root), operation, true);
+    if (target.shape() != shape() || target.dtype() != dtype()) storage->note_rebinding();
     whole_ = std::move(target);
     return *this;
 }

@@ -43,20 +43,24 @@ namespace {
         log.substr(std::min(log.find('\n'), log.size())));
 }
 
-/// Passes a flag, and has the next wait throw `message` if the kernel sets it.
+/// Has the next wait throw `message` if a queued kernel sets the flag.
+void watch_flag(const AnyView& flag, const char* message) {
+    if (Recording* recording = Recording::current())
+        return recording->repeat({flag}, {}, [message](auto views, auto) { watch_flag(views[0], message); });
+    Storage& storage = storage_of(flag, "checking");
+    Queue& own = storage.context().queue();
+    const auto host = std::make_shared<std::int32_t>();
+    EventHandle done;
+    Detour::route(own).start_read(storage.buffer("checking", Use::read), byte_range(flag), host.get(), &done);
+    own.watchlist().add_flag(std::move(done), host, message);
+}
+
 void add_fault_flag(Launch& launch, const Device& device, const char* message, std::string_view operation) {
     const AnyView flag = AnyArray::uninitialized(device, ScalarType::int32, {});
     cl_mem buffer = storage_of(flag, operation).buffer(operation, Use::write);
-    Queue& own = context_of(device, operation).queue();
-    Queue& queue = Detour::route(own);  // the launch's
-    const ByteRange range = byte_range(flag);
-    queue.zero(buffer, range);
-    launch.arg(buffer).then([flag, buffer, range, message, &own, &queue] {
-        const auto host = std::make_shared<std::int32_t>();
-        EventHandle done;
-        queue.start_read(buffer, range, host.get(), &done);
-        own.watchlist().add_flag(std::move(done), host, message);
-    });
+    Detour::route(context_of(device, operation).queue())
+        .zero(buffer, byte_range(flag));  // the launch's queue
+    launch.arg(buffer).then([flag, message] { watch_flag(flag, message); });
 }
 
 /// Of a stream without gaps.
@@ -81,7 +85,7 @@ bool run_in_driver(const Plan& plan, Queue& queue, std::string_view operation) {
     const ByteRange range = dense_range(plan.streams[0]);
     if (range.size() >= 1 << 20) return false;
     const std::uint64_t zero = 0;
-    if (step.kind == NodeKind::constant &&
+    if (step.kind == NodeKind::constant && !step.node->is_variable &&
         std::memcmp(step.node->value.data(), &zero, step.dtype.size()) == 0) {
         queue.zero(buffer_of(plan.streams[0], operation), range);
         return true;
@@ -129,7 +133,7 @@ void add_arguments(Launch& launch, const Body& body, const Device& device, std::
         }
     }
     for (const Step& step : body.steps) {
-        if (step.kind == NodeKind::constant) launch.bytes(step.node->value.data(), step.dtype.size());
+        if (step.kind == NodeKind::constant) launch.number(step.node->value);
     }
     if (const char* fault = body.fault()) add_fault_flag(launch, device, fault, operation);
 }

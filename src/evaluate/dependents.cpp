@@ -56,21 +56,24 @@ void try_to_store(std::vector<NodePtr> nodes, std::string_view operation) {
     }
 }
 
-std::vector<NodePtr> readers_of(const Storage& storage, ByteRange range) {
+std::vector<NodePtr> readers_of(const Storage& storage, ByteRange range, std::uint64_t built_before) {
     std::vector<NodePtr> leaves = storage.readers.nodes();
-    std::erase_if(leaves, [range](const NodePtr& leaf) { return !range_of(leaf).overlaps(range); });
+    std::erase_if(leaves, [=](const NodePtr& leaf) {
+        return leaf->serial >= built_before || !range_of(leaf).overlaps(range);
+    });
     return leaves;
 }
 
 /// Gives the leaves that read a range a copy of their items. Those that touch each other share one. False if
 /// there are none.
-bool keep_copies(Storage& storage, ByteRange written, std::string_view operation) {
+bool keep_copies(Storage& storage, ByteRange written, std::uint64_t built_before,
+                 std::string_view operation) {
     struct Reader {
         NodePtr leaf;
         ByteRange range;
     };
     std::vector<Reader> readers;
-    for (const auto lock = lock_graph(); const NodePtr& leaf : readers_of(storage, written))
+    for (const auto lock = lock_graph(); const NodePtr& leaf : readers_of(storage, written, built_before))
         readers.push_back({leaf, range_of(leaf)});
     std::ranges::sort(
         readers, {}, [](const Reader& each) { return std::pair(each.leaf->dtype.size(), each.range.begin); });
@@ -108,11 +111,9 @@ struct Orphans {
     std::atomic<std::uint64_t> least_bytes{0};  ///< since they were last looked at
 };
 
-}  // namespace
-
-bool prepare_write(Storage& storage, ByteRange range, std::span<const NodePtr> roots, bool replaces_all,
-                   std::string_view operation) {
-    storage.count_write();
+/// `prepare_write`, for the leaves whose serials are below a bound.
+bool release_readers(Storage& storage, ByteRange range, std::span<const NodePtr> roots, bool replaces_all,
+                     std::uint64_t built_before, std::string_view operation) {
     if (replaces_all && storage.is_pending()) return false;
     storage.store_pending(operation);
     // A call's kernels write only what its schedule has prepared.
@@ -124,7 +125,7 @@ bool prepare_write(Storage& storage, ByteRange range, std::span<const NodePtr> r
     double read_bytes = 0;
     const auto find_holders = [&] {
         const auto lock = lock_graph();
-        std::vector<NodePtr> leaves = readers_of(storage, range);
+        std::vector<NodePtr> leaves = readers_of(storage, range, built_before);
         for (const NodePtr& leaf : leaves)
             read_bytes = std::max(read_bytes, static_cast<double>(range_of(leaf).size()));
         const std::size_t most_nodes = 1024 + 16 * leaves.size();
@@ -140,11 +141,25 @@ bool prepare_write(Storage& storage, ByteRange range, std::span<const NodePtr> r
     }
     if (!holders.empty() && may_exchange) return false;
     // Meanwhile another thread may slice an expression, which makes a new leaf.
-    while (!holders.empty() && keep_copies(storage, range, operation)) {
+    while (!holders.empty() && keep_copies(storage, range, built_before, operation)) {
     }
     auto lock = lock_graph();
     Run::await_readers(lock, storage, range);
     return true;
+}
+
+}  // namespace
+
+bool prepare_write(Storage& storage, ByteRange range, std::span<const NodePtr> roots, bool replaces_all,
+                   std::string_view operation) {
+    storage.count_write();
+    // Expressions from outside a trace are no part of it. Each replay sees to those that there are then.
+    if (Recording* recording = Recording::current();
+        recording != nullptr && !storage.was_made_in(*recording)) {
+        const Recording::Pause pause(*recording);
+        release_readers(storage, every_byte, {}, false, recording->first_node, operation);
+    }
+    return release_readers(storage, range, roots, replaces_all, UINT64_MAX, operation);
 }
 
 void Storage::begin_write(std::string_view operation, ByteRange range) {
@@ -180,6 +195,9 @@ void release_orphans() {
     const std::uint64_t bytes = orphans.bytes;
     if (bytes < orphans.least_bytes) orphans.least_bytes = bytes;
     if (bytes <= negligible_bytes || bytes < orphans.least_bytes / 2 * 3 || Run::is_open()) return;
+    // A trace must run its own expressions, and no others.
+    const Recording* recording = Recording::current();
+    if (recording == nullptr && Recording::is_any_open()) return;
     orphans.least_bytes = bytes;
 
     std::vector<NodePtr> worthy;
@@ -189,7 +207,7 @@ void release_orphans() {
         double spare_bytes = 0;
         for (const auto& watched : orphans.storages) {
             const auto storage = watched.lock();
-            if (!storage) continue;
+            if (!storage || (recording != nullptr && !storage->was_made_in(*recording))) continue;
             std::vector<NodePtr> readers = storage->readers.nodes();
             const auto capacity = static_cast<double>(storage->capacity());
             // It may be the very result that an expression was asked to keep.

@@ -54,6 +54,7 @@ AnyExpr::AnyExpr(const AnyView& view) {
     const auto& storage = detail::Access::storage(view);
     const detail::Layout& layout = detail::Access::layout(view);
     if (!storage) detail::storage_of(view, operation);
+    detail::note_view(view);
     // What the host writes through a mapping could not be told from the items that were there before.
     if (view.size() != 0) storage->require_unmapped(operation, detail::Use::read);
     const auto lock = storage->is_pending() ? detail::lock_graph() : std::unique_lock<std::recursive_mutex>();

@@ -23,6 +23,7 @@ AnyArray pending_array(const AnyExpr& value, std::string_view operation) {
 }  // namespace
 
 void narrow(AnyView& view) {
+    note_view(view);
     // Other strides would show, in what can be reshaped without a copy.
     if (!view.is_pending() || !view.is_contiguous() || Access::storage(view).use_count() != 1 ||
         !Access::storage(view)->is_larger_than(view))
@@ -45,10 +46,11 @@ AnyArray AnyArray::pending(AnyExpr value) {
 }
 
 void AnyArray::store() const {
-    if (whole_.storage_) whole_.storage_->store_pending("assignment");
+    if (whole_.storage_) detail::storage_of(whole_, "assignment");
 }
 
 void compute_pending(std::span<const AnyView> views) {
+    for (const AnyView& view : views) detail::note_view(view);
     std::vector<detail::NodePtr> nodes;
     {
         const auto lock = detail::lock_graph();

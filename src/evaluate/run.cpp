@@ -68,6 +68,7 @@ Run::Run(const Device& device, std::span<const Root> roots, std::string_view ope
     : device_(device), operation_(operation) {
     ScheduleOptions options = schedule_options(device_);
     options.operands = operands;
+    if (Recording* recording = Recording::current()) recording->check(roots);
     std::vector<Root> prepared;
     if (Preparer::current != nullptr) prepared = Preparer::current->prepare(roots);
     const auto lock = lock_graph();

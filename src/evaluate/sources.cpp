@@ -18,7 +18,7 @@ AnyExpr call(std::string_view name, std::initializer_list<AnyExpr> operands) {
 }
 
 /// 64 bits an item for types of that size, and else 32. Each stream is independent of the others.
-AnyExpr random_bits(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed, int stream) {
+AnyExpr random_bits(const Device& device, DType dtype, const Shape& shape, const Number& seed, int stream) {
     const bool wide = dtype.size() == 8;
     const AnyExpr operands[] = {make_expr(position_node(device, dense_layout(shape), ScalarType::uint64)),
                                 seed, stream};
@@ -50,6 +50,20 @@ AnyExpr normal_from_bits(const AnyExpr& radius_bits, const AnyExpr& angle_bits, 
                                                                     2 * std::numbers::pi})})});
 }
 
+AnyExpr uniform_source(const Device& device, DType dtype, const Shape& shape, const Number& seed) {
+    if (!dtype.is_number()) fail("random_uniform: it gives numbers, not {}", dtype);
+    context_of(device, "random_uniform").require_support("random_uniform", dtype);
+    const AnyExpr bits = random_bits(device, dtype, shape, seed, 0);
+    if (dtype.is_float()) return uniform_from_bits(bits, dtype);
+    return (dtype.is_integer() ? bits : call("bitwise_and", {bits, 1})).cast(dtype);
+}
+
+AnyExpr normal_source(const Device& device, DType dtype, const Shape& shape, const Number& seed) {
+    require_float("random_normal", device, dtype);
+    return normal_from_bits(random_bits(device, dtype, shape, seed, 1),
+                            random_bits(device, dtype, shape, seed, 2), dtype);
+}
+
 }  // namespace detail
 
 AnyExpr AnyExpr::linspace(const Device& device, DType dtype, double start, double stop, Index count) {
@@ -65,17 +79,11 @@ AnyExpr AnyExpr::linspace(const Device& device, DType dtype, double start, doubl
 }
 
 AnyExpr AnyExpr::random_uniform(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed) {
-    if (!dtype.is_number()) detail::fail("random_uniform: it gives numbers, not {}", dtype);
-    detail::context_of(device, "random_uniform").require_support("random_uniform", dtype);
-    const AnyExpr bits = detail::random_bits(device, dtype, shape, seed, 0);
-    if (dtype.is_float()) return detail::uniform_from_bits(bits, dtype);
-    return (dtype.is_integer() ? bits : call("bitwise_and", {bits, 1})).cast(dtype);
+    return detail::uniform_source(device, dtype, shape, seed);
 }
 
 AnyExpr AnyExpr::random_normal(const Device& device, DType dtype, const Shape& shape, std::uint64_t seed) {
-    detail::require_float("random_normal", device, dtype);
-    return detail::normal_from_bits(detail::random_bits(device, dtype, shape, seed, 1),
-                                    detail::random_bits(device, dtype, shape, seed, 2), dtype);
+    return detail::normal_source(device, dtype, shape, seed);
 }
 
 }  // namespace clave

@@ -9,6 +9,7 @@
 #include "evaluate/evaluate.hpp"
 #include "formats/text_input.hpp"
 #include "os/os.hpp"
+#include "runtime/recording.hpp"
 
 #include <filesystem>
 
@@ -93,6 +94,7 @@ AnyArray load(const Device& device, const std::string& path) { return load(devic
 
 AnyArray load(const Device& device, const std::string& path, const LoadOptions& options) {
     using namespace detail;
+    Recording::forbid("loading a file");
     if (!DType(options.real).is_float())
         fail("load: the real type must be a float, not {}", DType(options.real));
     LoadOptions settled = options;

@@ -70,6 +70,7 @@ NodePtr input_node(const Device& device, DType dtype, const Layout& layout,
 NodePtr number_node(const Number& value, Strength strength) {
     auto node = std::make_shared<Node>(NodeKind::constant, value.dtype(), Layout(), Device());
     node->value = value;
+    node->is_variable = value.is_variable();
     node->is_plain_number = true;
     node->strength = strength;
     return node;
@@ -78,6 +79,7 @@ NodePtr number_node(const Number& value, Strength strength) {
 NodePtr full_node(const Device& device, const Shape& shape, const Number& value) {
     auto node = std::make_shared<Node>(NodeKind::constant, value.dtype(), Layout{shape}, device);
     node->value = value;
+    node->is_variable = value.is_variable();
     return node;
 }
 

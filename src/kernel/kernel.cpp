@@ -121,22 +121,56 @@ std::uint64_t launch_bytes(const RangeData& range, std::span<const Arg> args) {
     return bytes;
 }
 
-void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, double* seconds,
-         bool guarded = false) {
+void prepare_arrays(const UserKernel& kernel, std::span<const Arg> args) {
     const Signature& signature = kernel.signature;
-    const DeviceInfo& device = kernel.context.info();
     if (args.size() != signature.parameters.size()) refuse_count(kernel, args.size());
-    if (signature.resources.local_bytes > device.local_memory) {
-        fail("{}: it declares {} bytes of local memory, and {} has {}", signature.name,
-             signature.resources.local_bytes, device.name, device.local_memory);
-    }
-
     for (std::size_t i = 0; i < args.size(); ++i) {
         const ArgData& arg = Access::data(args[i]);
         if (arg.array.size() == 0) continue;
         const bool writes = may_write(signature.parameters[i], arg) && arg.array.is_writable();
         writes ? begin_write(arg.array, signature.name) : storage_of(arg.array, signature.name);
     }
+}
+
+/// Each replay makes the whole launch again, so that its checks, check mode and capture apply to it.
+void record(Recording& recording, const Kernel& handle, const UserKernel& kernel, const Range& range,
+            std::span<const Arg> args) {
+    prepare_arrays(kernel, args);
+    std::vector<Arg> rest(args.begin(), args.end());
+    std::vector<AnyView> views;
+    std::vector<Number> numbers;
+    for (std::size_t i = 0; i < rest.size(); ++i) {
+        ArgData& arg = Access::data(rest[i]);
+        if (arg.kind == ArgData::Kind::number) numbers.push_back(arg.number);
+        if (arg.kind != ArgData::Kind::array) continue;
+        const bool is_read = arg.array.size() != 0 && !may_write(kernel.signature.parameters[i], arg);
+        views.push_back(is_read ? arg.array.as_const() : arg.array);
+        arg.array = {};
+    }
+    recording.repeat(std::move(views), std::move(numbers), [handle, range, rest](auto arrays, auto values) {
+        std::vector<Arg> all = rest;
+        auto array = arrays.begin();
+        auto value = values.begin();
+        for (Arg& each : all) {
+            ArgData& arg = Access::data(each);
+            if (arg.kind == ArgData::Kind::number) arg.number = *value++;
+            if (arg.kind == ArgData::Kind::array) arg.array = *array++;
+        }
+        handle.launch(range, all);
+    });
+}
+
+void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, double* seconds,
+         bool guarded = false) {
+    Recording::forbid("timing a kernel");
+    const Signature& signature = kernel.signature;
+    const DeviceInfo& device = kernel.context.info();
+    if (signature.resources.local_bytes > device.local_memory) {
+        fail("{}: it declares {} bytes of local memory, and {} has {}", signature.name,
+             signature.resources.local_bytes, device.name, device.local_memory);
+    }
+
+    prepare_arrays(kernel, args);
     Launch launch(kernel.native);
     BufferSlices slices(kernel.context);  // closed before another thread can set the kernel's arguments
     if (range != kernel.last_asked) {
@@ -186,6 +220,8 @@ DType Kernel::described_type(Index parameter) const {
 }
 
 void Kernel::launch(const Range& range, std::span<const Arg> args) const {
+    if (detail::Recording* recording = detail::Recording::current())
+        return detail::record(*recording, *this, require_kernel(kernel_), range, args);
     run(require_kernel(kernel_), detail::Access::data(range), args, nullptr);
 }
 

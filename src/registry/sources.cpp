@@ -1,10 +1,9 @@
 // The entries of the arrays that come from nothing.
 
+#include "evaluate/sources.hpp"
 #include "graph/build.hpp"
 #include "registry/entry.hpp"
 #include "types/types.hpp"
-
-#include <cstring>
 
 namespace clave::detail {
 namespace {
@@ -26,8 +25,9 @@ ScalarType own_type(const Value& value, const Arguments& given) {
 }
 
 AnyExpr filled(const Arguments& given, const Number& value, DType dtype) {
-    return AnyExpr::full(given.device(), dtype, given.shape("shape"),
-                         cast_node(number_node(value), dtype, given.name())->value.data());
+    const Shape shape = given.shape("shape");
+    return make_expr(
+        full_node(given.device(), shape, cast_node(number_node(value), dtype, given.name())->value));
 }
 
 AnyExpr full_source(const Arguments& given) {
@@ -50,16 +50,14 @@ AnyExpr linspace_source(const Arguments& given) {
     return AnyExpr::linspace(given.device(), dtype, start, stop, given.integer("count"));
 }
 
-std::uint64_t seed_of(const Arguments& given) {
+Number seed_of(const Arguments& given) {
     std::uint64_t* next = given.options().next_seed;
     // The seeds that are not given lie far from those that people type.
     if (!given.has("seed") && next != nullptr) return 0x9E3779B97F4A7C15 + (*next)++;
     std::optional<Number> exact = number_in(given["seed"]);
     if (exact) exact = convert_exactly(*exact, ScalarType::uint64);
     if (!exact) fail("{}: a seed is a whole number from 0 up, not {}", given.name(), describe(given["seed"]));
-    std::uint64_t seed = 0;
-    std::memcpy(&seed, exact->data(), sizeof seed);
-    return seed;
+    return *exact;
 }
 
 template <auto Make>
@@ -87,13 +85,13 @@ const Entry source_entries[] = {
      linspace_source},
     {{"random_uniform", "shape, seed=None, dtype=None",
       "Floats from 0 to below 1, or integers over their whole range; the same on every device.", source_kind},
-     random_source<AnyExpr::random_uniform>},
+     random_source<uniform_source>},
     {{"random", "*shape, seed=None, dtype=None", "`random_uniform`, with the extents one by one.",
       source_kind},
-     random_source<AnyExpr::random_uniform>},
+     random_source<uniform_source>},
     {{"random_normal", "shape, seed=None, dtype=None", "Finite numbers of mean 0 and variance 1.",
       source_kind},
-     random_source<AnyExpr::random_normal>},
+     random_source<normal_source>},
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "runtime/detour.hpp"
 #include "runtime/pocl.hpp"
 #include "runtime/trace/span.hpp"
+#include "types/variables.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -22,10 +23,20 @@ NativeKernel::NativeKernel(Context& context, cl_program program, std::string nam
 }
 
 Launch::Launch(NativeKernel& kernel) : kernel_(kernel), lock_((require_compiler(), kernel.mutex_)) {
-    if (tracing()) work_ = std::make_unique<Work>(Work{kernel.name_});
+    if (tracing() || recording_ != nullptr) work_ = std::make_unique<Work>(Work{kernel.name_});
+}
+
+Launch& Launch::number(const Number& value) {
+    if (!value.is_variable()) return bytes(value.data(), value.dtype().size());
+    bytes(traced_value(value).data(), value.dtype().size());
+    if (recording_ != nullptr) recorded_.back().variable = Variables::current->place_of(value);
+    return *this;
 }
 
 Launch& Launch::bytes(const void* value, std::size_t size) {
+    if (recording_ != nullptr)
+        recorded_.push_back(
+            {next_, size, value != nullptr ? std::string(static_cast<const char*>(value), size) : ""});
     if (const std::uint64_t released = released_buffers; released != kernel_.held_since_) {
         kernel_.held_since_ = released;
         std::fill(kernel_.held_.begin(), kernel_.held_.end(), std::nullopt);
@@ -65,6 +76,7 @@ void Launch::run(const RangeData& range, double* seconds) {
     }
     kernel_.watched_local_ = range.local;
     kernel_.watched_since_ = failures;
+    if (recording_ != nullptr) recording_->launched(owner_, recorded_, range, *work_);
     for (const auto& action : after_) action();
 }
 

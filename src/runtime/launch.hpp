@@ -4,6 +4,7 @@
 
 #include "runtime/cl.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/recording.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -50,11 +51,18 @@ public:
     explicit Launch(NativeKernel& kernel);
     explicit Launch(KernelPtr kernel) : Launch(*kernel) { owner_ = std::move(kernel); }
 
-    /// A buffer or a value.
+    /// A value or a buffer.
     template <class T>
     requires std::is_trivially_copyable_v<T> Launch& arg(const T& value) {
-        return bytes(&value, sizeof(T));  // NOLINT(bugprone-sizeof-expression): a cl_mem is a pointer
+        return bytes(&value, sizeof(T));  // NOLINT(bugprone-sizeof-expression): a sampler is a pointer
     }
+    Launch& arg(cl_mem buffer) {
+        bytes(static_cast<const void*>(&buffer), sizeof(cl_mem));
+        if (recording_ != nullptr && buffer != nullptr) recorded_.back().buffer = recording_->slot_of(buffer);
+        return *this;
+    }
+    /// A number in its own type. A variable stays one.
+    Launch& number(const Number& value);
     /// Makes the argument at this position the next.
     Launch& at(std::size_t position) {
         next_ = static_cast<cl_uint>(position);
@@ -86,6 +94,8 @@ private:
     cl_uint next_ = 0;
     std::unique_ptr<Work> work_;  ///< null unless it is traced
     std::vector<std::function<void()>> after_;
+    Recording* recording_ = Recording::current();
+    std::vector<RecordedArgument> recorded_;
 };
 
 }  // namespace clave::detail

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "runtime/context.hpp"
 #include "runtime/huge_pages.hpp"
+#include "runtime/recording.hpp"
 #include "runtime/settings.hpp"
 
 #include <algorithm>
@@ -72,14 +73,14 @@ Buffer Pool::allocate(std::uint64_t bytes) {
     buffer.pool_ = this;
     buffer.size_ = std::min(size_class(checked_size(bytes, 1)), context_.info().max_allocation);
     buffer.memory_ = reuse_or_make_room(buffer.size_);
-    if (buffer.memory_) return buffer;
     try {
-        buffer.memory_ = create_own(buffer.size_);
+        if (!buffer.memory_) buffer.memory_ = create_own(buffer.size_);
     } catch (...) {
         const std::scoped_lock lock(mutex_);
         use_.in_use -= buffer.size_;
         throw;
     }
+    if (Recording* recording = Recording::current()) recording->allocated(context_, buffer.get(), bytes);
     return buffer;
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/detour.hpp"
 #include "runtime/interruptible_wait.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/recording.hpp"
 #include "runtime/trace/timeline.hpp"
 
 #include <array>
@@ -94,6 +95,7 @@ void Queue::require_profiling(std::string_view operation) const {
 
 void Queue::read(cl_mem buffer, ByteRange range, void* host) {
     if (range.size() == 0) return;
+    Recording::forbid("reading an array's items on the host");
     require_driver();
     const auto command = [&](cl_event* event) {
         return clEnqueueReadBuffer(handle(), buffer, CL_TRUE, range.begin, range.size(), host, 0, nullptr,
@@ -114,6 +116,7 @@ void Queue::write(cl_mem buffer, ByteRange range, const void* host) {
 }
 
 void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing, std::uint64_t moved) {
+    Recording::forbid("mapping an array");
     require_driver();
     const cl_map_flags flags = for_writing ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
     void* host = nullptr;
@@ -135,6 +138,7 @@ void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing, std::uint64_t
 }
 
 void Queue::start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* done) {
+    Recording::forbid("a copy between the host and the device that nobody waits for");
     require_driver();
     cl_event event = nullptr;
     const auto command = [&](cl_event* place) {
@@ -147,6 +151,7 @@ void Queue::start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* 
 }
 
 void Queue::start_write(cl_mem buffer, ByteRange range, const void* host, EventHandle* done) {
+    Recording::forbid("a copy between the host and the device that nobody waits for");
     require_driver();
     cl_event event = nullptr;
     const auto command = [&](cl_event* place) {
@@ -223,6 +228,7 @@ void Queue::copy(cl_mem from, ByteRange range, cl_mem to, std::uint64_t offset) 
         return clEnqueueCopyBuffer(handle(), from, to, range.begin, offset, range.size(), 0, nullptr, event);
     };
     pool_.require(queue_transfer("copy", 2 * range.size(), command), "copying on the device");
+    if (Recording* recording = Recording::current()) recording->copied(from, range, to, offset);
     queued();
 }
 
@@ -238,6 +244,7 @@ void Queue::zero(cl_mem buffer, ByteRange range) {
                                    nullptr, event);
     };
     pool_.require(queue_transfer("zero", range.size(), command), "zeroing an array");
+    if (Recording* recording = Recording::current()) recording->filled(buffer, range, 0);
     queued();
 }
 
@@ -249,10 +256,12 @@ void Queue::fill(cl_mem buffer, ByteRange range, std::uint64_t word) {
                                    nullptr, event);
     };
     pool_.require(queue_transfer("fill", range.size(), command), "filling an array");
+    if (Recording* recording = Recording::current()) recording->filled(buffer, range, word);
     queued();
 }
 
 void Queue::copy_to_image(cl_mem buffer, cl_mem image, const Extents& extents, std::uint64_t bytes) {
+    Recording::forbid("filling an image");
     require_compiler();
     const std::array<std::size_t, 3> origin{};
     const auto command = [&](cl_event* event) {
@@ -264,6 +273,7 @@ void Queue::copy_to_image(cl_mem buffer, cl_mem image, const Extents& extents, s
 }
 
 void Queue::copy_from_image(cl_mem image, const Extents& extents, cl_mem buffer, std::uint64_t bytes) {
+    Recording::forbid("copying an image");
     require_compiler();
     const std::array<std::size_t, 3> origin{};
     const auto command = [&](cl_event* event) {

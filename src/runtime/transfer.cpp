@@ -2,6 +2,7 @@
 
 #include "core/math.hpp"
 #include "runtime/context.hpp"
+#include "runtime/recording.hpp"
 #include "runtime/settings.hpp"
 #include "runtime/trace/span.hpp"
 
@@ -79,6 +80,13 @@ void upload(Context& context, cl_mem buffer, ByteRange range, const void* host) 
     const Tuning& tuning = context.tuning();
     Queue& queue = context.queue();
     if (range.size() == 0) return;
+    if (Recording* recording = Recording::current()) {
+        {
+            const Recording::Pause pause(*recording);
+            upload(context, buffer, range, host);
+        }
+        return recording->uploaded(buffer, range);
+    }
     // At exit nothing may be left in the queue.
     if (range.size() < tuning[settings::upload_from_bytes] || is_exiting())
         return queue.write(buffer, range, host);
@@ -97,6 +105,7 @@ void download(Context& context, cl_mem buffer, ByteRange range, void* host) {
     const Tuning& tuning = context.tuning();
     Queue& queue = context.queue();
     if (range.size() == 0) return;
+    Recording::forbid("reading an array's items on the host");
     if (range.size() < tuning[settings::download_from_bytes] || is_exiting())
         return queue.read(buffer, range, host);
     if (context.info().unified_memory) return copy_mapped(context, buffer, range, host, nullptr);

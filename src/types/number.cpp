@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -42,6 +43,15 @@ bool keeps_value(From value) {
     }
 }
 
+/// A variable's conversion, which is a variable too.
+template <auto Convert>
+std::optional<Number> converted_variable(const Number& number, ScalarType to) {
+    const auto rule = [](const Number& value, const Number& like) -> std::optional<Number> {
+        return std::invoke(Convert, value, like.dtype().scalar());
+    };
+    return detail::derive(rule, number, detail::visit_type(to, [](auto zero) { return Number(zero); }));
+}
+
 }  // namespace
 
 Number::Number(DType type, const void* bytes) : type_(type.scalar()) {
@@ -58,6 +68,7 @@ double Number::to_double() const noexcept {
 std::optional<Number> Number::as(ScalarType type) const {
     if (type == type_) return *this;
     if (!DType(type).is_number()) return std::nullopt;
+    if (is_variable()) return converted_variable<&Number::as>(*this, type);
     if (!dtype().is_float() || !DType(type).is_float()) return detail::convert_exactly(*this, type);
     const Number rounded = detail::round_to(*this, type);
     return std::isinf(rounded.to_double()) == std::isinf(to_double()) ? std::optional(rounded) : std::nullopt;
@@ -71,6 +82,7 @@ std::string Number::to_string() const {
 namespace detail {
 
 std::optional<Number> convert_exactly(const Number& number, ScalarType to) {
+    if (number.is_variable()) return converted_variable<convert_exactly>(number, to);
     return visit(number, [to](auto value) {
         return visit_type(to, [value](auto zero) -> std::optional<Number> {
             using To = decltype(zero);
@@ -81,6 +93,7 @@ std::optional<Number> convert_exactly(const Number& number, ScalarType to) {
 }
 
 Number round_to(const Number& number, ScalarType to) {
+    if (number.is_variable()) return converted_variable<round_to>(number, to).value_or(number);
     if (to == ScalarType::float64) return number.to_double();
     return visit(number, [](auto value) { return static_cast<float>(value); });
 }

@@ -16,6 +16,7 @@ WITHOUT_NAMES = {
     "export.hpp",
     "math.hpp",
     "print.hpp",
+    "tape.hpp",
     "vector_types.hpp",
 }
 HEADERS = [path for path in sorted(INCLUDE.rglob("*.hpp")) if path.name not in WITHOUT_NAMES]

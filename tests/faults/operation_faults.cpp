@@ -1,5 +1,7 @@
 // The built-in operations. Each new kernel takes PoCL most of a second, so the jobs share what they can.
 
+#include <clave/compile.hpp>
+
 #include "sweep.hpp"
 
 #include <algorithm>
@@ -34,6 +36,16 @@ TEST(Faults, AViewThatOverlapsItsInput) {
         const auto shifted = tabulate<float>(513, [](int i) { return std::max(2 * i - 2, 0); });
         t.attempt([&] { a.slice(1, 513).assign(a.slice(0, 512) + a.slice(0, 512)); },
                   [&] { return a.to_vector() == shifted; });
+    });
+}
+
+TEST(Faults, ACompiledFunctionsTraceAndReplay) {
+    sweep([](Trial& t) {
+        const Array<float>& a = t.input(ramp<float>(512));
+        const auto twice = compile([](const Array<float>& x) { return x.clone() + x; });
+        Array<float> made;
+        t.attempt([&] { made = twice(twice(a)); },
+                  [&] { return made.to_vector() == ramp<float>(512, 0, 4); });
     });
 }
 

@@ -85,9 +85,11 @@ def test_each_name_is_documented() -> None:
                 assert member in manual, (name, member)
 
 
-def test_the_manuals_first_example_runs(capsys: pytest.CaptureFixture[str]) -> None:
-    example = (ROOT / "docs/python.md").read_text().split("```python\n")[1].split("```")[0]
-    exec(example, {})
+@pytest.mark.parametrize("heading", ["# Python", "## Compiled functions"])
+def test_the_manuals_examples_run(heading: str, capsys: pytest.CaptureFixture[str]) -> None:
+    section = (ROOT / "docs/python.md").read_text().split(heading)[1]
+    example = section.split("```python\n")[1].split("```")[0]
+    exec(example, {"np": np, "clave": clave})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*# (.*)", example)
 
 

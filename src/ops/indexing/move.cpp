@@ -2,6 +2,7 @@
 
 #include "ops/indexing/move.hpp"
 
+#include "evaluate/evaluate.hpp"
 #include "ops/indexing/move_launcher.hpp"
 #include "ops/indexing/repeats.hpp"
 #include "ops/indexing/tuning.hpp"
@@ -101,6 +102,16 @@ void move_on_cpu(const MoveLauncher& mover) {
 }  // namespace
 
 void run(Move move) {
+    // The indices are checked on the host, and decide which kernels run.
+    if (Recording* recording = Recording::current()) {
+        const auto again = [name = move.operation, motion = move.motion, keeps = move.keeps_target](
+                               auto views, auto) {
+            run({name, motion, views[0], views[1], views[2], keeps});
+        };
+        return recording->repeat(
+            {move.target, view_of(move.indices, move.operation), view_of(move.values, move.operation)}, {},
+            again);
+    }
     const Context& context = writable_storage_of(move.target, move.operation).context();
     const TuningScope scope(context.tuned(indexing_tuning::family, move.indices.shape().size()));
     const MoveLauncher mover(std::move(move));

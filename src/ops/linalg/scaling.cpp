@@ -28,7 +28,7 @@ Coefficient::Coefficient(std::string_view operation, std::string_view name, cons
 }
 
 void Coefficient::add_to(Launch& launch) const {
-    launch.bytes(value_.data(), value_.dtype().size());
+    launch.number(value_);
     item_ ? add_array(launch, view_of(*item_, operation_), Use::read, operation_)
           : launch.arg(cl_mem{}).arg(std::int64_t{-1});
 }

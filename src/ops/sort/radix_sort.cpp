@@ -284,6 +284,14 @@ void sort_on_cpu(Passes& sort) {
 }  // namespace
 
 void radix_sort(std::string_view operation, const AnyView& keys, const AnyView* values, Order order) {
+    // The keys decide which passes run.
+    if (Recording* recording = Recording::current()) {
+        const auto again = [=](std::span<const AnyView> views, auto) {
+            radix_sort(operation, views[0], views.size() > 1 ? &views[1] : nullptr, order);
+        };
+        return recording->repeat(values != nullptr ? std::vector{keys, *values} : std::vector{keys}, {},
+                                 again);
+    }
     const TuningScope scope(storage_of(keys, operation).context().tuned(sort_tuning::family, keys.size()));
     Passes sort(operation, keys, values, order);
     sort.tuning.gpu_shape ? sort_on_gpu(sort) : sort_on_cpu(sort);
