@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clave/array.hpp>
+#include <clave/pending.hpp>
 
 #include <concepts>
 
@@ -17,6 +17,12 @@ AnyExpr factor(const AnyExpr& operand) {
     return std::is_same_v<T, float> ? operand.cast(ScalarType::float32) : operand;
 }
 
+/// A product that has yet to run. A `PromotedDouble` is an expression, since it may yet become `float`.
+template <class T>
+using PendingProduct = std::conditional_t<is_promoted<T>, Expr<T>, Pending<ValueOf<T>>>;
+
+CLAVE_API AnyExpr lazy_matvec(const AnyExpr& matrix, const AnyExpr& vector);
+
 }  // namespace detail
 
 /// `matvec` with run-time types.
@@ -28,10 +34,11 @@ CLAVE_API void matvec(AnyExpr matrix, AnyExpr vector, const Out<AnyView>& result
 CLAVE_API void gemv(const AnyExpr& alpha, AnyExpr a, AnyExpr x, const AnyExpr& beta, const AnyView& y);
 
 /// An (m, n) matrix times an (n,) vector, in `float` or `double`, with the same bits on every run.
-/// Either may be a batch, (b, m, n) or (b, n), which gives (b, m).
+/// Either may be a batch, (b, m, n) or (b, n), which gives (b, m). Element-wise work after it fuses with it.
 template <Operand M, Operand V, detail::Real T = detail::Product<M, V>>
-detail::Stored<T> matvec(const M& matrix, const V& vector) {
-    return detail::Stored<T>(matvec(detail::factor<T>(matrix), detail::factor<T>(vector)));
+detail::PendingProduct<T> matvec(const M& matrix, const V& vector) {
+    return detail::PendingProduct<T>(
+        detail::lazy_matvec(detail::factor<T>(matrix), detail::factor<T>(vector)));
 }
 template <Operand M, Operand V, std::floating_point T>
 void matvec(const M& matrix, const V& vector, const Out<View<T>>& result) {

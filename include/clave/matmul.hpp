@@ -14,6 +14,10 @@ enum class Precision : std::uint8_t {
     tf32,
 };
 
+namespace detail {
+CLAVE_API AnyExpr lazy_matmul(const AnyExpr& a, const AnyExpr& b, Precision precision);
+}
+
 /// `matmul` with run-time types.
 CLAVE_API AnyArray matmul(const AnyExpr& a, const AnyExpr& b, Precision precision = Precision::full);
 CLAVE_API void matmul(AnyExpr a, AnyExpr b, Precision precision, const Out<AnyView>& result);
@@ -27,10 +31,11 @@ CLAVE_API void gemm(const AnyExpr& alpha, AnyExpr a, AnyExpr b, const AnyExpr& b
                     Precision precision = Precision::full);
 
 /// (m, k) times (k, n), in `float` or `double`, with the same bits on every run. Either may be a batch of
-/// rank 3.
+/// rank 3. Element-wise work after it fuses with it.
 template <Operand A, Operand B, detail::Real T = detail::Product<A, B>>
-detail::Stored<T> matmul(const A& a, const B& b, Precision precision = Precision::full) {
-    return detail::Stored<T>(matmul(detail::factor<T>(a), detail::factor<T>(b), precision));
+detail::PendingProduct<T> matmul(const A& a, const B& b, Precision precision = Precision::full) {
+    return detail::PendingProduct<T>(
+        detail::lazy_matmul(detail::factor<T>(a), detail::factor<T>(b), precision));
 }
 template <Operand A, Operand B, std::floating_point T = detail::Product<A, B>>
 void matmul(const A& a, const B& b, Precision precision, const Out<View<T>>& result) {

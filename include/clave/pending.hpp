@@ -6,8 +6,8 @@
 
 namespace clave {
 
-/// What a reduction along axes gives. As an operand it is an expression, which fuses with what follows. At
-/// its first use as an array it is stored, and from then on it is one.
+/// What a product or a reduction along axes gives. As an operand it is an expression, which fuses with what
+/// follows. At its first use as an array it is stored, and from then on it is one.
 template <Element T>
 class Pending : public Array<T> {
 public:

@@ -168,7 +168,9 @@ void Run::launch_call(const ScheduledKernel& kernel) {
     std::vector<AnyView> results;
     operands.reserve(kernel.bodies.size());
     results.reserve(kernel.outputs.size());
-    for (const Body& body : kernel.bodies) operands.push_back(expression_of(body, device_));
+    for (const Body& body : kernel.bodies) {
+        if (!body.writes()) operands.push_back(expression_of(body, device_));
+    }
     for (const BufferView& place : kernel.outputs)
         results.push_back(make_view(bind(place.buffer).shared_from_this(), place.dtype, place.layout));
     struct Launching {
@@ -177,7 +179,8 @@ void Run::launch_call(const ScheduledKernel& kernel) {
         Launching& operator=(const Launching&) = delete;
         ~Launching() { --launching_runs; }
     } const launching;
-    kernel.node->about<Call>().run(operands, results);
+    const auto& call = kernel.node->about<Call>();
+    results.empty() ? call.run_with_epilogue(operands, kernel.bodies.back()) : call.run(operands, results);
 }
 
 void Run::bequeath(std::size_t root, Storage& heir) {

@@ -13,6 +13,7 @@
 
 namespace clave::detail {
 
+struct Body;
 struct ScheduledKernel;
 struct UserFunction;
 
@@ -96,6 +97,9 @@ struct Call {
     std::vector<Split> splits{};
     /// One of the types in ops/collectives.hpp, if ranks have an algorithm for it.
     std::any collective{};
+    /// If set, it can run with element-wise work in place of the store of its only result. The epilogue has
+    /// that result's shape, and its `reduce` step is the item.
+    std::function<void(std::span<const AnyExpr> operands, const Body& epilogue)> run_with_epilogue{};
 };
 
 }  // namespace clave::detail

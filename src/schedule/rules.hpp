@@ -51,6 +51,10 @@ bool call_can_write(const Schedule& schedule, const ScheduledKernel& call, const
 int buffer_of(Schedule& schedule, const std::shared_ptr<GraphStorage>& storage, std::uint64_t walk,
               ByteRange read = {});
 
+/// Moves each map that alone reads a call's temporary result, item for item, into that call if it takes an
+/// epilogue. It must come after the schedule has said what it keeps.
+void fuse_epilogues(Schedule& schedule);
+
 /// Schedules a graph that plainly is one kernel. Else it gives false, and leaves the schedule spoilt.
 bool make_lone_kernel(std::span<const Root> roots, const ScheduleOptions& options, Schedule& schedule);
 

@@ -486,6 +486,7 @@ private:
                   term.shape().size() == shape.size() ? compose(dense_layout(shape), term.layout).value()
                                                       : broadcast_layout(term.layout, shape)}});
         }
+        if (options_.fuses) fuse_epilogues(schedule_);
         std::vector<bool> is_seen(schedule_.kernels.size() > 1 ? schedule_.buffers.size() : 0);
         // What the last kernel uses goes with the schedule.
         std::for_each(schedule_.kernels.rbegin(), schedule_.kernels.rend(), [&](ScheduledKernel& kernel) {

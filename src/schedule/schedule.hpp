@@ -46,7 +46,7 @@ struct ScheduledKernel {
     enum class Kind : std::uint8_t {
         map,       ///< one body
         reduce,    ///< a body for the cells, and an epilogue that writes
-        call,      ///< a body for each operand
+        call,      ///< a body for each operand; then an epilogue that writes, if it has no `outputs`
         operands,  ///< one body, for the caller's own kernel
     };
 

@@ -31,7 +31,11 @@ TEST(Products, Matrices) {
          {std::array<std::size_t, 3>{3, 5, 4}, {37, 19, 35}, {64, 12, 64}, {50, 3, 113}, {100, 4, 116}}) {
         const auto a = whole_numbers<float>(m * k, 10, m);
         const auto b = whole_numbers<float>(k * n, 10, n + 1);
-        EXPECT_EQ(fetch(matmul(upload(dev(), a, {m, k}), upload(dev(), b, {k, n}))), host_product(a, b, k));
+        const auto product = [&, m = m, k = k, n = n] {
+            return matmul(upload(dev(), a, {m, k}), upload(dev(), b, {k, n}));
+        };
+        EXPECT_EQ(fetch(product()), host_product(a, b, k));
+        EXPECT_EQ(fetch(abs(product()).eval()), host_product(a, b, k));
     }
 }
 

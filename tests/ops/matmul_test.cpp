@@ -71,6 +71,8 @@ TEST(Matmul, SizesAroundEveryTileEdge) {
     }
     for (const std::size_t edge : {12, 16, 32, 60, 128, 260}) check_size<float>(edge, edge, edge, 0);
     check_size<float>(257, 513, 511, 0);
+    check_size<float>(500, 19, 63, 0);
+    check_size<float>(63, 19, 500, 0);
 }
 
 TEST(Matmul, EveryTransposition) {
@@ -93,6 +95,8 @@ TEST(MatmulLarge, EveryTileAndPrecision) {
             check_size<float>(side, 44, side, transposed, Precision::tf32);
         }
     }
+    check_size<float>(31000, 44, 60, 0);
+    check_size<float>(61, 44, 31001, 2);
     if (dev().info().has_double) check_size<double>(1412, 22, 1412, 0);
 }
 
@@ -106,6 +110,9 @@ TEST(Matmul, Tf32RoundsOnlyWhenAskedAndOnlyOnTensorCores) {
 
 TEST(Matmul, ALongInnerAxisIsCutIntoSegments) {
     check_size<float>(5, 70001, 3, 0);
+    const View<float> with_gaps = random_array<float>({5, 6}, 3).slice(0, 3, Axis{1});
+    EXPECT_TRUE(gemm_is_right<float>(2, random_matrix<float>(5, 9001, false, 1),
+                                     random_matrix<float>(9001, 3, false, 2), 3, with_gaps));
     const View<float> a = random_array<float>({2, 3, 9001}, 1).view();
     EXPECT_TRUE(gemm_is_right<float>(2, a, random_matrix<float>(9001, 5, false, 2), 3,
                                      random_array<float>({2, 3, 5}, 3).view()));

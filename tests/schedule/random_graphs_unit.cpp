@@ -83,11 +83,14 @@ private:
         const Word count = first.shape.size();
         if (kernel.kind == ScheduledKernel::Kind::map) {
             for (Word i = 0; i < count; ++i) run(first, i % 2 == 0 ? i / 2 : count - 1 - i / 2);
+        } else if (kernel.kind == ScheduledKernel::Kind::call && kernel.outputs.empty()) {
+            for (Word i = 0, total = 0; i < count; ++i) run(kernel.bodies[1], i, total += run(first, i));
         } else if (kernel.kind == ScheduledKernel::Kind::call) {
             Word total = 0;
             for (Word i = 0; i < count; ++i) {
                 const Word item = run(first, i);
                 memory(kernel.outputs[0].buffer).at(locate(kernel.outputs[0].layout, i)) = total += item;
+                if (kernel.outputs.size() == 1) continue;
                 memory(kernel.outputs[1].buffer).at(locate(kernel.outputs[1].layout, i)) = item;
             }
         } else {
@@ -196,6 +199,10 @@ private:
             const Eager kept = model.sum(axes);
             const Shape shape = dice_.below(2) == 0 ? kept.shape() : sums.shape();
             values_.emplace_back(sums.reshape(shape), kept.reshape({shape.begin(), shape.end()}));
+        } else if (dice_.below(2) == 0) {
+            Call call{"product", {{a.dtype(), a.shape()}}, {}};
+            call.run_with_epilogue = [](auto, const Body&) {};
+            values_.emplace_back(call_results(call, {&a, 1})[0], model.running_sum().reshape(model.extents));
         } else {
             const Call call{"scan",
                             {{a.dtype(), a.shape().size()}, {a.dtype(), a.shape()}},

@@ -86,6 +86,22 @@ TEST(Schedule, AHeldReductionIsKeptAndStillFused) {
     EXPECT_EQ(schedule.kept[0].node, node_of(sums, "test").get());
 }
 
+TEST(Schedule, AProductTakesTheMapThatAloneReadsItInOrder) {
+    const auto product = [](const AnyExpr& x) {
+        Call call{"product", {{x.dtype(), x.shape()}}, {}};
+        call.run_with_epilogue = [](auto, const Body&) {};
+        return call_results(call, {&x, 1})[0];
+    };
+    const auto flat = [](const AnyExpr& x) { return x.reshape(-1); };
+    const auto symmetric = [](const AnyExpr& x) { return map("add", {x, x.transpose()}); };
+    const Schedule fused = schedule_after(dense({50, 50}), product, flat, sine);
+    EXPECT_EQ(titles(fused), Titles{"product, sin"});
+    EXPECT_EQ(largest_temporary(fused), 0U);
+    EXPECT_EQ(titles(schedule_after(dense({50, 50}), product, symmetric)), (Titles{"product", "add"}));
+    const AnyExpr held = product(dense({50, 50}));
+    EXPECT_EQ(titles(schedule_after(held, sine)), (Titles{"product", "sin"}));
+}
+
 TEST(Schedule, HoistsWhatBroadcastingWouldRepeat) {
     const auto times_matrix = [](const AnyExpr& row) { return map("multiply", {dense({1000, 1000}), row}); };
     EXPECT_EQ(titles(schedule_after(dense(1000), sine, times_matrix)), (Titles{"sin", "multiply"}));

@@ -9,7 +9,7 @@
 #define GEMM_PARAMETERS                                                                                       \
     const long rows, const long columns, const long whole_depth, const long segment, const uint segments,     \
         OPERAND(a), OPERAND(b), global REAL *restrict c, const long c_at, const long c_task, const long c_row, \
-        const long c_column, COEFFICIENT(alpha), COEFFICIENT(beta)
+        const long c_column, COEFFICIENT(alpha), COEFFICIENT(beta) EPILOGUE_PARAMETERS
 
 // Moves the pointers to a task, and declares its `depth`.
 #define LOCATE_TASK(task)                                                                \

@@ -1,6 +1,6 @@
 // The CPU shape: a work-item makes a block of c. For each slice of the inner axis it packs b's columns into panels,
 // which stay in the second cache, and then takes a few rows of a at a time along them, with a tile of sums in vector
-// registers. The host defines BLOCK_COLUMNS and SLICE.
+// registers. The host defines BLOCK_COLUMNS and SLICE, and for an epilogue BLOCK_ROWS, at most.
 
 #if defined(__AVX512F__)
 #define LANES (64 / REAL_BYTES)
@@ -64,6 +64,9 @@ gemm(GEMM_PARAMETERS, const long block_rows) {
     const REAL alpha = VALUE_OF(alpha);
     vector panels[BLOCK_COLUMNS / PANEL * SLICE * 2];
     REAL packed[TILE_ROWS * SLICE] __attribute__((aligned(64)));
+#ifdef EPILOGUE
+    vector earlier[BLOCK_ROWS * BLOCK_COLUMNS / WIDTH];  // the sums over the slices so far
+#endif
 
     for (long first = 0; first < depth; first += SLICE) {
         const int length = min(depth - first, (long)SLICE);
@@ -79,7 +82,9 @@ gemm(GEMM_PARAMETERS, const long block_rows) {
 #pragma unroll
                 for (int i = 0; i < TILE_ROWS; ++i) {
                     sums[i][0] = sums[i][1] = 0;
+#ifndef EPILOGUE
                     prefetch_ahead(corner + i * c_row, PANEL * sizeof(REAL) - 1);
+#endif
                 }
 #pragma unroll 2
                 for (int k = 0; k < length; ++k) {
@@ -93,6 +98,13 @@ gemm(GEMM_PARAMETERS, const long block_rows) {
                 vector tile[TILE_ROWS * 2];
 #pragma unroll
                 for (int i = 0; i < TILE_ROWS * 2; ++i) tile[i] = sums[i / 2][i % 2];
+#ifdef EPILOGUE
+                vector* kept = earlier + ((row - top) * BLOCK_COLUMNS + j * TILE_ROWS) / WIDTH;
+                for (int i = 0; first != 0 && i < TILE_ROWS * 2; ++i) tile[i] += kept[i];
+                for (int i = 0; first + SLICE < depth && i < TILE_ROWS * 2; ++i) kept[i] = tile[i];
+                for (int i = 0; first + SLICE >= depth && i < height; ++i)
+                    FINISH_RUN(task * rows + row + i, left + j, min(width - j, PANEL), (REAL*)(tile + 2 * i))
+#else
                 const int whole = c_column == 1 && j + PANEL <= width ? height : 0;
                 for (int i = 0; i < whole * 2; ++i) {
                     global REAL* place = corner + i / 2 * c_row + i % 2 * WIDTH;
@@ -105,6 +117,7 @@ gemm(GEMM_PARAMETERS, const long block_rows) {
                         *place = UPDATED(REAL, ((REAL*)tile)[i * PANEL + x], *place, alpha, beta);
                     }
                 }
+#endif
             }
         }
     }

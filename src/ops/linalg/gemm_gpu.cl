@@ -113,6 +113,7 @@ typedef struct {
 
 #endif
 
+#ifndef EPILOGUE
 // Stores `count` sums one by one, or with a count of 0 all four as a vector.
 ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int count, real4 sums, const REAL alpha,
                               const REAL beta) {
@@ -121,6 +122,7 @@ ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int c
     for (int k = 0; k < count; ++k, place += stride, sums = sums.yzwx)
         *place = UPDATED(REAL, sums.x, *place, alpha, beta);
 }
+#endif
 
 // Tiles that run together lie in a band of so many rows, and share their operands in the cache.
 #define BAND 8
@@ -176,6 +178,9 @@ gemm(GEMM_PARAMETERS, const uint down, const uint across, const uint stores_vect
 #endif
     }
 
+#ifdef EPILOGUE
+    FINISH_TILE((long)task * rows, top + warp_top, left + warp_left)
+#else
     const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
     UNROLLED for (int i = 0; i < OWN_ROWS; ++i) {
         UNROLLED for (int j = 0; j < OWN_COLUMNS; j += 4) {
@@ -185,4 +190,5 @@ gemm(GEMM_PARAMETERS, const uint down, const uint across, const uint stores_vect
                        (real4)(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]), alpha, beta);
         }
     }
+#endif
 }

@@ -6,6 +6,7 @@
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
+#include "ops/linalg/epilogue.hpp"
 #include "ops/linalg/tuning.hpp"
 #include "ops/operands.hpp"
 #include "runtime/settings.hpp"
@@ -26,6 +27,8 @@ using fmt::format;
 constexpr std::uint64_t segment_step = 256;
 /// Leaves some of 65,535 turns for the stores.
 constexpr std::uint64_t most_slices_in_limited_loop = 60000;
+/// For an epilogue, a CPU's work-item keeps its block's sums on the stack.
+constexpr std::uint64_t most_kept_rows = 256;
 
 /// A GPU's tile.
 struct Tile {
@@ -49,17 +52,18 @@ public:
     Launcher(const Gemm& gemm, const Scaling& scaling)
         : gemm_(gemm),
           scaling_(scaling),
-          context_(storage_of(gemm.c, gemm.operation).context()),
+          context_(storage_of(gemm.a, gemm.operation).context()),
           tuning_(context_.tuning()),
           tasks_(gemm.c.shape()[0]),
           rows_(gemm.c.shape()[1]),
           columns_(gemm.c.shape()[2]),
           depth_(gemm.a.shape()[2]),
-          item_bytes_(gemm.c.dtype().size()) {}
+          item_bytes_(gemm.c.dtype().size()),
+          is_small_(depth_ == 0 || (rows_ * columns_ <= (tuning_.gpu_shape ? 256 : 36) && depth_ <= 64)),
+          ending_(gemm.operation, gemm.a, scaling, is_small_ ? Ending::Places::flat : Ending::Places::rows) {}
 
     void run() const {
-        if (depth_ == 0 || (rows_ * columns_ <= (tuning_.gpu_shape ? 256 : 36) && depth_ <= 64))
-            return run_small();
+        if (is_small_) return run_small();
         tuning_.gpu_shape ? run_on_gpu() : run_on_cpu();
     }
 
@@ -68,11 +72,11 @@ private:
         const std::string head = format("// {}\n#define REAL {}\n#define REAL_BYTES {}\n{}", file,
                                         opencl_name(gemm_.c.dtype().scalar()), item_bytes_, defines);
         const auto source = [&] {
-            return format("{}{}{}{}{}", head, embedded("runtime/cooperation.cl"), Coefficient::source,
+            return format("{}{}{}{}", head, embedded("runtime/cooperation.cl"),
                           embedded("ops/linalg/gemm.cl"), embedded(file));
         };
-        return context_.builtin(head, "gemm", source, registers,
-                                [this] { return std::string(gemm_.operation); });
+        return ending_.kernel(
+            head, "gemm", source, [this] { return std::string(gemm_.operation); }, registers);
     }
 
     /// Passes GEMM_PARAMETERS.
@@ -81,14 +85,14 @@ private:
             round_up(divide_up(depth_, gemm_.segments), segment_step));
         launch.arg(static_cast<std::uint32_t>(gemm_.segments));
         for (const AnyView* view : {&gemm_.a, &gemm_.b, &gemm_.c}) {
-            add_array(launch, *view, view == &gemm_.c ? Use::write : Use::read, gemm_.operation);
+            view == &gemm_.c ? ending_.add_output(launch, *view)
+                             : add_array(launch, *view, Use::read, gemm_.operation);
             for (int axis = 0; axis < 3; ++axis) launch.arg(Access::layout(*view).strides[axis]);
         }
-        scaling_.alpha.add_to(launch);
-        scaling_.beta.add_to(launch);
+        ending_.add_to(launch);
         return launch.describe([this] {
-            return Work{std::string(gemm_.operation),
-                        bytes_of(gemm_.a) + bytes_of(gemm_.b) + scaling_.bytes_moved(gemm_.c)};
+            return ending_.work({std::string(gemm_.operation), bytes_of(gemm_.a) + bytes_of(gemm_.b)},
+                                gemm_.c);
         });
     }
 
@@ -107,11 +111,15 @@ private:
     void run_on_cpu() const {
         const std::uint64_t block_columns = tuning_[matmul_tuning::tile_columns] * 4 / item_bytes_;
         const std::uint64_t across = tasks_ * divide_up(columns_, block_columns);
-        const std::uint64_t down =
-            std::max(divide_up(rows_, tuning_[matmul_tuning::tile_rows]), divide_up(least_tiles(), across));
+        const bool keeps_sums = scaling_.epilogue != nullptr;
+        const std::uint64_t most_rows =
+            std::min(tuning_[matmul_tuning::tile_rows], keeps_sums ? most_kept_rows : UINT64_MAX);
+        const std::uint64_t down = std::max(divide_up(rows_, most_rows), divide_up(least_tiles(), across));
         const std::uint64_t block_rows = std::max<std::uint64_t>(round_up(divide_up(rows_, down), 12), 48);
-        Launch launch(kernel("ops/linalg/gemm_cpu.cl", format("#define BLOCK_COLUMNS {}\n#define SLICE {}\n",
-                                                              block_columns, tuning_[matmul_tuning::slice])));
+        std::string defines = format("#define BLOCK_COLUMNS {}\n#define SLICE {}\n", block_columns,
+                                     tuning_[matmul_tuning::slice]);
+        if (keeps_sums) defines += format("#define BLOCK_ROWS {}\n", round_up(most_rows, 12));
+        Launch launch(kernel("ops/linalg/gemm_cpu.cl", defines));
         add_arguments(launch).arg(block_rows).run(across * divide_up(rows_, block_rows), 1);
     }
 
@@ -124,11 +132,21 @@ private:
               tuning_[matmul_tuning::tf32_registers]},
              {64, 128, 16, 8, 8, true},
              {64, 64, 16, 8, 8, true}}};
-        const std::array<Tile, 5> full{
+        // A narrow output takes a tile of the same area that is as narrow.
+        Tile narrow{tuning_[matmul_tuning::narrow_length],
+                    64,
+                    tuning_[matmul_tuning::narrow_slice],
+                    8,
+                    8,
+                    false,
+                    item_bytes_ == 4 ? tuning_[matmul_tuning::narrow_registers] : 0};
+        if (rows_ < columns_) std::swap(narrow.rows, narrow.columns);
+        const std::array<Tile, 6> full{
             {{tuning_[matmul_tuning::tile_rows], tuning_[matmul_tuning::tile_columns],
               tuning_[matmul_tuning::slice], tuning_[matmul_tuning::own_rows],
               tuning_[matmul_tuning::own_columns], false,
               item_bytes_ == 4 ? tuning_[matmul_tuning::registers] : 0},
+             narrow,
              {64, 128, 16, 4, 8},
              {64, 64, 16, 4, 4},
              {32, 32, 16, 4, 4},
@@ -197,27 +215,32 @@ private:
     std::uint64_t columns_;
     std::uint64_t depth_;
     std::uint64_t item_bytes_;
+    bool is_small_;
+    Ending ending_;
 };
 
 }  // namespace
 
 std::uint64_t segments_for(const Gemm& gemm) {
-    const Context& context = storage_of(gemm.c, gemm.operation).context();
+    const Context& context = storage_of(gemm.a, gemm.operation).context();
     const Shape& shape = gemm.c.shape();
     const std::uint64_t depth = gemm.a.shape()[2];
     const bool on_gpu = context.tuning().gpu_shape;
     const std::uint64_t tiles =
         shape[0] * divide_up(shape[1], on_gpu ? 32 : 48) * divide_up(shape[2], on_gpu ? 32 : 256);
-    const std::uint64_t wanted = context.info().compute_units * (on_gpu ? 16UL : 2) / tiles;
-    // The partial results stay under 1% of the operands, and a segment is long enough to pay for its sum.
-    const std::uint64_t most = std::min((gemm.a.size() + gemm.b.size()) / 100 / gemm.c.size(), depth / 2048);
+    const std::uint64_t wanted =
+        context.info().compute_units * context.tuning()[matmul_tuning::segment_tiles] / tiles;
+    // The partial results stay small beside the operands, and a segment is long enough to pay for its sum.
+    const std::uint64_t most = std::min(
+        (gemm.a.size() + gemm.b.size()) / context.tuning()[matmul_tuning::segment_share] / gemm.c.size(),
+        depth / context.tuning()[matmul_tuning::least_segment]);
     const std::uint64_t segments = std::min(wanted, most);
     return segments < 2 ? 1 : divide_up(depth, round_up(divide_up(depth, segments), segment_step));
 }
 
 void launch_gemm(const Gemm& gemm, const Scaling& scaling) {
     const std::uint64_t items = gemm.c.size() * gemm.a.shape()[2] / matmul_tuning::multiplications_per_item;
-    const TuningScope scope(storage_of(gemm.c, gemm.operation).context().tuned(matmul_tuning::family, items));
+    const TuningScope scope(storage_of(gemm.a, gemm.operation).context().tuned(matmul_tuning::family, items));
     Launcher(gemm, scaling).run();
 }
 

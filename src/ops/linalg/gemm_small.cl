@@ -4,6 +4,7 @@
 KERNEL(GROUP)
 gemm(GEMM_PARAMETERS, const ulong outputs) {
     const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    START_HOLDING
     const ulong first = ((ulong)get_group_id(0) * GROUP + get_local_id(0)) * RUN;
     // Division is several times faster in 32 bits.
 #define QUOTIENT(x, y) (outputs <= UINT_MAX ? (uint)(x) / (uint)(y) : (ulong)(x) / (ulong)(y))
@@ -15,10 +16,15 @@ gemm(GEMM_PARAMETERS, const ulong outputs) {
         REAL sum = 0;
 #pragma unroll 4
         for (int k = 0; k < (int)whole_depth; ++k) sum = fma(left[k * a_inner], right[k * b_inner], sum);
+#ifdef EPILOGUE
+        FINISH_AT(i, sum);
+#else
         global REAL* place = c + c_at + matrix * c_task + row * c_row + column * c_column;
         *place = UPDATED(REAL, sum, *place, alpha, beta);
+#endif
         if (++column < columns) continue;
         column = 0;
         if (++row == rows) row = 0, ++matrix;
     }
+    FINISH_HELD
 }

@@ -1,7 +1,6 @@
 // What a product of matrices means: its checks, and how any operands become three batches.
 
-#include <clave/reduce.hpp>
-
+#include "core/layout.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/linalg/gemm_launch.hpp"
@@ -33,6 +32,26 @@ AnyView without_axis(AnyView view, int axis) {
     return view;
 }
 
+void launch_in_segments(Gemm gemm, const Scaling& scaling) {
+    const AnyView whole = gemm.c;
+    const Shape& shape = whole.shape();
+    const Shape flat(shape[0], shape[1] * shape[2]);
+    const auto uninitialized = [&](const Shape& of) {
+        return AnyArray::uninitialized(gemm.a.device(), whole.dtype(), of);
+    };
+    const AnyView parts = uninitialized({shape[0], gemm.segments, flat[1]});
+    gemm.c = parts.reshape({shape[0] * gemm.segments, shape[1], shape[2]});
+    launch_gemm(gemm, Scaling::none(whole.dtype()));
+    if (whole.is_contiguous()) {
+        AnyView sums = whole;
+        Access::layout(sums) = dense_layout(flat, Access::layout(whole).offset);
+        return add_segments(gemm.operation, parts, sums, scaling);
+    }
+    const AnyView sums = scaling.beta.is_zero() ? uninitialized(shape) : whole.clone();
+    add_segments(gemm.operation, parts, sums.reshape(flat), scaling);
+    whole.assign(sums);
+}
+
 void launch_matmul(std::string_view name, const AnyView& a, const AnyView& b, const AnyView& c,
                    const Scaling& scaling, Precision precision) {
     const std::uint64_t batch = c.shape().rank() == 3 ? c.shape()[0] : 1;
@@ -50,15 +69,7 @@ void launch_matmul(std::string_view name, const AnyView& a, const AnyView& b, co
     }
     gemm.segments = segments_for(gemm);
     if (gemm.segments == 1) return launch_gemm(gemm, scaling);
-    const AnyView whole = gemm.c;
-    const AnyView parts = AnyArray::uninitialized(c.device(), c.dtype(),
-                                                  {batch, gemm.segments, whole.shape()[1], whole.shape()[2]});
-    gemm.c = parts.reshape({batch * gemm.segments, whole.shape()[1], whole.shape()[2]});
-    launch_gemm(gemm, {scaling.alpha, {0, c.dtype()}});
-    const AnyArray sums = reduce(parts, Reduction::sum, {Axis{1}});
-    const AnyExpr beta = scaling.beta.on(c.device());
-    whole.assign(AnyExpr::call(
-        "where", {AnyExpr::call("equal", {beta, 0}), sums, AnyExpr::call("fma", {beta, whole, sums})}));
+    launch_in_segments(std::move(gemm), scaling);
 }
 
 void matmul_into(std::string_view name, AnyExpr a, AnyExpr b, Precision precision,
@@ -99,7 +110,11 @@ Invocation matmul_call(std::string_view name, const AnyExpr& left, const AnyExpr
     };
     std::vector<Split> splits{{{0, Split::whole}, 0}, {{1, 0}, Split::summed}, {{Split::whole, 1}, 1}};
     if (shape.rank() == 3) splits = {{{batch_axis(a, 3, shape), batch_axis(b, 3, shape)}, 0}};
-    return Multiplication{name, a, {dtype, shape}, run, std::move(splits)}.of({left, right}, target);
+    return Multiplication{name, a, {dtype, shape}, run, std::move(splits), true}.of({left, right}, target);
+}
+
+AnyExpr lazy_matmul(const AnyExpr& a, const AnyExpr& b, Precision precision) {
+    return matmul_call("matmul", a, b, precision).lazy();
 }
 
 }  // namespace detail

@@ -8,10 +8,7 @@
     const ulong segment_length, global const REAL* restrict a, const long a_at, const long a_batch,     \
     const long a_row, const long a_column, global const REAL* restrict x, const long x_at,              \
     const long x_batch, const long x_column, global REAL* restrict y, const long y_at,                  \
-    const long y_batch, const long y_row, COEFFICIENT(alpha), COEFFICIENT(beta)
-
-#define Y_OF(batch, segment, row) \
-    (y + y_at + (long)(batch) * y_batch + (long)((segment) * rows) + (long)(row) * y_row)
+    const long y_batch, const long y_row, COEFFICIENT(alpha), COEFFICIENT(beta) EPILOGUE_PARAMETERS
 
 // The stride along a piece, which is known to the compiler where it is 1.
 #define STEP(stride) (STRIDED ? (stride) : 1)
@@ -40,6 +37,20 @@ ALWAYS_INLINE piece load_piece(global const REAL* from, const long step) {
 #endif
 }
 
+#ifdef EPILOGUE
+
+#define PLACE long
+#define Y_OF(batch, segment, row) ((long)(batch) * y_batch + (long)(row))
+#define store_sum(to, sum, alpha, beta) FINISH_AT(to, sum)
+#define store_sums(to, step, sums, alpha, beta) \
+    for (int lane = 0; lane < WIDTH; ++lane) FINISH_AT((to) + lane, ((Piece){sums}).lanes[lane])
+
+#else
+
+#define PLACE global REAL*
+#define Y_OF(batch, segment, row) \
+    (y + y_at + (long)(batch) * y_batch + (long)((segment) * rows) + (long)(row) * y_row)
+
 // With a beta of 0 the output is not read, so that a NaN in it does no harm.
 ALWAYS_INLINE void store_sum(global REAL* to, const REAL sum, const REAL alpha, const REAL beta) {
     *to = beta == 0 ? alpha * sum : fma(beta, *to, alpha * sum);
@@ -65,3 +76,5 @@ ALWAYS_INLINE void store_sums(global REAL* to, const long step, const piece sums
 #pragma unroll
     for (int k = 0; k < WIDTH; ++k) store_sum(to + k * step, split.lanes[k], alpha, beta);
 }
+
+#endif

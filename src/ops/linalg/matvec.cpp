@@ -1,6 +1,7 @@
 #include "core/embedded.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
+#include "ops/linalg/epilogue.hpp"
 #include "ops/linalg/matvec_plan.hpp"
 #include "ops/linalg/products.hpp"
 #include "ops/linalg/tuning.hpp"
@@ -26,6 +27,17 @@ struct Output {
     Scaling scaling;
 };
 
+/// That of adding up dense sums of shape (batches, segments, rows).
+MatvecProblem problem_of_segments(const AnyView& sums) {
+    const Shape& shape = sums.shape();
+    return {sums.dtype().size(),
+            shape[0],
+            shape[2],
+            shape[1],
+            {0, stride_of(sums, 3), stride_of(sums, 1), stride_of(sums, 2)},
+            {}};
+}
+
 /// Without an `x`, the rows are summed as they are.
 void launch_product(std::string_view operation, const MatvecPlan& plan, const MatvecProblem& problem,
                     const AnyView& a, const AnyView* x, const Output& y) {
@@ -35,27 +47,28 @@ void launch_product(std::string_view operation, const MatvecPlan& plan, const Ma
         return x != nullptr ? std::string(operation) : step_title(operation, "combine");
     };
     const auto source = [&] {
-        return fmt::format("#define REAL {}\n{}{}{}{}", real, plan.definitions, Coefficient::source,
+        return fmt::format("#define REAL {}\n{}{}{}", real, plan.definitions,
                            embedded("ops/linalg/matvec.cl"), embedded(plan.file));
     };
-    Launch launch(storage_of(a, operation).context().builtin(key, "matvec", source, 0, title));
+    const Ending ending(operation, a, y.scaling, Ending::Places::flat);
+    Launch launch(ending.kernel(key, "matvec", source, title));
     launch.describe([&] {
-        return Work{title(), bytes_of(a) + (x != nullptr ? bytes_of(*x) : 0) + y.scaling.bytes_moved(y.view)};
+        return ending.work({title(), bytes_of(a) + (x != nullptr ? bytes_of(*x) : 0)}, y.view);
     });
     launch.arg(problem.batches).arg(problem.rows).arg(problem.columns);
     launch.arg(plan.segments).arg(plan.segment_length);
     add_array(launch, a, Use::read, operation).arg(problem.a.batch).arg(problem.a.row).arg(problem.a.column);
     x != nullptr ? add_array(launch, *x, Use::read, operation) : launch.arg(cl_mem{}).arg(std::int64_t{-1});
     launch.arg(problem.x.batch).arg(problem.x.column);
-    add_array(launch, y.view, Use::write, operation).arg(y.strides.batch).arg(y.strides.row);
-    y.scaling.alpha.add_to(launch);
-    y.scaling.beta.add_to(launch);
+    ending.add_output(launch, y.view).arg(y.strides.batch).arg(y.strides.row);
+    ending.add_to(launch);
     for (const std::uint64_t argument : plan.arguments) launch.arg(argument);
     launch.run(plan.groups, plan.group_size);
 }
 
-void run_passes(std::string_view operation, const MatvecProblem& problem, const AnyView& a, const AnyView* x,
+void run_passes(std::string_view operation, MatvecProblem problem, const AnyView& a, const AnyView* x,
                 const Output& y) {
+    problem.has_epilogue = y.scaling.epilogue != nullptr;
     Tuned& tuned = storage_of(a, operation)
                        .context()
                        .tuned(matvec_tuning::family, problem.batches * problem.rows * problem.columns);
@@ -67,10 +80,9 @@ void run_passes(std::string_view operation, const MatvecProblem& problem, const 
 
     const AnyView sums =
         AnyArray::uninitialized(a.device(), a.dtype(), {problem.batches, plan.segments, problem.rows});
-    const MatvecStrides strides{0, stride_of(sums, 3), stride_of(sums, 1), stride_of(sums, 2)};
-    launch_product(operation, plan, problem, a, x, {sums, strides, Scaling::none(a.dtype())});
-    run_passes(operation, {problem.item_size, problem.batches, problem.rows, plan.segments, strides, {}},
-               sums, nullptr, y);
+    launch_product(operation, plan, problem, a, x,
+                   {sums, problem_of_segments(sums).a, Scaling::none(a.dtype())});
+    run_passes(operation, problem_of_segments(sums), sums, nullptr, y);
 }
 
 }  // namespace
@@ -114,6 +126,11 @@ void launch_matvec(std::string_view name, const AnyView& a, AnyView x, const Any
     run_passes(name, problem, a, &x, output);
 }
 
+void add_segments(std::string_view name, const AnyView& parts, const AnyView& y, const Scaling& scaling) {
+    run_passes(name, problem_of_segments(parts), parts, nullptr,
+               {y, {0, stride_of(y, 2), stride_of(y, 1), 0}, scaling});
+}
+
 Invocation matvec_call(std::string_view name, const AnyExpr& matrix, const AnyExpr& vector,
                        const ProductTarget* target) {
     const Shape& a = node_of(matrix, name)->shape();
@@ -125,7 +142,11 @@ Invocation matvec_call(std::string_view name, const AnyExpr& matrix, const AnyEx
     };
     std::vector<Split> splits{{{0, Split::whole}, 0}, {{1, 0}, Split::summed}};
     if (shape.rank() == 2) splits = {{{batch_axis(a, 3, shape), batch_axis(x, 2, shape)}, 0}};
-    return Multiplication{name, a, {dtype, shape}, run, std::move(splits)}.of({matrix, vector}, target);
+    return Multiplication{name, a, {dtype, shape}, run, std::move(splits), true}.of({matrix, vector}, target);
+}
+
+AnyExpr lazy_matvec(const AnyExpr& matrix, const AnyExpr& vector) {
+    return matvec_call("matvec", matrix, vector).lazy();
 }
 
 namespace {

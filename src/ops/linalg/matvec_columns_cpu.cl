@@ -9,6 +9,7 @@
 KERNEL(1)
 matvec(PRODUCT, const ulong strips, const ulong tasks_per_item) {
     const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    START_HOLDING
     const long step = STEP(a_row);
     piece sums[STRIP];
     const ulong first_task = get_group_id(0) * tasks_per_item;
@@ -48,7 +49,7 @@ matvec(PRODUCT, const ulong strips, const ulong tasks_per_item) {
             }
         }
 
-        global REAL* output = Y_OF(batch, segment, first);
+        PLACE output = Y_OF(batch, segment, first);
         const long whole = height / WIDTH;
         for (long p = 0; p < whole; ++p) store_sums(output + p * WIDTH * y_row, y_row, sums[p], alpha, beta);
         const Piece last = {sums[pieces - 1]};
@@ -56,4 +57,5 @@ matvec(PRODUCT, const ulong strips, const ulong tasks_per_item) {
             store_sum(output + i * y_row, last.lanes[i - (height - WIDTH)], alpha, beta);
         }
     }
+    FINISH_HELD
 }

@@ -16,8 +16,12 @@ namespace {
 /// Longer rows are summed in segments, which spreads a few of them over the device and bounds the rounding
 /// error.
 constexpr std::uint64_t longest_row = 32768;
-/// Of the matrix, for one work-item of the CPU shape.
-constexpr std::uint64_t cpu_run_items = 131072;
+
+/// Of the matrix, for one work-item of the CPU shape. For an epilogue it holds its sums, so those must be
+/// few.
+std::uint64_t cpu_run_items(const MatvecProblem& problem) {
+    return problem.has_epilogue ? 8192 * std::clamp<std::uint64_t>(problem.columns, 1, 16) : 131072;
+}
 
 /// Keeps the segments' sums under 2% of the matrix, which may serve many vectors.
 std::uint64_t shortest_segment(const MatvecProblem& problem) {
@@ -54,7 +58,7 @@ std::string common_definitions(std::uint64_t width, bool strided) {
 }
 
 MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
-    const auto& [item_size, batches, rows, columns, a, x] = problem;
+    const auto& [item_size, batches, rows, columns, a, x, has_epilogue] = problem;
     MatvecPlan plan;
     plan.file = "ops/linalg/matvec_rows_gpu.cl";
     plan.group_size = tuning[matvec_tuning::group_size];
@@ -86,7 +90,7 @@ MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
 }
 
 MatvecPlan columns_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
-    const auto& [item_size, batches, rows, columns, a, x] = problem;
+    const auto& [item_size, batches, rows, columns, a, x, has_epilogue] = problem;
     MatvecPlan plan;
     plan.file = "ops/linalg/matvec_columns_gpu.cl";
     plan.group_size = tuning[matvec_tuning::group_size];
@@ -127,7 +131,7 @@ MatvecPlan rows_on_cpu(const MatvecProblem& problem, const Tuning& tuning) {
     plan.file = "ops/linalg/matvec_rows_cpu.cl";
     const std::uint64_t length = cut_long_rows(plan, problem, tuning);
     const std::uint64_t block_rows =
-        round_up(divide_up(cpu_run_items, length), tuning[matvec_tuning::rows_at_once]);
+        round_up(divide_up(cpu_run_items(problem), length), tuning[matvec_tuning::rows_at_once]);
     const std::uint64_t blocks = divide_up(problem.rows, block_rows);
     const std::uint64_t tasks_per_item = divide_up(block_rows, problem.rows);
     plan.groups = divide_up(problem.batches * blocks * plan.segments, tasks_per_item);
@@ -140,7 +144,7 @@ MatvecPlan rows_on_cpu(const MatvecProblem& problem, const Tuning& tuning) {
 MatvecPlan short_rows_on_cpu(const MatvecProblem& problem) {
     MatvecPlan plan;
     plan.file = "ops/linalg/matvec_short_cpu.cl";
-    const std::uint64_t rows_per_item = cpu_run_items / problem.columns;
+    const std::uint64_t rows_per_item = cpu_run_items(problem) / problem.columns;
     plan.groups = divide_up(problem.batches * problem.rows, rows_per_item);
     plan.arguments = {rows_per_item};
     plan.definitions = common_definitions(1, has_strided_rows(problem)) +
@@ -157,7 +161,7 @@ MatvecPlan columns_on_cpu(const MatvecProblem& problem, const Tuning& tuning) {
     const std::uint64_t strips = divide_up(problem.rows, strip * width);
     const std::uint64_t task_items =
         std::min(problem.rows, strip * width) * std::min(problem.columns, plan.segment_length);
-    const std::uint64_t tasks_per_item = divide_up(cpu_run_items, task_items);
+    const std::uint64_t tasks_per_item = divide_up(cpu_run_items(problem), task_items);
     plan.groups = divide_up(problem.batches * plan.segments * strips, tasks_per_item);
     plan.arguments = {strips, tasks_per_item};
     plan.definitions =

@@ -25,6 +25,7 @@ struct MatvecProblem {
     std::uint64_t columns = 0;
     MatvecStrides a;
     MatvecStrides x;
+    bool has_epilogue = false;
 
     /// Whether the items of a column lie closer together than those of a row.
     bool lies_by_columns() const;

@@ -6,6 +6,7 @@
 KERNEL(1)
 matvec(PRODUCT, const ulong blocks, const ulong block_rows, const ulong tasks_per_item) {
     const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    START_HOLDING
     const long a_step = STEP(a_column), x_step = STEP(x_column);
     const ulong first_task = get_group_id(0) * tasks_per_item;
     const ulong end_task = min(first_task + tasks_per_item, batches * blocks * segments);
@@ -46,4 +47,5 @@ matvec(PRODUCT, const ulong blocks, const ulong block_rows, const ulong tasks_pe
             }
         }
     }
+    FINISH_HELD
 }

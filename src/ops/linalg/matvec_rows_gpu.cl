@@ -20,7 +20,7 @@ matvec(PRODUCT, const ulong blocks) {
 
     global const REAL* lines[ROWS];
     global const REAL* vectors[ROWS];
-    global REAL* outputs[ROWS];
+    PLACE outputs[ROWS];
     piece sums[ROWS];
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) {
@@ -73,7 +73,7 @@ matvec(PRODUCT, const ulong blocks) {
     }
 #endif
 
-#if TEAM > 1
+#if TEAM > 1 || defined(EPILOGUE)
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) parts[r][id] = totals[r];
 #pragma unroll
@@ -85,10 +85,20 @@ matvec(PRODUCT, const ulong blocks) {
         }
     }
 #endif
+#ifdef EPILOGUE
+    // Neighbours take neighbouring rows, so that few of them idle.
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 1
+    for (uint k = id; k < TEAMS * ROWS; k += GROUP) {
+        const ulong number = first - id / TEAM + k;
+        if (number < all_rows) FINISH_AT(number, parts[k / TEAMS][k % TEAMS * TEAM]);
+    }
+#else
     if (member != 0) return;
     const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) {
         if (first + r * TEAMS < all_rows) store_sum(outputs[r], totals[r], alpha, beta);
     }
+#endif
 }

@@ -5,6 +5,7 @@
 KERNEL(1)
 matvec(PRODUCT, const ulong rows_per_item) {
     const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    START_HOLDING
     const long a_step = STEP(a_column), x_step = STEP(x_column);
     const ulong first = get_group_id(0) * rows_per_item;
     ulong left = min(rows_per_item, batches * rows - first);
@@ -16,7 +17,7 @@ matvec(PRODUCT, const ulong rows_per_item) {
         for (int i = 0; i < COLUMNS; ++i) factors[i] = vector[i * x_step];
 
         global const REAL* line = a + a_at + batch * a_batch + row * a_row;
-        global REAL* output = Y_OF(batch, 0, row);
+        PLACE output = Y_OF(batch, 0, row);
         ulong count = min(left, rows - row);
         for (left -= count; count != 0; --count, line += a_row, output += y_row) {
             prefetch_ahead(line, PREFETCH_BYTES);
@@ -26,4 +27,5 @@ matvec(PRODUCT, const ulong rows_per_item) {
             store_sum(output, sum, alpha, beta);
         }
     }
+    FINISH_HELD
 }

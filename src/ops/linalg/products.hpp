@@ -25,6 +25,9 @@ inline int batch_axis(const Shape& factor, int rank, const Shape& result) {
 void launch_matvec(std::string_view name, const AnyView& a, AnyView x, const AnyView& y,
                    const Scaling& scaling);
 
+/// Adds up dense `parts` of shape (batches, segments, rows) into `y`, of shape (batches, rows).
+void add_segments(std::string_view name, const AnyView& parts, const AnyView& y, const Scaling& scaling);
+
 /// The sparse `matvec`, whose only operand is the vector.
 Invocation sparse_call(std::string_view name, const AnySparseMatrix& matrix, const AnyExpr& vector,
                        const ProductTarget* target = nullptr);

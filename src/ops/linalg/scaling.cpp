@@ -2,6 +2,7 @@
 
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
+#include "ops/linalg/epilogue.hpp"
 #include "ops/operands.hpp"
 #include "types/types.hpp"
 
@@ -33,10 +34,6 @@ void Coefficient::add_to(Launch& launch) const {
           : launch.arg(cl_mem{}).arg(std::int64_t{-1});
 }
 
-AnyExpr Coefficient::on(const Device& device) const {
-    return item_ ? *item_ : make_expr(full_node(device, {}, value_));
-}
-
 std::uint64_t Scaling::bytes_moved(const AnyView& output) const {
     return bytes_of(output) * (beta.is_zero() ? 1 : 2);
 }
@@ -54,16 +51,17 @@ Invocation Multiplication::of(std::vector<AnyExpr> factors, const ProductTarget*
         scaling = {{name, "alpha", target->alpha, view}, {name, "beta", target->beta, view}};
     }
     for (AnyExpr& factor : factors) factor = factor.cast(result.dtype);
-    const auto scaled = [scaling, multiply = std::move(run)](auto operands, auto results) {
+    Call call{
+        .name = name, .results = {result}, .run = {}, .writes_strided = true, .splits = std::move(splits)};
+    if (takes_epilogue && target == nullptr) {
+        call.run_with_epilogue = [dtype = result.dtype, multiply = run](auto operands, const Body& epilogue) {
+            multiply(operands, positions_of(epilogue, dtype), {{1, dtype}, {0, dtype}, &epilogue});
+        };
+    }
+    call.run = [scaling, multiply = std::move(run)](auto operands, auto results) {
         multiply(operands, results[0], scaling);
     };
-    return {{.name = name,
-             .results = {result},
-             .run = scaled,
-             .writes_strided = true,
-             .splits = std::move(splits)},
-            std::move(factors),
-            !scaling.beta.is_zero()};
+    return {std::move(call), std::move(factors), !scaling.beta.is_zero()};
 }
 
 }  // namespace clave::detail

@@ -27,8 +27,6 @@ public:
     void add_to(Launch& launch) const;
     /// Whether it is known to be 0.
     bool is_zero() const { return !item_ && value_.to_double() == 0; }
-    /// With rank 0.
-    AnyExpr on(const Device& device) const;
 
 private:
     std::string_view operation_;
@@ -44,6 +42,8 @@ struct Scaling {
 
     Coefficient alpha;
     Coefficient beta;
+    /// If set, it takes the plain sums, and the output is only `positions_of` it.
+    const Body* epilogue = nullptr;
 };
 
 /// A user's output for a product, and its coefficients as they were given.
@@ -63,6 +63,7 @@ struct Multiplication {
     Call::Result result;
     std::function<void(std::span<const AnyExpr> factors, const AnyView& output, const Scaling& scaling)> run;
     std::vector<Split> splits{};  ///< these hold only without a target
+    bool takes_epilogue = false;
 };
 
 }  // namespace clave::detail

@@ -45,6 +45,10 @@ inline const Tunable own_rows("matmul.own_rows", {8, {4, 8}}, {}, power_of_two(4
 inline const Tunable own_columns("matmul.own_columns", {8}, {}, power_of_two(4, 16));
 /// Of a work-item on NVIDIA, at most.
 inline const Tunable registers("matmul.registers", {128}, {});
+/// Of the tile that is 64 wide.
+inline const Tunable narrow_length("matmul.narrow_length", {256}, {}, power_of_two(64, 512));
+inline const Tunable narrow_slice("matmul.narrow_slice", {8}, {}, power_of_two(4, 32));
+inline const Tunable narrow_registers("matmul.narrow_registers", {128}, {});
 inline const Tunable tf32_tile_rows("matmul.tf32_tile_rows", {128}, {}, power_of_two(64, 256));
 inline const Tunable tf32_tile_columns("matmul.tf32_tile_columns", {128}, {}, power_of_two(64, 256));
 inline const Tunable tf32_slice("matmul.tf32_slice", {16}, {}, power_of_two(8, 32));
@@ -52,5 +56,11 @@ inline const Tunable tf32_own_columns("matmul.tf32_own_columns", {8}, {}, power_
 inline const Tunable tf32_registers("matmul.tf32_registers", {128}, {});
 /// For each 100 compute units, before smaller tiles are better.
 inline const Tunable least_tiles("matmul.least_tiles", {90, {45, 90, 200}}, {200, {100, 200, 400}});
+/// The inner axis is cut into segments until each compute unit has so many small tiles,
+inline const Tunable segment_tiles("matmul.segment_tiles", {32}, {2}, power_of_two(1, 256));
+/// or a segment is this short,
+inline const Tunable least_segment("matmul.least_segment", {1024}, {2048}, power_of_two(256, 1 << 16));
+/// or the partial results take one part in so many of the operands' size.
+inline const Tunable segment_share("matmul.segment_share", {16}, {128}, power_of_two(1, 1024));
 
 }  // namespace clave::detail::matmul_tuning
