@@ -50,8 +50,9 @@ private:
     std::unique_ptr<TapeRecording> recording_;
 };
 
-/// Queues a tape's work and gives its results, or does nothing if the arguments do not fit it.
+/// Queues a tape's work and gives its results, or does nothing if the arguments do not fit it. With
+/// `may_copy`, an array that is only read may lie at another offset, as the batches of a loop do.
 CLAVE_API std::optional<std::vector<AnyView>> play(const Tape& tape, std::span<const AnyView> arrays,
-                                                   std::span<const Number> numbers);
+                                                   std::span<const Number> numbers, bool may_copy);
 
 }  // namespace clave::detail

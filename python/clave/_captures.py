@@ -6,13 +6,23 @@ Of an object it takes the attributes whose names any of that code mentions. It l
 
 import array
 import collections
+import contextvars
 import functools
 import io
 import operator
 import random
 import sys
+import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from types import BuiltinMethodType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from types import (
+    BuiltinMethodType,
+    FunctionType,
+    MappingProxyType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+)
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +32,10 @@ from ._errors import UsageError
 from ._variables import is_same
 
 PLAIN = (type(None), int, float, complex, str, bytes, np.number, np.bool_)
+_CONTAINERS = (
+    *(list, dict, set, bytearray, array.array, np.ndarray, np.void, MappingProxyType),
+    *(collections.deque, collections.ChainMap, collections.UserDict, collections.UserList),
+)
 _WRAPPERS: dict[type, tuple[str, ...]] = {
     MethodType: ("__func__", "__self__"),
     BuiltinMethodType: ("__self__",),
@@ -120,9 +134,7 @@ class Captures:
             return
         if isinstance(value, tuple | frozenset):
             self._waiting += [(each, name) for each in value]
-        elif isinstance(
-            value, list | dict | set | collections.deque | np.ndarray | np.void | bytearray | array.array
-        ) and self._is_new(value, f"[{name}]"):
+        elif isinstance(value, _CONTAINERS) and self._is_new(value, f"[{name}]"):
             self._guard(name, _contents, np.asarray(value) if isinstance(value, np.void) else value)
         if type(value) in (tuple, list, dict) or not self._is_new(value):
             return
@@ -140,6 +152,10 @@ class Captures:
                 f"compile: {self.reads.get(name, 'an argument')}: the iterator {name or value!r} would not "
                 "advance in a replay; pass its next item as an argument"
             )
+        elif isinstance(value, contextvars.ContextVar):
+            self._guard(name, value.get, None)
+        elif type(value) is weakref.ref:
+            self._guard(name, value)
         elif type(value) in _WRAPPERS:
             self._waiting += [(getattr(value, part), name) for part in _WRAPPERS[type(value)]]
         else:
@@ -153,6 +169,8 @@ class Captures:
         if isinstance(own, dict):
             self._namespaces.append((own, set()))
             self._guard(name, len, own)  # a new attribute may hide the class's
+        if isinstance(value, threading.local):
+            self.guards.append(Guard(functools.partial(vars, value), own, name))
         for base in type(value).__mro__:
             for slot, member in vars(base).items() if hasattr(base, "__slots__") else ():
                 if isinstance(member, MemberDescriptorType):

@@ -84,14 +84,16 @@ class Compiled:
         leaves = Leaves(given, named)
         key, views = tuple(leaves.key), _views(leaves.arrays)
         numbers = leaves.numbers and [pinned(each) for each in leaves.numbers]
-        for trace in self._traces.get(key, ()):
-            values = numbers and trace.arithmetic.evaluate(numbers)
-            if values is None or trace.is_orphan or not all_hold(trace.guards):
-                continue
-            sent = values and [python_number(values[place]) for place in trace.arithmetic.sent]
-            if (made := trace.tape.play(views, sent)) is not None:
-                trace.last_use = next(_clock)
-                return trace.build([*map(holding, made)], leaves.arrays, values)
+        traces = self._traces.get(key, ())
+        for may_copy in (False, True):
+            for trace in traces:
+                values = trace.arithmetic.evaluate(numbers) if numbers else trace.arithmetic.values
+                if values is None or trace.is_orphan or not all_hold(trace.guards):
+                    continue
+                sent = values and [python_number(values[place]) for place in trace.arithmetic.sent]
+                if (made := trace.tape.play(views, sent, may_copy)) is not None:
+                    trace.last_use = next(_clock)
+                    return trace.build([*map(holding, made)], leaves.arrays, values)
         return self._trace(given, named, leaves, views, Arithmetic(numbers))
 
     def _trace(

@@ -1,4 +1,4 @@
-"""Refuses a trace that takes values which no replay could renew: random numbers, the time, or a file's."""
+"""Refuses a trace that depends on what no replay renews: random numbers, clocks, files or threads."""
 
 import contextlib
 import pickle
@@ -16,6 +16,7 @@ from ._errors import UsageError
 
 _CLOCKS = {f"{name}{unit}" for name in ("time", "perf_counter", "monotonic") for unit in ("", "_ns")}
 _READERS = {*_CLOCKS, "datetime.now", "datetime.utcnow", "date.today", "open", "input"}
+_HANDOVERS = {"start_new_thread", "start_joinable_thread", "SimpleQueue.put"}
 _ADVICE = "pass them as an argument, or pass a seed for clave.random_uniform"
 
 
@@ -65,6 +66,8 @@ def watching(captures: Captures, where: str) -> Iterator[None]:
             what = f"random numbers from the host would be the same in each replay; {_ADVICE}"
         elif name in _READERS and (module.startswith("numpy.lib") or not captures.is_library(module)):
             what = f"{name}() would not be called in a replay; pass its result as an argument"
+        elif name in _HANDOVERS and module in ("threading", "concurrent.futures.thread"):
+            what = "another thread's work would not be replayed; call the compiled function on that thread"
         else:
             return
         if not _is_importing(frame):

@@ -61,8 +61,11 @@ class Leaves:
             key.append(kind)
             if kind is Array or kind is np.ndarray:
                 self.arrays.append(value)
-            elif kind in VARIABLE_TYPES or kind is Variable:
+            elif kind in VARIABLE_TYPES:
                 self.numbers.append(value)
+            elif kind is Variable:
+                self.numbers.append(value)
+                key.append(value.__class__)
             elif kind in _DICTS or _is_sequence(kind):
                 key.append(tuple(value) if kind in _DICTS else len(value))
                 self._add(_values(value))

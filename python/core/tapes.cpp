@@ -29,7 +29,7 @@ struct GivenViews {
 };
 
 struct BoundTape {
-    std::optional<nb::list> play(const nb::list& arrays, const nb::list& numbers) const {
+    std::optional<nb::list> play(const nb::list& arrays, const nb::list& numbers, bool may_copy) const {
         const GivenViews given(arrays);
         std::vector<Number> values;
         values.reserve(numbers.size());
@@ -37,7 +37,7 @@ struct BoundTape {
         std::optional<std::vector<AnyView>> results;
         {
             const Unlocked others_run;
-            results = detail::play(*tape, given.views, values);
+            results = detail::play(*tape, given.views, values, may_copy);
         }
         return results ? std::optional(given.owned(std::move(*results))) : std::nullopt;
     }

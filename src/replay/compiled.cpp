@@ -43,12 +43,14 @@ Tapes::Tapes() : state_(std::make_shared<State>()) {}
 
 std::optional<Leaves> Tapes::play(const Leaves& arguments) const {
     const auto entries = state_->list();
-    for (const auto& entry : *entries) {
-        if (entry->key != arguments.constants) continue;
-        auto arrays = detail::play(*entry->tape, arguments.arrays, arguments.variables);
-        if (!arrays) continue;
-        if (entry != entries->front()) state_->put_first(entry);
-        return Leaves{std::move(*arrays), entry->results.variables, entry->results.constants};
+    for (const bool may_copy : {false, true}) {
+        for (const auto& entry : *entries) {
+            if (entry->key != arguments.constants) continue;
+            auto arrays = detail::play(*entry->tape, arguments.arrays, arguments.variables, may_copy);
+            if (!arrays) continue;
+            if (entry != entries->front()) state_->put_first(entry);
+            return Leaves{std::move(*arrays), entry->results.variables, entry->results.constants};
+        }
     }
     return std::nullopt;
 }
@@ -77,7 +79,9 @@ Leaves Tapes::trace(const Leaves& arguments, const std::function<Leaves(const Le
 
 bool are_same(const Leaves& a, const Leaves& b) {
     const auto is_same_view = [](const AnyView& x, const AnyView& y) {
-        return Access::storage(x) == Access::storage(y) && place_at(Access::storage(x) ? 0 : -1, x).fits(y);
+        return Access::storage(x) == Access::storage(y) &&
+               Access::layout(x).offset == Access::layout(y).offset &&
+               place_at(Access::storage(x) ? 0 : -1, x).fits(y);
     };
     const auto is_same_variable = [](const Number& x, const Number& y) {
         return x.is_variable() && Access::variable(x) == Access::variable(y);

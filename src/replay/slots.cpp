@@ -22,6 +22,11 @@ ByteRange joined(ByteRange a, ByteRange b) {
     return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
 }
 
+/// Its copy must lie at the same offset, and so takes all the memory before it too.
+bool is_cheap_to_copy(ByteRange range) {
+    return range.end <= std::min<std::uint64_t>(2 * range.size() + 4096, 64 << 20);
+}
+
 }  // namespace
 
 TapeRecording::TapeRecording(std::span<AnyView> arrays) : arguments_(arrays.begin(), arrays.end()) {
@@ -138,6 +143,9 @@ Traced TapeRecording::finish() {
         const ByteRange reach = is_captured ? every_byte : slot.viewed;
         tape_->outside.push_back({index, is_captured, is_captured ? slot.outside : nullptr,
                                   slot.is_written ? reach : ByteRange()});
+        if (!is_captured && !slot.is_written && is_cheap_to_copy(slot.viewed) &&
+            std::ranges::count(tape_->results, index, &Place::slot) == 0)
+            tape_->outside.back().copyable = slot.viewed;
         is_repeatable = is_repeatable && !(is_captured && slot.outside->was_rebound_since(id));
     }
     tape_->recording = id;

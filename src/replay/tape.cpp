@@ -7,14 +7,10 @@
 #include "core/access.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace clave::detail {
 namespace {
-
-bool is_same_layout(const Layout& a, const Layout& b) {
-    return a.shape == b.shape && a.offset == b.offset &&
-           std::equal(a.strides, a.strides + a.shape.rank(), b.strides);
-}
 
 bool is_written(const Tape::Outside& outside) { return outside.written.size() != 0; }
 
@@ -53,6 +49,43 @@ bool bind(const Tape& tape, std::span<const AnyView> arrays, Playback& playback)
     return !has_new_overlap(tape, playback);
 }
 
+/// By how many bytes each slot's arguments lie past those of the trace.
+using Shifts = std::map<int, std::int64_t>;
+
+std::int64_t shift_of(const Place& place, const AnyView& view) {
+    return (Access::layout(view).offset - place.layout.offset) *
+           static_cast<std::int64_t>(place.dtype.size());
+}
+
+/// Nothing if copies cannot make up for them, or if they recur so often that a trace of their own pays.
+std::optional<Shifts> find_shifts(const Tape& tape, std::span<const AnyView> arrays) {
+    constexpr int most_repeats = 8;
+    Shifts shifts;
+    std::int64_t sum = 0;
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+        const std::int64_t shift = shift_of(tape.arguments[i], arrays[i]);
+        if (shifts.emplace(tape.arguments[i].slot, shift).first->second != shift) return std::nullopt;
+        sum += shift;
+    }
+    for (const Tape::Outside& each : tape.outside) {
+        if (shifts[each.slot] != 0 && each.copyable.size() == 0) return std::nullopt;
+    }
+    if (tape.last_shift.exchange(sum) != sum) tape.repeats = 0;
+    return ++tape.repeats <= most_repeats ? std::optional(shifts) : std::nullopt;
+}
+
+void copy_shifted(const Tape& tape, const Shifts& shifts, Playback& playback) {
+    for (const Tape::Outside& each : tape.outside) {
+        const std::int64_t shift = shifts.at(each.slot);
+        if (shift == 0) continue;
+        const ByteRange range = each.copyable;
+        auto copy = Storage::create(tape.devices[each.slot], range.end);
+        copy->context().queue().copy(playback.buffer(each.slot), {range.begin + shift, range.end + shift},
+                                     copy->buffer("compile", Use::write), range.begin);
+        playback.storages[each.slot] = std::move(copy);
+    }
+}
+
 /// Does what comes before any use of an array, so that a refusal leaves every array as it was.
 void prepare(const Tape& tape, std::span<const AnyView> arrays, Playback& playback) {
     constexpr std::string_view operation = "compile";
@@ -70,9 +103,11 @@ void prepare(const Tape& tape, std::span<const AnyView> arrays, Playback& playba
 }  // namespace
 
 bool Place::fits(const AnyView& view) const {
-    return is_same_layout(layout, Access::layout(view)) && dtype == view.dtype() &&
-           Access::fields_id(dtype) == Access::fields_id(view.dtype()) && is_writable == view.is_writable() &&
-           (slot < 0) == !Access::storage(view);
+    const Layout& other = Access::layout(view);
+    return layout.shape == other.shape &&
+           std::equal(layout.strides, layout.strides + layout.shape.rank(), other.strides) &&
+           dtype == view.dtype() && Access::fields_id(dtype) == Access::fields_id(view.dtype()) &&
+           is_writable == view.is_writable() && (slot < 0) == !Access::storage(view);
 }
 
 AnyView Playback::view(const Place& place) const {
@@ -86,14 +121,20 @@ Place place_at(int slot, const AnyView& view) {
 }
 
 std::optional<std::vector<AnyView>> play(const Tape& tape, std::span<const AnyView> arrays,
-                                         std::span<const Number> numbers) {
-    if (!std::ranges::equal(tape.arguments, arrays, &Place::fits)) return std::nullopt;
+                                         std::span<const Number> numbers, bool may_copy) {
+    const auto fits = [may_copy](const Place& place, const AnyView& view) {
+        return (may_copy || shift_of(place, view) == 0) && place.fits(view);
+    };
+    if (!std::ranges::equal(tape.arguments, arrays, fits)) return std::nullopt;
     std::optional<std::vector<Number>> values = tape.variables.evaluate(numbers);
     if (!values) return std::nullopt;
     Playback playback{{}, std::move(*values)};
     if (!bind(tape, arrays, playback)) return std::nullopt;
+    const std::optional<Shifts> shifts = may_copy ? find_shifts(tape, arrays) : std::nullopt;
+    if (may_copy && !shifts) return std::nullopt;
     prepare(tape, arrays, playback);
     release_orphans();
+    if (shifts) copy_shifted(tape, *shifts, playback);
 
     std::optional<StepwiseWrite> stepwise;
     if (std::ranges::any_of(tape.outside, is_written)) stepwise.emplace();

@@ -7,6 +7,7 @@
 #include "array/storage.hpp"
 #include "types/variables.hpp"
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -20,7 +21,7 @@ struct Place {
     Layout layout;
     bool is_writable = true;
 
-    /// Whether a view is like it in all but its storage.
+    /// Whether a view is like it in all but its storage and its offset.
     bool fits(const AnyView& view) const;
 };
 
@@ -35,7 +36,7 @@ struct Playback {
     std::vector<Number> numbers;
 };
 
-/// It never changes once it is recorded, so threads may play it at once.
+/// Threads may play it at once.
 struct Tape {
     /// A storage that was there before the call.
     struct Outside {
@@ -44,6 +45,8 @@ struct Tape {
         bool is_captured = false;
         std::weak_ptr<Storage> captured{};
         ByteRange written{};
+        /// What the arguments view, if a copy may stand in for it.
+        ByteRange copyable{};
     };
     /// Items that came from the host, and that nothing writes.
     struct Constant {
@@ -63,6 +66,10 @@ struct Tape {
     std::vector<Constant> constants;
     std::vector<Command> commands;
     std::vector<Place> results;
+
+    /// The offsets at which it last took copies, as a sum, and how often in a row.
+    mutable std::atomic<std::int64_t> last_shift{0};
+    mutable std::atomic<int> repeats{0};
 };
 
 }  // namespace clave::detail

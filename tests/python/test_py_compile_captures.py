@@ -1,9 +1,11 @@
 """Whatever a compiled function reaches besides its arguments, its result is right or it is refused."""
 
+import contextvars
 import functools
 import itertools
 import math
 import random
+import threading
 import time
 import traceback
 import types
@@ -44,11 +46,12 @@ class Net:
         return x + self.offset
 
 
-def holders() -> dict[str, tuple[Callable[[Any], Any], Callable[[Any], None]]]:
+def holders() -> dict[str, tuple[Callable[[Any], Any], Callable[[Any], object]]]:
     """Functions that add a captured value, each with the way to set that."""
     cell: Any = 0
     table: dict[str, list[Any]] = {"rows": [0]}
     space, module, deep, shadowed = types.SimpleNamespace(), types.ModuleType("settings"), Net(), Net()
+    local, variable = threading.local(), contextvars.ContextVar[Any]("bias")
     deep.layers[0].bias = shadowed.layers[0].bias = 0
 
     def set_cell(value: Any) -> None:
@@ -62,6 +65,8 @@ def holders() -> dict[str, tuple[Callable[[Any], Any], Callable[[Any], None]]]:
         "attribute": (lambda x: x + space.bias, functools.partial(setattr, space, "bias")),
         "by name": (lambda x: x + getattr(space, "ga" + "in"), functools.partial(setattr, space, "gain")),
         "module": (lambda x: x + module.bias, functools.partial(setattr, module, "bias")),
+        "thread's own": (lambda x: x + local.bias, functools.partial(setattr, local, "bias")),
+        "context": (lambda x: x + variable.get(), variable.set),
         "slot": (deep, functools.partial(setattr, deep.layers[0], "bias")),
         "property": (
             functools.partial(Net.__call__, shadowed),
@@ -121,6 +126,7 @@ REFUSED_AT_THE_LINE: dict[str, Callable[[Any], Any]] = {
     "shape from items": lambda x: x[x > 0],
     "unseeded generator": lambda x: x + np.random.default_rng().integers(9),
     "unseeded Random": lambda x: x + random.Random().randrange(9),
+    "thread": lambda x: threading.Thread(target=x.__iadd__, args=[1]).start(),
     "clock": lambda x: x + time.time(),
     "write to a NumPy array": lambda x: clave.negative(x, out=x),
 }
