@@ -41,3 +41,8 @@ add_dependencies(clave_bench bench_start)
 add_executable(bench_load load/load.cpp)
 target_link_libraries(bench_load PRIVATE clave::clave)
 set_target_properties(bench_load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
+
+add_executable(bench_programs programs/programs.cpp)
+target_include_directories(bench_programs PRIVATE ../src)  # for measure/stopwatch.hpp
+target_link_libraries(bench_programs PRIVATE clave::clave)
+set_target_properties(bench_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
