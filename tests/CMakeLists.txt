@@ -71,6 +71,7 @@ add_suite(gpu_shape_matmul clave_tests "Matmul.*" "gpu_shape=1,portable=1")
 add_suite(gpu_shape_sparse clave_tests "SparseProduct.*" "gpu_shape=1,portable=1")
 add_suite(gpu_shape_sparse_wide clave_tests "SparseProduct.Very*:SparseBuild.TheTranspose*"
           "gpu_shape=1,max_work_group_size=64,local_memory=16384,wide_positions_from=0")
+add_suite(builds_ahead clave_tests "BuildAhead.*" "builds_ahead=1")
 add_suite(units clave_unit_tests "*" "")
 
 # Only for `ctest --build-config llvmpipe`, which scripts/test-drivers gives. Mesa's software device has no doubles,

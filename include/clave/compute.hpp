@@ -24,6 +24,11 @@ namespace detail {
 /// Has a view that alone holds a larger pending array give up the rest, which is then never computed.
 CLAVE_API void narrow(AnyView& view);
 
+/// Readies a value to stand for a pending array, which saves making one that is only used in expressions.
+/// False if it cannot. `array_for` makes the array when it is needed, as if it had been there all along.
+CLAVE_API bool stand_for_array(AnyExpr& value);
+CLAVE_API AnyView array_for(const AnyExpr& value);
+
 }  // namespace detail
 
 /// Runs each value into a new array. Values of one shape share a kernel, which reads their inputs once.

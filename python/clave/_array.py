@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core, _numpy, _subscript, _swaps
 from ._device import Device, core_device
 from ._errors import UsageError
-from ._operands import OPERATIONS, device_among, uploaded
+from ._operands import OPERATIONS, device_among, uploaded, with_shortcut
 from ._operators import arithmetic, binary, equality, reflected, unary
 from ._types import NumpyType, ShapeLike, core_type, extents, integers, numpy_type
 
@@ -155,12 +155,14 @@ class Array(_swaps.Swappable):
     def __array_function__(self, function: Any, types: Any, given: Any, options: Any) -> object:
         return _numpy.call_function(function, types, given, options)
 
-    def __getitem__(self, key: object) -> Any:
+    def _subscripted(self, key: object) -> Any:
         result = holding(_subscript.get(self._value, key))
         _swaps.note_subscript(self, key, result)
         if not _subscript.picks_one_item(key, result._value):
             return result
         return +result if _core.is_tracing() else _numpy.read_only_copy(result)[()]
+
+    __getitem__ = with_shortcut("subscript", _subscripted)
 
     def __setitem__(self, key: object, value: ArrayLike) -> None:
         _swaps.store(self, key, value)
@@ -244,10 +246,11 @@ def holding(view: Any) -> Array:
 
 def compute(*arrays: ArrayLike) -> tuple[Array, ...]:
     """Queue the work for these arrays together, so that they share kernels and reads, and give them."""
-    device = device_among(*arrays)
-    given = tuple(each if isinstance(each, Array) else holding(uploaded(each, device)) for each in arrays)
+    given = [
+        each if isinstance(each, Array) else holding(uploaded(each, device_among(*arrays))) for each in arrays
+    ]
     _core.compute([each._value for each in given])
-    return given
+    return tuple(given)
 
 
 def explain(*arrays: ArrayLike) -> str:

@@ -3,7 +3,7 @@
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -14,19 +14,26 @@ from ._types import NumpyType, core_type, numpy_type
 from ._variables import Variable
 
 
-class OnDevice:
+class OnDevice(_core.Items):
     """The state of an `Array`, for the modules that it builds on."""
 
-    __slots__ = ("_value", "__weakref__")
+    __slots__ = ("__weakref__",)
     _value: _core.View
 
 
+F = TypeVar("F", bound=Callable[..., Any])
 Number: TypeAlias = bool | int | float
 
 OPERATIONS = {operation.name: operation for operation in _core.Operation.all()}
 
 # What must run before a driver makes its first object.
 before_drivers: list[Callable[[], None]] = []
+
+
+def with_shortcut(name: str, general: F, *, reflected: bool = False) -> F:
+    """The same function, but the core makes an operation's plainest calls by itself."""
+    made = cast(F, _core.shortcut(OPERATIONS[name], general, reflected))
+    return made if made is general else cast(F, functools.update_wrapper(made, general))
 
 
 def prepare_drivers() -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._operands import OPERATIONS, OnDevice, device_among, operand, uploaded
+from ._operands import OPERATIONS, OnDevice, device_among, operand, uploaded, with_shortcut
 from ._types import numpy_type
 
 A = TypeVar("A", bound=OnDevice)
@@ -30,7 +30,7 @@ def apply(name: str, *given: object, **named: object) -> Any:
 
 def unary(name: str) -> Callable[[A], A]:
     call = OPERATIONS[name].call
-    return lambda self: like(self, call(self._value))
+    return with_shortcut(name, lambda self: like(self, call(self._value)))
 
 
 def binary(name: str) -> Callable[[A, ArrayLike], A]:
@@ -39,11 +39,9 @@ def binary(name: str) -> Callable[[A, ArrayLike], A]:
     def operator(self: A, other: ArrayLike) -> Any:
         if isinstance(other, OnDevice):
             return like(self, call(self._value, other._value))
-        if type(other) is float or type(other) is int:
-            return like(self, call(self._value, other))
         return like(self, apply(name, self, other)) if isinstance(other, OPERAND_TYPES) else NotImplemented
 
-    return operator
+    return with_shortcut(name, operator)
 
 
 def equality(name: str) -> Callable[[A, object], A]:
@@ -62,18 +60,14 @@ def equality(name: str) -> Callable[[A, object], A]:
         is_plain = type(answer) in (np.ndarray, np.bool_)
         return like(self, uploaded(answer, self._value.device)) if is_plain else answer
 
-    return operator
+    return with_shortcut(name, operator)
 
 
 def reflected(name: str) -> Callable[[A, ArrayLike], A]:
-    call = OPERATIONS[name].call
-
     def operator(self: A, other: ArrayLike) -> Any:
-        if type(other) is float or type(other) is int:
-            return like(self, call(other, self._value))
         return like(self, apply(name, other, self)) if isinstance(other, OPERAND_TYPES) else NotImplemented
 
-    return operator
+    return with_shortcut(name, operator, reflected=True)
 
 
 def _in_place(name: str) -> Callable[[A, ArrayLike], A]:

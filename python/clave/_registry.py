@@ -12,7 +12,15 @@ from . import _core
 from ._array import Array, holding
 from ._device import core_device
 from ._errors import UsageError
-from ._operands import OPERATIONS, argument, device_among, plain_number, stored_argument, target_of
+from ._operands import (
+    OPERATIONS,
+    argument,
+    device_among,
+    plain_number,
+    stored_argument,
+    target_of,
+    with_shortcut,
+)
 from ._sparse import SparseMatrix
 from ._types import core_type, integers
 
@@ -158,7 +166,7 @@ def _function(operation: _core.Operation) -> Callable[..., Any]:
     function.__doc__ = f"{operation.summary}\n\n{_FORMS.get(operation.kind, '')}".strip()
     # As an argument, such as a scan's `combine`, it stands for its name.
     vars(function).update(__signature__=caller.signature, _handle=operation.name)
-    return function
+    return with_shortcut(operation.name, function) if operation.kind != "reindex" else function
 
 
 FUNCTIONS = {name: _function(operation) for name, operation in OPERATIONS.items()}

@@ -2,6 +2,7 @@
 
 // What the parts of `clave._core` share. That module is private: the package `clave` gives it its manners.
 
+#include <clave/call.hpp>
 #include <clave/compute.hpp>
 #include <clave/interrupt.hpp>
 
@@ -86,6 +87,11 @@ inline PyObject* variable_type = nullptr;
 /// double.
 std::optional<Number> number_of(nb::handle value);
 
+/// `clave._operands.argument` brings every other object to one of the forms that this takes.
+Value value_of(nb::handle given, bool narrows = true);
+
+inline CallOptions call_options() { return {.promotion = {}, .source_type = ScalarType::float32}; }
+
 inline std::string string_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 /// For text from a driver or a file, which need not be UTF-8.
@@ -97,6 +103,7 @@ void bind_types(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_registry(nb::module_& module);
+void bind_shortcuts(nb::module_& module);
 void bind_geometry(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_kernels(nb::module_& module);

@@ -115,6 +115,7 @@ NB_MODULE(_core, module) {
     bind_devices(module);
     bind_arrays(module);
     bind_registry(module);
+    bind_shortcuts(module);
     bind_geometry(module);
     bind_files(module);
     bind_kernels(module);

@@ -26,20 +26,6 @@ Value bound_value(nb::handle given) {
     throw UsageError(std::string("no operation takes a ") + nb::inst_name(given).c_str());
 }
 
-/// `clave._operands.argument` brings every other object to one of these forms.
-Value value_of(nb::handle given, bool narrows = true) {
-    if (const std::optional<Number> number = number_of(given)) return *number;
-    if (OwnedView* array = nullptr; !given.is_none() && nb::try_cast(given, array, false))
-        return narrows ? array->narrowed() : array->view;
-    if (given.is_none()) return {};
-    if (given.is(nb::ellipsis())) return Ellipsis();
-    if (nb::isinstance<nb::str>(given)) return nb::cast<std::string>(given);
-    if (nb::isinstance<nb::slice>(given))
-        return Slice{slice_part(given.attr("start")), slice_part(given.attr("stop")),
-                     slice_part(given.attr("step"))};
-    return bound_value<AnyExpr, List, DType, AnyFunction, AnySparseMatrix>(given);
-}
-
 AnyExpr expression_of(nb::handle given) {
     const std::optional<Number> number = number_of(given);
     return number ? AnyExpr(*number) : value_of(given).expr();
@@ -57,7 +43,7 @@ nb::object object_of(Value& result, const nb::object& owner) {
 nb::object call_operation(const Operation& operation, const nb::args& given, const nb::kwargs& named) {
     // A view of a view must keep its strides, which say whether it can be reshaped.
     const bool gives_view = operation.kind == Operation::Kind::reindex;
-    CallOptions options{.promotion = {}, .source_type = ScalarType::float32};
+    CallOptions options = call_options();
     std::vector<Value> arguments;
     std::vector<std::string_view> keywords;
     arguments.reserve(given.size() + named.size());
@@ -140,6 +126,20 @@ void bind_values(nb::module_& module) {
 }
 
 }  // namespace
+
+Value value_of(nb::handle given, bool narrows) {
+    if (given.is_none()) return {};
+    if (PySlice_Check(given.ptr())) {
+        const auto& slice = *reinterpret_cast<PySliceObject*>(given.ptr());
+        return Slice{slice_part(slice.start), slice_part(slice.stop), slice_part(slice.step)};
+    }
+    if (const std::optional<Number> number = number_of(given)) return *number;
+    if (OwnedView* array = nullptr; nb::try_cast(given, array, false))
+        return narrows ? array->narrowed() : array->view;
+    if (given.is(nb::ellipsis())) return Ellipsis();
+    if (nb::isinstance<nb::str>(given)) return nb::cast<std::string>(given);
+    return bound_value<AnyExpr, List, DType, AnyFunction, AnySparseMatrix>(given);
+}
 
 void bind_registry(nb::module_& module) {
     bind_values(module);

@@ -42,7 +42,8 @@ std::shared_ptr<Storage> Storage::create(const Device& device, std::uint64_t byt
 }
 
 std::shared_ptr<Storage> Storage::create(const Device& device, Buffer buffer, std::uint64_t bytes) {
-    auto storage = for_views(std::make_shared<Storage>(device, std::move(buffer), bytes));
+    auto storage =
+        for_views(std::allocate_shared<Storage>(Recycler<Storage>(), device, std::move(buffer), bytes));
     if (Recording* recording = Recording::current()) {
         storage->maker_ = recording->id;
         recording->made(storage);
@@ -52,11 +53,13 @@ std::shared_ptr<Storage> Storage::create(const Device& device, Buffer buffer, st
 
 std::shared_ptr<Storage> Storage::for_views(std::shared_ptr<Storage> owner) {
     Storage* storage = owner.get();
-    return {storage, [owner = std::move(owner)](Storage* /*same*/) mutable {
+    return {storage,
+            [owner = std::move(owner)](Storage* /*same*/) mutable {
                 owner->note_rebinding();
                 owner->note_last_view_gone();
                 owner.reset();
-            }};
+            },
+            Recycler<Storage>()};
 }
 
 std::shared_ptr<Storage> Storage::create(const NodePtr& node) {
@@ -67,7 +70,19 @@ std::shared_ptr<Storage> Storage::create(const NodePtr& node) {
     storage->pending = node;
     if (node->order.is_crossed) storage->origin = {node->shape(), node->order};
     storage->is_pending_ = true;
-    node->home = storage->shared_from_this();
+    node->home = storage->weak_from_this();
+    return storage;
+}
+
+std::shared_ptr<Storage> Storage::create_late(const NodePtr& node) {
+    // To a function that is being traced, the array is as old as its node.
+    std::optional<Recording::Pause> pause;
+    if (Recording* recording = Recording::current()) pause.emplace(*recording);
+    const bool is_stored = std::exchange(node->owns_storage, false);
+    auto storage = is_stored ? for_views(std::static_pointer_cast<Storage>(node->storage)) : create(node);
+    if (node->order.is_crossed) storage->origin = {node->shape(), node->order};
+    storage->rebound_at_ = 0;
+    storage->note_viewed_again();
     return storage;
 }
 

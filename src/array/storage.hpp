@@ -33,6 +33,8 @@ public:
     /// With no buffer until it is given the items of a node, which has no other home. This needs the graph's
     /// lock.
     static std::shared_ptr<Storage> create(const NodePtr& node);
+    /// The same for a node that has stood for an array so far. If the node owns a storage, it gives that.
+    static std::shared_ptr<Storage> create_late(const NodePtr& node);
     /// A new pointer for the views of a storage that has none.
     static std::shared_ptr<Storage> for_views(std::shared_ptr<Storage> owner);
     Storage(const Device& device, Buffer buffer, std::uint64_t bytes);
@@ -135,6 +137,7 @@ private:
 
     void store_now(std::string_view operation);
     void note_last_view_gone();
+    void note_viewed_again();
     void move_to(std::uint64_t bytes, std::uint64_t kept, std::uint64_t least);
     void require_no_mapping(std::string_view operation, Use use) const;
     void require_items(std::string_view operation) const;

@@ -6,6 +6,7 @@
 #include "codegen/tuning.hpp"
 #include "core/fail.hpp"
 #include "graph/user_function.hpp"
+#include "runtime/build_ahead.hpp"
 #include "runtime/detour.hpp"
 #include "schedule/schedule.hpp"
 
@@ -85,12 +86,14 @@ bool run_in_driver(const Plan& plan, Queue& queue, std::string_view operation) {
     const ByteRange range = dense_range(plan.streams[0]);
     if (range.size() >= 1 << 20) return false;
     const std::uint64_t zero = 0;
-    if (step.kind == NodeKind::constant && !step.node->is_variable &&
-        std::memcmp(step.node->value.data(), &zero, step.dtype.size()) == 0) {
+    const bool zeroes = step.kind == NodeKind::constant && !step.node->is_variable &&
+                        std::memcmp(step.node->value.data(), &zero, step.dtype.size()) == 0;
+    if (!zeroes && (step.kind != NodeKind::input || plan.streams[1].walk != Walk::unit)) return false;
+    if (BuildAhead::rehearsing() != nullptr) return true;
+    if (zeroes) {
         queue.zero(buffer_of(plan.streams[0], operation), range);
         return true;
     }
-    if (step.kind != NodeKind::input || plan.streams[1].walk != Walk::unit) return false;
     cl_mem input = buffer_of(plan.streams[1], operation);
     cl_mem output = buffer_of(plan.streams[0], operation);
     if (input != output || dense_range(plan.streams[1]) != range)
@@ -123,6 +126,7 @@ KernelPtr kernel_for(const Body& body, const Device& device, std::string_view op
 }
 
 void add_arguments(Launch& launch, const Body& body, const Device& device, std::string_view operation) {
+    if (launch.is_rehearsal()) return;
     launch.arg(body.count);
     for (int axis = 1; axis < body.rank; ++axis) launch.arg(body.extents[axis]);
     for (const Stream& stream : body.streams) {

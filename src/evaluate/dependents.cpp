@@ -3,6 +3,7 @@
 
 #include "evaluate/dependents.hpp"
 
+#include "evaluate/companions.hpp"
 #include "evaluate/evaluate.hpp"
 #include "evaluate/run.hpp"
 
@@ -44,17 +45,6 @@ struct Holders {
     double bytes = 0;
     bool is_complete = true;  ///< they are all here, and all can run
 };
-
-/// Work that was not asked for must not raise its own mistakes. They come again when it is.
-void try_to_store(std::vector<NodePtr> nodes, std::string_view operation) {
-    if (Preparer::current != nullptr) return;  // ranks must all compute the same nodes
-    try {
-        store_nodes(std::move(nodes), operation);
-    } catch (const UsageError&) {   // NOLINT(bugprone-empty-catch)
-    } catch (const BuildError&) {   // NOLINT(bugprone-empty-catch)
-    } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch)
-    }
-}
 
 std::vector<NodePtr> readers_of(const Storage& storage, ByteRange range, std::uint64_t built_before) {
     std::vector<NodePtr> leaves = storage.readers.nodes();
@@ -168,7 +158,7 @@ void Storage::begin_write(std::string_view operation, ByteRange range) {
 
 void Storage::store_now(std::string_view operation) {
     std::vector<NodePtr> nodes{(lock_graph(), pending)};
-    if (nodes[0]) store_nodes(std::move(nodes), operation);
+    if (nodes[0]) store_with_companions(std::move(nodes), operation);
 }
 
 void Storage::note_last_view_gone() {
@@ -181,6 +171,16 @@ void Storage::note_last_view_gone() {
     }
     orphans.storages.push_back(weak_from_this());
     orphans.bytes += orphan_bytes_ = capacity();
+}
+
+void Storage::note_viewed_again() {
+    if (orphan_bytes_ == 0) return;
+    Orphans& orphans = Orphans::all();
+    orphans.bytes -= std::exchange(orphan_bytes_, 0);
+    const auto own = std::find_if(orphans.storages.rbegin(), orphans.storages.rend(),
+                                  [this](const auto& storage) { return storage.lock().get() == this; });
+    own->swap(orphans.storages.back());
+    orphans.storages.pop_back();
 }
 
 Storage::~Storage() {

@@ -90,6 +90,18 @@ void store_nodes(std::vector<NodePtr> nodes, std::string_view operation) {
     release_orphans();
 }
 
+bool try_to_store(std::vector<NodePtr> nodes, std::string_view operation) {
+    if (Preparer::current != nullptr) return false;  // ranks must all compute the same nodes
+    try {
+        store_nodes(std::move(nodes), operation);
+        return true;
+    } catch (const UsageError&) {   // NOLINT(bugprone-empty-catch)
+    } catch (const BuildError&) {   // NOLINT(bugprone-empty-catch)
+    } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch)
+    }
+    return false;
+}
+
 AnyView view_of(const AnyExpr& operand, std::string_view operation) {
     const NodePtr& node = node_of(operand, operation);
     auto lock = lock_graph();

@@ -32,6 +32,9 @@ void evaluate_into(std::span<const AnyView> targets, std::vector<AnyExpr> result
 
 /// Has each node keep its items from now on, in the pending array that waits for them if there is one.
 void store_nodes(std::vector<NodePtr> nodes, std::string_view operation);
+/// The same for work that was not asked for, which must not raise its own mistakes. They come again when it
+/// is.
+bool try_to_store(std::vector<NodePtr> nodes, std::string_view operation);
 
 /// The items of an operand for an operation to read: its own view if it is stored, or else a new array.
 CLAVE_API AnyView view_of(const AnyExpr& operand, std::string_view operation);

@@ -9,7 +9,7 @@
 #include "graph/rewrites.hpp"
 #include "graph/user_function.hpp"
 
-#include <array>
+#include <type_traits>
 
 namespace clave {
 namespace {
@@ -23,15 +23,17 @@ using detail::NodePtr;
 AnyExpr build_call(std::string_view name, std::size_t arity, std::span<const AnyExpr> operands, auto build) {
     if (operands.size() != arity)
         fail("{} takes {} operand{}, not {}", name, arity, arity == 1 ? "" : "s", operands.size());
-    std::array<NodePtr, detail::most_operands> store;
-    const std::span nodes(store.data(), operands.size());
     const Device* device = nullptr;
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        nodes[i] = node_of(operands[i], name);
-        if (nodes[i]->is_plain_number) continue;
-        if (device != nullptr) detail::require_same_device(name, *device, nodes[i]->device);
-        device = &nodes[i]->device;
+    for (const AnyExpr& operand : operands) {
+        const detail::Node& node = *node_of(operand, name);
+        if (node.is_plain_number) continue;
+        if (device != nullptr && *device != node.device)
+            detail::require_same_device(name, *device, node.device);
+        device = &node.device;
     }
+    // An expression is only its pointer, and copies would cost two atomic operations each.
+    static_assert(std::is_standard_layout_v<AnyExpr> && sizeof(AnyExpr) == sizeof(NodePtr));
+    const std::span nodes(reinterpret_cast<const NodePtr*>(operands.data()), operands.size());
     return make_expr(build(nodes));
 }
 

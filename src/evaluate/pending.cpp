@@ -3,6 +3,7 @@
 #include <clave/compute.hpp>
 
 #include "core/access.hpp"
+#include "evaluate/companions.hpp"
 #include "evaluate/evaluate.hpp"
 #include "evaluate/run.hpp"
 
@@ -30,6 +31,20 @@ void narrow(AnyView& view) {
         return;
     const AnyView own = pending_array(view, "narrow");
     view = view.is_writable() ? own : own.as_const();
+}
+
+bool stand_for_array(AnyExpr& value) {
+    NodePtr& node = Access::node(value);
+    if (!value.can_wait() || node->is_plain_number || Recording::open() != nullptr) return false;
+    if (node->strength != Strength::strong) node = alias_node(node, Strength::strong);
+    return true;
+}
+
+AnyView array_for(const AnyExpr& value) {
+    const auto lock = lock_graph();
+    NodePtr node = node_of(value, "pending");
+    if (!node->home.expired()) node = alias_node(node, Strength::strong);
+    return make_view(Storage::create_late(node), node->dtype, dense_layout(node->shape()));
 }
 
 }  // namespace detail
@@ -61,7 +76,7 @@ void compute_pending(std::span<const AnyView> views) {
             if (std::exchange(storage.mark.walk, walk) != walk) nodes.push_back(storage.pending);
         }
     }
-    detail::store_nodes(std::move(nodes), "compute");
+    detail::store_with_companions(std::move(nodes), "compute");
 }
 
 std::vector<AnyArray> compute(std::vector<AnyExpr> values) {

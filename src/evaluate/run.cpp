@@ -3,7 +3,9 @@
 #include "core/access.hpp"
 #include "evaluate/body_launch.hpp"
 #include "evaluate/evaluate.hpp"
+#include "runtime/build_ahead.hpp"
 #include "runtime/settings.hpp"
+#include "schedule/cache.hpp"
 
 #include <algorithm>
 #include <condition_variable>
@@ -21,6 +23,7 @@ struct Runs {
     std::vector<const Run*> open;
     std::condition_variable_any changed;
     int waiting = 0;
+    ScheduleCache schedules;
 };
 
 thread_local int open_runs = 0;
@@ -72,7 +75,10 @@ Run::Run(const Device& device, std::span<const Root> roots, std::string_view ope
     std::vector<Root> prepared;
     if (Preparer::current != nullptr) prepared = Preparer::current->prepare(roots);
     const auto lock = lock_graph();
-    schedule_ = make_schedule(prepared.empty() ? roots : prepared, options);
+    ScheduleCache& cache = Runs::all().schedules;
+    const std::uint64_t misses = cache.misses();
+    schedule_ = cache.schedule(prepared.empty() ? roots : prepared, options);
+    is_new_ = cache.misses() != misses;
     if (!is_launching()) ScheduleLog::note(schedule_);
     Runs::all().open.push_back(this);
     count_reads(1);
@@ -133,6 +139,8 @@ void Run::launch() {
     if (std::ranges::count(schedule_.kernels, ScheduledKernel::Kind::call, &ScheduledKernel::kind) == 0) {
         for (const BufferView& result : schedule_.results) bind(result.buffer);
     }
+    std::optional<BuildAhead> builds;
+    if (is_new_ && context_of(device_, operation_).builds_side_by_side()) rehearse(builds.emplace());
     for (ScheduledKernel& kernel : schedule_.kernels) {
         launch(kernel);
         for (const int buffer : kernel.last_uses) made_[buffer] = AnyArray();
@@ -155,6 +163,26 @@ void Run::launch(ScheduledKernel& kernel) {
     std::optional<PrivateWrite> private_write;
     if (!writes_target) private_write.emplace();
 
+    dispatch(kernel);
+}
+
+// A call may do anything, so its kernels are left to be built as it runs, beside those that come after it.
+void Run::rehearse(BuildAhead& builds) {
+    const BuildAhead::Rehearsal rehearsal(builds);
+    std::optional<Recording::Pause> pause;
+    if (Recording* recording = Recording::current()) pause.emplace(*recording);
+    for (const ScheduledKernel& kernel : schedule_.kernels) {
+        if (kernel.kind == ScheduledKernel::Kind::call) continue;
+        ScheduledKernel copy = kernel;
+        try {
+            dispatch(copy);
+        } catch (const Error&) {
+            return;  // it comes again in its turn
+        }
+    }
+}
+
+void Run::dispatch(ScheduledKernel& kernel) {
     switch (kernel.kind) {
         case ScheduledKernel::Kind::map: return launch_map(std::move(kernel.bodies[0]), device_, operation_);
         case ScheduledKernel::Kind::reduce: return kernel.node->about<Reducer>().run(kernel, device_);
@@ -210,9 +238,9 @@ void Run::finish(bool gives_results) {
         ScheduledBuffer& buffer = schedule_.buffers[place.buffer];
         const bool is_free = !buffer.storage && !(gives_results && buffer.is_result);
         const auto home = std::static_pointer_cast<Storage>(node->home.lock());
-        const bool fills_home =
-            home && is_free && is_dense(place.layout) && node->shape().size() == buffer.shape.size();
-        if (fills_home) {
+        const bool fills_buffer =
+            is_free && is_dense(place.layout) && node->shape().size() == buffer.shape.size();
+        if (home && fills_buffer) {
             // A write takes no lock if it finds a storage neither pending nor read.
             home->count_running_reads(1);
             hand_over(place.buffer, *home);
@@ -227,6 +255,7 @@ void Run::finish(bool gives_results) {
             continue;
         buffer.storage = bind(place.buffer).shared_from_this();
         node->store_at(buffer.storage, place.layout);
+        node->owns_storage = fills_buffer;
     }
     if (!goes_on) return;
     for (Stream& stream : schedule_.kernels.back().bodies[0].streams) {

@@ -9,6 +9,8 @@
 
 namespace clave::detail {
 
+class BuildAhead;
+
 /// One schedule on its way through the device. While it lives, other threads' writes to its inputs wait.
 class Run {
 public:
@@ -41,6 +43,8 @@ public:
 private:
     Storage& bind(int buffer);
     void launch(ScheduledKernel& kernel);
+    void rehearse(BuildAhead& builds);
+    void dispatch(ScheduledKernel& kernel);
     void launch_call(const ScheduledKernel& kernel);
     void close();
     void count_reads(int change);
@@ -50,8 +54,9 @@ private:
     std::string_view operation_;
     const std::thread::id thread_ = std::this_thread::get_id();
     bool is_open_ = true;
+    bool is_new_ = false;  ///< no schedule like it has run lately, so its kernels may need building
     Schedule schedule_;
-    std::vector<AnyArray> made_;  ///< for each buffer that the schedule makes
+    RecycledVector<AnyArray> made_;  ///< for each buffer that the schedule makes
     std::vector<std::pair<int, Storage*>> heirs_;
 };
 

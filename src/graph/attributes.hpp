@@ -1,6 +1,7 @@
 #pragma once
 
-// What reduce and call nodes carry.
+// What reduce and call nodes carry. Whatever the scheduler reads of this must be in the key of
+// schedule/cache.cpp.
 
 #include <clave/any_expr.hpp>
 

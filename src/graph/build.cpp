@@ -28,7 +28,7 @@ MemoryOrder reordered(const Shape& shape, const MemoryOrder& old, const Layout& 
 }
 
 NodePtr reindexed(const NodePtr& operand, const Layout& rule, Strength strength) {
-    auto node = std::make_shared<Node>(NodeKind::reindex, operand->dtype, rule, operand->device);
+    auto node = Node::make(NodeKind::reindex, operand->dtype, rule, operand->device);
     node->strength = strength;
     node->order = reordered(operand->shape(), operand->order, rule);
     node->attach({&operand, 1});
@@ -37,7 +37,7 @@ NodePtr reindexed(const NodePtr& operand, const Layout& rule, Strength strength)
 
 /// For items that a kernel will write in row-major order.
 std::shared_ptr<Node> dense_node(NodeKind kind, DType dtype, const Shape& shape, const Device& device) {
-    auto node = std::make_shared<Node>(kind, dtype, dense_layout(shape), device);
+    auto node = Node::make(kind, dtype, dense_layout(shape), device);
     node->order = MemoryOrder::of(node->layout, dtype);
     return node;
 }
@@ -57,7 +57,7 @@ AnyExpr make_expr(NodePtr node) {
 
 NodePtr input_node(const Device& device, DType dtype, const Layout& layout,
                    std::shared_ptr<GraphStorage> storage) {
-    auto node = std::make_shared<Node>(NodeKind::input, dtype, layout, device);
+    auto node = Node::make(NodeKind::input, dtype, layout, device);
     const auto& origin = storage->origin;
     node->order = origin && storage->writes == 0 ? reordered(origin->first, origin->second, layout)
                                                  : MemoryOrder::of(layout, dtype);
@@ -68,7 +68,7 @@ NodePtr input_node(const Device& device, DType dtype, const Layout& layout,
 }
 
 NodePtr number_node(const Number& value, Strength strength) {
-    auto node = std::make_shared<Node>(NodeKind::constant, value.dtype(), Layout(), Device());
+    auto node = Node::make(NodeKind::constant, value.dtype(), Layout(), Device());
     node->value = value;
     node->is_variable = value.is_variable();
     node->is_plain_number = true;
@@ -77,14 +77,14 @@ NodePtr number_node(const Number& value, Strength strength) {
 }
 
 NodePtr full_node(const Device& device, const Shape& shape, const Number& value) {
-    auto node = std::make_shared<Node>(NodeKind::constant, value.dtype(), Layout{shape}, device);
+    auto node = Node::make(NodeKind::constant, value.dtype(), Layout{shape}, device);
     node->value = value;
     node->is_variable = value.is_variable();
     return node;
 }
 
 NodePtr position_node(const Device& device, const Layout& layout, DType dtype) {
-    return std::make_shared<Node>(NodeKind::position, dtype, layout, device);
+    return Node::make(NodeKind::position, dtype, layout, device);
 }
 
 NodePtr position_node(const Device& device, const Shape& shape) {
@@ -136,7 +136,7 @@ NodePtr reduce_node(Reducer reducer, std::span<const NodePtr> parts) {
 std::vector<AnyExpr> call_results(Call call, std::span<const AnyExpr> operands) {
     std::array<NodePtr, most_operands> nodes;
     for (std::size_t i = 0; i < operands.size(); ++i) nodes.at(i) = node_of(operands[i], call.name);
-    auto own = std::make_shared<Node>(NodeKind::call, DType(), Layout(), nodes[0]->device);
+    auto own = Node::make(NodeKind::call, DType(), Layout(), nodes[0]->device);
     own->attributes = std::make_shared<Call>(std::move(call));
     own->attach(std::span(nodes).first(operands.size()));
 

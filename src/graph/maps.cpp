@@ -13,30 +13,38 @@
 namespace clave::detail {
 namespace {
 
+/// Whether an operand's items may lie other than in rows.
+bool is_crossed(const Node& operand) {
+    if (operand.order.is_crossed || is_map(operand.kind)) return operand.order.is_crossed;
+    float earlier = 0;
+    return std::ranges::any_of(
+        std::span(operand.order.distance).first(operand.shape().rank()),
+        [&](float distance) { return distance != 0 && distance < std::exchange(earlier, distance); });
+}
+
 /// Gives a map of several axes the order of its largest input, or else the row-major one.
 void take_order(Node& node, std::span<const NodePtr> operands) {
-    const MemoryOrder dense = MemoryOrder::of(dense_layout(node.shape()), node.dtype);
-    const auto moves = [](float distance) { return distance != 0; };
-    if (!std::ranges::equal(node.order.distance, dense.distance, {}, moves, moves))
-        node.order.distance = dense.distance;
+    const Shape& shape = node.shape();
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        if ((shape.begin()[axis] > 1) == (node.order.distance[shape.rank() - 1 - axis] != 0)) continue;
+        node.order.distance = MemoryOrder::of(dense_layout(shape), node.dtype).distance;
+        break;
+    }
     // The map itself may come to be stored in rows.
-    node.order.is_crossed = std::ranges::any_of(operands, [&](const NodePtr& operand) {
-        float earlier = 0;
-        const auto falls = [&](float distance) {
-            return moves(distance) && distance < std::exchange(earlier, distance);
-        };
-        return operand->order.is_crossed || std::ranges::any_of(operand->order.distance, falls);
-    });
+    node.order.is_crossed =
+        std::ranges::any_of(operands, [](const NodePtr& each) { return is_crossed(*each); });
 }
 
 /// A map with the shape, the device and the order of its operands, which have yet to be attached.
 std::shared_ptr<Node> broadcast_node(NodeKind kind, DType dtype, std::span<const NodePtr> operands,
                                      std::string_view name) {
-    auto node = std::make_shared<Node>(kind, dtype, Layout{operands[0]->shape()}, Device());
+    auto node = Node::make(kind, dtype, Layout{operands[0]->shape()}, Device());
     for (const NodePtr& operand : operands) {
-        if (operand->shape().rank() != 0 && operand->shape() != node->shape()) {
-            const std::optional<Shape> shape = broadcast_shapes(node->shape(), operand->shape());
-            if (!shape) fail("{}: shapes {} and {} do not broadcast", name, node->shape(), operand->shape());
+        const Shape& given = operand->shape();
+        if (given.rank() != 0 &&
+            !std::ranges::equal(given, node->shape(), [](auto a, auto b) { return a == b; })) {
+            const std::optional<Shape> shape = broadcast_shapes(node->shape(), given);
+            if (!shape) fail("{}: shapes {} and {} do not broadcast", name, node->shape(), given);
             node->layout.shape = *shape;
         }
         if (!node->device) node->device = operand->device;
@@ -128,7 +136,7 @@ NodePtr map_node(const MapFunction& function, std::span<const NodePtr> operands,
         }
         fail("{}: not defined for {}; cast to an integer type first", function.name, dtype);
     }
-    std::vector<NodePtr> copies;  // most calls convert nothing
+    RecycledVector<NodePtr> copies;  // most calls convert nothing
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const bool is_truth = i < conditions || function.rule == TypeRule::logical;
         if (operands[i]->dtype == (is_truth ? ScalarType::boolean : dtype)) continue;
@@ -136,7 +144,7 @@ NodePtr map_node(const MapFunction& function, std::span<const NodePtr> operands,
         copies[i] =
             is_truth ? truth_of(operands[i], function.name) : cast_node(operands[i], dtype, function.name);
     }
-    const std::span<const NodePtr> converted = copies.empty() ? operands : copies;
+    const std::span<const NodePtr> converted = copies.empty() ? operands : std::span<const NodePtr>(copies);
     auto node =
         broadcast_node(NodeKind::map, function.rule == TypeRule::comparison ? ScalarType::boolean : dtype,
                        converted, function.name);

@@ -49,31 +49,35 @@ MemoryOrder MemoryOrder::of(const Layout& layout, DType dtype) {
     return order;
 }
 
-Node::Node(NodeKind of_kind, DType type, const Layout& items, Device on)
-    : kind(of_kind), dtype(type), device(std::move(on)), layout(items) {
+// NOLINTNEXTLINE(modernize-pass-by-value): it would cost every node a move
+Node::Node(NodeKind of_kind, DType type, const Layout& items, const Device& on)
+    : kind(of_kind), dtype(type), device(on), layout(items) {
     static std::atomic<std::uint64_t> built = 0;
     serial = built.fetch_add(1, std::memory_order_relaxed);
 }
 
+std::shared_ptr<Node> Node::make(NodeKind kind, DType dtype, const Layout& layout, const Device& device) {
+    return std::allocate_shared<Node>(Recycler<Node>(), kind, dtype, layout, device);
+}
+
 Node::~Node() {
     if (operands.empty() && !storage) return;
-    auto lock = lock_graph();
-    std::vector<Link> released = detach();
-    // A long chain would overflow the stack, so the outermost destructor releases it in a loop.
-    static thread_local std::vector<std::vector<Link>>* waiting = nullptr;
-    if (depth < 64) return;
-    lock.unlock();
-    if (waiting != nullptr) {
+    const auto lock = lock_graph();
+    RecycledVector<Link> released = detach();
+    // A long chain would overflow the stack, so past some depth the outermost destructor takes over.
+    static int nesting = 0;
+    static std::vector<RecycledVector<Link>>* waiting = nullptr;
+    if (nesting == 64) {
         waiting->push_back(std::move(released));
         return;
     }
-    std::vector<std::vector<Link>> all;
-    waiting = &all;
+    std::vector<RecycledVector<Link>> all;
+    if (nesting++ == 0) waiting = &all;
     for (released.clear(); !all.empty(); released.clear()) {
         released = std::move(all.back());
         all.pop_back();
     }
-    waiting = nullptr;
+    if (--nesting == 0) waiting = nullptr;
 }
 
 void Node::attach(std::span<const NodePtr> nodes) {
@@ -88,7 +92,7 @@ void Node::attach(std::span<const NodePtr> nodes) {
     for (Link& link : operands) link.node->users.add(link.entry, *this);
 }
 
-std::vector<Node::Link> Node::detach() const {
+RecycledVector<Node::Link> Node::detach() const {
     for (Link& link : operands) link.node->users.remove(link.entry);
     if (storage) storage->readers.remove(storage_entry_);
     return std::exchange(operands, {});
@@ -102,8 +106,9 @@ void Node::replace_operand(std::size_t index, NodePtr node) const {
 }
 
 void Node::store_at(std::shared_ptr<GraphStorage> items, const Layout& place) const {
-    const std::vector<Link> released = detach();
+    const RecycledVector<Link> released = detach();
     storage.swap(items);
+    owns_storage = false;
     storage->readers.add(storage_entry_, *this);
     std::copy_n(place.strides, Shape::max_rank, layout.strides);
     layout.offset = place.offset;

@@ -6,6 +6,7 @@
 #include <clave/any_view.hpp>
 #include <clave/number.hpp>
 
+#include "core/recycler.hpp"
 #include "graph/functions.hpp"
 
 #include <array>
@@ -103,7 +104,8 @@ struct GraphStorage {
 };
 
 struct Node : std::enable_shared_from_this<Node> {
-    Node(NodeKind of_kind, DType type, const Layout& items, Device on);
+    Node(NodeKind of_kind, DType type, const Layout& items, const Device& on);
+    static std::shared_ptr<Node> make(NodeKind kind, DType dtype, const Layout& layout, const Device& device);
     Node(const Node&) = delete;
     Node& operator=(const Node&) = delete;
     ~Node();
@@ -150,16 +152,19 @@ struct Node : std::enable_shared_from_this<Node> {
 
     /// The shape of any node, which never changes; the strides of a stored one, a position or a reindex.
     mutable Layout layout;
-    mutable std::vector<Link> operands;
+    mutable RecycledVector<Link> operands;
     mutable std::shared_ptr<GraphStorage> storage;
     mutable Users users;
     /// The pending storage that waits for its items.
     mutable std::weak_ptr<GraphStorage> home;
     mutable bool has_run = false;  ///< in some kernel
+    /// Its storage was made for its items alone, and has had no view. So an array that it stands for may take
+    /// it.
+    mutable bool owns_storage = false;
     mutable Mark mark;
 
 private:
-    std::vector<Link> detach() const;
+    RecycledVector<Link> detach() const;
 
     mutable Users::Entry storage_entry_;
 };

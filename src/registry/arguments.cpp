@@ -155,6 +155,9 @@ Axis Arguments::axis(std::string_view parameter) const { return *Axes(integer(pa
 
 std::optional<Axes> Arguments::axes(std::string_view parameter) const {
     if (!has(parameter)) return std::nullopt;
+    if (const std::optional<std::int64_t> only =
+            (*this)[parameter].is<Number>() ? integer_in((*this)[parameter]) : std::nullopt)
+        return Axes(*only);
     Axes axes;
     for (const std::int64_t axis : to_integers({&(*this)[parameter], 1}, fmt::format("{}: the axis", name())))
         axes.push_back(axis);

@@ -51,9 +51,11 @@ Layout subscripted(const Layout& layout, std::span<const Value> indices) {
     if (ellipses > 1) fail<SubscriptError>("a subscript can have only one ...");
 
     Layout cut = layout;
-    std::vector<std::uint64_t> extents;
-    std::vector<std::int64_t> strides;
+    RecycledVector<std::uint64_t> extents;
+    RecycledVector<std::int64_t> strides;
     int axis = 0;
+    extents.reserve(Shape::max_rank);
+    strides.reserve(Shape::max_rank);
     const auto keep = [&](std::int64_t axes) {
         for (; axes > 0; --axes, ++axis) {
             extents.push_back(cut.shape[axis]);

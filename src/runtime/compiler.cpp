@@ -1,5 +1,7 @@
 #include "runtime/compiler.hpp"
 
+#include <clave/interrupt.hpp>
+
 #include "core/embedded.hpp"
 #include "core/environment.hpp"
 #include "core/fail.hpp"
@@ -14,6 +16,8 @@
 #include "tuning/mesa.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <mutex>
 
 namespace clave::detail {
 namespace {
@@ -33,6 +37,33 @@ public:
 private:
     std::optional<os::HeldInterrupt> held_;
 };
+
+struct LatePrograms {
+    struct Program {
+        Context* context;
+        std::string key;
+        std::shared_ptr<_cl_program> handle;
+    };
+
+    /// Never destroyed, since other threads may build on while one exits.
+    static LatePrograms& all() {
+        static LatePrograms* const programs = std::make_unique<LatePrograms>().release();
+        return *programs;
+    }
+
+    std::mutex mutex;
+    std::vector<Program> waiting;
+};
+
+void store_builtin(Context& context, const std::string& key, const std::shared_ptr<_cl_program>& program) {
+    if (context.pocl_version() == 0 || !os::threads_run_during_exit)
+        return store_program(context, key, program.get(), {});
+    constexpr std::size_t most_waiting = 64;  // more than there will be time for
+    LatePrograms& late = LatePrograms::all();
+    const std::scoped_lock lock(late.mutex);
+    if (late.waiting.size() < most_waiting && cache_accepts_entries())
+        late.waiting.push_back({&context, key, program});
+}
 
 }  // namespace
 
@@ -105,6 +136,23 @@ void store_program(Context& context, const std::string& key, cl_program program,
     }
 }
 
+void store_late_programs(const Context* context) noexcept {
+    const InterruptScope uninterrupted(nullptr);
+    const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+    LatePrograms& late = LatePrograms::all();
+    const std::scoped_lock lock(late.mutex);
+    std::erase_if(late.waiting, [&](const LatePrograms::Program& program) {
+        if (context != nullptr && program.context != context) return false;
+        try {
+            if (std::chrono::steady_clock::now() < end)
+                store_program(*program.context, program.key, program.handle.get(), {});
+        } catch (
+            const std::exception&) {  // NOLINT(bugprone-empty-catch): it only costs the next process time
+        }
+        return true;
+    });
+}
+
 std::string builtin_options(const Context& context, std::uint64_t most_registers) {
     std::string options = fmt::format("-cl-std=CL1.2 -DPREFETCH_BYTES={} -DGPU_SHAPE={:d} -DPTX_LEVEL={}",
                                       context.tuning()[settings::prefetch_bytes], context.tuning().gpu_shape,
@@ -118,8 +166,8 @@ std::string builtin_options(const Context& context, std::uint64_t most_registers
     return options;
 }
 
-ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options,
-                              std::string_view title) {
+std::shared_ptr<_cl_program> compile_builtin(Context& context, const std::string& source,
+                                             const std::string& options, std::string_view title) {
     const BuildSpan span(title);
     const std::string text = fmt::format("{}{}{}", no_warnings, embedded("runtime/prelude.cl"), source);
     const std::string key = cache_key(context, {"builtin", text, options});
@@ -134,9 +182,10 @@ ProgramHandle compile_builtin(Context& context, const std::string& source, const
                                       context.info().name, compiled.log),
                           CL_BUILD_PROGRAM_FAILURE);
     }
-    store_program(context, key, compiled.program.get(), {});
+    std::shared_ptr<_cl_program> program = std::move(compiled.program);
+    store_builtin(context, key, program);
     span.succeed(BuildSpan::Outcome::compiled);
-    return std::move(compiled.program);
+    return program;
 }
 
 }  // namespace clave::detail

@@ -2,6 +2,7 @@
 
 #include "runtime/cl.hpp"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,13 +37,17 @@ std::optional<CachedProgram> load_program(Context& context, const std::string& k
                                           const std::string& options);
 void store_program(Context& context, const std::string& key, cl_program program, std::string facts);
 
+/// PoCL compiles a kernel a second time to give its binary. So there, built-in kernels go to the disk cache
+/// when the process or their context ends, for as many as a few seconds allow. Null stands for every context.
+void store_late_programs(const Context* context) noexcept;
+
 /// `most_registers`, if not 0, is a limit for each work-item on NVIDIA, whose compiler otherwise gives up
 /// groups in flight for registers.
 std::string builtin_options(const Context& context, std::uint64_t most_registers);
 
 /// Compiles one of Clave's own kernels after the prelude; a refusal is the driver's fault or ours. `title` is
 /// its name in a trace.
-ProgramHandle compile_builtin(Context& context, const std::string& source, const std::string& options,
-                              std::string_view title);
+std::shared_ptr<_cl_program> compile_builtin(Context& context, const std::string& source,
+                                             const std::string& options, std::string_view title);
 
 }  // namespace clave::detail

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/message.hpp"
 #include "core/text.hpp"
+#include "runtime/build_ahead.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/kernel_log.hpp"
@@ -100,6 +101,7 @@ Context::~Context() {
     if (!driver_is_alive() || is_exiting()) return;
     rings_.trim();
     queue_.drain();
+    store_late_programs(this);
 }
 
 void Context::drain() noexcept {
@@ -112,6 +114,10 @@ void Context::require_support(std::string_view operation, DType dtype) const {
         fail("{}: {} cannot compute in float64; convert the data to float32, or use another device",
              operation, info_.name);
     }
+}
+
+bool Context::builds_side_by_side() const {
+    return is_nvidia_ || defaults_.tuning[settings::builds_ahead] != 0;
 }
 
 std::uint64_t Context::most_local_bytes() {
@@ -149,18 +155,26 @@ KernelPtr Context::builtin(std::string_view key, const char* name, const std::fu
                            std::uint64_t most_registers, const std::function<std::string()>& title,
                            bool has_user_code) {
     require_compiler();
-    if (std::vector<std::string>* log = KernelLog::current) {
+    BuildAhead* const ahead = BuildAhead::rehearsing();
+    if (std::vector<std::string>* log = KernelLog::current; log != nullptr && ahead == nullptr) {
         if (std::string text = source(); std::find(log->begin(), log->end(), text) == log->end())
             log->push_back(std::move(text));
     }
     const KernelCache::Key own_key{in_scope() ? TuningScope::current : &defaults_, key};
-    if (KernelPtr kernel = builtins_.find(own_key)) return kernel;
-    const std::string text = source();
-    const std::string options = builtin_options(*this, most_registers);
-    return builtins_.add(own_key, digest(std::array<std::string_view, 3>{name, text, options}), [&] {
-        const ProgramHandle program = compile_builtin(*this, text, options, title ? title() : name);
-        return std::make_shared<NativeKernel>(*this, program.get(), name, has_user_code);
-    });
+    if (KernelPtr kernel = builtins_.find(own_key))
+        return ahead != nullptr ? std::make_shared<NativeKernel>(*this) : std::move(kernel);
+    if (ahead != nullptr && !ahead->is_new(key)) return std::make_shared<NativeKernel>(*this);
+    auto build = [this, tuned = own_key.first, key = std::string(key), name = std::string(name),
+                  text = source(), options = builtin_options(*this, most_registers),
+                  title = title ? title() : name, has_user_code] {
+        return builtins_.add({tuned, key}, digest(std::array<std::string_view, 3>{name, text, options}), [&] {
+            const auto program = compile_builtin(*this, text, options, title);
+            return std::make_shared<NativeKernel>(*this, program.get(), name, has_user_code);
+        });
+    };
+    if (ahead == nullptr) return build();
+    ahead->start(std::move(build));
+    return std::make_shared<NativeKernel>(*this);
 }
 
 cl_sampler Context::sampler(bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) {

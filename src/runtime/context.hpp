@@ -58,6 +58,8 @@ public:
     int pocl_version() const { return pocl_version_; }
     /// NVIDIA's compute capability, such as 90; 0 where kernels take no inline PTX.
     int ptx_level() const { return ptx_level_; }
+    /// Whether builds on several threads gain time. PoCL's share one lock, and other drivers are untried.
+    bool builds_side_by_side() const;
     /// How much local memory a built-in kernel may declare, which on NVIDIA is far more than the device
     /// reports. A `local` argument cannot have it. The first call may compile, so it must not hold the
     /// graph's lock.

@@ -34,6 +34,7 @@ Launch& Launch::number(const Number& value) {
 }
 
 Launch& Launch::bytes(const void* value, std::size_t size) {
+    if (is_rehearsal()) return *this;
     if (recording_ != nullptr)
         recorded_.push_back(
             {next_, size, value != nullptr ? std::string(static_cast<const char*>(value), size) : ""});
@@ -54,6 +55,7 @@ Launch& Launch::bytes(const void* value, std::size_t size) {
 }
 
 void Launch::run(const RangeData& range, double* seconds) {
+    if (is_rehearsal()) return;
     Context& context = kernel_.context_;
     const std::uint32_t failures = context.queue().watchlist().failures();
     const bool watch = range.local != kernel_.watched_local_ || failures != kernel_.watched_since_;

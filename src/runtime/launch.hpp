@@ -23,6 +23,8 @@ class Context;
 /// A compiled kernel. Its arguments are state in the driver, so a `Launch` holds it alone.
 class NativeKernel {
 public:
+    /// Stands in for a kernel in a rehearsal.
+    explicit NativeKernel(Context& context) : context_(context), has_user_code_(false) {}
     /// A user's code may loop for any time, whatever the size of its launch.
     NativeKernel(Context& context, cl_program program, std::string name, bool has_user_code = true);
 
@@ -50,6 +52,9 @@ class Launch {
 public:
     explicit Launch(NativeKernel& kernel);
     explicit Launch(KernelPtr kernel) : Launch(*kernel) { owner_ = std::move(kernel); }
+
+    /// Whether it does nothing, since its kernel is only being built.
+    bool is_rehearsal() const { return kernel_.handle() == nullptr; }
 
     /// A value or a buffer.
     template <class T>

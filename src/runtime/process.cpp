@@ -3,6 +3,7 @@
 #include <clave/error.hpp>
 
 #include "os/os.hpp"
+#include "runtime/compiler.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -24,6 +25,7 @@ void drain() {
 
 void advance(Stage next) {
     if (os::threads_run_during_exit) drain();
+    if (next == Stage::exiting && now() == Stage::running) store_late_programs(nullptr);
     if (now() < next) stage = next;
 }
 

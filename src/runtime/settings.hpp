@@ -35,6 +35,8 @@ inline const Tunable prefetch_bytes("prefetch_bytes", {}, {4096, {1024, 4096}});
 /// How much local memory a group may use.
 inline const Tunable local_bytes("local_bytes", {45056}, {1 << 20}, {.device_limit = usable_local_memory},
                                  Bounds{});
+/// Builds a schedule's kernels side by side on any driver, for tests.
+inline const Tunable builds_ahead("builds_ahead", {}, {});
 /// How many built-in kernels a context keeps.
 inline const Tunable kept_kernels("kept_kernels", {1024}, {1024});
 /// From this many items on, kernels count in 64 bits.

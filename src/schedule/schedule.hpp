@@ -79,12 +79,16 @@ struct OperandKernel {
     std::string_view name;
     Shape shape;                   ///< not empty; each root broadcasts to it
     std::uint32_t argument_bytes;  ///< that the kernel takes besides
+
+    friend bool operator==(const OperandKernel&, const OperandKernel&) = default;
 };
 
 struct ScheduleOptions {
     /// False stores every node, so that tests can show that fusing changes no bit.
     bool fuses = true;
     std::optional<OperandKernel> operands{};
+
+    friend bool operator==(const ScheduleOptions&, const ScheduleOptions&) = default;
 };
 
 /// Takes time in proportion to the graph. The roots are on one device, and the caller holds the graph's lock.

@@ -34,7 +34,7 @@ std::uint64_t bytes_in_array(const Shape& shape, DType dtype) {
 }
 
 AnyExpr deferred_leaf(const Device& device, DType dtype, const Shape& shape, Deferred rows) {
-    auto node = std::make_shared<Node>(NodeKind::deferred, dtype, dense_layout(shape), device);
+    auto node = Node::make(NodeKind::deferred, dtype, dense_layout(shape), device);
     node->order = MemoryOrder::of(node->layout, dtype);
     node->attributes = std::make_shared<Deferred>(std::move(rows));
     node->has_deferred = true;

@@ -1,5 +1,6 @@
 // Thousands of random graphs, whose schedules are run on the host.
 
+#include "schedule/cache.hpp"
 #include "support/eager.hpp"
 #include "support/graphs.hpp"
 
@@ -118,7 +119,9 @@ public:
             step(dice_.below(kinds));
     }
 
-    void check(bool fuses) {
+    /// Each `choice` takes other roots, targets and held values from the same graph.
+    void check(bool fuses, ScheduleCache& cache, std::uint64_t choice) {
+        while (choice-- > 0) dice_.below(2);
         std::vector<Root> roots;
         std::vector<Eager> expected;
         std::shared_ptr<HostStorage> target;
@@ -144,7 +147,10 @@ public:
         }
         values_.clear();
 
-        const Schedule schedule = make_schedule(roots, {fuses});
+        const auto summary = [](const Schedule& of) { return std::pair(describe(of), of.kept.size()); };
+        const auto fresh = summary(make_schedule(roots, {fuses}));
+        const Schedule schedule = cache.schedule(roots, {fuses});
+        ASSERT_EQ(summary(schedule), fresh);
         Interpreter interpreter(schedule);
         for (std::size_t i = 0; i < roots.size(); ++i)
             ASSERT_EQ(interpreter.items(schedule.results[i]), expected[i].items()) << describe(schedule);
@@ -222,10 +228,23 @@ private:
 };
 
 TEST(Schedule, RandomGraphsHaveTheirEagerValues) {
+    ScheduleCache cache;
     for (std::uint64_t seed = 0; seed < 3000 && !HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
-        RandomGraph(seed).check(seed % 8 != 0);
+        RandomGraph(seed).check(seed % 8 != 0, cache, 0);
     }
+}
+
+TEST(Schedule, CachedSchedulesServeOtherNodesAndStorages) {
+    ScheduleCache cache;
+    for (std::uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        for (std::uint64_t choice = 0; choice < 3; ++choice) RandomGraph(seed).check(true, cache, choice);
+        const std::uint64_t misses = cache.misses();
+        for (std::uint64_t choice = 0; choice < 3; ++choice) RandomGraph(seed).check(true, cache, choice);
+        ASSERT_EQ(cache.misses(), misses);
+    }
+    EXPECT_GT(cache.misses(), 150U);
 }
 
 }  // namespace
