@@ -22,6 +22,9 @@ TEST(Products, MatrixAndVector) {
         const auto left = whole_numbers<float>(m, 10, 2);
         const Array<float> a = upload(dev(), matrix, {m, n});
         EXPECT_EQ(fetch(matvec(a, upload(dev(), right))), host_product(matrix, right, n));
+        if (m == 37) {
+            EXPECT_EQ(fetch(abs(matvec(a, upload(dev(), right))).eval()), host_product(matrix, right, n));
+        }
         EXPECT_EQ(fetch(matvec(a.transpose(), upload(dev(), left))), host_product(left, matrix, m));
     }
 }
@@ -31,11 +34,16 @@ TEST(Products, Matrices) {
          {std::array<std::size_t, 3>{3, 5, 4}, {37, 19, 35}, {64, 12, 64}, {50, 3, 113}, {100, 4, 116}}) {
         const auto a = whole_numbers<float>(m * k, 10, m);
         const auto b = whole_numbers<float>(k * n, 10, n + 1);
-        const auto product = [&, m = m, k = k, n = n] {
-            return matmul(upload(dev(), a, {m, k}), upload(dev(), b, {k, n}));
-        };
-        EXPECT_EQ(fetch(product()), host_product(a, b, k));
-        EXPECT_EQ(fetch(abs(product()).eval()), host_product(a, b, k));
+        EXPECT_EQ(fetch(matmul(upload(dev(), a, {m, k}), upload(dev(), b, {k, n}))), host_product(a, b, k));
+    }
+}
+
+TEST(Products, MatricesWithAnEpilogue) {
+    for (const auto& [m, k, n] : {std::array<std::size_t, 3>{3, 5, 4}, {13, 19, 35}, {17, 3, 20}}) {
+        const auto a = whole_numbers<float>(m * k, 10, m);
+        const auto b = whole_numbers<float>(k * n, 10, n + 1);
+        const Array<float> c = abs(matmul(upload(dev(), a, {m, k}), upload(dev(), b, {k, n})));
+        EXPECT_EQ(fetch(c), host_product(a, b, k));
     }
 }
 

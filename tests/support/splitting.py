@@ -36,8 +36,9 @@ CASES = {
         "np.histogram(A, 9, (-2, 2))[0] + np.histogram(k + 0.5, 9)[0]"
     ),
     "bincount(k)": "np.bincount(k)",
-    "softmax(x) * logsumexp(x)": "np.exp(x) / np.exp(x).sum() * np.log(np.exp(x).sum())",
-    "logaddexp(x, k) * var(x) + var(A, axis=1)": "np.logaddexp(x, k) * x.var() + A.var(1)",
+    "logaddexp(x, k) * var(x) + var(A, axis=1) + softmax(x) * logsumexp(x)": (
+        "np.logaddexp(x, k) * x.var() + A.var(1) + np.exp(x) / np.exp(x).sum() * np.log(np.exp(x).sum())"
+    ),
     "mean(A[:, :, None] * v, axis=[0, 2], keepdims=True)": "(A[:, :, None] * v).mean((0, 2), keepdims=True)",
     "(A.T * x).T + argmax(A.T, axis=0)[:, None] + sum(F.T, axis=1)": (
         "(A.T * x).T + A.argmax(1)[:, None] + F.sum(0)"
