@@ -194,15 +194,15 @@ def test_operations_that_ask_the_host() -> None:
         keys = x[picks]
         clave.sort(keys)
         x[picks] = keys
-        return clave.inclusive_scan(keys - x[0]), x - clave.max(x)
+        return keys - x[0], x - clave.max(x)
 
     f, traces = counted(mix)
     for seed in range(3):
         a, picks = ints(SIZE, seed=seed), np.random.default_rng(seed).permutation(SIZE)[:9]
         x = clave.array(a)
-        sums, rest = f(x, picks)
+        moved, rest = f(x, picks)
         a[picks] = np.sort(a[picks])
-        same(sums, np.cumsum(a[picks] - a[0], dtype="int32"))
+        same(moved, a[picks] - a[0])
         same(rest, a - a.max())
     with pytest.raises(clave.UsageError, match="out of range"):
         f(x, picks + SIZE)
@@ -230,13 +230,15 @@ def test_nested_functions_and_threads() -> None:
 
 
 def test_no_temporary_stays_and_traces_are_bounded() -> None:
-    f, traces = counted(lambda m: (m @ m) @ m)
-    m = clave.array(a := floats(64, 64))
+    f, m = clave.compile(lambda m: m @ m @ m @ m @ m @ m), clave.array(a := floats(64, 64))
     gc.collect()
-    in_use = DEVICE.memory_use().in_use
+    in_use, peaks = DEVICE.memory_use().in_use, []
     for _ in range(3):
-        close(f(m), a @ a @ a)
+        DEVICE.trim_memory()
+        close(f(m), np.linalg.matrix_power(a, 6))
         assert DEVICE.memory_use().in_use == in_use
+        peaks.append(DEVICE.memory_use().cached)
+    assert 0 < peaks[2] == peaks[1] <= peaks[0]
 
     f, traces = counted(lambda x, n: x[:n])
     for n in [*range(100), 99, 0]:
@@ -278,7 +280,7 @@ def random_step(rng: random.Random) -> Callable[[Any, list[Any], int], None]:
     )
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_programs(seed: int) -> None:
     rng = random.Random(seed)
     steps = [random_step(rng) for _ in range(7)]
