@@ -9,3 +9,8 @@
 #define BEFORE_GATHER(first, stride) ((void)0)
 #define STORE(type, value, pointer) (*(global JOIN(type, WIDTH)*)(pointer) = (value))
 #define STORE_ANYWHERE STORE
+
+// The item at a place, which is so far into an aligned run. The compiler makes one load for four unrolled turns.
+#define LANE_OF_QUAD(quad, lane) (lane == 0 ? quad.s0 : lane == 1 ? quad.s1 : lane == 2 ? quad.s2 : quad.s3)
+#define OF_QUAD(type, items, place, turn) \
+    LANE_OF_QUAD((*(global const JOIN(type, 4)*)(items + (place - (turn & 3)))), (turn & 3))

@@ -4,19 +4,29 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace clave::detail {
 
-AxisList moving_axes(const Shape& shape) {
-    AxisList axes;
-    for (int axis = 0; axis < shape.rank(); ++axis) {
-        if (shape.begin()[axis] > 1) axes.push_back(axis);
-    }
-    return axes;
-}
-
 void sort_by_stream(AxisList& axes, const Stream& stream) {
     axes.sort_by([&](int axis) { return std::abs(stream.strides[axis]); });
+}
+
+const Stream& leading_stream(const Body& body) {
+    static const Stream still;
+    const Stream* leader = &still;
+    std::uint64_t most = 0;
+    for (const Stream& stream : body.streams) {
+        const std::uint64_t bytes = stream.in_memory() ? stream.items * stream.dtype.size() : 0;
+        if (bytes > most) leader = &stream;
+        most = std::max(most, bytes);
+    }
+    return *leader;
+}
+
+bool is_nearer(const Stream& stream, int axis, int other) {
+    return stream.in_memory() && stream.strides[axis] != 0 &&
+           (stream.strides[other] == 0 || std::abs(stream.strides[axis]) < std::abs(stream.strides[other]));
 }
 
 int arrange_axes(Body& body, std::span<const AxisList> groups) {
@@ -45,7 +55,7 @@ int arrange_axes(Body& body, std::span<const AxisList> groups) {
         if (start == 0) first_rank = static_cast<int>(rank);
     }
     for (Stream& stream : body.streams) {
-        const auto strides = stream.strides;
+        const auto strides = std::exchange(stream.strides, {});
         for (std::size_t i = 0; i < rank; ++i) stream.strides[i] = strides[innermost[i]];
     }
     body.rank = static_cast<int>(rank);
@@ -73,7 +83,7 @@ void find_short_strides(Body& body) {
 
 bool is_aligned(const Body& body, const Stream& stream, int lanes) {
     if (!stream.in_memory() || stream.walk != Walk::unit) return true;
-    std::int64_t places = stream.offset;
+    std::int64_t places = stream.offset | stream.inner_stride;
     for (int axis = 0; axis < body.rank; ++axis)
         places |= axis == body.vector_axis ? 0 : stream.strides[axis];
     return (places & (lanes - 1)) == 0;
@@ -93,21 +103,60 @@ int widest_lanes(const Body& body, std::uint64_t vector_bytes) {
     return static_cast<int>(std::clamp<std::uint64_t>(vector_bytes / widest, 1, most));
 }
 
+bool has_many_arguments(const Body& body) {
+    const auto constants =
+        static_cast<std::size_t>(std::ranges::count(body.steps, NodeKind::constant, &Step::kind));
+    return body.streams.size() * (2 + body.rank) + constants > 32 || body.has_inner_loops();
+}
+
+void share_arguments(Body& body) {
+    body.shares_arguments = true;
+    for (auto stream = body.streams.begin(); stream != body.streams.end(); ++stream) {
+        const auto first = [&](const auto& is_alike) {
+            const auto found = std::find_if(body.streams.begin(), stream, is_alike);
+            return static_cast<std::int16_t>(found == stream ? -1 : found - body.streams.begin());
+        };
+        stream->buffer_from = first([&](const Stream& other) {
+            return stream->role == Stream::Role::input && other.role == stream->role &&
+                   other.buffer == stream->buffer && other.dtype == stream->dtype;
+        });
+        stream->strides_from = first(
+            [&](const Stream& other) { return other.moves_like(*stream) && other.walk == stream->walk; });
+    }
+}
+
 void add_to_key(const Body& body, std::string& key) {
+    const auto add_wide = [&key](std::size_t number) { add_bytes(key, number, number >> 8); };
+    const bool is_long = body.steps.size() > 255;
     add_bytes(key, body.rank, body.vector_axis, body.lanes, body.rank > 1 && body.has_narrow_index(),
-              body.steps.size(), body.results.size());
-    for (const std::uint8_t result : body.results) key += static_cast<char>(result);
+              body.shares_arguments, body.steps.size(), body.steps.size() >> 8, body.results.size());
+    for (const StepId result : body.results) add_wide(result);
     const MapFunction* table = map_functions().data();
     for (const Step& step : body.steps) {
         const std::size_t size = step.dtype.size();
         add_bytes(key, step.kind, step.dtype.is_number() ? step.dtype.scalar() : ScalarType::structure,
                   step.map() != nullptr ? step.map() - table : 0, step.operands[0], step.operands[1],
-                  step.operands[2]);
+                  step.operands[2], step.inner_length != 0);
         if (!step.dtype.is_number()) add_bytes(key, size, size >> 8, size >> 16, size >> 24);
         if (step.function() != nullptr) key += step.function()->id;
-        for (std::size_t i = 3; i < step.arity; ++i) add_bytes(key, step.operands[i]);
+        for (std::size_t i = is_long ? 0 : 3; i < step.arity; ++i) add_wide(step.operands[i]);
+        if (step.inner_length != 0) add_wide(step.inner_length);
+        if (step.kind == NodeKind::reduce && step.arity != 0) add_to_key(step.reducer(), key);
     }
-    for (const Stream& stream : body.streams) add_bytes(key, stream.role, stream.walk, stream.period);
+    for (const Stream& stream : body.streams) {
+        add_bytes(key, stream.role, stream.walk, stream.period);
+        if (!body.shares_arguments) continue;
+        add_bytes(key, stream.buffer_from, stream.strides_from);
+        body.for_strides(stream, [&key](int /*axis*/, std::int64_t stride) {
+            add_bytes(key, stride == 0 || stride == 1 ? stride : 2);
+        });
+    }
+}
+
+void add_to_key(const Reducer& reducer, std::string& key) {
+    add_bytes(key, reducer.kind, reducer.result.scalar(), reducer.keeps_order,
+              reducer.operation != nullptr ? reducer.operation - map_functions().data() + 1 : 0);
+    if (reducer.function) key += reducer.function->id;
 }
 
 }  // namespace clave::detail

@@ -1,6 +1,8 @@
 #include "codegen/body_code.hpp"
 
+#include "codegen/cells.hpp"
 #include "core/embedded.hpp"
+#include "core/math.hpp"
 #include "core/text.hpp"
 #include "graph/user_function.hpp"
 #include "types/types.hpp"
@@ -9,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 namespace clave::detail {
@@ -91,6 +94,8 @@ std::string read_code(const Body& body, std::size_t s, int lanes) {
     const std::string scalar = type_name(stream.dtype, 1);
     const std::string type = type_name(stream.dtype, lanes);
     const auto item = [&](const std::string& place) {
+        if (stream.quad_turn != nullptr)
+            return format("OF_QUAD({}, p{}, {}, {})", scalar, s, place, stream.quad_turn);
         return stream.in_memory() ? format("p{}[{}]", s, place) : format("({})({})", scalar, place);
     };
     const auto along = [&](int lane) {
@@ -151,7 +156,9 @@ std::string step_code(const Body& body, std::size_t index, int lanes) {
     Lines operands;
     for (std::size_t i = 0; i < step.arity; ++i) operands.push_back(format("v{}", step.operands[i]));
     switch (step.kind) {
-        case NodeKind::reduce: return "reduced";
+        case NodeKind::reduce:
+            return format("reduced{}",
+                          std::ranges::count_if(std::span(body.steps).first(index), &Step::is_row_reduction));
         case NodeKind::constant: return format("({})c{}", type, index);
         case NodeKind::map: return operation_code(*step.map(), working_type(body, step), lanes, operands);
         case NodeKind::function:
@@ -159,9 +166,60 @@ std::string step_code(const Body& body, std::size_t index, int lanes) {
         case NodeKind::cast: return cast_code(working_type(body, step), step.dtype, operands[0], lanes);
         default: break;
     }
-    const std::string read = read_code(body, step.operands[0], lanes);
+    const StepId s = step.operands[0];
+    const std::string read = body.streams[s].is_held ? format("held{}[k]", s) : read_code(body, s, lanes);
     // A user's kernel may have left any byte in a bool.
     return step.dtype == ScalarType::boolean ? format("min({}, ({})1)", read, type) : read;
+}
+
+std::string stride_name(std::size_t stream, int axis) {
+    return axis < 0 ? format("inner{}", stream) : format("stride{}_{}", stream, axis);
+}
+
+void add_step(const Body& body, StepId id, int lanes, Lines& lines) {
+    const Step& step = body.steps[id];
+    if (step.reads() && lanes > 1 && !body.streams[step.operands[0]].is_held)
+        add_parts(body, step.operands[0], lanes, lines);
+    lines.push_back(
+        format("const {} v{} = {};", type_name(step.dtype, lanes), id, step_code(body, id, lanes)));
+}
+
+/// Within it, `k` counts the turns, and each stream's place moves on.
+Lines inner_loop(const Body& body, StepId id, int lanes) {
+    const Step& last = body.steps[id];
+    std::set<StepId> steps;
+    for (std::vector<StepId> open(last.inputs().begin(), last.inputs().end()); !open.empty();) {
+        const StepId each = open.back();
+        open.pop_back();
+        if (steps.insert(each).second) std::ranges::copy(body.steps[each].inputs(), std::back_inserter(open));
+    }
+    Lines before{format("{} v{};", type_name(last.dtype, lanes), id), "{"};
+    Lines within;
+    for (const StepId each : steps) {
+        if (const StepId s = body.steps[each].operands[0]; body.steps[each].reads()) {
+            before.push_back(format("const long from{0} = at{0};", s));
+            within.push_back(format("const long at{0} = from{0} + k * inner{0};", s));
+        }
+        add_step(body, each, lanes, within);
+    }
+    for (std::size_t i = 0; i < last.arity; ++i)
+        within.push_back(format("leaves[turn].part{} = v{};", i, last.operands[i]));
+
+    const Cells cells = Cells::of(body, {&id, 1});
+    const std::string_view kind = lanes == 1 ? "item" : "vector";
+    const std::uint32_t turns = body.turns_in_code(last.inner_length);
+    const std::uint64_t blocks = divide_up(last.inner_length, turns);
+    const std::string nothing = format("{}_no_{}()", cells.name(), kind);
+    const std::string tree = format("{}, inner_total, {}U, {}, {}", nothing, blocks, turns,
+                                    blocks == 1 || cells.keeps_order() ? std::bit_width(blocks) : 0);
+    return before +
+           Lines{format("BEGIN_TREE({}_{}, {})", cells.name(), kind, tree),
+                 format("const int k = block * {} + turn;", turns), format("leaves[turn] = {};", nothing),
+                 format("if (k < {}) {{", last.inner_length)} +
+           within +
+           Lines{"}", format("END_TREE({}_combine_{}s, {})", cells.name(), kind, tree),
+                 format("const long divisor = {};", last.inner_length),
+                 format("v{} = {};", id, cells.result(0, "inner_total", lanes)), "}"};
 }
 
 }  // namespace
@@ -224,37 +282,65 @@ std::string declarations(const Body& body, const Extras& extras) {
             }
         }
     };
-    for (const auto& [function, dtype] : extras.operations) include(*function, dtype, body.lanes);
+    Extras all = extras;
+    std::set<std::string> cells;
+    const auto add_cells = [&](const Body& of, std::span<const StepId> reductions) {
+        const Cells own = Cells::of(of, reductions);
+        own.add_functions_to(all);
+        cells.insert(own.definitions() + own.padding());
+    };
+    for (const std::vector<StepId>& reductions : extras.trees) add_cells(body, reductions);
     for (const Body* each : {&body, extras.second_body}) {
-        for (const Step& step : each != nullptr ? std::span(each->steps) : std::span<const Step>()) {
+        for (StepId id = 0; each != nullptr && id < each->steps.size(); ++id) {
+            const Step& step = each->steps[id];
             if (!step.dtype.is_number()) first.insert(declare_bytes(step.dtype));
             if (step.map() != nullptr) include(*step.map(), working_type(*each, step), each->lanes);
             if (step.function() != nullptr) functions.push_back(step.function());
+            if (step.is_inner_reduction()) add_cells(*each, {&id, 1});
         }
     }
-    return format("{}{}{}#define WIDTH {}\n", fmt::join(first, ""), fmt::join(helpers, ""),
-                  function_definitions(functions, body.lanes), body.lanes);
+    for (const auto& [function, dtype, lanes] : all.operations) include(*function, dtype, lanes);
+    return format("{}{}{}{}{}#define WIDTH {}\n", fmt::join(first, ""), fmt::join(helpers, ""),
+                  function_definitions(functions, body.lanes),
+                  cells.empty() ? "" : embedded("codegen/tree.cl"), fmt::join(cells, ""), body.lanes);
 }
 
-std::string parameters(const Body& body) {
+std::string parameters(const Body& body, bool restricts) {
     std::string text = "const ulong count";
     for (int axis = 1; axis < body.rank; ++axis) text += format(", const ulong extent{}", axis);
     for (std::size_t s = 0; s < body.streams.size(); ++s) {
         const Stream& stream = body.streams[s];
-        if (stream.in_memory()) {
-            text += format(", global {}{}* p{}", stream.role == Stream::Role::output ? "" : "const ",
-                           type_name(stream.dtype, 1), s);
+        if (stream.in_memory() && stream.buffer_from < 0) {
+            text += format(", global {}{}* {}p{}", stream.role == Stream::Role::output ? "" : "const ",
+                           type_name(stream.dtype, 1), restricts ? "restrict " : "", s);
         }
         text += format(", const long offset{}", s);
-        for (int axis = 0; axis < body.rank; ++axis) {
-            if (body.takes_stride(stream, axis)) text += format(", const long stride{}_{}", s, axis);
-        }
+        body.for_strides(stream, [&](int axis, std::int64_t stride) {
+            if (body.passes(stream, stride)) text += format(", const long {}", stride_name(s, axis));
+        });
     }
     for (std::size_t i = 0; i < body.steps.size(); ++i) {
         const Step& step = body.steps[i];
         if (step.kind == NodeKind::constant) text += format(", const {} c{}", type_name(step.dtype, 1), i);
     }
     return body.fault() != nullptr ? text + ", global int* fault" : text;
+}
+
+Lines aliases(const Body& body) {
+    Lines lines;
+    for (std::size_t s = 0; s < body.streams.size(); ++s) {
+        const Stream& stream = body.streams[s];
+        if (stream.buffer_from >= 0)
+            lines.push_back(format("global const {}* const p{} = p{};", type_name(stream.dtype, 1), s,
+                                   stream.buffer_from));
+        body.for_strides(stream, [&](int axis, std::int64_t stride) {
+            if (body.passes(stream, stride)) return;
+            lines.push_back(format(
+                "const long {} = {};", stride_name(s, axis),
+                stream.strides_from >= 0 ? stride_name(stream.strides_from, axis) : std::to_string(stride)));
+        });
+    }
+    return lines;
 }
 
 void list_parameters(const Body& body, std::string_view suffix, Lines& declared, Lines& names) {
@@ -287,12 +373,35 @@ Lines locate_streams(const Body& body, int first, int end, std::string_view from
     return lines;
 }
 
+Lines compute_step(const Body& body, StepId id, int lanes) {
+    if (body.steps[id].is_inner_reduction()) return inner_loop(body, id, lanes);
+    Lines lines;
+    add_step(body, id, lanes, lines);
+    return lines;
+}
+
 Lines compute_steps(const Body& body, int lanes) {
     Lines lines;
-    for (std::size_t s = 0; lanes > 1 && s < body.streams.size(); ++s) add_parts(body, s, lanes, lines);
-    for (std::size_t i = 0; i < body.steps.size(); ++i) {
-        lines.push_back(format("const {} v{} = {};", type_name(body.steps[i].dtype, lanes), i,
-                               step_code(body, i, lanes)));
+    for (StepId id = 0; id < body.steps.size(); ++id) {
+        if (!body.steps[id].is_in_inner_loop()) lines += compute_step(body, id, lanes);
+    }
+    return lines;
+}
+
+Lines hold_inner_streams(const Body& body) {
+    Lines lines;
+    for (std::size_t s = 0; s < body.streams.size(); ++s) {
+        const Stream& stream = body.streams[s];
+        if (!stream.is_held) continue;
+        lines.push_back(
+            format("{} held{}[{}];", type_name(stream.dtype, body.lanes), s, stream.inner_length));
+        lines.push_back(
+            format("_Pragma(\"unroll {}\") for (int k = 0; k < {}; ++k) {{",
+                   stream.inner_length == body.turns_in_code(stream.inner_length) ? stream.inner_length : 1,
+                   stream.inner_length));
+        lines.push_back(format("const long at{0} = base{0} + k * inner{0};", s));
+        if (body.lanes > 1) add_parts(body, s, body.lanes, lines);
+        lines.push_back(format("held{}[k] = {}; }}", s, read_code(body, s, body.lanes)));
     }
     return lines;
 }

@@ -3,12 +3,23 @@
 #if IS_FLOAT
 
 // NaN wins, and -0 is below +0, so that neither depends on the order of its operands.
+#if PTX_LEVEL >= 80 && BITS == 32
+#define IN_EACH_LANE(instruction)                                                          \
+    _Pragma("unroll") for (int i = 0; i < LANES; ++i) {                                    \
+        asm(instruction " %0, %0, %1;" : "+f"(((float*)&a)[i]) : "f"(((float*)&b)[i])); \
+    }                                                                                      \
+    return a;
+ALWAYS_INLINE TYPE NAME(minimum)(TYPE a, TYPE b) { IN_EACH_LANE("min.NaN.f32") }
+ALWAYS_INLINE TYPE NAME(maximum)(TYPE a, TYPE b) { IN_EACH_LANE("max.NaN.f32") }
+#undef IN_EACH_LANE
+#else
 ALWAYS_INLINE TYPE NAME(minimum)(TYPE a, TYPE b) {
     return a == b ? AS(TYPE, AS(UNSIGNED, a) | AS(UNSIGNED, b)) : ((a < b) | (a != a) ? a : b);
 }
 ALWAYS_INLINE TYPE NAME(maximum)(TYPE a, TYPE b) {
     return a == b ? AS(TYPE, AS(UNSIGNED, a) & AS(UNSIGNED, b)) : ((a > b) | (a != a) ? a : b);
 }
+#endif
 ALWAYS_INLINE TYPE NAME(sign)(TYPE a) {
     return a == a ? (a > (TYPE)0 ? (TYPE)1 : (a < (TYPE)0 ? (TYPE)-1 : (TYPE)0)) : a;
 }

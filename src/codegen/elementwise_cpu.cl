@@ -2,6 +2,7 @@
 // defines the upper-case names.
 
 KERNEL(1) clave_elementwise(PARAMETERS) {
+    ALIASES
     PREPARE
     ulong next = (ulong)get_group_id(0) * PER_GROUP;
     const ulong stop = min(next + PER_GROUP, count);

@@ -2,6 +2,7 @@
 // an item, or cache hints, only slow it down. The code generator defines the upper-case names.
 
 KERNEL(PER_GROUP) clave_elementwise(PARAMETERS) {
+    ALIASES
     const ulong first = ((ulong)get_group_id(0) * PER_GROUP + get_local_id(0)) * WIDTH;
     if (first >= count) return;
     LOCATE(first)

@@ -117,11 +117,14 @@ Plan make_plan(Body body, const Tuning& tuning) {
 
     plan.lanes =
         plan.streams[0].walk == Walk::unit ? widest_lanes(plan, tuning[elementwise_tuning::vector_bytes]) : 1;
-    if (plan.rank > 1 && plan.count >= least_for_a_form) {
+    // Long work hides its loads without lanes, which would only give a GPU's compiler more to do.
+    if (plan.gpu_shape && plan.steps.size() > 8 && plan.work() > most_kernel_work / 3) plan.lanes = 1;
+    if (plan.rank > 1 && plan.count >= least_for_a_form && !plan.has_inner_loops()) {
         plan.form = plan_tiles(plan, tuning) ? Form::tiles : (plan_flat(plan) ? Form::flat : Form::rows);
     }
     if (plan.gpu_shape && plan.form != Form::flat) align_for_gpu(plan);
     find_short_strides(plan);
+    if (has_many_arguments(plan)) share_arguments(plan);
 
     // In place, the line is in the cache already and there is no read to spare.
     const auto is_output = [&](const Stream& stream) { return stream.buffer == plan.streams[0].buffer; };

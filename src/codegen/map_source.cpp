@@ -20,11 +20,6 @@ Lines for_streams(const Plan& plan, Walk walk, std::string_view text) {
     return lines;
 }
 
-Lines operator+(Lines first, const Lines& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
 /// Statements that compute and store `lanes` items, `j` past the located one.
 Lines write_items(const Plan& plan, int lanes) {
     Lines lines;
@@ -86,6 +81,7 @@ std::string generate_source(const Plan& plan) {
     return declarations(plan) +
            format("#define PER_GROUP {}\n#define BYPASS_CACHE {:d}\n#define PARAMETERS {}\n", plan.per_group,
                   plan.bypasses_cache, parameters(plan)) +
+           define("ALIASES", aliases(plan)) +
            (tiled ? tile_macros(plan) : (plan.form == Form::flat ? flat_macros(plan) : rows_macros(plan))) +
            define("ONE_ITEM(j)", write_items(plan, 1)) +
            define("ONE_VECTOR(j)", write_items(plan, plan.lanes)) +

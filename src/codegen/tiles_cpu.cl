@@ -17,6 +17,7 @@
     }
 
 KERNEL(1) clave_elementwise(PARAMETERS) {
+    ALIASES
     DECLARE_TILES(private, TILE_HEIGHT + (TILE_HEIGHT > 16 ? 16 : 0))
     const uint across = (COLUMNS + TILE_WIDTH - 1) / TILE_WIDTH;
     const uint down = (ROWS + TILE_HEIGHT - 1) / TILE_HEIGHT;

@@ -10,6 +10,7 @@
     tile[x][y] = (corner)[min(x, width - 1) * (x_stride) + min(y, height - 1) * (y_stride)];
 
 KERNEL(PER_GROUP) clave_elementwise(PARAMETERS) {
+    ALIASES
     DECLARE_TILES(local, TILE_HEIGHT + 1)  // an odd length spreads a column over the banks
     const uint across = (COLUMNS + TILE_WIDTH - 1) / TILE_WIDTH;
     const uint down = (ROWS + TILE_HEIGHT - 1) / TILE_HEIGHT;

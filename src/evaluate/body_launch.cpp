@@ -3,8 +3,10 @@
 #include <clave/program.hpp>
 
 #include "codegen/map_source.hpp"
+#include "codegen/row_plan.hpp"
 #include "codegen/tuning.hpp"
 #include "core/fail.hpp"
+#include "core/math.hpp"
 #include "graph/user_function.hpp"
 #include "runtime/build_ahead.hpp"
 #include "runtime/detour.hpp"
@@ -130,11 +132,11 @@ void add_arguments(Launch& launch, const Body& body, const Device& device, std::
     launch.arg(body.count);
     for (int axis = 1; axis < body.rank; ++axis) launch.arg(body.extents[axis]);
     for (const Stream& stream : body.streams) {
-        if (stream.in_memory()) launch.arg(buffer_of(stream, operation));
+        if (stream.in_memory() && stream.buffer_from < 0) launch.arg(buffer_of(stream, operation));
         launch.arg(stream.offset);
-        for (int axis = 0; axis < body.rank; ++axis) {
-            if (body.takes_stride(stream, axis)) launch.arg(stream.strides[axis]);
-        }
+        body.for_strides(stream, [&](int /*axis*/, std::int64_t stride) {
+            if (body.passes(stream, stride)) launch.arg(stride);
+        });
     }
     for (const Step& step : body.steps) {
         if (step.kind == NodeKind::constant) launch.number(step.node->value);
@@ -145,13 +147,40 @@ void add_arguments(Launch& launch, const Body& body, const Device& device, std::
 std::uint64_t moved_bytes(const Body& body, std::uint64_t most_items) {
     std::uint64_t bytes = 0;
     for (const Stream& stream : body.streams)
-        bytes += stream.in_memory() ? std::min(stream.items, most_items) * stream.dtype.size() : 0;
+        if (stream.in_memory())
+            bytes += std::min(stream.items, most_items) *
+                     (stream.inner_stride != 0 ? stream.inner_length : 1) * stream.dtype.size();
     return bytes;
+}
+
+namespace {
+
+void launch_plan(const RowPlan& plan, const Device& device, std::string_view operation) {
+    Launch launch(kernel_for(plan, device, operation, plan.key(), "clave_rows",
+                             [&plan] { return generate_source(plan); }));
+    add_arguments(launch, plan, device, operation);
+    launch.arg(plan.tasks)
+        .arg(plan.near_tasks)
+        .arg(static_cast<std::uint32_t>(plan.segment))
+        .arg(static_cast<std::uint32_t>(plan.teams));
+    launch.describe([&] { return Work{title_of(plan, operation), moved_bytes(plan)}; });
+    launch.run(divide_up(plan.tasks, plan.teams), plan.group_size());
+}
+
+}  // namespace
+
+void launch_rows(Body body, const AxisList& reduced, const Device& device, std::string_view operation) {
+    Context& context = context_of(device, operation);
+    const RowDevice about{context.tuning(), context.ptx_level() != 0,
+                          [&context] { return context.most_local_bytes(); }};
+    launch_plan(plan_rows(std::move(body), reduced, about), device, operation);
 }
 
 void launch_map(Body body, const Device& device, std::string_view operation) {
     Context& context = context_of(device, operation);
     const TuningScope scope(context.tuned(elementwise_tuning::family, body.shape.size()));
+    if (const auto by_rows = plan_map_by_rows(body, context.tuning()))
+        return launch_plan(*by_rows, device, operation);
     const Plan plan = make_plan(std::move(body), context.tuning());
     if (run_in_driver(plan, context.queue(), operation)) return;
     Launch launch(kernel_for(plan, device, operation, plan.key(), "clave_elementwise",

@@ -28,4 +28,7 @@ std::uint64_t moved_bytes(const Body& body, std::uint64_t most_items = UINT64_MA
 /// Runs a body that writes.
 void launch_map(Body body, const Device& device, std::string_view operation);
 
+/// Runs one with reductions along these axes among its steps.
+void launch_rows(Body body, const AxisList& reduced, const Device& device, std::string_view operation);
+
 }  // namespace clave::detail

@@ -1,5 +1,6 @@
 #include "evaluate/run.hpp"
 
+#include "codegen/row_tuning.hpp"
 #include "core/access.hpp"
 #include "evaluate/body_launch.hpp"
 #include "evaluate/evaluate.hpp"
@@ -55,7 +56,10 @@ AnyExpr expression_of(const Body& body, const Device& device) {
 }  // namespace
 
 ScheduleOptions schedule_options(const Device& device) {
-    return {context_of(device, "evaluating").tuning()[settings::fuses] != 0};
+    const Context& context = context_of(device, "evaluating");
+    return {context.tuning()[settings::fuses] != 0,
+            {},
+            row_tuning::costs(context.tuning(), context.ptx_level() >= 90)};
 }
 
 void ScheduleLog::note(const Schedule& schedule) {
@@ -186,6 +190,8 @@ void Run::dispatch(ScheduledKernel& kernel) {
     switch (kernel.kind) {
         case ScheduledKernel::Kind::map: return launch_map(std::move(kernel.bodies[0]), device_, operation_);
         case ScheduledKernel::Kind::reduce: return kernel.node->about<Reducer>().run(kernel, device_);
+        case ScheduledKernel::Kind::rows:
+            return launch_rows(std::move(kernel.bodies[0]), kernel.reduced, device_, kernel.name);
         case ScheduledKernel::Kind::call: return launch_call(kernel);
         case ScheduledKernel::Kind::operands: return;
     }

@@ -27,6 +27,14 @@ struct AxisList {
     const std::uint8_t* begin() const { return axes.data(); }
     const std::uint8_t* end() const { return axes.data() + size; }
     bool contains(int axis) const { return std::find(begin(), end(), axis) != end(); }
+    AxisList without(const AxisList& others) const {
+        AxisList rest;
+        for (const int axis : *this) {
+            if (!others.contains(axis)) rest.push_back(axis);
+        }
+        return rest;
+    }
+    friend bool operator==(const AxisList& a, const AxisList& b) { return std::ranges::equal(a, b); }
     /// Puts the axis of the greatest `distance` first; 0, for one that does not move, counts as greatest.
     void sort_by(const auto& distance) {
         const auto is_before = [&](int a, int b) {
@@ -59,6 +67,8 @@ struct Reducer {
     bool keeps_order = false;
 
     void (*run)(ScheduledKernel& kernel, const Device& device) = nullptr;
+
+    std::size_t parts() const { return kind == Kind::norm ? 3 : (operation != nullptr || function ? 1 : 2); }
 };
 
 /// One way to run a call in pieces, for files and ranks: the axis along which each operand is cut. These axes

@@ -19,6 +19,11 @@ constexpr std::string_view choose = "convert_{mask}({0}) != ({mask})0 ? {1} : {2
 constexpr const char* negative_exponent =
     "power: an earlier power of integers had a negative item among its exponents; cast the base to a float";
 
+std::uint32_t own_work(const MapFunction& row) {
+    if (row.helper.empty()) return row.name == "divide" || row.name == "sqrt" ? 8 : 1;
+    return row.helper == "elementary.cl" ? 2 : 24;
+}
+
 std::vector<MapFunction> make_table() {
     // clang-format off
     std::vector<MapFunction> table{
@@ -35,16 +40,14 @@ std::vector<MapFunction> make_table() {
         {"_norm",          3, real,   "{f}({0}, {1}, {2})", "", "", "norm.cl"},
     };
     // clang-format on
-    const auto has_long_helper = [](const MapFunction* row) {
-        return !row->helper.empty() && row->helper != "elementary.cl";
-    };
     for (MapFunction& row : table) {
         const std::string code = fmt::format("{}{}", row.for_floats, row.for_integers);
         for (const MapFunction& other : table) {
             if (code.find('{' + std::string(other.name) + '}') != std::string::npos)
                 row.callees.push_back(&other);
         }
-        row.is_costly = has_long_helper(&row) || std::ranges::any_of(row.callees, has_long_helper);
+        row.work = own_work(row);
+        for (const MapFunction* callee : row.callees) row.work += own_work(*callee);
     }
     return table;
 }

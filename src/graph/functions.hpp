@@ -2,6 +2,7 @@
 
 #include <clave/promotion.hpp>
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -26,8 +27,8 @@ struct MapFunction {  // NOLINT(clang-analyzer-optin.performance.Padding): order
 
     /// The other rows that its code names.
     std::vector<const MapFunction*> callees{};
-    /// Whether it takes more than a few instructions.
-    bool is_costly = false;
+    /// About how many simple instructions it takes.
+    std::uint32_t work = 1;
 
     std::string_view code(DType dtype) const {
         if (dtype.is_float()) return for_floats;

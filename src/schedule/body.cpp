@@ -3,8 +3,22 @@
 #include "core/layout.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clave::detail {
+
+AxisList moving_axes(const Shape& shape) {
+    AxisList axes;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        if (shape.begin()[axis] > 1) axes.push_back(axis);
+    }
+    return axes;
+}
+
+void Stream::move_axes(const AxisList& from, const AxisList& to) {
+    const auto old = std::exchange(strides, {});
+    for (std::size_t i = 0; i < from.size; ++i) strides[to.axes[i]] = old[from.axes[i]];
+}
 
 Layout Stream::layout(const Shape& shape) const {
     Layout result{shape, {}, offset};
@@ -20,21 +34,34 @@ Stream make_stream(Stream::Role role, DType dtype, int buffer, const Layout& lay
     return stream;
 }
 
-std::uint8_t Body::read(const Stream& stream) {
+StepId Body::read(const Stream& stream) {
     const NodeKind kind = stream.in_memory() ? NodeKind::input : NodeKind::position;
     for (std::size_t i = 0; i < steps.size(); ++i) {
-        if (steps[i].kind != kind) continue;
-        const Stream& other = streams[steps[i].operands[0]];
-        if (other.buffer == stream.buffer && other.dtype == stream.dtype && other.offset == stream.offset &&
-            other.strides == stream.strides)
-            return static_cast<std::uint8_t>(i);
+        if (steps[i].kind == kind && streams[steps[i].operands[0]].is_same(stream))
+            return static_cast<StepId>(i);
     }
-    steps.push_back({kind, stream.dtype, nullptr, 0, {static_cast<std::uint8_t>(streams.size())}});
+    steps.push_back(
+        {kind, stream.dtype, nullptr, 0, {static_cast<StepId>(streams.size())}, stream.inner_length});
     streams.push_back(stream);
-    return static_cast<std::uint8_t>(steps.size() - 1);
+    return static_cast<StepId>(steps.size() - 1);
 }
 
 bool Body::is_costly() const { return std::ranges::any_of(steps, &Step::is_costly); }
+
+bool Body::has_inner_loops() const { return std::ranges::any_of(steps, &Step::is_inner_reduction); }
+
+std::uint32_t Body::work() const {
+    std::uint32_t total = 0;
+    for (const Step& step : steps) total += work_of(step.kind, step.node) * turns_in_code(step.inner_length);
+    return total;
+}
+
+std::uint64_t Body::input_items() const {
+    std::uint64_t most = 0;
+    for (const Stream& stream : streams)
+        most = std::max(most, stream.role == Stream::Role::input ? stream.items : 0);
+    return most;
+}
 
 const char* Body::fault() const {
     for (const Step& step : steps) {

@@ -50,8 +50,7 @@ std::vector<TermId> in_order(const std::vector<Term>& terms, const std::vector<T
 }  // namespace
 
 std::vector<std::vector<TermId>> cut_work(const std::vector<Term>& terms, std::vector<TermId> work,
-                                          std::span<const TermId> needed_after, std::uint32_t rank,
-                                          std::uint32_t other_bytes) {
+                                          std::span<const TermId> needed_after, const KernelRoom& room) {
     std::ranges::sort(work);
     Values values(work.size());
     for (const TermId id : work) {
@@ -76,17 +75,19 @@ std::vector<std::vector<TermId>> cut_work(const std::vector<Term>& terms, std::v
         for (; end < order.size(); ++end) {
             const Term& term = terms[order[end]];
             double items = live_items.back() + static_cast<double>(term.shape().size());
-            ++size.steps;
-            ++size.streams;  // while it is live, it may be an output
+            size.work += work_of(term.kind, term.node);
+            size.add_stream(room.rank, true);  // while it is live, it may be an output
             for (const TermId operand : term.inputs()) {
                 if (!terms[operand].is_work() || values[operand].position < start) {
-                    if (met.insert(operand).second) terms[operand].count_as_leaf(size);
+                    if (met.insert(operand).second) terms[operand].count_as_leaf(size, true);
                 } else if (values[operand].last_use == end && met.insert(operand).second) {
                     --size.streams;
+                    --size.buffers;
+                    size.strides -= room.rank;
                     items -= static_cast<double>(terms[operand].shape().size());
                 }
             }
-            if (end > start && !size.fits(rank, other_bytes)) break;
+            if (end > start && !size.fits(room)) break;
             live_items.push_back(items);
         }
         if (end == order.size() && start > 0) return cuts;

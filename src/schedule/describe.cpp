@@ -21,6 +21,8 @@ void add_once(Names& names, std::string name) {
 void add_functions(Names& names, const Body& body) {
     for (const Step& step : body.steps) {
         if (step.function() != nullptr) add_once(names, step.function()->name);
+        if (step.kind == NodeKind::reduce && step.arity != 0)
+            add_once(names, std::string(step.reducer().name));
         const std::string_view name = step.map() != nullptr ? step.map()->name : "";
         if (name.starts_with("_random")) add_once(names, "random");
         if (!name.starts_with('_')) add_once(names, std::string(name));
@@ -32,12 +34,15 @@ std::string applied(std::string_view operation, const Names& names) {
 }
 
 std::string title_of_kernel(const ScheduledKernel& kernel) {
-    if (kernel.kind == ScheduledKernel::Kind::map) return title_of(kernel.bodies[0], {});
+    if (kernel.kind == ScheduledKernel::Kind::map || kernel.kind == ScheduledKernel::Kind::rows)
+        return title_of(kernel.bodies[0], {});
     Names before;
     for (const Body& body : kernel.bodies) {
         if (!body.writes()) add_functions(before, body);
     }
-    std::string title = applied(kernel.name, before);
+    std::string title = applied(
+        kernel.kind == ScheduledKernel::Kind::reduce ? reductions_title(kernel.bodies[1]) : kernel.name,
+        before);
     if (kernel.bodies.back().writes()) add_functions_to_title(title, kernel.bodies.back());
     return title;
 }
@@ -62,6 +67,7 @@ Shape shape_of(const Stream& stream, const Shape& shape) {
     for (int axis = 0; axis < shape.rank(); ++axis) {
         if (stream.strides[axis] != 0) extents.push_back(shape[axis]);
     }
+    if (stream.inner_stride != 0 && extents.size() < Shape::max_rank) extents.push_back(stream.inner_length);
     return Shape(extents);
 }
 
@@ -75,6 +81,14 @@ std::string title_of(const Body& body, std::string_view operation) {
     const NodeKind leaf = body.steps.front().kind;
     if (leaf == NodeKind::input) return body.steps.size() == 1 ? "copy" : "cast";
     return leaf == NodeKind::position ? "iota" : "fill";
+}
+
+std::string reductions_title(const Body& epilogue) {
+    Names names;
+    for (const Step& step : epilogue.steps) {
+        if (step.is_row_reduction()) add_once(names, std::string(step.reducer().name));
+    }
+    return fmt::format("{}", fmt::join(names, " and "));
 }
 
 void add_functions_to_title(std::string& title, const Body& epilogue) {

@@ -44,7 +44,7 @@ std::optional<Body> as_epilogue(Body body, const BufferView& result) {
     const auto gone = source - body.streams.begin();
     body.streams.erase(source);
     for (Step& step : body.steps) {
-        if (step.kind != NodeKind::input && step.kind != NodeKind::position) continue;
+        if (!step.reads()) continue;
         if (step.operands[0] == gone) step = {NodeKind::reduce, step.dtype};
         if (step.operands[0] > gone) --step.operands[0];
     }
@@ -55,11 +55,9 @@ std::optional<Body> as_epilogue(Body body, const BufferView& result) {
     }
     body.shape = shape;
 
-    const KernelSize size{
-        static_cast<std::uint32_t>(body.steps.size()), static_cast<std::uint32_t>(body.streams.size()),
-        static_cast<std::uint32_t>(std::ranges::count(body.steps, NodeKind::constant, &Step::kind))};
     const bool writes_rows = shape.rank() == 0 || body.streams[0].strides[shape.rank() - 1] <= 1;
-    if (!writes_rows || !size.fits(epilogue_rank, own_call_bytes)) return std::nullopt;
+    if (!writes_rows || body.has_inner_loops() || !KernelSize::of(body).fits({epilogue_rank, own_call_bytes}))
+        return std::nullopt;
     return body;
 }
 

@@ -30,13 +30,13 @@ public:
             if (!add_result(body, root.node, true) || races(body, result, true)) return false;
         } else {
             schedule_.nodes.push_back(root.node);
-            work_ = costly_work;
+            work_ = heavy_work;
             const bool is_made =
                 shape.size() == node.shape().size() && node.kind != NodeKind::reindex &&
                 (node.kind == NodeKind::reduce ? reduce(kernel, node, result) : call(kernel, node, result));
             if (!is_made) return false;
         }
-        if (root.is_kept || (is_held && work_ >= costly_work && shape == node.shape()))
+        if (root.is_kept || (is_held && work_ >= heavy_work && shape == node.shape()))
             schedule_.kept.push_back({&node, result, root.is_kept});
         return true;
     }
@@ -60,9 +60,11 @@ private:
         other_bytes_ = reduction_bytes(node.shape());
         Body& cells = start_body(kernel, reducer.shape);
         const auto add = [&](const Node::Link& part) { return add_result(cells, part.node); };
-        if (!std::ranges::all_of(node.operands, add) || races(cells, result, false)) return false;
+        if (!std::ranges::all_of(node.operands, add) || races(cells, result, false) ||
+            repeats_inputs(cells.shape.size(), cells.input_items()))
+            return false;
         Body& epilogue = start_body(kernel, result.layout.shape, &result);
-        epilogue.steps.push_back({NodeKind::reduce, node.dtype});
+        epilogue.steps.push_back({NodeKind::reduce, node.dtype, &node});
         epilogue.results.push_back(0);
         return true;
     }
@@ -98,20 +100,21 @@ private:
         if (node->depth >= most_nodes) return false;
         // An earlier body may have had the same nodes.
         if (body.results.empty()) body_walk_ = Mark::new_walk();
-        const std::optional<std::uint8_t> step = add(body, node, is_root);
+        const std::optional<StepId> step = add(body, node, is_root);
         if (!step) return false;
         body.results.push_back(*step);
-        const KernelSize size{0, static_cast<std::uint32_t>(body.streams.size()),
-                              static_cast<std::uint32_t>(body.steps.size() - body.streams.size() + 1)};
-        return size.fits(rank_for(body.shape) + 1, other_bytes_);
+        const KernelSize size{
+            .streams = static_cast<std::uint32_t>(body.streams.size()),
+            .constants = static_cast<std::uint32_t>(body.steps.size() - body.streams.size() + 1)};
+        return size.fits({rank_for(body.shape) + 1, other_bytes_});
     }
 
     /// Nothing for a node that the scheduler has to weigh.
-    std::optional<std::uint8_t> add(Body& body, const NodePtr& pointer, bool is_root = false) {
+    std::optional<StepId> add(Body& body, const NodePtr& pointer, bool is_root = false) {
         const Node& node = *pointer;
-        if (node.mark.walk == body_walk_) return static_cast<std::uint8_t>(node.mark.index);
+        if (node.mark.walk == body_walk_) return static_cast<StepId>(node.mark.index);
         if (++visited_ > most_nodes) return std::nullopt;
-        std::uint8_t index = 0;
+        StepId index = 0;
         if (node.storage || node.kind == NodeKind::position) {
             const int buffer = node.storage ? buffer_of(schedule_, node.storage, walk_,
                                                         byte_range(node.layout, node.dtype.size()))
@@ -124,12 +127,12 @@ private:
             if (may_be_kept || (step.is_costly() && node.shape().size() < body.shape.size()))
                 return std::nullopt;
             for (const Node::Link& link : node.operands) {
-                const std::optional<std::uint8_t> operand = add(body, link.node);
+                const std::optional<StepId> operand = add(body, link.node);
                 if (!operand) return std::nullopt;
                 step.operands.at(step.arity++) = *operand;
             }
             work_ += is_map(node.kind) ? work_of(node.kind, &node) : 0;
-            index = static_cast<std::uint8_t>(body.steps.size());
+            index = static_cast<StepId>(body.steps.size());
             body.steps.push_back(step);
         } else {
             return std::nullopt;

@@ -2,18 +2,24 @@
 // window is a layout over the node's row-major positions. A node passes a window on to its operands, or,
 // where that is impossible or would repeat work, is stored whole and viewed. Then each window becomes a term.
 
+#include "core/access.hpp"
 #include "core/fail.hpp"
 #include "schedule/terms.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <map>
+#include <tuple>
 #include <utility>
 
 namespace clave::detail {
 namespace {
 
-/// A node is computed again for each window, up to so many, if it takes no more than this work.
-constexpr std::size_t most_windows = 8;
-constexpr std::uint32_t trifling_work = 3;
+/// In a larger graph, equal numbers share an argument. A small one keeps its kernel whatever its numbers are.
+constexpr std::size_t most_nodes_with_twins = 128;
+
+constexpr std::uint32_t least_chain = 24;
+constexpr std::uint64_t most_chain_items = 1 << 28;
 
 /// Without its leading axes of one item, and with one item along each axis that does not move.
 Layout normalized(const Layout& layout, bool keeps_repeats = false) {
@@ -85,12 +91,14 @@ private:
         std::uint32_t work = 0;
         std::uint32_t repeated_work = 0;
         std::uint64_t input_items = 0;
+        bool has_inner_loop = false;
         int whole = -1;    ///< the demand for all of it
         int windows = -1;  ///< the latest of the others
     };
 
     struct Demand {
-        int window = -1;  ///< none for the whole
+        int window = -1;          ///< none for the whole
+        std::int64_t offset = 0;  ///< that it was asked for, which tells most windows apart
         int next = -1;
         int domain = -1;
         bool is_view = false;
@@ -138,6 +146,30 @@ private:
         });
     }
 
+    /// Takes in what is fused into a node from its operands.
+    void add_operands(Vertex& vertex) {
+        const Node* last = nullptr;
+        for (const Node::Link& link : vertex.node->operands) {
+            if (std::exchange(last, link.node.get()) == link.node.get()) continue;
+            const Vertex& operand = vertex_of(link.node);
+            vertex.work = std::min(vertex.work + operand.work, most_window_work + 1);
+            if (!operand.is_kept)
+                vertex.repeated_work = std::min(vertex.repeated_work + operand.repeated_work, heavy_work);
+            vertex.input_items = std::max(vertex.input_items, operand.input_items);
+            vertex.has_inner_loop = vertex.has_inner_loop || (operand.has_inner_loop && !operand.is_kept);
+        }
+    }
+
+    /// Inner loops do not nest.
+    bool suits_inner_loop(const Vertex& vertex) const {
+        const auto& reducer = vertex.node->about<Reducer>();
+        const std::uint64_t length = reducer.shape.size() / vertex.node->shape().size();
+        return options_.fuses && !vertex.has_inner_loop && !reducer.function && length > 1 &&
+               length <= options_.costs.most_inner_turns &&
+               repeats_inputs(reducer.shape.size(), vertex.input_items) &&
+               std::ranges::any_of(reducer.axes, [&](int axis) { return reducer.shape[axis] == length; });
+    }
+
     /// Nothing is to be computed twice by surprise. A reduction or a call that is held is therefore kept. So
     /// is element-wise work that has run before, unless it is light, or storing it would take more than its
     /// input.
@@ -147,25 +179,22 @@ private:
         if (is_leaf(node)) {
             vertex.input_items = node.storage ? size : 0;
         } else if (is_map(node.kind) || node.kind == NodeKind::reindex) {
-            vertex.work = node.kind == NodeKind::reindex ? 0 : work_of(node.kind, &node);
+            vertex.work = work_of(node.kind, &node);
             vertex.repeated_work = node.has_run ? vertex.work : 0;
-            const Node* last = nullptr;
-            for (const Node::Link& link : node.operands) {
-                if (std::exchange(last, link.node.get()) == link.node.get()) continue;
-                const Vertex& operand = vertex_of(link.node);
-                vertex.work = std::min(vertex.work + operand.work, costly_work);
-                if (!operand.is_kept)
-                    vertex.repeated_work =
-                        std::min(vertex.repeated_work + operand.repeated_work, costly_work);
-                vertex.input_items = std::max(vertex.input_items, operand.input_items);
-            }
-            vertex.is_kept =
-                vertex.is_held && vertex.repeated_work == costly_work && size <= vertex.input_items;
+            add_operands(vertex);
+            // A loop that began from a source would else make a longer kernel in each turn.
+            const bool is_a_chain =
+                vertex.input_items == 0 && node.depth >= least_chain && size <= most_chain_items;
+            vertex.is_kept = vertex.is_held && vertex.repeated_work >= heavy_work &&
+                             (size <= vertex.input_items || is_a_chain);
         } else {
-            vertex.work = costly_work;
-            vertex.repeated_work = node.has_run ? costly_work : 0;
-            vertex.input_items = size;
-            vertex.is_kept = vertex.is_held && node.kind != NodeKind::call;
+            add_operands(vertex);
+            vertex.has_inner_loop = node.kind == NodeKind::reduce && suits_inner_loop(vertex);
+            vertex.work = most_window_work + 1;
+            vertex.repeated_work = node.has_run ? heavy_work : 0;
+            if (!vertex.has_inner_loop) vertex.input_items = size;
+            vertex.is_kept =
+                vertex.is_held && node.kind != NodeKind::call && (size <= vertex.input_items || node.has_run);
         }
         vertex.is_viewed = vertex.is_kept || node.kind == NodeKind::result || !options_.fuses;
     }
@@ -183,10 +212,11 @@ private:
         if (same_layout(window, whole_window(vertex.node->shape()))) return want_whole(vertex);
         // Past so many, a twin that is missed costs nothing but a view.
         std::size_t seen = 0;
-        for (int d = vertex.windows; d >= 0 && seen++ <= most_windows; d = demands_[d].next) {
-            if (same_layout(window, windows_[demands_[d].window])) return d;
+        for (int d = vertex.windows; d >= 0 && seen++ <= most_small_windows; d = demands_[d].next) {
+            if (window.offset == demands_[d].offset && same_layout(window, windows_[demands_[d].window]))
+                return d;
         }
-        demands_.push_back({static_cast<int>(windows_.size()), vertex.windows});
+        demands_.push_back({static_cast<int>(windows_.size()), window.offset, vertex.windows});
         windows_.push_back(window);
         return vertex.windows = static_cast<int>(demands_.size()) - 1;
     }
@@ -222,11 +252,17 @@ private:
     bool repeats_little(const Vertex& vertex) const {
         const std::uint64_t size = vertex.node->shape().size();
         std::size_t count = vertex.whole >= 0 ? 1 : 0;
-        std::uint64_t items = count * size;
-        for (int d = vertex.windows; d >= 0 && count <= most_windows; d = demands_[d].next, ++count)
-            items = std::min(items + windows_[demands_[d].window].shape.size(), size + 1);
-        return count <= most_windows &&
-               (items <= size || vertex.work <= trifling_work || size > vertex.input_items);
+        auto items = static_cast<double>(count * size);
+        for (int d = vertex.windows; d >= 0 && count <= most_small_windows; d = demands_[d].next, ++count)
+            items += static_cast<double>(windows_[demands_[d].window].shape.size());
+        const double repeats = items / static_cast<double>(size) - 1;
+        // A row of a matrix is next to nothing beside it. But many rows make much code, which must spare much
+        // memory.
+        if (count > most_windows)
+            return count <= most_small_windows && repeats < negligible_repeats && is_map(vertex.node->kind) &&
+                   size >= options_.costs.launch_work / memory_work(4);
+        return repeats < (is_map(vertex.node->kind) ? negligible_repeats : 1e-9) ||
+               repeats * vertex.work <= most_window_work / 2.0 || size > vertex.input_items;
     }
 
     void pass_down(Vertex& vertex) {
@@ -339,6 +375,7 @@ private:
                   demand.window >= 0 ? windows_[demand.window]
                                      : (has_strides ? normalized(node.layout) : whole_window(node.shape()))};
         term.is_held = vertex.is_held;
+        term.is_inner = term.kind == NodeKind::reduce && vertex.has_inner_loop;
         for (const Node::Link& link : node.operands) {
             const int operand = demand.operands.at(term.arity);
             const TermId id =
@@ -352,6 +389,14 @@ private:
         if (term.kind == NodeKind::reduce && (term.domain = demand.domain) < 0) {
             term.domain = static_cast<int>(terms_.domains.size());
             terms_.domains.push_back({node.about<Reducer>().shape, node.about<Reducer>().axes});
+        }
+        if (term.kind == NodeKind::constant && node.shape().size() == 1 &&
+            vertices_.size() > most_nodes_with_twins) {
+            std::uint64_t bits = Access::variable(node.value);
+            if (!node.is_variable) std::memcpy(&bits, node.value.data(), node.dtype.size());
+            const auto [known, is_new] =
+                numbers_.try_emplace({node.dtype.scalar(), node.is_variable, bits}, terms_.all.size());
+            if (!is_new) return known->second;
         }
         const TermId id = add(term);
         if (term.kind == NodeKind::call) {
@@ -368,7 +413,7 @@ private:
         if (vertex.whole >= 0) {
             const TermId whole = demands_[vertex.whole].term = make_term(vertex, demands_[vertex.whole]);
             if (!is_leaf(node) && node.kind != NodeKind::call)
-                terms_.wholes.push_back({&node, whole, vertex.is_held, vertex.work == costly_work});
+                terms_.wholes.push_back({&node, whole, vertex.is_held, vertex.work >= heavy_work});
             if (vertex.is_kept || (!options_.fuses && is_map(terms_.all[whole].kind)))
                 terms_.all[whole].must_store = true;
         }
@@ -400,6 +445,7 @@ private:
     std::vector<Vertex> vertices_;
     std::vector<Demand> demands_;
     std::vector<Layout> windows_;
+    std::map<std::tuple<ScalarType, bool, std::uint64_t>, TermId> numbers_;
     Terms terms_;
 };
 

@@ -5,6 +5,29 @@
 
 namespace clave::detail {
 
+KernelSize KernelSize::of(const Body& body) {
+    KernelSize size{.work = body.work(),
+                    .constants = static_cast<std::uint32_t>(
+                        std::ranges::count(body.steps, NodeKind::constant, &Step::kind))};
+    for (const Stream& stream : body.streams) {
+        const auto still = static_cast<std::uint32_t>(std::ranges::count(stream.strides, 0));
+        size.add_stream(most_axes - still + (stream.inner_length != 0 ? 1 : 0), true);
+    }
+    return size;
+}
+
+void KernelSize::add(const KernelSize& other) {
+    work += other.work;
+    streams += other.streams;
+    constants += other.constants;
+    buffers += other.buffers;
+    strides += other.strides;
+}
+
+void KernelSize::add_stream(std::uint32_t moving_axes, bool has_new_buffer) {
+    add({.streams = 1, .buffers = has_new_buffer ? 1U : 0U, .strides = moving_axes});
+}
+
 std::uint32_t rank_for(const Shape& shape) {
     return static_cast<std::uint32_t>(
         std::max<std::int64_t>(shape.rank() - std::ranges::count(shape, 1U), 1));
@@ -13,6 +36,7 @@ std::uint32_t rank_for(const Shape& shape) {
 bool races(const Body& body, const BufferView& place, bool may_coincide) {
     return std::ranges::any_of(body.streams, [&](const Stream& stream) {
         if (stream.role != Stream::Role::input || stream.buffer != place.buffer) return false;
+        if (stream.inner_length != 0) return true;
         const Layout read = stream.layout(body.shape);
         if (!byte_range(read, stream.dtype.size()).overlaps(byte_range(place.layout, place.dtype.size())))
             return false;

@@ -6,25 +6,36 @@
 
 namespace clave::detail {
 
-/// The work of one item, in simple instructions.
-constexpr std::uint32_t costly_work = 8;
-inline std::uint32_t work_of(NodeKind kind, const Node* node) {
-    return kind == NodeKind::function || (kind == NodeKind::map && node->map->is_costly) ? costly_work : 1;
-}
+/// What a kernel's arguments leave room for.
+struct KernelRoom {
+    std::uint32_t rank;
+    std::uint32_t other_bytes = 0;
+    /// Clave's own skeletons can share arguments between streams, and run inner loops. A call's cannot.
+    bool is_generated = false;
+};
 
-/// What a kernel's source and arguments must hold. Compilers slow down on long kernels, and OpenCL promises
-/// only 1024 bytes of arguments.
+/// What a kernel's source and arguments must hold. OpenCL promises only 1024 bytes of arguments.
 struct KernelSize {
-    std::uint32_t steps = 0;
+    std::uint32_t work = 0;
     std::uint32_t streams = 0;
     std::uint32_t constants = 0;
+    /// Over all streams: the different buffers, and the axes along which each moves.
+    std::uint32_t buffers = 0;
+    std::uint32_t strides = 0;
+
+    /// Counts a buffer for each stream.
+    static KernelSize of(const Body& body);
+    void add(const KernelSize& other);
+    void add_stream(std::uint32_t moving_axes, bool has_new_buffer);
 
     /// A stream takes a pointer, an offset and a stride an axis.
-    std::uint32_t argument_bytes(std::uint32_t rank) const {
-        return 8 * (1 + rank + streams * (2 + rank) + constants);
+    std::uint32_t argument_bytes(const KernelRoom& room) const {
+        const std::uint32_t for_streams =
+            room.is_generated ? streams + buffers + strides : streams * (2 + room.rank);
+        return 8 * (1 + room.rank + for_streams + constants) + room.other_bytes;
     }
-    bool fits(std::uint32_t rank, std::uint32_t other_bytes) const {
-        return steps <= 128 && argument_bytes(rank) + other_bytes <= 1024;
+    bool fits(const KernelRoom& room) const {
+        return work <= most_kernel_work && argument_bytes(room) <= 1024;
     }
 };
 
@@ -34,7 +45,7 @@ std::uint32_t rank_for(const Shape& shape);
 /// What a reduction's kernel takes besides its bodies' arguments, and the same with its least epilogue.
 inline constexpr std::uint32_t own_reduction_bytes = 96;
 inline std::uint32_t reduction_bytes(const Shape& result) {
-    return own_reduction_bytes + KernelSize{.streams = 1}.argument_bytes(rank_for(result));
+    return KernelSize{.streams = 1}.argument_bytes({rank_for(result), own_reduction_bytes});
 }
 /// What a call's kernel takes besides one of so many operands.
 inline std::uint32_t call_bytes(std::size_t operands) {

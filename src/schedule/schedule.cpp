@@ -2,6 +2,7 @@
 // each had run at once. A map that must be stored waits in a group of its shape, which becomes one kernel
 // when something needs a member. Any other map is computed by each kernel that uses it.
 
+#include "schedule/merge.hpp"
 #include "schedule/terms.hpp"
 
 #include <algorithm>
@@ -12,17 +13,11 @@ namespace {
 
 using Ids = std::vector<TermId>;
 
-constexpr std::size_t most_outputs = 8;
-/// A value that several kernels use is stored if it takes more work than this, counting so much for each
-/// read.
-constexpr std::uint32_t most_shared_work = 24;
-constexpr std::uint32_t work_of_a_read = 3;
-/// A costly value is stored if broadcasting would repeat it so often, in a kernel of so many items.
-constexpr std::uint64_t least_repeats = 64;
-constexpr std::uint64_t least_items_to_hoist = 1 << 16;
+constexpr std::size_t most_groups = 8;
 /// A map is stored early if it alone keeps this much of temporaries, in all and for each of its items.
 constexpr double most_carried_bytes = 16 << 20;
 constexpr double most_carried_bytes_an_item = 24;
+
 class Scheduler {
 public:
     Scheduler(Terms lowered, const ScheduleOptions& options, Schedule& schedule)
@@ -45,12 +40,17 @@ public:
         }
         if (const auto& wanted = options_.operands) {
             Body body = operand_body(lowered_.operands,
-                                     {wanted->shape, rank_for(wanted->shape), wanted->argument_bytes});
+                                     {{rank_for(wanted->shape), wanted->argument_bytes}, wanted->shape});
             while (!groups_.empty()) flush(groups_.front()[0]);
             add_kernel({ScheduledKernel::Kind::operands, wanted->name}).bodies.push_back(std::move(body));
         }
         while (!groups_.empty()) flush(groups_.front()[0]);
-        settle_buffers();
+        settle_kept();
+        if (options_.fuses) {
+            merge_kernels(schedule_, options_.costs);
+            fuse_epilogues(schedule_);
+        }
+        settle_lifetimes();
     }
 
 private:
@@ -61,24 +61,21 @@ private:
         std::optional<TermId> exit{};
         bool has_epilogue = false;  ///< of a reduction and of its exit
         bool is_grouped = false;
-        bool has_run = false;
+        std::uint32_t runs = 0;  ///< the kernels that have computed it
         double carried_bytes = 0;
         // For the kernel at hand.
         std::uint64_t walk = 0;
         std::uint32_t uses_here = 0;
-        std::uint32_t work = 0;
+        Cost cost{};
         std::uint64_t input_items = 0;
-        bool is_costly = false;
         bool needs_reduction = false;
         bool is_wanted = false;
-        std::uint8_t step = 0;
+        StepId step = 0;
     };
 
     /// The kernel that some terms are for.
-    struct Frame {
+    struct Frame : KernelRoom {
         Shape shape;
-        std::uint32_t rank;
-        std::uint32_t other_bytes = 0;
         bool writes = false;
     };
 
@@ -93,7 +90,8 @@ private:
         for (auto id = static_cast<TermId>(terms_.size()); id-- > 0;) {
             const Term& term = terms_[id];
             const TermId exit = states_[id].exit.value_or(id);
-            if (term.kind == NodeKind::reduce && exit != id && !states_[exit].has_epilogue && options_.fuses)
+            if (term.kind == NodeKind::reduce && !term.is_inner && exit != id &&
+                !states_[exit].has_epilogue && options_.fuses)
                 states_[id].has_epilogue = states_[exit].has_epilogue = terms_[exit].must_store = true;
             for (const TermId operand : term.inputs()) {
                 State& state = states_[operand];
@@ -105,7 +103,7 @@ private:
     }
 
     void note_run(TermId id) {
-        if (std::exchange(states_[id].has_run, true)) return;
+        if (states_[id].runs++ != 0) return;
         for (const TermId operand : terms_[id].inputs()) --states_[operand].later_uses;
     }
 
@@ -137,18 +135,25 @@ private:
     }
 
     void take_reduction(TermId id) {
-        const Term& term = terms_[id];
+        Term& term = terms_[id];
         const Terms::Domain& domain = lowered_.domains[term.domain];
-        const std::uint32_t rank = rank_for(domain.shape) + 1;
         note_run(id);
         Ids parts(term.inputs().begin(), term.inputs().end());
-        const Ids list = prepare(parts, {domain.shape, rank, reduction_bytes(term.shape())});
-        Waiting& waiting =
-            waiting_[id] = {{ScheduledKernel::Kind::reduce, term.node->about<Reducer>().name, term.node},
-                            size_of(list).argument_bytes(rank) + own_reduction_bytes};
+        const Frame frame{{rank_for(domain.shape) + 1, reduction_bytes(term.shape()), true}, domain.shape};
+        const Ids list = prepare(parts, frame);
+        const std::uint32_t bytes = size_of(list).argument_bytes({frame.rank, own_reduction_bytes, true});
+        Body cells = make_body(list, parts, domain.shape);
+        term.is_inner = term.is_inner && make_inner(cells, domain.reduced, term.shape());
+        if (term.is_inner) {
+            term.cells = std::make_shared<Body>(std::move(cells));
+            if (term.must_store) store(id);
+            return;
+        }
+        Waiting& waiting = waiting_[id] = {
+            {ScheduledKernel::Kind::reduce, term.node->about<Reducer>().name, term.node}, bytes};
         waiting.kernel.reduced = domain.reduced;
         waiting.kernel.bodies.reserve(2);
-        waiting.kernel.bodies.push_back(make_body(list, parts, domain.shape));
+        waiting.kernel.bodies.push_back(std::move(cells));
         if (!states_[id].has_epilogue) store(id);
     }
 
@@ -166,7 +171,7 @@ private:
             }
             if (!call.fuses) store(operand);
             kernel.bodies.push_back(
-                operand_body({operand}, {shape, rank_for(shape), call_bytes(term.arity)}));
+                operand_body({operand}, {{rank_for(shape), call_bytes(term.arity)}, shape}));
         }
         Ids results;
         for (const auto& [dtype, shape] : call.results) {
@@ -209,7 +214,7 @@ private:
         (group != groups_.end() ? *group : groups_.emplace_back()).push_back(id);
         states_[id].is_grouped = true;
         // Looking for a group must stay quick.
-        if (groups_.size() > most_outputs) flush(groups_.front()[0]);
+        if (groups_.size() > most_groups) flush(groups_.front()[0]);
     }
 
     /// Runs the group of this term's shape.
@@ -225,6 +230,13 @@ private:
         if (terms_[id].is_stored()) return;
         if (terms_[id].is_work()) join_group(id);
         if (!terms_[id].is_stored()) states_[id].is_grouped ? flush(id) : write_kernel({id});
+    }
+
+    void store_together(const Ids& ids) {
+        for (const TermId id : ids) {
+            if (terms_[id].is_work()) join_group(id);
+        }
+        for (const TermId id : ids) store(id);
     }
 
     /// The terms that a kernel for these results has, each after its operands.
@@ -247,7 +259,7 @@ private:
                 if (terms_[id].is_work() && !states_[id].is_grouped && next < terms_[id].arity) {
                     ++path.back().second;
                     enter(terms_[id].operands[next]);
-                    if (!states_[id].has_run) ++states_[terms_[id].operands[next]].uses_here;
+                    if (states_[id].runs == 0) ++states_[terms_[id].operands[next]].uses_here;
                 } else {
                     list.push_back(id);
                     path.pop_back();
@@ -258,16 +270,25 @@ private:
         return list;
     }
 
-    KernelSize size_of(const Ids& list, std::size_t outputs = 0) const {
-        KernelSize size{.streams = static_cast<std::uint32_t>(outputs)};
+    KernelSize size_of(const Ids& list, std::span<const TermId> outputs = {}) {
+        KernelSize size;
+        const std::uint64_t count = Mark::new_walk();
+        buffer_walks_.resize(schedule_.buffers.size());
+        for (const TermId id : outputs) size.add_stream(terms_[id].moving_axis_count(), true);
         for (const TermId id : list) {
-            terms_[id].is_work() || is_waiting(id) ? void(++size.steps) : terms_[id].count_as_leaf(size);
+            const Term& term = terms_[id];
+            if (term.is_work() || is_waiting(id)) {
+                size.work += work_of(term.kind, term.node);
+            } else {
+                term.count_as_leaf(
+                    size, term.is_stored() && std::exchange(buffer_walks_[term.buffer], count) != count);
+            }
         }
         return size;
     }
 
     bool is_waiting(TermId id) const {
-        return terms_[id].kind == NodeKind::reduce && !terms_[id].is_stored();
+        return terms_[id].kind == NodeKind::reduce && !terms_[id].is_inner && !terms_[id].is_stored();
     }
     bool is_used_later(TermId id) const { return states_[id].later_uses > states_[id].uses_here; }
 
@@ -277,26 +298,34 @@ private:
         for (;;) {
             if (frame.writes) std::erase_if(results, [this](TermId id) { return terms_[id].is_stored(); });
             const Ids list = collect(results);
-            const KernelSize size = size_of(list, frame.writes ? results.size() : 0);
+            const KernelSize size = size_of(list, frame.writes ? results : Ids());
             Ids first;
             bool has_reduction = false;
             for (const TermId id : list) {
                 const bool is_fused =
                     is_waiting(id) && frame.writes && terms_[id].shape() == frame.shape &&
-                    (list.size() == 1 || size.fits(frame.rank, waiting_.at(id).argument_bytes)) &&
+                    (list.size() == 1 || size.fits({frame.rank, waiting_.at(id).argument_bytes, true})) &&
                     !std::exchange(has_reduction, true);
-                if (states_[id].is_grouped || (is_waiting(id) && !is_fused)) first.push_back(id);
+                if (states_[id].is_grouped || (is_waiting(id) && !is_fused) ||
+                    (terms_[id].is_loop() && !frame.is_generated))
+                    first.push_back(id);
             }
             for (const TermId id : first) store(id);
-            if (!first.empty() || (!size.fits(frame.rank, frame.other_bytes) && cut(list, frame))) continue;
+            if (!first.empty()) continue;
 
-            const Ids worthy = worth_storing(list, frame);
+            // What is repeated goes first, since the rest may then fit.
+            const bool fits = size.fits(frame);
+            Ids worthy = worth_storing(list, frame, fits);
+            if (worthy.empty() && !fits && cut(list, frame)) continue;
+            if (worthy.empty() && !fits) worthy = worth_storing(list, frame, true);
             if (worthy.empty()) return list;
-            for (const TermId id : worthy) {
+            std::erase_if(worthy, [&](TermId id) {
                 const bool comes_along = frame.writes && terms_[id].shape() == frame.shape &&
                                          results.size() < most_outputs && is_plain_output(results[0]);
-                comes_along ? results.push_back(id) : store(id);
-            }
+                if (comes_along) results.push_back(id);
+                return comes_along;
+            });
+            store_together(worthy);
         }
     }
 
@@ -310,56 +339,72 @@ private:
             if (states_[id].is_wanted || is_used_later(id)) needed.push_back(id);
         }
         if (work.size() < 2) {
-            if (work.empty() || frame.writes) return false;
+            const auto loop = std::ranges::find_if(list, [this](TermId id) { return terms_[id].is_loop(); });
+            if (loop != list.end() && (list.size() > 1 || !frame.writes)) work = {*loop};
+            if (work.empty() || (frame.writes && terms_[work[0]].is_work())) return false;
             store(work[0]);
             return true;
         }
-        for (const Ids& live : cut_work(terms_, std::move(work), needed, frame.rank, frame.other_bytes)) {
-            for (const TermId id : live) {
-                if (!terms_[id].is_stored()) join_group(id);
-            }
-            for (const TermId id : live) store(id);
-        }
+        for (const Ids& live : cut_work(terms_, std::move(work), needed, frame)) store_together(live);
         return true;
     }
 
-    /// Part of an epilogue that is needed again; heavy work that later kernels need too, unless it is larger
-    /// than its inputs; and costly work that broadcasting would repeat, such as `sin(row)` in `matrix *
-    /// sin(row)`.
-    Ids worth_storing(const Ids& list, const Frame& frame) {
-        const std::uint64_t few =
-            frame.shape.size() < least_items_to_hoist ? 0 : frame.shape.size() / least_repeats;
+    /// From here on the kernel at hand reads a term.
+    void count_as_read(TermId id, const Frame& frame) {
+        const bool is_cached = repeats_inputs(frame.shape.size(), terms_[id].shape().size());
+        states_[id].cost = {is_cached ? cached_read_work : memory_work(terms_[id].dtype.size()),
+                            cached_read_work};
+        states_[id].needs_reduction = false;
+    }
+
+    /// Whether later kernels had better read a term than compute it again.
+    bool is_worth_sharing(TermId id, const Frame& frame) const {
+        const Term& term = terms_[id];
+        const State& state = states_[id];
+        if (state.needs_reduction) return term.must_store || term.is_held || is_used_later(id);
+        // A small value would take a launch of its own.
+        const bool is_small = term.shape().size() <= frame.shape.size() / least_repeats;
+        return (term.is_work() || term.is_loop()) && is_used_later(id) &&
+               term.shape().size() <= state.input_items &&
+               state.cost.repeated + (is_small ? 0 : state.cost.work) > most_shared_work(term.dtype.size());
+    }
+
+    /// Work that broadcasting would repeat, such as `sin(row)` in `matrix * sin(row)`; and with `shares`,
+    /// what later kernels need too.
+    Ids worth_storing(const Ids& list, const Frame& frame, bool shares) {
+        const std::uint64_t few = frame.shape.size() / least_repeats;
+        const std::uint64_t least_to_hoist =
+            std::max<std::uint64_t>(heavy_work, options_.costs.launch_work / frame.shape.size());
         Ids worthy;
         const auto choose = [&](TermId id) {
             worthy.push_back(id);
-            states_[id].work = work_of_a_read;
-            states_[id].is_costly = states_[id].needs_reduction = false;
+            count_as_read(id, frame);
         };
         const auto hoist = [&](TermId id) {
-            if (states_[id].is_costly && terms_[id].shape().size() <= few) choose(id);
+            if (states_[id].cost.cached >= least_to_hoist && terms_[id].shape().size() <= few) choose(id);
         };
         for (const TermId id : list) {
             const Term& term = terms_[id];
             State& state = states_[id];
-            const std::uint64_t size = term.shape().size();
             const bool is_read = term.is_stored() || is_waiting(id);
-            state.work = is_read ? work_of_a_read : (term.is_work() ? work_of(term.kind, term.node) : 0);
-            state.is_costly = state.work == costly_work;
-            state.input_items = is_read ? size : 0;
+            state.cost =
+                Cost::of(term.is_loop() ? most_kernel_work : work_of(term.kind, term.node), state.runs);
+            if (is_read) count_as_read(id, frame);
+            state.input_items = is_read || term.kind == NodeKind::position
+                                    ? term.shape().size()
+                                    : (term.is_loop() ? term.cells->input_items() : 0);
             state.needs_reduction = is_waiting(id);
+            std::optional<TermId> last;
             for (const TermId operand : term.is_work() ? term.inputs() : std::span<const TermId>()) {
-                if (size > few) hoist(operand);
-                state.work = std::min(state.work + states_[operand].work, most_shared_work + 1);
-                state.is_costly = state.is_costly || states_[operand].is_costly;
+                if (std::exchange(last, operand) == operand) continue;
+                if (term.shape().size() > few) hoist(operand);
+                state.cost.add(states_[operand].cost);
                 state.needs_reduction = state.needs_reduction || states_[operand].needs_reduction;
                 state.input_items = std::max(state.input_items, states_[operand].input_items);
             }
             if (state.is_wanted && frame.writes) {
-                state.work = work_of_a_read;
-                state.needs_reduction = false;
-            } else if (state.needs_reduction ? term.must_store || term.is_held || is_used_later(id)
-                                             : is_used_later(id) && state.work > most_shared_work &&
-                                                   size <= state.input_items) {
+                count_as_read(id, frame);
+            } else if (shares && is_worth_sharing(id, frame)) {
                 choose(id);
             } else if (state.is_wanted) {
                 hoist(id);
@@ -400,7 +445,7 @@ private:
 
     void write_kernel(Ids results) {
         const Shape shape = terms_[results[0]].shape();
-        const Ids list = prepare(results, {shape, rank_for(shape), 0, true});
+        const Ids list = prepare(results, {{rank_for(shape), 0, true}, shape, true});
         if (results.empty()) return;
         ScheduledKernel kernel;
         for (const TermId id : list) {
@@ -437,6 +482,10 @@ private:
                 state.step = body.read(make_stream(role, term.dtype, term.buffer, term.layout, shape));
                 continue;
             }
+            if (term.is_loop()) {
+                state.step = add_inner_loop(body, term);
+                continue;
+            }
             Step step{term.kind, term.dtype, term.node};
             if (term.is_work()) {
                 note_run(id);
@@ -444,7 +493,7 @@ private:
                     step.operands.at(step.arity++) = states_[operand].step;
             }
             const bool is_copy = term.kind == NodeKind::cast && term.node == nullptr;
-            state.step = is_copy ? step.operands[0] : static_cast<std::uint8_t>(body.steps.size());
+            state.step = is_copy ? step.operands[0] : static_cast<StepId>(body.steps.size());
             if (!is_copy) body.steps.push_back(step);
         }
         for (const TermId id : results) body.results.push_back(states_[id].step);
@@ -469,8 +518,8 @@ private:
         return schedule_.kernels.emplace_back(std::move(kernel));
     }
 
-    /// Says which nodes keep their items, and when each other temporary can go.
-    void settle_buffers() {
+    /// Says which nodes keep their items.
+    void settle_kept() {
         for (const auto& [node, id, is_held, is_heavy] : lowered_.wholes) {
             const Term& term = terms_[id];
             if (!term.is_stored()) continue;
@@ -486,7 +535,10 @@ private:
                   term.shape().size() == shape.size() ? compose(dense_layout(shape), term.layout).value()
                                                       : broadcast_layout(term.layout, shape)}});
         }
-        if (options_.fuses) fuse_epilogues(schedule_);
+    }
+
+    /// Says when each temporary can go.
+    void settle_lifetimes() {
         std::vector<bool> is_seen(schedule_.kernels.size() > 1 ? schedule_.buffers.size() : 0);
         // What the last kernel uses goes with the schedule.
         std::for_each(schedule_.kernels.rbegin(), schedule_.kernels.rend(), [&](ScheduledKernel& kernel) {
@@ -511,6 +563,7 @@ private:
     Schedule& schedule_;
     std::vector<Ids> groups_;
     std::map<TermId, Waiting> waiting_;
+    std::vector<std::uint64_t> buffer_walks_;  ///< the last count that met each
     std::uint64_t walk_ = 0;
 };
 

@@ -46,13 +46,14 @@ struct ScheduledKernel {
     enum class Kind : std::uint8_t {
         map,       ///< one body
         reduce,    ///< a body for the cells, and an epilogue that writes
+        rows,      ///< one body with reductions among its steps, for a skeleton that takes a row whole
         call,      ///< a body for each operand; then an epilogue that writes, if it has no `outputs`
         operands,  ///< one body, for the caller's own kernel
     };
 
     Kind kind = Kind::map;
     std::string_view name{};
-    const Node* node = nullptr;  ///< of a reduction or a call
+    const Node* node = nullptr;  ///< of a call, or of the first reduction
     std::vector<Body> bodies{};
     AxisList reduced{};                 ///< of the first body's shape
     std::vector<BufferView> outputs{};  ///< of a call
@@ -87,6 +88,7 @@ struct ScheduleOptions {
     /// False stores every node, so that tests can show that fusing changes no bit.
     bool fuses = true;
     std::optional<OperandKernel> operands{};
+    DeviceCosts costs{};
 
     friend bool operator==(const ScheduleOptions&, const ScheduleOptions&) = default;
 };
@@ -99,6 +101,8 @@ std::string describe(const Schedule& schedule, std::size_t first = 1);
 
 /// `sin, multiply` for a body that writes its items, and `sum(sin, multiply)` for an operation's operands.
 std::string title_of(const Body& body, std::string_view operation);
+/// `min and max` for the reductions that an epilogue follows.
+std::string reductions_title(const Body& epilogue);
 /// Adds what follows an operation, as in `sum(sin), multiply`.
 void add_functions_to_title(std::string& title, const Body& epilogue);
 

@@ -22,6 +22,10 @@ struct Term {
     int buffer = -1;       ///< once it is stored
     int destination = -1;  ///< where a root must go
     int domain = -1;       ///< of a reduction
+    /// A short reduction of work that is larger than its inputs. Each kernel that needs it computes it in an
+    /// inner loop, from these cells over its own shape.
+    bool is_inner = false;
+    std::shared_ptr<const Body> cells{};
     bool must_store = false;
     bool is_held = false;  ///< its node outlives the schedule
 
@@ -30,11 +34,15 @@ struct Term {
     bool is_stored() const { return buffer >= 0; }
     /// Whether a kernel that needs it has to compute it from its operands.
     bool is_work() const { return is_map(kind) && !is_stored(); }
-    /// Counts it for a kernel that does not compute it.
-    void count_as_leaf(KernelSize& size) const {
-        ++size.steps;
-        ++(kind == NodeKind::constant && !is_stored() ? size.constants : size.streams);
+    bool is_loop() const { return is_inner && !is_stored(); }
+    /// Counts it for a kernel that does not compute it from its operands.
+    void count_as_leaf(KernelSize& size, bool has_new_buffer) const {
+        if (is_loop()) return size.add(KernelSize::of(*cells));
+        if (kind == NodeKind::constant && !is_stored()) return size.add({.constants = 1});
+        ++size.work;
+        size.add_stream(moving_axis_count(), has_new_buffer);
     }
+    std::uint32_t moving_axis_count() const { return shape().size() == 1 ? 0 : rank_for(shape()); }
 };
 
 struct Terms {
@@ -61,12 +69,17 @@ struct Terms {
 /// Also gives the schedule its inputs, its results, and the roots that it keeps.
 Terms lower(std::span<const Root> roots, const ScheduleOptions& options, Schedule& schedule);
 
+/// Lays a reduction's cells over the shape of its results, with the reduced axis as an inner loop. False,
+/// with no change, if they do not suit one.
+bool make_inner(Body& cells, const AxisList& reduced, const Shape& shape);
+/// Adds the steps of a term that `is_loop`, and gives the last.
+StepId add_inner_loop(Body& body, const Term& term);
+
 /// Cuts work that is too large for one kernel into stretches of the program, and gives the terms to store at
 /// the end of each. `work` has two or more terms; those that are `needed_after` it count as used at its very
 /// end. Each cut falls where least is live, so a loop is cut at the same place each time, and its kernels
 /// repeat.
 std::vector<std::vector<TermId>> cut_work(const std::vector<Term>& terms, std::vector<TermId> work,
-                                          std::span<const TermId> needed_after, std::uint32_t rank,
-                                          std::uint32_t other_bytes);
+                                          std::span<const TermId> needed_after, const KernelRoom& room);
 
 }  // namespace clave::detail

@@ -1,9 +1,7 @@
 // Whole programs on the device: random ones against NumPy's eager order, and fused floats against unfused.
 
 #include "support/eager.hpp"
-#include "support/support.hpp"
-
-#include <clave/opencl.hpp>
+#include "support/fused_programs.hpp"
 
 namespace clave::test {
 namespace {
@@ -110,20 +108,6 @@ TEST(RandomPrograms, HaveTheirEagerValues) {
     }
 }
 
-/// The device under test again, storing every node.
-Device unfused_device() {
-    // NOLINTBEGIN(concurrency-mt-unsafe): no other thread of the test runs
-    const char* given = std::getenv("CLAVE_TESTING");
-    const std::string overrides = given != nullptr ? given : "";
-    cl_command_queue queue = clCreateCommandQueue(opencl::context(dev()), opencl::device(dev()), 0, nullptr);
-    setenv("CLAVE_TESTING", (overrides + ",fuses=0").c_str(), 1);
-    Device device = opencl::adopt(queue);
-    setenv("CLAVE_TESTING", overrides.c_str(), 1);
-    // NOLINTEND(concurrency-mt-unsafe)
-    clReleaseCommandQueue(queue);
-    return device;
-}
-
 TEST(ReduceFused, HasTheBitsOfTheUnfused) {
     using Matrix = const Array<float>&;
     const std::vector<std::function<Expr<float>(Matrix, Matrix)>> programs{
@@ -140,7 +124,7 @@ TEST(ReduceFused, HasTheBitsOfTheUnfused) {
             return sum(a.reshape({4, 3, -1}).transpose(), Axis{1}) * b.slice(0, 1).slice(0, 4, Axis{1});
         },
     };
-    const Device unfused = unfused_device();
+    const Device& unfused = unfused_device();
     for (const Shape& shape : {Shape(300, 516), Shape(36, 70001)}) {
         const std::vector<float> a = random_values<float>(shape.size(), 1);
         const std::vector<float> b = random_values<float>(shape.size(), 2);

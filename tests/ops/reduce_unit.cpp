@@ -23,7 +23,7 @@ TEST(ReducePlan, OneKeyHasOneSource) {
                         const AnyExpr root =
                             test::sum_of(test::map(function, {test::dense({rows, columns})}), axes);
                         const ScheduledKernel kernel = test::schedule_of({root}).kernels[0];
-                        const auto& sum = kernel.node->about<Reducer>();
+                        const Reducers sum(kernel.bodies[1]);
                         const ReducePlan plan = plan_reduction(kernel.bodies[0], kernel.reduced, sum, tuning);
                         const std::string source = reduction_source(plan, sum, nullptr);
                         ASSERT_EQ(sources.emplace(reduction_key(plan, sum, nullptr), source).first->second,

@@ -6,6 +6,9 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+#include <set>
+
 namespace clave::detail {
 namespace {
 
@@ -42,66 +45,140 @@ private:
         return storage ? static_cast<HostStorage&>(*storage).items : made_[buffer];
     }
 
-    /// Gives the first result, and writes all of them if the body has outputs.
-    Word run(const Body& body, Word position, Word reduced = 0) {
-        const auto place = [&](std::size_t stream) {
-            return locate(body.streams.at(stream).layout(body.shape), position);
-        };
-        Words64 values;
-        for (const Step& step : body.steps) {
-            const auto operand = [&](int i) { return values.at(step.operands.at(i)); };
-            Word value = reduced;
-            if (step.kind == NodeKind::input)
-                value = memory(body.streams[step.operands[0]].buffer).at(place(step.operands[0]));
-            if (step.kind == NodeKind::position) value = place(step.operands[0]);
-            if (step.kind == NodeKind::constant) value = static_cast<Word>(step.node->value.to_double());
-            if (step.kind == NodeKind::cast) value = operand(0);
-            if (step.kind == NodeKind::map) {
-                const std::string_view name = step.map()->name;
-                value = name == "add"
-                            ? operand(0) + operand(1)
-                            : (name == "multiply" ? operand(0) * operand(1) : operand(0) % (operand(1) | 1));
+    /// What a step needs besides its operands.
+    struct Place {
+        Word position;
+        std::span<const Word> reduced{};  ///< of an epilogue
+        const AxisList* row = nullptr;
+        Word turn = 0;  ///< of an inner loop
+    };
+    using Known = std::map<std::tuple<StepId, Word, Word>, Word>;
+
+    static Word address(const Body& body, std::size_t index, const Place& place) {
+        const Stream& stream = body.streams.at(index);
+        return locate(stream.layout(body.shape), place.position) + place.turn * stream.inner_stride;
+    }
+
+    /// The positions that differ from one only along some axes.
+    static Words64 row_of(const Shape& shape, const AxisList& axes, Word position) {
+        Words64 row{position};
+        for (const int axis : axes) {
+            const Word stride = dense_layout(shape).strides[axis];
+            for (const Word each : std::exchange(row, {})) {
+                for (Word i = 0; i < shape[axis]; ++i)
+                    row.push_back(each + (i - each / stride % shape[axis]) * stride);
             }
-            values.push_back(value);
         }
-        for (std::size_t i = 0; body.writes() && i < body.results.size(); ++i)
-            memory(body.streams[i].buffer).at(place(i)) = values.at(body.results[i]);
-        return values.at(body.results[0]);
+        return row;
+    }
+
+    Word value(const Body& body, StepId id, Place place, Known& known) {
+        const Step& step = body.steps.at(id);
+        const Words64 row = step.is_row_reduction() && step.arity != 0
+                                ? row_of(body.shape, *place.row, place.position)
+                                : Words64();
+        if (!row.empty()) place.position = row[0];
+        const std::tuple key{id, place.position, place.turn};
+        if (known.contains(key)) return known[key];
+        const auto operand = [&](int i) { return value(body, step.operands.at(i), place, known); };
+        Word result = 0;
+        if (step.reads()) result = address(body, step.operands[0], place);
+        if (step.kind == NodeKind::input) result = memory(body.streams[step.operands[0]].buffer).at(result);
+        if (step.kind == NodeKind::constant) result = static_cast<Word>(step.node->value.to_double());
+        if (step.kind == NodeKind::cast) result = operand(0);
+        if (step.kind == NodeKind::map) {
+            const std::string_view name = step.map()->name;
+            result = name == "add"
+                         ? operand(0) + operand(1)
+                         : (name == "multiply" ? operand(0) * operand(1) : operand(0) % (operand(1) | 1));
+        }
+        if (step.kind == NodeKind::reduce && step.arity == 0)
+            result =
+                place
+                    .reduced[std::ranges::count_if(std::span(body.steps).first(id), &Step::is_row_reduction)];
+        for (; step.is_inner_reduction() && place.turn < step.inner_length; ++place.turn)
+            result += operand(0);
+        for (const Word position : row) {
+            place.position = position;
+            result += operand(0);
+        }
+        return known[key] = result;
+    }
+
+    /// Gives the results, and writes them if the body has outputs.
+    Words64 run(const Body& body, const Place& place, Known& known) {
+        Words64 results;
+        for (const StepId id : body.results) results.push_back(value(body, id, place, known));
+        for (std::size_t i = 0; body.writes() && i < results.size(); ++i)
+            memory(body.streams[i].buffer).at(address(body, i, place)) = results[i];
+        return results;
+    }
+    Words64 run(const Body& body, const Place& place) {
+        Known known;
+        return run(body, place, known);
+    }
+
+    static void check_size(const ScheduledKernel& kernel) {
+        const bool shares = kernel.kind != ScheduledKernel::Kind::call;
+        std::size_t arguments = 0;
+        for (const Body& body : kernel.bodies) {
+            EXPECT_LE(body.work(), most_kernel_work);
+            const std::size_t rank = std::max<std::size_t>(moving_axes(body.shape).size, 1);
+            std::set<std::pair<Stream::Role, int>> buffers;
+            for (const Stream& stream : body.streams) {
+                buffers.emplace(stream.role, stream.buffer);
+                arguments += shares ? 1 + most_axes - std::ranges::count(stream.strides, 0) +
+                                          (stream.inner_stride != 0 ? 1 : 0)
+                                    : 2 + rank;
+            }
+            arguments += rank + (shares ? buffers.size() : 0) +
+                         std::ranges::count(body.steps, NodeKind::constant, &Step::kind);
+        }
+        EXPECT_LE(8 * arguments, 1024U);
     }
 
     void run(const ScheduledKernel& kernel) {
-        std::size_t argument_bytes = 0;
-        for (const Body& body : kernel.bodies) {
-            EXPECT_LE(body.steps.size(), 128U);
-            const std::size_t rank =
-                std::max<std::size_t>(body.shape.rank() - std::ranges::count(body.shape, 1U), 1);
-            argument_bytes += 8 * (rank + body.streams.size() * (2 + rank) +
-                                   std::ranges::count(body.steps, NodeKind::constant, &Step::kind));
-        }
-        EXPECT_LE(argument_bytes, 1024U);
-
+        check_size(kernel);
         const Body& first = kernel.bodies[0];
         const Word count = first.shape.size();
         if (kernel.kind == ScheduledKernel::Kind::map) {
-            for (Word i = 0; i < count; ++i) run(first, i % 2 == 0 ? i / 2 : count - 1 - i / 2);
+            for (Word i = 0; i < count; ++i) run(first, {i % 2 == 0 ? i / 2 : count - 1 - i / 2});
+        } else if (kernel.kind == ScheduledKernel::Kind::rows) {
+            for (Word i = count; i-- > 0;) {
+                const Words64 row = row_of(first.shape, kernel.reduced, i);
+                Known known;
+                for (const Word position : row[0] == i ? row : Words64())
+                    run(first, {position, {}, &kernel.reduced}, known);
+            }
         } else if (kernel.kind == ScheduledKernel::Kind::call && kernel.outputs.empty()) {
-            for (Word i = 0, total = 0; i < count; ++i) run(kernel.bodies[1], i, total += run(first, i));
+            for (Word i = 0, total = 0; i < count; ++i) {
+                total += run(first, {i})[0];
+                run(kernel.bodies[1], {i, {&total, 1}});
+            }
         } else if (kernel.kind == ScheduledKernel::Kind::call) {
             Word total = 0;
             for (Word i = 0; i < count; ++i) {
-                const Word item = run(first, i);
+                const Word item = run(first, {i})[0];
                 memory(kernel.outputs[0].buffer).at(locate(kernel.outputs[0].layout, i)) = total += item;
                 if (kernel.outputs.size() == 1) continue;
                 memory(kernel.outputs[1].buffer).at(locate(kernel.outputs[1].layout, i)) = item;
             }
         } else {
-            Words64 cells;
-            for (Word i = 0; i < count; ++i) cells.push_back(run(first, i));
+            std::vector<Words64> cells(first.results.size());
+            for (Word i = 0; i < count; ++i) {
+                const Words64 parts = run(first, {i});
+                for (std::size_t k = 0; k < parts.size(); ++k) cells[k].push_back(parts[k]);
+            }
             unsigned axes = 0;
             for (const int axis : kernel.reduced) axes |= 1U << axis;
-            const Words64 sums = Eager::of({first.shape.begin(), first.shape.end()}, cells).sum(axes).items();
-            ASSERT_EQ(sums.size(), kernel.bodies[1].shape.size());
-            for (Word i = 0; i < sums.size(); ++i) run(kernel.bodies[1], i, sums[i]);
+            std::vector<Words64> sums(kernel.bodies[1].shape.size());
+            for (const Words64& part : cells) {
+                const Words64 own =
+                    Eager::of({first.shape.begin(), first.shape.end()}, part).sum(axes).items();
+                ASSERT_EQ(own.size(), sums.size());
+                for (Word i = 0; i < sums.size(); ++i) sums[i].push_back(own[i]);
+            }
+            for (Word i = 0; i < sums.size(); ++i) run(kernel.bodies[1], {i, sums[i]});
         }
     }
 
@@ -120,7 +197,7 @@ public:
     }
 
     /// Each `choice` takes other roots, targets and held values from the same graph.
-    void check(bool fuses, ScheduleCache& cache, std::uint64_t choice) {
+    void check(const ScheduleOptions& options, ScheduleCache& cache, std::uint64_t choice) {
         while (choice-- > 0) dice_.below(2);
         std::vector<Root> roots;
         std::vector<Eager> expected;
@@ -148,8 +225,8 @@ public:
         values_.clear();
 
         const auto summary = [](const Schedule& of) { return std::pair(describe(of), of.kept.size()); };
-        const auto fresh = summary(make_schedule(roots, {fuses}));
-        const Schedule schedule = cache.schedule(roots, {fuses});
+        const auto fresh = summary(make_schedule(roots, options));
+        const Schedule schedule = cache.schedule(roots, options);
         ASSERT_EQ(summary(schedule), fresh);
         Interpreter interpreter(schedule);
         for (std::size_t i = 0; i < roots.size(); ++i)
@@ -205,6 +282,13 @@ private:
             const Eager kept = model.sum(axes);
             const Shape shape = dice_.below(2) == 0 ? kept.shape() : sums.shape();
             values_.emplace_back(sums.reshape(shape), kept.reshape({shape.begin(), shape.end()}));
+            if (shape == kept.shape() && dice_.below(2) == 0)
+                values_.emplace_back(test::map("add", {a, sums.reshape(shape)}),
+                                     model.map(kept, model.extents, std::plus()));
+            if (dice_.below(4) == 0) {
+                const Eager again = values_.back().second.sum(axes);
+                values_.emplace_back(test::sum_of(values_.back().first, axes).reshape(again.shape()), again);
+            }
         } else if (dice_.below(2) == 0) {
             Call call{"product", {{a.dtype(), a.shape()}}, {}};
             call.run_with_epilogue = [](auto, const Body&) {};
@@ -231,7 +315,11 @@ TEST(Schedule, RandomGraphsHaveTheirEagerValues) {
     ScheduleCache cache;
     for (std::uint64_t seed = 0; seed < 3000 && !HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
-        RandomGraph(seed).check(seed % 8 != 0, cache, 0);
+        // These arrays are tiny, and so are some of the devices.
+        const DeviceCosts costs =
+            seed % 2 == 0 ? DeviceCosts()
+                          : DeviceCosts{seed % 512, seed % 128, seed % 32, seed % 7, 40, seed % 9};
+        RandomGraph(seed).check({seed % 8 != 0, {}, costs}, cache, 0);
     }
 }
 
@@ -239,9 +327,9 @@ TEST(Schedule, CachedSchedulesServeOtherNodesAndStorages) {
     ScheduleCache cache;
     for (std::uint64_t seed = 0; seed < 150 && !HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
-        for (std::uint64_t choice = 0; choice < 3; ++choice) RandomGraph(seed).check(true, cache, choice);
+        for (std::uint64_t choice = 0; choice < 3; ++choice) RandomGraph(seed).check({}, cache, choice);
         const std::uint64_t misses = cache.misses();
-        for (std::uint64_t choice = 0; choice < 3; ++choice) RandomGraph(seed).check(true, cache, choice);
+        for (std::uint64_t choice = 0; choice < 3; ++choice) RandomGraph(seed).check({}, cache, choice);
         ASSERT_EQ(cache.misses(), misses);
     }
     EXPECT_GT(cache.misses(), 150U);

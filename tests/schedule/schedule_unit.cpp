@@ -46,16 +46,16 @@ const auto row_sums = [](const AnyExpr& x) { return sum_of(x, 2); };
 const auto two_rows = [](const AnyExpr& x) { return x.slice(0, 2); };
 
 TEST(Schedule, SaysWhatEachKernelReadsAndWrites) {
-    const AnyExpr x = dense({100, 50});
-    const auto centred = [&](const AnyExpr& sums) { return map("subtract", {x, sums.reshape({100, 1})}); };
-    EXPECT_EQ(describe(schedule_after(x, sine, row_sums, doubled, centred)),
+    const AnyExpr x = dense({100, 500000});
+    const auto less = [&](const AnyExpr& sums) { return map("subtract", {x, sums.reshape({100, 1})}); };
+    EXPECT_EQ(describe(schedule_after(x, sine, row_sums, doubled, less)),
               "kernel 1: sum(sin), multiply\n"
-              "  reads  input 1: float32 (100, 50)\n"
+              "  reads  input 1: float32 (100, 500000)\n"
               "  writes temporary 1: float32 (100,)\n"
               "kernel 2: subtract\n"
-              "  reads  input 1: float32 (100, 50)\n"
+              "  reads  input 1: float32 (100, 500000)\n"
               "  reads  temporary 1: float32 (100,)\n"
-              "  writes result 1: float32 (100, 50)\n");
+              "  writes result 1: float32 (100, 500000)\n");
 }
 
 TEST(Schedule, ComputesOnlyTheRowsThatAreWanted) {
@@ -143,6 +143,67 @@ TEST(Schedule, ALongLoopSettlesOnAFewKernels) {
     }
     EXPECT_LE(sizes.size(), 4U);
     EXPECT_LE(steps, 5000U * 9);  // the loop has eight values, so none is computed twice
+}
+
+std::size_t different_kernels(const Schedule& schedule) {
+    std::set<std::size_t> sizes;
+    for (const ScheduledKernel& kernel : schedule.kernels) sizes.insert(kernel.bodies[0].steps.size());
+    return sizes.size();
+}
+
+const auto centred = [](const AnyExpr& x) { return map("subtract", {x, row_sums(x).reshape({-1, 1})}); };
+
+TEST(Schedule, ALoopWithReductionsSettlesToo) {
+    for (const std::uint64_t length : {1000, 1000000}) {
+        AnyExpr x = dense({2, length});
+        AnyExpr time = dense({1, 1});
+        for (int i = 0; i < 500; ++i) {
+            time = map("add", {time, 1});
+            x = centred(map("multiply", {x, time}));
+        }
+        time = {};
+        const Schedule schedule = schedule_after(std::move(x));
+        EXPECT_LE(different_kernels(schedule), 10U) << length;
+        EXPECT_LE(schedule.kernels.size(), length == 1000 ? 150U : 1000U);
+    }
+}
+
+TEST(Schedule, RowsStayOnChipIfTheyFit) {
+    const auto kernels = [](const AnyExpr& x) {
+        return schedule_after(x, centred, sine, centred).kernels.size();
+    };
+    EXPECT_EQ(kernels(dense({1000, 3})), 1U);
+    EXPECT_EQ(kernels(dense({1, 4000})), 1U);
+    EXPECT_EQ(kernels(dense({10, 1000000})), 3U);
+}
+
+TEST(Schedule, ReductionsOfOneDomainShareAPass) {
+    const AnyExpr x = dense({1000000, 10});
+    const Schedule schedule = schedule_of({sum_of(x, 1), doubled(sum_of(sine(x), 1)), row_sums(x)});
+    ASSERT_EQ(titles(schedule), (Titles{"sum", "sum(sin), multiply"}));
+    EXPECT_EQ(schedule.kernels[1].bodies[0].results.size(), 2U);
+}
+
+TEST(Schedule, DistancesAreNotStoredOnTheWayToTheirSum) {
+    const auto distances = [](const AnyExpr& x) {
+        return sum_of(map("subtract", {x.reshape({-1, 1, 7}), x}), 4);
+    };
+    for (const unsigned axes : {1, 2, 3}) {
+        const Schedule schedule = schedule_after(dense({5000, 7}), distances, sine,
+                                                 [&](const AnyExpr& all) { return sum_of(all, axes); });
+        EXPECT_EQ(schedule.kernels.size(), 1U);
+    }
+}
+
+TEST(Schedule, RowsAndColumnsOfAMatrixDoNotStoreIt) {
+    AnyExpr d = dense({4000, 4000});
+    for (int k = 0; k < 16; ++k)
+        d = map("minimum", {d, map("add", {d.slice(k, k + 1, 1, Axis{1}), d.slice(k, k + 1)})});
+    const Schedule schedule = schedule_after(std::move(d));
+    EXPECT_EQ(std::ranges::count_if(
+                  schedule.kernels,
+                  [](const ScheduledKernel& kernel) { return kernel.bodies[0].shape.size() > 4000; }),
+              2);
 }
 
 /// The most temporaries that are live at once.

@@ -56,7 +56,7 @@ std::string epilogue_source(const Body& body, DType dtype) {
     text += embedded(body.gpu_shape ? "codegen/access_gpu.cl" : "codegen/access_cpu.cl");
     for (const int lanes : std::set{1, body.lanes}) {
         text += format(
-            "ALWAYS_INLINE void clave_finish{}({}, const ulong index, const long j, const {} reduced) {{\n"
+            "ALWAYS_INLINE void clave_finish{}({}, const ulong index, const long j, const {} reduced0) {{\n"
             "    {}\n    {}\n    {}\n}}\n",
             lanes, parameters(body), type_name(dtype, lanes),
             fmt::join(locate_streams(body, 0, body.vector_axis, "offset", "at"), "\n    "),

@@ -47,28 +47,34 @@ void choose_lanes(Body& epilogue, const ReducePlan& plan) {
 }  // namespace
 
 void run_reduction(ScheduledKernel& kernel, const Device& device) {
-    const auto& reducer = kernel.node->about<Reducer>();
+    const Reducers reducers(kernel.bodies[1]);
+    const Reducer& reducer = reducers.first();
     const std::string_view name = reducer.name;
     Context& context = context_of(device, name);
     Body& epilogue = kernel.bodies[1];
     const std::uint64_t count = kernel.bodies[0].shape.size();
     const TuningScope scope(context.tuned(reduce_tuning::family, count));
-    ReducePlan plan = plan_reduction(std::move(kernel.bodies[0]), kernel.reduced, reducer, context.tuning());
+    ReducePlan plan = plan_reduction(std::move(kernel.bodies[0]), kernel.reduced, reducers, context.tuning());
     arrange_epilogue(epilogue, reducer.by_rows ? AxisList() : plan.kept);
 
     std::vector<AnyView> earlier;  // the cells that the plan reads, after the first pass
     const auto launch_pass = [&](std::span<const AnyView> cells) {
         const Body* after = cells.empty() ? &epilogue : nullptr;
-        const auto source = [&] { return reduction_source(plan, reducer, after); };
-        Launch launch(kernel_for(plan, device, name, reduction_key(plan, reducer, after), "clave_reduce",
+        if (has_many_arguments(plan) || has_many_arguments(epilogue)) {
+            share_arguments(plan);
+            if (after != nullptr) share_arguments(epilogue);
+        }
+        const auto source = [&] { return reduction_source(plan, reducers, after); };
+        Launch launch(kernel_for(plan, device, name, reduction_key(plan, reducers, after), "clave_reduce",
                                  source, {{}, reducer.function.get(), after}));
         add_arguments(launch, plan, device, name);
         launch.arg(plan.outputs).arg(plan.length).arg(plan.segment_length).arg(plan.segments).arg(plan.share);
         for (const AnyView& part : cells) launch.arg(storage_of(part, name).buffer(name, Use::write));
         if (after != nullptr) add_arguments(launch, epilogue, device, name);
-        if (after != nullptr && reducer.kind == Reducer::Kind::mean) launch.arg(count / epilogue.count);
+        if (after != nullptr && reducers.has_mean) launch.arg(count / epilogue.count);
         launch.describe([&] {
-            Work work{earlier.empty() ? title_of(plan, name) : step_title(name, "combine"),
+            const std::string title = reductions_title(epilogue);
+            Work work{earlier.empty() ? title_of(plan, title) : step_title(title, "combine"),
                       moved_bytes(plan) + (after != nullptr ? moved_bytes(epilogue) : 0)};
             if (after != nullptr) add_functions_to_title(work.name, epilogue);
             for (const AnyView& part : cells) work.bytes += bytes_of(part);
@@ -83,13 +89,13 @@ void run_reduction(ScheduledKernel& kernel, const Device& device) {
                             : plan.across      ? Shape(plan.segments, plan.outputs)
                                                : Shape(plan.outputs, plan.segments);
         std::vector<AnyView> cells;
-        for (const std::uint8_t part : plan.results)
+        for (const StepId part : plan.results)
             cells.emplace_back(AnyArray::uninitialized(device, plan.steps[part].dtype, shape));
         launch_pass(cells);
         earlier = std::move(cells);
         AxisList along;
         along.push_back(plan.segments == 1 || plan.across ? 0 : 1);
-        plan = plan_reduction(body_of(earlier), along, reducer, context.tuning());
+        plan = plan_reduction(body_of(earlier), along, reducers, context.tuning());
     }
     choose_lanes(epilogue, plan);
     launch_pass({});

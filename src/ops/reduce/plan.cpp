@@ -1,35 +1,14 @@
 #include "ops/reduce/plan.hpp"
 
 #include "core/math.hpp"
-#include "graph/user_function.hpp"
 #include "ops/reduce/tuning.hpp"
 #include "runtime/settings.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace clave::detail {
 namespace {
-
-/// The input that reads most memory, whose order the pass follows; a stream that never moves if there is
-/// none.
-Stream leading_stream(const Body& body) {
-    Stream leader;
-    std::uint64_t most = 0;
-    for (const Stream& stream : body.streams) {
-        const std::uint64_t bytes = stream.in_memory() ? stream.items * stream.dtype.size() : 0;
-        if (bytes > most) leader = stream;
-        most = std::max(most, bytes);
-    }
-    return leader;
-}
-
-/// Whether a stream's items are closer together along one axis than along another.
-bool is_nearer(const Stream& stream, int axis, int other) {
-    return stream.in_memory() && stream.strides[axis] != 0 &&
-           (stream.strides[other] == 0 || std::abs(stream.strides[axis]) < std::abs(stream.strides[other]));
-}
 
 /// Whether some input lies across the rows of the last axis, and along `axis`.
 bool is_crossed(const Body& body, int axis) {
@@ -38,8 +17,8 @@ bool is_crossed(const Body& body, int axis) {
     });
 }
 
-void arrange(ReducePlan& plan, const AxisList& reduced, const Reducer& reducer) {
-    const bool keeps_rows = reducer.by_rows && reduced.size > 1;
+void arrange(ReducePlan& plan, const AxisList& reduced, const Reducers& reducers) {
+    const bool keeps_rows = reducers.first().by_rows && reduced.size > 1;
     std::array<AxisList, 2> groups;  // kept, reduced
     for (const int axis : moving_axes(plan.shape)) {
         if (!reduced.contains(axis)) groups[0].push_back(axis);
@@ -47,9 +26,9 @@ void arrange(ReducePlan& plan, const AxisList& reduced, const Reducer& reducer) 
     for (const int axis : reduced) {
         if (plan.shape[axis] > 1) groups[keeps_rows && axis != reduced.end()[-1] ? 0 : 1].push_back(axis);
     }
-    const Stream leader = leading_stream(plan);
+    const Stream& leader = leading_stream(plan);
     if (!keeps_rows) sort_by_stream(groups[0], leader);
-    if (!reducer.keeps_order) sort_by_stream(groups[1], leader);
+    if (!reducers.keeps_order) sort_by_stream(groups[1], leader);
     plan.kept = groups[0];
     for (const int axis : plan.kept) plan.outputs *= plan.shape[axis];
     plan.kept_rank = arrange_axes(plan, groups);
@@ -58,40 +37,43 @@ void arrange(ReducePlan& plan, const AxisList& reduced, const Reducer& reducer) 
 
 std::uint64_t cell_bytes(const ReducePlan& plan) {
     std::uint64_t widest = 0;
-    for (const std::uint8_t part : plan.results)
+    for (const StepId part : plan.results)
         widest = std::max<std::uint64_t>(widest, plan.steps[part].dtype.size());
     return widest * plan.results.size();
 }
 
-void divide_for_gpu(ReducePlan& plan, const Reducer& reducer, const Tuning& tuning) {
+void divide_for_gpu(ReducePlan& plan, const Reducers& reducers, const Tuning& tuning) {
     const int last_kept = plan.kept_rank - 1;
-    const Stream leader = leading_stream(plan);
+    const Stream& leader = leading_stream(plan);
     plan.across = is_nearer(leader, last_kept, plan.rank - 1);
     walk_along(plan, plan.across ? last_kept : plan.rank - 1);
 
     plan.lanes = widest_lanes(plan, tuning[reduce_tuning::vector_bytes]);
     // Up to four lanes, a vector's loose items can be folded from the left and still make the same tree.
-    if (plan.across || reducer.keeps_order) plan.lanes = std::min(plan.lanes, 4);
+    if (plan.across || reducers.keeps_order) plan.lanes = std::min(plan.lanes, 4);
     const bool whole_rows = plan.extents[plan.vector_axis] % plan.lanes == 0 ||
                             (!plan.across && plan.vector_axis == plan.kept_rank);
     const auto loads_whole = [&](const Stream& stream) { return is_aligned(plan, stream, plan.lanes); };
     if (!whole_rows || !std::all_of(plan.streams.begin(), plan.streams.end(), loads_whole)) plan.lanes = 1;
 
     const std::uint64_t lanes = plan.lanes;
+    if (reducers.all().size() > 1 && reducers.keeps_order && plan.length >= 1024)
+        plan.depth = tuning[reduce_tuning::depth];
     plan.interleaved = !plan.across && lanes > 1 && (plan.outputs == 1 || plan.length >= 512);
+    if (plan.interleaved) plan.depth = 1;
     // Local memory has a gap after every 32 cells.
     const std::uint64_t fitting = std::bit_floor(tuning[settings::local_bytes] * 32 / 33 /
                                                  (cell_bytes(plan) * (plan.across ? lanes : 1)));
     plan.group_size = std::min(tuning[reduce_tuning::group_size], fitting);
     // Leaves whose order does not matter are combined as they come, and take no room.
     std::uint64_t own_leaves =
-        reducer.keeps_order ? tuning[reduce_tuning::rounds] : tuning[reduce_tuning::free_rounds];
+        reducers.keeps_order ? tuning[reduce_tuning::rounds] : tuning[reduce_tuning::free_rounds];
     const bool costly = plan.is_costly();
     if (plan.interleaved)
-        own_leaves = tuning[reduce_tuning::interleaved_rounds] * (costly || !reducer.keeps_order ? 8 : 4);
-    if (reducer.keeps_order) plan.room = own_leaves = std::min(own_leaves, fitting / plan.group_size);
+        own_leaves = tuning[reduce_tuning::interleaved_rounds] * (costly || !reducers.keeps_order ? 8 : 4);
+    if (reducers.keeps_order) plan.room = own_leaves = std::min(own_leaves, fitting / plan.group_size);
 
-    const std::uint64_t each = (plan.interleaved ? 1 : 4) * (plan.across ? 1 : lanes);
+    const std::uint64_t each = (plan.interleaved ? 1 : 4) * plan.depth * (plan.across ? 1 : lanes);
     const std::uint64_t leaves = std::bit_ceil(divide_up(plan.length, each));
     const std::uint64_t columns = plan.across ? plan.outputs / lanes : plan.outputs;
     std::uint64_t side_by_side = plan.across ? tuning[reduce_tuning::side_by_side] * (lanes == 1 ? 2 : 1) : 1;
@@ -118,7 +100,7 @@ void divide_for_cpu(ReducePlan& plan, const Tuning& tuning) {
     find_short_strides(plan);
     // With a period, only the first of a few turns reads memory. Turns within the prefetch's reach keep it
     // busy.
-    const Stream leader = leading_stream(plan);
+    const Stream& leader = leading_stream(plan);
 
     const std::uint64_t per_group = tuning[reduce_tuning::per_group];
     std::uint64_t tasks = plan.outputs;
@@ -144,23 +126,33 @@ void divide_for_cpu(ReducePlan& plan, const Tuning& tuning) {
 
 }  // namespace
 
-ReducePlan plan_reduction(Body cells, const AxisList& reduced, const Reducer& reducer, const Tuning& tuning) {
+Reducers::Reducers(const Body& epilogue) {
+    for (const Step& step : epilogue.steps) {
+        if (!step.is_row_reduction()) continue;
+        all_.at(count_++) = &step.reducer();
+        keeps_order = keeps_order || step.reducer().keeps_order;
+        has_mean = has_mean || step.reducer().kind == Reducer::Kind::mean;
+    }
+}
+
+ReducePlan plan_reduction(Body cells, const AxisList& reduced, const Reducers& reducers,
+                          const Tuning& tuning) {
     ReducePlan plan{std::move(cells)};
     plan.gpu_shape = tuning.gpu_shape;
-    arrange(plan, reduced, reducer);
-    plan.gpu_shape ? divide_for_gpu(plan, reducer, tuning) : divide_for_cpu(plan, tuning);
+    arrange(plan, reduced, reducers);
+    plan.gpu_shape ? divide_for_gpu(plan, reducers, tuning) : divide_for_cpu(plan, tuning);
     return plan;
 }
 
-std::string reduction_key(const ReducePlan& plan, const Reducer& reducer, const Body* epilogue) {
+std::string reduction_key(const ReducePlan& plan, const Reducers& reducers, const Body* epilogue) {
     std::string key;
-    add_bytes(key, 'r', plan.kept_rank, plan.across, plan.interleaved, std::countr_zero(plan.group_size),
-              plan.room, plan.room >> 8, plan.room >> 16, epilogue != nullptr, reducer.kind,
-              reducer.result.scalar(), reducer.keeps_order,
-              reducer.operation != nullptr ? reducer.operation - map_functions().data() + 1 : 0);
+    add_bytes(key, 'r', plan.kept_rank, plan.across, plan.interleaved, plan.depth,
+              std::countr_zero(plan.group_size), plan.room, plan.room >> 8, plan.room >> 16,
+              epilogue != nullptr, reducers.all().size());
+    for (const Reducer* reducer : reducers.all()) add_to_key(*reducer, key);
     add_to_key(plan, key);
     if (epilogue != nullptr) add_to_key(*epilogue, key);
-    return reducer.function ? key + reducer.function->id : key;
+    return key;
 }
 
 }  // namespace clave::detail

@@ -9,6 +9,22 @@
 
 namespace clave::detail {
 
+/// The reductions that share a kernel's passes, in the order of their parts.
+class Reducers {
+public:
+    explicit Reducers(const Body& epilogue);
+
+    std::span<const Reducer* const> all() const { return {all_.data(), count_}; }
+    const Reducer& first() const { return *all_[0]; }
+
+    bool keeps_order = false;
+    bool has_mean = false;
+
+private:
+    std::array<const Reducer*, most_parts> all_{};
+    std::size_t count_ = 0;
+};
+
 /// One pass of a reduction: each segment of each output's items becomes one cell.
 /// Its results are the parts. The kept axes come first, and the reduced ones after them.
 struct ReducePlan : Body {
@@ -17,6 +33,8 @@ struct ReducePlan : Body {
     bool across = false;
     /// On a GPU, neighbouring work-items read neighbouring vectors.
     bool interleaved = false;
+    /// On a GPU, the runs of four cells that a work-item combines before local memory.
+    std::uint64_t depth = 1;
     /// Of the body's shape, in the order that the outputs come in.
     AxisList kept{};
 
@@ -33,15 +51,16 @@ struct ReducePlan : Body {
 };
 
 /// Of a reduction `by_rows` over several axes, a pass takes only the last.
-ReducePlan plan_reduction(Body cells, const AxisList& reduced, const Reducer& reducer, const Tuning& tuning);
+ReducePlan plan_reduction(Body cells, const AxisList& reduced, const Reducers& reducers,
+                          const Tuning& tuning);
 
 /// Equal for passes with the same source. Only the last pass has an epilogue, arranged over its outputs.
-std::string reduction_key(const ReducePlan& plan, const Reducer& reducer, const Body* epilogue);
+std::string reduction_key(const ReducePlan& plan, const Reducers& reducers, const Body* epilogue);
 
 /// The kernel `clave_reduce`. After the body's parameters it takes `outputs`, `length`, `segment_length`,
 /// `segments` and `share`; then a buffer for each part, or else the epilogue's parameters and a mean's
 /// divisor.
-std::string reduction_source(const ReducePlan& plan, const Reducer& reducer, const Body* epilogue);
+std::string reduction_source(const ReducePlan& plan, const Reducers& reducers, const Body* epilogue);
 
 /// Runs a reduction in as many passes as it takes.
 void run_reduction(ScheduledKernel& kernel, const Device& device);

@@ -8,6 +8,7 @@
 #define LEVELS (KEEPS_ORDER ? 10 : 1)  // for 512 rows
 
 KERNEL(1) clave_reduce(PARAMETERS) {
+    ALIASES
     clave_vector pending[LEVELS][ROOM];
     const ulong strips_a_row = (COLUMNS + STRIP - 1) / STRIP;
     const ulong strips = outputs / COLUMNS * strips_a_row;
@@ -51,6 +52,7 @@ KERNEL(1) clave_reduce(PARAMETERS) {
 #define LEVELS 32
 
 KERNEL(1) clave_reduce(PARAMETERS) {
+    ALIASES
     clave_vector pending[LEVELS];
     clave_item pending_items[4];
     const ulong first_task = (ulong)get_group_id(0) * share;

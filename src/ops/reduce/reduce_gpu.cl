@@ -28,7 +28,8 @@ typedef clave_item clave_cell;
 #define PLACE(i) (team * (KEEPS_ORDER ? (uint)(segment_length / LEAF) : share) + (i))
 #endif
 
-#define LEAF (INTERLEAVED ? STEP : 4 * STEP)
+#define QUAD (INTERLEAVED ? STEP : 4 * STEP)
+#define LEAF (DEPTH * QUAD)
 // The gaps spread the upper levels over the banks.
 #define SPREAD(place) ((place) + (place) / 32)
 #define CELL(i) cells[SPREAD(PLACE(i))]
@@ -38,6 +39,17 @@ typedef clave_item clave_cell;
 #else
 #define KEEP(leaf, cell) running = (leaf) == member ? (cell) : COMBINE(running, cell)
 #endif
+
+// Large cells would keep local memory busy, so a member first combines DEPTH quads, 1 or 4, by itself.
+#define KEEP_QUAD(quad, cell)                                                            \
+    {                                                                                    \
+        const bool is_last = (quad + 1) % DEPTH == 0 || quad + 1 == quads;               \
+        if (DEPTH > 1 && (quad & 1)) cell = COMBINE(low, cell);                          \
+        if (DEPTH > 1 && (quad & 2) && is_last) cell = COMBINE(high, cell);              \
+        if (is_last) KEEP(quad / DEPTH, cell);                                           \
+        else if (quad & 1) high = cell;                                                  \
+        else low = cell;                                                                 \
+    }
 
 // The cell at `first`, which the segment's end may cut short.
 #if STEP == 1
@@ -57,6 +69,7 @@ typedef clave_item clave_cell;
 #endif
 
 KERNEL(GROUP) clave_reduce(PARAMETERS) {
+    ALIASES
     local clave_cell cells[SPREAD(GROUP * ROOM)];
     const uint id = get_local_id(0);
     const uint group = get_group_id(0);
@@ -76,13 +89,14 @@ KERNEL(GROUP) clave_reduce(PARAMETERS) {
     const bool has_output = output < outputs;
     const ulong begin = segment * segment_length;
     const uint size = min(segment_length, length - begin);
-    const uint leaves = (size + LEAF - 1) / LEAF;
+    const uint leaves = (size + LEAF - 1) / LEAF, quads = (size + QUAD - 1) / QUAD;
 
     LOCATE_OUTPUT(output)
-    clave_cell running;
+    clave_cell running, low, high;
 #pragma unroll 1
-    for (uint leaf = member; has_output && leaf < leaves; leaf += INTERLEAVED ? 4 * share : share) {
-        const uint first = leaf * LEAF;
+    for (uint leaf = member * DEPTH; has_output && leaf < quads;
+         leaf += INTERLEAVED ? 4 * share : (leaf + 1) % DEPTH != 0 ? 1 : (share - 1) * DEPTH + 1) {
+        const uint first = leaf * QUAD;
         const uint apart = INTERLEAVED ? share * STEP : STEP;
         clave_cell a, b, c, d;
         if (first + 3 * apart + STEP <= size) {
@@ -97,7 +111,7 @@ KERNEL(GROUP) clave_reduce(PARAMETERS) {
             KEEP(leaf + 3 * share, d);
 #else
             a = COMBINE(COMBINE(a, b), COMBINE(c, d));
-            KEEP(leaf, a);
+            KEEP_QUAD(leaf, a)
 #endif
             continue;
         }
@@ -113,7 +127,7 @@ KERNEL(GROUP) clave_reduce(PARAMETERS) {
             }
         }
         if (!INTERLEAVED && first + 2 * apart < size) a = COMBINE(a, c);
-        if (!INTERLEAVED) KEEP(leaf, a);
+        if (!INTERLEAVED) KEEP_QUAD(leaf, a)
     }
     const uint held = KEEPS_ORDER ? leaves : min(leaves, share);
     if (!KEEPS_ORDER && has_output && member < held) CELL(member) = running;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "schedule/costs.hpp"
+#include "tuning/tuning.hpp"
+
+namespace clave::detail::row_tuning {
+
+// None of these changes a result's bits.
+
+/// Work-items that exchange cells at once: 0 for a warp where there are warps, and else one.
+inline const Tunable gang("rows.gang", {0}, {}, {0, 32});
+/// Words that a work-item holds in registers, usually and at most.
+inline const Tunable items("rows.items", {16}, {}, power_of_two(1, 64));
+inline const Tunable most_items("rows.most_items", {32}, {}, power_of_two(1, 64));
+/// That a work-item takes of a short row.
+inline const Tunable least_bytes("rows.least_bytes", {8}, {}, power_of_two(1, 64));
+inline const Tunable quads("rows.quads", {1}, {});
+inline const Tunable group_size("rows.group_size", {256}, {}, work_group());
+inline const Tunable largest_group("rows.largest_group", {1024}, {}, work_group());
+/// Work-items that keep the whole device busy.
+inline const Tunable busy("rows.busy", {1 << 17}, {1}, positive_count);
+/// Rows of a work-item, and turns of its block, where the inputs are in the cache.
+inline const Tunable cached_lanes("rows.cached_lanes", {2}, {}, power_of_two(1, 4));
+inline const Tunable cached_turns("rows.cached_turns", {4}, {}, power_of_two(1, 32));
+/// Turns of a work-item in a map, without an inner loop and with one.
+inline const Tunable tile("rows.tile", {8}, {}, power_of_two(1, 64));
+inline const Tunable inner_tile("rows.inner_tile", {256}, {32}, power_of_two(1, 1024));
+/// Items from which a map without one goes by rows.
+inline const Tunable least_map("rows.least_map", {1 << 16}, {});
+/// Items of a CPU's work-item.
+inline const Tunable per_group("rows.per_group", {}, {65536, {}, 1024}, positive_count);
+
+// The members of `DeviceCosts`. With large local memory, a row may have `large_bytes`.
+inline const Tunable launch_work("launch_work", {1 << 26}, {1 << 19});
+inline const Tunable bytes("rows.bytes", {64 << 10}, {256 << 10, {}, 16 << 10});
+inline const Tunable large_bytes("rows.large_bytes", {208 << 10}, {});
+inline const Tunable column_bytes("rows.column_bytes", {8192}, {1024});
+inline const Tunable least_cached("rows.least_cached", {2048}, {64});
+inline const Tunable longest_cached("rows.longest_cached", {1 << 24, {}, 512}, {1 << 24, {}, 512},
+                                    positive_count);
+inline const Tunable inner_turns("rows.inner_turns", {128, {}, 16}, {256, {}, 16}, {0, 256});
+
+inline DeviceCosts costs(const Tuning& tuning, bool has_large_local_memory) {
+    return {tuning[launch_work],    tuning[has_large_local_memory && tuning.gpu_shape ? large_bytes : bytes],
+            tuning[column_bytes],   tuning[least_cached],
+            tuning[longest_cached], tuning[inner_turns]};
+}
+
+}  // namespace clave::detail::row_tuning
