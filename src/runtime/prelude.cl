@@ -71,6 +71,13 @@ static inline void prefetch_ahead(global const void* pointer, ulong bytes) {
 
 #endif
 
+// For a long path that is seldom taken. NVIDIA would compile it anew at each call, which takes it 50 ms for a sine.
+#if PTX_LEVEL != 0
+#define RARELY_CALLED static __attribute__((noinline))
+#else
+#define RARELY_CALLED NEVER_INLINE
+#endif
+
 // Compilers that go straight to machine code, where others go through SPIR or SPIR-V. Rusticl 22.3 defines no macro
 // that says so.
 #if (defined(__x86_64__) || defined(__aarch64__) || PTX_LEVEL != 0) && !defined(PORTABLE)

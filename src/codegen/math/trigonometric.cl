@@ -5,7 +5,7 @@
 #define TRIGONOMETRIC_REACH BY_TYPE(0x1p18f, 0x1p23)
 
 #define DEFINE_FAR(name, builtin)                                                                      \
-    NEVER_INLINE TYPE name(TYPE x, TYPE near) {                                                        \
+    RARELY_CALLED TYPE name(TYPE x, TYPE near) {                                                       \
         union {                                                                                        \
             TYPE whole;                                                                                \
             SCALAR lanes[LANES];                                                                       \
