@@ -114,7 +114,8 @@ KernelPtr kernel_for(const Body& body, const Device& device, std::string_view op
     for (const Body* each : {&body, extras.second_body}) {
         for (const Step& step : each != nullptr ? std::span(each->steps) : std::span<const Step>()) {
             if (step.function() != nullptr) functions.insert(step.function());
-            if (step.dtype.is_number() || step.function() != nullptr)
+            if (step.dtype.scalar() == ScalarType::float64 &&
+                (step.dtype.is_number() || step.function() != nullptr))
                 context.require_support(operation, step.dtype);
         }
     }

@@ -4,7 +4,7 @@
 
 #include "evaluate/evaluate.hpp"
 #include "runtime/recording.hpp"
-#include "schedule/rules.hpp"
+#include "schedule/costs.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -12,11 +12,11 @@
 namespace clave::detail {
 namespace {
 
-constexpr double read_work = 3;
+constexpr double read_work = memory_work(sizeof(float));
 /// A result that is never read has wasted its write, and its memory.
-constexpr double write_work = 16;
+constexpr double write_work = 1.5 * read_work;
 /// A named step on the way is less likely to be read than a result, so it must stand for a longer chain.
-constexpr double least_chain = 64;
+constexpr double least_chain = 5 * read_work;
 /// Reads are worth sharing from so many items on.
 constexpr std::uint64_t least_shared_items = 1 << 16;
 constexpr std::size_t most_companions = 7;
@@ -26,10 +26,40 @@ constexpr std::size_t most_walked_beside = 256;
 double items_of(const Node& node) { return static_cast<double>(node.shape().size()); }
 double size_in_bytes(const Node& node) { return items_of(node) * static_cast<double>(node.dtype.size()); }
 
+/// Whether anything outside a graph holds one of its inner nodes, or reads one of its large inputs. This walk
+/// is several times cheaper than the one that weighs them, and most graphs need no other.
+bool reaches_outside(std::span<const NodePtr> roots) {
+    const std::uint64_t walk = Mark::new_walk();
+    std::vector<const Node*> nodes;
+    nodes.reserve(64);
+    for (const NodePtr& root : roots) {
+        root->mark = {walk, 0};  // references to a root do not count
+        nodes.push_back(root.get());
+    }
+    std::int64_t outside = 0;
+    for (std::size_t i = 0; i < std::min(nodes.size(), most_walked_below); ++i) {
+        const Node& node = *nodes[i];
+        if (node.storage && node.shape().size() >= least_shared_items)
+            outside +=
+                (std::exchange(node.storage->mark.walk, walk) != walk ? node.storage->readers.count() : 0) -
+                std::int64_t{1};
+        for (const Node::Link& link : node.operands) {
+            if (link.node->mark.walk != walk) {
+                link.node->mark = {walk, 1};
+                nodes.push_back(link.node.get());
+                outside += link.node.use_count();
+            }
+            outside -= link.node->mark.index;
+        }
+    }
+    return outside != 0;
+}
+
 /// The caller holds the graph's lock.
 class Companions {
 public:
     explicit Companions(std::span<const NodePtr> roots) {
+        if (!reaches_outside(roots)) return;
         for (const NodePtr& root : roots) {
             if (root->device != roots[0]->device || root->has_deferred || !measure(*root)) return;
             vertices_[root->mark.index].is_root = true;
@@ -64,10 +94,7 @@ private:
     static bool is_recomputed(const Node& node) {
         return !node.storage && (is_map(node.kind) || node.kind == NodeKind::reindex);
     }
-    static double own_work(const Node& node) {
-        if (node.storage) return read_work;
-        return is_map(node.kind) ? work_of(node.kind, &node) : (node.kind == NodeKind::reduce ? 1 : 0);
-    }
+    static double own_work(const Node& node) { return node.storage ? read_work : work_of(node.kind, &node); }
     bool is_below(const Node& node) const { return node.mark.walk == walk_; }
 
     /// Lists the nodes below a root, each after its operands. False if there are too many.

@@ -130,6 +130,7 @@ void Run::await_readers(std::unique_lock<std::recursive_mutex>& lock, const Stor
 Storage& Run::bind(int buffer) {
     const ScheduledBuffer& planned = schedule_.buffers[buffer];
     if (planned.storage) return static_cast<Storage&>(*planned.storage);
+    if (buffer != 0) made_.reserve(schedule_.buffers.size());
     if (made_.size() <= static_cast<std::size_t>(buffer)) made_.resize(buffer + 1);
     AnyArray& array = made_[buffer];
     if (!Access::storage(Access::whole(array)))

@@ -128,7 +128,7 @@ NodePtr reduce_node(Reducer reducer, std::span<const NodePtr> parts) {
     }
     auto node =
         dense_node(NodeKind::reduce, reducer.result, Shape(std::span(kept).first(rank)), parts[0]->device);
-    node->attributes = std::make_shared<Reducer>(std::move(reducer));
+    node->attributes = std::allocate_shared<Reducer>(Recycler<Reducer>(), std::move(reducer));
     node->attach(parts);
     return node;
 }

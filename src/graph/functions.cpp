@@ -6,8 +6,8 @@
 #include "core/message.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory>
-#include <unordered_map>
 
 namespace clave {
 namespace detail {
@@ -54,13 +54,19 @@ std::vector<MapFunction> make_table() {
 
 /// Null if there is none.
 const MapFunction* function_named(std::string_view name) {
-    static const auto* const rows = [] {
-        auto all = std::make_unique<std::unordered_map<std::string_view, const MapFunction*>>();
-        for (const MapFunction& row : map_functions()) all->emplace(row.name, &row);
-        return all.release();
+    // Every operator comes through here, so this is an open table with a hash that costs next to nothing.
+    using Rows = std::array<const MapFunction*, 512>;
+    const auto place_of = [](const Rows& rows, std::string_view of) {
+        std::size_t place = 53 * of.size() + 7 * static_cast<std::size_t>(of.front()) + of.back();
+        while (rows[place %= rows.size()] != nullptr && rows[place]->name != of) ++place;
+        return place;
+    };
+    static const Rows table = [&] {
+        Rows rows{};
+        for (const MapFunction& row : map_functions()) rows[place_of(rows, row.name)] = &row;
+        return rows;
     }();
-    const auto found = rows->find(name);
-    return found != rows->end() ? found->second : nullptr;
+    return name.empty() ? nullptr : table[place_of(table, name)];
 }
 
 }  // namespace

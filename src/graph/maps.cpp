@@ -38,20 +38,36 @@ void take_order(Node& node, std::span<const NodePtr> operands) {
 /// A map with the shape, the device and the order of its operands, which have yet to be attached.
 std::shared_ptr<Node> broadcast_node(NodeKind kind, DType dtype, std::span<const NodePtr> operands,
                                      std::string_view name) {
-    auto node = Node::make(kind, dtype, Layout{operands[0]->shape()}, Device());
+    const Node* first = operands[0].get();
+    const Node* largest = first;
+    for (const NodePtr& operand : operands.subspan(1)) {
+        if (first->is_plain_number) first = operand.get();
+        if (operand->order.bytes > largest->order.bytes) largest = operand.get();
+    }
+    auto node = Node::make(kind, dtype, Layout{first->shape()}, first->device);
+    if (largest->order.bytes > 0) node->order = largest->order;
     for (const NodePtr& operand : operands) {
         const Shape& given = operand->shape();
-        if (given.rank() != 0 &&
-            !std::ranges::equal(given, node->shape(), [](auto a, auto b) { return a == b; })) {
-            const std::optional<Shape> shape = broadcast_shapes(node->shape(), given);
-            if (!shape) fail("{}: shapes {} and {} do not broadcast", name, node->shape(), given);
-            node->layout.shape = *shape;
-        }
-        if (!node->device) node->device = operand->device;
-        if (operand->order.bytes > node->order.bytes) node->order = operand->order;
+        if (operand.get() == first || given.rank() == 0 || std::ranges::equal(given, node->shape())) continue;
+        const std::optional<Shape> shape = broadcast_shapes(node->shape(), given);
+        if (!shape) fail("{}: shapes {} and {} do not broadcast", name, node->shape(), given);
+        node->layout.shape = *shape;
     }
     if (node->shape().rank() > 1) take_order(*node, operands);
     return node;
+}
+
+/// The type of most operands: arrays of one float type, and plain numbers, which take theirs. Else nothing.
+std::optional<ScalarType> only_float(std::span<const NodePtr> operands) {
+    std::optional<ScalarType> type;
+    for (const NodePtr& operand : operands) {
+        if (operand->strength == Strength::weak) continue;
+        if (operand->strength != Strength::strong || operand->is_plain_number || !operand->dtype.is_float() ||
+            type.value_or(operand->dtype.scalar()) != operand->dtype.scalar())
+            return std::nullopt;
+        type = operand->dtype.scalar();
+    }
+    return type;
 }
 
 NodePtr truth_of(const NodePtr& node, std::string_view operation) {
@@ -95,10 +111,12 @@ ScalarType real_on(const Device& device, ScalarType real) {
 
 OperandType common_type(std::string_view operation, TypeRule rule, std::span<const NodePtr> operands,
                         Promotion promotion) {
+    const std::size_t conditions = rule == TypeRule::choice ? 1 : 0;
+    if (const auto type = only_float(operands.subspan(conditions)); type && rule != TypeRule::logical)
+        return {*type};
     const auto placed = std::ranges::find_if(operands, [](const NodePtr& each) { return !!each->device; });
     const Device none;
     const Device& device = placed != operands.end() ? (*placed)->device : none;
-    const std::size_t conditions = rule == TypeRule::choice ? 1 : 0;
     std::array<OperandType, most_operands> types;
     std::size_t count = 0;
     for (const NodePtr& operand : operands.subspan(conditions)) {
@@ -136,15 +154,15 @@ NodePtr map_node(const MapFunction& function, std::span<const NodePtr> operands,
         }
         fail("{}: not defined for {}; cast to an integer type first", function.name, dtype);
     }
-    RecycledVector<NodePtr> copies;  // most calls convert nothing
+    std::array<NodePtr, 3> copies;  // most calls convert nothing
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const bool is_truth = i < conditions || function.rule == TypeRule::logical;
         if (operands[i]->dtype == (is_truth ? ScalarType::boolean : dtype)) continue;
-        if (copies.empty()) copies.assign(operands.begin(), operands.end());
-        copies[i] =
+        if (!copies[0]) std::ranges::copy(operands, copies.begin());
+        copies.at(i) =
             is_truth ? truth_of(operands[i], function.name) : cast_node(operands[i], dtype, function.name);
     }
-    const std::span<const NodePtr> converted = copies.empty() ? operands : std::span<const NodePtr>(copies);
+    const std::span<const NodePtr> converted(copies[0] ? copies.data() : operands.data(), operands.size());
     auto node =
         broadcast_node(NodeKind::map, function.rule == TypeRule::comparison ? ScalarType::boolean : dtype,
                        converted, function.name);

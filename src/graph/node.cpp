@@ -62,34 +62,40 @@ std::shared_ptr<Node> Node::make(NodeKind kind, DType dtype, const Layout& layou
 
 Node::~Node() {
     if (operands.empty() && !storage) return;
-    const auto lock = lock_graph();
-    RecycledVector<Link> released = detach();
     // A long chain would overflow the stack, so past some depth the outermost destructor takes over.
-    static int nesting = 0;
-    static std::vector<RecycledVector<Link>>* waiting = nullptr;
-    if (nesting == 64) {
-        waiting->push_back(std::move(released));
+    struct Release {
+        int nesting = 0;
+        std::vector<RecycledVector<Link>> waiting;
+    };
+    static thread_local Release* current = nullptr;
+    if (Release* outer = current) {
+        RecycledVector<Link> released = detach();
+        ++outer->nesting == 64 ? outer->waiting.push_back(std::move(released)) : released.clear();
+        --outer->nesting;
         return;
     }
-    std::vector<RecycledVector<Link>> all;
-    if (nesting++ == 0) waiting = &all;
-    for (released.clear(); !all.empty(); released.clear()) {
-        released = std::move(all.back());
-        all.pop_back();
+    const auto lock = lock_graph();
+    Release own;
+    current = &own;
+    RecycledVector<Link> released = detach();
+    for (released.clear(); !own.waiting.empty(); released.clear()) {
+        released = std::move(own.waiting.back());
+        own.waiting.pop_back();
     }
-    if (--nesting == 0) waiting = nullptr;
+    current = nullptr;
 }
 
 void Node::attach(std::span<const NodePtr> nodes) {
-    operands.reserve(nodes.size());
+    operands = RecycledVector<Link>(nodes.size());
+    const auto lock = lock_graph();
+    Link* link = operands.data();
     for (const NodePtr& operand : nodes) {
         has_deferred = has_deferred || operand->has_deferred;
         reads_shared = reads_shared || operand->reads_shared;
         depth = std::max(depth, operand->depth + 1);
-        operands.push_back({operand});
+        link->node = operand;
+        operand->users.add(link++->entry, *this);
     }
-    const auto lock = lock_graph();
-    for (Link& link : operands) link.node->users.add(link.entry, *this);
 }
 
 RecycledVector<Node::Link> Node::detach() const {

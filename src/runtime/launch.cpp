@@ -43,7 +43,9 @@ Launch& Launch::bytes(const void* value, std::size_t size) {
         std::fill(kernel_.held_.begin(), kernel_.held_.end(), std::nullopt);
     }
     std::optional<std::uint64_t> bits;
-    if (value != nullptr && size <= sizeof *bits) std::memcpy(&bits.emplace(0), value, size);
+    if (value != nullptr && size == sizeof *bits)
+        std::memcpy(&bits.emplace(0), value, sizeof *bits);  // inline
+    if (value != nullptr && size < sizeof *bits) std::memcpy(&bits.emplace(0), value, size);
     std::optional<std::uint64_t>& held = kernel_.held_.at(next_++);
     if (bits && bits == held) return *this;
 

@@ -100,10 +100,10 @@ struct Step {
 
 struct Body {
     Shape shape;
-    std::vector<Step> steps;
+    RecycledVector<Step> steps;
     /// The outputs come first, one for each result, if it has any.
-    std::vector<Stream> streams;
-    std::vector<StepId> results;  ///< the step of each
+    RecycledVector<Stream> streams;
+    RecycledVector<StepId> results;  ///< the step of each
 
     std::uint64_t count = 0;
     int rank = 0;  ///< after merging the axes that every stream walks as one

@@ -55,7 +55,7 @@ public:
 
     std::string_view key() const { return {key_.data(), used_}; }
 
-    std::vector<NodePtr> nodes;
+    RecycledVector<NodePtr> nodes;
     RecycledVector<std::shared_ptr<GraphStorage>> storages;
 
 private:
@@ -90,12 +90,14 @@ private:
         put_layout(layout);
     }
 
+    void add(const NodePtr& node) {
+        node->mark = {walk_, static_cast<std::uint32_t>(nodes.size())};
+        nodes.push_back(node);
+        references_.push_back(1);
+    }
+
     std::uint32_t reach(const NodePtr& node, int references = 1) {
-        if (std::exchange(node->mark.walk, walk_) != walk_) {
-            node->mark.index = static_cast<std::uint32_t>(nodes.size());
-            nodes.push_back(node);
-            references_.push_back(1);
-        }
+        if (node->mark.walk != walk_) add(node);
         references_[node->mark.index] += references;
         return node->mark.index;
     }
@@ -218,7 +220,7 @@ Schedule ScheduleCache::schedule(std::span<const Root> roots, const ScheduleOpti
     }
     for (std::uint32_t i = 0; i < graph.storages.size(); ++i) graph.storages[i]->mark = {walk, i};
     Entry entry{std::string(graph.key()), options, schedule, {}, bytes};
-    entry.schedule.nodes = std::vector<NodePtr>();
+    entry.schedule.nodes = RecycledVector<NodePtr>();
     bool is_of_graph = true;
     const auto forget = [&](auto& reference) {
         is_of_graph = is_of_graph && (!reference || reference->mark.walk == walk);

@@ -77,7 +77,7 @@ std::vector<std::uint32_t> count_reads(const Schedule& schedule) {
 }  // namespace
 
 void fuse_epilogues(Schedule& schedule) {
-    std::vector<ScheduledKernel>& kernels = schedule.kernels;
+    auto& kernels = schedule.kernels;
     if (std::ranges::none_of(kernels, takes_epilogue)) return;
     const std::vector<std::uint32_t> reads = count_reads(schedule);
     for (auto map = kernels.begin(); map != kernels.end(); ++map) {

@@ -150,12 +150,12 @@ Body JointKernel::body(const std::function<bool(int buffer)>& wanted) const {
     return needed_for(work_, results, streams, false);
 }
 
-std::vector<Body> JointKernel::divided(const Body& body, const AxisList& reduced) {
+RecycledVector<Body> JointKernel::divided(const Body& body, const AxisList& reduced) {
     std::vector<StepId> parts;
     for (const Step& step : body.steps) {
         if (step.is_row_reduction()) parts.insert(parts.end(), step.inputs().begin(), step.inputs().end());
     }
-    std::vector<Body> bodies;
+    RecycledVector<Body> bodies;
     bodies.push_back(needed_for(body, parts, {}, false));
     Body& epilogue = bodies.emplace_back(
         needed_for(body, body.results, std::span(body.streams).first(body.results.size()), true));

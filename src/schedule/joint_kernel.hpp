@@ -22,7 +22,7 @@ public:
 
     /// Divides a body with one loop, and an output item a row, into the cells and the epilogue of a
     /// reduction.
-    static std::vector<Body> divided(const Body& body, const AxisList& reduced);
+    static RecycledVector<Body> divided(const Body& body, const AxisList& reduced);
 
 private:
     struct Output {

@@ -115,7 +115,7 @@ private:
     }
 
     void find_vertices(std::span<const Root> roots) {
-        std::vector<NodePtr>& nodes = schedule_.nodes;
+        auto& nodes = schedule_.nodes;
         nodes.reserve(16);
         const auto reach = [&](const NodePtr& node) {
             if (std::exchange(node->mark.walk, walk_) != walk_) nodes.push_back(node);

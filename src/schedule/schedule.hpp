@@ -54,7 +54,7 @@ struct ScheduledKernel {
     Kind kind = Kind::map;
     std::string_view name{};
     const Node* node = nullptr;  ///< of a call, or of the first reduction
-    std::vector<Body> bodies{};
+    RecycledVector<Body> bodies{};
     AxisList reduced{};                 ///< of the first body's shape
     std::vector<BufferView> outputs{};  ///< of a call
     std::vector<int> last_uses{};       ///< the temporaries that can go after it
@@ -68,11 +68,11 @@ struct Schedule {
         bool moves = false;  ///< even if it is stored already
     };
 
-    std::vector<ScheduledBuffer> buffers;
-    std::vector<ScheduledKernel> kernels;
-    std::vector<BufferView> results;  ///< of each root
-    std::vector<Kept> kept;
-    std::vector<NodePtr> nodes;  ///< all that it refers to
+    RecycledVector<ScheduledBuffer> buffers;
+    RecycledVector<ScheduledKernel> kernels;
+    RecycledVector<BufferView> results;  ///< of each root
+    RecycledVector<Kept> kept;
+    RecycledVector<NodePtr> nodes;  ///< all that it refers to
 };
 
 /// Has the roots end as one body, for a kernel that takes them as operands.

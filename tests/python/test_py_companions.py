@@ -33,7 +33,7 @@ def test_results_of_shared_work_run_together() -> None:
 
 def test_a_loop_keeps_what_it_carries() -> None:
     def run(x: Any, v: Any) -> tuple[Any, Any]:
-        for _ in range(24):
+        for _ in range(40):
             v = v - 0.125 * x
             x = x + 0.125 * v
         return x, v

@@ -46,8 +46,10 @@ public:
           has_axes_(options.axis) {
         require_array(name, values);
         reducer.axes = checked_axes(name, reducer.shape, options.axis);
-        std::vector<std::uint64_t> along;
-        std::vector<std::uint64_t> kept;
+        RecycledVector<std::uint64_t> along;
+        RecycledVector<std::uint64_t> kept;
+        along.reserve(Shape::max_rank);
+        kept.reserve(Shape::max_rank);
         for (int axis = 0; axis < reducer.shape.rank(); ++axis) {
             const bool goes = reducer.axes.contains(axis);
             along.push_back(goes ? reducer.shape[axis] : 1);
