@@ -3,8 +3,8 @@
 // from global memory. The short slice comes first, so that the loop checks no bound; rows and columns past the edge
 // repeat the last, and are not stored.
 //
-// The host defines the sizes, OFFSET, TENSOR_CORES, and for each operand its _LANES (how many numbers a load takes)
-// and _BY_INNER (whether they lie along the inner axis).
+// The host defines the sizes, OFFSET, TENSOR_CORES, STORES_VECTORS, SLICES_AHEAD (that it asks the cache for), and for
+// each operand its _LANES (how many numbers a load takes) and _BY_INNER (whether they lie along the inner axis).
 
 typedef JOIN(REAL, 4) real4;
 // Where a line of a slice starts. The gaps keep work-items that store down a column out of each other's banks.
@@ -42,7 +42,11 @@ typedef JOIN(REAL, 4) real4;
     }                                                                                                         \
     x += head * x##_inner;
 #define FETCH(X, x)                                                                                           \
-    UNROLLED for (int load = 0; load < LOADS(X); ++load) JOIN(FETCH, X##_LANES)(x##_held[load], x + x##_offsets[load]); \
+    UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
+        JOIN(FETCH, X##_LANES)(x##_held[load], x + x##_offsets[load]);                                        \
+        if (SLICES_AHEAD != 0 && X##_EXTENT > 64)                                                             \
+            prefetch_ahead(x + x##_offsets[load], SLICES_AHEAD * SLICE * x##_inner * sizeof(REAL));           \
+    }                                                                                                         \
     x += SLICE * x##_inner;
 #define PUT(X, x, buffer)                                                                                     \
     UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
@@ -114,13 +118,16 @@ typedef struct {
 #endif
 
 #ifndef EPILOGUE
-// Stores `count` sums one by one, or with a count of 0 all four as a vector.
+// Stores four sums as a vector, or the first `count` of them one by one.
 ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int count, real4 sums, const REAL alpha,
                               const REAL beta) {
-    if (count == 0) *(global real4*)place = UPDATED(real4, sums, *(global real4*)place, alpha, beta);
+#if STORES_VECTORS
+    *(global real4*)place = UPDATED(real4, sums, *(global real4*)place, alpha, beta);
+#else
 #pragma unroll 1
     for (int k = 0; k < count; ++k, place += stride, sums = sums.yzwx)
         *place = UPDATED(REAL, sums.x, *place, alpha, beta);
+#endif
 }
 #endif
 
@@ -128,7 +135,7 @@ ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int c
 #define BAND 8
 
 KERNEL(GROUP)
-gemm(GEMM_PARAMETERS, const uint down, const uint across, const uint stores_vectors) {
+gemm(GEMM_PARAMETERS, const uint down, const uint across) {
     local REAL a_slices[2][LINE(A, SLICE)] __attribute__((aligned(32)));
     local REAL b_slices[2][LINE(B, SLICE)] __attribute__((aligned(32)));
     const uint id = get_local_id(0), lane = id % 32;
@@ -186,7 +193,7 @@ gemm(GEMM_PARAMETERS, const uint down, const uint across, const uint stores_vect
         UNROLLED for (int j = 0; j < OWN_COLUMNS; j += 4) {
             const long row = top + warp_top + OWN_ROW(i), column = left + warp_left + OWN_COLUMN(j);
             if (row >= rows || column >= columns) continue;
-            store_four(c + row * c_row + column * c_column, c_column, stores_vectors ? 0 : min(columns - column, 4L),
+            store_four(c + row * c_row + column * (STORES_VECTORS ? 1 : c_column), c_column, min(columns - column, 4L),
                        (real4)(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]), alpha, beta);
         }
     }

@@ -35,6 +35,7 @@ struct Tile {
     std::uint64_t rows, columns, slice, own_rows, own_columns;
     bool tensor_cores = false;
     std::uint64_t registers = 0;
+    std::uint64_t slices_ahead = 0;
 
     std::uint64_t group() const { return rows * columns / (own_rows * own_columns); }
 };
@@ -139,7 +140,8 @@ private:
                     8,
                     8,
                     false,
-                    item_bytes_ == 4 ? tuning_[matmul_tuning::narrow_registers] : 0};
+                    item_bytes_ == 4 ? tuning_[matmul_tuning::narrow_registers] : 0,
+                    tuning_[matmul_tuning::narrow_slices_ahead]};
         if (rows_ < columns_) std::swap(narrow.rows, narrow.columns);
         const std::array<Tile, 6> full{
             {{tuning_[matmul_tuning::tile_rows], tuning_[matmul_tuning::tile_columns],
@@ -182,6 +184,8 @@ private:
             "OWN_COLUMNS {}\n#define GROUP {}\n#define TENSOR_CORES {:d}\n",
             tile.rows, tile.columns, tile.slice, tile.own_rows, tile.own_columns, tile.group(),
             tile.tensor_cores);
+        defines += format("#define SLICES_AHEAD {}\n#define STORES_VECTORS {:d}\n", tile.slices_ahead,
+                          has_vectors(gemm_.c, 2, 4));
         std::int64_t widest_stride = 0;
         for (const AnyView* view : {&gemm_.a, &gemm_.b}) {
             const std::int64_t outer = std::abs(Access::layout(*view).strides[1]);
@@ -201,9 +205,7 @@ private:
         const auto down = static_cast<std::uint32_t>(divide_up(rows_, tile.rows));
         const auto across = static_cast<std::uint32_t>(divide_up(columns_, tile.columns));
         Launch launch(kernel("ops/linalg/gemm_gpu.cl", defines, tile.registers));
-        add_arguments(launch).arg(down).arg(across).arg(
-            static_cast<std::uint32_t>(has_vectors(gemm_.c, 2, 4)));
-        launch.run(tasks_ * down * across, tile.group());
+        add_arguments(launch).arg(down).arg(across).run(tasks_ * down * across, tile.group());
     }
 
     const Gemm& gemm_;

@@ -6,9 +6,25 @@
 
 #define TEAMS (GROUP / TEAM)
 
+// One work-item adds a row's last few parts, in the order of the tree, which spares barriers.
+#if TEAM < 8
+#define LAST_PARTS TEAM
+#else
+#define LAST_PARTS 8
+#endif
+#define ADD_PARTS1(from, gap) (*(from))
+#define ADD_PARTS2(from, gap) (ADD_PARTS1(from, 2 * gap) + ADD_PARTS1((from) + gap, 2 * gap))
+#define ADD_PARTS4(from, gap) (ADD_PARTS2(from, 2 * gap) + ADD_PARTS2((from) + gap, 2 * gap))
+#define ADD_PARTS8(from, gap) (ADD_PARTS4(from, 2 * gap) + ADD_PARTS4((from) + gap, 2 * gap))
+
+// A batch's few rows make this division most of the work, and it is far quicker in 32 bits.
+#define BATCH_OF(number) (!BATCHED ? 0 : (NARROW ? (uint)(number) / (uint)rows : (number) / rows))
+#define STORE_ROW(number, sum) \
+    store_sum(Y_OF(BATCH_OF(number), segment, (number) - BATCH_OF(number) * rows), sum, VALUE_OF(alpha), VALUE_OF(beta))
+
 KERNEL(GROUP)
 matvec(PRODUCT, const ulong blocks) {
-    local REAL parts[ROWS][GROUP];
+    local REAL parts[ROWS][GROUP] __attribute__((aligned(32)));
     const uint id = get_local_id(0);
     const uint member = id % TEAM;
     const uint segment = segments == 1 ? 0 : (uint)get_group_id(0) / (uint)blocks;
@@ -25,8 +41,7 @@ matvec(PRODUCT, const ulong blocks) {
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) {
         const ulong number = min(first + r * TEAMS, all_rows - 1);  // the last may repeat
-        // A batch's few rows make this division most of the work, and it is far quicker in 32 bits.
-        const long batch = !BATCHED ? 0 : (NARROW ? (uint)number / (uint)rows : number / rows);
+        const long batch = BATCH_OF(number);
         const long row = number - batch * rows;
         lines[r] = a + a_at + batch * a_batch + row * a_row + begin * a_step;
         vectors[r] = x + x_at + batch * x_batch + begin * x_step;
@@ -73,32 +88,28 @@ matvec(PRODUCT, const ulong blocks) {
     }
 #endif
 
-#if TEAM > 1 || defined(EPILOGUE)
+#if TEAM == 1 && !defined(EPILOGUE)
+    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r) {
+        if (first + r * TEAMS < all_rows) store_sum(outputs[r], totals[r], alpha, beta);
+    }
+#else
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) parts[r][id] = totals[r];
 #pragma unroll
-    for (uint reach = TEAM / 2; reach > 0; reach /= 2) {
+    for (uint reach = TEAM / 2; reach >= LAST_PARTS; reach /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (member < reach) {
 #pragma unroll
             for (int r = 0; r < ROWS; ++r) parts[r][id] = totals[r] += parts[r][id + reach];
         }
     }
-#endif
-#ifdef EPILOGUE
-    // Neighbours take neighbouring rows, so that few of them idle.
     barrier(CLK_LOCAL_MEM_FENCE);
+    // Neighbours finish neighbouring rows, so that their stores fill whole sectors.
 #pragma unroll 1
-    for (uint k = id; k < TEAMS * ROWS; k += GROUP) {
-        const ulong number = first - id / TEAM + k;
-        if (number < all_rows) FINISH_AT(number, parts[k / TEAMS][k % TEAMS * TEAM]);
-    }
-#else
-    if (member != 0) return;
-    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
-#pragma unroll
-    for (int r = 0; r < ROWS; ++r) {
-        if (first + r * TEAMS < all_rows) store_sum(outputs[r], totals[r], alpha, beta);
+    for (uint k = id; k < TEAMS * ROWS && first - id / TEAM + k < all_rows; k += GROUP) {
+        STORE_ROW(first - id / TEAM + k, JOIN(ADD_PARTS, LAST_PARTS)(&parts[k / TEAMS][k % TEAMS * TEAM], 1));
     }
 #endif
 }

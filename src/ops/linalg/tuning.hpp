@@ -49,6 +49,8 @@ inline const Tunable registers("matmul.registers", {128}, {});
 inline const Tunable narrow_length("matmul.narrow_length", {256}, {}, power_of_two(64, 512));
 inline const Tunable narrow_slice("matmul.narrow_slice", {8}, {}, power_of_two(4, 32));
 inline const Tunable narrow_registers("matmul.narrow_registers", {128}, {});
+/// Its long operand comes from memory and not from the cache, so it is asked for early.
+inline const Tunable narrow_slices_ahead("matmul.narrow_slices_ahead", {2}, {});
 inline const Tunable tf32_tile_rows("matmul.tf32_tile_rows", {128}, {}, power_of_two(64, 256));
 inline const Tunable tf32_tile_columns("matmul.tf32_tile_columns", {128}, {}, power_of_two(64, 256));
 inline const Tunable tf32_slice("matmul.tf32_slice", {16}, {}, power_of_two(8, 32));
