@@ -214,10 +214,10 @@ Lines inner_loop(const Body& body, StepId id, int lanes) {
                                     blocks == 1 || cells.keeps_order() ? std::bit_width(blocks) : 0);
     return before +
            Lines{format("BEGIN_TREE({}_{}, {})", cells.name(), kind, tree),
-                 format("const int k = block * {} + turn;", turns), format("leaves[turn] = {};", nothing),
-                 format("if (k < {}) {{", last.inner_length)} +
+                 format("FOR_TURNS({0}) {{ const int k = block * {0} + turn;", turns),
+                 format("leaves[turn] = {};", nothing), format("if (k < {}) {{", last.inner_length)} +
            within +
-           Lines{"}", format("END_TREE({}_combine_{}s, {})", cells.name(), kind, tree),
+           Lines{"}}", format("END_TREE({}_combine_{}s, {})", cells.name(), kind, tree),
                  format("const long divisor = {};", last.inner_length),
                  format("v{} = {};", id, cells.result(0, "inner_total", lanes)), "}"};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/arrange.hpp"
+#include "codegen/neighbours.hpp"
 #include "schedule/phases.hpp"
 #include "tuning/tuning.hpp"
 
@@ -22,16 +23,12 @@ struct RowPlan : Body {
     };
     /// Where values wait for a later loop.
     enum class Carry : std::uint8_t { in_private, in_local, computed_again };
-    /// A stream that reads what an earlier one does, so many turns and lanes later.
-    struct Neighbour {
-        StepId of;
-        int turns = 0;
-        int lanes = 0;
-    };
 
     /// A vector's lanes are different rows, rather than items of one.
     bool across = false;
     bool reduces = true;
+    /// Its streams are small, so that its time is that of its arithmetic.
+    bool is_cached = false;
     /// On a CPU, the last vector of a line overlaps the one before it.
     bool is_ragged = false;
     bool is_in_place = false;
@@ -47,6 +44,7 @@ struct RowPlan : Body {
     std::uint64_t levels = 1;  ///< of the tree over a member's blocks
     std::uint64_t room = 1;    ///< the turns of a member that carried values have room for
     std::uint64_t cell_bytes = 0;
+    std::uint64_t held_words = 0;
 
     std::uint64_t segment = 1;
     std::uint64_t tasks = 1;
@@ -57,6 +55,11 @@ struct RowPlan : Body {
     std::uint64_t length() const { return extents[row_axis()]; }
     std::uint64_t columns() const { return extents[row_axis() - 1]; }
     std::uint64_t group_size() const { return gpu_shape ? teams * members * gang : 1; }
+    /// The items of a row in one vector.
+    std::uint64_t along() const { return across ? 1 : lanes; }
+    /// So many turns, unless their code would be too long.
+    std::uint64_t turns_for_code(std::uint64_t most) const;
+    void set_segment(std::uint64_t turns);
     Phases phases() const;
     std::string key() const;
 };
@@ -69,6 +72,9 @@ struct RowDevice {
 };
 
 RowPlan plan_rows(Body body, const AxisList& reduced, const RowDevice& device);
+
+/// The GPU's part of that, once the lanes are chosen.
+void divide_among_teams(RowPlan& plan, const RowDevice& device);
 
 /// For a map whose items share reads with their neighbours along some axis. Else nothing.
 std::optional<RowPlan> plan_map_by_rows(const Body& body, const Tuning& tuning);

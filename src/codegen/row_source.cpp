@@ -94,7 +94,7 @@ private:
     }
 
     Lines work() const {
-        Lines lines{"const int j = 0;", "const long divisor = length;"};
+        Lines lines{"const int j = 0;", "const bool is_whole = EXACT;", "const long divisor = length;"};
         for (std::size_t i = 0; i < last_in_slot_.size(); ++i)
             lines.push_back(format("DECLARE_CARRIED({}, carried{})", type_of(last_in_slot_[i]), i));
         for (std::size_t s = 0; s < plan_.streams.size(); ++s)
@@ -109,7 +109,7 @@ private:
             }
             if (loop == phases_.loops) break;
             lines += reductions_[loop].empty()
-                         ? Lines{"BEGIN_TURNS(blocks, UNROLL)"} + turn(loop, {}) + Lines{"END_TURNS"}
+                         ? Lines{"FOR_BLOCKS(blocks) FOR_TURNS(UNROLL) {"} + turn(loop, {}) + Lines{"}"}
                          : tree(loop);
         }
         lines.emplace_back("if (has_task && member == 0 && lane == 0) {");
@@ -145,11 +145,24 @@ private:
         }
         if (plan_.is_ragged && !plan_.across)
             fill.push_back(format("if (overlap != 0) cell = {}_drop_lanes(cell, overlap);", name));
-        Lines lines{format("BEGIN_TREE({}_{}, {})", name, kind, arguments(kind)),
-                    format("{0}_vector cell = {0}_no_vector();", name)};
-        lines += turn(loop, fill + Lines{"}"});
-        if (by_items) lines.push_back(format(fmt::runtime(of_gang), "cell"));
-        lines.push_back(by_items ? format("leaves[turn] = root{};", loop) : "leaves[turn] = cell;");
+        Lines one_turn =
+            Lines{format("{0}_vector cell = {0}_no_vector();", name)} + turn(loop, fill + Lines{"}"});
+        if (by_items) one_turn.push_back(format(fmt::runtime(of_gang), "cell"));
+        const std::string leaf = by_items ? format("root{}", loop) : "cell";
+        Lines block = Lines{"FOR_TURNS(UNROLL) {"} + one_turn + Lines{format("leaves[turn] = {}; }}", leaf)};
+        // A branch in each turn would cost a GPU a fifth of its time, so only a last block has them.
+        if (plan_.gpu_shape && plan_.edge == RowPlan::Edge::skipped && plan_.gang == 1 && plan_.levels > 1 &&
+            plan_.unroll > 1) {
+            block =
+                Lines{"if (has_task && begin + (block + 1) * BLOCK <= length) {",
+                      "const bool is_whole = true;"} +
+                block +
+                Lines{"} else {", format("{}_{} rest[UNROLL];", name, kind),
+                      "_Pragma(\"unroll 1\") for (int turn = 0; turn < UNROLL; ++turn) {"} +
+                one_turn +
+                Lines{format("rest[turn] = {}; }}", leaf), "FOR_TURNS(UNROLL) leaves[turn] = rest[turn]; }"};
+        }
+        Lines lines = Lines{format("BEGIN_TREE({}_{}, {})", name, kind, arguments(kind))} + block;
         lines.push_back(format("END_TREE({}_{}, {})", name,
                                pairs_up ? "pair_up" : format("combine_{}s", kind), arguments(kind)));
 

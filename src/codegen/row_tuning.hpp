@@ -12,19 +12,18 @@ inline const Tunable gang("rows.gang", {0}, {}, {0, 32});
 /// Words that a work-item holds in registers, usually and at most.
 inline const Tunable items("rows.items", {16}, {}, power_of_two(1, 64));
 inline const Tunable most_items("rows.most_items", {32}, {}, power_of_two(1, 64));
-/// That a work-item takes of a short row.
-inline const Tunable least_bytes("rows.least_bytes", {8}, {}, power_of_two(1, 64));
-inline const Tunable quads("rows.quads", {1}, {});
 inline const Tunable group_size("rows.group_size", {256}, {}, work_group());
 inline const Tunable largest_group("rows.largest_group", {1024}, {}, work_group());
 /// Work-items that keep the whole device busy.
-inline const Tunable busy("rows.busy", {1 << 17}, {1}, positive_count);
-/// Rows of a work-item, and turns of its block, where the inputs are in the cache.
+inline const Tunable busy("rows.busy", {1 << 18}, {1}, positive_count);
+/// Where the inputs are in the cache: a work-item's rows, the items of its block, and the teams of a group.
 inline const Tunable cached_lanes("rows.cached_lanes", {2}, {}, power_of_two(1, 4));
-inline const Tunable cached_turns("rows.cached_turns", {4}, {}, power_of_two(1, 32));
-/// Turns of a work-item in a map, without an inner loop and with one.
+inline const Tunable cached_items("rows.cached_items", {8}, {}, power_of_two(1, 64));
+inline const Tunable cached_teams("rows.cached_teams", {32}, {}, power_of_two(1, 64));
+/// Turns of a work-item in a map without an inner loop; and in one with, in all and in a block.
 inline const Tunable tile("rows.tile", {8}, {}, power_of_two(1, 64));
 inline const Tunable inner_tile("rows.inner_tile", {256}, {32}, power_of_two(1, 1024));
+inline const Tunable inner_unroll("rows.inner_unroll", {2}, {}, power_of_two(1, 64));
 /// Items from which a map without one goes by rows.
 inline const Tunable least_map("rows.least_map", {1 << 16}, {});
 /// Items of a CPU's work-item.

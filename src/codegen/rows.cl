@@ -15,7 +15,7 @@
 // `item` is where the turn reads. On a CPU, `overlap` of its lanes belong to the vector before.
 #define LOCATE_TURN                                                                             \
     const uint start = begin + block * BLOCK + lane * ALONG, wanted = start + turn * TURN;      \
-    const bool is_live = has_task && (SHIFTS ? wanted >= own_begin : EXACT || wanted < length); \
+    const bool is_live = has_task && (SHIFTS ? wanted >= own_begin : is_whole || wanted < length); \
     const uint item = CLAMPS || (RAGGED && !ACROSS) ? min(wanted, length - ALONG) : wanted;     \
     const uint overlap = !RAGGED ? 0 : ACROSS ? rows_overlap : wanted - item;
 

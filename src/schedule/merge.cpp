@@ -15,8 +15,6 @@ namespace {
 
 /// How far back a kernel looks, which keeps the time linear.
 constexpr std::size_t most_candidates = 8;
-/// Rows that are not kept are computed again for each loop.
-constexpr int most_loops_without_carrying = 3;
 
 using Buffers = std::vector<int>;
 
@@ -68,6 +66,14 @@ public:
                phases_.loops <= most_loops_without_carrying;
     }
 
+    /// A team climbs the tree in its registers, which pays where a pass has several reductions.
+    bool suits_teams() const {
+        return std::ranges::count_if(body_.steps, &Step::is_row_reduction) > 1 &&
+               body_.shape.size() / length_ >= costs_.least_rows / 2 && length_ <= costs_.most_row_items &&
+               std::ranges::none_of(body_.streams,
+                                    [this](const Stream& stream) { return lies_across(stream); });
+    }
+
     bool can_run() const {
         const std::uint32_t rank = rank_for(body_.shape) + 1;
         // Two bodies each take the shape, and perhaps the same stream.
@@ -80,7 +86,7 @@ public:
                 twice.add_stream(2, true);
         }
         return body_.results.size() <= most_outputs && twice.fits({2 * rank, own_reduction_bytes, true}) &&
-               has_small_cells() && !has_race() &&
+               phases_.cell_bytes <= most_parts * sizeof(float) && !has_race() &&
                (is_one_pass() || (can_be_whole() && (is_cached() || fits_on_chip())));
     }
 
@@ -90,18 +96,6 @@ private:
                    return stream.strides[outer] !=
                           stream.strides[inner] * static_cast<std::int64_t>(body_.shape[inner]);
                }) == reduced_.end();
-    }
-
-    bool has_small_cells() const {
-        std::vector<std::size_t> parts(phases_.loops + 1);
-        std::size_t widest = sizeof(float);
-        for (std::size_t i = 0; i < body_.steps.size(); ++i) {
-            if (!body_.steps[i].is_row_reduction()) continue;
-            parts[phases_.values[i].ready] += body_.steps[i].arity;
-            for (const StepId part : body_.steps[i].inputs())
-                widest = std::max(widest, body_.steps[part].dtype.size());
-        }
-        return std::ranges::max(parts) * widest <= most_parts * sizeof(float);
     }
 
     /// Only whole rows can be written in place, where each item is read and written by one work-item.
@@ -115,22 +109,26 @@ private:
         return false;
     }
 
+    bool is_large(const Stream& stream) const {
+        return stream.in_memory() && stream.items >= body_.shape.size();
+    }
+    /// Whether a large stream's neighbours in memory belong to different rows.
+    bool lies_across(const Stream& stream) const {
+        const auto is_nearer = [&](int axis) {
+            return std::abs(stream.strides[axis]) < std::abs(stream.strides[reduced_.end()[-1]]);
+        };
+        return is_large(stream) && std::ranges::any_of(moving_axes(body_.shape).without(reduced_), is_nearer);
+    }
+
     bool fits_on_chip() const {
-        const int inner = reduced_.end()[-1];
-        const AxisList kept = moving_axes(body_.shape).without(reduced_);
-        bool lies_along = false;
-        bool lies_across = false;
-        for (const Stream& stream : body_.streams) {
-            if (!stream.in_memory() || stream.items < body_.shape.size()) continue;
-            const auto is_nearer = [&](int axis) {
-                return std::abs(stream.strides[axis]) < std::abs(stream.strides[inner]);
-            };
-            (std::ranges::any_of(kept, is_nearer) ? lies_across : lies_along) = true;
-        }
+        const auto across = std::ranges::count_if(
+            body_.streams, [this](const Stream& stream) { return lies_across(stream); });
+        const auto large =
+            std::ranges::count_if(body_.streams, [this](const Stream& stream) { return is_large(stream); });
         const std::uint64_t bytes = std::max<std::uint64_t>(phases_.carried_bytes, 4);
         if (body_.shape.size() <= costs_.column_bytes * 16 / bytes) return true;
         // Streams that cross each other need a map's tiles.
-        return lies_across ? !lies_along && length_ <= costs_.column_bytes / bytes
+        return across != 0 ? across == large && length_ <= costs_.column_bytes / bytes
                            : length_ <= costs_.row_bytes / bytes;
     }
 
@@ -216,8 +214,8 @@ private:
         const auto first = std::ranges::find_if(body.steps, &Step::is_row_reduction);
         if (first == body.steps.end()) return;
         const Rows rows(body, reduced, costs_);
-        const bool is_whole =
-            !rows.is_one_pass() || (rows.is_cached() && rows.can_be_whole() && rows.can_run());
+        const bool is_whole = !rows.is_one_pass() || ((rows.is_cached() || rows.suits_teams()) &&
+                                                      rows.can_be_whole() && rows.can_run());
         if (!is_whole && !unit.is_merged) return;
         kernel = {is_whole ? ScheduledKernel::Kind::rows : ScheduledKernel::Kind::reduce,
                   first->reducer().name,

@@ -1,6 +1,7 @@
 #include "schedule/phases.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace clave::detail {
 
@@ -38,15 +39,31 @@ Phases::Phases(const Body& body, const AxisList& along)
     for (std::size_t i = 0; i < body.results.size(); ++i) {
         if (written_in[i] >= 0) use(body.results[i], written_in[i] = is_in_place ? loops - 1 : written_in[i]);
     }
-    std::vector<std::uint64_t> bytes(loops);
     for (auto i = static_cast<StepId>(values.size()); i-- > 0;) {
         const Step& step = body.steps[i];
         is_shared_[i] = is_shared_[i] || step.is_in_inner_loop();
         for (const StepId operand : step.inputs())
             use(operand, step.is_row_reduction() ? values[i].ready - 1 : values[i].first);
-        for (int loop = values[i].first; is_carried(i) && loop < values[i].last; ++loop)
-            carried_bytes = std::max(carried_bytes, bytes[loop] += step.dtype.size());
     }
+    measure(body);
+}
+
+void Phases::measure(const Body& body) {
+    std::vector<std::uint64_t> parts(loops + 1);
+    std::map<ScalarType, std::vector<std::uint64_t>> bytes_by_type;
+    std::uint64_t widest = sizeof(float);
+    for (StepId i = 0; i < values.size(); ++i) {
+        const Step& step = body.steps[i];
+        for (const StepId part : step.is_row_reduction() ? step.inputs() : std::span<const StepId>()) {
+            ++parts[values[i].ready];
+            widest = std::max<std::uint64_t>(widest, body.steps[part].dtype.size());
+        }
+        for (int loop = values[i].first; is_carried(i) && loop < values[i].last; ++loop) {
+            bytes_by_type.try_emplace(step.dtype.scalar(), loops).first->second[loop] += step.dtype.size();
+        }
+    }
+    for (const auto& [type, own] : bytes_by_type) carried_bytes += std::ranges::max(own);
+    cell_bytes = std::ranges::max(parts) * widest;
 }
 
 }  // namespace clave::detail

@@ -4,6 +4,9 @@
 
 namespace clave::detail {
 
+/// Rows that are not kept on chip are computed again for each loop, and so have no more.
+inline constexpr int most_loops_without_carrying = 3;
+
 /// How a body with reductions along its rows divides into loops over a row. Each loop ends with some of the
 /// reductions, and what does not vary along the row is computed between loops.
 struct Phases {
@@ -28,10 +31,15 @@ struct Phases {
     int loops = 0;
     /// An output is also an input. Then the last loop does all the writing.
     bool is_in_place = false;
-    /// The most that an item carries from a loop to the next.
+    /// The room that an item needs from loop to loop, where a value can follow another of its type.
     std::uint64_t carried_bytes = 0;
+    /// Of the largest cell that the reductions at the end of one loop share. Each part counts as a float at
+    /// least.
+    std::uint64_t cell_bytes = 0;
 
 private:
+    void measure(const Body& body);
+
     std::vector<bool> is_shared_;
 };
 

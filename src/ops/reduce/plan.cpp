@@ -51,6 +51,8 @@ void divide_for_gpu(ReducePlan& plan, const Reducers& reducers, const Tuning& tu
     plan.lanes = widest_lanes(plan, tuning[reduce_tuning::vector_bytes]);
     // Up to four lanes, a vector's loose items can be folded from the left and still make the same tree.
     if (plan.across || reducers.keeps_order) plan.lanes = std::min(plan.lanes, 4);
+    // Large cells would leave too few work-items their registers.
+    if (plan.across && reducers.all().size() > 3) plan.lanes = std::min(plan.lanes, 2);
     const bool whole_rows = plan.extents[plan.vector_axis] % plan.lanes == 0 ||
                             (!plan.across && plan.vector_axis == plan.kept_rank);
     const auto loads_whole = [&](const Stream& stream) { return is_aligned(plan, stream, plan.lanes); };
@@ -60,6 +62,7 @@ void divide_for_gpu(ReducePlan& plan, const Reducers& reducers, const Tuning& tu
     if (reducers.all().size() > 1 && reducers.keeps_order && plan.length >= 1024)
         plan.depth = tuning[reduce_tuning::depth];
     plan.interleaved = !plan.across && lanes > 1 && (plan.outputs == 1 || plan.length >= 512);
+    if (plan.depth > 1 && tuning[reduce_tuning::depth_first] != 0) plan.interleaved = false;
     if (plan.interleaved) plan.depth = 1;
     // Local memory has a gap after every 32 cells.
     const std::uint64_t fitting = std::bit_floor(tuning[settings::local_bytes] * 32 / 33 /
