@@ -192,7 +192,8 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     if (marks_.kind == Marks::Kind::keys)
         key += format("{} {}", Access::fields_id(marks_.source.dtype()), marks_.source.dtype());
     Extras extras{{}, combination_.function.get()};
-    if (combination_.operation != nullptr) extras.operations.emplace_back(combination_.operation, dtype_);
+    if (combination_.operation != nullptr)
+        extras.operations.push_back({combination_.operation, dtype_, input_.lanes()});
     // Only the plainest scans come near enough to the limit to gain by it.
     const bool is_plain =
         combination_.operation != nullptr && marks_.kind == Marks::Kind::none && dtype_.size() <= 4;
