@@ -71,12 +71,15 @@ add_suite(gpu_shape_matmul clave_tests "Matmul.*" "gpu_shape=1,portable=1")
 add_suite(gpu_shape_sparse clave_tests "SparseProduct.*" "gpu_shape=1,portable=1")
 add_suite(gpu_shape_sparse_wide clave_tests "SparseProduct.Very*:SparseBuild.TheTranspose*"
           "gpu_shape=1,max_work_group_size=64,local_memory=16384,wide_positions_from=0")
+# Gangs of work-items stand in for NVIDIA's warps; other GPUs have none.
+add_suite(gpu_shape_fusion clave_tests "Seeded/Fusion.*/0:Seeded/Fusion.*/1" "gpu_shape=1,portable=1,rows.least_map=0")
+add_suite(gpu_shape_gangs clave_tests "Seeded/Fusion.*/2:Seeded/Fusion.*/3" "gpu_shape=1,rows.least_map=0,rows.gang=4")
 add_suite(builds_ahead clave_tests "BuildAhead.*" "builds_ahead=1")
 add_suite(units clave_unit_tests "*" "")
 
 # Only for `ctest --build-config llvmpipe`, which scripts/test-drivers gives. Mesa's software device has no doubles,
 # and would take hours over the arrays of billions.
-set(on_llvmpipe "${builtin_kernels}:Logic.*:Scan*:Select*:Sort*:MergeSort*:Histogram*:Indexing*:Matmul.*:Sparse*")
+set(on_llvmpipe "${builtin_kernels}:Logic.*:Scan*:Select*:Sort*:MergeSort*:Histogram*:Indexing*:Matmul.*:Sparse*:*Fusion*")
 foreach(shape IN ITEMS 0 1)
   add_test(NAME llvmpipe_shape_${shape} CONFIGURATIONS llvmpipe
            COMMAND clave_tests --gtest_filter=${on_llvmpipe}-*Double*:*Past32Bits*)

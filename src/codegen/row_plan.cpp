@@ -90,7 +90,7 @@ void divide_among_cores(RowPlan& plan, const Phases& phases, const Tuning& tunin
 
 void divide_map(RowPlan& plan, const Tuning& tuning) {
     const bool has_loops = plan.has_inner_loops();
-    choose_lanes(plan, tuning, has_loops ? tuning[row_tuning::cached_lanes] : 4);
+    choose_lanes(plan, tuning, has_loops ? tuning[row_tuning::inner_lanes] : 4);
     plan.unroll = plan.gpu_shape
                       ? plan.turns_for_code(tuning[has_loops ? row_tuning::inner_unroll : row_tuning::tile])
                       : 1;
@@ -189,8 +189,8 @@ RowPlan plan_rows(Body body, const AxisList& reduced, const RowDevice& device) {
     // Long work on few rows waits for its compiler, and for each instruction's latency.
     const bool is_long =
         plan.work() > most_unrolled_work / 8 && plan.length() <= tuning[row_tuning::largest_group];
-    choose_lanes(plan, tuning,
-                 plan.is_cached && plan.across ? tuning[row_tuning::cached_lanes] : (is_long ? 1 : 4));
+    const Tunable& cached_lanes = plan.has_inner_loops() ? row_tuning::inner_lanes : row_tuning::cached_lanes;
+    choose_lanes(plan, tuning, plan.is_cached && plan.across ? tuning[cached_lanes] : (is_long ? 1 : 4));
     const Phases phases = plan.phases();
     plan.cell_bytes = phases.cell_bytes * (plan.across ? plan.lanes : 1);
     plan.gpu_shape ? divide_among_teams(plan, device) : divide_among_cores(plan, phases, tuning);

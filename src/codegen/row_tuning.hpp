@@ -17,13 +17,15 @@ inline const Tunable largest_group("rows.largest_group", {1024}, {}, work_group(
 /// Work-items that keep the whole device busy.
 inline const Tunable busy("rows.busy", {1 << 18}, {1}, positive_count);
 /// Where the inputs are in the cache: a work-item's rows, the items of its block, and the teams of a group.
-inline const Tunable cached_lanes("rows.cached_lanes", {2}, {}, power_of_two(1, 4));
+inline const Tunable cached_lanes("rows.cached_lanes", {1}, {}, power_of_two(1, 4));
 inline const Tunable cached_items("rows.cached_items", {8}, {}, power_of_two(1, 64));
 inline const Tunable cached_teams("rows.cached_teams", {32}, {}, power_of_two(1, 64));
+/// A work-item's rows, which share what an inner loop reads.
+inline const Tunable inner_lanes("rows.inner_lanes", {2}, {}, power_of_two(1, 4));
 /// Turns of a work-item in a map without an inner loop; and in one with, in all and in a block.
 inline const Tunable tile("rows.tile", {8}, {}, power_of_two(1, 64));
 inline const Tunable inner_tile("rows.inner_tile", {256}, {32}, power_of_two(1, 1024));
-inline const Tunable inner_unroll("rows.inner_unroll", {2}, {}, power_of_two(1, 64));
+inline const Tunable inner_unroll("rows.inner_unroll", {4}, {}, power_of_two(1, 64));
 /// Items from which a map without one goes by rows.
 inline const Tunable least_map("rows.least_map", {1 << 16}, {});
 /// Items of a CPU's work-item.

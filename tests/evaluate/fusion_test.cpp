@@ -1,4 +1,4 @@
-// Kernels that the scheduler merges: their bits against the unfused, and their values against the host.
+// Kernels that the scheduler merges: their bits against the unfused. tests/python has values from NumPy.
 
 #include "support/fused_programs.hpp"
 

@@ -59,11 +59,9 @@ void divide_for_gpu(ReducePlan& plan, const Reducers& reducers, const Tuning& tu
     if (!whole_rows || !std::all_of(plan.streams.begin(), plan.streams.end(), loads_whole)) plan.lanes = 1;
 
     const std::uint64_t lanes = plan.lanes;
-    if (reducers.all().size() > 1 && reducers.keeps_order && plan.length >= 1024)
-        plan.depth = tuning[reduce_tuning::depth];
     plan.interleaved = !plan.across && lanes > 1 && (plan.outputs == 1 || plan.length >= 512);
-    if (plan.depth > 1 && tuning[reduce_tuning::depth_first] != 0) plan.interleaved = false;
-    if (plan.interleaved) plan.depth = 1;
+    if (reducers.all().size() > 1 && reducers.keeps_order && !plan.interleaved && plan.length >= 1024)
+        plan.depth = 4;
     // Local memory has a gap after every 32 cells.
     const std::uint64_t fitting = std::bit_floor(tuning[settings::local_bytes] * 32 / 33 /
                                                  (cell_bytes(plan) * (plan.across ? lanes : 1)));

@@ -16,8 +16,6 @@ inline const Tunable rounds("reduce.rounds", {4, {1, 2, 4}}, {}, power_of_two(1,
 inline const Tunable free_rounds("reduce.free_rounds", {8}, {}, power_of_two(1, 64));
 /// The same for long rows; doubled for costly cells and for free ones.
 inline const Tunable interleaved_rounds("reduce.interleaved_rounds", {1, {1, 2, 4}}, {}, power_of_two(1, 64));
-inline const Tunable depth("reduce.depth", {4}, {});
-inline const Tunable depth_first("reduce.depth_first", {1}, {});
 /// Vectors of outputs in a group, where they lie together.
 inline const Tunable side_by_side("reduce.side_by_side", {16, {8, 16, 32}}, {}, power_of_two(1, 256));
 /// Items.

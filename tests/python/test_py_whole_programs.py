@@ -1,0 +1,54 @@
+"""The benchmark's whole programs at small, awkward sizes: NumPy's values, from few kernels."""
+
+import dataclasses
+import runpy
+from typing import Any
+
+import clave
+import numpy as np
+import pytest
+from programs import ROOT
+
+PROGRAMS = {
+    program.name: program
+    for program in runpy.run_path(str(ROOT / "bench/programs/programs.py"))["all_programs"](gpu=False)
+}
+
+# The shapes of the inputs, and the most kernels.
+CASES = {
+    "softmax": ([(37, 1001)], 1),
+    "layer_norm": ([(37, 520), (520,), (520,)], 1),
+    "standardize": ([(203, 67)], 1),
+    "nearest_centre": ([(4099, 16), (33, 16)], 1),
+    "heat": ([(43, 41, 47)], 1),
+    "n_body": ([(2311,)] * 4, 1),
+    "option_prices": ([(4099,)] * 3, 1),
+    "moments": ([(4099, 67)], 1),
+    "logistic_step": ([(1001, 67), (1001,), (67,)], 3),
+    "shortest_paths": ([(131, 131)], 16),
+    "attention": ([(131, 67)] * 3, 3),
+    "reflect": ([(4099, 3)] * 2, 1),
+    "label_points": ([(4099, 7), (50, 7)], 1),
+    "wave": ([(301, 307)] * 2, 1),
+    "quantize": ([(67, 1001)], 1),
+}
+
+
+def listed(results: Any) -> tuple[Any, ...]:
+    return results if isinstance(results, tuple) else (results,)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_program_is_numpys(name: str) -> None:
+    shapes, most_kernels = CASES[name]
+    program = dataclasses.replace(PROGRAMS[name], shapes=shapes)
+    inputs = program.inputs()
+    results = listed(program.function(clave, *map(clave.array, inputs)))
+    schedule = clave.explain(*results)
+    assert 0 < schedule.count("kernel ") <= most_kernels, schedule
+
+    clave.compute(*results)
+    wide = [each.astype("float64") if each.dtype.kind == "f" else each for each in inputs]
+    for got, expected in zip(results, listed(program.function(np, *wide)), strict=True):
+        tolerance = 1e-5 * np.abs(expected).max() if expected.dtype.kind == "f" else 0
+        np.testing.assert_allclose(np.asarray(got), expected, rtol=0, atol=tolerance)
