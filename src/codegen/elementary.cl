@@ -12,6 +12,15 @@
 ALWAYS_INLINE TYPE NAME(minimum)(TYPE a, TYPE b) { IN_EACH_LANE("min.NaN.f32") }
 ALWAYS_INLINE TYPE NAME(maximum)(TYPE a, TYPE b) { IN_EACH_LANE("max.NaN.f32") }
 #undef IN_EACH_LANE
+#elif defined(COMPILES_DIRECTLY)
+// Each choice is one instruction on x86. The two differ only for zeros and NaN, which joining their bits settles.
+ALWAYS_INLINE TYPE NAME(minimum)(TYPE a, TYPE b) {
+    return AS(TYPE, AS(UNSIGNED, a < b ? a : b) | AS(UNSIGNED, b < a ? b : a));
+}
+ALWAYS_INLINE TYPE NAME(maximum)(TYPE a, TYPE b) {
+    const UNSIGNED one = AS(UNSIGNED, a > b ? a : b), other = AS(UNSIGNED, b > a ? b : a);
+    return AS(TYPE, (one | other) ^ ((one ^ other) & AS(UNSIGNED, -(TYPE)0)));
+}
 #else
 ALWAYS_INLINE TYPE NAME(minimum)(TYPE a, TYPE b) {
     return a == b ? AS(TYPE, AS(UNSIGNED, a) | AS(UNSIGNED, b)) : ((a < b) | (a != a) ? a : b);
