@@ -15,7 +15,7 @@ TEST(Merged, RowsAndColumns) {
             const int low = std::ranges::min(row);
             return (host[i] - low) * (std::ranges::max(row) - low);
         });
-        const auto spread = [](const View<int>& x, Axis axis) {
+        const auto spread = [](const Array<int>& x, Axis axis) {
             const auto above = x - min(x, axis, keepdims);
             return Array<int>(above * max(above, axis, keepdims));
         };
