@@ -29,10 +29,19 @@ TYPE NAME(remainder)(TYPE a, TYPE b) {
     return left != 0 && (left < 0) != (b < 0) ? left + b : left;
 }
 
+// One division of magnitudes, with no branch, so that a compiler can share a divisor's reciprocal between items.
 TYPE NAME(floor_divide)(TYPE a, TYPE b) {
-    if (b == 0) return 0;
-    if (IS_SIGNED && b == (TYPE)-1) return BITS == 16 ? (TYPE)keep_wide(1, 0 - (uint)a) : (TYPE)(0 - (ulong)a);
-    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+#if BITS == 64
+    typedef ulong word;
+#else
+    typedef uint word;
+#endif
+    const word wide_a = BITS == 16 ? keep_wide(1, (uint)a) : (word)a, wide_b = BITS == 16 ? keep_wide(1, (uint)b) : (word)b;
+    const bool is_negative = (a < 0) != (b < 0);
+    const word divisor = b == 0 ? 1 : b < 0 ? -wide_b : wide_b;
+    const word size = ((a < 0 ? -wide_a : wide_a) + (is_negative ? divisor - 1 : 0)) / divisor;
+    const word quotient = b == 0 ? 0 : is_negative ? -size : size;
+    return BITS == 16 ? (TYPE)keep_wide(1, quotient) : (TYPE)quotient;
 }
 
 #endif

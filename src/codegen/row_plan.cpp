@@ -1,5 +1,6 @@
 #include "codegen/row_plan.hpp"
 
+#include "codegen/components.hpp"
 #include "codegen/row_tuning.hpp"
 #include "codegen/tuning.hpp"
 #include "core/math.hpp"
@@ -177,7 +178,7 @@ std::string RowPlan::key() const {
 }
 
 RowPlan plan_rows(Body body, const AxisList& reduced, const RowDevice& device) {
-    RowPlan plan{std::move(body)};
+    RowPlan plan{unroll_components(std::move(body), reduced)};
     std::array groups{moving_axes(plan.shape).without(reduced), reduced};
     const Stream& leader = leading_stream(plan);
     sort_by_stream(groups[0], leader.items == plan.shape.size() ? leader : plan.streams[0]);

@@ -84,6 +84,7 @@ private:
     struct Vertex {
         const Node* node;
         std::int64_t references = 0;  ///< from within the graph
+        std::uint32_t views = 0;      ///< the reindexes among those
         bool is_held = false;
         bool is_kept = false;    ///< it is stored whole, for use after this schedule
         bool is_viewed = false;  ///< its windows are all views
@@ -137,6 +138,7 @@ private:
             node->mark.index = static_cast<std::uint32_t>(vertices_.size());
             vertices_.push_back({node.get(), 1});
             for (const Node::Link& link : node->operands) ++vertex_of(link.node).references;
+            if (node->kind == NodeKind::reindex && !is_leaf(*node)) ++vertex_of(node->operands[0].node).views;
         }
         for (const Root& root : roots) ++vertex_of(root.node).references;
         std::for_each(nodes.rbegin(), nodes.rend(), [this](const NodePtr& node) {
@@ -152,7 +154,8 @@ private:
         for (const Node::Link& link : vertex.node->operands) {
             if (std::exchange(last, link.node.get()) == link.node.get()) continue;
             const Vertex& operand = vertex_of(link.node);
-            vertex.work = std::min(vertex.work + operand.work, most_window_work + 1);
+            // One with several views weighs its own repeats, once it knows all its windows.
+            if (operand.views < 2) vertex.work = std::min(vertex.work + operand.work, most_window_work + 1);
             if (!operand.is_kept)
                 vertex.repeated_work = std::min(vertex.repeated_work + operand.repeated_work, heavy_work);
             vertex.input_items = std::max(vertex.input_items, operand.input_items);

@@ -74,7 +74,7 @@ std::optional<int> axis_after_reindex(const Layout& rule, const Shape& operand, 
 }
 
 Pass::Pass(const Cuts& cuts, std::span<const NodePtr> values, std::span<const int> axes, bool may_flatten,
-           std::optional<RowRange> part) {
+           std::optional<RowRange> part, NodeKind user) {
     const auto lock = lock_graph();
     const bool is_flat = may_flatten && plan(cuts, values, axes, true);
     if (!is_flat) plan(cuts, values, axes, false);
@@ -90,7 +90,7 @@ Pass::Pass(const Cuts& cuts, std::span<const NodePtr> values, std::span<const in
     extent = is_flat ? shape.size() : shape[axes[lead]];
     const std::uint64_t scale = extent / shape[axes[lead]];
     rows = part ? RowRange{part->first * scale, part->last * scale} : RowRange{0, extent};
-    measure();
+    measure(user);
 }
 
 bool Pass::plan(const Cuts& cuts, std::span<const NodePtr> values, std::span<const int> axes, bool is_flat) {
@@ -150,23 +150,25 @@ bool Pass::plan(const Cuts& cuts, std::span<const NodePtr> values, std::span<con
     return true;
 }
 
-void Pass::measure() {
+void Pass::measure(NodeKind user) {
     std::vector<bool> is_stored(steps_.size());
-    for (const std::size_t value : values_) is_stored[value] = true;
     std::vector<std::uint64_t> input_items(steps_.size());
     const auto items = [this](std::size_t i) { return steps_[i].node->shape().size(); };
+    // A reduction always fuses work that is larger than its inputs, such as the terms of a product.
+    const auto give = [&](std::size_t i, NodeKind to) {
+        if (to == NodeKind::result || items(i) <= input_items[i]) is_stored[i] = true;
+    };
     for (const std::size_t i : order_) {
         const NodeKind kind = steps_[i].node->kind;
         const bool has_kernel = kind == NodeKind::reduce || kind == NodeKind::result;
         for (const std::size_t operand : steps_[i].operands) {
             input_items[i] = std::max(input_items[i], input_items[operand]);
-            // A reduction always fuses work that is larger than its inputs, such as the terms of a product.
-            if (has_kernel && (kind == NodeKind::result || items(operand) <= input_items[operand]))
-                is_stored[operand] = true;
+            if (has_kernel) give(operand, kind);
         }
         if (has_kernel && !steps_[i].operands.empty()) is_stored[i] = true;
         if (has_kernel || steps_[i].operands.empty()) input_items[i] = items(i);
     }
+    for (const std::size_t value : values_) give(value, user);
     for (std::size_t i = 0; i < steps_.size(); ++i) {
         const auto& [node, axis] = std::pair(steps_[i].node.get(), steps_[i].axis);
         if (axis == Cut::none || !(is_stored[i] || steps_[i].leaf)) continue;

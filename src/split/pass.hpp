@@ -47,9 +47,9 @@ std::optional<int> axis_after_reindex(const Layout& rule, const Shape& operand, 
 class Pass {
 public:
     /// `axes` has one for each value. If only the order of their items matters, they may become vectors, so
-    /// that no row is too long.
+    /// that no row is too long. `user` is the kind of node that takes their pieces.
     Pass(const Cuts& cuts, std::span<const NodePtr> values, std::span<const int> axes, bool may_flatten,
-         std::optional<RowRange> part = {});
+         std::optional<RowRange> part = {}, NodeKind user = NodeKind::result);
 
     struct Array {
         DType dtype;
@@ -83,7 +83,7 @@ private:
     };
 
     bool plan(const Cuts& cuts, std::span<const NodePtr> values, std::span<const int> axes, bool is_flat);
-    void measure();
+    void measure(NodeKind user);
     NodePtr piece_of(const Step& step, std::span<const NodePtr> operands, std::uint64_t count) const;
 
     std::vector<Step> steps_;

@@ -136,7 +136,8 @@ Cut Splitter::settle_node(const NodePtr& node, std::vector<NodePtr> operands) {
                 ? node->shape().rank() == 0
                 : std::ranges::any_of(source_of(*node).about<Call>().splits,
                                       [](const Split& split) { return split.operands[0] == Split::items; });
-        const Pass pass(cuts_, operands, std::span(cut.operands).first(operands.size()), takes_all);
+        const Pass pass(cuts_, operands, std::span(cut.operands).first(operands.size()), takes_all, {},
+                        node->kind);
         store(*node, backend_.fold(pass, Partials(*node)));
         return {};
     }

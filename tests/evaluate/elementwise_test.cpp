@@ -95,6 +95,27 @@ TEST(Elementwise, DivisionRoundsDownAndNeverTraps) {
     EXPECT_EQ((x % y).eval().slice(0, 3).to_vector(), (std::vector{0.09999999999999995, 0.5, -0.5}));
 }
 
+template <class T>
+void expect_floors_of_extremes() {
+    using Limits = std::numeric_limits<T>;
+    const std::vector<T> items{
+        Limits::min(), Limits::min() + 1, Limits::max() - 1, Limits::max(), T(-3), T(-1), 0, 1, 7};
+    const std::size_t n = items.size();
+    const Array<T> column = upload(dev(), items, {n, 1});
+    EXPECT_EQ(floor_divide(column, column.transpose()).to_vector(), tabulate<T>(n * n, [&](std::size_t i) {
+                  const __int128 a = +items[i / n];
+                  const __int128 b = +items[i % n];
+                  return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+              }));
+}
+
+TEST(Elementwise, DivisionOfExtremes) {
+    expect_floors_of_extremes<std::int16_t>();
+    expect_floors_of_extremes<std::int32_t>();
+    expect_floors_of_extremes<std::uint32_t>();
+    expect_floors_of_extremes<std::int64_t>();
+}
+
 /// Repeats the items, so that each passes through the vector body and through the scalar tail.
 template <class To, class From>
 void expect_cast(const std::vector<From>& from, const std::vector<To>& to) {

@@ -19,6 +19,7 @@ protected:
 
 TEST_P(Fusion, RowsHaveTheBitsOfTheUnfused) { check(FusedProgram::rows, 12, 240); }
 TEST_P(Fusion, PairsHaveTheBitsOfTheUnfused) { check(FusedProgram::pairs, 6, 120); }
+TEST_P(Fusion, ForcesHaveTheBitsOfTheUnfused) { check(FusedProgram::forces, 4, 60); }
 TEST_P(Fusion, StencilsHaveTheBitsOfTheUnfused) { check(FusedProgram::stencil, 4, 60); }
 
 INSTANTIATE_TEST_SUITE_P(Seeded, Fusion, testing::Range<std::uint64_t>(0, Fusion::instances));

@@ -29,7 +29,7 @@ TEST(Memory, WhatCannotFitIsRefusedWithoutAskingTheDriver) {
         EXPECT_TRUE(refuses<OutOfMemory>([&] { inclusive_scan(zeros<float>(dev, count)); }, words));
     }
     EXPECT_TRUE(refuses<OutOfMemory>([&] { a = column + line; }, {"at most"}));
-    EXPECT_TRUE(refuses<OutOfMemory>([&] { matmul(column, column.transpose()); }, {"at most"}));
+    EXPECT_TRUE(refuses<OutOfMemory>([&] { matmul(column, column.transpose()).eval(); }, {"at most"}));
     EXPECT_TRUE(refuses([&] { a.resize({wraps, 4}); }, {"too large"}));
     EXPECT_TRUE(refuses([&] { a = iota<float>(dev, {wraps, 1}) + a; }, {"too large"}));
     EXPECT_EQ(shim::disarm().function, "");

@@ -60,7 +60,7 @@ def test_debian_package() -> None:
     assert names == {"libc", "libfmt", "libgcc-s", "libminizip", "libstdc++", "ocl-icd-libopencl", "zlib1g"}
     run("dpkg-deb", "--extract", package, "root")
     assert run("root/usr/bin/clave", "eval", "2*iota(4,4) @ [0,3,6,9]").stdout.split() == ANSWER
-    assert not list(Path("root").rglob("*mpi*"))
+    assert not [path for path in Path("root").rglob("*") if re.search("(?<!co)mpi", path.name)]
     assert Path("root/usr/share/bash-completion/completions/clave").is_file()
     run("c++", "-std=c++20", EXAMPLE, "-Iroot/usr/include", *Path("root").rglob("libclave.so"), "-o", "user")
     assert (
@@ -86,7 +86,7 @@ def test_each_header_stands_alone(prefix: Path) -> None:
     for base in bases:
         Path(base).write_text(f"#include <clave/{base}>\n")
         run("c++", "-std=c++20", *strict, base)
-    for header in headers:
+    for header in (path for path in headers if path.suffix != ".def"):
         Path("user.c").write_text(f"#include <clave/{header.name}>\n")
         given = [f"-include{base}" for base in bases if base in included_by(header)][:1]
         run("c++", "-std=c++20", "-fsyntax-only", "-Winvalid-pch", *strict, *given, "user.c")

@@ -26,7 +26,8 @@ TEST(Merged, RowsAndColumns) {
 }
 
 TEST(Merged, SeededPrograms) {
-    for (const auto kind : {FusedProgram::rows, FusedProgram::pairs, FusedProgram::stencil}) {
+    for (const auto kind :
+         {FusedProgram::rows, FusedProgram::pairs, FusedProgram::forces, FusedProgram::stencil}) {
         for (std::uint64_t seed = 0; seed < (is_thorough() ? 40 : 3); ++seed) {
             expect_bits_of_unfused(kind, seed, 1200);
             dev().trim_memory();

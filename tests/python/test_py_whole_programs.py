@@ -31,6 +31,27 @@ CASES = {
     "label_points": ([(4099, 7), (50, 7)], 1),
     "wave": ([(301, 307)] * 2, 1),
     "quantize": ([(67, 1001)], 1),
+    "forces": ([(701, 3)], 1),
+    "four_sweeps": ([(301, 307)], 2),
+}
+
+
+def forces(xp: Any, points: Any) -> Any:
+    """The components share each pair's distance."""
+    d = points[:, None, :] - points[None, :, :]
+    r2 = xp.sum(d * d, axis=2) + 0.1
+    return xp.sum(d / (r2 * xp.sqrt(r2))[:, :, None], axis=1)
+
+
+def four_sweeps(xp: Any, u: Any) -> Any:
+    for _ in range(4):
+        u = PROGRAMS["jacobi"].function(xp, u)
+    return u
+
+
+PROGRAMS |= {
+    function.__name__: dataclasses.replace(PROGRAMS["jacobi"], function=function)
+    for function in (forces, four_sweeps)
 }
 
 

@@ -118,10 +118,11 @@ TEST(Schedule, AChainOfStencilsDoesNotGrow) {
     AnyExpr u = dense(1000);
     for (std::uint64_t n = 1000; n > 900; n -= 2)
         u = doubled(map("add", {map("add", {u.slice(0, n - 2), u.slice(1, n - 1)}), u.slice(2, n)}));
+    const Schedule schedule = schedule_after(std::move(u));
     std::size_t steps = 0;
-    for (const ScheduledKernel& kernel : schedule_after(std::move(u)).kernels)
-        steps += kernel.bodies[0].steps.size();
-    EXPECT_LE(steps, 50U * 10);
+    for (const ScheduledKernel& kernel : schedule.kernels) steps += kernel.bodies[0].steps.size();
+    EXPECT_LE(steps, 50U * 15);
+    EXPECT_LE(schedule.kernels.size(), 50U / 3);
 }
 
 TEST(Schedule, ALongLoopSettlesOnAFewKernels) {

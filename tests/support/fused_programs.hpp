@@ -32,7 +32,7 @@ inline const Device& unfused_device() {
 
 class FusedProgram {
 public:
-    enum Kind : std::uint8_t { rows, pairs, stencil };
+    enum Kind : std::uint8_t { rows, pairs, forces, stencil };
 
     /// No array has many more than `most_items`.
     FusedProgram(Device device, Kind kind, std::uint64_t seed, std::uint64_t most_items)
@@ -40,7 +40,12 @@ public:
         using enum ScalarType;
         dtype_ = one_of({float32, float32, float32, float32, device_.info().has_double ? float64 : float32,
                          int32, int16});
-        kind == rows ? make_rows() : (kind == pairs ? make_pairs() : make_stencil());
+        switch (kind) {
+            case rows: make_rows(); break;
+            case pairs: make_pairs(); break;
+            case forces: make_forces(); break;
+            case stencil: make_stencil(); break;
+        }
     }
 
     /// The bytes of each result, in which all NaNs are one.
@@ -155,6 +160,19 @@ private:
         const auto axes = one_of({Axes{1}, Axes{1}, Axes{0}, Axes{0, 1}});
         go_on(axes, below(4));
         if (below(2) == 0) results_ = {reduced(mapped(values_.back(), values_[2]), axes, false)};
+    }
+
+    /// The components of a vector share the work on each pair's distance.
+    void make_forces() {
+        const std::uint64_t dimension = 2 + below(3);
+        const std::uint64_t second = 4 + extent(most_items_ / 1000);
+        const std::uint64_t first = most_items_ / dimension / second;
+        const AnyExpr a = array({first, 1, dimension});
+        const AnyExpr difference = AnyExpr::call("subtract", {a, array({second, dimension})});
+        target_ = array({first, dimension});
+        const AnyExpr distance = reduced(mapped(difference, difference), Axes{2}, true);
+        const AnyExpr weight = mapped(distance, array({second, 1}));
+        results_ = {reduced(mapped(difference, weight), Axes{1}, false)};
     }
 
     void make_stencil() {

@@ -33,6 +33,12 @@
 #define ANY_OF_8(mask) any_lane(mask)
 #define ANY_OF_16(mask) any_lane(mask)
 #define ANY(mask) JOIN(ANY_OF_, LANES)(mask)
+
+// NVIDIA's exp and tanh of a float have an instruction for 2^x, which halves their cost. Each lane takes the scalar one.
+#define HAS_QUICK_EXP (PTX_LEVEL != 0 && BITS == 32)
+#define BY_DRIVER(function, x) \
+    _Pragma("unroll") for (int i = 0; i < LANES; ++i) ((SCALAR*)&x)[i] = function(((SCALAR*)&x)[i]); \
+    return x;
 #endif
 
 ALWAYS_INLINE TYPE NAME(polynomial)(TYPE x, const SCALAR* terms, int count) {
@@ -89,9 +95,13 @@ ALWAYS_INLINE TYPE NAME(expm1_reduced)(TYPE x, TYPE k) {
 #define EXP_REACH NUMBER(110, 760)
 
 ALWAYS_INLINE TYPE NAME(exp)(TYPE x) {
+#if HAS_QUICK_EXP
+    BY_DRIVER(exp, x)
+#else
     x = NAME(at_least)(NAME(at_most)(x, EXP_REACH), -EXP_REACH);
     const TYPE held = fma(x, LOG2_E, SCALE_ROUNDER);
     return NAME(scale)(1 + NAME(expm1_reduced)(x, held - SCALE_ROUNDER), held);
+#endif
 }
 
 // The f of x = 2^exponent * (1 + f), with 1 + f between sqrt(1/2) and sqrt(2), for a normal x above 0.

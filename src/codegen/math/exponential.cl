@@ -44,6 +44,10 @@ ALWAYS_INLINE TYPE NAME(cosh)(TYPE x) {
 }
 
 ALWAYS_INLINE TYPE NAME(tanh)(TYPE x) {
+#if HAS_QUICK_EXP
+    BY_DRIVER(tanh, x)
+#else
     const TYPE m = NAME(expm1_shifted)(NAME(at_most)(2 * fabs(x), 40), 0);
     return NAME(flip_sign)(m / (m + 2), NAME(sign_bit)(x));
+#endif
 }
