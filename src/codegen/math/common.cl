@@ -94,13 +94,17 @@ ALWAYS_INLINE TYPE NAME(expm1_reduced)(TYPE x, TYPE k) {
 // Beyond this magnitude e^x is 0 or infinite.
 #define EXP_REACH NUMBER(110, 760)
 
+ALWAYS_INLINE TYPE NAME(exp_by_series)(TYPE x) {
+    x = NAME(at_least)(NAME(at_most)(x, EXP_REACH), -EXP_REACH);
+    const TYPE held = fma(x, LOG2_E, SCALE_ROUNDER);
+    return NAME(scale)(1 + NAME(expm1_reduced)(x, held - SCALE_ROUNDER), held);
+}
+
 ALWAYS_INLINE TYPE NAME(exp)(TYPE x) {
 #if HAS_QUICK_EXP
     BY_DRIVER(exp, x)
 #else
-    x = NAME(at_least)(NAME(at_most)(x, EXP_REACH), -EXP_REACH);
-    const TYPE held = fma(x, LOG2_E, SCALE_ROUNDER);
-    return NAME(scale)(1 + NAME(expm1_reduced)(x, held - SCALE_ROUNDER), held);
+    return NAME(exp_by_series)(x);
 #endif
 }
 

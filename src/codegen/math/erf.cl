@@ -20,6 +20,6 @@ ALWAYS_INLINE TYPE NAME(erf)(TYPE x) {
 #endif
     const TYPE size = NAME(at_most)(fabs(x), NUMBER(4, 6));  // where the result has rounded to 1
     const TYPE inner = fma(POLYNOMIAL(size * size, inner_terms), size, size);
-    const TYPE outer = 1 - NAME(exp)(POLYNOMIAL(size - 1, outer_terms));
+    const TYPE outer = 1 - NAME(exp_by_series)(POLYNOMIAL(size - 1, outer_terms));
     return NAME(flip_sign)(size < 1 ? inner : outer, NAME(sign_bit)(x));
 }
