@@ -86,6 +86,16 @@ private:
     Number number_;
 };
 
+/// Random items whose seed may change with no new trace.
+template <detail::NumberType T>
+Expr<T> random_uniform(const Device& device, const Shape& shape, Variable<std::uint64_t> seed) {
+    return Expr<T>(detail::uniform_source(device, dtype_of<T>(), shape, seed));
+}
+template <std::floating_point T>
+Expr<T> random_normal(const Device& device, const Shape& shape, Variable<std::uint64_t> seed) {
+    return Expr<T>(detail::normal_source(device, dtype_of<T>(), shape, seed));
+}
+
 namespace detail {
 
 template <class T>

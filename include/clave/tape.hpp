@@ -55,4 +55,8 @@ private:
 CLAVE_API std::optional<std::vector<AnyView>> play(const Tape& tape, std::span<const AnyView> arrays,
                                                    std::span<const Number> numbers, bool may_copy);
 
+/// `AnyExpr::random_uniform` and `random_normal`, with a `uint64` seed that may be a variable.
+CLAVE_API AnyExpr uniform_source(const Device& device, DType dtype, const Shape& shape, const Number& seed);
+CLAVE_API AnyExpr normal_source(const Device& device, DType dtype, const Shape& shape, const Number& seed);
+
 }  // namespace clave::detail

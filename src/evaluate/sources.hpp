@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clave/any_expr.hpp>
+#include <clave/tape.hpp>
 
 namespace clave::detail {
 
@@ -9,9 +10,5 @@ AnyExpr uniform_from_bits(const AnyExpr& bits, DType dtype);
 
 /// Standard normal floats from two such sets of bits.
 AnyExpr normal_from_bits(const AnyExpr& radius_bits, const AnyExpr& angle_bits, DType dtype);
-
-/// `AnyExpr::random_uniform` and `random_normal`, with a `uint64` seed that may be a variable.
-AnyExpr uniform_source(const Device& device, DType dtype, const Shape& shape, const Number& seed);
-AnyExpr normal_source(const Device& device, DType dtype, const Shape& shape, const Number& seed);
 
 }  // namespace clave::detail

@@ -44,6 +44,17 @@ TEST(Compile, ResultsAreComputedTogetherAndStayApart) {
     EXPECT_EQ(traces, 2);
 }
 
+TEST(Compile, ASeedMayBeAVariable) {
+    int traces = 0;
+    const auto draw = compile([&](Variable<std::uint64_t> seed) {
+        ++traces;
+        return random_uniform<int>(dev(), 67, seed + 1);
+    });
+    for (std::uint64_t seed = 0; seed < 3; ++seed)
+        EXPECT_EQ(draw(Variable(seed)).to_vector(), random_uniform<int>(dev(), 67, seed + 1).to_vector());
+    EXPECT_EQ(traces, 1);
+}
+
 TEST(Compile, VariablesWritesAndKernels) {
     const Kernel add =
         dev().build("kernel void add(global int* a, long n) { a[get_global_id(0)] += n; }").kernel("add");

@@ -3,8 +3,9 @@
 // from global memory. The short slice comes first, so that the loop checks no bound; rows and columns past the edge
 // repeat the last, and are not stored.
 //
-// The host defines the sizes, OFFSET, TENSOR_CORES, STORES_VECTORS, SLICES_AHEAD (that it asks the cache for), and for
-// each operand its _LANES (how many numbers a load takes) and _BY_INNER (whether they lie along the inner axis).
+// The host defines the sizes, OFFSET, TENSOR_CORES, STORES_VECTORS, IS_BETA_ZERO, SLICES_AHEAD (that it asks the cache
+// for), and for each operand its _LANES (how many numbers a load takes) and _BY_INNER (whether they lie along the
+// inner axis).
 
 typedef JOIN(REAL, 4) real4;
 // Where a line of a slice starts. The gaps keep work-items that store down a column out of each other's banks.
@@ -188,7 +189,7 @@ gemm(GEMM_PARAMETERS, const uint down, const uint across) {
 #ifdef EPILOGUE
     FINISH_TILE((long)task * rows, top + warp_top, left + warp_left)
 #else
-    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    const REAL alpha = VALUE_OF(alpha), beta = IS_BETA_ZERO ? 0 : VALUE_OF(beta);
     UNROLLED for (int i = 0; i < OWN_ROWS; ++i) {
         UNROLLED for (int j = 0; j < OWN_COLUMNS; j += 4) {
             const long row = top + warp_top + OWN_ROW(i), column = left + warp_left + OWN_COLUMN(j);

@@ -186,6 +186,8 @@ private:
             tile.tensor_cores);
         defines += format("#define SLICES_AHEAD {}\n#define STORES_VECTORS {:d}\n", tile.slices_ahead,
                           has_vectors(gemm_.c, 2, 4));
+        // Adding to the old values takes a sixth of the time to compile.
+        defines += format("#define IS_BETA_ZERO {:d}\n", scaling_.beta.is_zero());
         std::int64_t widest_stride = 0;
         for (const AnyView* view : {&gemm_.a, &gemm_.b}) {
             const std::int64_t outer = std::abs(Access::layout(*view).strides[1]);

@@ -78,7 +78,7 @@ void divide_for_gpu(ReducePlan& plan, const Reducers& reducers, const Tuning& tu
     const std::uint64_t leaves = std::bit_ceil(divide_up(plan.length, each));
     const std::uint64_t columns = plan.across ? plan.outputs / lanes : plan.outputs;
     std::uint64_t side_by_side = plan.across ? tuning[reduce_tuning::side_by_side] * (lanes == 1 ? 2 : 1) : 1;
-    if (!plan.across && is_crossed(plan, last_kept)) side_by_side = tuning[reduce_tuning::side_by_side];
+    if (!plan.across && is_crossed(plan, last_kept)) side_by_side = 32;
     const std::uint64_t largest_team =
         std::max<std::uint64_t>(plan.group_size / std::min(side_by_side, std::bit_ceil(columns)), 1);
     const std::uint64_t team = std::min(
