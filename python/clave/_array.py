@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core, _numpy, _subscript, _swaps
+from . import _core, _numpy, _scalars, _subscript, _swaps
 from ._device import Device, core_device
 from ._errors import UsageError
 from ._operands import OPERATIONS, device_among, uploaded, with_shortcut
@@ -160,7 +160,7 @@ class Array(_swaps.Swappable):
         _swaps.note_subscript(self, key, result)
         if not _subscript.picks_one_item(key, result._value):
             return result
-        return +result if _core.is_tracing() else _numpy.read_only_copy(result)[()]
+        return traced_scalar(+result) if _core.is_tracing() else _numpy.read_only_copy(result)[()]
 
     __getitem__ = with_shortcut("subscript", _subscripted)
 
@@ -236,6 +236,16 @@ class Array(_swaps.Swappable):
     __xor__, __rxor__, __ixor__ = arithmetic("bitwise_xor")
     __lshift__, __rlshift__, __ilshift__ = arithmetic("left_shift")
     __rshift__, __rrshift__, __irshift__ = arithmetic("right_shift")
+
+
+class TracedScalar(_scalars.ScalarOperators, Array):
+    """An array that stands for a NumPy scalar while a function is traced."""
+
+    __slots__ = ("_is_scalar",)
+
+
+def traced_scalar(array: Array) -> Any:
+    return _scalars.marked(TracedScalar, array)
 
 
 def holding(view: Any) -> Array:

@@ -1,55 +1,39 @@
-"""`compile`: a function's traces, and the choice among them."""
+"""`compile`: replays a trace that fits the call, or else makes one."""
 
 from __future__ import annotations
 
 import functools
 import gc
-import itertools
 import operator
-import threading
-import weakref
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from types import MethodType
 from typing import Any, TypeVar, cast
 
 from . import _core
 from ._array import Array, holding
-from ._captures import PLAIN, Captures, Guard, all_hold
+from ._captures import Captures, Hints
+from ._diagnosis import locating, why_none_fits
 from ._errors import UsageError
+from ._guards import Guard, all_hold, fingerprint
+from ._libraries import Libraries
 from ._operands import device_among, uploaded
-from ._purity import watching
-from ._trees import VALUES, Builder, Leaves, Results, replaced
+from ._purity import Watcher
+from ._traces import Key, Trace, Traces, clock, recognized
+from ._trees import Builder, Leaves, Results, replaced
 from ._variables import Arithmetic, Variable, pinned, python_number
 
 F = TypeVar("F", bound=Callable[..., Any])
-Key = tuple[Any, ...]
 
-_clock = itertools.count()
-
-
-@dataclass(eq=False)
-class _Trace:
-    tape: _core.Tape
-    guards: list[Guard]
-    arithmetic: Arithmetic
-    build: Builder
-    # The arguments that the key has by identity, or weak references to them.
-    objects: list[object] = field(default_factory=list)
-    last_use: int = field(default_factory=_clock.__next__)
-    is_orphan: bool = False  # one of those is gone
-
-    def is_lost(self) -> bool:
-        """Whether it waits for an object that is unlikely to return, unlike a flag's other value."""
-        return self.is_orphan or any(
-            not isinstance(each.value, PLAIN) and not each.holds() for each in self.guards
-        )
+_TRACES_BEFORE_WARNING = 16
 
 
 def _views(arrays: list[Any]) -> list[_core.View]:
     """A write to the upload of a NumPy array would be lost, and so is refused."""
     return [
-        each._value if type(each) is Array else _core.read_only_view(uploaded(each, device_among(*arrays)))
+        each._value
+        if isinstance(each, Array)
+        else _core.read_only_view(uploaded(each, device_among(*arrays)))
         for each in arrays
     ]
 
@@ -57,7 +41,20 @@ def _views(arrays: list[Any]) -> list[_core.View]:
 def _holds_data(value: object) -> bool:
     """Whether it is or has an array, or a number that came from the arguments."""
     leaves = Leaves((value,), {})
-    return any(type(each) in (Array, Variable) for each in (*leaves.arrays, *leaves.numbers))
+    return any(isinstance(each, Array | Variable) for each in (*leaves.arrays, *leaves.numbers))
+
+
+def _known_objects(captures: Captures, leaves: Leaves) -> set[int]:
+    """The ids of those that the code could tell from a stand-in."""
+    if "id" in captures.uses:
+        return captures.identities | {id(each) for each in leaves.arrays if isinstance(each, Array)}
+    return set() if captures.uses.keys().isdisjoint(["is", "is_", "is_not"]) else captures.identities
+
+
+def _sort_of_call(leaves: Leaves, arithmetic: Arithmetic) -> Key:
+    """All that the function has learned of its arguments, and so could use as the key of a cache."""
+    arrays = [(each.shape, each.dtype, getattr(each, "device", None)) for each in leaves.arrays]
+    return (*leaves.key, *arrays, fingerprint(tuple(arithmetic.values[i] for i in sorted(arithmetic.pinned))))
 
 
 class Compiled:
@@ -68,9 +65,12 @@ class Compiled:
         self._function = function
         code = getattr(function, "__code__", None)
         self._where = f"{code.co_filename}:{code.co_firstlineno}" if code else repr(function)
-        self._traces: dict[Key, tuple[_Trace, ...]] = {}
-        self._unsettled: set[Key] = set()  # their last trace changed something outside itself
-        self._lock = threading.RLock()
+        self._traces = Traces()
+        self._hints = Hints()
+        self._states_left: dict[Key, int] = {}  # by each sort of call that changed something outside itself
+        self._traces_in_a_row = 0
+        self._has_warned = False
+        self._why_not_kept = ""  # of the last trace
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -84,28 +84,52 @@ class Compiled:
         leaves = Leaves(given, named)
         key, views = tuple(leaves.key), _views(leaves.arrays)
         numbers = leaves.numbers and [pinned(each) for each in leaves.numbers]
-        traces = self._traces.get(key, ())
+        traces = self._traces.by_key.get(key, ())
         for may_copy in (False, True):
             for trace in traces:
                 values = trace.arithmetic.evaluate(numbers) if numbers else trace.arithmetic.values
                 if values is None or trace.is_orphan or not all_hold(trace.guards):
                     continue
+                if trace.known and recognized(leaves, trace.known) != trace.recognized:
+                    continue
                 sent = values and [python_number(values[place]) for place in trace.arithmetic.sent]
                 if (made := trace.tape.play(views, sent, may_copy)) is not None:
-                    trace.last_use = next(_clock)
+                    trace.last_use, self._traces_in_a_row = next(clock), 0
                     return trace.build([*map(holding, made)], leaves.arrays, values)
-        return self._trace(given, named, leaves, views, Arithmetic(numbers))
+        self._count_trace(traces, numbers)
+        libraries = Libraries(self._function)
+        with locating(libraries, self._where):
+            return self._trace(given, named, leaves, views, Arithmetic(numbers), libraries)
+
+    def _count_trace(self, unfit: tuple[Trace, ...], numbers: list[Any]) -> None:
+        self._traces_in_a_row += 1
+        if self._traces_in_a_row > _TRACES_BEFORE_WARNING and not self._has_warned:
+            self._has_warned = True
+            cause = self._why_not_kept or why_none_fits(unfit, numbers)
+            warnings.warn(
+                f"compile: {self._where}: the function was traced {_TRACES_BEFORE_WARNING} times in a row, "
+                f"which is slower than not compiling it: {cause}",
+                RuntimeWarning,
+                stacklevel=3,
+            )
 
     def _trace(
-        self, given: Any, named: Any, leaves: Leaves, views: list[_core.View], arithmetic: Arithmetic
+        self,
+        given: Any,
+        named: Any,
+        leaves: Leaves,
+        views: list[_core.View],
+        arithmetic: Arithmetic,
+        libraries: Libraries,
     ) -> Any:
-        key = tuple(leaves.key)
-        self._drop(key, _Trace.is_lost)
-        captures = Captures([self._function, *leaves.objects])
+        key, roots = tuple(leaves.key), [self._function, *leaves.objects]
+        self._traces.drop(key, Trace.is_lost)
+        before = Captures(roots, libraries, self._hints)
+        watcher, known = Watcher(before, self._hints), _known_objects(before, leaves)
         tracer = arithmetic.tracer = _core.Tracer(views)
         try:
-            with watching(captures, self._where):
-                build = self._run(tracer, given, named, leaves, arithmetic)
+            with watcher.watching():
+                build = self._run(tracer, given, named, leaves, arithmetic, known)
             if tracer.leaves_arrays():
                 gc.collect()  # a cycle of the function's locals may hold one
             tape, made = tracer.finish()
@@ -113,25 +137,44 @@ class Compiled:
             arithmetic.tracer = None
             tracer.close()
 
-        held = [each.holds() for each in captures.guards]
-        changed = [
-            each.name
-            for each, holds in zip(captures.guards, held, strict=True)
-            if not holds and (not each.name or each.name in captures.reads or _holds_data(each.now()))
-        ]
-        if tape is not None and not changed:
-            guards = list(itertools.compress(captures.guards, held))
-            self._keep(key, _Trace(tape, guards, arithmetic, build), leaves.objects)
+        # A trace is kept only if it left everything as it was, since a replay changes nothing but arrays.
+        after = Captures(roots, libraries, self._hints)
+        guards: list[Guard] = []
+        changed: list[str] = []
+        for guard in (*before.guards, *watcher.environment.values()):
+            if guard.holds():
+                guards.append(guard)
+            elif not before.is_tally(guard.name) or _holds_data(guard.now()):
+                changed.append(guard.name)
+        if opaque := before.opaque or watcher.opaque:
+            self._why_not_kept = f"a replay could not check {opaque}"
+        elif tape is None or changed:
+            self._note_side_effect(_sort_of_call(leaves, arithmetic), changed, before, after)
+        elif (
+            after.names() != before.names()
+            or _known_objects(after, leaves) != known
+            or not after.codes.issuperset(watcher.unsearched)
+        ):
+            self._why_not_kept = "it reaches other code or objects each time"
         else:
-            self._note_side_effect(key, changed, captures)
+            self._why_not_kept = ""
+            self._states_left.pop(_sort_of_call(leaves, arithmetic), None)
+            trace = Trace(tape, guards, arithmetic, build, known, recognized(leaves, known))
+            self._traces.keep(key, trace, [*leaves.objects, *(x for x in leaves.arrays if id(x) in known)])
         return build([*map(holding, made)], leaves.arrays, arithmetic.values)
 
     def _run(
-        self, tracer: _core.Tracer, given: Any, named: Any, leaves: Leaves, arithmetic: Arithmetic
+        self,
+        tracer: _core.Tracer,
+        given: Any,
+        named: Any,
+        leaves: Leaves,
+        arithmetic: Arithmetic,
+        known: set[int],
     ) -> Builder:
         """Calls the function, and gives its arrays to the tracer. Its own references end here."""
         by_identity = dict(zip(map(id, leaves.arrays), map(holding, tracer.take_stand_ins()), strict=True))
-        arrays = [by_identity[id(each)] for each in leaves.arrays]
+        arrays = [each if id(each) in known else by_identity[id(each)] for each in leaves.arrays]
         numbers = [Variable(arithmetic, place) for place in range(len(leaves.numbers))]
         given, named = replaced((given, named), iter(arrays), iter(numbers))
         before = Leaves(given, named)
@@ -150,45 +193,19 @@ class Compiled:
         tracer.take_results([array._value for _, array in results.arrays.values()])
         return build
 
-    def _note_side_effect(self, key: Key, changed: list[str], captures: Captures) -> None:
-        """The first time it may only fill a cache. That call was right, and the next is traced again."""
-        if key not in self._unsettled:
-            if len(self._unsettled) >= _core.MOST_TAPES:
-                self._unsettled.clear()
-            self._unsettled.add(key)
-            return
+    def _note_side_effect(self, call: Key, changed: list[str], before: Captures, after: Captures) -> None:
+        """Filling a cache or setting a flag comes to rest. Changing what the same call left never will."""
         name = changed[0] if changed else ""
         what = f"changes {name!r}" if name else "changes an argument" if changed else "stores an array"
-        raise UsageError(
-            f"compile: {captures.reads.get(name, self._where)}: the function {what} outside itself at each "
-            "call, which cannot be replayed; write to an array in place, or return the new value"
-        )
-
-    def _keep(self, key: Key, trace: _Trace, objects: list[Any]) -> None:
-        own = weakref.ref(self)
-        kept = weakref.ref(trace)
-
-        def forget(_: object) -> None:
-            if (compiled := own()) is not None and (orphan := kept()) is not None:
-                orphan.is_orphan = True
-                compiled._drop(key, lambda each: each.is_orphan)
-
-        for each in objects:
-            is_weak = type(each).__weakrefoffset__ != 0 and not isinstance(each, VALUES)
-            trace.objects.append(weakref.ref(each, forget) if is_weak else each)
-        with self._lock:
-            self._unsettled.discard(key)
-            self._traces[key] = (trace, *self._traces.get(key, ()))
-            every = [(each, at) for at, traces in self._traces.copy().items() for each in traces]
-            if len(every) > _core.MOST_TAPES:
-                oldest, at = min(every, key=lambda pair: pair[0].last_use)
-                self._drop(at, lambda each: each is oldest)
-
-    def _drop(self, key: Key, goes: Callable[[_Trace], bool]) -> None:
-        with self._lock:
-            self._traces[key] = rest = tuple(itertools.filterfalse(goes, self._traces.get(key, ())))
-            if not rest:
-                self._traces.pop(key, None)
+        if self._states_left.pop(call, None) == before.state():
+            raise UsageError(
+                f"compile: {before.uses.get(name, self._where)}: the function {what} outside itself at each "
+                "call, which cannot be replayed; write to an array in place, or return the new value"
+            )
+        if len(self._states_left) >= _core.MOST_TAPES:
+            self._states_left.clear()
+        self._states_left[call] = after.state()
+        self._why_not_kept = f"it {what} outside itself"
 
 
 def compile(function: F) -> F:

@@ -21,11 +21,15 @@ from ._variables import Variable
 _FUNCTIONS = {name for name, operation in OPERATIONS.items() if operation.kind == "elementwise"} | {"matmul"}
 _NAMES = {
     "absolute": "abs",
+    "amax": "max",
+    "amin": "min",
     "arccos": "acos",
     "arcsin": "asin",
     "arctan": "atan",
     "arctan2": "atan2",
+    "cumsum": "inclusive_scan",
     "rint": "round",
+    "std": "stddev",
     "true_divide": "divide",
 }
 # What `x + a` and its kin become when `x` is NumPy's.
@@ -139,4 +143,13 @@ def call_function(function: Callable[..., Any], types: Collection[type], given: 
         return np.empty(0).__array_function__(function, (np.ndarray,), arguments, named)
 
     is_ours = all(issubclass(kind, OnDevice) or kind is np.ndarray for kind in types)
-    return _on_host(undispatched if is_ours else function, given, options, _written_parameters(function))
+    try:
+        return _on_host(undispatched if is_ours else function, given, options, _written_parameters(function))
+    except UsageError as error:
+        name = _NAMES.get(function.__name__, function.__name__)
+        if _core.is_tracing() and name in OPERATIONS and str(error).startswith("compile: reading"):
+            error.args = (
+                f"compile: numpy.{function.__name__} reads its arrays on the host, which cannot be replayed; "
+                f"use clave.{name}",
+            )
+        raise

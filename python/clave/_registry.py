@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._array import Array, holding
+from ._array import Array, holding, traced_scalar
 from ._device import core_device
 from ._errors import UsageError
 from ._operands import (
@@ -149,11 +149,9 @@ class _Caller:
         if len(arrays) != 1:
             return tuple(arrays)
         is_total = self.kind == "reduction" and bound.get("axis") is None and bound.get("out") is None
-        return (
-            np.asarray(arrays[0])[()]
-            if is_total and not given.shape and not bound.get("keepdims") and not _core.is_tracing()
-            else arrays[0]
-        )
+        if not is_total or given.shape or bound.get("keepdims"):
+            return arrays[0]
+        return traced_scalar(arrays[0]) if _core.is_tracing() else np.asarray(arrays[0])[()]
 
 
 def _function(operation: _core.Operation) -> Callable[..., Any]:

@@ -2,20 +2,22 @@
 
 import collections
 import enum
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from types import BuiltinMethodType, EllipsisType, MethodType
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._array import Array
-from ._captures import PLAIN
+from ._array import Array, TracedScalar
 from ._device import Device
 from ._errors import UsageError
+from ._guards import PLAIN
 from ._variables import VARIABLE_TYPES, Arithmetic, Variable
 
 # These are told apart by their values, and any other object by its identity.
 VALUES = (*PLAIN, EllipsisType, np.dtype, range, frozenset, enum.Enum, Device, MethodType, BuiltinMethodType)
+_ARRAYS = frozenset([Array, TracedScalar, np.ndarray])
 _DICTS = (dict, collections.OrderedDict)
 
 # Takes a call's new arrays, the arrays that it was given, and the values of its arithmetic.
@@ -39,6 +41,34 @@ def _values(container: Any) -> Iterable[Any]:
     return container.values() if type(container) in _DICTS else container  # type: ignore[no-any-return]
 
 
+def _value_key(value: Any) -> tuple[object, ...] | None:
+    """What equal values share, or None for an object that may change."""
+    kind = type(value)
+    if kind is slice or isinstance(value, float | complex | np.generic):
+        return kind, repr(value)  # for -0.0
+    if isinstance(value, VALUES):
+        return kind, value
+    if kind is tuple:
+        parts = value
+    elif (options := getattr(kind, "__dataclass_params__", None)) and options.frozen and options.eq:
+        parts = [
+            getattr(value, name, None)
+            for name in {**kind.__dataclass_fields__, **getattr(value, "__dict__", {})}
+            if not isinstance(
+                getattr(kind, name, None), functools.cached_property
+            )  # it follows from the rest
+        ]
+    else:
+        return None
+    keys = [_value_key(each) for each in parts]
+    return None if None in keys else (kind, *keys)
+
+
+def is_value(value: object) -> bool:
+    """Whether an equal object serves as well, as with a string or a frozen dataclass of numbers."""
+    return _value_key(value) is not None
+
+
 class Leaves:
     """A call's arguments, taken apart. Calls with one `key` differ only in their arrays and numbers."""
 
@@ -53,13 +83,15 @@ class Leaves:
         if named:
             self.key.append(tuple(named))
             self._add(named.values())
+        if len(self.arrays) > 1 and len(set(ids := [*map(id, self.arrays)])) < len(ids):
+            self.key.append(tuple(map(ids.index, ids)))  # which of them are one object
 
     def _add(self, values: Iterable[Any]) -> None:
         key = self.key
         for value in values:
             kind = type(value)
             key.append(kind)
-            if kind is Array or kind is np.ndarray:
+            if kind in _ARRAYS:
                 self.arrays.append(value)
             elif kind in VARIABLE_TYPES:
                 self.numbers.append(value)
@@ -71,15 +103,13 @@ class Leaves:
                 self._add(_values(value))
             else:
                 self.objects.append(value)
-                is_value = isinstance(value, VALUES)
-                is_spelled = kind is slice or isinstance(value, float | complex | np.generic)  # for -0.0
-                key.append(repr(value) if is_spelled else value if is_value else id(value))
+                key.append(_value_key(value) or id(value))
 
 
 def replaced(value: Any, arrays: Iterator[Any], numbers: Iterator[Any]) -> Any:
     """A copy with other arrays and numbers, in the order of `Leaves`."""
     kind = type(value)
-    if kind is Array or kind is np.ndarray:
+    if kind in _ARRAYS:
         return next(arrays)
     if kind in VARIABLE_TYPES or kind is Variable:
         return next(numbers)
@@ -102,7 +132,7 @@ class Results:
         if id(value) in self._given:
             place = self._given[id(value)]
             return lambda made, given, values: given[place]
-        if kind is Array:
+        if isinstance(value, Array):
             place = self.arrays.setdefault(id(value), (len(self.arrays), value))[0]
             return lambda made, given, values: made[place]
         if kind is Variable:
