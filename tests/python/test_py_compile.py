@@ -1,6 +1,7 @@
 """A compiled function gives what the plain one gives, and runs only to be traced."""
 
 import collections
+import dataclasses
 import gc
 import random
 import weakref
@@ -178,6 +179,68 @@ def test_arguments_that_alias_each_other_or_a_captured_array() -> None:
     all_same(run(clave.compile, clave.array), run(lambda f: f, np.array))
 
 
+def test_identity_of_arguments() -> None:
+    a = ints(SIZE)
+    own, x, y = (clave.array(a) for _ in range(3))
+    twins, traces = counted(lambda p, q: p * 2 if p is q else p * 3)
+    is_own = clave.compile(lambda p: p * 2 if p is own else p * 3)
+    factors = {id(x): 5, id(y): 7}
+    by_id = clave.compile(lambda p: p * factors[id(p)])
+    for _ in range(3):
+        all_same([twins(x, y), twins(x, x), twins(y, x), twins(y, y)], [a * 3, a * 2] * 2)
+        all_same([is_own(x), is_own(own), is_own(y), is_own(own[:])], [a * 3, a * 2, a * 3, a * 3])
+        all_same([by_id(x), by_id(y)], [a * 5, a * 7])
+    assert len(traces) == 2
+
+    bump = clave.compile(lambda p: p.__iadd__(own if p is own else 1))
+    assert all(bump(each) is each for each in (own, x, own, x, own))
+    all_same([own, x], [a * 8, a + 2])
+
+
+def test_a_scalar_is_rebound_and_an_array_is_written() -> None:
+    def sums(x: Any, total: Any) -> Any:
+        data = loss = clave.sum(x)
+        loss += clave.sum(x * x)
+        half = scaled = -(np.int64(2) * data) + x[0]
+        scaled *= 0.5
+        first = x[1]
+        first += x
+        spread = alias = data * x
+        alias += 1
+        x[2] += 1
+        total += data
+        mixed = other = data + total
+        other += 1
+        return data, loss, half, scaled, first, spread, mixed, total
+
+    f = clave.compile(sums)
+    plain, own = ([clave.array(np.int64([1, 2, 3])), clave.zeros((), "int64")] for _ in range(2))
+    for _ in range(3):
+        for got, wanted in zip([*f(*own), *own], [*sums(*plain), *plain], strict=True):
+            assert np.asarray(got).tolist() == np.asarray(wanted).tolist()
+
+
+def test_equal_frozen_dataclasses_share_a_trace() -> None:
+    @dataclasses.dataclass(frozen=True)
+    class Options:
+        gain: Any
+        axes: tuple[int, ...] = (0,)
+
+    a = ints(SIZE)
+    f, traces = counted(lambda x, options: x * options.gain)
+    for gain in (1, 2, 1, 2):
+        same(f(clave.array(a), Options(gain)), a * gain)
+    assert len(traces) == 2
+    assert f(clave.array(a), Options(1.0)).dtype.kind == "f"
+    for gain in (3, 4):
+        same(f(clave.array(a), Options(clave.array(a * gain))), a * a * gain)
+
+    usual = Options(1)
+    g = clave.compile(lambda x, options: x + (options is usual))
+    for options in (usual, Options(1), usual):
+        same(g(clave.array(a), options), a + (options is usual))
+
+
 def test_pending_arguments_and_captures() -> None:
     a = ints(SIZE)
     base = clave.array(a)
@@ -241,8 +304,9 @@ def test_no_temporary_stays_and_traces_are_bounded() -> None:
     assert 0 < peaks[2] == peaks[1] <= peaks[0]
 
     f, traces = counted(lambda x, n: x[:n])
-    for n in [*range(100), 99, 0]:
-        assert f(m.reshape(-1), n).shape == (n,)
+    with pytest.warns(RuntimeWarning, match="the value of a number"):
+        for n in [*range(100), 99, 0]:
+            assert f(m.reshape(-1), n).shape == (n,)
     assert len(traces) == 101
 
 

@@ -1,9 +1,11 @@
 """Whatever a compiled function reaches besides its arguments, its result is right or it is refused."""
 
 import contextvars
+import datetime
 import functools
 import itertools
 import math
+import os
 import random
 import threading
 import time
@@ -128,6 +130,11 @@ REFUSED_AT_THE_LINE: dict[str, Callable[[Any], Any]] = {
     "unseeded Random": lambda x: x + random.Random().randrange(9),
     "thread": lambda x: threading.Thread(target=x.__iadd__, args=[1]).start(),
     "clock": lambda x: x + time.time(),
+    "date": lambda x: x + datetime.datetime.now().second,
+    "file": lambda x: x + len(open(__file__).read()),  # noqa: SIM115
+    "folder": lambda x: x + len(os.listdir()),
+    "globals": lambda x: x + globals()["SETTING"],
+    "eval": lambda x: eval("x + SETTING"),
     "write to a NumPy array": lambda x: clave.negative(x, out=x),
 }
 
@@ -138,6 +145,17 @@ def test_refusals_come_from_the_users_line(case: str) -> None:
     with pytest.raises(clave.UsageError, match=r"replay|cannot be written") as caught:
         clave.compile(function)(A if case.startswith("write") else clave.array(A))
     assert function.__code__ in [frame.f_code for frame, _ in traceback.walk_tb(caught.tb)]
+    assert case.startswith("write") or f"{__file__}:{function.__code__.co_firstlineno}: " in str(caught.value)
+
+
+def test_errors_say_what_to_write_instead() -> None:
+    x = clave.array(A)
+    with pytest.raises(clave.UsageError, match=r"captures\.py:\d+: numpy\.sum .* use clave\.sum"):
+        clave.compile(lambda x: np.sum(x))(x)
+    with pytest.raises(clave.UsageError, match=r"use clave\.where"):
+        clave.compile(lambda x: np.where(x > 1, x, 0))(x)
+    with pytest.raises(TypeError, match=r"captures\.py:\d+: .* int\(n\)"):
+        clave.compile(lambda x, seed: x + np.random.default_rng(seed).integers(9))(x, 1)
 
 
 def side_effects() -> dict[str, Callable[[Any], Any]]:
@@ -175,7 +193,7 @@ def side_effects() -> dict[str, Callable[[Any], Any]]:
 @pytest.mark.parametrize("case", side_effects())
 def test_what_no_replay_could_do_is_refused_by_the_second_call(case: str) -> None:
     f, x = clave.compile(side_effects()[case]), clave.array(A)
-    with pytest.raises(clave.UsageError, match=r"compile: (.*captures\.py:\d+|reading)"):
+    with pytest.raises(clave.UsageError, match=r"compile: .*captures\.py:\d+"):
         _ = f(x), f(x)
 
 
