@@ -142,21 +142,26 @@ struct Leaves {
                 is_instance<T, std::tuple> || is_instance<T, std::pair> || is_std_array<T>,
                 "a compiled function takes and gives arrays, views, expressions, numbers, and tuples, "
                 "pairs, arrays and vectors of those; capture anything else");
-            std::apply([this](auto&... parts) { (add(parts), ...); }, value);
+            std::apply([&](auto&... parts) { (add(parts), ...); }, value);
         }
     }
 
     /// How many of each kind have been taken.
     using Cursor = std::array<std::size_t, 3>;
 
+    template <class T>
+    T take_constant(Cursor& at) const {
+        T value{};
+        std::memcpy(&value, &constants[std::exchange(at[2], at[2] + sizeof value)], sizeof value);
+        return value;
+    }
+
     /// Puts together what `add` took apart, with an array for each expression.
     template <class X>
     auto take(Cursor& at) const {
         using T = std::remove_cvref_t<X>;
         if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-            T value{};
-            std::memcpy(&value, &constants[std::exchange(at[2], at[2] + sizeof value)], sizeof value);
-            return value;
+            return take_constant<T>(at);
         } else if constexpr (is_instance<T, Variable>) {
             return T::holding(variables[at[1]++]);
         } else if constexpr (is_instance<T, View> || std::is_same_v<T, AnyView>) {
@@ -167,7 +172,7 @@ struct Leaves {
             return array_over(arrays[at[0]++]);
         } else if constexpr (is_instance<T, std::vector>) {
             std::vector<decltype(take<typename T::value_type>(at))> items;
-            for (auto left = take<std::size_t>(at); left != 0; --left)
+            for (auto left = take_constant<std::size_t>(at); left != 0; --left)
                 items.push_back(take<typename T::value_type>(at));
             return items;
         } else {

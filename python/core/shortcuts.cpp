@@ -137,7 +137,7 @@ struct Shortcut {
         for (std::size_t i = 1; i < given.size() + named; ++i) {
             PyObject* each = given.data()[i];
             std::string_view name = "axis";
-            if (i >= given.size()) {
+            if (names != nullptr && i >= given.size()) {
                 name = keywords.at(i - given.size()) =
                     nb::cast<std::string_view>(nb::handle(PyTuple_GET_ITEM(names, i - given.size())));
             }

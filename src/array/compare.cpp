@@ -1,5 +1,6 @@
 #include "array/compare.hpp"
 
+#include <clave/any_array.hpp>
 #include <clave/structs.hpp>
 
 #include "core/fail.hpp"

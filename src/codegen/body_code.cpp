@@ -382,7 +382,7 @@ Lines compute_step(const Body& body, StepId id, int lanes) {
 
 Lines compute_steps(const Body& body, int lanes) {
     Lines lines;
-    for (StepId id = 0; id < body.steps.size(); ++id) {
+    for (StepId id = 0; id < body.step_count(); ++id) {
         if (!body.steps[id].is_in_inner_loop()) lines += compute_step(body, id, lanes);
     }
     return lines;

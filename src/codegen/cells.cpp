@@ -167,7 +167,7 @@ std::string Cells::padding() const {
         }
         return cell_function(format("{}_{}", name_, kind), format("{}_no_{}(void)", name_, kind), lines);
     };
-    const std::string text = nothing("item", 1) + nothing("vector", lanes_);
+    std::string text = nothing("item", 1) + nothing("vector", lanes_);
     if (lanes_ == 1) return text;
     return text +
            cell_function(

@@ -81,8 +81,8 @@ void divide_among_cores(RowPlan& plan, const Phases& phases, const Tuning& tunin
     if (plan.segment != plan.length()) plan.edge = RowPlan::Edge::skipped;
     plan.teams = tasks_for_a_core(plan, tuning);
     if (turns == plan.unroll || phases.carried_bytes == 0) return;
-    if (phases.loops <= most_loops_without_carrying &&
-        turns * plan.lanes * phases.carried_bytes > 2 * tuning[row_tuning::bytes]) {
+    // They wait on the stack, of which a thread may have only 2 MiB.
+    if (turns * plan.lanes * phases.carried_bytes > 2 * tuning[row_tuning::bytes]) {
         plan.carry = RowPlan::Carry::computed_again;
     } else {
         plan.room = std::max<Count>(std::bit_ceil(turns), 256);

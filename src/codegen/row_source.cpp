@@ -18,7 +18,7 @@ class RowSource {
 public:
     explicit RowSource(const RowPlan& plan)
         : plan_(plan), phases_(plan.phases()), reductions_(phases_.loops) {
-        for (StepId id = 0; id < plan.steps.size(); ++id) {
+        for (StepId id = 0; id < plan.step_count(); ++id) {
             if (plan.steps[id].is_row_reduction()) reductions_[phases_.values[id].ready - 1].push_back(id);
             if (is_carried(id)) carried_.push_back(id);
         }
@@ -101,7 +101,7 @@ private:
             lines.push_back(format("const long at{0} = base{0};", s));
         lines += hold_inner_streams(plan_);
         for (int loop = 0; loop <= phases_.loops; ++loop) {
-            for (StepId id = 0; id < plan_.steps.size(); ++id) {
+            for (StepId id = 0; id < plan_.step_count(); ++id) {
                 const Step& step = plan_.steps[id];
                 if (phases_.values[id].ready == loop && !phases_.values[id].varies &&
                     !step.is_row_reduction() && !step.is_in_inner_loop())
@@ -255,8 +255,8 @@ private:
             return format("p{0}[at{0}] = v{1}{2};", s, plan_.results[s], plan_.lanes == 1 ? "" : ".s0");
         // In place, the lanes that overlap were computed from results.
         const bool skips = plan_.is_ragged && plan_.is_in_place;
-        const std::string by_lanes = format("STORE_LANES({}, 0{}, {})", operands,
-                                            advance(plan_, s, plan_.vector_axis, "1"), skips ? overlap : "0");
+        std::string by_lanes = format("STORE_LANES({}, 0{}, {})", operands,
+                                      advance(plan_, s, plan_.vector_axis, "1"), skips ? overlap : "0");
         if (stream.walk != Walk::unit) return by_lanes;
         const std::string whole =
             format("{}({});", plan_.bypasses_cache ? "STORE" : "STORE_ANYWHERE", operands);

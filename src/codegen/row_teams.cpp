@@ -121,7 +121,7 @@ private:
         if (!plan_.is_cached &&
             (bytes <= tuning_[settings::local_bytes] || bytes <= device_.most_local_bytes())) {
             plan_.carry = RowPlan::Carry::in_local;
-        } else if (phases.loops <= most_loops_without_carrying) {
+        } else if (plan_.is_cached || phases.loops <= most_loops_without_carrying) {
             plan_.carry = RowPlan::Carry::computed_again;
             return;
         }

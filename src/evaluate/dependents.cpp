@@ -63,8 +63,11 @@ bool keep_copies(Storage& storage, ByteRange written, std::uint64_t built_before
         ByteRange range;
     };
     std::vector<Reader> readers;
-    for (const auto lock = lock_graph(); const NodePtr& leaf : readers_of(storage, written, built_before))
-        readers.push_back({leaf, range_of(leaf)});
+    {
+        const auto lock = lock_graph();
+        for (const NodePtr& leaf : readers_of(storage, written, built_before))
+            readers.push_back({leaf, range_of(leaf)});
+    }
     std::ranges::sort(
         readers, {}, [](const Reader& each) { return std::pair(each.leaf->dtype.size(), each.range.begin); });
 

@@ -126,12 +126,13 @@ void TapeRecording::write_commands() {
         if (slot.is_written || !slot.is_used) slot.uploaded.reset();
         if (slot.uploaded) tape_->constants.push_back({index, slot.uploaded});
     }
-    for (auto command = commands_.rbegin(); command != commands_.rend(); ++command) {
-        if (command->prepares && (slots_[command->slots[0]].uploaded || !slots_[command->slots[0]].is_used))
+    std::ranges::reverse(commands_);
+    for (auto& command : commands_) {
+        if (command.prepares && (slots_[command.slots[0]].uploaded || !slots_[command.slots[0]].is_used))
             continue;
         Tape::Command& kept = tape_->commands.emplace_back();
-        kept.run = std::move(command->run);
-        for (const int slot : command->slots) {
+        kept.run = std::move(command.run);
+        for (const int slot : command.slots) {
             if (!outlives[slot]) kept.last_uses.push_back(slot);
             outlives[slot] = true;
         }

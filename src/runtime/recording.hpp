@@ -41,15 +41,15 @@ public:
     Recording& operator=(const Recording&) = delete;
 
     /// This thread's, even while it is paused.
-    static Recording* open() { return is_any_open() ? own_ : nullptr; }
+    static Recording* open() { return is_any_open() ? on_this_thread : nullptr; }
     /// This thread's, unless it is paused.
     static Recording* current() {
         Recording* recording = open();
         return recording != nullptr && !recording->is_paused_ ? recording : nullptr;
     }
-    static bool is_any_open() { return open_count_.load(std::memory_order_relaxed) != 0; }
+    static bool is_any_open() { return open_count.load(std::memory_order_relaxed) != 0; }
     /// The id of the latest, which serves as a clock.
-    static std::uint64_t latest() { return latest_.load(std::memory_order_relaxed); }
+    static std::uint64_t latest() { return last_id.load(std::memory_order_relaxed); }
 
     /// While it lives, work is done once and not recorded.
     class Pause {
@@ -93,26 +93,26 @@ public:
     /// Runs a step, and records it whole. It may write the views that are writable, which must be ready.
     virtual void repeat(std::vector<AnyView> views, std::vector<Number> numbers, Step step) = 0;
 
-    const std::uint64_t id = ++latest_;
+    const std::uint64_t id = ++last_id;
     /// Nodes with lower serials are from outside.
     std::uint64_t first_node = 0;
 
 protected:
     Recording() {
-        ++open_count_;
-        own_ = this;
+        ++open_count;
+        on_this_thread = this;
     }
     ~Recording() {
-        own_ = nullptr;
-        --open_count_;
+        on_this_thread = nullptr;
+        --open_count;
     }
 
     virtual void refuse(std::string_view action) = 0;
 
 private:
-    static inline std::atomic<std::uint64_t> latest_{0};
-    static inline std::atomic<int> open_count_{0};  ///< quicker to ask than a thread's own variable
-    static inline thread_local Recording* own_ = nullptr;
+    static inline std::atomic<std::uint64_t> last_id{0};
+    static inline std::atomic<int> open_count{0};  ///< quicker to ask than a thread's own variable
+    static inline thread_local Recording* on_this_thread = nullptr;
     bool is_paused_ = false;
 };
 

@@ -118,6 +118,7 @@ struct Body {
 
     /// Adds a step that reads a stream, unless it has one, and gives that.
     StepId read(const Stream& stream);
+    StepId step_count() const { return static_cast<StepId>(steps.size()); }
     bool writes() const { return !streams.empty() && streams[0].role == Stream::Role::output; }
     bool is_costly() const;
     bool has_inner_loops() const;

@@ -61,19 +61,6 @@ std::optional<Body> as_epilogue(Body body, const BufferView& result) {
     return body;
 }
 
-/// How many streams read each buffer.
-std::vector<std::uint32_t> count_reads(const Schedule& schedule) {
-    std::vector<std::uint32_t> reads(schedule.buffers.size());
-    for (const ScheduledKernel& kernel : schedule.kernels) {
-        for (const Body& body : kernel.bodies) {
-            for (const Stream& stream : body.streams) {
-                if (stream.role == Stream::Role::input) ++reads[stream.buffer];
-            }
-        }
-    }
-    return reads;
-}
-
 }  // namespace
 
 void fuse_epilogues(Schedule& schedule) {

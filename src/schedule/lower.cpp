@@ -389,7 +389,8 @@ private:
         if (node.storage)
             term.buffer =
                 buffer_of(schedule_, node.storage, walk_, byte_range(term.layout, term.dtype.size()));
-        if (term.kind == NodeKind::reduce && (term.domain = demand.domain) < 0) {
+        if (term.kind == NodeKind::reduce) term.domain = demand.domain;
+        if (term.kind == NodeKind::reduce && term.domain < 0) {
             term.domain = static_cast<int>(terms_.domains.size());
             terms_.domains.push_back({node.about<Reducer>().shape, node.about<Reducer>().axes});
         }

@@ -15,6 +15,10 @@ namespace {
 
 /// How far back a kernel looks, which keeps the time linear.
 constexpr std::size_t most_candidates = 8;
+/// Each loop adds much to the time to compile; the more so over repeated inputs, where it may compute the
+/// earlier ones' values again.
+constexpr int most_loops = 24;
+constexpr int most_loops_over_repeats = 6;
 
 using Buffers = std::vector<int>;
 
@@ -54,7 +58,7 @@ public:
         for (const int axis : reduced) length_ *= body.shape[axis];
     }
 
-    bool is_one_pass() const { return phases_.loops == 1 && std::ranges::max(phases_.written_in) < 0; }
+    bool is_one_pass() const { return phases_.loops == 1 && std::ranges::count(phases_.written_in, 0) == 0; }
     bool can_be_whole() const {
         return std::ranges::all_of(body_.streams,
                                    [this](const Stream& stream) { return has_one_stride(stream); });
@@ -85,7 +89,9 @@ public:
             for (int i = 0; is_one_pass() && step.is_row_reduction() && i < step.arity; ++i)
                 twice.add_stream(2, true);
         }
-        return body_.results.size() <= most_outputs && twice.fits({2 * rank, own_reduction_bytes, true}) &&
+        const bool repeats = repeats_inputs(body_.shape.size(), body_.input_items());
+        return phases_.loops <= (repeats ? most_loops_over_repeats : most_loops) &&
+               body_.results.size() <= most_outputs && twice.fits({2 * rank, own_reduction_bytes, true}) &&
                phases_.cell_bytes <= most_parts * sizeof(float) && !has_race() &&
                (is_one_pass() || (can_be_whole() && (is_cached() || fits_on_chip())));
     }
@@ -142,16 +148,9 @@ private:
 class Merger {
 public:
     Merger(Schedule& schedule, const DeviceCosts& costs)
-        : schedule_(schedule), costs_(costs), readers_(schedule.buffers.size()) {}
+        : schedule_(schedule), costs_(costs), readers_(count_reads(schedule)) {}
 
     void run() {
-        for (const ScheduledKernel& kernel : schedule_.kernels) {
-            for (const Body& body : kernel.bodies) {
-                for (const Stream& stream : body.streams) {
-                    if (stream.role == Stream::Role::input) ++readers_[stream.buffer];
-                }
-            }
-        }
         for (ScheduledKernel& kernel : std::exchange(schedule_.kernels, {})) {
             units_.emplace_back(std::move(kernel));
             for (std::size_t place = units_.size() - 1; merge_backwards(place);) {
@@ -222,13 +221,16 @@ private:
                   first->node,
                   {},
                   reduced};
-        is_whole ? kernel.bodies.push_back(std::move(body))
-                 : void(kernel.bodies = JointKernel::divided(body, reduced));
+        if (is_whole) {
+            kernel.bodies.push_back(std::move(body));
+        } else {
+            kernel.bodies = JointKernel::divided(body, reduced);
+        }
     }
 
     Schedule& schedule_;
     const DeviceCosts& costs_;
-    std::vector<std::int64_t> readers_;  ///< the streams that read each buffer
+    std::vector<std::uint32_t> readers_;  ///< the streams that read each buffer
     std::vector<Unit> units_;
 };
 

@@ -37,7 +37,9 @@ Phases::Phases(const Body& body, const AxisList& along)
         values[step].last = std::max(values[step].last, loop);
     };
     for (std::size_t i = 0; i < body.results.size(); ++i) {
-        if (written_in[i] >= 0) use(body.results[i], written_in[i] = is_in_place ? loops - 1 : written_in[i]);
+        if (written_in[i] < 0) continue;
+        if (is_in_place) written_in[i] = loops - 1;
+        use(body.results[i], written_in[i]);
     }
     for (auto i = static_cast<StepId>(values.size()); i-- > 0;) {
         const Step& step = body.steps[i];
@@ -52,7 +54,7 @@ void Phases::measure(const Body& body) {
     std::vector<std::uint64_t> parts(loops + 1);
     std::map<ScalarType, std::vector<std::uint64_t>> bytes_by_type;
     std::uint64_t widest = sizeof(float);
-    for (StepId i = 0; i < values.size(); ++i) {
+    for (StepId i = 0; i < body.step_count(); ++i) {
         const Step& step = body.steps[i];
         for (const StepId part : step.is_row_reduction() ? step.inputs() : std::span<const StepId>()) {
             ++parts[values[i].ready];

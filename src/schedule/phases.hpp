@@ -4,7 +4,7 @@
 
 namespace clave::detail {
 
-/// Rows that are not kept on chip are computed again for each loop, and so have no more.
+/// Up to so many loops, computing a row again for each is as good as keeping it.
 inline constexpr int most_loops_without_carrying = 3;
 
 /// How a body with reductions along its rows divides into loops over a row. Each loop ends with some of the

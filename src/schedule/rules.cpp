@@ -59,6 +59,18 @@ bool call_can_write(const Schedule& schedule, const ScheduledKernel& call, const
     });
 }
 
+std::vector<std::uint32_t> count_reads(const Schedule& schedule) {
+    std::vector<std::uint32_t> reads(schedule.buffers.size());
+    for (const ScheduledKernel& kernel : schedule.kernels) {
+        for (const Body& body : kernel.bodies) {
+            for (const Stream& stream : body.streams) {
+                if (stream.role == Stream::Role::input) ++reads[stream.buffer];
+            }
+        }
+    }
+    return reads;
+}
+
 int buffer_of(Schedule& schedule, const std::shared_ptr<GraphStorage>& storage, std::uint64_t walk,
               ByteRange read) {
     if (std::exchange(storage->mark.walk, walk) != walk) {

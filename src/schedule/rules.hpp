@@ -42,6 +42,8 @@ struct KernelSize {
 /// How many axes a kernel over a shape may have.
 std::uint32_t rank_for(const Shape& shape);
 
+/// What a map's kernel takes besides its body's arguments, if it goes by rows.
+inline constexpr std::uint32_t own_map_bytes = 24;
 /// What a reduction's kernel takes besides its bodies' arguments, and the same with its least epilogue.
 inline constexpr std::uint32_t own_reduction_bytes = 96;
 inline std::uint32_t reduction_bytes(const Shape& result) {
@@ -56,6 +58,9 @@ inline std::uint32_t call_bytes(std::size_t operands) {
 /// about to be written does not count.
 bool races(const Body& body, const BufferView& place, bool may_coincide);
 bool call_can_write(const Schedule& schedule, const ScheduledKernel& call, const BufferView& place);
+
+/// How many streams read each buffer.
+std::vector<std::uint32_t> count_reads(const Schedule& schedule);
 
 /// The buffer of a schedule that is this storage, which it adds if it is new to the walk, and may read a
 /// range of.

@@ -445,7 +445,7 @@ private:
 
     void write_kernel(Ids results) {
         const Shape shape = terms_[results[0]].shape();
-        const Ids list = prepare(results, {{rank_for(shape), 0, true}, shape, true});
+        const Ids list = prepare(results, {{rank_for(shape), own_map_bytes, true}, shape, true});
         if (results.empty()) return;
         ScheduledKernel kernel;
         for (const TermId id : list) {

@@ -42,6 +42,7 @@ AnyExpr deferred_leaf(const Device& device, DType dtype, const Shape& shape, Def
 }
 
 const Node& source_of(const Node& node) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a node is never a temporary
     return node.kind == NodeKind::result && !node.storage ? *node.operands[0].node : node;
 }
 

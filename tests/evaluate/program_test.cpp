@@ -144,7 +144,7 @@ TEST(ReduceFused, HasTheBitsOfTheUnfused) {
 }
 
 TEST(ReduceFused, StoringTheOperandChangesNoBit) {
-    const Array<float> x = upload(dev(), random_values<float>(300 * 517, 4), {300, 517});
+    const Array<float> x = upload(dev(), random_values<float>(std::size_t{300} * 517, 4), {300, 517});
     const Array<float> tripled(AnyArray::pending(x.transpose() * 3));
     const auto sums = [&] { return std::pair(sum(tripled), sum(tripled.slice(1, 400))); };
     const auto pending = sums();
@@ -168,7 +168,7 @@ TEST(ReduceFused, AnEpilogueTakesVectorsAndServesAnOperation) {
 }
 
 TEST(ReduceFused, TakesSeveralAxesAndKeepsThem) {
-    const Eager model = Eager::of({5, 37, 3, 18}, random_values<Word>(5 * 37 * 3 * 18, 3));
+    const Eager model = Eager::of({5, 37, 3, 18}, random_values<Word>(std::size_t{5} * 37 * 3 * 18, 3));
     const Array<Word> a = upload(dev(), model.items(), model.shape());
     const auto sums = sum(a, Axes{-2, 0}, keepdims);
     EXPECT_EQ(sums.shape(), Shape(1, 37, 1, 18));

@@ -1,13 +1,15 @@
 """The benchmark's whole programs at small, awkward sizes: NumPy's values, from few kernels."""
 
 import dataclasses
+import os
 import runpy
+import sys
 from typing import Any
 
 import clave
 import numpy as np
 import pytest
-from programs import ROOT
+from programs import ROOT, run
 
 PROGRAMS = {
     program.name: program
@@ -73,3 +75,23 @@ def test_a_program_is_numpys(name: str) -> None:
     for got, expected in zip(results, listed(program.function(np, *wide)), strict=True):
         tolerance = 1e-5 * np.abs(expected).max() if expected.dtype.kind == "f" else 0
         np.testing.assert_allclose(np.asarray(got), expected, rtol=0, atol=tolerance)
+
+
+def dependent_means(xp: Any, x: Any, y: Any) -> Any:
+    d = x[:, None] - y[None, :]
+    level = xp.max(d, axis=1)[:, None]
+    for _ in range(3):
+        level = xp.mean((d - level) * (d - level), axis=1)[:, None]
+    return level
+
+
+@pytest.mark.parametrize("overrides", ["gpu_shape=0", "gpu_shape=1,rows.busy=64"])
+def test_long_rows_of_repeated_inputs_fit_a_small_stack(overrides: str) -> None:
+    command = ("sh", "-c", 'ulimit -s 2048 && exec "$@"', "sh", sys.executable, "-B", __file__)
+    run(*command, CLAVE_TESTING=overrides, PYTHONPATH=os.pathsep.join(sys.path))
+
+
+if __name__ == "__main__":
+    points = [np.random.default_rng(n).random(n, "float32") for n in (256, 16383)]
+    means = dependent_means(clave, *map(clave.array, points))
+    np.testing.assert_allclose(np.asarray(means), dependent_means(np, *points), rtol=1e-4)

@@ -78,7 +78,8 @@ TEST(EvalFiles, RandomReindexingPicksTheItemsThatEvalDoes) {
     std::mt19937 random(1);
     for (int trial = 0; trial < 40; ++trial) {
         std::string text = "x";
-        for (int i = 0; i < 3; ++i) text = "(" + text + steps[random() % std::size(steps)] + " + 1)";
+        for (int i = 0; i < 3; ++i)
+            text.insert(0, "(").append(steps[random() % std::size(steps)]).append(" + 1)");
         const Array<int> got(eval_files(text, {{"x", folder.path("x.npy")}}, {.memory = 1 << 15}));
         const Array<int> expected(eval(text, {{"x", x}}));
         EXPECT_EQ(got.shape(), expected.shape()) << text;

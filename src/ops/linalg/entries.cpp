@@ -105,8 +105,9 @@ AnyExpr matmul_of(const Arguments& given) {
 
 AnyView gemv_of(const Arguments& given) {
     AnyView y = given.updated("y");
-    const auto multiply = [&](auto a) {
-        gemv(given.operand("alpha"), std::move(a), given.array("x"), given.operand("beta"), y);
+    const auto multiply = [&](auto&& a) {
+        gemv(given.operand("alpha"), std::forward<decltype(a)>(a), given.array("x"), given.operand("beta"),
+             y);
     };
     const auto* sparse = given["a"].get_if<AnySparseMatrix>();
     sparse != nullptr ? multiply(*sparse) : multiply(given.array("a"));
