@@ -35,7 +35,7 @@ Job Jobs::math(const std::string& name, double (*exact)(double, double),
         if (auto peer = cuda::pytorch(name, count_)) job.contenders.push_back(std::move(*peer));
     }
     return job;
-}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of what a std::function owns
+}
 
 Job Jobs::cos() const {
     return math("cos", [](double x, double) { return std::cos(x); }, {{-100, 100}});
