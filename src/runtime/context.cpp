@@ -105,8 +105,7 @@ Context::~Context() {
 }
 
 void Context::drain() noexcept {
-    // Oclgrind runs nothing unless it is waited for, and by now has destroyed what it would run it with.
-    if (info_.platform != "Oclgrind") queue_.drain();
+    if (survives_main()) queue_.drain();
 }
 
 void Context::require_support(std::string_view operation, DType dtype) const {

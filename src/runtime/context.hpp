@@ -78,6 +78,9 @@ public:
 
     /// Finishes the queue at the end of the process, without errors.
     void drain() noexcept;
+    /// Every call to Oclgrind writes to a variable of its thread, which is the first thing that exit
+    /// destroys.
+    bool survives_main() const { return info_.platform != "Oclgrind"; }
 
     /// Refuses doubles on a device without them, before its compiler does so less clearly.
     void require_support(std::string_view operation, DType dtype) const;

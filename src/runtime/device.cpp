@@ -89,7 +89,7 @@ Device open_device(std::string_view selector, std::string_view origin, std::size
         const auto context = std::make_shared<Context>(machine().devices[position]);
         start_trace_file();
         open.by_position.emplace(position, context);
-        watch_process(drain_all);
+        watch_process(drain_all, context->survives_main());
     }
     return handle_on(open.by_position.at(position));
 }
@@ -124,7 +124,7 @@ Device device_on_queue(cl_command_queue queue) {
         find_device(query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)), queue);
     start_trace_file();
     open.adopted.push_back(context);
-    watch_process(drain_all);
+    watch_process(drain_all, context->survives_main());
     return handle_on(context);
 }
 

@@ -5,6 +5,7 @@
 #include "os/os.hpp"
 #include "runtime/compiler.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 
@@ -14,6 +15,7 @@ namespace {
 enum class Stage { running, exiting, exited, forked };
 
 std::atomic<Stage> stage{Stage::running};
+std::atomic<Stage> stage_after_main{Stage::exiting};
 std::atomic<void (*)() noexcept> drain_queues{nullptr};
 
 Stage now() { return stage.load(std::memory_order_relaxed); }
@@ -26,7 +28,7 @@ void drain() {
 void advance(Stage next) {
     if (os::threads_run_during_exit) drain();
     if (next == Stage::exiting && now() == Stage::running) store_late_programs(nullptr);
-    if (now() < next) stage = next;
+    if (now() < next) stage = std::max(next, stage_after_main.load());
 }
 
 const bool loading_thread_is_watched = (watch_thread(), true);
@@ -39,7 +41,8 @@ void watch_thread() {
     os::at_thread_end([](bool is_main_thread) { is_main_thread ? advance(Stage::exiting) : drain(); });
 }
 
-void watch_process(void (*drain)() noexcept) {
+void watch_process(void (*drain)() noexcept, bool survives_main) {
+    if (!survives_main) stage_after_main = Stage::exited;
     if (drain_queues.exchange(drain) == nullptr) os::after_fork([] { stage = Stage::forked; });
     static_cast<void>(std::atexit([] { advance(Stage::exited); }));
 }

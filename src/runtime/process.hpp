@@ -6,7 +6,8 @@ namespace clave::detail {
 
 /// Installs the exit and fork handlers. `drain` finishes every queue and is called before the driver's own
 /// exit handlers. Call this after each context is created, since later handlers run first.
-void watch_process(void (*drain)() noexcept);
+/// Without `survives_main`, no driver is called once exit has begun.
+void watch_process(void (*drain)() noexcept, bool survives_main);
 
 /// Makes this thread drain the queues when it ends, in case it is the one that calls `exit`.
 void watch_thread();
