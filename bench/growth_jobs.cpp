@@ -89,8 +89,11 @@ constexpr Program programs[] = {
 /// Builds the graph, runs it and frees it.
 Contender checked(std::string name, const clave::Device& device, const Program& program, int nodes) {
     const auto out = std::make_shared<Array<Word>>();
+    const auto calls = std::make_shared<Word>();
     const auto call = [=] {
-        clave::Expr<Word> x = clave::iota<Word>(device, 64);
+        // A new offset each time, or the smaller graph's schedule would come from the cache.
+        const Word first = ++*calls;
+        clave::Expr<Word> x = clave::iota<Word>(device, first + 64).slice(first, first + 64) - first;
         for (int i = 0; i < nodes; i += 5) x = program.step(x);
         *out = x;
     };

@@ -119,6 +119,8 @@ Plan make_plan(Body body, const Tuning& tuning) {
         plan.streams[0].walk == Walk::unit ? widest_lanes(plan, tuning[elementwise_tuning::vector_bytes]) : 1;
     // Long work hides its loads without lanes, which would only give a GPU's compiler more to do.
     if (plan.gpu_shape && plan.steps.size() > 8 && plan.work() > most_kernel_work / 3) plan.lanes = 1;
+    // So would lanes for a long kernel on a few items.
+    if (plan.steps.size() > 16 && plan.count < 16) plan.lanes = 1;
     if (plan.rank > 1 && plan.count >= least_for_a_form && !plan.has_inner_loops()) {
         plan.form = plan_tiles(plan, tuning) ? Form::tiles : (plan_flat(plan) ? Form::flat : Form::rows);
     }

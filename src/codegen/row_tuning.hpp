@@ -40,11 +40,13 @@ inline const Tunable least_cached("rows.least_cached", {2048}, {64});
 inline const Tunable longest_cached("rows.longest_cached", {1 << 24, {}, 512}, {1 << 24, {}, 512},
                                     positive_count);
 inline const Tunable inner_turns("rows.inner_turns", {128, {}, 16}, {256, {}, 16}, {0, 256});
+inline const Tunable small_windows("small_windows", {most_small_windows}, {24}, {0, most_small_windows});
 
 inline DeviceCosts costs(const Tuning& tuning, bool has_large_local_memory) {
     return {tuning[launch_work],    tuning[has_large_local_memory && tuning.gpu_shape ? large_bytes : bytes],
             tuning[column_bytes],   tuning[least_cached],
-            tuning[longest_cached], tuning[inner_turns]};
+            tuning[longest_cached], tuning[inner_turns],
+            tuning[small_windows]};
 }
 
 }  // namespace clave::detail::row_tuning

@@ -65,7 +65,7 @@ constexpr bool repeats_inputs(std::uint64_t items, std::uint64_t input_items) {
 }
 
 /// A node is computed again for each of so many windows, if all the repeats take half of this work. Windows
-/// that repeat next to nothing may be more.
+/// that repeat next to nothing may be more: `DeviceCosts::small_windows`.
 inline constexpr std::size_t most_windows = 8;
 inline constexpr std::uint32_t most_window_work = memory_work(8);
 inline constexpr std::size_t most_small_windows = 64;
@@ -87,6 +87,8 @@ struct DeviceCosts {
     std::uint64_t least_rows = 64;
     std::uint64_t most_row_items = 1 << 24;
     std::uint64_t most_inner_turns = 256;
+    /// Up to `most_small_windows`. More of them spare passes over memory, and take longer to compile.
+    std::uint64_t small_windows = most_small_windows;
 
     friend bool operator==(const DeviceCosts&, const DeviceCosts&) = default;
 };

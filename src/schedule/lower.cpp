@@ -262,8 +262,8 @@ private:
         // A row of a matrix is next to nothing beside it. But many rows make much code, which must spare much
         // memory.
         if (count > most_windows)
-            return count <= most_small_windows && repeats < negligible_repeats && is_map(vertex.node->kind) &&
-                   size >= options_.costs.launch_work / memory_work(4);
+            return count <= options_.costs.small_windows && repeats < negligible_repeats &&
+                   is_map(vertex.node->kind) && size >= options_.costs.launch_work / memory_work(4);
         return repeats < (is_map(vertex.node->kind) ? negligible_repeats : 1e-9) ||
                repeats * vertex.work <= most_window_work / 2.0 || size > vertex.input_items;
     }
