@@ -31,10 +31,11 @@ DEVICES = {
 }
 
 
-def reports(device: str, *arguments: str, **environment: str) -> str:
+def reports(device: str, *arguments: str, unwritten: bool = True, **environment: str) -> str:
     """What Oclgrind says, which its exit status does not show."""
     overrides, limits = DEVICES[device]
-    checks = ["--data-races", "--uninitialized", "--check-api", "--max-errors", "10", "--num-threads", "1"]
+    checks = ["--data-races", "--check-api", "--max-errors", "10", "--num-threads", "1"]
+    checks += ["--uninitialized"] if unwritten else []
     # Optimised code has instructions that the checks do not know.
     building = ["--build-options", "-cl-opt-disable"]
     program = BUILD / "tests/small_sizes"
@@ -56,6 +57,14 @@ def test_every_kernel_runs_without_a_report() -> None:
         kernels = set(re.findall(r"^(?:KERNEL\(\w+\)|kernel void)\s+(\w+)\(", text, re.MULTILINE))
         missed += [f"{path.name}: {name}" for name in kernels - names] if names else [path.name]
     assert missed == []
+
+
+@pytest.mark.skipif(not THOROUGH, reason="takes minutes")
+@pytest.mark.parametrize("device", ["gpu", "small gpu"])
+def test_more_programs_have_no_race(device: str) -> None:
+    # A copy of a struct with padding, such as a cell of argmax, counts as a use of unwritten values.
+    more = ("--gtest_also_run_disabled_tests", "--gtest_filter=Merged.*MorePrograms")
+    assert reports(device, *more, unwritten=False) == ""
 
 
 @pytest.mark.parametrize(
