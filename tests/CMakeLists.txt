@@ -137,6 +137,7 @@ if(CLAVE_BUILD_PYTHON)
   target_link_libraries(cpp_call PRIVATE clave::clave)
   add_python_suite(python python)
   add_python_suite(python_without_doubles python/test_py_types.py CLAVE_TESTING=has_double=0)
+  add_python_suite(gpu_shape_products python/test_py_products.py CLAVE_TESTING=gpu_shape=1)
   add_python_suite(docs docs)
 endif()
 

@@ -283,7 +283,7 @@ CLAVE_C_API int32_t CLAVE_CALL clave_argsort(clave_array keys, int32_t order, cl
 
 /* ---- Products ---- */
 
-/* (m, n) times (n), and (m, k) times (k, n). Either operand may be a batch, with one more axis in front. */
+/* (m, n) times (n), and (m, k) times (k, n). Further axes in front are batches, which broadcast. */
 CLAVE_C_API int32_t CLAVE_CALL clave_matvec(clave_array a, clave_array x, clave_array* result);
 CLAVE_C_API int32_t CLAVE_CALL clave_matmul(clave_array a, clave_array b, clave_array* result);
 /* `y = alpha * a x + beta * y` and `c = alpha * a b + beta * c`. With `beta` 0, the output is not read. */

@@ -2,8 +2,6 @@
 
 #include <clave/pending.hpp>
 
-#include <concepts>
-
 namespace clave {
 
 namespace detail {
@@ -11,10 +9,14 @@ namespace detail {
 template <class A, class B, class = ItemOf<A>, class = ItemOf<B>>
 using Product = ResultItem<TypeRule::common, A, B>;
 
+/// What a product can give.
+template <class T>
+concept Summable = NumberType<ValueOf<T>>;
+
 /// A factor of a product of `T`. Left to the run-time rule, integers with floats would give doubles.
 template <class T>
 AnyExpr factor(const AnyExpr& operand) {
-    return std::is_same_v<T, float> ? operand.cast(ScalarType::float32) : operand;
+    return is_promoted<T> ? operand : operand.cast(scalar_of<T>);
 }
 
 /// A product that has yet to run. A `PromotedDouble` is an expression, since it may yet become `float`.
@@ -33,14 +35,14 @@ CLAVE_API void matvec(AnyExpr matrix, AnyExpr vector, const Out<AnyView>& result
 /// which nothing waits. With a `beta` of 0, `y` is not read.
 CLAVE_API void gemv(const AnyExpr& alpha, AnyExpr a, AnyExpr x, const AnyExpr& beta, const AnyView& y);
 
-/// An (m, n) matrix times an (n,) vector, in `float` or `double`, with the same bits on every run.
-/// Either may be a batch, (b, m, n) or (b, n), which gives (b, m). Element-wise work after it fuses with it.
-template <Operand M, Operand V, detail::Real T = detail::Product<M, V>>
+/// An (m, n) matrix times an (n,) vector, with the same bits on every run. Leading axes are batches, which
+/// broadcast: (..., m, n) and (..., n) give (..., m). Element-wise work after it fuses with it.
+template <Operand M, Operand V, detail::Summable T = detail::Product<M, V>>
 detail::PendingProduct<T> matvec(const M& matrix, const V& vector) {
     return detail::PendingProduct<T>(
         detail::lazy_matvec(detail::factor<T>(matrix), detail::factor<T>(vector)));
 }
-template <Operand M, Operand V, std::floating_point T>
+template <Operand M, Operand V, detail::Summable T>
 void matvec(const M& matrix, const V& vector, const Out<View<T>>& result) {
     matvec(AnyExpr(matrix), AnyExpr(vector), Out<AnyView>{result.target});
 }

@@ -2,7 +2,6 @@
 
 #include <clave/linalg.hpp>
 
-#include <concepts>
 #include <cstdint>
 
 namespace clave {
@@ -30,18 +29,18 @@ inline void matmul(AnyExpr a, AnyExpr b, const Out<AnyView>& result) {
 CLAVE_API void gemm(const AnyExpr& alpha, AnyExpr a, AnyExpr b, const AnyExpr& beta, const AnyView& c,
                     Precision precision = Precision::full);
 
-/// (m, k) times (k, n), in `float` or `double`, with the same bits on every run. Either may be a batch of
-/// rank 3. Element-wise work after it fuses with it.
-template <Operand A, Operand B, detail::Real T = detail::Product<A, B>>
+/// NumPy's `matmul`, with the same bits on every run: (..., m, k) times (..., k, n), where the leading axes
+/// broadcast and either factor may be a vector. Element-wise work after it fuses with it.
+template <Operand A, Operand B, detail::Summable T = detail::Product<A, B>>
 detail::PendingProduct<T> matmul(const A& a, const B& b, Precision precision = Precision::full) {
     return detail::PendingProduct<T>(
         detail::lazy_matmul(detail::factor<T>(a), detail::factor<T>(b), precision));
 }
-template <Operand A, Operand B, std::floating_point T = detail::Product<A, B>>
+template <Operand A, Operand B, detail::Summable T = detail::Product<A, B>>
 void matmul(const A& a, const B& b, Precision precision, const Out<View<T>>& result) {
     matmul(AnyExpr(a), AnyExpr(b), precision, Out<AnyView>{result.target});
 }
-template <Operand A, Operand B, std::floating_point T = detail::Product<A, B>>
+template <Operand A, Operand B, detail::Summable T = detail::Product<A, B>>
 void matmul(const A& a, const B& b, const Out<View<T>>& result) {
     matmul(a, b, Precision::full, result);
 }

@@ -71,10 +71,11 @@ AnyExpr meeting(const AnyExpr& value, const AnyExpr& other) {
 DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& b, const AnyView* output) {
     const NodePtr both[] = {node_of(a, operation), node_of(b, operation)};
     require_same_device(operation, a.device(), b.device());
-    if (!a.dtype().is_number() || !b.dtype().is_number() || (!a.dtype().is_float() && !b.dtype().is_float()))
-        fail("{}: cannot multiply {} by {}; cast one to float32 or float64", operation, a.dtype(), b.dtype());
+    if (!a.dtype().is_number() || !b.dtype().is_number())
+        fail("{}: cannot multiply {} by {}, since both must be numbers", operation, a.dtype(), b.dtype());
     constexpr ScalarType narrow = ScalarType::float32;
-    if (output != nullptr && output->dtype() == narrow && widens(*both[0], narrow) &&
+    const bool has_float = a.dtype().is_float() || b.dtype().is_float();
+    if (has_float && output != nullptr && output->dtype() == narrow && widens(*both[0], narrow) &&
         widens(*both[1], narrow))
         return narrow;
     const DType dtype = common_type(operation, TypeRule::common, both, {}).scalar;

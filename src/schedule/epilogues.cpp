@@ -10,7 +10,7 @@ namespace {
 /// A call waits for its epilogue past so many kernels at most, since its operands stay live meanwhile.
 constexpr std::size_t farthest_move = 8;
 /// What a call's kernel takes besides its epilogue, which it lays over three axes.
-constexpr std::uint32_t own_call_bytes = 256;
+constexpr std::uint32_t own_call_bytes = 448;
 constexpr std::uint32_t epilogue_rank = 3;
 
 bool takes_epilogue(const ScheduledKernel& kernel) {

@@ -161,11 +161,28 @@ TEST(Matmul, CoefficientsOnTheDeviceAndNoItems) {
     EXPECT_EQ(matmul(zeros<float>(dev(), {0, 2}), m).shape(), Shape(0, 2));
 }
 
+TEST(Matmul, IntegersBoolsAndVectorsAreTyped) {
+    const Array<std::int8_t> a =
+        upload<std::int8_t>(dev(), std::vector<std::int8_t>{100, 100, 1, -2}, {2, 2});
+    const Array<std::int8_t> square = matmul(a, a);
+    EXPECT_EQ(square.to_vector(), (std::vector<std::int8_t>{116, 72, 98, 104}));
+    const Array<int> x = upload<int>(dev(), {3, 4});
+    Array<int> y = matmul(x, a);
+    EXPECT_EQ(y.to_vector(), (std::vector{304, 292}));
+    matmul(a, x, out(y));
+    EXPECT_EQ(y.to_vector(), (std::vector{700, -5}));
+    EXPECT_EQ(matmul(x, y).item(), 2080);
+    matmul(x, y, out(y.slice(0, 1).reshape({})));
+    EXPECT_EQ(y.to_vector(), (std::vector{2080, -5}));
+    const Array<bool> reached = matvec(a<0, x> 3);
+    EXPECT_EQ(reached.to_vector(), (std::vector{false, true}));
+}
+
 TEST(Matmul, MistakesAreNamed) {
     Array<float> a = zeros<float>(dev(), {2, 3});
     const auto batch = [](int length) { return zeros<float>(dev(), {length, 2, 2}); };
     EXPECT_TRUE(refuses([&] { matmul(a, a.slice(0, 1)); }, {"(2, 3)", "(1, 3)", "columns"}));
-    EXPECT_TRUE(refuses([&] { matmul(a, zeros<float>(dev(), 3)); }, {"(2, 3)", "(3,)", "matvec"}));
+    EXPECT_TRUE(refuses([&] { matmul(a, zeros<float>(dev(), 2)); }, {"(2, 3)", "(2,)", "columns"}));
     EXPECT_TRUE(refuses([&] { matmul(batch(3), batch(4)); }, {"(3, 2, 2)", "(4, 2, 2)"}));
     EXPECT_TRUE(refuses([&] { matmul(a, a.transpose(), out(a)); }, {"(2, 2)", "(2, 3)"}));
     EXPECT_TRUE(refuses([&] { gemm(a, batch(1), a, 0, a.reshape({1, 2, 3})); }, {"alpha", "(2, 3)"}));

@@ -229,12 +229,11 @@ TEST(Matvec, MistakesNameBothShapes) {
     EXPECT_TRUE(refuses([&] { matvec(a, y, out(y)); }, {"(2,)", "(3,)"}));
     EXPECT_TRUE(
         refuses([&] { matvec(AnyExpr(a), y, out(AnyView(y.slice(0, 2).as<int>()))); }, {"float32", "int32"}));
-    EXPECT_TRUE(refuses([&] { matvec(AnyExpr(cast<int>(a)), cast<int>(y)); }, {"int32", "cast"}));
     EXPECT_TRUE(refuses(
         [&] {
             matvec(zeros<float>(dev(), {5, 2, 3}), a);
         },
-        {"(5, 2, 3)", "(2, 3)", "2 vectors"}));
+        {"(5, 2, 3)", "(2, 3)", "(5,)", "(2,)", "broadcast"}));
     EXPECT_TRUE(refuses([&] { gemv(1, a.transpose(), y, 0, y); }, {"gemv", "(3, 2)", "(3,)"}));
     EXPECT_TRUE(refuses([&] { gemv(1, a, y, 0, y); }, {"gemv", "(2,)", "(3,)"}));
     EXPECT_TRUE(refuses([&] { gemv(y, a, y, 0, y.slice(0, 2)); }, {"alpha", "(3,)"}));

@@ -1,4 +1,4 @@
-// Products in the registry: what `@` means for each pair of ranks and types.
+// Products in the registry: dense or sparse, in the types of the calling language.
 
 #include "graph/build.hpp"
 #include "ops/checks.hpp"
@@ -28,19 +28,6 @@ std::pair<AnyExpr, AnyExpr> factors_in(const Arguments& given) {
     return {a.cast(dtype), b.cast(dtype)};
 }
 
-/// With a new axis of one item before the last `after`.
-AnyExpr with_new_axis(const AnyExpr& value, int after) {
-    std::vector<std::uint64_t> extents(value.shape().begin(), value.shape().end());
-    extents.insert(extents.end() - after, 1);
-    return value.reshape(Shape(extents));
-}
-
-/// One fused reduction, which keeps integers exact. They wrap in their own type, and bools add as `or`.
-AnyExpr summed_products(const AnyExpr& a, const AnyExpr& b, Axis axis) {
-    const Reduction how = a.dtype() == ScalarType::boolean ? Reduction::any : Reduction::sum;
-    return reduction(AnyExpr::call("multiply", {a, b}), how, {axis}).cast(a.dtype());
-}
-
 AnyExpr sparse_product(const Arguments& given) {
     const bool is_on_left = given.at(0).is<AnySparseMatrix>();
     const AnySparseMatrix& matrix = *given.at(is_on_left ? 0 : 1).get_if<AnySparseMatrix>();
@@ -59,24 +46,17 @@ AnyExpr sparse_product(const Arguments& given) {
     AnyExpr vector = given.array_of(other).reshape(inner);
     vector = vector.cast(type_of_product(given, csr_of(matrix, given.name()).values, vector));
     const AnyExpr result = sparse_call("matvec", is_on_left ? matrix : matrix.transpose(), vector).lazy();
-    return is_column ? with_new_axis(result, 0) : result;
+    return is_column ? result.reshape({result.shape()[0], 1}) : result;
 }
 
 bool has_sparse(const Arguments& given) {
     return given.at(0).is<AnySparseMatrix>() || given.at(1).is<AnySparseMatrix>();
 }
 
-/// Of factors of one type.
-AnyExpr times_vector(const AnyExpr& matrix, const AnyExpr& vector) {
-    if (matrix.dtype().is_float()) return matvec_call("matvec", matrix, vector).lazy();
-    matvec_shape("matvec", matrix.shape(), vector.shape());
-    return summed_products(matrix, with_new_axis(vector, 1), {-1});
-}
-
 AnyExpr matvec_of(const Arguments& given) {
     if (has_sparse(given)) return sparse_product(given);
     const auto [matrix, vector] = factors_in(given);
-    return times_vector(matrix, vector);
+    return lazy_matvec(matrix, vector);
 }
 
 Precision precision_in(const Arguments& given) {
@@ -86,21 +66,9 @@ Precision precision_in(const Arguments& given) {
 AnyExpr matmul_of(const Arguments& given) {
     if (has_sparse(given)) return sparse_product(given);
     const auto [a, b] = factors_in(given);
-    const Precision precision = precision_in(given);
-    const int left = a.shape().rank();
-    const int right = b.shape().rank();
-    if (left < 1 || left > 3 || right < 1 || right > 3 ||
-        a.shape()[left - 1] != b.shape()[std::max(right - 2, 0)]) {
-        fail(
-            "matmul: cannot multiply shape {} by shape {}; @ takes vectors, matrices and batches of matrices "
-            "whose inner extents agree",
-            a.shape(), b.shape());
-    }
-    if (right == 1) return left == 1 ? summed_products(a, b, {0}) : times_vector(a, b);
-    if (left == 1) return times_vector(b.transpose({-2}, {-1}), a);
-    if (a.dtype().is_float()) return matmul_call("matmul", a, b, precision).lazy();
-    matmul_shape("matmul", a.shape(), b.shape());
-    return summed_products(with_new_axis(a, 0), with_new_axis(b, 2), {-2});
+    // TF32 is a permission, which only matrices of floats have a use for.
+    const bool may_round = a.dtype().is_float() && a.shape().rank() > 1 && b.shape().rank() > 1;
+    return lazy_matmul(a, b, may_round ? precision_in(given) : Precision::full);
 }
 
 AnyView gemv_of(const Arguments& given) {
@@ -128,7 +96,7 @@ const Entry matvec_entry(
 
 const Entry matmul_entry(
     {"matmul", "a, b, *, tf32=False, out=None",
-     "`a @ b`, of vectors, matrices, batches of rank 3, or a sparse matrix and a vector. Integers stay "
+     "`a @ b`, of vectors, matrices, batches that broadcast, or a sparse matrix and a vector. Integers stay "
      "exact. `tf32` lets tensor cores round floats to 11 bits."},
     matmul_of);
 

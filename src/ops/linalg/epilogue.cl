@@ -1,5 +1,5 @@
 // How a product's kernel hands its sums to an epilogue. The host defines clave_finish1, and the same for
-// EPILOGUE_LANES. They take an output's line, its place in that line, and the sum.
+// EPILOGUE_LANES. They take an output's line, its place in that line, and the sum as AS_RESULT gives it.
 
 #define EPILOGUE
 
@@ -9,13 +9,12 @@
 #define vector clave_vector
 #define pack_columns clave_pack_columns
 #define pack_rows clave_pack_rows
-#define real4 clave_real4
 #define Factors clave_Factors
 #define piece clave_piece
 #define Piece clave_Piece
 #define load_piece clave_load_piece
 
-#define FINISH(lanes, line, column, sums) JOIN(clave_finish, lanes)(EPILOGUE_ARGUMENTS, line, column, sums)
+#define FINISH(lanes, line, column, sums) JOIN(clave_finish, lanes)(EPILOGUE_ARGUMENTS, line, column, AS_RESULT(lanes, sums))
 #define COLUMN_OF(position) ((position) - LINE_OF(position) * LINE_LENGTH)
 
 #if GPU_SHAPE
@@ -29,8 +28,8 @@
 #define FINISH_FOUR(line, column, four) FINISH(4, line, column, four);
 #else
 #define FINISH_FOUR(line, column, four)                                                             \
-    _Pragma("unroll 1") for (int k = 0; k < min(columns - (column), 4L); ++k, four = four.yzwx)     \
-        FINISH(1, line, (column) + k, four.x);
+    _Pragma("unroll 1") for (int k = 0; k < min(columns - (column), 4L); ++k, four = ROTATED(four)) \
+        FINISH(1, line, (column) + k, ITEM0(four));
 #endif
 
 #if EPILOGUE_IS_SHORT
@@ -45,7 +44,7 @@
     FOR_ROWS for (int i = 0; i < OWN_ROWS; ++i) {                                                   \
         UNROLLED for (int j = 0; j < OWN_COLUMNS; j += 4) {                                         \
             const long row = (top) + OWN_ROW(i), column = (left) + OWN_COLUMN(j);                   \
-            real4 four = (real4)(sums[0][j], sums[0][j + 1], sums[0][j + 2], sums[0][j + 3]);       \
+            SUMS(4) four = (SUMS(4))(sums[0][j], sums[0][j + 1], sums[0][j + 2], sums[0][j + 3]);   \
             if (row < rows && column < columns) FINISH_FOUR((first_line) + row, column, four)       \
         }                                                                                           \
         UNROLLED for (int k = 0; k < (OWN_ROWS - 1) * OWN_COLUMNS; ++k)                             \
@@ -63,7 +62,7 @@
         _Pragma("unroll 1") for (; done < (count); ++done) FINISH(1, line, (column) + done, (sums)[done]); \
     }
 #if EPILOGUE_LANES > 1
-#define LOAD_SUMS(from) load_private(REAL, EPILOGUE_LANES, from)
+#define LOAD_SUMS(from) load_private(REAL, LANES(EPILOGUE_LANES), (const REAL*)(from))
 #else
 #define LOAD_SUMS(from) (*(from))
 #endif
@@ -71,7 +70,7 @@
 // Sums that come one by one are held until the work-item ends, so that the epilogue runs on vectors. Their positions
 // must follow each other, and the host keeps them few enough.
 #define START_HOLDING \
-    REAL held[32768]; \
+    SUM held[32768]; \
     int held_count = 0; \
     ulong held_last = 0;
 #define FINISH_AT(position, sum) (held[held_count++] = (sum), held_last = (position))

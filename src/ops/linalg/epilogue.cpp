@@ -3,6 +3,7 @@
 #include "core/embedded.hpp"
 #include "core/layout.hpp"
 #include "evaluate/body_launch.hpp"
+#include "ops/linalg/arithmetic.hpp"
 #include "ops/operands.hpp"
 #include "schedule/schedule.hpp"
 
@@ -39,7 +40,7 @@ void arrange_for_product(Body& body, DType dtype, Ending::Places places) {
     if (!std::ranges::all_of(outputs, writes_vectors)) return;
     if (!body.gpu_shape) {
         body.lanes = std::min(widest_lanes(body, cpu_epilogue_bytes),
-                              static_cast<int>(cpu_epilogue_bytes / dtype.size()));
+                              static_cast<int>(cpu_epilogue_bytes / sum_type(dtype).size()));
     } else if (places == Ending::Places::rows && body.shape[last] % gpu_epilogue_lanes == 0 &&
                widest_lanes(body, 32) >= gpu_epilogue_lanes) {
         body.lanes = gpu_epilogue_lanes;
@@ -47,6 +48,13 @@ void arrange_for_product(Body& body, DType dtype, Ending::Places places) {
             if (!is_aligned(body, stream, body.lanes)) stream.walk = Walk::strided;
         }
     }
+}
+
+/// `n` of a kernel's `sums`, as the items that a second kernel would load.
+std::string result_code(DType dtype) {
+    if (dtype.is_integer())
+        return fmt::format("VECTOR(as_{}, n)(NARROW_OUTPUT(n, sums))", type_name(dtype, 1));
+    return "NARROW_OUTPUT(n, sums)";
 }
 
 /// What epilogue.cl needs before it.
@@ -72,9 +80,10 @@ std::string epilogue_source(const Body& body, DType dtype) {
     return text + format(
                       "#undef WIDTH\n#define EPILOGUE_LANES {}\n#define EPILOGUE_IS_SHORT {:d}\n"
                       "#define EPILOGUE_PARAMETERS , {}\n#define EPILOGUE_ARGUMENTS {}\n"
-                      "#define LINE_LENGTH {}\n#define LINE_OF(position) {}\n",
+                      "#define LINE_LENGTH {}\n#define LINE_OF(position) {}\n#define AS_RESULT(n, sums) {}\n",
                       body.lanes, !body.is_costly() && body.steps.size() <= most_unrolled_steps,
-                      fmt::join(declared, ", "), fmt::join(names, ", "), length, body.rank == 1 ? "0" : line);
+                      fmt::join(declared, ", "), fmt::join(names, ", "), length, body.rank == 1 ? "0" : line,
+                      result_code(dtype));
 }
 
 }  // namespace
@@ -83,24 +92,31 @@ AnyView positions_of(const Body& epilogue, DType dtype) {
     return make_view(nullptr, dtype, dense_layout(epilogue.shape));
 }
 
-Ending::Ending(std::string_view operation, const AnyView& a, const Scaling& scaling, Places places)
-    : operation_(operation), device_(a.device()), dtype_(a.dtype()), scaling_(scaling) {
+Ending::Ending(std::string_view operation, const AnyView& a, DType output, const Scaling& scaling,
+               Places places)
+    : operation_(operation), device_(a.device()), input_(a.dtype()), output_(output), scaling_(scaling) {
     if (scaling.epilogue == nullptr) return;
     Body& body = epilogue_.emplace(*scaling.epilogue);
     body.gpu_shape = context_of(device_, operation).tuning().gpu_shape;
-    arrange_for_product(body, dtype_, places);
+    arrange_for_product(body, output_, places);
 }
 
 KernelPtr Ending::kernel(std::string key, const char* name, const std::function<std::string()>& source,
                          const std::function<std::string()>& title, std::uint64_t most_registers) const {
+    const std::string types = arithmetic_definitions(input_, output_);
+    const auto product = [&] {
+        return fmt::format("{}{}{}", types, embedded("ops/linalg/arithmetic.cl"), source());
+    };
+    key += types;
     if (!epilogue_) {
-        const auto plain = [&] { return fmt::format("{}{}{}", no_epilogue, Coefficient::source, source()); };
+        const auto plain = [&] { return fmt::format("{}{}", no_epilogue, product()); };
         return context_of(device_, operation_).builtin(key, name, plain, most_registers, title);
     }
     const auto fused = [&] {
-        return fmt::format("{}{}{}{}", epilogue_source(*epilogue_, dtype_),
-                           embedded("ops/linalg/epilogue.cl"), Coefficient::source, source());
+        return fmt::format("{}{}{}", epilogue_source(*epilogue_, output_), embedded("ops/linalg/epilogue.cl"),
+                           product());
     };
+    add_bytes(key, output_.scalar());
     add_to_key(*epilogue_, key);
     return kernel_for(*epilogue_, device_, operation_, key, "clave_product", fused, {}, most_registers);
 }
@@ -116,9 +132,9 @@ void Ending::add_to(Launch& launch) const {
     if (epilogue_) add_arguments(launch, *epilogue_, device_, operation_);
 }
 
-Work Ending::work(Work before, const AnyView& output) const {
+Work Ending::work(Work before, std::uint64_t output_bytes) const {
     if (epilogue_) add_functions_to_title(before.name, *epilogue_);
-    before.bytes += epilogue_ ? moved_bytes(*epilogue_) : scaling_.bytes_moved(output);
+    before.bytes += epilogue_ ? moved_bytes(*epilogue_) : scaling_.bytes_moved(output_bytes);
     return before;
 }
 

@@ -21,10 +21,11 @@ public:
     /// Whether a kernel finds its outputs by their row-major positions, or by row and column.
     enum class Places : std::uint8_t { flat, rows };
 
-    /// `a` is an operand, of the product's type and device.
-    Ending(std::string_view operation, const AnyView& a, const Scaling& scaling, Places places);
+    /// `a` is a factor.
+    Ending(std::string_view operation, const AnyView& a, DType output, const Scaling& scaling, Places places);
 
-    /// Compiles `source`, which declares `COEFFICIENT(alpha), COEFFICIENT(beta) EPILOGUE_PARAMETERS`.
+    /// Compiles `source` after arithmetic.cl. It declares `COEFFICIENT(alpha), COEFFICIENT(beta)
+    /// EPILOGUE_PARAMETERS`.
     KernelPtr kernel(std::string key, const char* name, const std::function<std::string()>& source,
                      const std::function<std::string()>& title, std::uint64_t most_registers = 0) const;
     /// Passes the output's buffer and offset.
@@ -32,12 +33,13 @@ public:
     /// Passes the coefficients, and the epilogue's arguments.
     void add_to(Launch& launch) const;
     /// Adds this part to a trace's account of the kernel.
-    Work work(Work before, const AnyView& output) const;
+    Work work(Work before, std::uint64_t output_bytes) const;
 
 private:
     std::string_view operation_;
     Device device_;
-    DType dtype_;
+    DType input_;
+    DType output_;
     const Scaling& scaling_;
     std::optional<Body> epilogue_;
 };

@@ -4,10 +4,9 @@
 // repeat the last, and are not stored.
 //
 // The host defines the sizes, OFFSET, TENSOR_CORES, STORES_VECTORS, IS_BETA_ZERO, SLICES_AHEAD (that it asks the cache
-// for), and for each operand its _LANES (how many numbers a load takes) and _BY_INNER (whether they lie along the
+// for), and for each operand its _LANES (how many items a load takes) and _BY_INNER (whether they lie along the
 // inner axis).
 
-typedef JOIN(REAL, 4) real4;
 // Where a line of a slice starts. The gaps keep work-items that store down a column out of each other's banks.
 #define LINE(X, k) ((k) * (X##_EXTENT + 4) + (k) / 8 * 8)
 #define LOADS(X) ((X##_EXTENT * SLICE / X##_LANES + GROUP - 1) / GROUP)
@@ -15,24 +14,27 @@ typedef JOIN(REAL, 4) real4;
 #define B_EXTENT TILE_COLUMNS
 
 // The outer and inner position of a work-item's load within a slice. In a small tile several make the same one.
-#define ITEM(X, load) ((id + (load) * GROUP) * X##_LANES % (X##_EXTENT * SLICE))
-#define OUTER(X, load) (X##_BY_INNER ? ITEM(X, load) / SLICE : ITEM(X, load) % X##_EXTENT)
-#define INNER(X, load) (X##_BY_INNER ? ITEM(X, load) % SLICE : ITEM(X, load) / X##_EXTENT)
+#define PLACE(X, load) ((id + (load) * GROUP) * X##_LANES % (X##_EXTENT * SLICE))
+#define OUTER(X, load) (X##_BY_INNER ? PLACE(X, load) / SLICE : PLACE(X, load) % X##_EXTENT)
+#define INNER(X, load) (X##_BY_INNER ? PLACE(X, load) % SLICE : PLACE(X, load) / X##_EXTENT)
 
 #define FETCH1(to, from) to[0] = *(from)
-#define FETCH2(to, from) { const JOIN(REAL, 2) v = *(global const JOIN(REAL, 2)*)(from); to[0] = v.x, to[1] = v.y; }
-#define FETCH4(to, from) \
-    { const real4 v = *(global const real4*)(from); to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w; }
-#define PUT1(to, from) *(to) = ROUNDED(from[0])
-#define PUT2(to, from) *(local JOIN(REAL, 2)*)(to) = (JOIN(REAL, 2))(ROUNDED(from[0]), ROUNDED(from[1]))
+#define FETCH2(to, from) { const INPUTS(2) v = *(global const INPUTS(2)*)(from); to[0] = ITEM0(v), to[1] = ITEM1(v); }
+#define FETCH4(to, from)                                                        \
+    {                                                                           \
+        const INPUTS(4) v = *(global const INPUTS(4)*)(from);                   \
+        to[0] = ITEM0(v), to[1] = ITEM1(v), to[2] = ITEM2(v), to[3] = ITEM3(v); \
+    }
+#define PUT1(to, from) *(to) = STAGED(from[0])
+#define PUT2(to, from) *(local SUMS(2)*)(to) = (SUMS(2))(STAGED(from[0]), STAGED(from[1]))
 #define PUT4(to, from) \
-    *(local real4*)(to) = (real4)(ROUNDED(from[0]), ROUNDED(from[1]), ROUNDED(from[2]), ROUNDED(from[3]))
+    *(local SUMS(4)*)(to) = (SUMS(4))(STAGED(from[0]), STAGED(from[1]), STAGED(from[2]), STAGED(from[3]))
 #define UNROLLED _Pragma("unroll")
 
 // Declares an operand's offsets and registers, and loads the first `head` steps.
 #define START(X, x, corner, extent)                                                                           \
     OFFSET x##_offsets[LOADS(X)];                                                                             \
-    REAL x##_held[LOADS(X)][X##_LANES];                                                                       \
+    INPUT x##_held[LOADS(X)][X##_LANES];                                                                      \
     x += (corner) * x##_outer;                                                                                \
     UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
         const int last = min((extent) - (corner), (long)X##_EXTENT) - (X##_BY_INNER ? 1 : X##_LANES);         \
@@ -46,24 +48,24 @@ typedef JOIN(REAL, 4) real4;
     UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
         JOIN(FETCH, X##_LANES)(x##_held[load], x + x##_offsets[load]);                                        \
         if (SLICES_AHEAD != 0 && X##_EXTENT > 64)                                                             \
-            prefetch_ahead(x + x##_offsets[load], SLICES_AHEAD * SLICE * x##_inner * sizeof(REAL));           \
+            prefetch_ahead(x + x##_offsets[load], SLICES_AHEAD * SLICE * x##_inner * sizeof(INPUT));          \
     }                                                                                                         \
     x += SLICE * x##_inner;
 #define PUT(X, x, buffer)                                                                                     \
     UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
-        local REAL* to = &x##_slices[buffer][LINE(X, INNER(X, load)) + OUTER(X, load)];                                 \
+        local SUM* to = &x##_slices[buffer][LINE(X, INNER(X, load)) + OUTER(X, load)];                                 \
         if (X##_BY_INNER) {                                                                                   \
-            UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) to[LINE(X, lane)] = ROUNDED(x##_held[load][lane]); \
+            UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) to[LINE(X, lane)] = STAGED(x##_held[load][lane]); \
         } else {                                                                                              \
             JOIN(PUT, X##_LANES)(to, x##_held[load]);                                                         \
         }                                                                                                     \
     }
 
-// Reads `count` numbers of one line of a slice, in fours that lie `gap` apart.
+// Reads `count` items of one line of a slice, in fours that lie `gap` apart.
 #define READ_LINE(to, line, count, gap)                                          \
     UNROLLED for (int i = 0; i < (count); i += 4) {                              \
-        const real4 v = *(local const real4*)((line) + i / 4 * (gap));           \
-        to[i] = v.x, to[i + 1] = v.y, to[i + 2] = v.z, to[i + 3] = v.w;          \
+        const SUMS(4) v = *(local const SUMS(4)*)((line) + i / 4 * (gap));       \
+        to[i] = ITEM0(v), to[i + 1] = ITEM1(v), to[i + 2] = ITEM2(v), to[i + 3] = ITEM3(v); \
     }
 
 #if TENSOR_CORES
@@ -74,7 +76,7 @@ typedef JOIN(REAL, 4) real4;
 #define WARP_COLUMNS (4 * OWN_COLUMNS)
 #define OWN_ROW(i) ((i) / 4 * 32 + lane / 4 * 4 + (i) % 4)
 #define OWN_COLUMN(j) ((j) / 8 * 32 + lane % 4 * 8 + (j) % 8)
-#define ROUNDED(x) round_to_tf32(x)
+#define STAGED(x) round_to_tf32(x)
 #define PAIR_AT(X, x, k, second) \
     (x##_slices[buffer] + LINE(X, (k) + (second)) + lane % 4 * LINE(X, 2) + lane / 4 * 4)
 #define MULTIPLY_EIGHT(k)                                                                     \
@@ -100,9 +102,9 @@ typedef JOIN(REAL, 4) real4;
 #define WARP_COLUMNS (8 * OWN_COLUMNS)
 #define OWN_ROW(i) ((i) / 4 * 16 + lane / 8 * 4 + (i) % 4)
 #define OWN_COLUMN(j) ((j) / 4 * 32 + lane % 8 * 4 + (j) % 4)
-#define ROUNDED(x) (x)
+#define STAGED(x) WIDEN_INPUT(1, x)
 typedef struct {
-    REAL a[OWN_ROWS], b[OWN_COLUMNS];
+    SUM a[OWN_ROWS], b[OWN_COLUMNS];
 } Factors;
 #define READ_FACTORS(factors, buffer, k)                                               \
     READ_LINE(factors.a, &a_slices[buffer][LINE(A, k) + warp_top + OWN_ROW(0)], OWN_ROWS, 16)    \
@@ -112,7 +114,7 @@ typedef struct {
     UNROLLED for (int i = 0; i < OWN_ROWS; ++i) {                   \
         UNROLLED for (int step = 0; step < OWN_COLUMNS; ++step) {   \
             const int j = i % 2 ? step : OWN_COLUMNS - 1 - step;    \
-            sums[i][j] = fma(f.a[i], f.b[j], sums[i][j]);           \
+            sums[i][j] = multiply_add(1, f.a[i], f.b[j], sums[i][j]); \
         }                                                           \
     }
 
@@ -120,14 +122,14 @@ typedef struct {
 
 #ifndef EPILOGUE
 // Stores four sums as a vector, or the first `count` of them one by one.
-ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int count, real4 sums, const REAL alpha,
-                              const REAL beta) {
+ALWAYS_INLINE void store_four(global OUTPUT* place, const long stride, const int count, SUMS(4) sums, const SUM alpha,
+                              const SUM beta) {
 #if STORES_VECTORS
-    *(global real4*)place = UPDATED(real4, sums, *(global real4*)place, alpha, beta);
+    *(global OUTPUTS(4)*)place = UPDATED(4, sums, *(global OUTPUTS(4)*)place, alpha, beta);
 #else
 #pragma unroll 1
-    for (int k = 0; k < count; ++k, place += stride, sums = sums.yzwx)
-        *place = UPDATED(REAL, sums.x, *place, alpha, beta);
+    for (int k = 0; k < count; ++k, place += stride, sums = ROTATED(sums))
+        *place = UPDATED(1, ITEM0(sums), *place, alpha, beta);
 #endif
 }
 #endif
@@ -137,8 +139,8 @@ ALWAYS_INLINE void store_four(global REAL* place, const long stride, const int c
 
 KERNEL(GROUP)
 gemm(GEMM_PARAMETERS, const uint down, const uint across) {
-    local REAL a_slices[2][LINE(A, SLICE)] __attribute__((aligned(32)));
-    local REAL b_slices[2][LINE(B, SLICE)] __attribute__((aligned(32)));
+    local SUM a_slices[2][LINE(A, SLICE)] __attribute__((aligned(64)));
+    local SUM b_slices[2][LINE(B, SLICE)] __attribute__((aligned(64)));
     const uint id = get_local_id(0), lane = id % 32;
     const uint warp_top = id / 32 / (TILE_COLUMNS / WARP_COLUMNS) * WARP_ROWS;
     const uint warp_left = id / 32 % (TILE_COLUMNS / WARP_COLUMNS) * WARP_COLUMNS;
@@ -155,7 +157,7 @@ gemm(GEMM_PARAMETERS, const uint down, const uint across) {
     PUT(B, b, 0)
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    REAL sums[OWN_ROWS][OWN_COLUMNS];
+    SUM sums[OWN_ROWS][OWN_COLUMNS];
     UNROLLED for (int i = 0; i < OWN_ROWS * OWN_COLUMNS; ++i) sums[i / OWN_COLUMNS][i % OWN_COLUMNS] = 0;
 #if !TENSOR_CORES
     Factors factors[2];
@@ -189,13 +191,13 @@ gemm(GEMM_PARAMETERS, const uint down, const uint across) {
 #ifdef EPILOGUE
     FINISH_TILE((long)task * rows, top + warp_top, left + warp_left)
 #else
-    const REAL alpha = VALUE_OF(alpha), beta = IS_BETA_ZERO ? 0 : VALUE_OF(beta);
+    const SUM alpha = VALUE_OF(alpha), beta = IS_BETA_ZERO ? (SUM)0 : VALUE_OF(beta);
     UNROLLED for (int i = 0; i < OWN_ROWS; ++i) {
         UNROLLED for (int j = 0; j < OWN_COLUMNS; j += 4) {
             const long row = top + warp_top + OWN_ROW(i), column = left + warp_left + OWN_COLUMN(j);
             if (row >= rows || column >= columns) continue;
             store_four(c + row * c_row + column * (STORES_VECTORS ? 1 : c_column), c_column, min(columns - column, 4L),
-                       (real4)(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]), alpha, beta);
+                       (SUMS(4))(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]), alpha, beta);
         }
     }
 #endif

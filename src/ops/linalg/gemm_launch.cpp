@@ -6,12 +6,12 @@
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/math.hpp"
+#include "ops/linalg/arithmetic.hpp"
 #include "ops/linalg/epilogue.hpp"
 #include "ops/linalg/tuning.hpp"
 #include "ops/operands.hpp"
 #include "runtime/settings.hpp"
 #include "tuning/mesa.hpp"
-#include "types/types.hpp"
 
 #include <fmt/format.h>
 
@@ -27,7 +27,7 @@ using fmt::format;
 constexpr std::uint64_t segment_step = 256;
 /// Leaves some of 65,535 turns for the stores.
 constexpr std::uint64_t most_slices_in_limited_loop = 60000;
-/// For an epilogue, a CPU's work-item keeps its block's sums on the stack.
+/// Of a block whose sums a CPU's work-item keeps on the stack.
 constexpr std::uint64_t most_kept_rows = 256;
 
 /// A GPU's tile.
@@ -41,11 +41,10 @@ struct Tile {
 };
 
 /// Whether every vector of `lanes` along an axis is whole and aligned.
-bool has_vectors(const AnyView& view, int axis, std::uint64_t lanes) {
-    const Layout& layout = Access::layout(view);
-    const auto others =
-        static_cast<std::uint64_t>(layout.offset | layout.strides[0] | layout.strides[3 - axis]);
-    return layout.strides[axis] == 1 && (others | view.shape()[axis]) % lanes == 0;
+bool has_vectors(const AnyView& matrix, std::int64_t batch_bits, int axis, std::uint64_t lanes) {
+    const Layout& layout = Access::layout(matrix);
+    const auto others = static_cast<std::uint64_t>(layout.offset | batch_bits | layout.strides[1 - axis]);
+    return layout.strides[axis] == 1 && (others | matrix.shape()[axis]) % lanes == 0;
 }
 
 class Launcher {
@@ -55,13 +54,14 @@ public:
           scaling_(scaling),
           context_(storage_of(gemm.a, gemm.operation).context()),
           tuning_(context_.tuning()),
-          tasks_(gemm.c.shape()[0]),
-          rows_(gemm.c.shape()[1]),
-          columns_(gemm.c.shape()[2]),
-          depth_(gemm.a.shape()[2]),
-          item_bytes_(gemm.c.dtype().size()),
+          tasks_(gemm.batch.count() * gemm.segments),
+          rows_(gemm.c.shape()[0]),
+          columns_(gemm.c.shape()[1]),
+          depth_(gemm.a.shape()[1]),
+          sum_bytes_(sum_type(gemm.a.dtype()).size()),
           is_small_(depth_ == 0 || (rows_ * columns_ <= (tuning_.gpu_shape ? 256 : 36) && depth_ <= 64)),
-          ending_(gemm.operation, gemm.a, scaling, is_small_ ? Ending::Places::flat : Ending::Places::rows) {}
+          ending_(gemm.operation, gemm.a, gemm.c.dtype(), scaling,
+                  is_small_ ? Ending::Places::flat : Ending::Places::rows) {}
 
     void run() const {
         if (is_small_) return run_small();
@@ -70,8 +70,7 @@ public:
 
 private:
     KernelPtr kernel(std::string_view file, const std::string& defines, std::uint64_t registers = 0) const {
-        const std::string head = format("// {}\n#define REAL {}\n#define REAL_BYTES {}\n{}", file,
-                                        opencl_name(gemm_.c.dtype().scalar()), item_bytes_, defines);
+        const std::string head = format("// {}\n{}{}", file, gemm_.batch.definitions(), defines);
         const auto source = [&] {
             return format("{}{}{}{}", head, embedded("runtime/cooperation.cl"),
                           embedded("ops/linalg/gemm.cl"), embedded(file));
@@ -85,16 +84,30 @@ private:
         launch.arg(rows_).arg(columns_).arg(depth_).arg(
             round_up(divide_up(depth_, gemm_.segments), segment_step));
         launch.arg(static_cast<std::uint32_t>(gemm_.segments));
-        for (const AnyView* view : {&gemm_.a, &gemm_.b, &gemm_.c}) {
-            view == &gemm_.c ? ending_.add_output(launch, *view)
-                             : add_array(launch, *view, Use::read, gemm_.operation);
-            for (int axis = 0; axis < 3; ++axis) launch.arg(Access::layout(*view).strides[axis]);
-        }
+        const auto add_strides = [&](const AnyView& matrix, std::int64_t between_tasks) {
+            launch.arg(between_tasks)
+                .arg(Access::layout(matrix).strides[0])
+                .arg(Access::layout(matrix).strides[1]);
+        };
+        const Batch& batch = gemm_.batch;
+        add_array(launch, gemm_.a, Use::read, gemm_.operation);
+        add_strides(gemm_.a, batch.stride(Batch::left));
+        add_array(launch, gemm_.b, Use::read, gemm_.operation);
+        add_strides(gemm_.b, batch.stride(Batch::right));
+        ending_.add_output(launch, gemm_.c);
+        add_strides(gemm_.c, between_outputs());
+        batch.add_to(launch);
         ending_.add_to(launch);
-        return launch.describe([this] {
-            return ending_.work({std::string(gemm_.operation), bytes_of(gemm_.a) + bytes_of(gemm_.b)},
-                                gemm_.c);
+        return launch.describe([&] {
+            const std::uint64_t bytes = bytes_of(gemm_.a) * batch.distinct(Batch::left) +
+                                        bytes_of(gemm_.b) * batch.distinct(Batch::right);
+            return ending_.work({std::string(gemm_.operation), bytes}, tasks_ * bytes_of(gemm_.c));
         });
+    }
+
+    std::int64_t between_outputs() const {
+        return gemm_.segments == 1 ? gemm_.batch.stride(Batch::output)
+                                   : static_cast<std::int64_t>(gemm_.c.size());
     }
 
     std::uint64_t least_tiles() const {
@@ -106,20 +119,22 @@ private:
         const std::uint64_t run = tuning_.gpu_shape ? 1 : 16384;
         Launch launch(
             kernel("ops/linalg/gemm_small.cl", format("#define GROUP {}\n#define RUN {}\n", group, run)));
-        add_arguments(launch).arg(gemm_.c.size()).run(divide_up(gemm_.c.size(), group * run), group);
+        const std::uint64_t outputs = tasks_ * gemm_.c.size();
+        add_arguments(launch).arg(outputs).run(divide_up(outputs, group * run), group);
     }
 
     void run_on_cpu() const {
-        const std::uint64_t block_columns = tuning_[matmul_tuning::tile_columns] * 4 / item_bytes_;
+        const std::uint64_t block_columns = tuning_[matmul_tuning::tile_columns] * 4 / sum_bytes_;
         const std::uint64_t across = tasks_ * divide_up(columns_, block_columns);
-        const bool keeps_sums = scaling_.epilogue != nullptr;
+        const DType output = gemm_.c.dtype();
+        const bool keeps_sums = scaling_.epilogue != nullptr || output != sum_type(output);
         const std::uint64_t most_rows =
             std::min(tuning_[matmul_tuning::tile_rows], keeps_sums ? most_kept_rows : UINT64_MAX);
         const std::uint64_t down = std::max(divide_up(rows_, most_rows), divide_up(least_tiles(), across));
         const std::uint64_t block_rows = std::max<std::uint64_t>(round_up(divide_up(rows_, down), 12), 48);
         std::string defines = format("#define BLOCK_COLUMNS {}\n#define SLICE {}\n", block_columns,
                                      tuning_[matmul_tuning::slice]);
-        if (keeps_sums) defines += format("#define BLOCK_ROWS {}\n", round_up(most_rows, 12));
+        if (keeps_sums) defines += format("#define KEPT_ROWS {}\n", round_up(most_rows, 12));
         Launch launch(kernel("ops/linalg/gemm_cpu.cl", defines));
         add_arguments(launch).arg(block_rows).run(across * divide_up(rows_, block_rows), 1);
     }
@@ -140,14 +155,14 @@ private:
                     8,
                     8,
                     false,
-                    item_bytes_ == 4 ? tuning_[matmul_tuning::narrow_registers] : 0,
+                    sum_bytes_ == 4 ? tuning_[matmul_tuning::narrow_registers] : 0,
                     tuning_[matmul_tuning::narrow_slices_ahead]};
         if (rows_ < columns_) std::swap(narrow.rows, narrow.columns);
         const std::array<Tile, 6> full{
             {{tuning_[matmul_tuning::tile_rows], tuning_[matmul_tuning::tile_columns],
               tuning_[matmul_tuning::slice], tuning_[matmul_tuning::own_rows],
               tuning_[matmul_tuning::own_columns], false,
-              item_bytes_ == 4 ? tuning_[matmul_tuning::registers] : 0},
+              sum_bytes_ == 4 ? tuning_[matmul_tuning::registers] : 0},
              narrow,
              {64, 128, 16, 4, 8},
              {64, 64, 16, 4, 4},
@@ -156,8 +171,8 @@ private:
         Tile chosen = full.back();
         for (const Tile& tile : tensor_cores ? std::span<const Tile>(tf32) : full) {
             const bool fits = tile.group() <= context_.info().max_work_group_size &&
-                              tile.own_rows * tile.own_columns * item_bytes_ <= 512 &&
-                              2 * tile.slice * (tile.rows + tile.columns + 10) * item_bytes_ <=
+                              tile.own_rows * tile.own_columns * sum_bytes_ <= 512 &&
+                              2 * tile.slice * (tile.rows + tile.columns + 10) * sum_bytes_ <=
                                   tuning_[settings::local_bytes];
             if (!fits) continue;
             chosen = tile;
@@ -184,19 +199,22 @@ private:
             "OWN_COLUMNS {}\n#define GROUP {}\n#define TENSOR_CORES {:d}\n",
             tile.rows, tile.columns, tile.slice, tile.own_rows, tile.own_columns, tile.group(),
             tile.tensor_cores);
-        defines += format("#define SLICES_AHEAD {}\n#define STORES_VECTORS {:d}\n", tile.slices_ahead,
-                          has_vectors(gemm_.c, 2, 4));
+        defines +=
+            format("#define SLICES_AHEAD {}\n#define STORES_VECTORS {:d}\n", tile.slices_ahead,
+                   has_vectors(gemm_.c, between_outputs() | gemm_.batch.stride_bits(Batch::output), 1, 4));
         // Adding to the old values takes a sixth of the time to compile.
         defines += format("#define IS_BETA_ZERO {:d}\n", scaling_.beta.is_zero());
         std::int64_t widest_stride = 0;
-        for (const AnyView* view : {&gemm_.a, &gemm_.b}) {
-            const std::int64_t outer = std::abs(Access::layout(*view).strides[1]);
-            const std::int64_t inner = std::abs(Access::layout(*view).strides[2]);
+        for (const Batch::Operand side : {Batch::left, Batch::right}) {
+            const AnyView& matrix = side == Batch::left ? gemm_.a : gemm_.b;
+            const std::int64_t outer = std::abs(Access::layout(matrix).strides[0]);
+            const std::int64_t inner = std::abs(Access::layout(matrix).strides[1]);
             const bool by_inner = inner <= outer;
-            const std::uint64_t lanes = 16 / item_bytes_;
-            defines +=
-                format("#define {0}_BY_INNER {1:d}\n#define {0}_LANES {2}\n", view == &gemm_.a ? 'A' : 'B',
-                       by_inner, has_vectors(*view, by_inner ? 2 : 1, lanes) ? lanes : 1);
+            const std::uint64_t lanes = 16 / sum_bytes_;
+            defines += format(
+                "#define {0}_BY_INNER {1:d}\n#define {0}_LANES {2}\n", side == Batch::left ? 'A' : 'B',
+                by_inner,
+                has_vectors(matrix, gemm_.batch.stride_bits(side), by_inner ? 1 : 0, lanes) ? lanes : 1);
             widest_stride = std::max({widest_stride, outer, inner});
         }
         // An offset spans one tile of up to 1024 lines.
@@ -218,7 +236,7 @@ private:
     std::uint64_t rows_;
     std::uint64_t columns_;
     std::uint64_t depth_;
-    std::uint64_t item_bytes_;
+    std::uint64_t sum_bytes_;
     bool is_small_;
     Ending ending_;
 };
@@ -228,22 +246,24 @@ private:
 std::uint64_t segments_for(const Gemm& gemm) {
     const Context& context = storage_of(gemm.a, gemm.operation).context();
     const Shape& shape = gemm.c.shape();
-    const std::uint64_t depth = gemm.a.shape()[2];
+    const std::uint64_t depth = gemm.a.shape()[1];
     const bool on_gpu = context.tuning().gpu_shape;
     const std::uint64_t tiles =
-        shape[0] * divide_up(shape[1], on_gpu ? 32 : 48) * divide_up(shape[2], on_gpu ? 32 : 256);
+        gemm.batch.count() * divide_up(shape[0], on_gpu ? 32 : 48) * divide_up(shape[1], on_gpu ? 32 : 256);
     const std::uint64_t wanted =
         context.info().compute_units * context.tuning()[matmul_tuning::segment_tiles] / tiles;
     // The partial results stay small beside the operands, and a segment is long enough to pay for its sum.
-    const std::uint64_t most = std::min(
-        (gemm.a.size() + gemm.b.size()) / context.tuning()[matmul_tuning::segment_share] / gemm.c.size(),
-        depth / context.tuning()[matmul_tuning::least_segment]);
+    const DType dtype = gemm.a.dtype();
+    const std::uint64_t room = (gemm.a.size() + gemm.b.size()) / (sum_type(dtype).size() / dtype.size());
+    const std::uint64_t most = std::min(room / context.tuning()[matmul_tuning::segment_share] / gemm.c.size(),
+                                        depth / context.tuning()[matmul_tuning::least_segment]);
     const std::uint64_t segments = std::min(wanted, most);
     return segments < 2 ? 1 : divide_up(depth, round_up(divide_up(depth, segments), segment_step));
 }
 
 void launch_gemm(const Gemm& gemm, const Scaling& scaling) {
-    const std::uint64_t items = gemm.c.size() * gemm.a.shape()[2] / matmul_tuning::multiplications_per_item;
+    const std::uint64_t items = gemm.batch.count() * gemm.segments * gemm.c.size() * gemm.a.shape()[1] /
+                                matmul_tuning::multiplications_per_item;
     const TuningScope scope(storage_of(gemm.a, gemm.operation).context().tuned(matmul_tuning::family, items));
     Launcher(gemm, scaling).run();
 }

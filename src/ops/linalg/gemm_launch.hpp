@@ -2,6 +2,7 @@
 
 #include <clave/matmul.hpp>
 
+#include "ops/linalg/batch.hpp"
 #include "ops/linalg/scaling.hpp"
 
 #include <cstdint>
@@ -9,16 +10,16 @@
 
 namespace clave::detail {
 
-/// A checked product of views of one type, which the output does not overlap. They have rank 3: (batch, rows,
-/// depth), (batch, columns, depth) and (batch, rows, columns), where an operand's batch may have a stride of
-/// 0.
+/// A checked batch of products, whose output overlaps no factor. The views are its first matrices, of shapes
+/// (rows, depth), (columns, depth) and (rows, columns).
 struct Gemm {
     std::string_view operation;
     AnyView a;
     AnyView b;
     AnyView c;
+    Batch batch;
     Precision precision = Precision::full;
-    /// With more than one, `c` has a matrix for each segment of each product's depth.
+    /// With more than one, the output is dense, with a matrix for each segment of each product's depth.
     std::uint64_t segments = 1;
 };
 

@@ -1,155 +1,143 @@
 #include "core/embedded.hpp"
+#include "core/layout.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
+#include "ops/linalg/arithmetic.hpp"
 #include "ops/linalg/epilogue.hpp"
 #include "ops/linalg/matvec_plan.hpp"
 #include "ops/linalg/products.hpp"
 #include "ops/linalg/tuning.hpp"
 #include "ops/operands.hpp"
-#include "types/types.hpp"
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
 namespace clave {
 namespace detail {
 namespace {
 
-/// The stride of an axis that is counted from the last, which is 1.
-std::int64_t stride_of(const AnyView& view, int from_last) {
-    const int axis = view.shape().rank() - from_last;
-    return axis < 0 || view.shape()[axis] <= 1 ? 0 : Access::layout(view).strides[axis];
+std::int64_t stride_of(const AnyView& view, int axis) {
+    return view.shape()[axis] <= 1 ? 0 : Access::layout(view).strides[axis];
 }
 
-/// Where the sums go, and how they are scaled on the way.
-struct Output {
-    AnyView view;
-    MatvecStrides strides;
-    Scaling scaling;
+/// The first matrix or vector of a batch.
+AnyView last_axes(AnyView view, int count) {
+    Layout& layout = Access::layout(view);
+    const int dropped = layout.shape.rank() - count;
+    std::shift_left(layout.strides, layout.strides + layout.shape.rank(), dropped);
+    layout.shape = Shape(std::span(layout.shape.begin() + dropped, layout.shape.end()));
+    return view;
+}
+
+/// The first matrix and vectors of a batch. Without an `x`, the rows are summed as they are.
+struct Matvec {
+    std::string_view operation;
+    const AnyView& a;
+    const AnyView* x;
+    const AnyView& y;
+    const Batch& batch;
+    const Scaling& scaling;
+
+    MatvecProblem problem() const {
+        MatvecStrides vector;
+        if (x != nullptr)
+            vector = {Access::layout(*x).offset, batch.stride_bits(Batch::right), 0, stride_of(*x, 0)};
+        return {a.dtype().size(),
+                sum_type(a.dtype()).size(),
+                batch.count(),
+                a.shape()[0],
+                a.shape()[1],
+                {Access::layout(a).offset, batch.stride_bits(Batch::left), stride_of(a, 0), stride_of(a, 1)},
+                vector,
+                scaling.epilogue != nullptr};
+    }
 };
 
-/// That of adding up dense sums of shape (batches, segments, rows).
-MatvecProblem problem_of_segments(const AnyView& sums) {
-    const Shape& shape = sums.shape();
-    return {sums.dtype().size(),
-            shape[0],
-            shape[2],
-            shape[1],
-            {0, stride_of(sums, 3), stride_of(sums, 1), stride_of(sums, 2)},
-            {}};
-}
-
-/// Without an `x`, the rows are summed as they are.
-void launch_product(std::string_view operation, const MatvecPlan& plan, const MatvecProblem& problem,
-                    const AnyView& a, const AnyView* x, const Output& y) {
-    const auto real = opencl_name(a.dtype().scalar());
-    const std::string key = fmt::format("{} {} {}", plan.file, real, plan.definitions);
+void launch_product(const Matvec& product, const MatvecPlan& plan, const MatvecProblem& problem) {
+    const std::string_view operation = product.operation;
+    const Batch& batch = product.batch;
+    const AnyView* x = product.x;
+    const std::string head = fmt::format("// {}\n{}{}", plan.file, plan.definitions, batch.definitions());
     const auto title = [&] {
         return x != nullptr ? std::string(operation) : step_title(operation, "combine");
     };
     const auto source = [&] {
-        return fmt::format("#define REAL {}\n{}{}{}", real, plan.definitions,
-                           embedded("ops/linalg/matvec.cl"), embedded(plan.file));
+        return fmt::format("{}{}{}", head, embedded("ops/linalg/matvec.cl"), embedded(plan.file));
     };
-    const Ending ending(operation, a, y.scaling, Ending::Places::flat);
-    Launch launch(ending.kernel(key, "matvec", source, title));
+    const Ending ending(operation, product.a, product.y.dtype(), product.scaling, Ending::Places::flat);
+    Launch launch(ending.kernel(head, "matvec", source, title));
     launch.describe([&] {
-        return ending.work({title(), bytes_of(a) + (x != nullptr ? bytes_of(*x) : 0)}, y.view);
+        const std::uint64_t vectors = x != nullptr ? bytes_of(*x) * batch.distinct(Batch::right) : 0;
+        return ending.work({title(), bytes_of(product.a) * batch.distinct(Batch::left) + vectors},
+                           bytes_of(product.y) * batch.count() * plan.segments);
     });
     launch.arg(problem.batches).arg(problem.rows).arg(problem.columns);
     launch.arg(plan.segments).arg(plan.segment_length);
-    add_array(launch, a, Use::read, operation).arg(problem.a.batch).arg(problem.a.row).arg(problem.a.column);
+    add_array(launch, product.a, Use::read, operation).arg(batch.stride(Batch::left));
+    launch.arg(problem.a.row).arg(problem.a.column);
     x != nullptr ? add_array(launch, *x, Use::read, operation) : launch.arg(cl_mem{}).arg(std::int64_t{-1});
-    launch.arg(problem.x.batch).arg(problem.x.column);
-    ending.add_output(launch, y.view).arg(y.strides.batch).arg(y.strides.row);
+    launch.arg(batch.stride(Batch::right)).arg(problem.x.column);
+    ending.add_output(launch, product.y).arg(batch.stride(Batch::output)).arg(stride_of(product.y, 0));
+    batch.add_to(launch);
     ending.add_to(launch);
     for (const std::uint64_t argument : plan.arguments) launch.arg(argument);
     launch.run(plan.groups, plan.group_size);
 }
 
-void run_passes(std::string_view operation, MatvecProblem problem, const AnyView& a, const AnyView* x,
-                const Output& y) {
-    problem.has_epilogue = y.scaling.epilogue != nullptr;
-    Tuned& tuned = storage_of(a, operation)
+void run_passes(const Matvec& product) {
+    const MatvecProblem problem = product.problem();
+    Tuned& tuned = storage_of(product.a, product.operation)
                        .context()
                        .tuned(matvec_tuning::family, problem.batches * problem.rows * problem.columns);
     const TuningScope scope(tuned);
     const Tuning& tuning = tuned.tuning;
     const MatvecPlan plan =
-        x != nullptr ? plan_matvec(problem, tuning) : plan_matvec_by_columns(problem, tuning);
-    if (plan.segments == 1) return launch_product(operation, plan, problem, a, x, y);
+        product.x != nullptr ? plan_matvec(problem, tuning) : plan_matvec_by_columns(problem, tuning);
+    if (plan.segments == 1) return launch_product(product, plan, problem);
 
-    const AnyView sums =
-        AnyArray::uninitialized(a.device(), a.dtype(), {problem.batches, plan.segments, problem.rows});
-    launch_product(operation, plan, problem, a, x,
-                   {sums, problem_of_segments(sums).a, Scaling::none(a.dtype())});
-    run_passes(operation, problem_of_segments(sums), sums, nullptr, y);
+    const DType sum = sum_type(product.a.dtype());
+    const AnyView all =
+        AnyArray::uninitialized(product.a.device(), sum, {problem.batches, plan.segments, problem.rows});
+    const std::uint64_t distance = plan.segments * problem.rows;
+    launch_product({product.operation, product.a, product.x, last_axes(all, 1),
+                    product.batch.with_dense(Batch::output, distance), Scaling::none(sum)},
+                   plan, problem);
+    add_segments(product.operation, last_axes(all, 2).transpose(), product.y,
+                 product.batch.with_dense(Batch::left, distance).with_dense(Batch::right, 0),
+                 product.scaling);
 }
-
-}  // namespace
 
 Shape matvec_shape(std::string_view name, const Shape& a, const Shape& x) {
-    if (a.rank() < 2 || a.rank() > 3 || x.rank() < 1 || x.rank() > 2 || a[a.rank() - 1] != x[x.rank() - 1]) {
+    if (a.rank() < 2 || x.rank() < 1 || a[a.rank() - 1] != x[x.rank() - 1]) {
         fail(
-            "{}: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector, or a "
-            "batch of either, (b, m, n) or (b, n)",
+            "{}: cannot multiply shape {} by shape {}; it takes an (m, n) matrix and an (n,) vector, or "
+            "batches of them, (..., m, n) and (..., n)",
             name, a, x);
     }
-    const std::uint64_t matrices = a.rank() == 3 ? a[0] : 1;
-    const std::uint64_t vectors = x.rank() == 2 ? x[0] : 1;
-    if (matrices != vectors && matrices != 1 && vectors != 1) {
-        fail("{}: cannot multiply shape {} by shape {}; there are {} matrices but {} vectors", name, a, x,
-             matrices, vectors);
-    }
-    const std::uint64_t rows = a[a.rank() - 2];
-    return a.rank() == 2 && x.rank() == 1 ? Shape(rows) : Shape(matrices == 1 ? vectors : matrices, rows);
-}
-
-void launch_matvec(std::string_view name, const AnyView& a, AnyView x, const AnyView& y,
-                   const Scaling& scaling) {
-    // A vector with gaps slows every row down, so it is packed where the copy is small beside the matrix.
-    if (!x.is_contiguous() && x.size() <= a.size() / 128) x = x.clone();
-    const std::uint64_t rows = a.shape()[a.shape().rank() - 2];
-    MatvecProblem problem{a.dtype().size(),
-                          y.size() / rows,
-                          rows,
-                          x.shape()[x.shape().rank() - 1],
-                          {Access::layout(a).offset, stride_of(a, 3), stride_of(a, 2), stride_of(a, 1)},
-                          {Access::layout(x).offset, stride_of(x, 2), 0, stride_of(x, 1)}};
-    const Output output{y, {0, stride_of(y, 2), stride_of(y, 1), 0}, scaling};
-    // Matrices that follow each other and share their vector are one tall matrix.
-    const auto follow = [rows](const MatvecStrides& strides) {
-        return strides.batch == strides.row * static_cast<std::int64_t>(rows);
-    };
-    if (problem.x.batch == 0 && follow(problem.a) && follow(output.strides)) {
-        problem.rows *= std::exchange(problem.batches, 1);
-    }
-    run_passes(name, problem, a, &x, output);
-}
-
-void add_segments(std::string_view name, const AnyView& parts, const AnyView& y, const Scaling& scaling) {
-    run_passes(name, problem_of_segments(parts), parts, nullptr,
-               {y, {0, stride_of(y, 2), stride_of(y, 1), 0}, scaling});
+    return batch_shape(name, a, x, {2, 1}, {a[a.rank() - 2]});
 }
 
 Invocation matvec_call(std::string_view name, const AnyExpr& matrix, const AnyExpr& vector,
-                       const ProductTarget* target) {
+                       const ProductTarget* target = nullptr) {
     const Shape& a = node_of(matrix, name)->shape();
     const Shape& x = node_of(vector, name)->shape();
     const Shape shape = matvec_shape(name, a, x);
     const DType dtype = product_type(name, matrix, vector, target != nullptr ? &target->view : nullptr);
     const auto run = [name](auto factors, const AnyView& y, const Scaling& scaling) {
-        launch_matvec(name, view_of(factors[0], name), view_of(factors[1], name), y, scaling);
+        const AnyView matrices = view_of(factors[0], name);
+        const AnyView vectors = packed_if_cheap(view_of(factors[1], name), matrices.size());
+        launch_matvec(name, last_axes(matrices, 2), last_axes(vectors, 1), last_axes(y, 1),
+                      Batch({leading_axes(matrices, 2), leading_axes(vectors, 1), leading_axes(y, 1)}),
+                      scaling);
     };
-    std::vector<Split> splits{{{0, Split::whole}, 0}, {{1, 0}, Split::summed}};
-    if (shape.rank() == 2) splits = {{{batch_axis(a, 3, shape), batch_axis(x, 2, shape)}, 0}};
-    return Multiplication{name, a, {dtype, shape}, run, std::move(splits), true}.of({matrix, vector}, target);
+    std::vector factors{without_repeats(matrix, 2), without_repeats(vector, 1)};
+    std::vector<Split> splits = batch_splits(factors[0].shape(), factors[1].shape(), {2, 1});
+    splits.push_back({{-2, Split::whole}, -1});
+    splits.push_back({{-1, -1}, Split::summed});
+    return Multiplication{name, {a, x}, {dtype, shape}, run, std::move(splits), true}.of(std::move(factors),
+                                                                                         target);
 }
-
-AnyExpr lazy_matvec(const AnyExpr& matrix, const AnyExpr& vector) {
-    return matvec_call("matvec", matrix, vector).lazy();
-}
-
-namespace {
 
 void matvec_into(std::string_view name, AnyExpr a, AnyExpr x, const ProductTarget& target) {
     Invocation call = matvec_call(name, take(std::move(a)), take(std::move(x)), &target);
@@ -157,6 +145,35 @@ void matvec_into(std::string_view name, AnyExpr a, AnyExpr x, const ProductTarge
 }
 
 }  // namespace
+
+AnyView packed_if_cheap(const AnyView& vectors, std::uint64_t matrix_items) {
+    return !vectors.is_contiguous() && vectors.size() <= matrix_items / 128 ? AnyView(vectors.clone())
+                                                                            : vectors;
+}
+
+void launch_matvec(std::string_view name, const AnyView& a, const AnyView& x, const AnyView& y,
+                   const Batch& batch, const Scaling& scaling) {
+    const std::uint64_t rows = a.shape()[0];
+    if (batch.count() == 1 || !batch.is_one_matrix(rows, stride_of(a, 0), stride_of(y, 0)))
+        return run_passes({name, a, &x, y, batch, scaling});
+    // Matrices that follow each other and share their vector are one tall matrix.
+    AnyView tall = a;
+    AnyView all = y;
+    Access::layout(tall) = {
+        {batch.count() * rows, a.shape()[1]}, {stride_of(a, 0), stride_of(a, 1)}, Access::layout(a).offset};
+    Access::layout(all) = {batch.count() * rows, {stride_of(y, 0)}, Access::layout(y).offset};
+    run_passes({name, tall, &x, all, Batch(), scaling});
+}
+
+void add_segments(std::string_view name, const AnyView& parts, const AnyView& y, const Batch& batch,
+                  const Scaling& scaling) {
+    run_passes({name, parts, nullptr, y, batch, scaling});
+}
+
+AnyExpr lazy_matvec(const AnyExpr& matrix, const AnyExpr& vector) {
+    return matvec_call("matvec", matrix, vector).lazy();
+}
+
 }  // namespace detail
 
 AnyArray matvec(const AnyExpr& matrix, const AnyExpr& vector) {

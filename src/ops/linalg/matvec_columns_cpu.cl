@@ -5,10 +5,11 @@
 // The host defines STRIP, in pieces, and promises at least WIDTH rows.
 
 #define AT_ONCE 4
+#define FACTOR(column) (x_at < 0 ? (SUM)0 : WIDEN_INPUT(1, vector[(column) * x_column]))
 
 KERNEL(1)
 matvec(PRODUCT, const ulong strips, const ulong tasks_per_item) {
-    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    const SUM alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
     START_HOLDING
     const long step = STEP(a_row);
     piece sums[STRIP];
@@ -21,31 +22,31 @@ matvec(PRODUCT, const ulong strips, const ulong tasks_per_item) {
         const long height = min((long)(STRIP * WIDTH), (long)rows - first);
         const long pieces = (height + WIDTH - 1) / WIDTH;
         const long stop = min((segment + 1) * segment_length, columns);
-        global const REAL* strip = a + a_at + batch * a_batch + first * step;
-        global const REAL* vector = x + x_at + batch * x_batch;
+        global const INPUT* strip = A_OF(batch) + first * step;
+        global const INPUT* vector = X_OF(batch);
 
         for (long p = 0; p < pieces; ++p) sums[p] = 0;
         long column = segment * segment_length;
         for (; column + AT_ONCE <= stop; column += AT_ONCE) {
-            piece factors[AT_ONCE];
+            SUM factors[AT_ONCE];
 #pragma unroll
-            for (int k = 0; k < AT_ONCE; ++k) factors[k] = x_at < 0 ? 1 : vector[(column + k) * x_column];
+            for (int k = 0; k < AT_ONCE; ++k) factors[k] = FACTOR(column + k);
             for (long p = 0; p < pieces; ++p) {
-                global const REAL* from = strip + column * a_column + min(p * WIDTH, height - WIDTH) * step;
+                global const INPUT* from = strip + column * a_column + min(p * WIDTH, height - WIDTH) * step;
                 piece sum = 0;  // apart from the running one, so that short columns need not wait for it
 #pragma unroll
                 for (int k = 0; k < AT_ONCE; ++k) {
                     prefetch_ahead(from + k * a_column, PREFETCH_BYTES / 2);
-                    sum = fma(load_piece(from + k * a_column, step), factors[k], sum);
+                    sum = add_column(load_piece(from + k * a_column, step), factors[k], sum);
                 }
                 sums[p] += sum;
             }
         }
         for (; column < stop; ++column) {
-            const piece factor = x_at < 0 ? 1 : vector[column * x_column];
+            const SUM factor = FACTOR(column);
             for (long p = 0; p < pieces; ++p) {
-                global const REAL* from = strip + column * a_column + min(p * WIDTH, height - WIDTH) * step;
-                sums[p] = fma(load_piece(from, step), factor, sums[p]);
+                global const INPUT* from = strip + column * a_column + min(p * WIDTH, height - WIDTH) * step;
+                sums[p] = add_column(load_piece(from, step), factor, sums[p]);
             }
         }
 

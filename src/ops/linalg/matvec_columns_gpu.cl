@@ -4,6 +4,8 @@
 // parts up in local memory. Without an x, every factor is 1: that adds up the segments of an earlier launch.
 // The host defines GROUP and LOADS (in flight), and promises whole pieces.
 
+#define ADD_LOADED(k) sums = add_column(WIDEN_INPUT(WIDTH, loaded[k]), WIDEN_INPUT(1, factors[k]), sums)
+
 KERNEL(GROUP)
 matvec(PRODUCT, const ulong strips, const ulong across_log, const ulong depth_log) {
     local piece parts[GROUP];
@@ -22,33 +24,31 @@ matvec(PRODUCT, const ulong strips, const ulong across_log, const ulong depth_lo
     if (has_task) {
         const long begin = segment * segment_length;
         const uint length = min(segment_length, columns - begin);
-        a += a_at + (long)batch * a_batch + row * a_row + (begin + level) * a_column;
+        a = A_OF(batch) + row * a_row + (begin + level) * a_column;
         // Loading an item that is then dropped keeps branches from between the loads.
-        const bool has_x = x_at >= 0;
-        global const REAL* factor =
-            has_x ? x + x_at + (long)batch * x_batch + (begin + level) * x_column : a;
+        global const INPUT* factor = x_at >= 0 ? X_OF(batch) + (begin + level) * x_column : a;
         const long a_step = a_column * depth, x_step = x_column * depth;
-        piece loaded[LOADS];
-        REAL factors[LOADS];
+        INPUTS(WIDTH) loaded[LOADS];
+        INPUT factors[LOADS];
         uint i = level;
         for (; i + (LOADS - 1) * depth < length; i += LOADS * depth) {
 #pragma unroll
             for (int k = 0; k < LOADS; ++k, a += a_step, factor += x_step) {
-                loaded[k] = load_piece(a, 1);
+                loaded[k] = *(global const INPUTS(WIDTH)*)a;
                 factors[k] = *factor;
             }
 #pragma unroll
-            for (int k = 0; k < LOADS; ++k) sums = fma(loaded[k], (piece)(has_x ? factors[k] : 1), sums);
+            for (int k = 0; k < LOADS; ++k) ADD_LOADED(k);
         }
         // What is left, which in a wide matrix is everything, is in flight together too.
 #pragma unroll
         for (int k = 0; k < LOADS - 1; ++k, a += a_step, factor += x_step) {
             const bool inside = i + k * depth < length;
-            loaded[k] = inside ? load_piece(a, 1) : (piece)0;
-            factors[k] = inside ? *factor : 0;
+            loaded[k] = inside ? *(global const INPUTS(WIDTH)*)a : (INPUTS(WIDTH))0;
+            factors[k] = inside ? *factor : (INPUT)0;
         }
 #pragma unroll
-        for (int k = 0; k < LOADS - 1; ++k) sums = fma(loaded[k], (piece)(has_x ? factors[k] : 1), sums);
+        for (int k = 0; k < LOADS - 1; ++k) ADD_LOADED(k);
     }
 
     if (depth > 1) parts[id] = sums;

@@ -25,7 +25,8 @@ std::uint64_t cpu_run_items(const MatvecProblem& problem) {
 
 /// Keeps the segments' sums under 2% of the matrix, which may serve many vectors.
 std::uint64_t shortest_segment(const MatvecProblem& problem) {
-    return std::bit_ceil(std::min(128 * (problem.a.batch == 0 ? problem.batches : 1), longest_row));
+    const std::uint64_t vectors = problem.a.batch_bits == 0 ? problem.batches : 1;
+    return std::bit_ceil(std::min(128 * vectors * problem.sum_size / problem.item_size, longest_row));
 }
 
 void cut_rows(MatvecPlan& plan, const MatvecProblem& problem, std::uint64_t segment_length) {
@@ -41,7 +42,12 @@ std::uint64_t cut_long_rows(MatvecPlan& plan, const MatvecProblem& problem, cons
 }
 
 std::uint64_t widest_piece(const MatvecProblem& problem, const Tuning& tuning) {
-    return std::clamp<std::uint64_t>(tuning[matvec_tuning::vector_bytes] / problem.item_size, 2, 16);
+    const std::uint64_t bytes = tuning[matvec_tuning::vector_bytes];
+    if (!tuning.gpu_shape)
+        return std::clamp<std::uint64_t>(bytes / problem.sum_size, 2, 64 / problem.sum_size);
+    // A GPU's limit is on its loads, but narrow items must leave registers for their sums.
+    return std::clamp<std::uint64_t>(bytes / problem.item_size, problem.item_size < 16 ? 2 : 1,
+                                     32 / problem.sum_size);
 }
 
 bool are_multiples(std::initializer_list<std::int64_t> values, std::uint64_t width) {
@@ -58,14 +64,14 @@ std::string common_definitions(std::uint64_t width, bool strided) {
 }
 
 MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
-    const auto& [item_size, batches, rows, columns, a, x, has_epilogue] = problem;
+    const auto& [item_size, sum_size, batches, rows, columns, a, x, has_epilogue] = problem;
     MatvecPlan plan;
     plan.file = "ops/linalg/matvec_rows_gpu.cl";
     plan.group_size = tuning[matvec_tuning::group_size];
     const std::uint64_t bytes = cut_long_rows(plan, problem, tuning) * item_size;
     const bool strided = has_strided_rows(problem);
     std::uint64_t width = widest_piece(problem, tuning);
-    if (strided || !are_multiples({a.offset, a.batch, a.row, x.offset, x.batch}, width)) width = 1;
+    if (strided || !are_multiples({a.offset, a.batch_bits, a.row, x.offset, x.batch_bits}, width)) width = 1;
 
     // A row that gives a whole group enough loads goes alone, unless x is too long to stay in the cache.
     const std::uint64_t loads = tuning[matvec_tuning::row_loads] * (width == 1 ? 2 : 1);
@@ -90,12 +96,13 @@ MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
 }
 
 MatvecPlan columns_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
-    const auto& [item_size, batches, rows, columns, a, x, has_epilogue] = problem;
+    const auto& [item_size, sum_size, batches, rows, columns, a, x, has_epilogue] = problem;
     MatvecPlan plan;
     plan.file = "ops/linalg/matvec_columns_gpu.cl";
     plan.group_size = tuning[matvec_tuning::group_size];
     std::uint64_t width = widest_piece(problem, tuning);
-    if (a.row != 1 || rows % width != 0 || !are_multiples({a.offset, a.batch, a.column}, width)) width = 1;
+    if (a.row != 1 || rows % width != 0 || !are_multiples({a.offset, a.batch_bits, a.column}, width))
+        width = 1;
 
     const std::uint64_t piece_bytes = width * item_size;
     const std::uint64_t loads = tuning[matvec_tuning::column_loads] * (width == 1 ? 2 : 1);
@@ -157,7 +164,7 @@ MatvecPlan columns_on_cpu(const MatvecProblem& problem, const Tuning& tuning) {
     plan.file = "ops/linalg/matvec_columns_cpu.cl";
     cut_rows(plan, problem, std::max<std::uint64_t>(shortest_segment(problem), 512));
     const std::uint64_t width = std::min(widest_piece(problem, tuning), std::bit_floor(problem.rows));
-    const std::uint64_t strip = divide_up(tuning[matvec_tuning::strip_bytes], width * problem.item_size);
+    const std::uint64_t strip = divide_up(tuning[matvec_tuning::strip_bytes], width * problem.sum_size);
     const std::uint64_t strips = divide_up(problem.rows, strip * width);
     const std::uint64_t task_items =
         std::min(problem.rows, strip * width) * std::min(problem.columns, plan.segment_length);

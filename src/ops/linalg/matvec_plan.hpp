@@ -12,7 +12,7 @@ namespace clave::detail {
 /// Where an operand's items lie. An axis that it lacks, or that has one item, has stride 0.
 struct MatvecStrides {
     std::int64_t offset = 0;
-    std::int64_t batch = 0;
+    std::int64_t batch_bits = 0;  ///< see `Batch::stride_bits`
     std::int64_t row = 0;
     std::int64_t column = 0;
 };
@@ -20,6 +20,7 @@ struct MatvecStrides {
 /// A batch of products, with at least one row.
 struct MatvecProblem {
     std::uint64_t item_size = 0;
+    std::uint64_t sum_size = 0;
     std::uint64_t batches = 1;
     std::uint64_t rows = 0;
     std::uint64_t columns = 0;

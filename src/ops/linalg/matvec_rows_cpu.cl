@@ -5,7 +5,7 @@
 
 KERNEL(1)
 matvec(PRODUCT, const ulong blocks, const ulong block_rows, const ulong tasks_per_item) {
-    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    const SUM alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
     START_HOLDING
     const long a_step = STEP(a_column), x_step = STEP(x_column);
     const ulong first_task = get_group_id(0) * tasks_per_item;
@@ -18,11 +18,11 @@ matvec(PRODUCT, const ulong blocks, const ulong block_rows, const ulong tasks_pe
         const long begin = segment * segment_length;
         const long length = min(segment_length, columns - begin);
         const long whole = length / WIDTH * WIDTH;
-        global const REAL* matrix = a + a_at + batch * a_batch + begin * a_step;
-        global const REAL* factors = x + x_at + batch * x_batch + begin * x_step;
+        global const INPUT* matrix = A_OF(batch) + begin * a_step;
+        global const INPUT* factors = X_OF(batch) + begin * x_step;
 
         for (ulong row = first; row < stop; row += ROWS) {
-            global const REAL* lines[ROWS];
+            global const INPUT* lines[ROWS];
             piece sums[ROWS];
 #pragma unroll
             for (int r = 0; r < ROWS; ++r) {
@@ -34,14 +34,14 @@ matvec(PRODUCT, const ulong blocks, const ulong block_rows, const ulong tasks_pe
 #pragma unroll
                 for (int r = 0; r < ROWS; ++r) {
                     prefetch_ahead(lines[r] + i * a_step, PREFETCH_BYTES / 2);  // the rows share the cache
-                    sums[r] = fma(load_piece(lines[r] + i * a_step, a_step), factor, sums[r]);
+                    sums[r] = multiply_add(WIDTH, load_piece(lines[r] + i * a_step, a_step), factor, sums[r]);
                 }
             }
 #pragma unroll
             for (int r = 0; r < ROWS; ++r) {
-                REAL sum = JOIN(add_lanes, WIDTH)(sums[r]);
+                SUM sum = JOIN(add_lanes, WIDTH)(sums[r]);
                 for (long i = whole; i < length; ++i) {
-                    sum = fma(lines[r][i * a_step], factors[i * x_step], sum);
+                    sum = multiply_add(1, WIDEN_INPUT(1, lines[r][i * a_step]), WIDEN_INPUT(1, factors[i * x_step]), sum);
                 }
                 if (row + r < stop) store_sum(Y_OF(batch, segment, row + r), sum, alpha, beta);
             }

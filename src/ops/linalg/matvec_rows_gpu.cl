@@ -24,7 +24,7 @@
 
 KERNEL(GROUP)
 matvec(PRODUCT, const ulong blocks) {
-    local REAL parts[ROWS][GROUP] __attribute__((aligned(32)));
+    local SUM parts[ROWS][GROUP] __attribute__((aligned(32)));
     const uint id = get_local_id(0);
     const uint member = id % TEAM;
     const uint segment = segments == 1 ? 0 : (uint)get_group_id(0) / (uint)blocks;
@@ -34,8 +34,8 @@ matvec(PRODUCT, const ulong blocks) {
     const uint length = first < all_rows ? min(segment_length, columns - begin) : 0;
     const long a_step = STEP(a_column), x_step = STEP(x_column);
 
-    global const REAL* lines[ROWS];
-    global const REAL* vectors[ROWS];
+    global const INPUT* lines[ROWS];
+    global const INPUT* vectors[ROWS];
     PLACE outputs[ROWS];
     piece sums[ROWS];
 #pragma unroll
@@ -43,18 +43,19 @@ matvec(PRODUCT, const ulong blocks) {
         const ulong number = min(first + r * TEAMS, all_rows - 1);  // the last may repeat
         const long batch = BATCH_OF(number);
         const long row = number - batch * rows;
-        lines[r] = a + a_at + batch * a_batch + row * a_row + begin * a_step;
-        vectors[r] = x + x_at + batch * x_batch + begin * x_step;
+        lines[r] = A_OF(batch) + row * a_row + begin * a_step;
+        vectors[r] = X_OF(batch) + begin * x_step;
         outputs[r] = Y_OF(batch, segment, row);
         sums[r] = 0;
     }
 
-#define PIECE(start, step, i) (STRIDED ? (start)[(i) * (step)] : ((global const piece*)(start))[i])
+#define PIECE(start, step, i) ((global const INPUTS(WIDTH)*)(start))[STRIDED ? (i) * (step) : (i)]
+#define ADD_PRODUCT(n, items, factors, sums) sums = multiply_add(n, WIDEN_INPUT(n, items), WIDEN_INPUT(n, factors), sums)
     const uint pieces = length / WIDTH;
     uint i = member;
 #if LOADS > 1
     for (; i + (LOADS - 1) * TEAM < pieces; i += LOADS * TEAM) {
-        piece loaded[LOADS][ROWS];
+        INPUTS(WIDTH) loaded[LOADS][ROWS];
 #pragma unroll
         for (int k = 0; k < LOADS; ++k) {
 #pragma unroll
@@ -64,32 +65,32 @@ matvec(PRODUCT, const ulong blocks) {
         for (int k = 0; k < LOADS; ++k) {
 #pragma unroll
             for (int r = 0; r < ROWS; ++r) {
-                sums[r] = fma(loaded[k][r], PIECE(vectors[r], x_step, i + k * TEAM), sums[r]);
+                ADD_PRODUCT(WIDTH, loaded[k][r], PIECE(vectors[r], x_step, i + k * TEAM), sums[r]);
             }
         }
     }
 #endif
     for (; i < pieces; i += TEAM) {
-        piece loaded[ROWS];
+        INPUTS(WIDTH) loaded[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; ++r) loaded[r] = PIECE(lines[r], a_step, i);
 #pragma unroll
-        for (int r = 0; r < ROWS; ++r) sums[r] = fma(loaded[r], PIECE(vectors[r], x_step, i), sums[r]);
+        for (int r = 0; r < ROWS; ++r) ADD_PRODUCT(WIDTH, loaded[r], PIECE(vectors[r], x_step, i), sums[r]);
     }
 
-    REAL totals[ROWS];
+    SUM totals[ROWS];
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) totals[r] = JOIN(add_lanes, WIDTH)(sums[r]);
 #if WIDTH > 1
 #pragma unroll 1
     for (i = pieces * WIDTH + member; i < length; i += TEAM) {
 #pragma unroll
-        for (int r = 0; r < ROWS; ++r) totals[r] = fma(lines[r][i], vectors[r][i], totals[r]);
+        for (int r = 0; r < ROWS; ++r) ADD_PRODUCT(1, lines[r][i], vectors[r][i], totals[r]);
     }
 #endif
 
 #if TEAM == 1 && !defined(EPILOGUE)
-    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    const SUM alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) {
         if (first + r * TEAMS < all_rows) store_sum(outputs[r], totals[r], alpha, beta);

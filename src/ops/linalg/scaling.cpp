@@ -2,20 +2,33 @@
 
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
+#include "ops/linalg/arithmetic.hpp"
 #include "ops/linalg/epilogue.hpp"
 #include "ops/operands.hpp"
 #include "types/types.hpp"
 
 namespace clave::detail {
+namespace {
 
-Coefficient::Coefficient(const Number& value, DType dtype) : value_(round_to(value, dtype.scalar())) {}
+/// An integer must fit the sum type.
+Number in_sum_type(const Number& value, DType dtype) {
+    const ScalarType sum = sum_type(dtype).scalar();
+    return dtype.is_integer() ? convert_exactly(value, sum).value_or(value) : round_to(value, sum);
+}
+
+}  // namespace
+
+Coefficient::Coefficient(const Number& value, DType dtype) : value_(in_sum_type(value, dtype)) {}
 
 Coefficient::Coefficient(std::string_view operation, std::string_view name, const AnyExpr& value,
                          const AnyView& output)
     : operation_(operation) {
     const Node& node = *node_of(value, operation);
     const DType dtype = output.dtype();
-    value_ = round_to(node.is_plain_number ? node.value : Number(0), dtype.scalar());
+    const bool is_exact = dtype.is_integer() || dtype == ScalarType::boolean;
+    if (node.is_plain_number && is_exact && !convert_exactly(node.value, dtype.scalar()))
+        fail("{}: {} is {}, which {} cannot hold", operation, name, node.value, dtype);
+    value_ = in_sum_type(node.is_plain_number ? node.value : Number(0), dtype);
     if (node.is_plain_number) return;
     if (value.shape().size() != 1 || !value.dtype().is_number()) {
         fail("{}: {} is {} of shape {}, and must be one number", operation, name, value.dtype(),
@@ -25,7 +38,7 @@ Coefficient::Coefficient(std::string_view operation, std::string_view name, cons
         fail("{}: {} is {} and would be narrowed to {}; cast it first", operation, name, value.dtype(),
              dtype);
     require_same_device(operation, output.device(), value.device());
-    item_ = view_of(value.cast(dtype), operation).reshape({});
+    item_ = view_of(value.cast(sum_type(dtype)), operation).reshape({});
 }
 
 void Coefficient::add_to(Launch& launch) const {
@@ -34,8 +47,8 @@ void Coefficient::add_to(Launch& launch) const {
           : launch.arg(cl_mem{}).arg(std::int64_t{-1});
 }
 
-std::uint64_t Scaling::bytes_moved(const AnyView& output) const {
-    return bytes_of(output) * (beta.is_zero() ? 1 : 2);
+std::uint64_t Scaling::bytes_moved(std::uint64_t output_bytes) const {
+    return output_bytes * (beta.is_zero() ? 1 : 2);
 }
 
 Invocation Multiplication::of(std::vector<AnyExpr> factors, const ProductTarget* target) && {
@@ -44,8 +57,8 @@ Invocation Multiplication::of(std::vector<AnyExpr> factors, const ProductTarget*
         const AnyView& view = target->view;
         require_fit(name, view, factors[0].device(), result.dtype);
         if (view.shape() != result.shape) {
-            fail("{}: shape {} times shape {} gives shape {}, but the output has shape {}", name, left,
-                 factors.back().shape(), result.shape, view.shape());
+            fail("{}: shape {} times shape {} gives shape {}, but the output has shape {}", name, shapes[0],
+                 shapes[1], result.shape, view.shape());
         }
         splits.clear();
         scaling = {{name, "alpha", target->alpha, view}, {name, "beta", target->beta, view}};

@@ -14,16 +14,13 @@ namespace clave::detail {
 /// An `alpha` or a `beta`: a plain number, or one item on the device, which nobody waits for.
 class Coefficient {
 public:
+    /// Kernels take it in the sum type of `dtype`.
     Coefficient(const Number& value, DType dtype);
-    /// Converts it to the type of `output`.
+    /// Refuses a value that the type of `output` cannot take.
     Coefficient(std::string_view operation, std::string_view name, const AnyExpr& value,
                 const AnyView& output);
 
-    /// For a kernel that has `source` before it: declare `COEFFICIENT(alpha)` and read `VALUE_OF(alpha)`.
-    static constexpr std::string_view source =
-        "#define COEFFICIENT(name) const REAL name##_value, global const REAL* name##_item, const long "
-        "name##_at\n"
-        "#define VALUE_OF(name) (name##_at < 0 ? name##_value : name##_item[name##_at])\n";
+    /// Passes a `COEFFICIENT` of arithmetic.cl.
     void add_to(Launch& launch) const;
     /// Whether it is known to be 0.
     bool is_zero() const { return !item_ && value_.to_double() == 0; }
@@ -38,7 +35,7 @@ struct Scaling {
     /// That of a plain product.
     static Scaling none(DType dtype) { return {{1, dtype}, {0, dtype}}; }
     /// What a product reads and writes of its output.
-    std::uint64_t bytes_moved(const AnyView& output) const;
+    std::uint64_t bytes_moved(std::uint64_t output_bytes) const;
 
     Coefficient alpha;
     Coefficient beta;
@@ -59,7 +56,7 @@ struct Multiplication {
     Invocation of(std::vector<AnyExpr> factors, const ProductTarget* target) &&;
 
     std::string_view name;
-    Shape left;
+    std::array<Shape, 2> shapes;  ///< of the factors, as they were given
     Call::Result result;
     std::function<void(std::span<const AnyExpr> factors, const AnyView& output, const Scaling& scaling)> run;
     std::vector<Split> splits{};  ///< these hold only without a target

@@ -3,6 +3,7 @@
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/collectives.hpp"
+#include "ops/linalg/arithmetic.hpp"
 #include "ops/linalg/products.hpp"
 #include "ops/operands.hpp"
 #include "ops/sparse/csr.hpp"
@@ -21,10 +22,10 @@ KernelPtr product_kernel(Context& context, const Csr& a, DType dtype, const char
                                         a.offsets.dtype().size(), a.columns.dtype().size());
     const auto source = [&] {
         std::string text = fmt::format(
-            "#define REAL {}\n#define VALUE {}\n#define GROUP {}\n#define ITEMS {}\n"
+            "{}#define VALUE {}\n#define GROUP {}\n#define ITEMS {}\n"
             "{}{}{}{}",
-            opencl_name(dtype.scalar()), opencl_name(a.values.dtype().scalar()), group, a.items,
-            a.definitions(), Coefficient::source, embedded("runtime/cooperation.cl"),
+            arithmetic_definitions(dtype, dtype), opencl_name(a.values.dtype().scalar()), group, a.items,
+            a.definitions(), embedded("ops/linalg/arithmetic.cl"), embedded("runtime/cooperation.cl"),
             embedded("ops/sparse/product.cl"));
 
         for (const std::string_view file : files) text += embedded(file);
@@ -70,7 +71,8 @@ void multiply(std::string_view operation, const Csr& a, AnyView x, const AnyView
         launch.describe([&] {
             const std::uint64_t matrix =
                 bytes_of(a.offsets) + a.nonzeros * (a.columns.dtype().size() + a.values.dtype().size());
-            return Work{fmt::format("sparse {}", operation), matrix + bytes_of(x) + scaling.bytes_moved(y)};
+            return Work{fmt::format("sparse {}", operation),
+                        matrix + bytes_of(x) + scaling.bytes_moved(bytes_of(y))};
         });
         launch.arg(buffer(a.columns)).arg(buffer(a.values));
         add_array(launch, x, Use::read, operation).run(tiles, group);
@@ -103,7 +105,8 @@ Invocation sparse_call(std::string_view name, const AnySparseMatrix& matrix, con
     const auto run = [name, matrix](auto factors, const AnyView& y, const Scaling& scaling) {
         multiply(name, csr_of(matrix, name), view_of(factors[0], name), y, scaling);
     };
-    Invocation product = Multiplication{name, a.shape, {dtype, a.shape[0]}, run}.of({vector}, target);
+    Invocation product =
+        Multiplication{name, {a.shape, vector.shape()}, {dtype, a.shape[0]}, run}.of({vector}, target);
     if (target == nullptr) product.call.collective = SparseProductCall{matrix};
     return product;
 }

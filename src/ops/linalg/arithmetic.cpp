@@ -1,0 +1,38 @@
+#include "ops/linalg/arithmetic.hpp"
+
+#include "types/types.hpp"
+
+#include <fmt/core.h>
+
+namespace clave::detail {
+namespace {
+
+/// Signed integers go as unsigned ones, whose overflow is defined and gives the same bits.
+std::string_view lane_name(DType dtype) {
+    return item_type(dtype.is_integer() ? integer_type(dtype.size(), false) : dtype.scalar()).storage;
+}
+
+/// Names the pair of conversions in arithmetic.cl.
+std::string_view form_of(DType dtype) {
+    if (dtype == sum_type(dtype)) return "plain";
+    return dtype.is_integer() ? "integer" : item_type(dtype.scalar()).name;
+}
+
+}  // namespace
+
+DType sum_type(DType dtype) {
+    if (dtype.size() >= 4) return dtype;
+    return dtype.is_integer() ? integer_type(4, dtype.is_signed()) : ScalarType::float32;
+}
+
+std::string arithmetic_definitions(DType input, DType output) {
+    const DType sum = sum_type(input);
+    return fmt::format(
+        "#define REAL {}\n#define SUM_BYTES {}\n#define IS_INTEGER {:d}\n#define IS_COMPLEX {:d}\n"
+        "#define INPUT_LANE {}\n#define WIDEN_INPUT widen_{}\n"
+        "#define OUTPUT_LANE {}\n#define WIDEN_OUTPUT widen_{}\n#define NARROW_OUTPUT narrow_{}\n",
+        lane_name(sum), sum.size(), sum.is_integer(), false, lane_name(input), form_of(input),
+        lane_name(output), form_of(output), form_of(output));
+}
+
+}  // namespace clave::detail
