@@ -29,6 +29,7 @@ TYPES = {
     "device": "Device",
     "dtype": "DTypeLike",
     "indices": "Any",
+    "k": "int",
     "less": "Function",
 }
 TAKE_SPARSE = ("dot", "gemv", "matmul", "matvec", "transpose")

@@ -2,6 +2,7 @@
 
 // Running results over an array, a view or an expression, in row-major order. After the values come any of:
 //   Sum{} (the default), Prod{}, Min{}, Max{}, or your own associative Function<T(T, T)>
+//   Axis{n}            scans each line along that axis instead, and keeps the shape
 //   segments(heads)    starts again at each item where `heads` is not zero
 //   initial(value)     what an exclusive scan starts from
 //   out(target)        where the result goes, and the type that it adds up in; it may be the input
@@ -45,9 +46,11 @@ struct ScanOptions {
     std::optional<AnyExpr> heads{};
     /// One item. Without it, an exclusive scan starts from the built-in operation's identity.
     std::optional<AnyExpr> initial{};
+    /// Without it, all items are one line, and a new result has rank 1.
+    std::optional<Axis> axis{};
 };
 
-/// The scans with run-time types. A new result has rank 1. None waits for the device.
+/// The scans with run-time types. None waits for the device.
 CLAVE_API AnyArray inclusive_scan(const AnyExpr& values, const ScanOptions& options = {});
 CLAVE_API void inclusive_scan(AnyExpr values, const ScanOptions& options, const Out<AnyView>& result);
 CLAVE_API AnyArray exclusive_scan(const AnyExpr& values, const ScanOptions& options = {});
@@ -72,6 +75,7 @@ struct Initial {
 
 struct ScanRequest {
     void take(const Combiner& combine) { options.combine = combine; }
+    void take(Axis axis) { options.axis = axis; }
     void take(const Segments& segments) { options.heads = segments.heads; }
     template <class T>
     void take(const Out<View<T>>& result) {

@@ -36,7 +36,7 @@ def test_sorts() -> None:
     [
         ("[1, 2].compress([0, 1])", "compress(mask, x)"),
         ("inclusive_scan([1, 2], 0)", "sum, prod, min, max"),
-        ("sort([2, 1], 0)", "1 argument by position"),
+        ("sort([2, 1], 0, 1)", "2 arguments by position"),
         ("sort([[2, 1]])", "rank 1"),
         ("max + 1", "the name of a function"),
     ],

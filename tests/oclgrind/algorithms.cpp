@@ -35,6 +35,18 @@ TEST(Scans, InPlace) {
     }
 }
 
+// Rows and columns, of whole vectors and not, with one step and in parts.
+TEST(Scans, AlongAnAxisInPlace) {
+    for (const auto& [length, inner] : {std::pair{3, 1}, {520, 1}, {521, 1}, {35, 20}, {130, 3}}) {
+        std::vector<int> host = whole_numbers<int>(std::size_t{2} * length * inner, 50, length);
+        Array<int> a = upload(dev(), host, {2, length, inner});
+        inclusive_scan(a, Axis{1}, out(a));
+        for (std::size_t i = 0; i < host.size(); ++i)
+            host[i] += i / inner % length == 0 ? 0 : host[i - inner];
+        EXPECT_EQ(fetch(a), host);
+    }
+}
+
 TEST(Scans, CompressAndRuns) {
     for (const std::size_t n : small_sizes) {
         const auto host = whole_numbers<int>(n, 3, n);
@@ -81,6 +93,23 @@ TEST(Sorts, ByDigits) { check_sorts(Order::ascending); }
 TEST(Sorts, ByComparison) {
     check_sorts(Function<bool(std::uint16_t, std::uint16_t)>(
         "bool before(ushort a, ushort b) { return a < b; }", "before"));
+}
+
+TEST(Sorts, RowsAndTheirFirstFew) {
+    for (const std::ptrdiff_t length : {13, 70, 260}) {
+        const auto host = whole_numbers<std::uint8_t>(2 * length, 99, length);
+        std::vector<std::int64_t> order;
+        std::vector<std::int64_t> first;
+        for (const std::ptrdiff_t start : {std::ptrdiff_t{0}, length}) {
+            auto row = tabulate<std::int64_t>(length, std::identity());
+            std::ranges::stable_sort(row, {}, [&](std::int64_t i) { return host[start + i]; });
+            order.insert(order.end(), row.begin(), row.end());
+            first.insert(first.end(), row.begin(), row.begin() + 5);
+        }
+        const Array<std::uint8_t> keys = upload(dev(), host, {2, length});
+        EXPECT_EQ(fetch(argsort(keys, Axis{1})), order);
+        EXPECT_EQ(fetch(top_k(keys, 5, Axis{1}, Order::ascending).indices), first);
+    }
 }
 
 TEST(Histograms, EqualBinsEdgesAndCounts) {

@@ -35,6 +35,12 @@ CASES = {
     "histogram(A, 9, -2, 2) + histogram(k + 0.5, 9)": (
         "np.histogram(A, 9, (-2, 2))[0] + np.histogram(k + 0.5, 9)[0]"
     ),
+    "inclusive_scan(A, axis=1) + exclusive_scan(F, axis=-1, segments=v > 9) + sort(A, 1) + argsort(F, 1)": (
+        "A.cumsum(1) + F.cumsum(1) - F + np.sort(A, 1) + F.argsort(1)"
+    ),
+    "top_k(A, 2, 1) + inclusive_scan(F.T, axis=0, segments=x > 0).T[:, 5:]": (
+        "(-A).argsort(1)[:, :2] + np.where(x[:, None] > 0, F, F.cumsum(1))[:, 5:]"
+    ),
     "bincount(k)": "np.bincount(k)",
     "logaddexp(x, k) * var(x) + var(A, axis=1) + softmax(x) * logsumexp(x)": (
         "np.logaddexp(x, k) * x.var() + A.var(1) + np.exp(x) / np.exp(x).sum() * np.log(np.exp(x).sum())"

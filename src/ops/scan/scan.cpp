@@ -2,13 +2,14 @@
 
 #include <clave/scan.hpp>
 
+#include "core/layout.hpp"
 #include "evaluate/evaluate.hpp"
 #include "graph/user_function.hpp"
 #include "ops/checks.hpp"
 #include "ops/collectives.hpp"
 #include "ops/invocation.hpp"
 #include "ops/operands.hpp"
-#include "ops/scan/single_pass.hpp"
+#include "ops/scan/lines.hpp"
 #include "registry/entry.hpp"
 #include "types/structs.hpp"
 #include "types/types.hpp"
@@ -86,6 +87,17 @@ AnyExpr checked_initial(std::string_view name, const ScanOptions& options, const
     return initial.reshape({});
 }
 
+/// Pieces along any other axis are independent.
+std::vector<Split> splits_beside(int axis, const Shape& shape, const std::optional<AnyExpr>& heads) {
+    std::vector<Split> splits;
+    for (int other = 0; other < shape.rank(); ++other) {
+        const int own = heads ? other + heads->shape().rank() - shape.rank() : -1;
+        const bool cuts_heads = own >= 0 && heads->shape()[own] == shape[other];
+        if (other != axis) splits.push_back({{other, cuts_heads ? own : Split::whole, Split::whole}, other});
+    }
+    return splits;
+}
+
 /// Its operands are the values, then any heads, then an exclusive scan's initial value. It adds up in the
 /// type of a target.
 Invocation scan_call(const AnyExpr& values, const ScanOptions& options, bool is_exclusive,
@@ -93,15 +105,20 @@ Invocation scan_call(const AnyExpr& values, const ScanOptions& options, bool is_
     const std::string_view name = is_exclusive ? "exclusive_scan" : "inclusive_scan";
     auto [combination, items] = check_combiner(name, options.combine, values);
     if (!options.combine.function) items = accumulated(name, values, options.combine, target);
+    const int axis = options.axis ? axis_in(items.shape(), *options.axis, name) : -1;
     // A target may keep the values' shape.
-    const bool is_flat = target == nullptr || target->shape() != items.shape();
+    const bool is_flat = axis < 0 && (target == nullptr || target->shape() != items.shape());
     Invocation scan{{.name = name,
                      .results = {{items.dtype(), is_flat ? Shape(items.shape().size()) : items.shape()}},
                      .run = {},
                      .fuses = true,
-                     .writes_in_place = true,
-                     .collective = ScanCall{options.combine, is_exclusive, options.heads.has_value()}},
+                     .writes_in_place = true},
                     {items}};
+    if (axis < 0 || items.shape().rank() == 1) {
+        scan.call.collective = ScanCall{options.combine, is_exclusive, options.heads.has_value()};
+    } else {
+        scan.call.splits = splits_beside(axis, items.shape(), options.heads);
+    }
     if (options.heads) {
         check_heads(name, *options.heads, items);
         scan.operands.push_back(*options.heads);
@@ -111,29 +128,31 @@ Invocation scan_call(const AnyExpr& values, const ScanOptions& options, bool is_
     scan.call.run = [=, how = combination, has_heads = options.heads.has_value()](auto operands,
                                                                                   auto results) {
         const Marks marks = has_heads ? Marks{Marks::Kind::flags, operands[1]} : Marks();
-        SinglePass(name, operands[0], marks, how,
-                   is_exclusive ? std::optional(operands.back()) : std::nullopt)
-            .scan(results[0]);
+        const auto initial = is_exclusive ? std::optional(operands.back()) : std::nullopt;
+        if (axis >= 0) return scan_lines(name, operands[0], axis, marks, how, initial, results[0]);
+        SinglePass(name, operands[0], marks, how, initial).scan(results[0]);
     };
     return scan;
 }
 
 AnyExpr scan_of(const Arguments& given, bool is_exclusive) {
     ScanOptions options{given.combiner("combine")};
+    if (given.has("axis")) options.axis = given.axis("axis");
     if (given.has("segments")) options.heads = given.array("segments");
     if (is_exclusive && given.has("initial")) options.initial = given.operand("initial");
     return scan_call(given.array("values"), options, is_exclusive, given.target()).lazy();
 }
 
 const Entry inclusive_scan_entry(
-    {"inclusive_scan", "values, combine|op=None, *, segments=None, out=None",
-     "Item i combines items 0 to i, in row-major order, by `sum`, `prod`, `min`, `max` or a `Function`.\n\n"
+    {"inclusive_scan", "values, combine|op=None, *, axis=None, segments=None, out=None",
+     "Item i combines items 0 to i along an axis, by `sum`, `prod`, `min`, `max` or a `Function`.\n\n"
+     "Without an axis it takes all items in row-major order, and the result has rank 1. "
      "The default is `sum`, but bools have none. It starts again wherever `segments` is not zero. The result "
-     "has rank 1, and the type of `out` or of the values; integers under 32 bits add up in 64."},
+     "has the type of `out` or of the values; integers under 32 bits add up in 64."},
     [](Arguments& given) { return scan_of(given, false); });
 
 const Entry exclusive_scan_entry(
-    {"exclusive_scan", "values, combine|op=None, *, segments=None, initial=None, out=None",
+    {"exclusive_scan", "values, combine|op=None, *, axis=None, segments=None, initial=None, out=None",
      "As `inclusive_scan`, but item i combines `initial`, by default the identity, and the items before i."},
     [](Arguments& given) { return scan_of(given, true); });
 

@@ -22,15 +22,6 @@ using fmt::format;
 /// The board's words before its nodes: a ticket, a length, and the rest of their sector.
 constexpr std::uint64_t board_header = 4;
 
-std::vector<Sequence::Part> parts_of(const AnyExpr& values, const Marks& marks,
-                                     const std::optional<AnyExpr>& initial) {
-    std::vector<Sequence::Part> parts{{"value", values}};
-    if (marks.kind == Marks::Kind::flags) parts.push_back({"flag", marks.source.cast(ScalarType::boolean)});
-    if (marks.kind == Marks::Kind::keys) parts.push_back({"key", marks.source});
-    if (initial) parts.push_back({"initial", *initial});
-    return parts;
-}
-
 /// Numbers are equal by value, and all NaNs too; other items by their bytes, without any known padding.
 std::string key_comparison(DType dtype) {
     const std::string head = "ALWAYS_INLINE bool clave_differ(const KEY_TYPE a, const KEY_TYPE b)";
@@ -50,13 +41,6 @@ std::string key_comparison(DType dtype) {
         head, word == 4 ? "uint" : "uchar", masks.size(), fmt::join(terms, " | "));
 }
 
-std::string operate(std::string_view name, const Combination& combination, DType dtype, int lanes) {
-    return format(
-        "ALWAYS_INLINE {0} {1}(const {0} a, const {0} b) {{ return {2}; }}\n", type_name(dtype, lanes), name,
-        combination.function != nullptr ? format("{}(a, b)", wrapper_name(*combination.function, lanes))
-                                        : operation_code(*combination.operation, dtype, lanes, {"a", "b"}));
-}
-
 /// Whether kernels have `device_fence`. PoCL runs a group of several work-items in an order of its own.
 bool has_device_fence(const Context& context, const Tuning& tuning) {
     return context.ptx_level() != 0 ||
@@ -71,6 +55,30 @@ std::uint64_t length_on(const AnyView& board) {
 }
 
 }  // namespace
+
+std::string_view Combination::name() const { return operation != nullptr ? operation->name : ""; }
+
+std::string Combination::definition(DType dtype, std::string_view function_name, int lanes) const {
+    return format("ALWAYS_INLINE {0} {1}(const {0} a, const {0} b) {{ return {2}; }}\n",
+                  type_name(dtype, lanes), function_name,
+                  function != nullptr ? format("{}(a, b)", wrapper_name(*function, lanes))
+                                      : operation_code(*operation, dtype, lanes, {"a", "b"}));
+}
+
+Extras Combination::extras(DType dtype, int lanes) const {
+    Extras needed{{}, function.get()};
+    if (operation != nullptr) needed.operations.push_back({operation, dtype, lanes});
+    return needed;
+}
+
+std::vector<Sequence::Part> scanned_parts(const AnyExpr& values, const Marks& marks,
+                                          const std::optional<AnyExpr>& initial) {
+    std::vector<Sequence::Part> parts{{"value", values}};
+    if (marks.kind == Marks::Kind::flags) parts.push_back({"flag", marks.source.cast(ScalarType::boolean)});
+    if (marks.kind == Marks::Kind::keys) parts.push_back({"key", marks.source});
+    if (initial) parts.push_back({"initial", *initial});
+    return parts;
+}
 
 SinglePass::SinglePass(std::string_view operation, const AnyExpr& values, const Marks& marks)
     : SinglePass(operation, values, marks, {}, {}) {}
@@ -91,7 +99,7 @@ SinglePass::SinglePass(std::string_view operation, const AnyExpr& values, const 
       exclusive_(initial.has_value()),
       position_bytes_(values.shape().size() < tuning_[settings::wide_positions_from] ? 4 : 8),
       tiling_(divide()),
-      input_(operation, device_, values.shape(), parts_of(values, marks, initial),
+      input_(operation, device_, values.shape(), scanned_parts(values, marks, initial),
              static_cast<int>(tiling_.run)) {
     input_.read_ahead(tuning_[scan_tuning::ahead_bytes] / dtype_.size());
 }
@@ -152,7 +160,7 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
     if (marks_.kind == Marks::Kind::keys) text += key_comparison(marks_.source.dtype());
     if (dtype_.is_number())
         text += format("#define MASK {}\n", opencl_name(integer_type(dtype_.size(), true)));
-    if (is_scan()) text += operate("clave_operate", combination_, dtype_, 1);
+    if (is_scan()) text += combination_.definition(dtype_);
     text += format("#define NODE_WORDS {}\n#define FIRST_PAUSE {}\n#define PAUSE {}\n", node_words(),
                    tuning_[look_back_tuning::first_pause], tuning_[look_back_tuning::pause]);
     const Context& context = context_of(device_, operation_);
@@ -170,7 +178,7 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
             const std::string_view name = dtype_.is_float() ? combination_.operation->name : "";
             text += format("#define MAY_BE_SPOILT(total) {}\n",
                            name == "multiply" ? "1" : (name == "add" ? "!isfinite(total)" : "0"));
-            text += operate("clave_operate_lanes", combination_, dtype_, 16);
+            text += combination_.definition(dtype_, "clave_operate_lanes", 16);
         }
     }
     const bool by_runs = !tuning_.gpu_shape && marks_.kind == Marks::Kind::keys;
@@ -186,14 +194,11 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     const bool bypass = !tuning_.gpu_shape && dtype_.is_number() && !in_place &&
                         input_.count() * dtype_.size() >= tuning_[settings::stream_from_bytes] &&
                         (!is_scan() || offset_of(target) % 16 == 0);
-    std::string key =
-        format("{} {} {} {} {} {} ", static_cast<int>(marks_.kind), exclusive_, position_bytes_, aligned,
-               bypass, combination_.operation != nullptr ? combination_.operation->name : "");
+    std::string key = format("{} {} {} {} {} {} ", static_cast<int>(marks_.kind), exclusive_, position_bytes_,
+                             aligned, bypass, combination_.name());
     if (marks_.kind == Marks::Kind::keys)
         key += format("{} {}", Access::fields_id(marks_.source.dtype()), marks_.source.dtype());
-    Extras extras{{}, combination_.function.get()};
-    if (combination_.operation != nullptr)
-        extras.operations.push_back({combination_.operation, dtype_, input_.lanes()});
+    const Extras extras = combination_.extras(dtype_, input_.lanes());
     // Only the plainest scans come near enough to the limit to gain by it.
     const bool is_plain =
         combination_.operation != nullptr && marks_.kind == Marks::Kind::none && dtype_.size() <= 4;

@@ -27,7 +27,19 @@ struct Marks {
 struct Combination {
     const MapFunction* operation = nullptr;
     std::shared_ptr<const UserFunction> function{};
+
+    /// Of a built-in operation; else empty.
+    std::string_view name() const;
+    /// Defines a function of two items, or of two vectors of them.
+    std::string definition(DType dtype, std::string_view function_name = "clave_operate",
+                           int lanes = 1) const;
+    /// What that calls.
+    Extras extras(DType dtype, int lanes) const;
 };
+
+/// What the kernels of scans and selections read: `value`, and perhaps `flag`, `key` and `initial`.
+std::vector<Sequence::Part> scanned_parts(const AnyExpr& values, const Marks& marks,
+                                          const std::optional<AnyExpr>& initial);
 
 /// Operands that are not empty, and their division into tiles.
 class SinglePass {

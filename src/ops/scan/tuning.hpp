@@ -34,4 +34,19 @@ inline const Tunable ahead_bytes("scan.ahead_bytes", {2 << 20}, {});
 /// Children of a node in the look-back's tree.
 inline const Tunable fan("scan.fan", {64, {16, 32, 64}}, {4}, power_of_two(2, 64));
 
+// Along an axis.
+inline const Tunable row_group_size("scan.row_group_size", {256}, {}, work_group());
+inline const Tunable column_group_size("scan.column_group_size", {512}, {}, work_group());
+/// Vectors of 16 bytes that a work-item takes in a step.
+inline const Tunable row_depth("scan.row_depth", {4}, {}, power_of_two(1, 8));
+inline const Tunable column_depth("scan.column_depth", {8}, {}, power_of_two(1, 8));
+/// How wide a group's strip of columns is, unless there are too few for that.
+inline const Tunable column_bytes("scan.column_bytes", {256}, {}, power_of_two(1, 4096));
+/// With more groups than this for each compute unit, fewer work-items share a line.
+inline const Tunable groups_a_unit("scan.groups_a_unit", {16}, {}, positive_count);
+/// Sums in a chain, which bounds a float's error. A longer line is cut in parts.
+inline const Tunable most_steps("scan.most_steps", {1024, {}, 128}, {16384, {}, 256}, {2, 1 << 30});
+/// Rows of so many items are scanned one by one, as vectors.
+inline const Tunable long_row("scan.long_row", {1 << 23}, {1 << 18}, {1, UINT64_MAX});
+
 }  // namespace clave::detail::scan_tuning

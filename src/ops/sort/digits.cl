@@ -12,6 +12,7 @@ typedef ulong bits;
 typedef uint bits;
 #define INFINITE 0x7F800000U
 #endif
+#define LAST_KEY ((bits)(KEY)~0UL)
 
 ALWAYS_INLINE bits ordered(const bits key, const bits flip) {
 #if IS_FLOAT

@@ -1,5 +1,5 @@
 // The CPU shape of a radix sort. In each pass every work-item counts the digits of one long block, and in a second
-// launch moves its keys. A short array goes through all passes in one work-item.
+// launch moves its keys. A short array, or each of several rows, goes through all passes in one work-item.
 
 #define BATCH 8
 
@@ -58,8 +58,25 @@ ALWAYS_INLINE void move_directly(PASS_PARAMETERS, const ulong first, const ulong
         b = was;             \
     }
 
-KERNEL(1)
-sort_alone(PASS_PARAMETERS, const ulong count, const ulong flip) {
+#define MOST_RANKED 64
+
+// Each key goes to the place that counts those before it, which takes no branch and no table.
+ALWAYS_INLINE void sort_by_ranks(PASS_PARAMETERS, const uint count, const bits flip) {
+    LOCATE_PASS
+    bits held[MOST_RANKED];
+    for (uint i = 0; i < count; ++i) {
+        held[i] = ordered(sorted_keys[i] = keys[i], flip);
+        WITH_VALUES(sorted_values[i] = values[i];)
+    }
+    for (uint i = 0; i < count; ++i) {
+        uint place = 0;
+        for (uint j = 0; j < count; ++j) place += held[j] < held[i] | (held[j] == held[i] & j < i);
+        keys[place] = sorted_keys[i];
+        WITH_VALUES(values[place] = sorted_values[i];)
+    }
+}
+
+ALWAYS_INLINE void sort_by_digits(PASS_PARAMETERS, const ulong count, const bits flip) {
     bool is_sorted, is_swapped = false;
     const bits varying = survey(keys + keys_at, 0, count, flip, &is_sorted);
     for (uint shift = 0; shift < KEY_BITS && !is_sorted; shift += DIGIT_BITS) {
@@ -80,6 +97,25 @@ sort_alone(PASS_PARAMETERS, const ulong count, const ulong flip) {
     for (ulong i = 0; is_swapped && i < count; ++i) {
         sorted_keys[i] = keys[i];
         WITH_VALUES(sorted_values[i] = values[i];)
+    }
+}
+
+// A work-item takes its share of the rows, and has `spare` items on the other side.
+KERNEL(1)
+sort_alone(PASS_PARAMETERS, const ulong count, const ulong flip, const ulong rows, const ulong spare,
+           const ulong short_row) {
+    const ulong worker = get_group_id(0), first = worker * rows / get_num_groups(0);
+    keys_at += first * count;
+    sorted_keys_at += worker * spare;
+    WITH_VALUES(values_at += first * count; sorted_values_at += worker * spare;)
+    for (ulong row = first; row < (worker + 1) * rows / get_num_groups(0); ++row) {
+        if (count <= short_row) {
+            sort_by_ranks(PASS_ARGUMENTS, count, flip);
+        } else {
+            sort_by_digits(PASS_ARGUMENTS, count, flip);
+        }
+        keys_at += count;
+        WITH_VALUES(values_at += count;)
     }
 }
 

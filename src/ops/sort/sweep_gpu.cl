@@ -3,7 +3,7 @@
 // by side. Each warp ranks a stretch of its own, 32 neighbours at a time, which keeps the sort stable.
 //
 // The host defines GROUP (at least DIGITS), ITEMS, POSITION, PATIENCE, REVERSED and TICKETS; and ALONE for a single
-// tile, which goes through all passes in place.
+// tile, which goes through all passes in place; and ROWS for several rows of `count` keys, each of one portion.
 
 #define TILE (GROUP * ITEMS)
 #define SLOT(k) (id / WARP * WARP * ITEMS + (k) * WARP + id % WARP)
@@ -153,7 +153,7 @@ ALWAYS_INLINE void sweep_tile(PASS_PARAMETERS, const uint count, const uint tile
     if (id < DIGITS) {
         post_status(status + tile * DIGITS + id, RUNNING_COUNT | (before + total));
         room->shifts[id] = digit_start + before - start;
-        if (first + length == count) starts[PASSES * DIGITS + id] = digit_start + before + total;
+        if (!ROWS && first + length == count) starts[PASSES * DIGITS + id] = digit_start + before + total;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #define TARGET(key, place) ((POSITION)(room->shifts[DIGIT_OF(key, shift)] + (place)))
@@ -186,7 +186,12 @@ sweep(PASS_PARAMETERS, const uint count, const ulong flip
     local Room room;
 #define SWEEP(tile, is_whole, status, starts) \
     sweep_tile(PASS_ARGUMENTS, count, tile, is_whole, shift, flip, status, starts, &room)
+#define MOVE_TO_ROW(row)                      \
+    keys_at += (ulong)(row) * count;          \
+    sorted_keys_at += (ulong)(row) * count;   \
+    WITH_VALUES(values_at += (ulong)(row) * count; sorted_values_at += (ulong)(row) * count;)
 #if ALONE
+    MOVE_TO_ROW(get_group_id(0))
     for (uint shift = 0; shift < KEY_BITS; shift += DIGIT_BITS) {
         SWEEP(0, false, 0, 0);
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -200,7 +205,14 @@ sweep(PASS_PARAMETERS, const uint count, const ulong flip
 #else
     const size_t turn = get_group_id(0);
 #endif
-    const uint tile = REVERSED ? get_num_groups(0) - 1 - turn : turn;
+    uint tile = REVERSED ? get_num_groups(0) - 1 - turn : turn;
+#if ROWS
+    const uint tiles = (count + TILE - 1) / TILE, row = tile / tiles;
+    tile -= row * tiles;
+    MOVE_TO_ROW(row)
+    status += (ulong)row * tiles * DIGITS;
+    starts += (ulong)row * PASSES * DIGITS;
+#endif
     // A second copy of the code spares whole tiles the checks, where compiling it is quick.
     if (HAS_PTX && (tile + 1) * TILE <= count) {
         SWEEP(tile, true, status, starts + starts_at);
