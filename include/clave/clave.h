@@ -68,6 +68,10 @@ enum {
     CLAVE_FLOAT32 = 10,
     CLAVE_FLOAT64 = 11,
     CLAVE_STRUCTURE = 12,
+    CLAVE_FLOAT16 = 13,
+    CLAVE_BFLOAT16 = 14,
+    CLAVE_COMPLEX64 = 15, /* two floats, the real part first */
+    CLAVE_COMPLEX128 = 16,
     CLAVE_TIMES = 256
 };
 

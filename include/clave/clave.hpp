@@ -16,6 +16,7 @@
 #include <clave/eval_files.hpp>
 #include <clave/function.hpp>
 #include <clave/geometry.hpp>
+#include <clave/half.hpp>
 #include <clave/histogram.hpp>
 #include <clave/host_array.hpp>
 #include <clave/image.hpp>

@@ -60,14 +60,20 @@ public:
     CLAVE_DETAIL_ARITHMETIC(/, std::divides<>)
 #undef CLAVE_DETAIL_ARITHMETIC
     // NOLINTEND(bugprone-macro-parentheses)
-    friend Variable operator-(Variable a) { return a * -1; }
+    friend Variable operator-(Variable a) {
+        if constexpr (detail::ComplexType<T>) {
+            return Variable(-T{}) - a;  // a product would lose the sign of a zero
+        } else {
+            return a * -1;
+        }
+    }
 
 private:
     friend struct detail::Leaves;
 
     template <class N>
     static T narrowed(N number) {
-        static_assert(std::is_floating_point_v<T> || std::is_integral_v<N>, "this Variable is an integer");
+        static_assert(!std::is_integral_v<T> || std::is_integral_v<N>, "this Variable is an integer");
         return static_cast<T>(number);
     }
     static Variable holding(const Number& number) {
@@ -91,7 +97,7 @@ template <detail::NumberType T>
 Expr<T> random_uniform(const Device& device, const Shape& shape, Variable<std::uint64_t> seed) {
     return Expr<T>(detail::uniform_source(device, dtype_of<T>(), shape, seed));
 }
-template <std::floating_point T>
+template <detail::FloatType T>
 Expr<T> random_normal(const Device& device, const Shape& shape, Variable<std::uint64_t> seed) {
     return Expr<T>(detail::normal_source(device, dtype_of<T>(), shape, seed));
 }
@@ -123,7 +129,7 @@ struct Leaves {
     template <class X>
     void add(X& value) {
         using T = std::remove_const_t<X>;
-        if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+        if constexpr (std::is_arithmetic_v<T> || NumberType<T> || std::is_enum_v<T>) {
             constants.append(reinterpret_cast<const char*>(&value), sizeof value);
         } else if constexpr (is_instance<T, Variable>) {
             variables.push_back(value);
@@ -160,7 +166,7 @@ struct Leaves {
     template <class X>
     auto take(Cursor& at) const {
         using T = std::remove_cvref_t<X>;
-        if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+        if constexpr (std::is_arithmetic_v<T> || NumberType<T> || std::is_enum_v<T>) {
             return take_constant<T>(at);
         } else if constexpr (is_instance<T, Variable>) {
             return T::holding(variables[at[1]++]);

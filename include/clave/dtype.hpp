@@ -2,9 +2,11 @@
 
 #include <clave/aggregate.hpp>
 #include <clave/export.hpp>
+#include <clave/half.hpp>
 #include <clave/item_types.hpp>
 #include <clave/vec.hpp>
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -27,7 +29,7 @@ public:
     /// A single number.
     constexpr DType(ScalarType scalar = ScalarType::float32)
         : scalar_(scalar), size_(detail::item_type(scalar).bits / 8U) {}
-    /// An OpenCL vector of 2, 3, 4, 8 or 16 integers or floats.
+    /// An OpenCL vector of 2, 3, 4, 8 or 16 integers, or floats of 32 or 64 bits.
     static DType vector(ScalarType scalar, int lanes);
     /// A struct of so many bytes.
     static DType structure(std::size_t bytes);
@@ -41,15 +43,21 @@ public:
     /// Bytes an element takes; three lanes take the room of four.
     constexpr std::size_t size() const noexcept { return size_; }
 
-    /// A bool, an integer or a float, and not a vector of them.
+    /// A bool, an integer, a float or a complex number, and not a vector of them.
     constexpr bool is_number() const noexcept { return lanes_ == 1 && scalar_ != ScalarType::structure; }
-    /// Like `is_integer` and `is_signed`, false for a vector.
+    /// A real float of any size. Like the next five, false for a vector.
     constexpr bool is_float() const noexcept { return is(detail::TypeKind::floating); }
+    /// `float16` or `bfloat16`.
+    constexpr bool is_half() const noexcept { return is_float() && size_ == 2; }
+    /// `complex64` or `complex128`.
+    constexpr bool is_complex() const noexcept { return is(detail::TypeKind::complex); }
+    /// A float or a complex number.
+    constexpr bool is_inexact() const noexcept { return is_float() || is_complex(); }
     /// False for a bool.
     constexpr bool is_integer() const noexcept {
         return is(detail::TypeKind::signed_integer) || is(detail::TypeKind::unsigned_integer);
     }
-    /// A number that can be negative.
+    /// A real number that can be negative.
     constexpr bool is_signed() const noexcept { return is_float() || is(detail::TypeKind::signed_integer); }
 
     /// Whether it is a struct whose fields are known by name.
@@ -84,8 +92,16 @@ namespace detail {
 CLAVE_API DType plain_struct(std::size_t size, bool (*note_members)(void*, MemberLog&));
 
 template <class T>
-concept NumberType =
-    (std::is_integral_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float> || std::is_same_v<T, double>;
+concept HalfType = std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
+
+template <class T>
+concept FloatType = std::is_same_v<T, float> || std::is_same_v<T, double> || HalfType<T>;
+
+template <class T>
+concept ComplexType = std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>;
+
+template <class T>
+concept NumberType = (std::is_integral_v<T> && sizeof(T) <= 8) || FloatType<T> || ComplexType<T>;
 
 template <class T>
 concept ComplexLike = requires(const T& value) {
@@ -114,6 +130,14 @@ inline constexpr ScalarType scalar_of = std::is_same_v<T, bool>     ? ScalarType
                                         : std::is_same_v<T, double> ? ScalarType::float64
                                         : std::is_integral_v<T> ? integer_type(sizeof(T), std::is_signed_v<T>)
                                                                 : ScalarType::structure;
+template <>
+inline constexpr ScalarType scalar_of<half> = ScalarType::float16;
+template <>
+inline constexpr ScalarType scalar_of<bfloat16> = ScalarType::bfloat16;
+template <>
+inline constexpr ScalarType scalar_of<std::complex<float>> = ScalarType::complex64;
+template <>
+inline constexpr ScalarType scalar_of<std::complex<double>> = ScalarType::complex128;
 template <class T, int Lanes>
 inline constexpr ScalarType scalar_of<Vec<T, Lanes>> = scalar_of<T>;
 

@@ -30,6 +30,7 @@ auto mapped(std::string_view function, X&&... operands) {
 }  // namespace detail
 
 /// Converts. Integers wrap; a float goes to an integer toward zero and saturates, NaN giving 0.
+/// A complex number goes only to another or to a bool: take its `real`, `imag` or `abs` first.
 template <detail::NumberType T, detail::NumericOperand A>
 Expr<T> cast(A&& a) {
     return Expr<T>(detail::take(std::forward<A>(a)).cast(dtype_of<T>()));

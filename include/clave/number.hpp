@@ -2,6 +2,7 @@
 
 #include <clave/dtype.hpp>
 
+#include <complex>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -9,13 +10,13 @@
 
 namespace clave {
 
-/// One bool, integer or float on the host, with its type. It starts as the `int32` 0.
+/// One bool, integer, float or complex number on the host, with its type. It starts as the `int32` 0.
 class CLAVE_API Number {
 public:
     Number() = default;
     template <detail::NumberType T>
     Number(T value) noexcept : type_(detail::scalar_of<T>) {
-        std::memcpy(&bits_, &value, sizeof value);
+        std::memcpy(bits_, &value, sizeof value);
     }
     /// The number of this type that is stored at `bytes`.
     Number(DType type, const void* bytes);
@@ -24,11 +25,13 @@ public:
     /// Its `dtype().size()` bytes.
     const void* data() const noexcept {
         if (is_variable()) pin();
-        return &bits_;
+        return bits_;
     }
-    /// The nearest double.
+    /// The nearest double. NaN for a complex number whose imaginary part is not zero.
     double to_double() const noexcept;
-    /// The same value in another type, as a launch passes it: a float may round to another float type.
+    /// The nearest complex number of doubles.
+    std::complex<double> to_complex() const noexcept;
+    /// The same value in another type, as a launch passes it: a float or a complex number may round.
     /// Nothing if it would not keep its value.
     std::optional<Number> as(ScalarType type) const;
     /// The fewest digits that read back exactly, in any locale.
@@ -43,7 +46,7 @@ private:
 
     ScalarType type_ = ScalarType::int32;
     std::uint32_t variable_ = 0;
-    std::uint64_t bits_ = 0;
+    std::uint64_t bits_[2] = {};
 };
 
 namespace detail {

@@ -35,6 +35,8 @@ enum class TypeRule : std::uint8_t {
     real,        ///< integers become the narrowest float that holds them
     quotient,    ///< integers become the widest float
     counted,     ///< bools become int8, as in NumPy's `floor_divide`
+    part,        ///< they meet unchanged, and complex numbers give real ones
+    phase,       ///< as `real`, and complex numbers give real ones
     comparison,  ///< they meet unchanged, and give a bool
     logical,     ///< they become bools
     choice,      ///< the first becomes a bool, and the others meet unchanged
@@ -55,14 +57,18 @@ struct OperandType {
 /// Whether `to` holds every value of the number type `from`.
 constexpr bool holds_all(DType to, DType from) {
     if (to == from || from == ScalarType::boolean) return true;
-    if (from.is_float()) return to.is_float() && to.size() > from.size();
+    if (to.is_complex()) {
+        const DType part = part_type(to.scalar());
+        return part == part_type(from.scalar()) || part.size() > DType(part_type(from.scalar())).size();
+    }
+    if (from.is_inexact()) return from.is_float() && to.is_float() && to.size() > from.size();
     return to.size() > from.size() && (to.is_signed() || !from.is_signed());
 }
 
 /// Whether items can be assigned without a cast. As in C++, any integer goes into any float.
 constexpr bool widens(DType from, DType to) {
     if (!from.is_number() || !to.is_number()) return from == to;
-    return holds_all(to, from) || (to.is_float() && !from.is_float());
+    return holds_all(to, from) || (to.is_inexact() && !from.is_inexact());
 }
 
 /// The narrowest integer type that holds two others, or `structure` if none does.
@@ -72,10 +78,9 @@ constexpr ScalarType common_integer(DType a, DType b) {
     return integer_type(2 * (a.is_signed() ? b : a).size(), true);
 }
 
-/// The type that an operation converts its operands to, which are numbers.
-constexpr OperandType common_type(TypeRule rule, std::span<const OperandType> operands, Promotion promotion) {
+/// `common_type`, with each complex number taken for its real part.
+constexpr OperandType common_real(TypeRule rule, std::span<const OperandType> operands, Promotion promotion) {
     using enum ScalarType;
-    if (rule == TypeRule::logical) return {boolean};
     const bool typed = promotion.style == Promotion::Style::typed;
     const OperandType made{promotion.real, typed ? Strength::promoted : Strength::strong};
 
@@ -84,20 +89,24 @@ constexpr OperandType common_type(TypeRule rule, std::span<const OperandType> op
     bool fit_float32 = true;  // the integer arrays do
     bool has_promoted = false;
     ScalarType number = boolean;  // the widest of the plain numbers, with all integers as int64
-    for (const auto& [scalar, strength] : operands) {
+    for (const auto& [given, strength] : operands) {
+        const ScalarType scalar = part_type(given);
         const DType type = scalar;
         if (strength == Strength::weak) {
-            const ScalarType kind = type.is_integer() ? int64 : scalar;
+            const ScalarType kind = type.is_integer() ? int64 : (type.is_half() ? float32 : scalar);
             if (widens(number, kind)) number = kind;
         } else if (typed && strength == Strength::promoted) {
             has_promoted = true;
         } else if (type.is_float()) {
-            if (holds_all(type, floats)) floats = scalar;
+            // Neither of the two halves holds the other.
+            if (!holds_all(floats, type)) floats = holds_all(type, floats) ? scalar : float32;
         } else {
             if (integers != structure) integers = common_integer(integers, type);
             fit_float32 = fit_float32 && holds_all(float32, type);
         }
     }
+    if (DType(floats).is_half() && (has_promoted || integers == structure || !holds_all(floats, integers)))
+        floats = float32;
     if (floats != boolean) return typed || fit_float32 || floats == float64 ? OperandType{floats} : made;
     if (has_promoted) return made;
     if (DType(number).is_float()) return typed && number == float32 ? OperandType{float32} : made;
@@ -106,9 +115,26 @@ constexpr OperandType common_type(TypeRule rule, std::span<const OperandType> op
         integers = int64;
         fit_float32 = false;
     }
-    if (rule == TypeRule::real)
+    if (rule == TypeRule::real || rule == TypeRule::phase)
         return fit_float32 && promotion.style != Promotion::Style::wide ? OperandType{float32} : made;
     return {rule == TypeRule::counted && integers == boolean ? int8 : integers};
+}
+
+/// The type that an operation converts its operands to, which are numbers.
+constexpr OperandType common_type(TypeRule rule, std::span<const OperandType> operands, Promotion promotion) {
+    if (rule == TypeRule::logical) return {ScalarType::boolean};
+    const OperandType common = common_real(rule, operands, promotion);
+    for (const OperandType& operand : operands) {
+        if (DType(operand.scalar).is_complex()) return {complex_type(common.scalar)};
+    }
+    return common;
+}
+
+/// The type that an operation gives, once its operands have their common one.
+constexpr OperandType result_type(TypeRule rule, OperandType common) {
+    if (rule == TypeRule::comparison) return {};
+    if (rule == TypeRule::part || rule == TypeRule::phase) common.scalar = part_type(common.scalar);
+    return common;
 }
 
 template <ScalarType Scalar, class... Candidates>
@@ -121,7 +147,8 @@ struct Matching<Scalar, First, Rest...>
 
 template <ScalarType Scalar>
 using TypeOf = typename Matching<Scalar, float, double, bool, std::int32_t, std::int64_t, std::uint32_t,
-                                 std::uint64_t, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t>::type;
+                                 std::uint64_t, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, half,
+                                 bfloat16, std::complex<float>, std::complex<double>>::type;
 
 template <class T>
 inline constexpr bool is_promoted = std::is_same_v<T, PromotedDouble>;
@@ -156,8 +183,7 @@ inline constexpr OperandType operand_type<X>{scalar_of<X>, Strength::weak};
 template <TypeRule Rule, class... X>
 constexpr OperandType typed_result() {
     const OperandType operands[] = {operand_type<X>...};
-    return Rule == TypeRule::comparison ? OperandType()
-                                        : common_type(Rule, operands, Promotion::Style::typed);
+    return result_type(Rule, common_type(Rule, operands, Promotion::Style::typed));
 }
 
 /// The items that an operation gives for operands and plain numbers of these types.
@@ -176,8 +202,8 @@ concept StoredAs = std::is_same_v<From, To> ||(is_promoted<From>&& std::is_float
 
 /// `From` can be assigned to `To` without a cast.
 template <class From, class To>
-concept WidensTo = StoredAs<From, To> ||
-    (NumberType<From>&& NumberType<To>&& widens(scalar_of<From>, scalar_of<To>));
+concept WidensTo = StoredAs<From, To> ||(is_promoted<From>&& ComplexType<To>) ||
+                   (NumberType<From> && NumberType<To> && widens(scalar_of<From>, scalar_of<To>));
 
 }  // namespace detail
 }  // namespace clave

@@ -62,20 +62,22 @@ CLAVE_API AnyExpr reduction(const AnyExpr& values, const AnyFunction& combine,
 /// Writes one to an output of its shape and type. One of rank 0 fits any output of one item.
 CLAVE_API void write_reduction(std::string_view name, AnyExpr result, const AnyView& target);
 
-/// What `dot` sums.
+/// What `dot` sums. The terms of halves are floats.
 CLAVE_API AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis, Promotion promotion = {});
+CLAVE_API AnyExpr dot_product(const AnyExpr& a, const AnyExpr& b, const ReduceOptions& options,
+                              Promotion promotion = {});
 
 /// Integers are summed and multiplied in 64 bits.
 constexpr ScalarType total_type(DType dtype) {
-    if (dtype.is_float()) return dtype.scalar();
+    if (dtype.is_inexact()) return dtype.scalar();
     return dtype.is_integer() && !dtype.is_signed() ? ScalarType::uint64 : ScalarType::int64;
 }
 
 constexpr ScalarType reduced_type(Reduction reduction, DType dtype, ScalarType real) {
     if (reduction == Reduction::sum || reduction == Reduction::prod) return total_type(dtype);
     if (reduction == Reduction::min || reduction == Reduction::max) return dtype.scalar();
-    if (reduction == Reduction::mean || reduction == Reduction::norm)
-        return dtype.is_float() ? dtype.scalar() : real;
+    if (reduction == Reduction::mean) return dtype.is_inexact() ? dtype.scalar() : real;
+    if (reduction == Reduction::norm) return dtype.is_inexact() ? part_type(dtype.scalar()) : real;
     return reduction == Reduction::any || reduction == Reduction::all ? ScalarType::boolean
                                                                       : ScalarType::int64;
 }
@@ -83,7 +85,7 @@ constexpr ScalarType reduced_type(Reduction reduction, DType dtype, ScalarType r
 /// The items that a built-in reduction makes of items of `T`.
 template <Reduction How, class T,
           ScalarType Scalar = reduced_type(How, scalar_of<ValueOf<T>>, ScalarType::float64)>
-using Reduced = std::conditional_t<Scalar == ScalarType::float64 && !std::is_same_v<T, double>,
+using Reduced = std::conditional_t<Scalar == ScalarType::float64 && !DType(scalar_of<T>).is_inexact(),
                                    PromotedDouble, TypeOf<Scalar>>;
 
 template <class X>
@@ -134,8 +136,11 @@ auto builtin_reduced(const A& values, const Where&... where) {
 }
 
 template <class A, class B>
+using DotItem = Reduced<Reduction::sum, ResultItem<TypeRule::common, A, B>>;
+
+template <class A, class B>
 auto typed_dot_terms(const A& a, const B& b, bool has_axis) {
-    return Expr<Reduced<Reduction::sum, ResultItem<TypeRule::common, A, B>>>(
+    return Expr<std::conditional_t<HalfType<DotItem<A, B>>, float, DotItem<A, B>>>(
         dot_terms(a, b, has_axis, Promotion::Style::typed));
 }
 
@@ -208,9 +213,13 @@ auto count_nonzero(const A& values, const Where&... where) {
 }
 
 /// The sum of products of two vectors of one length, or along an axis of operands that broadcast.
+/// As in NumPy, neither is conjugated.
 template <detail::NumericOperand A, detail::NumericOperand B, detail::ReduceOption... Where>
 auto dot(const A& a, const B& b, const Where&... where) {
-    return sum(detail::typed_dot_terms(a, b, (detail::AlongAxes<Where> || ...)), where...);
+    const auto build = [&](const ReduceOptions& options) {
+        return detail::dot_product(a, b, options, Promotion::Style::typed);
+    };
+    return detail::reduced<detail::DotItem<A, B>>("dot", build, where...);
 }
 
 /// Combines the items in their order with your own associative function. Refuses empty input.

@@ -56,8 +56,9 @@ Expr<T> full(const Device& device, const Shape& shape, const T& value) {
 }
 
 /// `count` evenly spaced numbers, from exactly `start` to exactly `stop`.
-template <std::floating_point T>
-Expr<T> linspace(const Device& device, double start, double stop, Index count) {
+template <class T>
+requires detail::FloatType<T> || detail::ComplexType<T> Expr<T> linspace(const Device& device, double start,
+                                                                         double stop, Index count) {
     return Expr<T>(AnyExpr::linspace(device, dtype_of<T>(), start, stop, count));
 }
 
@@ -68,7 +69,7 @@ Expr<T> random_uniform(const Device& device, const Shape& shape, std::uint64_t s
 }
 
 /// Finite numbers of mean 0 and variance 1, independent of `random_uniform` with the same seed.
-template <std::floating_point T>
+template <detail::FloatType T>
 Expr<T> random_normal(const Device& device, const Shape& shape, std::uint64_t seed) {
     return Expr<T>(AnyExpr::random_normal(device, dtype_of<T>(), shape, seed));
 }

@@ -21,6 +21,9 @@ CLAVE_API AnyExpr normalized_exp(const AnyExpr& values, const ReduceOptions& opt
 /// The items of a statistic.
 template <class A>
 using Statistic = Reduced<Reduction::mean, ItemOf<A>>;
+/// Those of a spread, which is real.
+template <class A>
+using Spread = Reduced<Reduction::norm, ItemOf<A>>;
 
 }  // namespace detail
 
@@ -28,7 +31,7 @@ using Statistic = Reduced<Reduction::mean, ItemOf<A>>;
 template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto var(const A& values, Ddof ddof, const Where&... where) {
     const auto build = [&](const ReduceOptions& options) { return detail::variance(values, ddof, options); };
-    return detail::reduced<detail::Statistic<A>>("var", build, where...);
+    return detail::reduced<detail::Spread<A>>("var", build, where...);
 }
 template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto var(const A& values, const Where&... where) {
@@ -41,7 +44,7 @@ auto stddev(const A& values, Ddof ddof, const Where&... where) {
     const auto build = [&](const ReduceOptions& options) {
         return detail::standard_deviation(values, ddof, options);
     };
-    return detail::reduced<detail::Statistic<A>>("stddev", build, where...);
+    return detail::reduced<detail::Spread<A>>("stddev", build, where...);
 }
 template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto stddev(const A& values, const Where&... where) {

@@ -10,7 +10,7 @@ import numpy as np
 from . import _core
 from ._errors import UsageError
 from ._operands import OnDevice, host_items, plain_number, target_of, uploaded
-from ._types import ShapeLike, core_type, extents, numpy_type, whole
+from ._types import ShapeLike, core_type, extents, kind_of, numpy_type, whole
 
 
 def _range(counts: tuple[ShapeLike, ...]) -> _core.Range:
@@ -90,16 +90,14 @@ def _host_argument(kernel: _core.Kernel, index: int, given: Any) -> _core.Arg:
         if not parameter.is_const:
             raise UsageError("the kernel may write it, so pass a clave.Array, or add const to the parameter")
         return _core.Arg.read_only(uploaded(given, kernel.device))
-    if parameter.is_half and isinstance(given, np.float16):
-        given = given.view(np.uint16)
-    elif isinstance(given, np.floating):
+    if isinstance(given, np.floating) and given.dtype != np.float16:
         given = float(given)
     elif parameter.dtype.lanes > 1 and np.shape(given) == (parameter.dtype.lanes,):
         given = host_items(given, numpy_type(parameter.dtype))
     elif isinstance(given, tuple) and parameter.has_dtype and numpy_type(parameter.dtype).kind == "V":
         given = host_items(given, numpy_type(kernel.described_type(index)))
     item = host_items(given)
-    if item.size != 1 or (item.ndim != 0 and item.dtype.kind != "V"):
+    if item.size != 1 or (item.ndim != 0 and kind_of(item.dtype) != "V"):
         raise UsageError(f"it takes one value, not shape {item.shape}")
     return _core.Arg.value(core_type(item.dtype), item.tobytes())
 

@@ -77,6 +77,40 @@ class Array(_swaps.Swappable):
         """A view with the axes reversed."""
         return self.transpose()
 
+    @property
+    def real(self) -> Array:
+        """The real parts, as a view. Of real items, the array itself."""
+        return self._parts(0) if self._value.dtype.scalar.startswith("complex") else self
+
+    @real.setter
+    def real(self, value: ArrayLike) -> None:
+        self.real[...] = value
+
+    @property
+    def imag(self) -> Array:
+        """The imaginary parts, as a view. Of real items, new zeros."""
+        if self._value.dtype.scalar.startswith("complex"):
+            return self._parts(1)
+        return holding(OPERATIONS["imag"].call(self._value))
+
+    @imag.setter
+    def imag(self, value: ArrayLike) -> None:
+        if not self._value.dtype.scalar.startswith("complex"):
+            raise UsageError(f"imag: an array of {self.dtype} has no imaginary parts to set")
+        self.imag[...] = value
+
+    def _parts(self, which: int) -> Array:
+        part = np.finfo(self.dtype).dtype
+        # An axis of its own for the two parts suits any strides, if there is room for one.
+        result: Array = (
+            self[..., None].view(part)[..., which] if self.ndim < 8 else self.view(part)[..., which::2]
+        )
+        return result
+
+    def conj(self) -> Array:
+        """The complex conjugates."""
+        return holding(OPERATIONS["conj"].call(self._value))
+
     def transpose(self, *axes: ShapeLike) -> Array:
         """A view with the axes in this order, or reversed."""
         return holding(
@@ -192,6 +226,9 @@ class Array(_swaps.Swappable):
 
     def __float__(self) -> float:
         return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
 
     def __repr__(self) -> str:
         items = np.array2string(np.asarray(self), separator=", ", prefix="clave.array(")

@@ -24,9 +24,13 @@ _NAMES = {
     "amax": "max",
     "amin": "min",
     "arccos": "acos",
+    "arccosh": "acosh",
     "arcsin": "asin",
+    "arcsinh": "asinh",
     "arctan": "atan",
     "arctan2": "atan2",
+    "arctanh": "atanh",
+    "conjugate": "conj",
     "cumsum": "inclusive_scan",
     "rint": "round",
     "std": "stddev",
@@ -98,7 +102,7 @@ def _numpys_type(function: np.ufunc, given: Any) -> object:
     def sample(value: Any) -> object:
         if type(value) is Variable:
             value = value.__class__(1)
-        if type(value) in (bool, int, float):
+        if type(value) in (bool, int, float, complex):
             return value
         dtype = numpy_type(value._value.dtype) if isinstance(value, OnDevice) else np.asarray(value).dtype
         return np.empty((0, 0), dtype)
@@ -108,7 +112,7 @@ def _numpys_type(function: np.ufunc, given: Any) -> object:
 
 def _on_device(function: np.ufunc, given: Any) -> _core.View | None:
     name = _NAMES.get(function.__name__, function.__name__)
-    plain = (OnDevice, int, float, np.generic, list, tuple)
+    plain = (OnDevice, int, float, complex, np.generic, list, tuple)
     if name not in _FUNCTIONS or not all(isinstance(x, plain) or type(x) is np.ndarray for x in given):
         return None
     try:

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._errors import UsageError
-from ._types import NumpyType, core_type, numpy_type
+from ._types import NumpyType, core_type, kind_of, numpy_dtype, numpy_type
 from ._variables import Variable
 
 
@@ -22,7 +22,7 @@ class OnDevice(_core.Items):
 
 
 F = TypeVar("F", bound=Callable[..., Any])
-Number: TypeAlias = bool | int | float
+Number: TypeAlias = bool | int | float | complex
 
 OPERATIONS = {operation.name: operation for operation in _core.Operation.all()}
 
@@ -61,12 +61,13 @@ def require_unmasked(value: object, rank: int) -> None:
 
 def plain_number(value: object) -> Number | None:
     """The Python number that this is or holds."""
-    if type(value) is Variable or isinstance(value, int | float):
+    if type(value) is Variable or isinstance(value, int | float | complex):
         return value  # type: ignore[return-value]
-    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0 and value.dtype.kind in "biuf":
+    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0 and kind_of(value.dtype) in "biufc":
         require_unmasked(value, 0)
         number: Number = value.item()
-        return float(number) if value.dtype.kind == "f" else number
+        convert: Any = {"f": float, "c": complex}.get(kind_of(value.dtype))
+        return number if convert is None else cast(Number, convert(number))
     return None
 
 
@@ -81,7 +82,7 @@ def device_among(*values: object) -> _core.Device:
 
 def _exact_fields(given: object, dtype: NumpyType) -> object:
     """Structs or vectors as NumPy takes them. It would round, wrap or parse a field, and spread a number."""
-    if isinstance(given, np.ndarray | np.void) and given.dtype.kind == "V":
+    if isinstance(given, np.ndarray | np.void) and kind_of(given.dtype) == "V":
         return given
     if isinstance(given, np.ndarray):
         given = given.tolist()
@@ -105,9 +106,10 @@ def _exact_fields(given: object, dtype: NumpyType) -> object:
 
 def host_items(host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """Contiguous and in the host's byte order, which takes no copy of an array that is so already."""
-    if dtype is not None and np.dtype(dtype).names:
-        host = _exact_fields(host, np.dtype(dtype))
-    items = np.asarray(host, dtype)
+    wanted = None if dtype is None else numpy_dtype(dtype)
+    if wanted is not None and wanted.names:
+        host = _exact_fields(host, wanted)
+    items = np.asarray(host, wanted)
     require_unmasked(host, items.ndim)
     if items.dtype.kind == "O" and items.ndim == 0:
         raise UsageError(f"expected an array or a number, not {host!r:.80}")
@@ -133,10 +135,13 @@ def _as_float32(doubles: NDArray[Any]) -> NDArray[Any]:
 
 
 def _items_for(device: _core.Device, host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
-    """Host items, with `float32` for the `float64` of numbers and lists on a device without doubles."""
+    """Host items, with floats for the doubles of numbers and lists on a device without those."""
     items = host_items(host, dtype)
-    is_unasked = dtype is None and items.dtype == np.float64 and isinstance(host, float | list | tuple)
-    return _as_float32(items) if is_unasked and not device.has_double else items
+    if dtype is not None or not isinstance(host, float | complex | list | tuple) or device.has_double:
+        return items
+    if items.dtype == np.complex128:
+        return np.stack([_as_float32(items.real), _as_float32(items.imag)], -1).view(np.complex64)[..., 0]
+    return _as_float32(items) if items.dtype == np.float64 else items
 
 
 def uploaded(host: object, device: _core.Device, dtype: DTypeLike | None = None) -> _core.View:
@@ -157,9 +162,7 @@ def operand(value: object, device: _core.Device) -> _core.View | _core.Scalar | 
         return view_of(value, device)
     if not isinstance(value, np.generic | np.ndarray):
         return number
-    dtype = value.dtype
-    if dtype.kind == "f":
-        dtype = np.dtype(np.float32 if dtype.itemsize <= 4 else np.float64)
+    dtype = {"g": np.float64, "G": np.complex128}.get(value.dtype.char, value.dtype)
     return _core.Scalar(number, core_type(dtype))
 
 
@@ -188,16 +191,16 @@ def target_of(array: object) -> _core.View:
 
 
 def host_items_as(value: object, target: _core.DType) -> NDArray[Any]:
-    """Items may be narrowed, as in NumPy's in-place operators, but not from floats to integers to bools."""
+    """Items may be narrowed, as in NumPy's in-place operators, but not to a lower kind of number."""
     wanted = numpy_type(target)
-    if wanted.kind == "V":
+    if kind_of(wanted) == "V":
         # NumPy would match the fields of another struct by position, where the core checks their layout.
         return host_items(value, None if isinstance(value, np.ndarray | np.void) else wanted)
-    items, order = np.asarray(value), {"b": 0, "i": 1, "u": 1, "f": 2}
-    if items.dtype.kind not in order:
+    items, order = np.asarray(value), {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+    if (kind := kind_of(items.dtype)) not in order:
         return host_items(value)
-    if items.size and order[items.dtype.kind] > order[wanted.kind]:
-        what = "floats" if items.dtype.kind == "f" else "integers"
+    if items.size and order[kind] > order[kind_of(wanted)]:
+        what = {"f": "floats", "c": "complex numbers"}.get(kind, "integers")
         raise UsageError(f"{what} cannot be stored in an array of {wanted}; cast them first")
     return host_items(value, wanted)
 

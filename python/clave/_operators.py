@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._operands import OPERATIONS, OnDevice, device_among, operand, uploaded, with_shortcut
-from ._types import numpy_type
+from ._types import kind_of, numpy_type
 
 A = TypeVar("A", bound=OnDevice)
 
@@ -51,7 +51,7 @@ def equality(name: str) -> Callable[[A, object], A]:
 
     def operator(self: A, other: object) -> Any:
         if isinstance(other, OPERAND_TYPES) and (
-            not isinstance(other, list | tuple) or np.asarray(other).dtype.kind in "biuf"
+            not isinstance(other, list | tuple) or kind_of(np.asarray(other).dtype) in "biufc"
         ):
             return on_device(self, other)
         answer = on_host(np.asarray(self), other)

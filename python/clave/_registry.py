@@ -133,7 +133,7 @@ class _Caller:
         if name == "value" and isinstance(value, tuple | list) and bound.get("dtype") is not None:
             return stored_argument(value, core_type(bound["dtype"]), device)
         if self.name in ("searchsorted", "histogram") and not device.has_double:
-            has_integers = any(isinstance(x, Array) and x.dtype.kind != "f" for x in bound.values())
+            has_integers = any(isinstance(x, Array) and x.dtype.kind in "biu" for x in bound.values())
             value = _unrounded(value) if has_integers else value
         return argument(value, device)
 

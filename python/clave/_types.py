@@ -1,6 +1,7 @@
 """Element types, shapes and paths, between Python's forms and the core's."""
 
 import functools
+import importlib
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +18,9 @@ ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Structs: TypeAlias = Mapping[str, DTypeLike]
 
-_NUMBERS = {np.dtype(number.scalar): number for number in _core.DType.numbers()}
+_NAMED = {number.scalar: number for number in _core.DType.numbers()}
+_NUMBERS = {np.dtype(name): number for name, number in _NAMED.items() if name != "bfloat16"}
+_LANE_TYPES = [dtype for dtype in _NUMBERS if dtype.kind in "iuf" and dtype != np.float16]
 _BY_NAME = {dtype.name: dtype for dtype in _NUMBERS}
 LANES = (2, 3, 4, 8, 16)
 
@@ -28,7 +31,7 @@ def vector(dtype: DTypeLike, lanes: int) -> NumpyType:
     Its fields are `s0`, `s1` ..., and the first four are also `x`, `y`, `z` and `w`.
     """
     lane = np.dtype(dtype)
-    if dtype is None or lane not in _NUMBERS or lane.kind == "b" or lanes not in LANES:
+    if dtype is None or lane not in _LANE_TYPES or lanes not in LANES:
         raise UsageError(f"vector: OpenCL has 2, 3, 4, 8 or 16 integers or floats, not {lanes} of {lane}")
     names = [f"s{i}" for i in range(lanes)] + ["padding0"] * (lanes == 3)
     titles = [*"xyzw"[:lanes], *[None] * len(names)][: len(names)]
@@ -38,11 +41,26 @@ def vector(dtype: DTypeLike, lanes: int) -> NumpyType:
 
 
 _BUILT_IN = _NUMBERS | {
-    vector(dtype, lanes): number.vector(lanes)
-    for dtype, number in _NUMBERS.items()
-    if dtype.kind != "b"
-    for lanes in LANES
+    vector(dtype, lanes): _NUMBERS[dtype].vector(lanes) for dtype in _LANE_TYPES for lanes in LANES
 }
+
+
+def _bfloat16() -> NumpyType:
+    try:
+        result: NumpyType = np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+    except ImportError:
+        raise UsageError("NumPy has no bfloat16; install ml_dtypes, or cast the items to float32") from None
+    return result
+
+
+def numpy_dtype(dtype: DTypeLike) -> NumpyType:
+    """As `numpy.dtype`, which knows the name 'bfloat16' only once `ml_dtypes` is imported."""
+    return _bfloat16() if isinstance(dtype, str) and dtype == "bfloat16" else np.dtype(dtype)
+
+
+def kind_of(dtype: NumpyType) -> str:
+    """NumPy's letter for the kind of a type, but 'f' for `bfloat16`, which it takes for bytes."""
+    return "f" if dtype.kind == "V" and dtype.type.__name__ == "bfloat16" else dtype.kind
 
 
 def core_type(dtype: DTypeLike | None, structs: Structs | None = None, *, default: str = "") -> _core.DType:
@@ -51,6 +69,8 @@ def core_type(dtype: DTypeLike | None, structs: Structs | None = None, *, defaul
         if not default:
             raise UsageError("a type is needed here, such as 'float32', not None")
         dtype = default
+    if isinstance(dtype, str) and dtype in _NAMED:
+        return _NAMED[dtype]
     names = tuple((np.dtype(struct), name) for name, struct in structs.items()) if structs else ()
     return _core_type(np.dtype(dtype), names)
 
@@ -59,10 +79,12 @@ def core_type(dtype: DTypeLike | None, structs: Structs | None = None, *, defaul
 def _core_type(dtype: NumpyType, names: tuple[tuple[NumpyType, str], ...]) -> _core.DType:
     if (known := _BUILT_IN.get(dtype.newbyteorder("="))) is not None:
         return known
-    if dtype.kind != "V" or dtype.subdtype is not None:
+    if dtype.type.__name__ == "bfloat16":
+        return _NAMED["bfloat16"]
+    if not issubclass(dtype.type, np.void) or dtype.subdtype is not None:
         raise UsageError(
-            f"a device cannot hold items of {dtype}; it takes bool, integers of 8 to 64 bits, float32, "
-            "float64 and structs of those, so convert them first"
+            f"a device cannot hold items of {dtype}; it takes bool, integers of 8 to 64 bits, floats of 16 "
+            "to 64, complex64, complex128 and structs of those, so convert them first"
         )
     fields = []
     members: Any = dtype.fields
@@ -75,6 +97,8 @@ def _core_type(dtype: NumpyType, names: tuple[tuple[NumpyType, str], ...]) -> _c
 def numpy_type(dtype: _core.DType) -> NumpyType:
     if (lane := _BY_NAME.get(dtype.scalar)) is not None:
         return lane if dtype.lanes == 1 else vector(lane, dtype.lanes)
+    if dtype.scalar == "bfloat16":
+        return _bfloat16()
     fields = dtype.fields()
     layout: Any = {
         "names": [field.name for field in fields],

@@ -12,7 +12,9 @@ import numpy as np
 
 from . import _core
 
-VARIABLE_TYPES = frozenset([int, float, np.int32, np.int64, np.float32, np.float64])
+VARIABLE_TYPES = frozenset(
+    [int, float, complex, np.int32, np.int64, np.float16, np.float32, np.float64, np.complex64, np.complex128]
+)
 
 
 def is_same(a: Any, b: Any) -> bool:

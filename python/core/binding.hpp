@@ -83,8 +83,8 @@ AnyView pending_view(AnyExpr value);
 /// `clave._variables.Variable`, which stands for a number while a function is traced.
 inline PyObject* variable_type = nullptr;
 
-/// Nothing unless it is a Python `bool`, `int` or `float`, or a variable. An `int` beyond 64 bits becomes a
-/// double.
+/// Nothing unless it is a Python `bool`, `int`, `float` or `complex`, or a variable. An `int` beyond 64 bits
+/// becomes a double.
 std::optional<Number> number_of(nb::handle value);
 
 /// `clave._operands.argument` brings every other object to one of the forms that this takes.

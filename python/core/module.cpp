@@ -81,6 +81,8 @@ std::optional<Number> number_of(nb::handle value) {
     }
     if (PyBool_Check(object)) return Number(object == Py_True);
     if (!PyLong_Check(object)) {
+        if (PyComplex_Check(object))
+            return Number(std::complex(PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object)));
         return PyFloat_Check(object) ? std::optional<Number>(PyFloat_AsDouble(object)) : std::nullopt;
     }
     int overflow = 0;

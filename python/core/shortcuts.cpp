@@ -111,7 +111,7 @@ struct Shortcut {
         Items* model = nullptr;
         for (std::size_t i = 0; i < given.size(); ++i) {
             PyObject* each = given[is_reflected ? given.size() - 1 - i : i];
-            if (PyFloat_CheckExact(each) || PyLong_CheckExact(each)) {
+            if (PyFloat_CheckExact(each) || PyLong_CheckExact(each) || PyComplex_CheckExact(each)) {
                 operands[i] = number_of(each).value();
             } else if (Items* items = items_of(each)) {
                 operands[i] = expression_in(*items);

@@ -26,8 +26,26 @@ long double exact_value(const Number& number) {
                                       : static_cast<long double>(bits);
 }
 
+/// The tolerance is of the modulus. Where a part is not finite, each must be the same.
+std::optional<long double> complex_error(const Number& got, const Number& expected,
+                                         const Tolerance& tolerance) {
+    const std::complex<long double> value = got.to_complex();
+    const std::complex<long double> wanted =
+        expected.as(got.dtype().scalar()).value_or(expected).to_complex();
+    const auto is_same = [](long double a, long double b) {
+        return a == b || (std::isnan(a) && std::isnan(b));
+    };
+    if (is_same(value.real(), wanted.real()) && is_same(value.imag(), wanted.imag())) return std::nullopt;
+    const long double error = std::abs(value - wanted);
+    if (!std::isfinite(error)) return INFINITY;
+    return error <= tolerance.absolute + tolerance.relative * std::abs(wanted) ? std::nullopt
+                                                                               : std::optional(error);
+}
+
 /// How far apart two numbers are, or nothing if they agree. NaN agrees with NaN.
 std::optional<long double> error_of(const Number& got, const Number& expected, const Tolerance& tolerance) {
+    if (got.dtype().is_complex() || expected.dtype().is_complex())
+        return complex_error(got, expected, tolerance);
     const bool is_float = got.dtype().is_float();
     const long double value = exact_value(got);
     // A float cannot be expected to hold more digits than it has.

@@ -7,6 +7,10 @@
                       prefetch_ahead(first, PREFETCH_BYTES + 128), prefetch_ahead(first, PREFETCH_BYTES + 192)) \
                    : (void)0)
 #define STORE_ANYWHERE(type, value, pointer) store_unaligned(type, WIDTH, value, pointer)
+// The same two for complex numbers, as so many parts.
+#define LOAD_PARTS(part, count, pointer) \
+    (prefetch_ahead(pointer, PREFETCH_BYTES), load_unaligned(part, count, (global const part*)(pointer)))
+#define STORE_PARTS(part, count, value, pointer) store_unaligned(part, count, value, (global part*)(pointer))
 #if BYPASS_CACHE
 #define STORE(type, value, pointer) store_streaming(value, (global JOIN(type, WIDTH)*)(pointer))
 #define FINISH_STORES finish_streaming()

@@ -9,6 +9,9 @@
 #define BEFORE_GATHER(first, stride) ((void)0)
 #define STORE(type, value, pointer) (*(global JOIN(type, WIDTH)*)(pointer) = (value))
 #define STORE_ANYWHERE STORE
+// For complex numbers, as so many parts.
+#define LOAD_PARTS(part, count, pointer) LOAD(clave_c##part, pointer)
+#define STORE_PARTS(part, count, value, pointer) STORE(clave_c##part, value, pointer)
 
 // The item at a place, which is so far into an aligned run. The compiler makes one load for four unrolled turns.
 #define LANE_OF_QUAD(quad, lane) (lane == 0 ? quad.s0 : lane == 1 ? quad.s1 : lane == 2 ? quad.s2 : quad.s3)

@@ -94,11 +94,15 @@ int widest_lanes(const Body& body, std::uint64_t vector_bytes) {
     for (const Stream& stream : body.streams) {
         if (stream.in_memory()) widest = std::max<std::uint64_t>(widest, stream.dtype.size());
     }
+    constexpr std::uint64_t most_complex_lanes = 8;  // each takes two of OpenCL's 16
+    const bool has_halves = std::ranges::any_of(body.streams, &DType::is_half, &Stream::dtype);
+    const std::uint64_t costly_lanes = has_halves ? 8 : 4;
     std::uint64_t most = 16;
     for (const Step& step : body.steps) {
         if (!step.dtype.is_number() || (step.map() != nullptr && !step.map()->vectorizes)) return 1;
         // A GPU has no vector arithmetic, so lanes that save no load only make its code longer.
-        if (body.gpu_shape && step.is_costly()) most = 4;
+        if (body.gpu_shape && step.is_costly()) most = std::min(most, costly_lanes);
+        if (step.dtype.is_complex()) most = std::min(most, most_complex_lanes);
     }
     return static_cast<int>(std::clamp<std::uint64_t>(vector_bytes / widest, 1, most));
 }

@@ -1,6 +1,7 @@
 #include "codegen/body_code.hpp"
 
 #include "codegen/cells.hpp"
+#include "codegen/helpers.hpp"
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "core/text.hpp"
@@ -19,34 +20,12 @@ namespace {
 
 using fmt::format;
 
-std::string integer_name(DType dtype, bool is_signed, int lanes) {
-    return opencl_name(integer_type(dtype.size(), is_signed), lanes);
-}
-
 std::string declare_bytes(DType dtype) {
     std::size_t word = 16;
     while (dtype.size() % word != 0) word /= 2;
     return format("typedef struct {{ {} words[{}]; }} {};\n",
                   word == 16 ? "uint4" : opencl_name(integer_type(word, false)), dtype.size() / word,
                   type_name(dtype, 1));
-}
-
-std::string instantiate_helper(std::string_view file, DType dtype, int lanes) {
-    const std::string type = type_name(dtype, lanes);
-    const std::pair<std::string_view, std::string> macros[] = {
-        {"TYPE", type},
-        {"SCALAR", type_name(dtype, 1)},
-        {"UNSIGNED", integer_name(dtype, false, lanes)},
-        {"LANES", std::to_string(lanes)},
-        {"BITS", std::to_string(8 * dtype.size())},
-        {"IS_FLOAT", dtype.is_float() ? "1" : "0"},
-        {"IS_SIGNED", dtype.is_signed() ? "1" : "0"},
-        {"NAME(function)", format("clave_##function##_{}", type)}};
-    std::string text;
-    for (const auto& [name, value] : macros) text += format("#define {} {}\n", name, value);
-    text += embedded(format("codegen/{}", file));
-    for (const auto& [name, value] : macros) text += format("#undef {}\n", name.substr(0, name.find('(')));
-    return text;
 }
 
 /// A vector whose lanes are `lane(0)`, `lane(1)` ...
@@ -68,9 +47,10 @@ void add_parts(const Body& body, std::size_t s, int lanes, Lines& lines) {
     const std::string scalar = type_name(stream.dtype, 1);
     for (int k = 0; k < stream.period; ++k) {
         if (stream.walk == Walk::strided) {
-            lines.push_back(format("const {0} part{1}_{2} = LOAD({3}, p{1} + at{1} + (j) * {4} + {5});",
-                                   type_name(stream.dtype, lanes), s, k, scalar, stream.period,
-                                   part_start(stream, lanes, k)));
+            const std::string place =
+                format("p{0} + at{0} + (j) * {1} + {2}", s, stream.period, part_start(stream, lanes, k));
+            lines.push_back(format("const {} part{}_{} = {};", type_name(stream.dtype, lanes), s, k,
+                                   load_vector(stream.dtype, lanes, place)));
         } else {
             lines.push_back(
                 format("LOCATE_LANE({0}, part{1}_{2}, p{1} + offset{1}, {2}, {3}, stride{1}_0, stride{1}_1)",
@@ -84,7 +64,8 @@ std::string from_parts(const Stream& stream, std::size_t s, int lanes) {
         if (stream.walk == Walk::wrapped)
             return format("part{0}_{1}[{2} * stride{0}_0]", s, lane % stream.period, lane / stream.period);
         const int k = lane * stream.period / lanes;
-        return format("part{}_{}.s{:x}", s, k, lane * stream.period - part_start(stream, lanes, k));
+        return format("part{}_{}{}", s, k,
+                      lane_of(stream.dtype, lane * stream.period - part_start(stream, lanes, k)));
     });
 }
 
@@ -92,7 +73,6 @@ std::string read_code(const Body& body, std::size_t s, int lanes) {
     const Stream& stream = body.streams[s];
     if (lanes > 1 && stream.period != 0) return from_parts(stream, s, lanes);
     const std::string scalar = type_name(stream.dtype, 1);
-    const std::string type = type_name(stream.dtype, lanes);
     const auto item = [&](const std::string& place) {
         if (stream.quad_turn != nullptr)
             return format("OF_QUAD({}, p{}, {}, {})", scalar, s, place, stream.quad_turn);
@@ -112,7 +92,7 @@ std::string read_code(const Body& body, std::size_t s, int lanes) {
                           [&](int lane) { return format("tile{}[(j) + {}][y]", s, lane); });
         case Walk::cyclic:
             return lanes == 1 ? format("cycle{}[column]", s)
-                              : format("load_private({}, WIDTH, cycle{} + column)", scalar, s);
+                              : load_private(stream.dtype, lanes, format("cycle{} + column", s));
         case Walk::wrapped:
             return gather(stream.dtype, lanes, [&](int lane) {
                 return item(format("offset{0} + row * stride{0}_0 + column * stride{0}_1{1}", s,
@@ -121,28 +101,10 @@ std::string read_code(const Body& body, std::size_t s, int lanes) {
         default: break;
     }
     if (lanes == 1) return along(0);
-    if (stream.walk == Walk::fixed) return format("({}){}", type, along(0));
-    if (stream.in_memory()) return format("LOAD({}, p{} + at{} + (j))", scalar, s, s);
+    if (stream.walk == Walk::fixed) return splat(stream.dtype, lanes, along(0));
+    if (stream.in_memory()) return load_vector(stream.dtype, lanes, format("p{0} + at{0} + (j)", s));
     return format("{} + {}", along(0),
                   gather(stream.dtype, lanes, [](int lane) { return std::to_string(lane); }));
-}
-
-/// A comparison as a bool: a true one is 1 for scalars and -1 for vectors.
-std::string as_bool(const std::string& comparison, int lanes) {
-    return format("convert_{0}({1}) & ({0})1", opencl_name(ScalarType::uint8, lanes), comparison);
-}
-
-std::string cast_code(DType from, DType to, const std::string& operand, int lanes) {
-    const std::string type = type_name(to, lanes);
-    if (to == ScalarType::boolean)
-        return as_bool(format("{} != ({})0", operand, type_name(from, lanes)), lanes);
-    if (from.is_float() && to.is_integer()) {
-        // Drivers do not all give the 0 for NaN that OpenCL asks of a saturating conversion.
-        return format("convert_{0}_sat({1} == {1} ? {1} : ({2})0)", type, operand, type_name(from, lanes));
-    }
-    if (from == ScalarType::int32 && to == ScalarType::int64)
-        return format("widen_int({}, {}, {})", type, opencl_name(ScalarType::uint32, lanes), operand);
-    return format("convert_{}({})", type, operand);
 }
 
 /// The type that a map works in.
@@ -159,7 +121,7 @@ std::string step_code(const Body& body, std::size_t index, int lanes) {
         case NodeKind::reduce:
             return format("reduced{}",
                           std::ranges::count_if(std::span(body.steps).first(index), &Step::is_row_reduction));
-        case NodeKind::constant: return format("({})c{}", type, index);
+        case NodeKind::constant: return splat(step.dtype, lanes, format("c{}", index));
         case NodeKind::map: return operation_code(*step.map(), working_type(body, step), lanes, operands);
         case NodeKind::function:
             return format("{}({})", wrapper_name(*step.function(), lanes), fmt::join(operands, ", "));
@@ -228,15 +190,18 @@ std::string define(std::string_view name, const Lines& lines) {
     return format("#define {} \\\n    {}\n", name, fmt::join(lines, " \\\n    "));
 }
 
-std::string type_name(DType dtype, int lanes) {
-    return dtype.is_number() ? opencl_name(item_type(dtype.scalar()).compute, lanes)
-                             : format("clave_bytes{}", dtype.size());
-}
-
 std::string operation_code(const MapFunction& operation, DType dtype, int lanes, const Lines& operands) {
     const std::string type = type_name(dtype, lanes);
     if (!dtype.is_number())
         return format("{} ? {} : {}", operands[0], operands[1], operands[2]);  // only `where`
+    if (runs_as_float(operation, dtype)) {
+        Lines floats;
+        for (const std::string& half : operands)
+            floats.push_back(cast_code(dtype, ScalarType::float32, half, lanes));
+        const std::string code = operation_code(operation, ScalarType::float32, lanes, floats);
+        return operation.rule == TypeRule::comparison ? code
+                                                      : cast_code(ScalarType::float32, dtype, code, lanes);
+    }
     const bool wraps = dtype.is_integer() && operation.helper.empty() && operation.fault == nullptr &&
                        (operation.rule == TypeRule::common || operation.rule == TypeRule::counted);
     const bool is_short = dtype.size() == 2;
@@ -253,10 +218,10 @@ std::string operation_code(const MapFunction& operation, DType dtype, int lanes,
         names.push_back(fmt::arg(key.c_str(), text));
     };
     name("T", type);
-    name("mask", integer_name(dtype, true, lanes));
-    name("f", format("clave_{}_{}", operation.name, type));
+    name("mask", integer_name(part_type(dtype.scalar()), true, lanes));
+    name("f", helper_name(operation.name, dtype, lanes));
     for (const MapFunction* callee : operation.callees)
-        name(std::string(callee->name), format("clave_{}_{}", callee->name, type));
+        name(std::string(callee->name), helper_name(callee->name, dtype, lanes));
     std::string code = fmt::vformat(operation.code(dtype), names);
     if (operation.rule == TypeRule::comparison) return as_bool(code, lanes);
     if (!wraps) return code;
@@ -270,18 +235,7 @@ std::string declarations(const Body& body, const Extras& extras) {
     std::vector<const UserFunction*> functions;
     if (extras.function != nullptr) functions.push_back(extras.function);
     std::set<std::string> first;
-    std::set<std::string> helpers;
-    const auto include = [&](const MapFunction& function, DType dtype, int widest) {
-        std::vector<const MapFunction*> used = function.callees;
-        if (function.code(dtype).find("{f}") != std::string_view::npos) used.push_back(&function);
-        for (const MapFunction* each : used) {
-            for (const int lanes : {1, widest}) {
-                if (each->helper.starts_with("math/"))
-                    first.insert(instantiate_helper("math/common.cl", dtype, lanes));
-                helpers.insert(instantiate_helper(each->helper, dtype, lanes));
-            }
-        }
-    };
+    Helpers helpers;
     Extras all = extras;
     std::set<std::string> cells;
     const auto add_cells = [&](const Body& of, std::span<const StepId> reductions) {
@@ -294,13 +248,18 @@ std::string declarations(const Body& body, const Extras& extras) {
         for (StepId id = 0; each != nullptr && id < each->steps.size(); ++id) {
             const Step& step = each->steps[id];
             if (!step.dtype.is_number()) first.insert(declare_bytes(step.dtype));
-            if (step.map() != nullptr) include(*step.map(), working_type(*each, step), each->lanes);
+            helpers.add_type(step.dtype, each->lanes);
+            if (step.kind == NodeKind::cast)
+                helpers.add_cast(working_type(*each, step), step.dtype, each->lanes);
+            if (step.map() != nullptr)
+                helpers.add_function(*step.map(), working_type(*each, step), each->lanes);
             if (step.function() != nullptr) functions.push_back(step.function());
             if (step.is_inner_reduction()) add_cells(*each, {&id, 1});
         }
     }
-    for (const auto& [function, dtype, lanes] : all.operations) include(*function, dtype, lanes);
-    return format("{}{}{}{}{}#define WIDTH {}\n", fmt::join(first, ""), fmt::join(helpers, ""),
+    for (const auto& [function, dtype, lanes] : all.operations) helpers.add_function(*function, dtype, lanes);
+    for (const UserFunction* function : functions) helpers.add_types_of(*function, body.lanes);
+    return format("{}{}{}{}{}#define WIDTH {}\n", fmt::join(first, ""), helpers.text(),
                   function_definitions(functions, body.lanes),
                   cells.empty() ? "" : embedded("codegen/tree.cl"), fmt::join(cells, ""), body.lanes);
 }
@@ -411,8 +370,8 @@ Lines store_results(const Body& body, int lanes, std::string_view store_macro) {
     for (std::size_t s = 0; s < body.results.size(); ++s) {
         const std::string place = format("p{0} + at{0}{1}", s, advance(body, s, body.vector_axis, "(j)"));
         lines.push_back(lanes == 1 ? format("*({}) = v{};", place, body.results[s])
-                                   : format("{}({}, v{}, {});", store_macro,
-                                            type_name(body.streams[s].dtype, 1), body.results[s], place));
+                                   : store_vector(store_macro, body.streams[s].dtype, lanes,
+                                                  format("v{}", body.results[s]), place));
     }
     return lines;
 }

@@ -3,6 +3,7 @@
 // The pieces of OpenCL C that every generated kernel is made of.
 
 #include "codegen/arrange.hpp"
+#include "codegen/items.hpp"
 
 #include <string>
 #include <string_view>
@@ -20,9 +21,6 @@ inline Lines operator+(Lines first, const Lines& second) { return std::move(firs
 
 /// A macro over several lines.
 std::string define(std::string_view name, const Lines& lines);
-
-/// A kernel knows a vector or a struct only by its size.
-std::string type_name(DType dtype, int lanes);
 
 /// An operation on operands of a type, given as code.
 std::string operation_code(const MapFunction& operation, DType dtype, int lanes, const Lines& operands);

@@ -1,6 +1,7 @@
 #include "codegen/cells.hpp"
 
 #include "graph/user_function.hpp"
+#include "types/types.hpp"
 
 #include <fmt/format.h>
 
@@ -19,6 +20,9 @@ std::string cell_function(std::string_view type, std::string_view signature, con
 
 std::string mean_code(DType sum_type, DType result_type, const std::string& sum, int lanes) {
     const std::string result = type_name(result_type, lanes);
+    if (sum_type.is_complex())
+        return format("unsign_zero({}, {}) / ({})divisor", result, sum,
+                      type_name(part_type(sum_type.scalar()), 1));
     // A float would round an exact sum of integers, and so miss even the mean of equal items.
     if (sum_type.is_integer() && result_type == ScalarType::float32)
         return format("convert_{0}({1} / divisor) + convert_{0}({1} % divisor) / (float)divisor", result,
@@ -26,6 +30,26 @@ std::string mean_code(DType sum_type, DType result_type, const std::string& sum,
     const DType wide = sum_type.is_float() ? sum_type : result_type;
     return format("convert_{0}(unsign_zero({1}, convert_{1}({2})) / ({3})divisor)", result,
                   type_name(wide, lanes), sum, type_name(wide, 1));
+}
+
+/// Makes `a` the better of two complex numbers with their positions. `order` is `less` or `greater`.
+std::string complex_choice(std::string_view order, DType dtype, DType position, std::size_t first,
+                           int lanes) {
+    const auto apply = [&](std::string_view name, DType type, const Lines& operands) {
+        return operation_code(internal_function(name), type, lanes, operands);
+    };
+    const std::string a = format("a.part{}", first);
+    const std::string b = format("b.part{}", first);
+    const std::string at_a = format("a.part{}", first + 1);
+    const std::string at_b = format("b.part{}", first + 1);
+    return format(
+        "{{ const {0} earlier = {1};\n"
+        "    const {0} wins = ({2}) | ({3} & earlier) | ({4} & (({5} ^ ({0})1) | earlier));\n"
+        "    {6} = {7};\n    {8} = {9}; }}",
+        type_name(ScalarType::boolean, lanes), apply("less", position, {at_b, at_a}),
+        apply(order, dtype, {b, a}), apply("equal", dtype, {b, a}), apply("isnan", dtype, {b}),
+        apply("isnan", dtype, {a}), a, apply("where", dtype, {"wins", b, a}), at_a,
+        apply("where", position, {"wins", at_b, at_a}));
 }
 
 }  // namespace
@@ -71,10 +95,14 @@ void Cells::add_functions_to(Extras& extras) const {
 }
 
 Lines Cells::for_parts(std::string_view text) const {
+    return for_parts([&](const std::string& part, DType dtype) {
+        return format(fmt::runtime(text), part, type_name(dtype, lanes_), type_name(dtype, 1));
+    });
+}
+
+Lines Cells::for_parts(const std::function<std::string(const std::string&, DType)>& line) const {
     Lines lines;
-    for (std::size_t i = 0; i < parts_.size(); ++i)
-        lines.push_back(format(fmt::runtime(text), format("part{}", i), type_name(parts_[i], lanes_),
-                               type_name(parts_[i], 1)));
+    for (std::size_t i = 0; i < parts_.size(); ++i) lines.push_back(line(format("part{}", i), parts_[i]));
     return lines;
 }
 
@@ -92,6 +120,10 @@ Lines Cells::combination(std::size_t reduction, int lanes) const {
                 format("a.part{} = {};", i, operation_code(*reducer.operation, parts_[i], lanes, operands)));
         }
         return lines;
+    }
+    if (parts_[first].is_complex()) {
+        return {complex_choice(reducer.kind == Reducer::Kind::argmax ? "greater" : "less", parts_[first],
+                               parts_[first + 1], first, lanes)};
     }
     // Ties go by position, not by order, so that lanes may be combined in any.
     return {
@@ -125,11 +157,18 @@ std::string Cells::definitions() const {
                    name_);
     }
     const std::string vector = name_ + "_vector";
+    const auto unzip = [&](const std::string& part, DType dtype) {
+        return format(
+            "evens.{0} = ({1})(first.{0}{2}, second.{0}{2}); odds.{0} = ({1})(first.{0}{3}, second.{0}{3});",
+            part, type_name(dtype, lanes_), every_other_lane(dtype, lanes_, 0),
+            every_other_lane(dtype, lanes_, 1));
+    };
+    const auto first_lane = [](const std::string& part, DType dtype) {
+        return format("a.{0} = lanes.{0}{1};", part, lane_of(dtype, 0));
+    };
     return definition("item", 1) + definition("vector", lanes_) +
            cell_function(vector, format("{0}_pair_up(const {1} first, const {1} second)", name_, vector),
-                         Lines{format("{} evens, odds;", vector)} +
-                             for_parts("evens.{0} = ({1})(first.{0}.even, second.{0}.even); odds.{0} = "
-                                       "({1})(first.{0}.odd, second.{0}.odd);") +
+                         Lines{format("{} evens, odds;", vector)} + for_parts(unzip) +
                              Lines{format("const {} a = {}_combine_vectors(evens, odds);", vector, name_)}) +
            cell_function(name_ + "_item", format("{}_combine_lanes(const {} all)", name_, vector),
                          Lines{format("{} lanes = all;", vector),
@@ -137,7 +176,7 @@ std::string Cells::definitions() const {
                                       "{}_pair_up(lanes, lanes);",
                                       lanes_, name_),
                                format("{}_item a;", name_)} +
-                             for_parts("a.{0} = lanes.{0}.s0;"));
+                             for_parts(first_lane));
 }
 
 std::string Cells::identity(std::size_t reduction, std::size_t part) const {
@@ -145,11 +184,12 @@ std::string Cells::identity(std::size_t reduction, std::size_t part) const {
     const DType dtype = parts_[part];
     const std::string_view operation = reducer.operation != nullptr ? reducer.operation->name : "";
     // Only a negative zero leaves every sum as it is.
-    if (operation == "add") return dtype.is_float() ? "-0.0f" : "0";
+    if (operation == "add") return dtype.is_inexact() ? "-0.0f" : "0";
     if (operation == "multiply") return "1";
+    if (operation == "_product") return "1, 0";
     const bool is_least =
         operation == "maximum" || (reducer.kind == Reducer::Kind::argmax && part == first_part(reduction));
-    if (dtype.is_float()) return is_least ? "-INFINITY" : "INFINITY";
+    if (dtype.is_inexact()) return is_least ? "-INFINITY" : "INFINITY";
     const std::uint64_t most = dtype == ScalarType::boolean
                                    ? 1
                                    : UINT64_MAX >> (64 - 8 * dtype.size() + (dtype.is_signed() ? 1 : 0));
@@ -162,20 +202,24 @@ std::string Cells::padding() const {
         Lines lines{format("{}_{} a;", name_, kind)};
         for (std::size_t i = 0; i < reducers_.size(); ++i) {
             for (std::size_t part = first_part(i); part < first_part(i + 1); ++part)
-                lines.push_back(format("a.part{} = ({})({})({});", part, type_name(parts_[part], lanes),
-                                       type_name(parts_[part], 1), identity(i, part)));
+                lines.push_back(
+                    format("a.part{} = {};", part,
+                           splat(parts_[part], lanes,
+                                 format("({})({})", type_name(parts_[part], 1), identity(i, part)))));
         }
         return cell_function(format("{}_{}", name_, kind), format("{}_no_{}(void)", name_, kind), lines);
     };
     std::string text = nothing("item", 1) + nothing("vector", lanes_);
     if (lanes_ == 1) return text;
+    const auto move_down = [&](const std::string& part, DType dtype) {
+        return format("{{ const {1} both[] = {{all.{0}, a.{0}}}; a.{0} = {2}; }}", part,
+                      type_name(dtype, lanes_),
+                      load_private(dtype, lanes_, format("(const {}*)both + count", type_name(dtype, 1))));
+    };
     return text +
-           cell_function(
-               name_ + "_vector", format("{0}_drop_lanes(const {0}_vector all, const uint count)", name_),
-               Lines{format("{0}_vector a = {0}_no_vector();", name_)} +
-                   for_parts(format("{{{{ const {{1}} both[] = {{{{all.{{0}}, a.{{0}}}}}}; "
-                                    "a.{{0}} = load_private({{2}}, {}, (const {{2}}*)both + count); }}}}",
-                                    lanes_)));
+           cell_function(name_ + "_vector",
+                         format("{0}_drop_lanes(const {0}_vector all, const uint count)", name_),
+                         Lines{format("{0}_vector a = {0}_no_vector();", name_)} + for_parts(move_down));
 }
 
 std::string Cells::result(std::size_t reduction, std::string_view cell, int lanes) const {

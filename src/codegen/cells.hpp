@@ -2,6 +2,8 @@
 
 #include "codegen/body_code.hpp"
 
+#include <functional>
+
 namespace clave::detail {
 
 /// The code for the cells of one or more reductions that climb one tree. A cell has the parts of each in
@@ -25,6 +27,8 @@ public:
     std::string padding() const;
     /// A line for each part. In `text`, {0} is its name, {1} its vector's type and {2} its item's.
     Lines for_parts(std::string_view text) const;
+    /// The same, from each part's name and type.
+    Lines for_parts(const std::function<std::string(const std::string&, DType)>& line) const;
     /// One reduction's result from a finished cell. A mean needs the variable `divisor`.
     std::string result(std::size_t reduction, std::string_view cell, int lanes) const;
 

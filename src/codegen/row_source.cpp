@@ -172,8 +172,10 @@ private:
         lines.push_back(format("COMBINE_TEAM({0}_{1}, {0}_combine_{1}s, {0}_no_{1}(), {2})", name,
                                plan_.across ? "vector" : "item", total));
         for (std::size_t i = 0; i < steps.size(); ++i)
-            lines.push_back(format("const {0} v{1} = ({0})({2});", type_of(steps[i]), steps[i],
-                                   cells.result(i, total, plan_.across ? plan_.lanes : 1)));
+            lines.push_back(format(
+                "const {} v{} = {};", type_of(steps[i]), steps[i],
+                plan_.across ? cells.result(i, total, plan_.lanes)
+                             : splat(plan_.steps[steps[i]].dtype, plan_.lanes, cells.result(i, total, 1))));
         return lines;
     }
 
@@ -252,14 +254,16 @@ private:
         const std::string operands =
             format("{0}, v{1}, p{2} + at{2}", type_name(stream.dtype, 1), plan_.results[s], s);
         if (plan_.lanes == 1 || stream.walk == Walk::fixed)
-            return format("p{0}[at{0}] = v{1}{2};", s, plan_.results[s], plan_.lanes == 1 ? "" : ".s0");
+            return format("p{0}[at{0}] = v{1}{2};", s, plan_.results[s],
+                          plan_.lanes == 1 ? "" : lane_of(stream.dtype, 0));
         // In place, the lanes that overlap were computed from results.
         const bool skips = plan_.is_ragged && plan_.is_in_place;
         std::string by_lanes = format("STORE_LANES({}, 0{}, {})", operands,
                                       advance(plan_, s, plan_.vector_axis, "1"), skips ? overlap : "0");
         if (stream.walk != Walk::unit) return by_lanes;
         const std::string whole =
-            format("{}({});", plan_.bypasses_cache ? "STORE" : "STORE_ANYWHERE", operands);
+            store_vector(plan_.bypasses_cache ? "STORE" : "STORE_ANYWHERE", stream.dtype, plan_.lanes,
+                         format("v{}", plan_.results[s]), format("p{0} + at{0}", s));
         return skips ? format("if ({} != 0) {} else {}", overlap, by_lanes, whole) : whole;
     }
 

@@ -17,6 +17,7 @@ using fmt::format;
 
 std::string own_name(DType dtype) {
     if (dtype == ScalarType::boolean) return "bool";
+    if (dtype.is_half()) return "float";  // to pass a half, a function would need an extension
     return dtype.has_fields() ? std::string(struct_name(dtype)) : opencl_name(dtype.scalar(), dtype.lanes());
 }
 
@@ -28,14 +29,15 @@ std::string item_wrapper(const UserFunction& function) {
     for (const DType dtype : function.parameters) {
         const std::size_t i = parameters.size();
         parameters.push_back(format("{} clave_{}", type_name(dtype, 1), i));
-        arguments.push_back(format("clave_{}{}", i, dtype.is_number() ? "" : "u.own"));
+        arguments.push_back(
+            widened_code(dtype, format("clave_{}{}", i, dtype.is_number() ? "" : "u.own"), 1));
         if (dtype.is_number()) continue;
         body += format("    const union {{ {1} bytes; {2} own; }} clave_{0}u = {{clave_{0}}};\n", i,
                        type_name(dtype, 1), own_name(dtype));
     }
     const std::string call = format("{}({})", function.name, fmt::join(arguments, ", "));
     const std::string result = type_name(function.result, 1);
-    body += function.result.is_number() ? format("    return {};\n", call)
+    body += function.result.is_number() ? format("    return {};\n", rounded_code(function.result, call, 1))
                                         : format(
                                               "    union {{ {} bytes; {} own; }} clave_result;\n    "
                                               "clave_result.own = {};\n    return clave_result.bytes;\n",
@@ -51,7 +53,8 @@ std::string vector_wrapper(const UserFunction& function, int lanes) {
     std::vector<std::string> calls;
     for (int lane = 0; lane < lanes; ++lane) {
         std::vector<std::string> arguments;
-        for (std::size_t i = 0; i < parameters.size(); ++i) arguments.push_back(format("x{}.s{:x}", i, lane));
+        for (std::size_t i = 0; i < parameters.size(); ++i)
+            arguments.push_back(format("x{}{}", i, lane_of(function.parameters[i], lane)));
         calls.push_back(format("{}({})", wrapper_name(function, 1), fmt::join(arguments, ", ")));
     }
     return format("ALWAYS_INLINE {0} {1}({2}) {{\n    return ({0})({3});\n}}\n",

@@ -11,11 +11,11 @@
 #include "runtime/build_ahead.hpp"
 #include "runtime/detour.hpp"
 #include "schedule/schedule.hpp"
+#include "types/variables.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 namespace clave::detail {
@@ -87,9 +87,8 @@ bool run_in_driver(const Plan& plan, Queue& queue, std::string_view operation) {
         return false;
     const ByteRange range = dense_range(plan.streams[0]);
     if (range.size() >= 1 << 20) return false;
-    const std::uint64_t zero = 0;
     const bool zeroes = step.kind == NodeKind::constant && !step.node->is_variable &&
-                        std::memcmp(step.node->value.data(), &zero, step.dtype.size()) == 0;
+                        bits_of(step.node->value) == NumberBits{};
     if (!zeroes && (step.kind != NodeKind::input || plan.streams[1].walk != Walk::unit)) return false;
     if (BuildAhead::rehearsing() != nullptr) return true;
     if (zeroes) {
@@ -114,7 +113,7 @@ KernelPtr kernel_for(const Body& body, const Device& device, std::string_view op
     for (const Body* each : {&body, extras.second_body}) {
         for (const Step& step : each != nullptr ? std::span(each->steps) : std::span<const Step>()) {
             if (step.function() != nullptr) functions.insert(step.function());
-            if (step.dtype.scalar() == ScalarType::float64 &&
+            if (part_type(step.dtype.scalar()) == ScalarType::float64 &&
                 (step.dtype.is_number() || step.function() != nullptr))
                 context.require_support(operation, step.dtype);
         }

@@ -8,6 +8,7 @@
 #include "evaluate/evaluate.hpp"
 #include "graph/rewrites.hpp"
 #include "graph/user_function.hpp"
+#include "types/types.hpp"
 
 #include <type_traits>
 
@@ -91,8 +92,7 @@ AnyExpr AnyExpr::full(const Device& device, DType dtype, const Shape& shape, con
 }
 
 AnyExpr AnyExpr::call(std::string_view function, std::span<const AnyExpr> operands, Promotion promotion) {
-    if (!DType(promotion.real).is_float())
-        fail("{}: integers cannot become {}, which is no float", function, DType(promotion.real));
+    detail::require_real_option(function, promotion.real);
     return detail::apply(detail::find_function(function), operands, promotion);
 }
 

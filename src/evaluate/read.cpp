@@ -5,6 +5,7 @@
 #include "array/storage.hpp"
 #include "core/fail.hpp"
 #include "evaluate/evaluate.hpp"
+#include "types/variables.hpp"
 
 #include <algorithm>
 
@@ -49,7 +50,7 @@ void AnyExpr::item(void* item) const {
 void AnyExpr::copy_to(std::span<std::byte> host) const { detail::view_of(*this, "copy_to").copy_to(host); }
 
 Number AnyExpr::at(Index index) const {
-    std::uint64_t bits = 0;
+    detail::NumberBits bits{};
     const DType type = detail::numbers_of(*this, "at").dtype;
     get(index, &bits);
     return {type, &bits};

@@ -5,8 +5,10 @@
 #include "core/fail.hpp"
 #include "evaluate/evaluate.hpp"
 #include "runtime/context.hpp"
+#include "types/types.hpp"
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace clave {
@@ -27,7 +29,7 @@ AnyExpr random_bits(const Device& device, DType dtype, const Shape& shape, const
 }
 
 void require_float(std::string_view operation, const Device& device, DType dtype) {
-    if (!dtype.is_float()) fail("{}: it gives float32 or float64, not {}", operation, dtype);
+    if (!dtype.is_float()) fail("{}: it gives floats, such as float32 or float64, not {}", operation, dtype);
     context_of(device, operation).require_support(operation, dtype);
 }
 
@@ -35,10 +37,12 @@ void require_float(std::string_view operation, const Device& device, DType dtype
 
 // Only as many bits are used as the type holds, since rounding more could give 1.
 AnyExpr uniform_from_bits(const AnyExpr& bits, DType dtype) {
-    const int digits = dtype.size() == 8 ? 53 : 24;
-    const AnyExpr kept = call("right_shift", {bits, static_cast<int>(8 * dtype.size()) - digits});
-    return call("multiply",
-                {kept.cast(integer_type(dtype.size(), true)).cast(dtype), std::ldexp(1.0, -digits)});
+    const int digits =
+        visit_number_type(dtype.scalar(), []<class T>(T) { return std::numeric_limits<T>::digits; });
+    const DType wide = computed_type(dtype);
+    const AnyExpr kept = call("right_shift", {bits, static_cast<int>(8 * wide.size()) - digits});
+    return call("multiply", {kept.cast(integer_type(wide.size(), true)).cast(wide), std::ldexp(1.0, -digits)})
+        .cast(dtype);
 }
 
 // Box and Muller's transform. The radius uses every bit, to reach far into the tails, and is never of log(0).
@@ -52,6 +56,8 @@ AnyExpr normal_from_bits(const AnyExpr& radius_bits, const AnyExpr& angle_bits, 
 
 AnyExpr uniform_source(const Device& device, DType dtype, const Shape& shape, const Number& seed) {
     if (!dtype.is_number()) fail("random_uniform: it gives numbers, not {}", dtype);
+    if (dtype.is_complex())
+        fail("random_uniform: it gives real numbers, not {}; draw each part with a seed of its own", dtype);
     context_of(device, "random_uniform").require_support("random_uniform", dtype);
     const AnyExpr bits = random_bits(device, dtype, shape, seed, 0);
     if (dtype.is_float()) return uniform_from_bits(bits, dtype);
@@ -61,17 +67,18 @@ AnyExpr uniform_source(const Device& device, DType dtype, const Shape& shape, co
 AnyExpr normal_source(const Device& device, DType dtype, const Shape& shape, const Number& seed) {
     require_float("random_normal", device, dtype);
     return normal_from_bits(random_bits(device, dtype, shape, seed, 1),
-                            random_bits(device, dtype, shape, seed, 2), dtype);
+                            random_bits(device, dtype, shape, seed, 2), computed_type(dtype))
+        .cast(dtype);
 }
 
 }  // namespace detail
 
 AnyExpr AnyExpr::linspace(const Device& device, DType dtype, double start, double stop, Index count) {
-    detail::require_float("linspace", device, dtype);
+    detail::require_float("linspace", device, dtype.is_complex() ? detail::part_type(dtype.scalar()) : dtype);
     const AnyExpr index = detail::make_expr(detail::position_node(device, Shape(count.value())));
     const std::int64_t last = std::max<std::int64_t>(count.value() - 1, 1);
     // NumPy's formula, in the widest type at hand, and with exact ends.
-    const DType wide = device.info().has_double ? ScalarType::float64 : dtype;
+    const DType wide = detail::real_on(device);
     const AnyExpr values = call(
         "add", {call("multiply", {index.cast(wide), (stop - start) / static_cast<double>(last)}), start});
     return call("where", {call("equal", {index, last}), stop, call("where", {index, values, start})})

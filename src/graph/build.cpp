@@ -94,7 +94,7 @@ NodePtr position_node(const Device& device, const Shape& shape) {
 }
 
 NodePtr iota_node(const Device& device, DType dtype, const Shape& shape) {
-    if (!dtype.is_integer() && !dtype.is_float()) fail("iota: cannot count in {}", dtype);
+    if (!dtype.is_integer() && !dtype.is_inexact()) fail("iota: cannot count in {}", dtype);
     return cast_node(position_node(device, shape), dtype, "iota");
 }
 

@@ -35,7 +35,8 @@ NodePtr reduce_node(Reducer reducer, std::span<const NodePtr> parts);
 /// The results of a call. The operands are arrays of one device, at least one and at most `most_operands`.
 std::vector<AnyExpr> call_results(Call call, std::span<const AnyExpr> operands);
 
-/// A plain number is rounded to a float type, and must keep its value in any other.
+/// A plain number is rounded to a float or complex type, and must keep its value in any other.
+/// Refuses to drop an imaginary part.
 NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation);
 
 /// Whether it can go into items of this type without a cast.
@@ -43,6 +44,8 @@ bool widens(const Node& node, DType dtype);
 
 /// `real`, or the `float32` that stands in for it on a device without doubles.
 ScalarType real_on(const Device& device, ScalarType real = ScalarType::float64);
+/// Likewise `float32` or `complex64` for a type of doubles. Any other type stays as it is.
+ScalarType stand_in(const Device& device, ScalarType type);
 
 /// The type that an operation converts these operands to. Refuses vectors and structs.
 OperandType common_type(std::string_view operation, TypeRule rule, std::span<const NodePtr> operands,

@@ -106,12 +106,47 @@ NodePtr with_number(const Relation& relation, const NodePtr& array, const Node& 
     return integers_with_floats(mirrored(relation), full_node(array->device, {}, number.value), array);
 }
 
+NodePtr compared(std::string_view name, const NodePtr& a, const NodePtr& b) {
+    const NodePtr exact = exact_comparison(name, a, b);
+    return exact ? exact : call_by_name(name, {a, b});
+}
+
+NodePtr part_of(const NodePtr& node, bool is_real) {
+    if (!node->is_plain_number) return call_by_name(is_real ? "real" : "imag", {node});
+    return number_node(is_real ? real_part(node->value) : imaginary_part(node->value), node->strength);
+}
+
+/// In NumPy's order: by the real parts, and then by the imaginary ones, where NaN in either has no order.
+NodePtr part_by_part(const Relation& relation, const NodePtr& a, const NodePtr& b) {
+    const auto of_parts = [&](std::string_view name, bool is_real) {
+        return compared(name, part_of(a, is_real), part_of(b, is_real));
+    };
+    const NodePtr at_a_tie = of_parts(relation.name, false);
+    if (relation.if_below == relation.if_above)
+        return call_by_name(relation.if_equal ? "logical_and" : "logical_or",
+                            {of_parts(relation.name, true), at_a_tie});
+    const NodePtr has_order =
+        call_by_name("logical_or", {of_parts("less", false), of_parts("greater_equal", false)});
+    return call_by_name("where", {of_parts("equal", true), at_a_tie,
+                                  call_by_name("logical_and", {of_parts(relation.name, true), has_order})});
+}
+
+/// Any but a plain one, which takes the type that it meets.
+bool is_firm_integer(const Node& node) { return !node.dtype.is_inexact() && node.strength != Strength::weak; }
+
 }  // namespace
 
 NodePtr exact_comparison(std::string_view name, const NodePtr& a, const NodePtr& b) {
     if (!a->dtype.is_number() || !b->dtype.is_number() || (a->is_plain_number && b->is_plain_number))
         return nullptr;
     const Relation& relation = relation_where([name](const Relation& each) { return each.name == name; });
+    if (a->dtype.is_complex() || b->dtype.is_complex())
+        return is_firm_integer(*a) || is_firm_integer(*b) ? part_by_part(relation, a, b) : nullptr;
+    // An integer could overflow as a half.
+    if (a->dtype.is_half() && is_firm_integer(*b))
+        return compared(name, cast_node(a, ScalarType::float32, name), b);
+    if (b->dtype.is_half() && is_firm_integer(*a))
+        return compared(name, a, cast_node(b, ScalarType::float32, name));
     if (b->is_plain_number) return with_number(relation, a, *b);
     if (a->is_plain_number) return with_number(mirrored(relation), b, *a);
     const NodePtr in_order = of_arrays(relation, a, b);

@@ -30,7 +30,15 @@ struct MapFunction {  // NOLINT(clang-analyzer-optin.performance.Padding): order
     /// About how many simple instructions it takes.
     std::uint32_t work = 1;
 
+    std::string_view for_complex{};
+    std::string_view complex_helper{};
+    std::uint32_t complex_work = 1;
+    /// Code on a half's bits, if it is not to run as a float.
+    std::string_view for_halves{};
+
     std::string_view code(DType dtype) const {
+        if (dtype.is_complex()) return for_complex;
+        if (dtype.is_half() && !for_halves.empty()) return for_halves;
         if (dtype.is_float()) return for_floats;
         return dtype.is_integer() ? for_integers : for_bools;
     }

@@ -61,7 +61,7 @@ std::shared_ptr<Node> broadcast_node(NodeKind kind, DType dtype, std::span<const
 std::optional<ScalarType> only_float(std::span<const NodePtr> operands) {
     std::optional<ScalarType> type;
     for (const NodePtr& operand : operands) {
-        if (operand->strength == Strength::weak) continue;
+        if (operand->strength == Strength::weak && !operand->dtype.is_complex()) continue;
         if (operand->strength != Strength::strong || operand->is_plain_number || !operand->dtype.is_float() ||
             type.value_or(operand->dtype.scalar()) != operand->dtype.scalar())
             return std::nullopt;
@@ -89,8 +89,12 @@ NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation) 
     if (!node->dtype.is_number() || !dtype.is_number()) {
         fail("{}: cannot convert {} to {}; as<T>() reinterprets the bytes", operation, node->dtype, dtype);
     }
+    if (node->dtype.is_complex() && !dtype.is_complex() && dtype != ScalarType::boolean) {
+        fail("{}: converting {} to {} would drop the imaginary part; take real, imag or abs first", operation,
+             node->is_plain_number ? node->value.to_string() : node->dtype.name(), dtype);
+    }
     if (node->is_plain_number) {
-        if (dtype.is_float()) return number_node(round_to(node->value, dtype.scalar()), node->strength);
+        if (dtype.is_inexact()) return number_node(round_to(node->value, dtype.scalar()), node->strength);
         const std::optional<Number> exact = convert_exactly(node->value, dtype.scalar());
         if (!exact)
             fail("{}: the number {} does not fit the array's type, {}", operation, node->value, dtype);
@@ -102,11 +106,16 @@ NodePtr cast_node(const NodePtr& node, DType dtype, std::string_view operation) 
 }
 
 bool widens(const Node& node, DType dtype) {
-    return widens(node.dtype, dtype) || (node.strength == Strength::promoted && dtype.is_float());
+    return widens(node.strength == Strength::promoted ? ScalarType::float32 : node.dtype, dtype);
 }
 
 ScalarType real_on(const Device& device, ScalarType real) {
     return !device || device.info().has_double ? real : ScalarType::float32;
+}
+
+ScalarType stand_in(const Device& device, ScalarType type) {
+    if (part_type(type) != ScalarType::float64) return type;
+    return DType(type).is_complex() ? complex_type(real_on(device)) : real_on(device);
 }
 
 OperandType common_type(std::string_view operation, TypeRule rule, std::span<const NodePtr> operands,
@@ -127,8 +136,7 @@ OperandType common_type(std::string_view operation, TypeRule rule, std::span<con
         // NumPy hands out float64 scalars unasked.
         const bool is_scalar = operand->is_plain_number && operand->strength == Strength::strong;
         const ScalarType type = operand->dtype.scalar();
-        types.at(count++) = {is_scalar && type == ScalarType::float64 ? real_on(device) : type,
-                             operand->strength};
+        types.at(count++) = {is_scalar ? stand_in(device, type) : type, operand->strength};
     }
     promotion.real = real_on(device, promotion.real);
     return common_type(rule, std::span(types).first(count), promotion);
@@ -138,16 +146,18 @@ NodePtr map_node(const MapFunction& function, std::span<const NodePtr> operands,
     require_some_array(operands, function.name);
     const std::size_t conditions = function.rule == TypeRule::choice ? 1 : 0;
     DType dtype = operands.back()->dtype;
-    Strength strength = Strength::strong;
+    OperandType result;
     if (conditions != 0 && !dtype.is_number() && operands[1]->dtype == dtype) {
         require_same_layout(function.name, dtype, operands[1]->dtype);
         dtype = operands[1]->dtype;
     } else {
         const OperandType common = common_type(function.name, function.rule, operands, promotion);
         dtype = common.scalar;
-        if (function.rule != TypeRule::comparison) strength = common.strength;
+        result = result_type(function.rule, common);
     }
     if (dtype.is_number() && function.code(dtype).empty()) {
+        if (dtype.is_complex())
+            fail("{}: not defined for {}; take real, imag or abs first", function.name, dtype);
         if (dtype.is_float() && !operands.front()->dtype.is_float() && !operands.back()->dtype.is_float()) {
             fail("{}: no integer type holds both {} and {}; cast one", function.name, operands.front()->dtype,
                  operands.back()->dtype);
@@ -164,10 +174,9 @@ NodePtr map_node(const MapFunction& function, std::span<const NodePtr> operands,
     }
     const std::span<const NodePtr> converted(copies[0] ? copies.data() : operands.data(), operands.size());
     auto node =
-        broadcast_node(NodeKind::map, function.rule == TypeRule::comparison ? ScalarType::boolean : dtype,
-                       converted, function.name);
+        broadcast_node(NodeKind::map, dtype.is_number() ? result.scalar : dtype, converted, function.name);
     node->map = &function;
-    node->strength = strength;
+    node->strength = result.strength;
     node->attach(converted);
     return node;
 }

@@ -22,23 +22,23 @@ NodePtr power_node(const MapFunction& operation, std::span<const NodePtr> operan
     const bool is_plain = exponent->is_single_constant() && !base->is_plain_number;
     const bool is_negative = is_plain && exponent->value.to_double() < 0;
     OperandType common = common_type(name, operation.rule, operands, promotion);
-    if (is_negative && !DType(common.scalar).is_float()) {
+    if (is_negative && !DType(common.scalar).is_inexact()) {
         if (promotion.style == Promotion::Style::typed)
             fail("power: integers take no negative exponent, such as {}; pow gives floats", exponent->value);
         common = common_type(name, TypeRule::quotient, operands, promotion);
     }
     DType dtype = common.scalar;
-    if (promotion.style == Promotion::Style::wide && !dtype.is_float())
+    if (promotion.style == Promotion::Style::wide && !dtype.is_inexact())
         dtype = dtype.is_signed() || dtype.size() < 4 ? ScalarType::int64 : ScalarType::uint64;
 
     const NodePtr converted = with_strength(cast_node(base, dtype, name), Strength::strong);
     // Exact, as in NumPy, and many times faster.
     if (is_plain && exponent->value.to_double() == 2)
         return with_strength(call_by_name("multiply", {converted, converted}), common.strength);
-    if (!dtype.is_float() && !exponent->is_plain_number && exponent->dtype.is_signed())
+    if (!dtype.is_inexact() && !exponent->is_plain_number && exponent->dtype.is_signed())
         exponent = call_by_name("_exponent", {exponent});
     const NodePtr both[] = {converted, cast_node(exponent, dtype, name)};
-    return with_strength(map_node(dtype.is_float() ? internal_function("pow") : operation, both),
+    return with_strength(map_node(dtype.is_inexact() ? internal_function("pow") : operation, both),
                          common.strength);
 }
 

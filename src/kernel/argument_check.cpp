@@ -61,10 +61,8 @@ void ArgumentCheck::refuse(std::string_view advice) const {
 
 Number ArgumentCheck::number() const {
     if (arg_.kind != Kind::number) refuse("pass a number");
-    if (parameter_.is_half && arg_.number.dtype() != ScalarType::uint16) {
-        refuse(
-            "the host has no half floats, so declare the parameter as float, or pass its bits as a uint16");
-    }
+    if (parameter_.is_half && arg_.number.dtype() != ScalarType::uint16)
+        refuse("it would not keep its value");
     if (const auto passed = arg_.number.as(parameter_.dtype.scalar())) return *passed;
     refuse("it would not keep its value");
 }
@@ -192,6 +190,10 @@ void ArgumentCheck::array_type() const {
             "a three-lane vector takes the room of four, so read packed xyz with vload3 from a scalar "
             "pointer");
     }
+    if (given == ScalarType::float16 && parameter_.is_half)
+        refuse("the halves must be contiguous, and fill whole vectors of 2, 4, 8 or 16");
+    if (given.is_half() && wanted == ScalarType::uint16 && !parameter_.is_half)
+        refuse("to pass their bits, view them with as<std::uint16_t>()");
     refuse(given.size() == wanted.size() && !given.is_number()
                ? "if it has this layout, view it so with as<T>()"
                : "");

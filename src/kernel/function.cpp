@@ -49,7 +49,9 @@ AnyFunction::AnyFunction(std::string_view source, std::string_view name, DType r
         if ((words[0] == "define" || words[0] == "undef") && detail::is_identifier(words[1]))
             function->macros.emplace_back(words[1]);
     }
-    const std::string types = function->struct_definitions() + function->prototype();
+    // The prototype alone does not tell a half from a float, or a complex number from a vector.
+    std::string types = function->struct_definitions() + function->prototype() + result.name();
+    for (const DType dtype : parameters) types += ' ' + dtype.name();
     function->id = detail::digest(std::array<std::string_view, 2>{source, types});
     function_ = std::move(function);
 }

@@ -8,6 +8,7 @@
 #include "kernel/argument_check.hpp"
 #include "kernel/buffer_slices.hpp"
 #include "kernel/check_mode.hpp"
+#include "kernel/declared_types.hpp"
 #include "kernel/range.hpp"
 
 namespace clave {
@@ -170,6 +171,8 @@ void run(UserKernel& kernel, const RangeData& range, std::span<const Arg> args, 
              signature.resources.local_bytes, device.name, device.local_memory);
     }
 
+    const std::vector<Arg> declared = in_declared_types(kernel, args);
+    if (!declared.empty()) args = declared;
     prepare_arrays(kernel, args);
     Launch launch(kernel.native);
     BufferSlices slices(kernel.context);  // closed before another thread can set the kernel's arguments

@@ -135,7 +135,7 @@ std::string Sequence::source(const Extras& extras) const {
         text += format("#define {}_TYPE {}\n", macro, type_name(part.value.dtype(), 1));
         for (int lane = 0; lane < body_.lanes; ++lane) {
             unpack.push_back(format("(items)[{0}].{1} = (vector).{1}{2};", lane, part.name,
-                                    body_.lanes == 1 ? "" : format(".s{:x}", lane)));
+                                    body_.lanes == 1 ? "" : lane_of(part.value.dtype(), lane)));
         }
     }
     return text + define("UNPACK(items, vector)", unpack) +

@@ -15,7 +15,7 @@ std::span<const std::pair<std::string, DType>> named_types() {
     using enum ScalarType;
     static const auto& names = *[] {
         auto* list = new std::vector<std::pair<std::string, DType>>{
-            {"f32", float32}, {"f64", float64}, {"float", float64}, {"int", int64}};
+            {"f32", float32}, {"f64", float64}, {"float", float64}, {"int", int64}, {"complex", complex128}};
         for (const ScalarType scalar : number_types()) list->emplace_back(DType(scalar).name(), scalar);
         return list;
     }();
@@ -27,6 +27,7 @@ Arguments::Arguments(const Entry& entry, std::span<Value> values, std::span<cons
     : entry_(entry), options_(options), values_(values) {
     for (const DType real : {options.promotion.real, options.source_type}) {
         if (!real.is_float()) fail("{}: the options name {}, which is no float", name(), real);
+        require_real_option(name(), real);
     }
     if (keywords.size() > values.size())
         fail("{}: it got {} keywords for {} arguments", name(), keywords.size(), values.size());

@@ -10,7 +10,7 @@ namespace {
 
 DType source_type(const Arguments& given, ScalarType otherwise) {
     if (given.has("dtype")) return given.dtype("dtype");
-    return otherwise == ScalarType::float64 ? real_on(given.device()) : otherwise;
+    return stand_in(given.device(), otherwise);
 }
 
 DType source_type(const Arguments& given) { return source_type(given, given.options().source_type); }
@@ -19,6 +19,7 @@ DType source_type(const Arguments& given) { return source_type(given, given.opti
 ScalarType own_type(const Value& value, const Arguments& given) {
     const auto* number = value.get_if<Number>();
     if (number == nullptr) return value.expr().dtype().scalar();
+    if (number->dtype().is_complex()) return complex_type(given.options().source_type);
     if (number->dtype().is_float()) return given.options().source_type;
     return number->dtype().is_integer() && number->as(ScalarType::int64) ? ScalarType::int64
                                                                          : number->dtype().scalar();
@@ -42,12 +43,24 @@ AnyExpr full_source(const Arguments& given) {
 }
 
 AnyExpr linspace_source(const Arguments& given) {
-    const double start = given.number("start").to_double();
-    const double stop = given.number("stop").to_double();
-    const bool is_wide = own_type(given["start"], given) == ScalarType::float64 ||
-                         own_type(given["stop"], given) == ScalarType::float64;
-    const DType dtype = is_wide ? source_type(given, ScalarType::float64) : source_type(given);
-    return AnyExpr::linspace(given.device(), dtype, start, stop, given.integer("count"));
+    const std::complex<double> start = given.number("start").to_complex();
+    const std::complex<double> stop = given.number("stop").to_complex();
+    const DType first = own_type(given["start"], given);
+    const DType last = own_type(given["stop"], given);
+    const bool is_wide =
+        part_type(first.scalar()) == ScalarType::float64 || part_type(last.scalar()) == ScalarType::float64;
+    const ScalarType real = is_wide ? ScalarType::float64 : given.options().source_type;
+    const bool is_complex = first.is_complex() || last.is_complex();
+    const DType dtype = source_type(given, is_complex ? complex_type(real) : real);
+    if (is_complex && !dtype.is_complex())
+        fail("linspace: its ends are complex, so it cannot give {}", dtype);
+    const auto spaced = [&](double from, double to) {
+        return AnyExpr::linspace(given.device(), dtype, from, to, given.integer("count"));
+    };
+    if (!is_complex) return spaced(start.real(), stop.real());
+    const AnyExpr imaginary =
+        AnyExpr::call("multiply", {spaced(start.imag(), stop.imag()), std::complex(0.0, 1.0)});
+    return AnyExpr::call("add", {spaced(start.real(), stop.real()), imaginary});
 }
 
 Number seed_of(const Arguments& given) {

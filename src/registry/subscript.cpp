@@ -27,7 +27,7 @@ std::int64_t position_along(const Shape& shape, int axis, const Value& index) {
     const std::optional<Number> number = number_in(index);
     // NumPy takes a bool for a mask.
     if (!number || !number->dtype().is_integer()) {
-        const bool is_bool = number && !number->dtype().is_float();
+        const bool is_bool = number && !number->dtype().is_inexact();
         fail<SubscriptError>(
             "an index is a whole number, not {}; a subscript has integers, slices, None and ..., or is one "
             "array",

@@ -14,6 +14,7 @@ namespace {
 
 DType list_type(const List& list, ScalarType real) {
     const auto all = [&list](auto holds) { return std::ranges::all_of(list.items, holds); };
+    if (!all([](const Number& item) { return !item.dtype().is_complex(); })) return complex_type(real);
     if (list.items.empty() || !all([](const Number& item) { return !item.dtype().is_float(); })) return real;
     if (all([](const Number& item) { return item.dtype() == ScalarType::boolean; }))
         return ScalarType::boolean;
@@ -34,7 +35,9 @@ AnyView upload(const List& list, const Device& device, DType dtype, auto convert
     return array;
 }
 
-int kind_of(DType dtype) { return dtype.is_float() ? 2 : static_cast<int>(dtype.is_integer()); }
+int kind_of(DType dtype) {
+    return dtype.is_inexact() ? (dtype.is_complex() ? 3 : 2) : static_cast<int>(dtype.is_integer());
+}
 
 }  // namespace
 
@@ -128,14 +131,13 @@ AnyExpr to_array(const Value& value, const Device& device, ScalarType real) {
         const Node& node = *node_of(expr, "using an array");
         if (!node.is_plain_number) return expr;
         if (node.strength == Strength::weak) return to_array(node.value, device, real);
-        const bool is_double = node.dtype == ScalarType::float64;
-        return make_expr(
-            full_node(device, {}, is_double ? round_to(node.value, real_on(device)) : node.value));
+        const ScalarType type = stand_in(device, node.dtype.scalar());
+        return make_expr(full_node(device, {}, node.dtype == type ? node.value : round_to(node.value, type)));
     }
     const DType dtype = list_type(*list, real);
     return upload(*list, device, dtype, [&](const Number& item) {
         const auto converted =
-            dtype.is_float() ? round_to(item, real) : convert_exactly(item, dtype.scalar());
+            dtype.is_inexact() ? round_to(item, dtype.scalar()) : convert_exactly(item, dtype.scalar());
         if (!converted) fail("no type holds both {} and a number out of the range of int64", item);
         return *converted;
     });
@@ -152,7 +154,7 @@ AnyExpr to_stored(const Value& value, const Device& device, DType dtype, std::st
     if (!items.device() || given == dtype || !given.is_number() || !dtype.is_number()) return items;
     if (kind_of(given) > kind_of(dtype)) {
         fail("{}: {} cannot be stored in an array of {}; cast them first", what,
-             given.is_float() ? "floats" : "integers", dtype);
+             std::array{"bools", "integers", "floats", "complex numbers"}.at(kind_of(given)), dtype);
     }
     return std::move(items).cast(dtype);
 }

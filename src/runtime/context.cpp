@@ -109,9 +109,9 @@ void Context::drain() noexcept {
 }
 
 void Context::require_support(std::string_view operation, DType dtype) const {
-    if (dtype.scalar() == ScalarType::float64 && !info_.has_double) {
-        fail("{}: {} cannot compute in float64; convert the data to float32, or use another device",
-             operation, info_.name);
+    if (part_type(dtype.scalar()) == ScalarType::float64 && !info_.has_double) {
+        fail("{}: {} cannot compute in {}; convert the data to {}, or use another device", operation,
+             info_.name, DType(dtype.scalar()), dtype.is_complex() ? "complex64" : "float32");
     }
 }
 

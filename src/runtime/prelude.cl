@@ -16,6 +16,17 @@
 #define KERNEL(group_size) kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void
 #endif
 
+// So many complex numbers, each with its real part first.
+#define DECLARE_COMPLEX(part)           \
+    typedef part##2 clave_c##part;      \
+    typedef part##4 clave_c##part##2;   \
+    typedef part##8 clave_c##part##4;   \
+    typedef part##16 clave_c##part##8;
+DECLARE_COMPLEX(float)
+#if defined(cl_khr_fp64) || defined(__opencl_c_fp64)
+DECLARE_COMPLEX(double)
+#endif
+
 // The sum of a vector's lanes, in pairs.
 #define add_lanes1(v) (v)
 #define add_lanes2(v) ((v).lo + (v).hi)

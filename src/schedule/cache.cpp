@@ -5,6 +5,7 @@
 
 #include "core/access.hpp"
 #include "schedule/rules.hpp"
+#include "types/variables.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -119,11 +120,11 @@ private:
         if (node.kind == NodeKind::cast) return;
         put_layout(node.layout);
         if (node.kind == NodeKind::constant) {
-            // A look at a variable's value would tie its trace to that.
-            std::uint64_t bits = Access::variable(node.value);
-            if (!node.is_variable) std::memcpy(&bits, node.value.data(), node.value.dtype().size());
-            put(classes_.number_of(
-                2 * static_cast<std::uint64_t>(node.dtype.scalar()) + (node.is_variable ? 1 : 0), bits));
+            const auto kind =
+                2 * static_cast<std::uint64_t>(node.dtype.scalar()) + (node.is_variable ? 1 : 0);
+            const NumberBits bits = identity_bits(node.value);
+            put(classes_.number_of(kind, bits[0]));
+            if (node.dtype.size() > sizeof bits[0]) put(classes_.number_of(kind, bits[1]));
         }
         if (node.kind == NodeKind::result) put(node.result_index);
         if (node.kind == NodeKind::reduce) put_reducer(node.about<Reducer>());

@@ -20,7 +20,7 @@ inline constexpr std::uint32_t heavy_work = 8;
 
 inline std::uint32_t work_of(NodeKind kind, const Node* node) {
     switch (kind) {
-        case NodeKind::map: return node->map->work;
+        case NodeKind::map: return node->dtype.is_complex() ? node->map->complex_work : node->map->work;
         case NodeKind::function: return call_work;
         case NodeKind::reduce: return 4;
         case NodeKind::constant:

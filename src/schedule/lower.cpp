@@ -5,6 +5,7 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "schedule/terms.hpp"
+#include "types/variables.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -396,10 +397,8 @@ private:
         }
         if (term.kind == NodeKind::constant && node.shape().size() == 1 &&
             vertices_.size() > most_nodes_with_twins) {
-            std::uint64_t bits = Access::variable(node.value);
-            if (!node.is_variable) std::memcpy(&bits, node.value.data(), node.dtype.size());
-            const auto [known, is_new] =
-                numbers_.try_emplace({node.dtype.scalar(), node.is_variable, bits}, terms_.all.size());
+            const auto [known, is_new] = numbers_.try_emplace(
+                {node.dtype.scalar(), node.is_variable, identity_bits(node.value)}, terms_.all.size());
             if (!is_new) return known->second;
         }
         const TermId id = add(term);
@@ -449,7 +448,7 @@ private:
     std::vector<Vertex> vertices_;
     std::vector<Demand> demands_;
     std::vector<Layout> windows_;
-    std::map<std::tuple<ScalarType, bool, std::uint64_t>, TermId> numbers_;
+    std::map<std::tuple<ScalarType, bool, NumberBits>, TermId> numbers_;
     Terms terms_;
 };
 

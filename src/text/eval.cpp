@@ -8,6 +8,7 @@
 #include "registry/arguments.hpp"
 #include "text/syntax.hpp"
 #include "text/whole_numbers.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -181,6 +182,7 @@ AnyExpr eval_lazily(std::string_view text, const std::vector<Binding>& bindings,
     using namespace detail;
     if (!DType(options.real).is_float())
         fail("eval: the real type must be a float, not {}", DType(options.real));
+    require_real_option("eval", options.real);
     const std::vector<Instruction> code = parse_expression(text);
     const Names names = bind_names(bindings, sparse, options);
     for_each_instruction(text, code, [&](const Instruction& instruction) {

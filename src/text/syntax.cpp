@@ -36,8 +36,13 @@ std::pair<Number, std::size_t> read_number(std::string_view text, std::size_t po
         std::from_chars(digits.begin() + (is_hex ? 2 : 0), digits.end(), size, is_hex ? 16 : 10);
     double real = 0;
     const auto [end, error] = is_hex ? as_whole : std::from_chars(next.begin(), next.end(), real);
+    if (const std::string_view after(end, next.end()); !is_hex && error == std::errc() &&
+                                                       starts_with_any(after, "jJ") &&
+                                                       (after.size() == 1 || !is_name_char(after[1]))) {
+        return {std::complex(negative ? -0.0 : 0.0, real), next.size() - after.size() + 1};
+    }
     if (error == std::errc::invalid_argument || (end != next.end() && (is_name_char(*end) || *end == '.'))) {
-        fail_at(text, position, "this is not a number; write it as 2, 2.5, 2.5e-3 or 0xFF");
+        fail_at(text, position, "this is not a number; write it as 2, 2.5, 2.5e-3, 2j or 0xFF");
     }
     const auto length = static_cast<std::size_t>(end - next.begin());
     if (end != as_whole.ptr) {

@@ -16,8 +16,9 @@ static_assert(std::ranges::all_of(detail::item_types, [](const detail::ItemType&
 DType DType::vector(ScalarType scalar, int lanes) {
     DType type(scalar);
     const bool known_lanes = lanes == 2 || lanes == 3 || lanes == 4 || lanes == 8 || lanes == 16;
-    if (!known_lanes || !(type.is_integer() || type.is_float())) {
-        detail::fail("an OpenCL vector has 2, 3, 4, 8 or 16 integers or floats, not {} of {}", lanes, type);
+    if (!known_lanes || !(type.is_integer() || type.is_float()) || type.is_half()) {
+        detail::fail("an OpenCL vector has 2, 3, 4, 8 or 16 integers or floats, not {} of {}{}", lanes, type,
+                     type.is_half() ? "; give a kernel its halves in a flat array" : "");
     }
     type.lanes_ = static_cast<std::uint8_t>(lanes);
     type.size_ *= static_cast<std::uint32_t>(lanes == 3 ? 4 : lanes);
@@ -47,6 +48,16 @@ void require_dtype(const char* what, DType wanted, DType given) {
     require_same_layout(what, given, wanted);
 }
 
+void refuse_as_arithmetic(ScalarType scalar) {
+    fail("items of {} are not taken here; cast them first", DType(scalar));
+}
+
+void require_real_option(std::string_view operation, DType real) {
+    if (!real.is_float()) fail("{}: integers cannot become {}, which is no float", operation, real);
+    if (real.is_half())
+        fail("{}: integers become float32 or float64, not {}; cast the result", operation, real);
+}
+
 std::vector<ScalarType> number_types() {
     std::vector<ScalarType> types;
     for (const ItemType& row : item_types) {
@@ -57,11 +68,13 @@ std::vector<ScalarType> number_types() {
 
 std::vector<ScalarType> lane_types() {
     std::vector<ScalarType> types = number_types();
-    std::erase(types, ScalarType::boolean);
+    std::erase_if(
+        types, [](DType type) { return type == ScalarType::boolean || type.is_half() || type.is_complex(); });
     return types;
 }
 
 std::string opencl_name(ScalarType scalar, int lanes) {
+    if (DType(scalar).is_complex()) return opencl_name(part_type(scalar), 2 * lanes);
     const std::string_view name = item_type(scalar).storage;
     return lanes == 1 ? std::string(name) : fmt::format("{}{}", name, lanes);
 }
@@ -69,7 +82,8 @@ std::string opencl_name(ScalarType scalar, int lanes) {
 std::uint64_t poison_word(DType dtype, std::size_t variant) {
     const std::uint64_t byte = 0x80 + (0x25 + variant) % 0x40;
     const std::uint64_t bytes = byte * 0x0101010101010101;
-    if (dtype.scalar() == ScalarType::float64) return bytes >> 16 | 0xFFF4000000000000;
+    if (dtype.is_half()) return bytes | 0xFF00FF00FF00FF00;
+    if (part_type(dtype.scalar()) == ScalarType::float64) return bytes >> 16 | 0xFFF4000000000000;
     return DType(dtype.scalar()).size() < 4 && dtype.scalar() != ScalarType::structure
                ? bytes
                : bytes | 0xFF000000FF000000;

@@ -144,7 +144,14 @@ std::string moved_field(DType given, DType wanted, std::string_view owner) {
 std::vector<Field> numbers_in(DType dtype) {
     std::vector<Field> numbers;
     for (const Field& field : flat_fields(dtype)) {
-        if (!has_layout(field.dtype)) numbers.push_back(field);
+        // A device has a complex number as a vector, and a half as its bits.
+        if (const DType part = part_type(field.dtype.scalar()); field.dtype.is_complex()) {
+            numbers.push_back({field.name, part, field.offset});
+            numbers.push_back({field.name, part, field.offset + part.size()});
+        } else if (!has_layout(field.dtype)) {
+            numbers.push_back(
+                {field.name, field.dtype.is_half() ? ScalarType::uint16 : field.dtype, field.offset});
+        }
         for (const Field& member : description(Access::fields_id(field.dtype)).fields)
             numbers.push_back({field.name, member.dtype, field.offset + member.offset});
     }

@@ -6,16 +6,17 @@
 #include <cstring>
 
 namespace clave::detail {
-namespace {
 
-std::uint64_t bits_of(const Number& number) {
-    std::uint64_t bits = 0;
+NumberBits bits_of(const Number& number) {
+    NumberBits bits{};
     const Number constant = traced_value(number);
-    std::memcpy(&bits, constant.data(), sizeof bits);
+    std::memcpy(bits.data(), constant.data(), sizeof bits);
     return bits;
 }
 
-}  // namespace
+NumberBits identity_bits(const Number& number) {
+    return number.is_variable() ? NumberBits{Access::variable(number)} : bits_of(number);
+}
 
 Number traced_value(Number number) {
     Access::variable(number) = 0;
@@ -55,8 +56,9 @@ std::optional<Number> Variables::derive(NumberRule rule, const Number& a, const 
         return std::uint64_t{Access::variable(number)} << 8 |
                static_cast<std::uint8_t>(number.dtype().scalar());
     };
-    const auto [known, is_new] = derived_.try_emplace(
-        {reinterpret_cast<std::uintptr_t>(rule), kind(a), bits_of(a), kind(b), bits_of(b)});
+    const auto [known, is_new] =
+        derived_.try_emplace({reinterpret_cast<std::uintptr_t>(rule), kind(a), bits_of(a)[0], bits_of(a)[1],
+                              kind(b), bits_of(b)[0], bits_of(b)[1]});
     if (is_new) known->second = add({*result, rule, operands, places});
     return known->second;
 }

@@ -45,10 +45,17 @@ private:
 
     std::vector<Entry> entries_;
     std::map<std::uint32_t, int> places_;
-    std::map<std::array<std::uint64_t, 5>, Number> derived_;  ///< so that a loop adds few
+    std::map<std::array<std::uint64_t, 7>, Number> derived_;  ///< so that a loop adds few
 };
 
 /// Its value now, as a constant. That pins nothing.
 Number traced_value(Number number);
+
+using NumberBits = std::array<std::uint64_t, 2>;
+
+/// Those of its value now, padded with zeros.
+NumberBits bits_of(const Number& number);
+/// The same for a constant, but a variable's id, since a look at its value would tie its trace to that.
+NumberBits identity_bits(const Number& number);
 
 }  // namespace clave::detail

@@ -11,7 +11,7 @@ struct Particle {
 enum class Colour : std::uint16_t { red };
 
 static_assert(Element<bool> && Element<long long> && Element<float4> && Element<Particle> && Element<Colour>);
-static_assert(!Element<std::complex<float>> && !Element<long double> && !Element<float*> &&
+static_assert(!Element<std::complex<long double>> && !Element<long double> && !Element<float*> &&
               !Element<std::string>);
 static_assert(!Element<std::span<float>> && !Element<std::string_view> &&
               !Element<std::initializer_list<int>>);

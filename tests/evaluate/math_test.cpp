@@ -227,29 +227,19 @@ TEST(Math, EachWrapperCallsItsFunction) {
     const Array<float> x = upload<float>(dev(), {0.75F});
     const Array<float> y = upload<float>(dev(), {0.25F});
     // In the order of `math_functions`.
-    const Expr<float> calls[] = {sqrt(x),
-                                 rsqrt(x),
-                                 pow(x, y),
-                                 exp(x),
-                                 exp2(x),
-                                 expm1(x),
-                                 log(x),
-                                 log2(x),
-                                 log10(x),
-                                 log1p(x),
-                                 sin(x),
-                                 cos(x),
-                                 tan(x),
-                                 asin(x),
-                                 acos(x),
-                                 atan(x),
-                                 atan2(x, y),
-                                 sinh(x),
-                                 cosh(x),
-                                 tanh(x),
-                                 erf(x),
-                                 hypot(x, y),
-                                 fma(x, y, upload<float>(dev(), {2}))};
+    const Expr<float> calls[] = {sqrt(x),     rsqrt(x),
+                                 pow(x, y),   exp(x),
+                                 exp2(x),     expm1(x),
+                                 log(x),      log2(x),
+                                 log10(x),    log1p(x),
+                                 sin(x),      cos(x),
+                                 tan(x),      asin(x),
+                                 acos(x),     atan(x),
+                                 atan2(x, y), sinh(x),
+                                 cosh(x),     tanh(x),
+                                 asinh(x),    acosh(x),
+                                 atanh(x),    erf(x),
+                                 hypot(x, y), fma(x, y, upload<float>(dev(), {2}))};
     static_assert(std::size(calls) == std::size(math_functions));
     for (std::size_t i = 0; i < std::size(calls); ++i) {
         const MathFunction& f = math_functions[i];

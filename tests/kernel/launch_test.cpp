@@ -233,7 +233,7 @@ kernel void k(global square* m, global const Choice* choices, global const store
     if (!dev().info().has_extension("cl_khr_fp16")) return;
     const Program halves =
         dev().build("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(half h) {}");
-    EXPECT_TRUE(refuses([&] { halves.kernel("k")(1, 2); }, {"'h'", "float"}));
+    EXPECT_TRUE(refuses([&] { halves.kernel("k")(1, 1e6); }, {"'h'", "keep its value"}));
 }
 
 TEST(Launch, FortyParametersKeepTheirPlaces) {

@@ -69,3 +69,27 @@ ALWAYS_INLINE TYPE NAME(log1p)(TYPE x) {
     const TYPE small = NAME(log_tail)(f) + fma(exponent, LN2_REST, lost);
     return x == 0 ? x : NAME(log_edges)(sum, fma(exponent, LN2, f + small));
 }
+
+// The inverse hyperbolic functions, each as log1p of a sum in which nothing cancels. From this size on, a square
+// swallows the 1 beside it, and asinh and acosh are both ln(2 * x).
+#define SQUARE_SWALLOWS_ONE 0x1p28f
+
+ALWAYS_INLINE TYPE NAME(asinh)(TYPE x) {
+    const TYPE size = fabs(x);
+    const TYPE near = size + size * size / (1 + sqrt(fma(size, size, (TYPE)1)));
+    const TYPE result = NAME(log1p)(size > SQUARE_SWALLOWS_ONE ? size - 1 : near);
+    return NAME(flip_sign)(size > SQUARE_SWALLOWS_ONE ? result + LN2 : result, NAME(sign_bit)(x));
+}
+
+ALWAYS_INLINE TYPE NAME(acosh)(TYPE x) {
+    const TYPE excess = x < 1 ? (TYPE)NAN : x - 1;
+    const TYPE near = excess + sqrt(fma(excess, excess, 2 * excess));
+    const TYPE result = NAME(log1p)(x > SQUARE_SWALLOWS_ONE ? excess : near);
+    return x > SQUARE_SWALLOWS_ONE ? result + LN2 : result;
+}
+
+ALWAYS_INLINE TYPE NAME(atanh)(TYPE x) {
+    const TYPE size = fabs(x);
+    const TYPE ratio = 2 * size / (1 - size);
+    return NAME(flip_sign)(NAME(log1p)(size < 0.5f ? fma(ratio, size, 2 * size) : ratio) * 0.5f, NAME(sign_bit)(x));
+}

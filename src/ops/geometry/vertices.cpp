@@ -39,7 +39,7 @@ MeshSize checked_size(const VertexStage& stage, const AnyExpr& vertices) {
     const Shape& shape = node_of(vertices, operation)->shape();
     const DType item = vertices.dtype();
     const DType dtype = item.scalar();
-    if (!dtype.is_float() || !(item.is_number() || is_vertex_vector(item))) {
+    if (!dtype.is_float() || dtype.is_half() || !(item.is_number() || is_vertex_vector(item))) {
         fail("{}: the vertices are {}, and must be float32 or float64, or vectors of 3 or 4 of them",
              operation, item);
     }

@@ -8,6 +8,7 @@
 #include "ops/invocation.hpp"
 #include "ops/operands.hpp"
 #include "registry/entry.hpp"
+#include "types/types.hpp"
 
 #include <vector>
 
@@ -20,8 +21,19 @@ using Counts = Array<std::int64_t>;
 /// How many bins `bincount` tries on a small input, rather than look for its largest item first.
 constexpr std::uint64_t guessed_length = 1024;
 
+void require_real(std::string_view operation, DType dtype) {
+    if (dtype.is_complex())
+        fail("{}: bins hold real numbers, not {}; take real, imag or abs first", operation, dtype);
+}
+
+/// Halves are counted as floats.
+AnyExpr countable(const AnyExpr& items) {
+    return items.dtype().is_half() ? items.cast(ScalarType::float32) : items;
+}
+
 Device checked_device(std::string_view operation, const AnyExpr& values) {
     require_numbers(operation, values);
+    require_real(operation, values.dtype());
     return device_of(operation, values, "values");
 }
 
@@ -31,6 +43,7 @@ std::uint64_t bins_between(const AnyExpr& values, const AnyExpr& edges) {
     if (node_of(edges, "histogram")->is_plain_number)
         fail("histogram: a number of bins needs a range too, as in histogram(values, bins, low, high)");
     require_numbers("histogram", edges);
+    require_real("histogram", edges.dtype());
     require_same_device("histogram", device, edges.device());
     if (edges.shape().rank() != 1 || edges.shape().size() == 0)
         fail("histogram: the edges must be a vector of one item or more, but have shape {}", edges.shape());
@@ -113,8 +126,14 @@ bool is_small(const AnyExpr& values) {
 Invocation histogram_call(const AnyExpr& values, Index bins, const Number& low, const Number& high) {
     checked_device("histogram", values);
     if (bins.value() < 1) fail("histogram: there must be at least one bin, not {}", bins.value());
+    const auto bound = [](const Number& number) {
+        require_real("histogram", number.dtype());
+        return number.dtype().is_half() ? round_to(number, ScalarType::float32) : number;
+    };
+    const AnyExpr items = countable(values);
     return count_call(
-        "histogram", even_bins(values.dtype(), checked_bins("histogram", bins.value()), low, high), {values});
+        "histogram",
+        even_bins(items.dtype(), checked_bins("histogram", bins.value()), bound(low), bound(high)), {items});
 }
 
 /// Waits to check the edges.
@@ -124,8 +143,8 @@ Invocation histogram_call(const AnyExpr& values, const AnyExpr& edges) {
     // A user's kernel may have left any byte in a bool, which only an expression mends.
     const bool is_bool = edges.dtype() == ScalarType::boolean;
     const AnyView stored =
-        view_of(is_bool ? edges.cast(ScalarType::uint8) : meeting(edges, values), "histogram");
-    const AnyExpr items = meeting(values, edges);
+        view_of(is_bool ? edges.cast(ScalarType::uint8) : countable(meeting(edges, values)), "histogram");
+    const AnyExpr items = countable(meeting(values, edges));
     return count_call("histogram", given_bins(items.dtype(), download_exactly(stored)), {items, stored});
 }
 

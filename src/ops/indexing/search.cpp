@@ -30,7 +30,7 @@ Number as_key(const Node& value, DType sorted, Side side) {
     if (!number.dtype().is_float()) return number;
     if (sorted == ScalarType::float64) return number;
     if (sorted.is_float()) {
-        const auto near = static_cast<float>(round_to(number, sorted.scalar()).to_double());
+        const auto near = static_cast<float>(round_to(number, ScalarType::float32).to_double());
         if (side == Side::left) return near < number.to_double() ? std::nextafter(near, INFINITY) : near;
         return near > number.to_double() ? std::nextafter(near, -INFINITY) : near;
     }
@@ -49,6 +49,11 @@ AnyExpr checked_values(const AnyExpr& sorted, const AnyExpr& values, Side side) 
     if (sorted.shape().rank() != 1)
         fail("searchsorted: the sorted items must be a vector, but have shape {}", sorted.shape());
     const Node& node = *node_of(values, operation);
+    if (node.is_plain_number && (node.dtype.is_complex() || sorted.dtype().is_complex())) {
+        const NodePtr both[] = {node_of(sorted, operation), node_of(values, operation)};
+        const ScalarType common = common_type(operation, TypeRule::common, both, {}).scalar;
+        return make_expr(full_node(device, {}, round_to(node.value, common)));
+    }
     if (node.is_plain_number) return make_expr(full_node(device, {}, as_key(node, sorted.dtype(), side)));
     require_same_device(operation, device, node.device);
     return meeting(values, sorted);
@@ -68,13 +73,15 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
 
     const Sequence sequence(operation, sorted.device(), values.shape(), {{"value", values}}, 1,
                             {sorted.shape(), {{"key", sorted}}});
-    Launch launch(sequence.kernel(side == Side::left ? "left" : "right", "clave_search", [&] {
-        const DType key = sorted.dtype();
+    const DType key = sorted.dtype();
+    const char* name = key.is_complex() ? "clave_search_complex" : "clave_search";
+    Launch launch(sequence.kernel(side == Side::left ? "left" : "right", name, [&] {
         return fmt::format(
             "#define RIGHT {:d}\n#define KEY {}\n#define KEY_IS_FLOAT {:d}\n#define KEY_IS_SIGNED {:d}\n"
             "#define VALUE_IS_FLOAT {:d}\n#define GROUP {}\n#define IN_FLIGHT {}\n{}",
             side == Side::right, type_name(key, 1), key.is_float(), key.is_signed(),
-            values.dtype().is_float(), group_size, in_flight, embedded("ops/indexing/search.cl"));
+            values.dtype().is_float(), group_size, in_flight,
+            embedded(key.is_complex() ? "ops/indexing/search_complex.cl" : "ops/indexing/search.cl"));
     }));
     // In the CPU shape a group should outlast the cost of handing it to a core.
     const std::uint64_t steps = target.size() * std::bit_width(length);
@@ -89,6 +96,14 @@ void search(const AnyExpr& sorted, const AnyExpr& values, Side side, const AnyVi
     add_output(launch, target, operation).run(groups, group_size);
 }
 
+/// In a type that the kernels take: halves as floats, and both as complex numbers if either is.
+AnyExpr searchable(const AnyExpr& items, const AnyExpr& others) {
+    const NodePtr both[] = {node_of(items, operation), node_of(others, operation)};
+    if (items.dtype().is_complex() || others.dtype().is_complex())
+        return items.cast(common_type(operation, TypeRule::common, both, {}).scalar);
+    return items.dtype().is_half() ? items.cast(ScalarType::float32) : items;
+}
+
 Invocation search_call(const AnyExpr& sorted, const AnyExpr& values, Side side) {
     const AnyExpr keys = checked_values(sorted, values, side);
     const auto run = [side](auto operands, auto results) {
@@ -96,7 +111,7 @@ Invocation search_call(const AnyExpr& sorted, const AnyExpr& values, Side side) 
     };
     Call call{.name = operation, .results = {{ScalarType::int64, keys.shape()}}, .run = run, .fuses = true};
     if (keys.shape().rank() != 0) call.splits = {{{Split::whole, 0}, 0}};
-    return {std::move(call), {meeting(sorted, keys), keys}};
+    return {std::move(call), {searchable(meeting(sorted, keys), keys), searchable(keys, sorted)}};
 }
 
 AnyExpr searched(const Arguments& given) {

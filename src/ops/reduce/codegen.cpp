@@ -109,9 +109,13 @@ private:
     }
 
     Lines write(int lanes) const {
-        if (epilogue_ == nullptr)
-            return cells_.for_parts(lanes == 1 ? "out_{0}[at] = from.{0};"
-                                               : "STORE_ANYWHERE({2}, from.{0}, out_{0} + (at));");
+        if (epilogue_ == nullptr && lanes == 1) return cells_.for_parts("out_{0}[at] = from.{0};");
+        if (epilogue_ == nullptr) {
+            return cells_.for_parts([&](const std::string& part, DType dtype) {
+                return store_vector("STORE_ANYWHERE", dtype, lanes, "from." + part,
+                                    format("out_{} + (at)", part));
+            });
+        }
         Lines declared;
         Lines names;
         list_parameters(*epilogue_, "_after", declared, names);

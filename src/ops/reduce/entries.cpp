@@ -13,7 +13,7 @@ ReduceOptions reduce_options(const Arguments& given) {
 
 AnyExpr fit_for_output(const Arguments& given, const AnyExpr& values, AnyExpr result) {
     const bool may_round =
-        given.target() != nullptr && !values.dtype().is_float() && result.dtype() == ScalarType::float64;
+        given.target() != nullptr && !values.dtype().is_inexact() && result.dtype() == ScalarType::float64;
     return may_round ? as_promoted(result) : std::move(result);
 }
 
@@ -44,7 +44,7 @@ Entry builtin_entry(Reduction how, const char* summary) {
             }};
 }
 
-Value dot_product(const Arguments& given) {
+Value dotted(const Arguments& given) {
     const Value& a = given["a"];
     const Value& b = given["b"];
     const ReduceOptions options = reduce_options(given);
@@ -53,9 +53,7 @@ Value dot_product(const Arguments& given) {
                             std::max(shape_of(a).rank(), shape_of(b).rank()) == 2;
     if (has_matrix && !options.axis && !options.keepdims)
         return call("matmul", {a, b, given["out"]}, {"out"}, given.options())[0];
-    const AnyExpr terms =
-        dot_terms(given.array_of(a), given.array_of(b), options.axis.has_value(), given.options().promotion);
-    return reduction(terms, Reduction::sum, options);
+    return dot_product(given.array_of(a), given.array_of(b), options, given.options().promotion);
 }
 
 AnyExpr combined(const Arguments& given) {
@@ -84,7 +82,7 @@ const Entry reduction_entries[] = {
     {{"dot", "a, b, axis=None, *, keepdims=False, out=None",
       "The sum of products of two vectors, or along axes of operands that broadcast. Of a matrix, it is `@`.",
       Operation::Kind::reduction},
-     dot_product},
+     dotted},
     {{"reduce", "values|a, combine|op, axis=None, *, keepdims=False, out=None",
       "The items combined in their order by your own associative function.", Operation::Kind::reduction},
      combined},

@@ -8,6 +8,7 @@
 #include "ops/operands.hpp"
 #include "ops/reduce/plan.hpp"
 #include "types/structs.hpp"
+#include "types/types.hpp"
 
 #include <array>
 #include <cmath>
@@ -105,12 +106,26 @@ private:
 };
 
 /// The type of a built-in reduction's first part.
-DType part_type(Reduction reduction, const Node& values, DType result) {
+DType cell_type(Reduction reduction, const Node& values, DType result) {
     const DType given = values.dtype;
     if (reduction == Reduction::argmin || reduction == Reduction::argmax) return given;
-    if (reduction != Reduction::mean || given.is_float()) return result;
+    if (reduction == Reduction::norm && given.is_complex()) return given;
+    if (reduction != Reduction::mean || given.is_inexact()) return result;
     // Narrow integers are summed exactly. Wide ones could overflow, and take the widest float.
     return given.size() < 8 ? ScalarType::int64 : real_on(values.device);
+}
+
+/// The three sums of norm.cl.
+std::vector<NodePtr> squares_of(const NodePtr& items) {
+    if (!items->dtype.is_complex()) {
+        return {call_by_name("_small_square", {items}), call_by_name("_middle_square", {items}),
+                call_by_name("_large_square", {items})};
+    }
+    std::vector<NodePtr> squares = squares_of(call_by_name("real", {items}));
+    const std::vector<NodePtr> others = squares_of(call_by_name("imag", {items}));
+    for (std::size_t i = 0; i < squares.size(); ++i)
+        squares[i] = call_by_name("add", {squares[i], others[i]});
+    return squares;
 }
 
 }  // namespace
@@ -120,18 +135,21 @@ std::string_view name_of(Reduction how) { return reduction_names.at(static_cast<
 AnyExpr reduction(const AnyExpr& values, Reduction how, const ReduceOptions& options) {
     using enum Reduction;
     const std::string_view name = name_of(how);
+    const DType given = node_of(values, name)->dtype;
+    if (given.is_half()) {
+        const AnyExpr wide = reduction(values.cast(computed_type(given)), how, options);
+        return wide.dtype().is_float() ? wide.cast(given) : wide;
+    }
     Request request(name, values, options);
-    const DType given = values.dtype();
     require_numbers(name, values, ", or reduce them with a Function");
-    if (!DType(options.real).is_float())
-        fail("{}: integers cannot become {}, which is no float", name, DType(options.real));
+    require_real_option(name, options.real);
     Reducer& reducer = request.reducer;
     reducer.result = reduced_type(how, given, real_on(values.device(), options.real));
     context_of(values.device(), name).require_support(name, reducer.result);
 
     std::string_view combine = "add";
     switch (how) {
-        case prod: combine = "multiply"; break;
+        case prod: combine = given.is_complex() ? "_product" : "multiply"; break;
         case min:
         case all: combine = "minimum"; break;
         case max:
@@ -145,19 +163,17 @@ AnyExpr reduction(const AnyExpr& values, Reduction how, const ReduceOptions& opt
     const bool finds_position = how == argmin || how == argmax;
     const bool selects = how == min || how == max || finds_position;
     if (selects) request.require_items();
-    if (!finds_position) reducer.operation = &find_function(combine);
+    if (!finds_position) reducer.operation = &internal_function(combine);
 
     NodePtr items = node_of(values, name);
-    const DType cell = part_type(how, *items, reducer.result);
-    reducer.keeps_order = !selects && cell.is_float();
+    const DType cell = cell_type(how, *items, reducer.result);
+    reducer.keeps_order = !selects && cell.is_inexact();
     items = cast_node(how == count_nonzero ? cast_node(items, ScalarType::boolean, name) : items, cell, name);
     std::vector<NodePtr> parts{items};
     if (finds_position) parts.push_back(request.positions());
-    if (how == norm) {
-        parts = {call_by_name("_small_square", {items}), call_by_name("_middle_square", {items}),
-                 call_by_name("_large_square", {items})};
-    }
-    return request.finish(parts, how == mean ? Number(NAN) : Number(how == prod || how == all));
+    if (how == norm) parts = squares_of(items);
+    const Number no_mean = given.is_complex() ? Number(std::complex(NAN, NAN)) : Number(NAN);
+    return request.finish(parts, how == mean ? no_mean : Number(how == prod || how == all));
 }
 
 AnyExpr reduction(const AnyExpr& values, const AnyFunction& combine, const ReduceOptions& options) {
@@ -202,8 +218,18 @@ AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis, Promotion p
         fail("dot: shapes {} and {} do not broadcast", a.shape(), b.shape());
     const NodePtr both[] = {node_of(a, "dot"), node_of(b, "dot")};
     const DType common = common_type("dot", TypeRule::common, both, promotion).scalar;
-    if (common.is_float()) return AnyExpr::call("multiply", {a, b}, promotion);
+    if (common.is_half())
+        return AnyExpr::call("multiply", {a.cast(ScalarType::float32), b.cast(ScalarType::float32)});
+    if (common.is_inexact()) return AnyExpr::call("multiply", {a, b}, promotion);
     return AnyExpr::call("multiply", {a.cast(total_type(common)), b.cast(total_type(common))});
+}
+
+AnyExpr dot_product(const AnyExpr& a, const AnyExpr& b, const ReduceOptions& options, Promotion promotion) {
+    const AnyExpr total =
+        reduction(dot_terms(a, b, options.axis.has_value(), promotion), Reduction::sum, options);
+    const NodePtr both[] = {node_of(a, "dot"), node_of(b, "dot")};
+    const DType common = common_type("dot", TypeRule::common, both, promotion).scalar;
+    return common.is_half() ? total.cast(common) : total;
 }
 
 }  // namespace detail
@@ -215,7 +241,7 @@ AnyArray reduce(const AnyExpr& values, Reduction reduction, const ReduceOptions&
 void reduce(const AnyExpr& values, Reduction reduction, const ReduceOptions& options,
             const Out<AnyView>& result) {
     AnyExpr value = detail::reduction(values, reduction, options);
-    const bool was_asked = values.dtype().is_float() &&
+    const bool was_asked = values.dtype().is_inexact() &&
                            detail::node_of(values, "reduce")->strength != detail::Strength::promoted;
     if (!was_asked && value.dtype() == ScalarType::float64) value = detail::as_promoted(value);
     detail::write_reduction(detail::name_of(reduction), std::move(value), result.target);

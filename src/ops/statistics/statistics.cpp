@@ -6,6 +6,7 @@
 #include "graph/build.hpp"
 #include "ops/checks.hpp"
 #include "ops/reduce/entries.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 
@@ -22,8 +23,25 @@ double count_along(std::string_view name, const AnyExpr& values, const ReduceOpt
     return count;
 }
 
+/// In the type that the work is done in.
 AnyExpr as_floats(const AnyExpr& values, const ReduceOptions& options) {
-    return values.dtype().is_float() ? values : values.cast(real_on(values.device(), options.real));
+    if (values.dtype().is_half()) return values.cast(computed_type(values.dtype()));
+    return values.dtype().is_inexact() ? values : values.cast(real_on(values.device(), options.real));
+}
+
+/// A statistic of halves is rounded once, at its end.
+AnyExpr rounded_like(const AnyExpr& values, const AnyExpr& result) {
+    return values.dtype().is_half() ? result.cast(values.dtype()) : result;
+}
+
+AnyExpr real_parts(const AnyExpr& values) {
+    return values.dtype().is_complex() ? AnyExpr::call("real", {values}) : values;
+}
+
+AnyExpr squared_modulus(const AnyExpr& values) {
+    if (!values.dtype().is_complex()) return AnyExpr::call("multiply", {values, values});
+    return AnyExpr::call(
+        "add", {squared_modulus(real_parts(values)), squared_modulus(AnyExpr::call("imag", {values}))});
 }
 
 /// A reduction that broadcasts against its input.
@@ -35,9 +53,10 @@ AnyExpr kept_reduction(const AnyExpr& values, Reduction how, const ReduceOptions
 AnyExpr mean_squared_distance(std::string_view name, const AnyExpr& values, Ddof ddof,
                               const ReduceOptions& options) {
     const double count = count_along(name, values, options);
-    const AnyExpr center = kept_reduction(values, Reduction::mean, options);
-    const AnyExpr distance = AnyExpr::call("subtract", {values.cast(center.dtype()), center});
-    const AnyExpr total = reduction(AnyExpr::call("multiply", {distance, distance}), Reduction::sum, options);
+    const AnyExpr items = values.dtype().is_half() ? as_floats(values, options) : values;
+    const AnyExpr center = kept_reduction(items, Reduction::mean, options);
+    const AnyExpr distance = AnyExpr::call("subtract", {items.cast(center.dtype()), center});
+    const AnyExpr total = reduction(squared_modulus(distance), Reduction::sum, options);
     return AnyExpr::call("divide", {total, std::max(count - ddof.value, 0.0)});
 }
 
@@ -48,22 +67,25 @@ AnyExpr shifted_exp(const AnyExpr& values, const AnyExpr& shift) {
 }  // namespace
 
 AnyExpr variance(const AnyExpr& values, Ddof ddof, const ReduceOptions& options) {
-    return mean_squared_distance("var", values, ddof, options);
+    return rounded_like(values, mean_squared_distance("var", values, ddof, options));
 }
 
 AnyExpr standard_deviation(const AnyExpr& values, Ddof ddof, const ReduceOptions& options) {
-    return AnyExpr::call("sqrt", {mean_squared_distance("stddev", values, ddof, options)});
+    return rounded_like(values,
+                        AnyExpr::call("sqrt", {mean_squared_distance("stddev", values, ddof, options)}));
 }
 
 AnyExpr log_sum_exp(const AnyExpr& values, const ReduceOptions& options) {
     const bool is_empty = count_along("logsumexp", values, options) == 0;
     const AnyExpr floats = as_floats(values, options);
-    if (is_empty) return AnyExpr::call("log", {reduction(floats, Reduction::sum, options)});
+    if (is_empty)
+        return rounded_like(values, AnyExpr::call("log", {reduction(floats, Reduction::sum, options)}));
     // An infinity less itself would be NaN. Unshifted, it gives the right answer.
-    const AnyExpr largest = kept_reduction(floats, Reduction::max, options);
+    const AnyExpr largest = kept_reduction(real_parts(floats), Reduction::max, options);
     const AnyExpr shift = AnyExpr::call("where", {AnyExpr::call("isfinite", {largest}), largest, 0});
     const AnyExpr total = reduction(shifted_exp(floats, shift), Reduction::sum, options);
-    return AnyExpr::call("add", {AnyExpr::call("log", {total}), shift.reshape(total.shape())});
+    return rounded_like(values,
+                        AnyExpr::call("add", {AnyExpr::call("log", {total}), shift.reshape(total.shape())}));
 }
 
 AnyExpr normalized_exp(const AnyExpr& values, const ReduceOptions& options) {
@@ -72,8 +94,9 @@ AnyExpr normalized_exp(const AnyExpr& values, const ReduceOptions& options) {
              options.axis ? " along that axis" : "");
     }
     const AnyExpr floats = as_floats(values, options);
-    const AnyExpr weights = shifted_exp(floats, kept_reduction(floats, Reduction::max, options));
-    return AnyExpr::call("divide", {weights, kept_reduction(weights, Reduction::sum, options)});
+    const AnyExpr weights = shifted_exp(floats, kept_reduction(real_parts(floats), Reduction::max, options));
+    return rounded_like(values,
+                        AnyExpr::call("divide", {weights, kept_reduction(weights, Reduction::sum, options)}));
 }
 
 namespace {
@@ -83,6 +106,8 @@ Entry spread_entry(const char* name, const char* summary, decltype(&variance) sp
              Operation::Kind::reduction},
             [spread](const Arguments& given) {
                 const AnyExpr values = given.array("values");
+                if (given.number("ddof").dtype().is_complex())
+                    fail("{}: ddof is a real number, not {}", given.name(), given.number("ddof"));
                 const Ddof ddof{given.number("ddof").to_double()};
                 return fit_for_output(given, values, spread(values, ddof, reduce_options(given)));
             }};
