@@ -141,6 +141,8 @@ if(CLAVE_BUILD_PYTHON)
   # Small groups and tiles, so that short lines are cut too, and tiles that stall.
   set(small_tiles "max_work_group_size=64,local_memory=16384,scan.most_steps=8,sort.sample_from=100000")
   add_python_suite(gpu_shape_along_axis python/test_py_along_axis.py "CLAVE_TESTING=gpu_shape=1,${small_tiles},${stalls}")
+  add_python_suite(gpu_shape_reindex python/test_py_reindex.py CLAVE_TESTING=gpu_shape=1,rows.least_map=0)
+  add_python_suite(gpu_shape_subscripts python/test_py_indexing.py CLAVE_TESTING=gpu_shape=1,indexing.survey_from=2000)
   add_python_suite(docs docs)
 endif()
 

@@ -39,12 +39,19 @@ struct List {
     std::vector<Number> items;
 };
 
+class Value;
+
+/// A list that is no array of numbers, such as the arrays that `concat` joins.
+struct Values {
+    std::vector<Value> items;
+};
+
 /// An argument or a result. By default it is Python's `None`, which stands for a parameter's default.
 class Value {
 public:
     using None = std::monostate;
     using Variant = std::variant<None, Number, List, AnyExpr, AnyView, DType, Slice, Ellipsis, Reduction,
-                                 AnyFunction, AnySparseMatrix, std::string>;
+                                 AnyFunction, AnySparseMatrix, std::string, Values>;
 
     Value() = default;
     /// An array becomes a view of itself, and a typed object its run-time form.

@@ -35,6 +35,7 @@
 #include <clave/profile.hpp>
 #include <clave/program.hpp>
 #include <clave/reduce.hpp>
+#include <clave/reindex.hpp>
 #include <clave/scan.hpp>
 #include <clave/select.hpp>
 #include <clave/sort.hpp>

@@ -1,14 +1,29 @@
 #pragma once
 
-// An index is an integer of any type. It picks a row along axis 0, and a negative one counts from the end.
-// One that is out of range is refused before the caller's arrays are written, so these calls wait for that
-// check.
+// An index is an integer of any type, and a negative one counts from the end. `take` and `put` do not wait,
+// so a bad index is an error at the next wait. `gather` and the scatters pick rows along axis 0, and wait, to
+// refuse a bad index before the caller's arrays are written.
 
 #include <clave/array.hpp>
 
 #include <cstdint>
+#include <optional>
 
 namespace clave {
+
+/// `take` with run-time types.
+CLAVE_API AnyExpr take(const AnyExpr& a, const AnyExpr& indices, std::optional<Axis> axis = {});
+
+/// The items at these indices along an axis, or at these row-major positions.
+template <Operand A>
+Expr<detail::ItemOf<A>> take(const A& a, const AnyExpr& indices, std::optional<Axis> axis = {}) {
+    return Expr<detail::ItemOf<A>>(take(AnyExpr(a), indices, axis));
+}
+
+/// Writes the items that `take` would read; one that is named twice gets the last of its values. Along an
+/// axis the values broadcast, and otherwise they come in turn.
+CLAVE_API void put(const AnyView& target, const AnyExpr& indices, const AnyExpr& values,
+                   std::optional<Axis> axis = {});
 
 /// `gather` with run-time types.
 CLAVE_API AnyArray gather(const AnyExpr& values, const AnyExpr& indices);

@@ -19,6 +19,7 @@ from ._operands import (
     plain_number,
     stored_argument,
     target_of,
+    view_of,
     with_shortcut,
 )
 from ._sparse import SparseMatrix
@@ -74,7 +75,7 @@ class _Caller:
 
     def __call__(self, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
         types = set(map(type, given))
-        if Array in types and types <= _PLAIN and not named and not self.updated:
+        if Array in types and types <= _PLAIN and not named and not self.updated and self.rest != "arrays":
             made = self.call(*[x._value if type(x) is Array else x for x in given])
             if self.kind == "elementwise":
                 return holding(made)
@@ -84,6 +85,8 @@ class _Caller:
                 named[self.aliases[alias]] = named.pop(alias)
         if self.rest == "indices" and len(given) == len(self.in_order) + 1 and isinstance(given[-1], tuple):
             given = (*given[:-1], *given[-1])  # as a[(i, j)] is a[i, j]
+        if self.rest == "arrays":
+            given = self.listed(given, named)
         if self.kind == "source":  # in the registry its shape may take every position
             extents = tuple(itertools.takewhile(lambda each: isinstance(each, int | np.integer), given))
             given = (extents, *given[len(extents) :]) if self.takes_extents and extents else given
@@ -101,10 +104,23 @@ class _Caller:
             named.update(zip(self.outputs, outs, strict=True))
         in_order = list(zip(itertools.chain(self.in_order, itertools.repeat(self.rest)), given, strict=False))
         bound = dict(in_order, **named)
-        place = device_among(*given, *named.values()) if device is None else core_device(device)
+        among = (*given[0], *named.values()) if self.rest == "arrays" else (*given, *named.values())
+        place = device_among(*among) if device is None else core_device(device)
         values = [self.argument(name, value, bound, place) for name, value in in_order]
         keywords = {name: self.argument(name, value, bound, place) for name, value in named.items()}
         return self.results(self.call(*values, **keywords, device=place), bound)
+
+    def listed(self, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[list[Any]]:
+        """The arrays of `concat` or `stack`. As in NumPy, the axis may follow a sequence of them."""
+        if "arrays" in named and not given:
+            given = (named.pop("arrays"),)
+        if len(given) == 2 and np.iterable(given[0]) and isinstance(given[1], int | np.integer | None):
+            if "axis" in named:
+                raise UsageError(f"{self.name}: 'axis' is given twice")
+            given, named["axis"] = given[:1], given[1]
+        if len(given) == 1 and isinstance(only := given[0], Array) and only.ndim:
+            return ([only[i, ...] for i in range(len(only))],)
+        return (list(given[0] if len(given) == 1 and np.iterable(given[0]) else given),)
 
     def argument(self, name: str, value: Any, bound: dict[str, Any], device: _core.Device) -> object:
         if value is None:
@@ -115,6 +131,13 @@ class _Caller:
             return core_type(value)
         if type(value) in (int, float):
             return value
+        if name == "arrays":
+            return [view_of(each, device) for each in value]
+        if name in ("width", "shift", "reps") and isinstance(value, tuple | list | np.ndarray):
+            items = np.asarray(value)
+            return _core.List(items.shape, items.ravel().tolist())
+        if name == "value" and self.name == "pad" and isinstance(padded := bound.get("a"), Array):
+            return stored_argument(value, padded._value.dtype, device)
         if name == "axis" and self.name in ("min", "max") and not isinstance(value, tuple) and np.ndim(value):
             raise UsageError(
                 f"{self.name} takes an array and an axis; {self.name}imum(a, b) compares two values"

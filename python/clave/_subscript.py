@@ -14,7 +14,7 @@ _subscript, _assign = OPERATIONS["subscript"].call, OPERATIONS["assign"].call
 
 
 def _is_array(key: object) -> bool:
-    return isinstance(key, OnDevice | list) or (isinstance(key, np.ndarray) and key.ndim > 0)
+    return isinstance(key, OnDevice | list | tuple | range | bool | np.bool_) or (isinstance(key, np.ndarray) and (key.ndim > 0 or key.dtype == bool))
 
 
 def _keys(key: object) -> tuple[object, ...]:
@@ -25,10 +25,10 @@ def _index(key: Any, view: _core.View) -> object:
     if key is None or key is ... or type(key) in (int, slice):
         return key
     if _is_array(key):
-        return argument(key, view.device)
-    if isinstance(key, bool | np.bool_) or not hasattr(key, "__index__"):
+        return argument(list(key) if isinstance(key, range) else key, view.device)
+    if not hasattr(key, "__index__"):
         raise SubscriptError(
-            f"a subscript has integers, slices, None and ..., or is one array; it cannot have {key!r:.80}"
+            f"a subscript has integers, slices, None, ... and arrays; it cannot have {key!r:.80}"
         )
     return operator.index(key)
 
@@ -43,7 +43,8 @@ def get(view: _core.View, key: object) -> Any:
         return _subscript(view, key)
     result: Any = _subscript(view, *[_index(each, view) for each in _keys(key)])
     # An array of rank 0 counts as an integer there, but every array as a subscript gives a copy.
-    return result.copy() if isinstance(key, OnDevice) and not key._value.shape else result
+    has_one_item = any(isinstance(each, OnDevice | np.ndarray) and not np.shape(each) for each in _keys(key))
+    return result.copy() if has_one_item else result
 
 
 def put(view: _core.View, key: object, value: object) -> None:

@@ -136,6 +136,11 @@ Value value_of(nb::handle given, bool narrows) {
     if (const std::optional<Number> number = number_of(given)) return *number;
     if (OwnedView* array = nullptr; nb::try_cast(given, array, false))
         return narrows ? array->narrowed() : array->view;
+    if (nb::isinstance<nb::list>(given)) {
+        Values list;
+        for (const nb::handle item : given) list.items.push_back(value_of(item));
+        return list;
+    }
     if (given.is(nb::ellipsis())) return Ellipsis();
     if (nb::isinstance<nb::str>(given)) return nb::cast<std::string>(given);
     return bound_value<AnyExpr, List, DType, AnyFunction, AnySparseMatrix>(given);

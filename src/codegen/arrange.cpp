@@ -12,16 +12,15 @@ void sort_by_stream(AxisList& axes, const Stream& stream) {
     axes.sort_by([&](int axis) { return std::abs(stream.strides[axis]); });
 }
 
-const Stream& leading_stream(const Body& body) {
-    static const Stream still;
-    const Stream* leader = &still;
+Stream leading_stream(const Body& body) {
+    const Stream* leader = nullptr;
     std::uint64_t most = 0;
     for (const Stream& stream : body.streams) {
         const std::uint64_t bytes = stream.in_memory() ? stream.items * stream.dtype.size() : 0;
         if (bytes > most) leader = &stream;
         most = std::max(most, bytes);
     }
-    return *leader;
+    return leader != nullptr ? body.as_walked(*leader) : Stream();
 }
 
 bool is_nearer(const Stream& stream, int axis, int other) {
@@ -76,7 +75,8 @@ void find_short_strides(Body& body) {
     if (body.gpu_shape || body.lanes < 4 || body.count < least_for_a_form) return;
     for (Stream& stream : body.streams) {
         const std::int64_t stride = stream.strides[body.vector_axis];
-        if (stream.role == Stream::Role::input && stream.walk == Walk::strided && stride >= 2 && stride <= 4)
+        if (stream.role == Stream::Role::input && !stream.is_table() && stream.walk == Walk::strided &&
+            stride >= 2 && stride <= 4)
             stream.period = static_cast<int>(stride);
     }
 }
@@ -86,6 +86,7 @@ bool is_aligned(const Body& body, const Stream& stream, int lanes) {
     std::int64_t places = stream.offset | stream.inner_stride;
     for (int axis = 0; axis < body.rank; ++axis)
         places |= axis == body.vector_axis ? 0 : stream.strides[axis];
+    for (const IndexedAxis& axis : stream.indexed.span()) places |= axis.stride;
     return (places & (lanes - 1)) == 0;
 }
 
@@ -110,7 +111,8 @@ int widest_lanes(const Body& body, std::uint64_t vector_bytes) {
 bool has_many_arguments(const Body& body) {
     const auto constants =
         static_cast<std::size_t>(std::ranges::count(body.steps, NodeKind::constant, &Step::kind));
-    return body.streams.size() * (2 + body.rank) + constants > 32 || body.has_inner_loops();
+    return body.streams.size() * (2 + body.rank) + constants > 32 || body.has_inner_loops() ||
+           body.has_lookups();
 }
 
 void share_arguments(Body& body) {
@@ -149,6 +151,7 @@ void add_to_key(const Body& body, std::string& key) {
     }
     for (const Stream& stream : body.streams) {
         add_bytes(key, stream.role, stream.walk, stream.period);
+        if (stream.is_table()) add_bytes(key, stream.indexed.reach() <= INT32_MAX);
         if (!body.shares_arguments) continue;
         add_bytes(key, stream.buffer_from, stream.strides_from);
         body.for_strides(stream, [&key](int /*axis*/, std::int64_t stride) {

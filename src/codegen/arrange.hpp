@@ -17,7 +17,7 @@ inline constexpr std::uint64_t least_for_a_form = 1 << 14;
 void sort_by_stream(AxisList& axes, const Stream& stream);
 
 /// The stream that moves most memory, whose order a kernel follows; one that never moves if there is none.
-const Stream& leading_stream(const Body& body);
+Stream leading_stream(const Body& body);
 
 /// Whether a stream's items are closer together along one axis than along another.
 bool is_nearer(const Stream& stream, int axis, int other);

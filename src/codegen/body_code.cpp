@@ -2,6 +2,7 @@
 
 #include "codegen/cells.hpp"
 #include "codegen/helpers.hpp"
+#include "codegen/lookup_code.hpp"
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "core/text.hpp"
@@ -78,10 +79,7 @@ std::string read_code(const Body& body, std::size_t s, int lanes) {
             return format("OF_QUAD({}, p{}, {}, {})", scalar, s, place, stream.quad_turn);
         return stream.in_memory() ? format("p{}[{}]", s, place) : format("({})({})", scalar, place);
     };
-    const auto along = [&](int lane) {
-        return item(format(
-            "at{}{}", s, advance(body, s, body.vector_axis, lane == 0 ? "(j)" : format("((j) + {})", lane))));
-    };
+    const auto along = [&](int lane) { return item(place_of_lane(body, s, lane)); };
     switch (stream.walk) {
         case Walk::strided:
             if (lanes == 1 || !stream.in_memory()) return gather(stream.dtype, lanes, along);
@@ -93,11 +91,7 @@ std::string read_code(const Body& body, std::size_t s, int lanes) {
         case Walk::cyclic:
             return lanes == 1 ? format("cycle{}[column]", s)
                               : load_private(stream.dtype, lanes, format("cycle{} + column", s));
-        case Walk::wrapped:
-            return gather(stream.dtype, lanes, [&](int lane) {
-                return item(format("offset{0} + row * stride{0}_0 + column * stride{0}_1{1}", s,
-                                   lane == 0 ? "" : format(" + ahead{}.s{:x}", s, lane)));
-            });
+        case Walk::wrapped: return gather(stream.dtype, lanes, along);
         default: break;
     }
     if (lanes == 1) return along(0);
@@ -129,17 +123,16 @@ std::string step_code(const Body& body, std::size_t index, int lanes) {
         default: break;
     }
     const StepId s = step.operands[0];
-    const std::string read = body.streams[s].is_held ? format("held{}[k]", s) : read_code(body, s, lanes);
+    const std::string read = step.kind == NodeKind::lookup ? lookup_code(body, step, lanes)
+                             : body.streams[s].is_held     ? format("held{}[k]", s)
+                                                           : read_code(body, s, lanes);
     // A user's kernel may have left any byte in a bool.
     return step.dtype == ScalarType::boolean ? format("min({}, ({})1)", read, type) : read;
 }
 
-std::string stride_name(std::size_t stream, int axis) {
-    return axis < 0 ? format("inner{}", stream) : format("stride{}_{}", stream, axis);
-}
-
 void add_step(const Body& body, StepId id, int lanes, Lines& lines) {
     const Step& step = body.steps[id];
+    if (step.reads() && body.streams[step.operands[0]].is_table()) return;
     if (step.reads() && lanes > 1 && !body.streams[step.operands[0]].is_held)
         add_parts(body, step.operands[0], lanes, lines);
     lines.push_back(
@@ -220,6 +213,7 @@ std::string operation_code(const MapFunction& operation, DType dtype, int lanes,
     name("T", type);
     name("mask", integer_name(part_type(dtype.scalar()), true, lanes));
     name("f", helper_name(operation.name, dtype, lanes));
+    name("row", std::to_string(&operation - map_functions().data()));
     for (const MapFunction* callee : operation.callees)
         name(std::string(callee->name), helper_name(callee->name, dtype, lanes));
     std::string code = fmt::vformat(operation.code(dtype), names);
@@ -253,6 +247,7 @@ std::string declarations(const Body& body, const Extras& extras) {
                 helpers.add_cast(working_type(*each, step), step.dtype, each->lanes);
             if (step.map() != nullptr)
                 helpers.add_function(*step.map(), working_type(*each, step), each->lanes);
+            if (step.may_fault()) first.emplace(embedded("codegen/fault.cl"));
             if (step.function() != nullptr) functions.push_back(step.function());
             if (step.is_inner_reduction()) add_cells(*each, {&id, 1});
         }
@@ -282,7 +277,7 @@ std::string parameters(const Body& body, bool restricts) {
         const Step& step = body.steps[i];
         if (step.kind == NodeKind::constant) text += format(", const {} c{}", type_name(step.dtype, 1), i);
     }
-    return body.fault() != nullptr ? text + ", global int* fault" : text;
+    return body.may_fault() ? text + ", global int* fault" : text;
 }
 
 Lines aliases(const Body& body) {
@@ -310,10 +305,24 @@ void list_parameters(const Body& body, std::string_view suffix, Lines& declared,
     }
 }
 
+std::string stride_name(std::size_t stream, int axis) {
+    if (axis < -1) return format("indexed{}_{}", stream, -2 - axis);
+    return axis < 0 ? format("inner{}", stream) : format("stride{}_{}", stream, axis);
+}
+
 std::string advance(const Body& body, std::size_t stream, int axis, std::string_view items) {
     if (body.takes_stride(body.streams[stream], axis))
         return format(" + {} * stride{}_{}", items, stream, axis);
     return body.streams[stream].walk == Walk::unit ? format(" + {}", items) : "";
+}
+
+std::string place_of_lane(const Body& body, std::size_t stream, int lane) {
+    if (body.streams[stream].walk == Walk::wrapped) {
+        return format("offset{0} + row * stride{0}_0 + column * stride{0}_1{1}", stream,
+                      lane == 0 ? "" : format(" + ahead{}.s{:x}", stream, lane));
+    }
+    return format("at{}{}", stream,
+                  advance(body, stream, body.vector_axis, lane == 0 ? "(j)" : format("((j) + {})", lane)));
 }
 
 Lines locate_streams(const Body& body, int first, int end, std::string_view from, std::string_view to) {

@@ -68,6 +68,12 @@ Lines hold_inner_streams(const Body& body);
 /// Statements that store each result at the same places.
 Lines store_results(const Body& body, int lanes, std::string_view store_macro);
 
+/// The name of a stream's stride along an axis, as `Body::for_strides` counts those.
+std::string stride_name(std::size_t stream, int axis);
+
+/// Where a lane's item lies in a stream's buffer.
+std::string place_of_lane(const Body& body, std::size_t stream, int lane);
+
 /// The term that moves a stream by `items` along an axis.
 std::string advance(const Body& body, std::size_t stream, int axis, std::string_view items);
 

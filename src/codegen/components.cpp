@@ -11,16 +11,6 @@ namespace {
 
 constexpr std::uint64_t most_components = 4;
 
-std::vector<bool> steps_that_vary(const Body& body, int axis) {
-    std::vector<bool> varies;
-    for (const Step& step : body.steps) {
-        varies.push_back(step.reads()
-                             ? body.streams[step.operands[0]].strides[axis] != 0
-                             : std::ranges::any_of(step.inputs(), [&](StepId id) { return varies[id]; }));
-    }
-    return varies;
-}
-
 Body unrolled(const Body& body, int axis, const std::vector<bool>& varies) {
     const auto count = static_cast<std::int64_t>(body.shape[axis]);
     const auto part = [&](Stream stream, std::int64_t component) {
@@ -61,7 +51,8 @@ Body unroll_components(Body body, const AxisList& reduced) {
         std::ranges::find_if(kept, [&](int each) { return body.shape[each] <= most_components; });
     if (axis == kept.end() || !repeats_inputs(body.shape.size(), body.input_items())) return body;
     const Phases phases(body, reduced);
-    const std::vector<bool> varies = steps_that_vary(body, *axis);
+    const std::vector<bool> varies =
+        body.steps_that_read([axis](const Stream& stream) { return stream.strides[*axis] != 0; });
     std::uint32_t shared = 0;
     for (std::size_t i = 0; i < varies.size(); ++i) {
         const Step& step = body.steps[i];

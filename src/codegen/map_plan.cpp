@@ -14,7 +14,8 @@ namespace {
 /// The outer axis along which a strided input moves least, if that is less than along the rows; else -1.
 int nearer_axis(const Plan& plan, const Stream& stream) {
     int nearest = plan.vector_axis;
-    for (int axis = 0; stream.in_memory() && stream.walk == Walk::strided && axis < plan.vector_axis;
+    for (int axis = 0;
+         stream.in_memory() && !stream.is_table() && stream.walk == Walk::strided && axis < plan.vector_axis;
          ++axis) {
         if (stream.strides[axis] != 0 && std::abs(stream.strides[axis]) < std::abs(stream.strides[nearest]))
             nearest = axis;
@@ -63,7 +64,8 @@ bool plan_flat(Plan& plan) {
         return stream.walk == Walk::unit && stream.strides[0] == columns;
     };
     const auto interleaves = [&](const Stream& stream) {
-        return !plan.gpu_shape && stream.in_memory() && columns <= std::min(plan.lanes, 4);
+        return !plan.gpu_shape && stream.in_memory() && !stream.is_table() &&
+               columns <= std::min(plan.lanes, 4);
     };
     // Otherwise the distance between a vector's lanes is computed in 32 bits.
     const auto is_near = [&](const Stream& stream) {
@@ -84,11 +86,13 @@ bool plan_flat(Plan& plan) {
         return false;
     }
     for (Stream& stream : plan.streams) {
-        const bool loads_whole = !plan.gpu_shape || is_position(stream) || stream.offset % plan.lanes == 0;
+        const bool loads_whole =
+            !plan.gpu_shape || is_position(stream) || (stream.offset % plan.lanes == 0 && !stream.is_table());
         if ((is_dense(stream) && loads_whole) || (stream.walk == Walk::fixed && stream.strides[0] == 0))
             continue;
-        stream.walk =
-            !plan.gpu_shape && stream.in_memory() && stream.strides[0] == 0 ? Walk::cyclic : Walk::wrapped;
+        stream.walk = !plan.gpu_shape && stream.in_memory() && !stream.is_table() && stream.strides[0] == 0
+                          ? Walk::cyclic
+                          : Walk::wrapped;
         if (stream.walk == Walk::wrapped && interleaves(stream)) stream.period = static_cast<int>(columns);
     }
     return true;

@@ -13,7 +13,8 @@ std::optional<Neighbour> as_neighbour(const Body& body, StepId of, const Stream&
     const Stream& other = body.streams[of];
     const std::int64_t stride = stream.strides[axis];
     if (stream.role != Stream::Role::input || other.role != stream.role || other.buffer != stream.buffer ||
-        other.dtype != stream.dtype || !other.moves_like(stream) || stream.inner_length != 0 || stride == 0)
+        other.dtype != stream.dtype || !other.moves_like(stream) || stream.inner_length != 0 ||
+        stream.is_table() || stride == 0)
         return std::nullopt;
     const std::int64_t distance = stream.offset - other.offset;
     const std::int64_t turns = std::llround(static_cast<double>(distance) / static_cast<double>(stride));
@@ -43,7 +44,8 @@ std::uint64_t spared_reads(const Body& body, int axis) {
     std::uint64_t spared = 0;
     for (std::size_t s = 0; s < neighbours.size(); ++s) {
         const Stream& stream = body.streams[s];
-        if (stream.role == Stream::Role::input && stream.strides[axis] == 0 && stream.strides[last] != 0)
+        if (stream.role == Stream::Role::input && !stream.is_table() && stream.strides[axis] == 0 &&
+            stream.strides[last] != 0)
             spared += std::max<std::uint64_t>(stream.inner_length, 1);
         if (neighbours[s].turns != 0) ++spared;
     }

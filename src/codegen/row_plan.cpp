@@ -35,8 +35,9 @@ bool takes_lanes_across(const RowPlan& plan, const Tuning& tuning) {
 Count hold_streams(RowPlan& plan) {
     Count words = 0;
     for (Stream& stream : plan.streams) {
-        stream.is_held = plan.across && stream.role == Stream::Role::input && stream.inner_stride != 0 &&
-                         stream.strides[plan.row_axis()] == 0 && stream.walk != Walk::fixed;
+        stream.is_held = plan.across && stream.role == Stream::Role::input && !stream.is_table() &&
+                         stream.inner_stride != 0 && stream.strides[plan.row_axis()] == 0 &&
+                         stream.walk != Walk::fixed;
         if (stream.is_held) words += stream.inner_length * divide_up(stream.dtype.size(), 4);
     }
     plan.unrolls_inner_loops = plan.gpu_shape && words != 0;
@@ -112,8 +113,9 @@ void divide_map(RowPlan& plan, const Tuning& tuning) {
 
 /// Lanes that cannot share a load can still share one with later turns.
 const char* quad_turn(const RowPlan& plan, const Stream& stream) {
-    if (!plan.gpu_shape || stream.role != Stream::Role::input || stream.dtype.size() != 4 ||
-        !stream.dtype.is_number() || stream.walk == Walk::unit || plan.is_in_place)
+    if (!plan.gpu_shape || stream.role != Stream::Role::input || stream.is_table() ||
+        stream.dtype.size() != 4 || !stream.dtype.is_number() || stream.walk == Walk::unit ||
+        plan.is_in_place)
         return nullptr;
     const int row = plan.row_axis();
     const bool is_inner = stream.inner_length != 0;
@@ -203,7 +205,7 @@ std::optional<RowPlan> plan_map_by_rows(const Body& body, const Tuning& tuning) 
     // A core finds its neighbours in the cache, and a single read is nothing beside a GPU's memory.
     constexpr Count least_spared = 2;
     const bool has_loops = body.has_inner_loops();
-    if (body.shape.rank() < 2 || body.fault() != nullptr ||
+    if (body.shape.rank() < 2 || body.may_fault() ||
         (!has_loops && (!tuning.gpu_shape || body.streams.size() <= least_spared ||
                         body.shape.size() < tuning[row_tuning::least_map])))
         return std::nullopt;

@@ -115,7 +115,7 @@ Layout transposed(const Layout& layout, Axis first, Axis second) {
 
 // A position is a number whose digits are the layout's axes. If no step of the rule ever carries from one
 // digit into the next, each step moves the same distance wherever it is taken.
-std::optional<Layout> compose(const Layout& rule, const Layout& layout) {
+std::optional<Layout> compose(const Layout& rule, const Layout& layout, std::span<IndexedAxis> indexed) {
     if (rule.shape.size() == 0) return dense_layout(rule.shape, layout.offset);
     struct Digit {
         std::int64_t base, stride, highest;
@@ -141,15 +141,18 @@ std::optional<Layout> compose(const Layout& rule, const Layout& layout) {
 
     Layout result{rule.shape, {}, layout.offset};
     std::int64_t lowest = rule.offset;
-    for (int axis = 0; axis < rule.shape.rank(); ++axis) {
-        const std::int64_t steps = extent_of(rule, axis) - 1;
-        if (steps == 0) continue;
-        result.strides[axis] = move_by(std::abs(rule.strides[axis]), steps);
-        if (rule.strides[axis] > 0) continue;
-        lowest += steps * rule.strides[axis];
-        result.offset += steps * result.strides[axis];
-        result.strides[axis] = -result.strides[axis];
-    }
+    const auto new_stride = [&](std::int64_t extent, std::int64_t stride) -> std::int64_t {
+        const std::int64_t steps = extent - 1;
+        if (steps == 0) return 0;
+        const std::int64_t distance = move_by(std::abs(stride), steps);
+        if (stride > 0) return distance;
+        lowest += steps * stride;
+        result.offset += steps * distance;
+        return -distance;
+    };
+    for (int axis = 0; axis < rule.shape.rank(); ++axis)
+        result.strides[axis] = new_stride(extent_of(rule, axis), rule.strides[axis]);
+    for (IndexedAxis& axis : indexed) axis.stride = new_stride(axis.extent, axis.stride);
     result.offset += move_by(lowest, 1);
     const auto carries = [](const Digit& digit) { return digit.highest >= digit.base; };
     if (std::any_of(digits.data(), digits.data() + count, carries)) return std::nullopt;
@@ -164,6 +167,20 @@ std::int64_t locate(const Layout& layout, std::uint64_t position) {
         rest /= extent_of(layout, axis);
     }
     return place;
+}
+
+std::int64_t IndexedAxes::reach() const {
+    std::int64_t total = 0;
+    for (const IndexedAxis& axis : span()) total += (axis.extent - 1) * std::abs(axis.stride);
+    return total;
+}
+
+Layout span_of(const Layout& layout, const IndexedAxes& indexed) {
+    const ByteRange items = byte_range(layout, 1);
+    auto first = static_cast<std::int64_t>(items.begin);
+    for (const IndexedAxis& axis : indexed.span())
+        first += (axis.extent - 1) * std::min<std::int64_t>(axis.stride, 0);
+    return dense_layout(Shape(items.size() + static_cast<std::uint64_t>(indexed.reach())), first);
 }
 
 ByteRange byte_range(const Layout& layout, std::size_t item_size) {

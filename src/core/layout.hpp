@@ -2,8 +2,10 @@
 
 #include <clave/any_view.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 namespace clave::detail {
@@ -30,8 +32,36 @@ Layout sliced(const Layout& layout, std::int64_t first, std::int64_t stop, std::
 Layout transposed(const Layout& layout);
 Layout transposed(const Layout& layout, Axis first, Axis second);
 
+/// A further axis of a layout, along which each item goes as far as an index says.
+struct IndexedAxis {
+    std::int64_t extent = 0;
+    std::int64_t stride = 0;
+
+    friend bool operator==(const IndexedAxis&, const IndexedAxis&) = default;
+};
+
+struct IndexedAxes {
+    static constexpr std::size_t most = 4;
+
+    std::array<IndexedAxis, most> axes{};
+    std::size_t size = 0;
+
+    void push_back(const IndexedAxis& axis) { axes.at(size++) = axis; }
+    std::span<IndexedAxis> span() { return {axes.data(), size}; }
+    std::span<const IndexedAxis> span() const { return {axes.data(), size}; }
+    /// How far apart the items are that the indices can pick, at most.
+    std::int64_t reach() const;
+    friend bool operator==(const IndexedAxes& a, const IndexedAxes& b) {
+        return a.size == b.size && (a.size == 0 || a.axes == b.axes);
+    }
+};
+
 /// Where the items lie that `rule` picks among the row-major positions of `layout`, if strides can say that.
-std::optional<Layout> compose(const Layout& rule, const Layout& layout);
+/// The rule's `indexed` axes get their new strides too.
+std::optional<Layout> compose(const Layout& rule, const Layout& layout, std::span<IndexedAxis> indexed = {});
+
+/// The shortest vector without gaps that holds every item that indices may pick. There are some.
+Layout span_of(const Layout& layout, const IndexedAxes& indexed = {});
 
 /// Where the item at a row-major position lies.
 std::int64_t locate(const Layout& layout, std::uint64_t position);

@@ -1,5 +1,6 @@
 #include "evaluate/body_launch.hpp"
 
+#include <clave/call.hpp>
 #include <clave/program.hpp>
 
 #include "codegen/map_source.hpp"
@@ -9,13 +10,13 @@
 #include "core/math.hpp"
 #include "graph/user_function.hpp"
 #include "runtime/build_ahead.hpp"
-#include "runtime/detour.hpp"
 #include "schedule/schedule.hpp"
 #include "types/variables.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 namespace clave::detail {
@@ -46,24 +47,19 @@ namespace {
         log.substr(std::min(log.find('\n'), log.size())));
 }
 
-/// Has the next wait throw `message` if a queued kernel sets the flag.
-void watch_flag(const AnyView& flag, const char* message) {
-    if (Recording* recording = Recording::current())
-        return recording->repeat({flag}, {}, [message](auto views, auto) { watch_flag(views[0], message); });
-    Storage& storage = storage_of(flag, "checking");
-    Queue& own = storage.context().queue();
-    const auto host = std::make_shared<std::int32_t>();
-    EventHandle done;
-    Detour::route(own).start_read(storage.buffer("checking", Use::read), byte_range(flag), host.get(), &done);
-    own.watchlist().add_flag(std::move(done), host, message);
-}
-
-void add_fault_flag(Launch& launch, const Device& device, const char* message, std::string_view operation) {
-    const AnyView flag = AnyArray::uninitialized(device, ScalarType::int32, {});
-    cl_mem buffer = storage_of(flag, operation).buffer(operation, Use::write);
-    Detour::route(context_of(device, operation).queue())
-        .zero(buffer, byte_range(flag));  // the launch's queue
-    launch.arg(buffer).then([flag, message] { watch_flag(flag, message); });
+/// As codegen/fault.cl writes it.
+std::exception_ptr error_in(const FaultWords& words) {
+    struct Fault {
+        std::int32_t row, is_signed;
+        std::int64_t value, bound;
+    };
+    const auto [row, is_signed, value, bound] = std::bit_cast<Fault>(words);
+    if (row == 0) return nullptr;
+    const MapFunction& function = map_functions()[row];
+    const Number number = is_signed != 0 ? Number(value) : Number(static_cast<std::uint64_t>(value));
+    const std::string message = fmt::format(fmt::runtime(function.fault), number, bound);
+    return function.name.ends_with("_index") ? std::make_exception_ptr(SubscriptError(message))
+                                             : std::make_exception_ptr(UsageError(message));
 }
 
 /// Of a stream without gaps.
@@ -127,7 +123,7 @@ KernelPtr kernel_for(const Body& body, const Device& device, std::string_view op
     }
 }
 
-void add_arguments(Launch& launch, const Body& body, const Device& device, std::string_view operation) {
+void add_arguments(Launch& launch, const Body& body, std::string_view operation) {
     if (launch.is_rehearsal()) return;
     launch.arg(body.count);
     for (int axis = 1; axis < body.rank; ++axis) launch.arg(body.extents[axis]);
@@ -141,7 +137,7 @@ void add_arguments(Launch& launch, const Body& body, const Device& device, std::
     for (const Step& step : body.steps) {
         if (step.kind == NodeKind::constant) launch.number(step.node->value);
     }
-    if (const char* fault = body.fault()) add_fault_flag(launch, device, fault, operation);
+    if (body.may_fault()) launch.fault_record(error_in);
 }
 
 std::uint64_t moved_bytes(const Body& body, std::uint64_t most_items) {
@@ -158,7 +154,7 @@ namespace {
 void launch_plan(const RowPlan& plan, const Device& device, std::string_view operation) {
     Launch launch(kernel_for(plan, device, operation, plan.key(), "clave_rows",
                              [&plan] { return generate_source(plan); }));
-    add_arguments(launch, plan, device, operation);
+    add_arguments(launch, plan, operation);
     launch.arg(plan.tasks)
         .arg(plan.near_tasks)
         .arg(static_cast<std::uint32_t>(plan.segment))
@@ -185,7 +181,7 @@ void launch_map(Body body, const Device& device, std::string_view operation) {
     if (run_in_driver(plan, context.queue(), operation)) return;
     Launch launch(kernel_for(plan, device, operation, plan.key(), "clave_elementwise",
                              [&plan] { return generate_source(plan); }));
-    add_arguments(launch, plan, device, operation);
+    add_arguments(launch, plan, operation);
     launch.describe([&] { return Work{title_of(plan, operation), moved_bytes(plan)}; });
     launch.run(plan.group_count(), plan.gpu_shape ? plan.per_group : 1);
 }

@@ -20,7 +20,7 @@ KernelPtr kernel_for(const Body& body, const Device& device, std::string_view op
                      const Extras& extras = {}, std::uint64_t most_registers = 0);
 
 /// Passes the arguments for `parameters(body)`.
-void add_arguments(Launch& launch, const Body& body, const Device& device, std::string_view operation);
+void add_arguments(Launch& launch, const Body& body, std::string_view operation);
 
 /// For a trace. Counts each item of each stream in memory once, but no more than `most_items` of any one.
 std::uint64_t moved_bytes(const Body& body, std::uint64_t most_items = UINT64_MAX);

@@ -92,7 +92,7 @@ private:
     };
 
     static bool is_recomputed(const Node& node) {
-        return !node.storage && (is_map(node.kind) || node.kind == NodeKind::reindex);
+        return !node.storage && (is_itemwise(node.kind) || node.kind == NodeKind::reindex);
     }
     static double own_work(const Node& node) { return node.storage ? read_work : work_of(node.kind, &node); }
     bool is_below(const Node& node) const { return node.mark.walk == walk_; }

@@ -30,7 +30,7 @@ struct Runs {
 thread_local int open_runs = 0;
 thread_local int launching_runs = 0;
 
-/// An operand of a call as a graph of its own, which has only maps over leaves.
+/// An operand of a call as a graph of its own, which has only maps and lookups over leaves.
 AnyExpr expression_of(const Body& body, const Device& device) {
     if (body.shape.size() == 0) return AnyArray::uninitialized(device, body.steps[0].dtype, body.shape);
     std::vector<NodePtr> nodes;
@@ -42,9 +42,17 @@ AnyExpr expression_of(const Body& body, const Device& device) {
             std::array<NodePtr, most_operands> operands;
             for (std::size_t i = 0; i < step.arity; ++i) operands[i] = nodes[step.operands[i]];
             nodes.push_back(remapped(*step.node, std::span(operands).first(step.arity)));
+        } else if (step.kind == NodeKind::lookup) {
+            const Stream& table = body.streams[body.steps[step.operands[0]].operands[0]];
+            Layout rule = table.layout(body.shape);
+            rule.offset -= span_of(rule, table.indexed).offset;
+            std::vector<NodePtr> indices;
+            for (const StepId index : step.inputs().subspan(1)) indices.push_back(nodes[index]);
+            nodes.push_back(lookup_node(nodes[step.operands[0]], rule, {table.indexed, true}, indices));
         } else {
             const Stream& stream = body.streams[step.operands[0]];
-            const Layout layout = stream.layout(body.shape);
+            Layout layout = stream.layout(body.shape);
+            if (stream.is_table()) layout = span_of(layout, stream.indexed);
             nodes.push_back(stream.in_memory() ? input_node(device, step.dtype, layout,
                                                             storage_of(stream).shared_from_this())
                                                : position_node(device, layout, step.dtype));
@@ -146,28 +154,37 @@ void Run::launch() {
     }
     std::optional<BuildAhead> builds;
     if (is_new_ && context_of(device_, operation_).builds_side_by_side()) rehearse(builds.emplace());
+    // The parts of a `concat` reach its target one after another.
+    const auto writes = [this](const ScheduledKernel& kernel) { return writes_target(kernel); };
+    const bool has_steps =
+        schedule_.kernels.size() > 1 && std::ranges::count_if(schedule_.kernels, writes) > 1;
+    std::optional<StepwiseWrite> stepwise;
     for (ScheduledKernel& kernel : schedule_.kernels) {
+        std::optional<PrivateWrite> private_write;
+        if (!stepwise && !writes(kernel)) private_write.emplace();
+        if (!stepwise && !private_write && has_steps) stepwise.emplace();
         launch(kernel);
         for (const int buffer : kernel.last_uses) made_[buffer] = AnyArray();
     }
     for (const BufferView& result : schedule_.results) bind(result.buffer);
 }
 
+bool Run::writes_target(const ScheduledKernel& kernel) const {
+    const auto is_target = [this](int buffer) { return schedule_.buffers[buffer].storage && heirs_.empty(); };
+    for (const Body& body : kernel.bodies) {
+        for (const Stream& stream : body.streams) {
+            if (stream.role == Stream::Role::output && is_target(stream.buffer)) return true;
+        }
+    }
+    return std::ranges::any_of(kernel.outputs, is_target, &BufferView::buffer);
+}
+
 void Run::launch(ScheduledKernel& kernel) {
-    bool writes_target = false;
-    const auto note_output = [&](int buffer) {
-        writes_target = writes_target || (schedule_.buffers[buffer].storage && heirs_.empty());
-    };
     for (Body& body : kernel.bodies) {
         for (Stream& stream : body.streams) {
             if (stream.in_memory()) stream.storage = &bind(stream.buffer);
-            if (stream.role == Stream::Role::output) note_output(stream.buffer);
         }
     }
-    for (const BufferView& place : kernel.outputs) note_output(place.buffer);
-    std::optional<PrivateWrite> private_write;
-    if (!writes_target) private_write.emplace();
-
     dispatch(kernel);
 }
 

@@ -42,6 +42,8 @@ public:
 
 private:
     Storage& bind(int buffer);
+    /// Whether it writes an array of the caller's.
+    bool writes_target(const ScheduledKernel& kernel) const;
     void launch(ScheduledKernel& kernel);
     void rehearse(BuildAhead& builds);
     void dispatch(ScheduledKernel& kernel);

@@ -1,10 +1,11 @@
 #pragma once
 
-// What reduce and call nodes carry. Whatever the scheduler reads of this must be in the key of
+// What lookup, reduce and call nodes carry. Whatever the scheduler reads of this must be in the key of
 // schedule/cache.cpp.
 
 #include <clave/any_expr.hpp>
 
+#include "core/layout.hpp"
 #include "graph/node.hpp"
 
 #include <algorithm>
@@ -45,6 +46,13 @@ struct AxisList {
                 std::swap(axes[j - 1], axes[j]);
         }
     }
+};
+
+/// A lookup has an axis for each operand after the first, whose items all lie within that axis.
+struct Lookup {
+    IndexedAxes axes;
+    /// Whether they are so only because computing them refuses the others.
+    bool is_checked = false;
 };
 
 /// How a reduce node combines cells. Its operands are a cell's parts: one, or two for a value and its

@@ -111,6 +111,36 @@ NodePtr reindex_node(const NodePtr& operand, const Layout& rule, std::string_vie
                          operand->strength);
 }
 
+NodePtr lookup_node(const NodePtr& table, const Layout& rule, const Lookup& lookup,
+                    std::span<const NodePtr> indices) {
+    auto node = dense_node(NodeKind::lookup, table->dtype, rule.shape, table->device);
+    node->layout = rule;
+    node->strength = table->strength;
+    node->attributes = std::make_shared<Lookup>(lookup);
+    std::array<NodePtr, most_operands> operands{table};
+    std::ranges::copy(indices, operands.begin() + 1);
+    node->attach(std::span(operands).first(1 + indices.size()));
+    return node;
+}
+
+NodePtr concat_node(std::span<const NodePtr> parts, int axis) {
+    if (parts.size() > most_operands) {
+        // The scheduler has the inner ones write where the outermost does.
+        std::vector<NodePtr> groups;
+        for (std::size_t i = 0; i < parts.size(); i += most_operands) {
+            const auto group = parts.subspan(i, std::min(most_operands, parts.size() - i));
+            groups.push_back(group.size() == 1 ? group[0] : concat_node(group, axis));
+        }
+        return concat_node(groups, axis);
+    }
+    std::uint64_t extent = 0;
+    for (const NodePtr& part : parts) extent += part->shape()[axis];
+    auto node = dense_node(NodeKind::concat, parts[0]->dtype, with_extent(parts[0]->shape(), axis, extent),
+                           parts[0]->device);
+    node->attach(parts);
+    return node;
+}
+
 NodePtr alias_node(const NodePtr& node, Strength strength) {
     if (node->is_plain_number) return number_node(node->value, strength);
     return reindexed(node, dense_layout(node->shape()), strength);

@@ -27,6 +27,12 @@ NodePtr iota_node(const Device& device, DType dtype, const Shape& shape);
 
 /// The items that `rule` picks among the operand's row-major positions.
 NodePtr reindex_node(const NodePtr& operand, const Layout& rule, std::string_view operation);
+/// The same, and each position moves along the lookup's axes by its indices, which broadcast to the rule's
+/// shape.
+NodePtr lookup_node(const NodePtr& table, const Layout& rule, const Lookup& lookup,
+                    std::span<const NodePtr> indices);
+/// Two or more parts of one type, none of them empty, that follow each other along an axis.
+NodePtr concat_node(std::span<const NodePtr> parts, int axis);
 /// Another node for the same items.
 NodePtr alias_node(const NodePtr& node, Strength strength);
 NodePtr with_strength(const NodePtr& node, Strength strength);

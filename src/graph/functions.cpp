@@ -78,7 +78,7 @@ void add_other_types(MapFunction& row) {
 std::uint32_t own_work(const MapFunction& row) {
     if (row.name == "divide" || row.name == "reciprocal" || row.name == "sqrt") return 8;
     if (row.helper.empty()) return 1;
-    return row.helper == "elementary.cl" ? 2 : 24;
+    return row.helper == "elementary.cl" || row.helper == "positions.cl" || row.helper == "index.cl" ? 2 : 24;
 }
 
 std::vector<MapFunction> make_table() {
@@ -88,7 +88,16 @@ std::vector<MapFunction> make_table() {
 #define CLAVE_OPERATOR(symbol, name, ...) {#name, __VA_ARGS__},
 #define CLAVE_UNTYPED(name, ...) {#name, __VA_ARGS__},
 #include <clave/functions.def>
-        {"_exponent",      1, common, "", "{0} < 0 ? ({T})(atomic_or(fault, 1) & 0) : {0}", "", "", false, negative_exponent},
+        {"_exponent",      1, common, "", "{0} < 0 ? ({T})clave_raise(fault, {row}, {0}, 1, 0) : {0}", "", "", false, negative_exponent},
+        {"_clamp",         2, common, "", "{f}({0}, {1})",      "", "positions.cl"},
+        {"_wrap",          2, common, "", "{f}({0}, {1})",      "", "positions.cl"},
+        {"_reflect",       2, common, "", "{f}({0}, {1})",      "", "positions.cl"},
+        {"_mirror",        2, common, "", "{f}({0}, {1})",      "", "positions.cl"},
+        {"_quotient",      3, common, "", "{f}({0}, {1}, {2})", "", "positions.cl"},
+        {"_is_inside",     2, comparison, "", "({0} >= 0) & ({0} < {1})"},
+        {"_index",         3, common, "", "{f}({0}, {1}, {2}, fault, {row})",      "", "index.cl", true, "subscript: index {} is out of range for length {}"},
+        {"_take_index",    3, common, "", "{_index}({0}, {1}, {2}, fault, {row})", "", "",         true, "take: index {} is out of range for length {}"},
+        {"_put_index",     3, common, "", "{_index}({0}, {1}, {2}, fault, {row})", "", "",         true, "put: index {} is out of range for length {}"},
         {"_product",       2, common},
         {"_random32",      3, common, "", "{f}({0}, {1}, {2})", "", "philox.cl"},
         {"_random64",      3, common, "", "{f}({0}, {1}, {2})", "", "philox.cl"},

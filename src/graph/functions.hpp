@@ -22,7 +22,7 @@ struct MapFunction {  // NOLINT(clang-analyzer-optin.performance.Padding): order
     std::string_view helper{};
     /// False where the helper takes scalars only.
     bool vectorizes = true;
-    /// The error at the next wait, if the code sets the `global int* fault`.
+    /// The error at the next wait, if the code raises it as in codegen/fault.cl.
     const char* fault = nullptr;
 
     /// The other rows that its code names.
@@ -36,6 +36,8 @@ struct MapFunction {  // NOLINT(clang-analyzer-optin.performance.Padding): order
     /// Code on a half's bits, if it is not to run as a float.
     std::string_view for_halves{};
 
+    /// Whether its first operand must be a position that moves evenly from lane to lane.
+    bool needs_even_lanes() const { return helper == "philox.cl"; }
     std::string_view code(DType dtype) const {
         if (dtype.is_complex()) return for_complex;
         if (dtype.is_half() && !for_halves.empty()) return for_halves;

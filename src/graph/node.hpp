@@ -35,6 +35,8 @@ enum class NodeKind : std::uint8_t {
     function,  ///< a user's
     // The rest.
     reindex,  ///< its layout picks among the operand's row-major positions
+    lookup,   ///< the same, where the items of its other operands move each position further
+    concat,   ///< its operands, each written to its own part of one buffer
     reduce,
     call,    ///< an operation with kernels of its own. It has no items; its results do
     result,  ///< one of a call's
@@ -43,6 +45,9 @@ enum class NodeKind : std::uint8_t {
 constexpr bool is_map(NodeKind kind) {
     return kind == NodeKind::cast || kind == NodeKind::map || kind == NodeKind::function;
 }
+
+/// Whether a kernel's body can have it as a step over its operands.
+constexpr bool is_itemwise(NodeKind kind) { return is_map(kind) || kind == NodeKind::lookup; }
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
@@ -117,7 +122,7 @@ struct Node : std::enable_shared_from_this<Node> {
 
     const Shape& shape() const { return layout.shape; }
     bool is_single_constant() const { return kind == NodeKind::constant && shape().rank() == 0; }
-    /// The `UserFunction`, `Reducer`, `Call` or `Deferred` that goes with its kind.
+    /// The `UserFunction`, `Lookup`, `Reducer`, `Call` or `Deferred` that goes with its kind.
     template <class T>
     const T& about() const {
         return *static_cast<const T*>(attributes.get());
@@ -150,7 +155,8 @@ struct Node : std::enable_shared_from_this<Node> {
     std::shared_ptr<const void> attributes;
     MemoryOrder order;
 
-    /// The shape of any node, which never changes; the strides of a stored one, a position or a reindex.
+    /// The shape of any node, which never changes; the strides of a stored one, a position, a reindex or a
+    /// lookup.
     mutable Layout layout;
     mutable RecycledVector<Link> operands;
     mutable std::shared_ptr<GraphStorage> storage;

@@ -1,5 +1,7 @@
 #include "ops/checks.hpp"
 
+#include <clave/call.hpp>
+
 #include <clave/reduce.hpp>
 
 #include "array/storage.hpp"
@@ -113,8 +115,8 @@ std::optional<Offender> first_outside(const AnyExpr& integers, std::int64_t leas
 void require_inside(std::string_view operation, const AnyExpr& indices, std::uint64_t length) {
     const auto end = static_cast<std::int64_t>(length);
     if (const std::optional<Offender> bad = first_outside(indices, -end, end)) {
-        fail("{}: index {} at position {} is out of range for length {}", operation, bad->value,
-             bad->position, length);
+        fail<SubscriptError>("{}: index {} at position {} is out of range for length {}", operation,
+                             bad->value, bad->position, length);
     }
 }
 

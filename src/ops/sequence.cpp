@@ -82,7 +82,7 @@ void Sequence::send_inputs() const {
 }
 
 void Sequence::add_arguments(Launch& launch) const {
-    detail::add_arguments(launch, body_, device_, operation_);
+    detail::add_arguments(launch, body_, operation_);
     if (table_) table_->add_arguments(launch);
 }
 

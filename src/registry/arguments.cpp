@@ -11,6 +11,22 @@
 
 namespace clave::detail {
 
+namespace {
+
+Device first_device(std::span<const Value> values) {
+    for (const Value& value : values) {
+        Device device;
+        if (const auto* view = value.get_if<AnyView>()) device = view->device();
+        if (const auto* expr = value.get_if<AnyExpr>()) device = expr->device();
+        if (const auto* matrix = value.get_if<AnySparseMatrix>()) device = matrix->device();
+        if (const auto* list = value.get_if<Values>()) device = first_device(list->items);
+        if (device) return device;
+    }
+    return {};
+}
+
+}  // namespace
+
 std::span<const std::pair<std::string, DType>> named_types() {
     using enum ScalarType;
     static const auto& names = *[] {
@@ -38,6 +54,7 @@ Arguments::Arguments(const Entry& entry, std::span<Value> values, std::span<cons
     std::size_t result = 0;
     for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
         const Operation::Parameter& parameter = entry.parameters[i];
+        if (bound_[i] != nullptr) given_ |= 1U << i;
         const bool is_absent = bound_[i] == nullptr || bound_[i]->is<Value::None>();
         if (is_absent && parameter.fallback.empty() && !parameter.is_variadic)
             fail("{}: the argument '{}' is missing", name(), parameter.name);
@@ -85,16 +102,14 @@ std::size_t Arguments::place_of(std::string_view parameter) const {
     return found - entry_.parameters.begin();
 }
 
+const Value& Arguments::fallback_of(std::string_view parameter) const {
+    return entry_.fallback(place_of(parameter));
+}
+
 std::string_view Arguments::name() const { return entry_.name; }
 
 Device Arguments::device() const {
-    for (const Value& value : values_) {
-        Device device;
-        if (const auto* view = value.get_if<AnyView>()) device = view->device();
-        if (const auto* expr = value.get_if<AnyExpr>()) device = expr->device();
-        if (const auto* matrix = value.get_if<AnySparseMatrix>()) device = matrix->device();
-        if (device) return device;
-    }
+    if (Device device = first_device(values_)) return device;
     return options_.device ? options_.device : Device::best();
 }
 
@@ -187,7 +202,7 @@ Combiner Arguments::combiner(std::string_view parameter) const {
 
 void Arguments::release() {
     for (Value& value : values_) {
-        if (value.is<AnyExpr>()) value = {};
+        if (value.is<AnyExpr>() || value.is<Values>()) value = {};
     }
 }
 

@@ -33,6 +33,12 @@ public:
     const Value& at(std::size_t place) const { return *bound_.at(place); }
     /// Whether it is other than None.
     bool has(std::string_view parameter) const { return !(*this)[parameter].is<Value::None>(); }
+    /// Whether the caller named it or filled its position, and whether with None, which stands for the
+    /// default.
+    bool was_given(std::string_view parameter) const { return (given_ >> place_of(parameter) & 1U) != 0; }
+    bool was_none(std::string_view parameter) const {
+        return was_given(parameter) && &(*this)[parameter] == &fallback_of(parameter);
+    }
     /// What the variadic parameter took.
     std::span<const Value> rest() const { return rest_; }
 
@@ -52,6 +58,9 @@ public:
     /// One extent or a list of them, or what a variadic parameter took.
     Shape shape(std::string_view parameter) const;
     Axis axis(std::string_view parameter) const;
+    std::optional<Axis> optional_axis(std::string_view parameter) const {
+        return has(parameter) ? std::optional(axis(parameter)) : std::nullopt;
+    }
     /// One or a list of them; nothing for None.
     std::optional<Axes> axes(std::string_view parameter) const;
     /// Which of these words it is.
@@ -78,6 +87,7 @@ public:
 
 private:
     std::size_t place_of(std::string_view parameter) const;
+    const Value& fallback_of(std::string_view parameter) const;
     void bind_positions(std::span<const Value> values);
     void bind_keyword(std::string_view keyword, const Value& value);
 
@@ -86,6 +96,7 @@ private:
     std::span<Value> values_;
     std::span<const Value> rest_;
     std::array<const Value*, most> bound_{};
+    unsigned given_ = 0;  ///< a bit for each parameter
     std::array<const AnyView*, most> targets_{};
 };
 

@@ -1,8 +1,7 @@
-// NumPy's subscripts, to read and to assign. Integers, slices, None and ... reindex; one array gathers or
-// selects.
+#include "registry/subscript.hpp"
 
-#include "registry/entry.hpp"
-#include "registry/reindex.hpp"
+#include "ops/checks.hpp"
+#include "runtime/recording.hpp"
 
 #include <algorithm>
 
@@ -25,13 +24,10 @@ Layout with_slice(const Layout& layout, int axis, const clave::Slice& slice) {
 
 std::int64_t position_along(const Shape& shape, int axis, const Value& index) {
     const std::optional<Number> number = number_in(index);
-    // NumPy takes a bool for a mask.
     if (!number || !number->dtype().is_integer()) {
-        const bool is_bool = number && !number->dtype().is_inexact();
         fail<SubscriptError>(
-            "an index is a whole number, not {}; a subscript has integers, slices, None and ..., or is one "
-            "array",
-            is_bool ? "a bool" : fmt::format("{}{}", number ? "the float " : "", describe(index)));
+            "an index is a whole number, not {}{}; a subscript has integers, slices, None, ... and arrays",
+            number && number->dtype().is_float() ? "the float " : "", describe(index));
     }
     const auto extent = static_cast<std::int64_t>(shape[axis]);
     const std::int64_t position = integer_in(*number).value_or(INT64_MAX);
@@ -40,129 +36,135 @@ std::int64_t position_along(const Shape& shape, int axis, const Value& index) {
     return position < 0 ? position + extent : position;
 }
 
-/// NumPy's basic indexing.
-Layout subscripted(const Layout& layout, std::span<const Value> indices) {
+/// Nothing for any other key. An integer of rank 0 is read on the host, where that can be done.
+std::optional<AnyExpr> array_in(const Arguments& given, const Value& key) {
+    const auto* number = key.get_if<Number>();
+    if (number != nullptr ? number->dtype() != ScalarType::boolean : !has_items(key)) return std::nullopt;
+    AnyExpr array = given.indices_of(key);
+    if (array.dtype() == ScalarType::boolean) return array;
+    if (array.shape().rank() == 0 && (Recording::current() == nullptr || !given.operand_of(key).device()))
+        return std::nullopt;
+    if (!array.dtype().is_integer())
+        fail<SubscriptError>("subscript: indices must be integers or bools, not {}; cast them first",
+                             array.dtype());
+    return array;
+}
+
+/// Some of a layout's axes, from its first item.
+Layout axes_of(const Layout& layout, int first, int count) {
+    Layout part{Shape(std::span(layout.shape.begin() + first, count))};
+    std::copy_n(layout.strides + first, count, part.strides);
+    return part;
+}
+
+/// Of the items that a mask picks among some axes.
+Selection::Index positions_in_mask(const AnyExpr& mask, const Layout& axes, std::int64_t& offset) {
+    const std::optional<Layout> merged = compose(dense_layout(axes.shape.size()), axes);
+    const Layout line = merged ? *merged : span_of(axes);
+    Layout places = merged ? dense_layout(axes.shape) : axes;
+    places.offset = -line.offset;
+    offset += line.offset;
+    const AnyExpr all = make_expr(position_node(mask.device(), places, ScalarType::int64));
+    return {call("compress", {mask, all})[0].expr(),
+            {static_cast<std::int64_t>(line.shape.size()), line.strides[0]},
+            true};
+}
+
+}  // namespace
+
+Subscript::Subscript(const Arguments& given, const Layout& layout) {
     const Shape& shape = layout.shape;
-    const auto ellipses = std::ranges::count_if(indices, &Value::is<Ellipsis>);
-    const auto given =
-        std::ssize(indices) - ellipses - std::ranges::count_if(indices, &Value::is<Value::None>);
-    if (given > shape.rank())
-        fail<SubscriptError>("shape {} takes at most {} indices, not {}", shape, shape.rank(), given);
-    if (ellipses > 1) fail<SubscriptError>("a subscript can have only one ...");
+    const std::span<const Value> keys = given.rest();
+    RecycledVector<std::optional<AnyExpr>> arrays;
+    arrays.reserve(keys.size());
+    const auto axes_for = [&](std::size_t key) {
+        if (arrays[key] && arrays[key]->dtype() == ScalarType::boolean) return arrays[key]->shape().rank();
+        return keys[key].is<Value::None>() || keys[key].is<Ellipsis>() ? 0 : 1;
+    };
+    int indexed = 0;
+    for (const Value& key : keys) {
+        arrays.push_back(array_in(given, key));
+        indexed += axes_for(arrays.size() - 1);
+    }
+    if (indexed > shape.rank())
+        fail<SubscriptError>("shape {} takes at most {} indices, not {}", shape, shape.rank(), indexed);
+    if (std::ranges::count_if(keys, &Value::is<Ellipsis>) > 1)
+        fail<SubscriptError>("a subscript can have only one ...");
 
     Layout cut = layout;
     RecycledVector<std::uint64_t> extents;
     RecycledVector<std::int64_t> strides;
-    int axis = 0;
     extents.reserve(Shape::max_rank);
     strides.reserve(Shape::max_rank);
-    const auto keep = [&](std::int64_t axes) {
+    int axis = 0;
+    const auto keep = [&](int axes) {
         for (; axes > 0; --axes, ++axis) {
             extents.push_back(cut.shape[axis]);
             strides.push_back(cut.strides[axis]);
         }
     };
-    for (const Value& index : indices) {
-        if (index.is<Value::None>()) {
+    std::optional<std::size_t> last_index;
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+        if (keys[key].is<Value::None>()) {
             extents.push_back(1);
             strides.push_back(0);
-        } else if (index.is<Ellipsis>()) {
-            keep(shape.rank() - given);
-        } else if (const auto* slice = index.get_if<clave::Slice>()) {
+        } else if (keys[key].is<Ellipsis>()) {
+            keep(shape.rank() - indexed);
+        } else if (const auto* slice = keys[key].get_if<clave::Slice>()) {
             cut = with_slice(cut, axis, *slice);
             keep(1);
         } else {
-            cut.offset += position_along(shape, axis, index) * cut.strides[axis];
-            ++axis;
+            // Arrays and integers that stand together leave their axes there, and else at the front.
+            if (!last_index) place_ = static_cast<int>(extents.size());
+            if (std::exchange(last_index, key).value_or(key - 1) != key - 1) place_ = 0;
+            if (arrays[key]) {
+                const Array& array =
+                    arrays_.emplace_back(Array{*arrays[key], axes_of(layout, axis, axes_for(key))});
+                if (array.items.dtype() == ScalarType::boolean && array.items.shape() != array.axes.shape)
+                    fail<SubscriptError>("a mask at axis {} of shape {} has shape {}, not {}", axis, shape,
+                                         array.axes.shape, array.items.shape());
+            } else {
+                cut.offset += position_along(shape, axis, keys[key]) * cut.strides[axis];
+            }
+            axis += axes_for(key);
         }
     }
     keep(shape.rank() - axis);
-    Layout result{Shape(extents), {}, cut.offset};
-    std::ranges::copy(strides, result.strides);
-    return result;
+    rest_ = {Shape(extents), {}, cut.offset};
+    std::ranges::copy(strides, rest_.strides);
 }
 
-/// The array that is all of a subscript.
-struct Selector {
-    AnyExpr array;
-    bool is_item_mask;  ///< else it picks rows
+Layout Subscript::with_masked_axes() const {
+    const Layout& masked = arrays_.at(0).axes;
+    std::vector<std::uint64_t> extents(rest_.shape.begin(), rest_.shape.end());
+    std::vector<std::int64_t> strides(rest_.strides, rest_.strides + rest_.shape.rank());
+    extents.insert(extents.begin() + place_, masked.shape.begin(), masked.shape.end());
+    strides.insert(strides.begin() + place_, masked.strides, masked.strides + masked.shape.rank());
+    Layout layout{Shape(extents), {}, rest_.offset};
+    std::ranges::copy(strides, layout.strides);
+    return layout;
+}
 
-    /// Of the rows or the items that it picks.
-    AnyExpr positions() const {
-        if (array.dtype() != ScalarType::boolean) return array;
-        return call("compress", {array, AnyExpr::iota(array.device(), ScalarType::int64, array.shape())})[0]
-            .expr();
+Selection Subscript::selection() const {
+    Selection selection{"subscript", {}, {}, rest_, place_};
+    for (const auto& [items, axes] : arrays_) {
+        selection.indices.push_back(
+            items.dtype() == ScalarType::boolean
+                ? positions_in_mask(items, axes, selection.rest.offset)
+                : Selection::Index{items, {static_cast<std::int64_t>(axes.shape[0]), axes.strides[0]}});
+        const Shape& own = selection.indices.back().items.shape();
+        const std::optional<Shape> both = broadcast_shapes(selection.picked, own);
+        if (!both)
+            fail<SubscriptError>("subscript: indices of shapes {} and {} do not broadcast", selection.picked,
+                                 own);
+        selection.picked = *both;
     }
-};
-
-std::optional<Selector> selector_of(const Arguments& given, const Shape& shape) {
-    if (given.rest().size() != 1 || !has_items(given.rest()[0])) return std::nullopt;
-    const Value& index = given.rest()[0];
-    if (shape_of(index).rank() == 0 && (shape.rank() != 0 || !given.operand_of(index).device()))
-        return std::nullopt;
-    AnyExpr array = given.indices_of(index);
-    const bool is_mask = array.dtype() == ScalarType::boolean;
-    if (is_mask && array.shape() != shape && (shape.rank() == 0 || array.shape() != Shape(shape[0]))) {
-        fail<SubscriptError>("a mask for shape {} has that shape or an item for each row, not shape {}",
-                             shape, array.shape());
+    if (Recording::current() != nullptr || selection.picked.size() == 0) return selection;
+    for (Selection::Index& index : selection.indices) {
+        if (!std::exchange(index.is_inside, true))
+            require_inside("subscript", index.items, index.axis.extent);
     }
-    const bool is_item_mask = is_mask && array.shape() == shape;
-    return Selector{std::move(array), is_item_mask};
+    return selection;
 }
 
-/// Calls `gather` or `scatter`, whose refusals are then the subscript's.
-Value call_with_rows(std::string_view name, std::vector<Value> arguments) {
-    try {
-        return call(name, std::move(arguments))[0];
-    } catch (const UsageError& error) {
-        throw SubscriptError(error.what());
-    }
-}
-
-Value read_subscript(const Arguments& given) {
-    require_dense(given["a"]);
-    const std::optional<Selector> selector = selector_of(given, shape_of(given["a"]));
-    if (!selector) {
-        return reindexed_value(given, given["a"],
-                               [&](const Layout& layout) { return subscripted(layout, given.rest()); });
-    }
-    if (selector->is_item_mask) return call("compress", {selector->array, given.array("a")})[0];
-    return call_with_rows("gather", {given.array("a"), selector->positions()});
-}
-
-void assign_masked(const AnyView& target, const Selector& mask, const AnyExpr& items) {
-    if (items.shape().rank() == 0 && target.dtype().is_number())
-        return target.assign(AnyExpr::call("where", {mask.array, items.cast(target.dtype()), target}));
-    const bool is_flat = target.is_contiguous() || target.shape().rank() == 1;
-    const AnyView dense = is_flat ? target : AnyView(target.clone());
-    call("scatter", {dense.reshape({target.size()}), mask.positions(), items});
-    if (!is_flat) target.assign(dense);
-}
-
-Value assign_subscript(Arguments& given) {
-    AnyView target = given.updated("target");
-    AnyExpr items = given.stored_as("value", target.dtype());
-    const std::optional<Selector> selector = selector_of(given, target.shape());
-    if (!selector) {
-        const AnyView part = with_layout(target, subscripted(Access::layout(target), given.rest()));
-        given.release();
-        part.assign(std::move(items));
-    } else if (selector->is_item_mask) {
-        assign_masked(target, *selector, items);
-    } else {
-        call_with_rows("scatter", {target, selector->positions(), std::move(items)});
-    }
-    return target;
-}
-
-const Entry subscript_entries[] = {
-    {{"subscript", "a, *indices",
-      "`a[indices]`: integers, slices, None and ..., or one array of rows or bools.",
-      Operation::Kind::reindex},
-     read_subscript},
-    {{"assign", "&target, value, *indices", "`target[indices] = value`, which broadcasts."},
-     assign_subscript},
-};
-
-}  // namespace
 }  // namespace clave::detail

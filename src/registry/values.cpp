@@ -54,7 +54,9 @@ std::string describe(const Value& value) {
                                "...",
                                "the name of a function",
                                "a Function",
-                               "a sparse matrix"};  // as in Value
+                               "a sparse matrix",
+                               "",
+                               "a list of arrays"};  // as in Value
     return kinds.at(value.variant().index());
 }
 
@@ -94,6 +96,7 @@ List make_list(std::span<const Value> items) {
     const Shape first = items.empty() ? Shape() : shape_of(items[0]);
     std::vector<Number> numbers;
     for (const Value& item : items) {
+        if (const auto* inner = item.get_if<Values>()) make_list(inner->items);  // says what is wrong there
         if (const List* row = item.get_if<List>()) {
             numbers.insert(numbers.end(), row->items.begin(), row->items.end());
         } else if (const std::optional<Number> number = number_in(item)) {
@@ -110,6 +113,30 @@ List make_list(std::span<const Value> items) {
     std::vector<std::uint64_t> extents{items.size()};
     extents.insert(extents.end(), first.begin(), first.end());
     return {Shape(extents), std::move(numbers)};
+}
+
+Value list_value(std::span<const Value> items) {
+    const auto is_other = [&](const Value& item) {
+        return item.is<Values>() || shape_of(item) != shape_of(items[0]) ||
+               (!item.is<List>() && shape_of(item).rank() != 0);
+    };
+    if (std::ranges::any_of(items, is_other)) return Values{std::vector(items.begin(), items.end())};
+    return make_list(items);
+}
+
+std::vector<Value> items_of(const Value& list) {
+    if (const auto* values = list.get_if<Values>()) return values->items;
+    const List& numbers = *list.get_if<List>();
+    if (numbers.shape.rank() == 0) return {list};
+    const Shape row(std::span(numbers.shape.begin() + 1, numbers.shape.end()));
+    if (numbers.items.size() != numbers.shape.size())
+        fail("a list of shape {} cannot have {} items", numbers.shape, numbers.items.size());
+    std::vector<Value> rows;
+    for (std::uint64_t i = 0; i < numbers.shape[0]; ++i) {
+        const auto items = std::span(numbers.items).subspan(i * row.size(), row.size());
+        rows.emplace_back(List{row, {items.begin(), items.end()}});
+    }
+    return rows;
 }
 
 std::vector<std::int64_t> to_integers(std::span<const Value> values, std::string_view what) {
@@ -174,6 +201,7 @@ AnyExpr Value::expr() const {
     if (const auto* items = get_if<AnyExpr>()) return *items;
     if (const auto* view = get_if<AnyView>()) return *view;
     detail::require_dense(*this);
+    if (const auto* list = get_if<Values>()) detail::make_list(list->items);  // says why it is no array
     detail::fail("expected a number or an array, not {}", detail::describe(*this));
 }
 

@@ -21,6 +21,10 @@ std::int64_t to_integer(const Value& value, std::string_view what);
 
 /// Numbers, or lists of one shape, as a list of one more axis.
 List make_list(std::span<const Value> items);
+/// The same, or `Values` if they are arrays or ragged.
+Value list_value(std::span<const Value> items);
+/// Of a `List` or `Values`.
+std::vector<Value> items_of(const Value& list);
 /// Whole numbers, given one by one or in a list.
 std::vector<std::int64_t> to_integers(std::span<const Value> values, std::string_view what);
 

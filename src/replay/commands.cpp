@@ -71,6 +71,8 @@ void TapeRecording::launched(KernelPtr kernel, std::vector<RecordedArgument> arg
                 launch.at(each.position);
                 if (each.buffer >= 0) {
                     launch.arg(playback.buffer(each.buffer));
+                } else if (each.fault_reader != nullptr) {
+                    launch.fault_record(each.fault_reader);
                 } else if (each.variable >= 0) {
                     launch.number(playback.numbers[each.variable]);
                 } else {

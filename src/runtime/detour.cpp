@@ -33,7 +33,8 @@ Detour::~Detour() {
 void Detour::finish() {
     taken_.finish();
     is_finished_ = true;
-    own_.watchlist().report();  // it follows the launches, wherever they ran
+    // These follow the launches, wherever they ran.
+    own_.fault_records().are_due() ? own_.finish() : own_.watchlist().report();
 }
 
 Queue& Detour::route(Queue& queue) {

@@ -33,6 +33,15 @@ Launch& Launch::number(const Number& value) {
     return *this;
 }
 
+Launch& Launch::fault_record(FaultReader reader) {
+    if (!fault_record_)
+        fault_record_ = kernel_.context_.queue().fault_records().own(kernel_.context_, reader);
+    cl_mem buffer = fault_record_->buffer.get();
+    bytes(static_cast<const void*>(&buffer), sizeof(cl_mem));
+    if (recording_ != nullptr) recorded_.back().fault_reader = reader;
+    return *this;
+}
+
 Launch& Launch::bytes(const void* value, std::size_t size) {
     if (is_rehearsal()) return *this;
     if (recording_ != nullptr)
@@ -78,10 +87,10 @@ void Launch::run(const RangeData& range, double* seconds) {
         context.pool().require(status, fmt::format("{}: launching in groups of {} work-items", kernel_.name_,
                                                    volume(range.local)));
     }
+    if (fault_record_) context.queue().fault_records().note_use(*fault_record_);
     kernel_.watched_local_ = range.local;
     kernel_.watched_since_ = failures;
     if (recording_ != nullptr) recording_->launched(owner_, recorded_, range, *work_);
-    for (const auto& action : after_) action();
 }
 
 void Launch::run(std::uint64_t groups, std::uint64_t group_size) {

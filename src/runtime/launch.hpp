@@ -7,7 +7,6 @@
 #include "runtime/recording.hpp"
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -68,6 +67,8 @@ public:
     }
     /// A number in its own type. A variable stays one.
     Launch& number(const Number& value);
+    /// Where the kernel may leave an error for the next wait.
+    Launch& fault_record(FaultReader reader);
     /// Makes the argument at this position the next.
     Launch& at(std::size_t position) {
         next_ = static_cast<cl_uint>(position);
@@ -82,12 +83,6 @@ public:
         return *this;
     }
 
-    /// Has `run` end with this, once the kernel is queued.
-    Launch& then(std::function<void()> action) {
-        after_.push_back(std::move(action));
-        return *this;
-    }
-
     /// The local size must be given and divide the global one. With `seconds`, waits and times the kernel.
     void run(const RangeData& range, double* seconds = nullptr);
     void run(std::uint64_t groups, std::uint64_t group_size);
@@ -98,7 +93,7 @@ private:
     std::scoped_lock<std::mutex> lock_;
     cl_uint next_ = 0;
     std::unique_ptr<Work> work_;  ///< null unless it is traced
-    std::vector<std::function<void()>> after_;
+    std::shared_ptr<FaultRecords::Record> fault_record_;
     Recording* recording_ = Recording::current();
     std::vector<RecordedArgument> recorded_;
 };

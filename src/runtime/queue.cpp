@@ -97,6 +97,7 @@ void Queue::read(cl_mem buffer, ByteRange range, void* host) {
     if (range.size() == 0) return;
     Recording::forbid("reading an array's items on the host");
     require_driver();
+    fault_records_.send(handle(), watchlist_);
     const auto command = [&](cl_event* event) {
         return clEnqueueReadBuffer(handle(), buffer, CL_TRUE, range.begin, range.size(), host, 0, nullptr,
                                    event);
@@ -118,6 +119,7 @@ void Queue::write(cl_mem buffer, ByteRange range, const void* host) {
 void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing, std::uint64_t moved) {
     Recording::forbid("mapping an array");
     require_driver();
+    fault_records_.send(handle(), watchlist_);
     const cl_map_flags flags = for_writing ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
     void* host = nullptr;
     const auto command = [&](cl_event* event) {
@@ -140,6 +142,7 @@ void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing, std::uint64_t
 void Queue::start_read(cl_mem buffer, ByteRange range, void* host, EventHandle* done) {
     Recording::forbid("a copy between the host and the device that nobody waits for");
     require_driver();
+    fault_records_.send(handle(), watchlist_);
     cl_event event = nullptr;
     const auto command = [&](cl_event* place) {
         return clEnqueueReadBuffer(handle(), buffer, CL_FALSE, range.begin, range.size(), host, 0, nullptr,
@@ -337,6 +340,7 @@ cl_int Queue::launch(cl_kernel kernel, const RangeData& range, const std::string
 
 EventHandle Queue::mark() {
     require_driver();
+    fault_records_.send(handle(), watchlist_);
     cl_event event = nullptr;
     check_device(clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &event), "marking the queue");
     EventHandle marker(event);
@@ -386,6 +390,7 @@ void Queue::finish() {
     if (is_exiting()) return;
     require_driver();
     const Span span(WorkKind::wait, "finish");
+    fault_records_.send(handle(), watchlist_);
     const cl_int status = clFinish(queue_.get());
     if (status != CL_SUCCESS) drain();  // the caller may be about to free memory that the work uses
     watchlist_.report();

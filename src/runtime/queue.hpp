@@ -4,6 +4,7 @@
 
 #include "core/layout.hpp"
 #include "runtime/cl.hpp"
+#include "runtime/fault_records.hpp"
 #include "runtime/watchlist.hpp"
 
 #include <atomic>
@@ -82,6 +83,7 @@ public:
 
     /// Each wait reports what has failed on it.
     Watchlist& watchlist() { return watchlist_; }
+    FaultRecords& fault_records() { return fault_records_; }
 
     EventHandle mark();
     /// Holds later work back until another queue's event.
@@ -127,6 +129,7 @@ private:
     std::atomic<bool> has_long_work_{false};
     std::atomic<bool> is_shared_{false};
     Watchlist watchlist_;
+    FaultRecords fault_records_;
     std::mutex mapping_;  ///< PoCL lets an unmap free the record of a map that another thread is still in
     std::mutex mutex_;
     EventHandle checkpoint_;

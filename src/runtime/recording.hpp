@@ -8,6 +8,7 @@
 
 #include "core/layout.hpp"
 #include "runtime/cl.hpp"
+#include "runtime/fault_records.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -29,9 +30,10 @@ struct Work;
 struct RecordedArgument {
     std::size_t position = 0;
     std::size_t size = 0;
-    std::string bytes{};  ///< none for local memory
-    int buffer = -1;      ///< the slot that stands in their place
-    int variable = -1;    ///< likewise
+    std::string bytes{};                 ///< none for local memory
+    int buffer = -1;                     ///< the slot that stands in their place
+    int variable = -1;                   ///< likewise
+    FaultReader fault_reader = nullptr;  ///< if set, the replaying thread's record does
 };
 
 /// Follows the work of one thread, which also runs as usual.

@@ -30,9 +30,9 @@ void Watchlist::add_copy(cl_event event) {
     add(EventHandle(event), {});
 }
 
-void Watchlist::add_flag(EventHandle read, std::shared_ptr<std::int32_t> flag, const char* message) {
+void Watchlist::add_report(EventHandle read, std::uint64_t thread, Judge judge) {
     const std::scoped_lock lock(mutex_);
-    commands_.push_back({std::move(read), {}, thread_number(), std::move(flag), message});
+    commands_.push_back({std::move(read), {}, thread, nullptr, std::move(judge)});
     has_entries_ = true;
 }
 
@@ -60,9 +60,9 @@ cl_int Watchlist::poll() {
         if (state < 0) {
             ++failures_;
             note({state, std::move(command.kernel), false, command.thread});
-        } else if (state == CL_COMPLETE && command.if_flagged != nullptr &&
-                   *static_cast<const std::int32_t*>(command.source.get()) != 0) {
-            note({state, {}, false, command.thread, command.if_flagged});
+        } else if (state == CL_COMPLETE && command.judge) {
+            if (const std::exception_ptr misuse = command.judge())
+                note({state, {}, false, command.thread, misuse});
         }
         return state <= CL_COMPLETE;
     });
@@ -81,7 +81,7 @@ void Watchlist::report_entries() {
     std::erase_if(failed_, is_own);
     has_entries_ = !commands_.empty() || !failed_.empty();
     if (!failure) return check_device(unanswered, "asking whether the queued work ran");
-    if (failure->misuse != nullptr) throw UsageError(failure->misuse);
+    if (failure->misuse) std::rethrow_exception(failure->misuse);
     if (failure->is_unmap)
         throw_device_error(failure->status, "ending a mapping", "what was written through it may be lost");
     fail_not_run(failure->kernel, failure->status);

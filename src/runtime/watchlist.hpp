@@ -4,6 +4,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -21,8 +23,10 @@ public:
     void add(EventHandle event, std::string kernel, std::shared_ptr<void> source = nullptr);
     /// Retains the event.
     void add_copy(cl_event event);
-    /// A read of a flag that a kernel sets when its items are at fault. That is a `UsageError`.
-    void add_flag(EventHandle read, std::shared_ptr<std::int32_t> flag, const char* message);
+    /// A read of what a thread's kernels say of their items. Once it has ended, `judge` gives the error, or
+    /// null.
+    using Judge = std::function<std::exception_ptr()>;
+    void add_report(EventHandle read, std::uint64_t thread, Judge judge);
     void add_failed_unmap(cl_int status) noexcept;
 
     /// Throws for what has failed so far: once to the first thread that asks, and once to the thread whose
@@ -39,14 +43,14 @@ private:
         std::string kernel;  ///< empty for a copy
         std::uint64_t thread = 0;
         std::shared_ptr<void> source;
-        const char* if_flagged = nullptr;  ///< the error, where `source` is a flag
+        Judge judge{};
     };
     struct Failure {
         cl_int status = CL_SUCCESS;
         std::string kernel;
         bool is_unmap = false;
         std::uint64_t thread = 0;
-        const char* misuse = nullptr;
+        std::exception_ptr misuse{};
         bool is_unreported = true;  ///< to any thread
     };
 

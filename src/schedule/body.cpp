@@ -63,11 +63,32 @@ std::uint64_t Body::input_items() const {
     return most;
 }
 
-const char* Body::fault() const {
+bool Body::has_lookups() const { return std::ranges::any_of(streams, &Stream::is_table); }
+
+bool Body::may_fault() const { return std::ranges::any_of(steps, &Step::may_fault); }
+
+std::vector<bool> Body::steps_that_read(const std::function<bool(const Stream&)>& holds) const {
+    std::vector<bool> found;
     for (const Step& step : steps) {
-        if (step.map() != nullptr && step.map()->fault != nullptr) return step.map()->fault;
+        found.push_back(step.reads()
+                            ? holds(streams[step.operands[0]])
+                            : std::ranges::any_of(step.inputs(), [&](StepId id) { return found[id]; }));
     }
-    return nullptr;
+    return found;
+}
+
+Stream Body::as_walked(const Stream& stream) const {
+    Stream walked = stream;
+    if (!stream.is_table()) return walked;
+    const Step& lookup = *std::ranges::find_if(steps, [&](const Step& step) {
+        return step.kind == NodeKind::lookup && &streams[steps[step.operands[0]].operands[0]] == &stream;
+    });
+    for (int axis = 0; axis < most_axes; ++axis) {
+        const auto moves = steps_that_read([axis](const Stream& each) { return each.strides[axis] != 0; });
+        for (std::size_t i = 0; i < stream.indexed.size; ++i)
+            walked.strides[axis] += moves[lookup.operands[i + 1]] ? stream.indexed.axes[i].stride : 0;
+    }
+    return walked;
 }
 
 }  // namespace clave::detail

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace clave::detail {
@@ -42,6 +43,8 @@ struct Stream {
     /// Within an inner loop it also moves by this, so many times.
     std::int64_t inner_stride = 0;
     std::uint16_t inner_length = 0;
+    /// With these it is a table, which only a lookup reads: each item lies further on by that step's indices.
+    IndexedAxes indexed{};
     Walk walk = Walk::unit;
     /// If not 0, a small number that the code knows: a strided walk's stride, or the items in a wrapped
     /// walk's row.
@@ -55,13 +58,14 @@ struct Stream {
     std::int16_t strides_from = -1;
 
     bool in_memory() const { return role != Role::position; }
+    bool is_table() const { return indexed.size != 0; }
     /// Before its body is arranged.
     Layout layout(const Shape& shape) const;
     /// For another shape, in which it moves only along the axes `to`.
     void move_axes(const AxisList& from, const AxisList& to);
     bool moves_like(const Stream& other) const {
         return strides == other.strides && inner_stride == other.inner_stride &&
-               inner_length == other.inner_length;
+               inner_length == other.inner_length && indexed == other.indexed;
     }
     bool is_same(const Stream& other) const {
         return buffer == other.buffer && dtype == other.dtype && offset == other.offset && moves_like(other);
@@ -74,6 +78,7 @@ Stream make_stream(Stream::Role role, DType dtype, int buffer, const Layout& lay
 using StepId = std::uint16_t;
 
 /// One value of a body. Operands are earlier steps; for an input or a position, `operands[0]` is its stream.
+/// The operands of a lookup are its table's step, which has no value, and its indices.
 /// A step of kind `reduce` combines its operands over an inner loop, or else along the row. In an epilogue it
 /// has none, and is the next of the kernel's reduced values.
 struct Step {
@@ -95,6 +100,7 @@ struct Step {
     bool is_row_reduction() const { return kind == NodeKind::reduce && inner_length == 0; }
     bool is_inner_reduction() const { return kind == NodeKind::reduce && inner_length != 0; }
     bool is_in_inner_loop() const { return kind != NodeKind::reduce && inner_length != 0; }
+    bool may_fault() const { return map() != nullptr && map()->fault != nullptr; }
     bool is_costly() const { return work_of(kind, node) >= call_work; }
 };
 
@@ -122,6 +128,9 @@ struct Body {
     bool writes() const { return !streams.empty() && streams[0].role == Stream::Role::output; }
     bool is_costly() const;
     bool has_inner_loops() const;
+    bool has_lookups() const;
+    /// For each step, whether it reads a stream of which this holds, or depends on one that does.
+    std::vector<bool> steps_that_read(const std::function<bool(const Stream&)>& holds) const;
     std::uint32_t turns_in_code(std::uint32_t inner_length) const {
         return unrolls_inner_loops ? std::max(inner_length, 1U) : unrolled_turns(inner_length);
     }
@@ -129,19 +138,25 @@ struct Body {
     std::uint32_t work() const;
     /// The most items that an input has.
     std::uint64_t input_items() const;
-    /// The error that its code may raise, or null.
-    const char* fault() const;
+    /// Whether its code may raise an error.
+    bool may_fault() const;
+    /// A stream with the strides that it has on the whole, for choosing how to go through it. A table's
+    /// indices are taken to count up.
+    Stream as_walked(const Stream& stream) const;
     /// Division is several times faster in 32 bits.
     bool has_narrow_index() const { return count <= INT32_MAX; }
     bool takes_stride(const Stream& stream, int axis) const {
         return axis != vector_axis || (stream.walk != Walk::unit && stream.walk != Walk::fixed);
     }
-    /// Calls `visit(axis, stride)` for each that it takes. An inner loop's axis is -1.
+    /// Calls `visit(axis, stride)` for each that it takes. An inner loop's axis is -1, and the indexed ones
+    /// are below that.
     void for_strides(const Stream& stream, const auto& visit) const {
         for (int axis = 0; axis < rank; ++axis) {
             if (takes_stride(stream, axis)) visit(axis, stream.strides[axis]);
         }
         if (stream.inner_length != 0) visit(-1, stream.inner_stride);
+        for (std::size_t i = 0; i < stream.indexed.size; ++i)
+            visit(-2 - static_cast<int>(i), stream.indexed.axes[i].stride);
     }
     /// Whether such a stride is an argument of its own.
     bool passes(const Stream& stream, std::int64_t stride) const {

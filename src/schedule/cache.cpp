@@ -127,6 +127,8 @@ private:
             if (node.dtype.size() > sizeof bits[0]) put(classes_.number_of(kind, bits[1]));
         }
         if (node.kind == NodeKind::result) put(node.result_index);
+        if (node.kind == NodeKind::lookup)
+            put(node.about<Lookup>().axes.axes, node.about<Lookup>().is_checked);
         if (node.kind == NodeKind::reduce) put_reducer(node.about<Reducer>());
         if (node.kind == NodeKind::call) put_call(node);
     }

@@ -22,6 +22,7 @@ inline std::uint32_t work_of(NodeKind kind, const Node* node) {
     switch (kind) {
         case NodeKind::map: return node->dtype.is_complex() ? node->map->complex_work : node->map->work;
         case NodeKind::function: return call_work;
+        case NodeKind::lookup: return 2;
         case NodeKind::reduce: return 4;
         case NodeKind::constant:
         case NodeKind::reindex: return 0;
@@ -66,7 +67,7 @@ constexpr bool repeats_inputs(std::uint64_t items, std::uint64_t input_items) {
 
 /// A node is computed again for each of so many windows, if all the repeats take half of this work. Windows
 /// that repeat next to nothing may be more: `DeviceCosts::small_windows`.
-inline constexpr std::size_t most_windows = 8;
+inline constexpr std::size_t most_windows = 9;
 inline constexpr std::uint32_t most_window_work = memory_work(8);
 inline constexpr std::size_t most_small_windows = 64;
 inline constexpr double negligible_repeats = 0.125;

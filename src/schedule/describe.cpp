@@ -23,6 +23,7 @@ void add_functions(Names& names, const Body& body) {
         if (step.function() != nullptr) add_once(names, step.function()->name);
         if (step.kind == NodeKind::reduce && step.arity != 0)
             add_once(names, std::string(step.reducer().name));
+        if (step.kind == NodeKind::lookup) add_once(names, "lookup");
         const std::string_view name = step.map() != nullptr ? step.map()->name : "";
         if (name.starts_with("_random")) add_once(names, "random");
         if (!name.starts_with('_')) add_once(names, std::string(name));
@@ -66,6 +67,9 @@ Shape shape_of(const Stream& stream, const Shape& shape) {
     std::vector<std::uint64_t> extents;
     for (int axis = 0; axis < shape.rank(); ++axis) {
         if (stream.strides[axis] != 0) extents.push_back(shape[axis]);
+    }
+    for (const IndexedAxis& axis : stream.indexed.span()) {
+        if (extents.size() < Shape::max_rank) extents.insert(extents.begin(), axis.extent);
     }
     if (stream.inner_stride != 0 && extents.size() < Shape::max_rank) extents.push_back(stream.inner_length);
     return Shape(extents);

@@ -38,7 +38,7 @@ bool overwrites(const ScheduledKernel& writer, const ScheduledKernel& call) {
 std::optional<Body> as_epilogue(Body body, const BufferView& result) {
     const auto source = std::ranges::find(body.streams, result.buffer, &Stream::buffer);
     const Shape& shape = result.layout.shape;
-    if (source == body.streams.end() || body.shape.size() != shape.size() ||
+    if (source == body.streams.end() || source->is_table() || body.shape.size() != shape.size() ||
         !is_dense(source->layout(body.shape)))
         return std::nullopt;
     const auto gone = source - body.streams.begin();

@@ -38,8 +38,8 @@ Body needed_for(const Body& body, std::span<const StepId> results, std::span<con
 }
 
 bool is_same_work(const Step& a, const Step& b) {
-    const bool is_alike =
-        a.kind == NodeKind::cast || (a.kind == NodeKind::map && b.kind == a.kind && a.map() == b.map());
+    const bool is_alike = a.kind == NodeKind::cast || a.kind == NodeKind::lookup ||
+                          (a.kind == NodeKind::map && b.kind == a.kind && a.map() == b.map());
     return a.kind == b.kind && a.operands == b.operands && a.dtype == b.dtype &&
            a.inner_length == b.inner_length && (is_alike || a.node == b.node);
 }
@@ -53,8 +53,7 @@ std::optional<JointKernel> JointKernel::of(const ScheduledKernel& kernel) {
     if (reduces && (kernel.node->about<Reducer>().function || kernel.node->about<Reducer>().by_rows))
         return std::nullopt;
     for (const Body& body : kernel.bodies) {
-        if (body.fault() != nullptr || !std::ranges::all_of(body.steps, &DType::is_number, &Step::dtype))
-            return std::nullopt;
+        if (!std::ranges::all_of(body.steps, &DType::is_number, &Step::dtype)) return std::nullopt;
     }
     const Body& first = kernel.bodies[0];
     const Body& last = kernel.bodies.back();

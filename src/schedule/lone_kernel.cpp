@@ -32,8 +32,9 @@ public:
             schedule_.nodes.push_back(root.node);
             work_ = heavy_work;
             const bool is_made =
-                shape.size() == node.shape().size() && node.kind != NodeKind::reindex &&
-                (node.kind == NodeKind::reduce ? reduce(kernel, node, result) : call(kernel, node, result));
+                shape.size() == node.shape().size() &&
+                (node.kind == NodeKind::reduce ? reduce(kernel, node, result)
+                                               : node.kind == NodeKind::result && call(kernel, node, result));
             if (!is_made) return false;
         }
         if (root.is_kept || (is_held && work_ >= heavy_work && shape == node.shape()))

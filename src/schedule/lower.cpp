@@ -1,11 +1,13 @@
 // Pushing reindexing down. From the roots to the leaves, each node learns which windows of it are wanted: a
 // window is a layout over the node's row-major positions. A node passes a window on to its operands, or,
 // where that is impossible or would repeat work, is stored whole and viewed. Then each window becomes a term.
+// A lookup adds its indices to the window of its table, so it too ends at the leaves.
 
 #include "core/access.hpp"
 #include "core/fail.hpp"
 #include "schedule/terms.hpp"
 #include "types/variables.hpp"
+#include "schedule/window.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -19,47 +21,11 @@ namespace {
 /// In a larger graph, equal numbers share an argument. A small one keeps its kernel whatever its numbers are.
 constexpr std::size_t most_nodes_with_twins = 128;
 
+/// Each lookup that a window passes makes its indices more work, and its terms one call deeper.
+constexpr int most_nesting = 8;
+
 constexpr std::uint32_t least_chain = 24;
 constexpr std::uint64_t most_chain_items = 1 << 28;
-
-/// Without its leading axes of one item, and with one item along each axis that does not move.
-Layout normalized(const Layout& layout, bool keeps_repeats = false) {
-    std::array<std::uint64_t, Shape::max_rank> extents{};
-    Layout result{{}, {}, layout.offset};
-    std::size_t rank = 0;
-    for (int axis = 0; axis < layout.shape.rank(); ++axis) {
-        const std::uint64_t extent =
-            layout.strides[axis] != 0 || keeps_repeats ? layout.shape.begin()[axis] : 1;
-        if (extent == 1 && rank == 0) continue;
-        extents[rank] = extent;
-        result.strides[rank++] = extent == 1 ? 0 : layout.strides[axis];
-    }
-    const bool is_same =
-        std::equal(extents.data(), extents.data() + rank, layout.shape.begin(), layout.shape.end());
-    result.shape = is_same ? layout.shape : Shape(std::span(extents).first(rank));
-    return result;
-}
-
-Layout whole_window(const Shape& shape) { return normalized(dense_layout(shape)); }
-
-bool same_layout(const Layout& a, const Layout& b) {
-    return a.shape == b.shape && a.offset == b.offset && std::ranges::equal(a.strides, b.strides);
-}
-
-/// Whether a window is all the items in their order, in any shape.
-bool is_reshape(const Layout& window, const Shape& shape) {
-    return window.shape.size() == shape.size() && is_dense(window);
-}
-
-/// The same, where only axes of one item come or go.
-bool is_squeeze(const Layout& window, const Shape& shape) {
-    const auto moving = [](const Shape& of) {
-        std::array<std::uint64_t, Shape::max_rank> extents{};
-        std::remove_copy(of.begin(), of.end(), extents.begin(), 1);
-        return extents;
-    };
-    return is_dense(window) && moving(window.shape) == moving(shape);
-}
 
 class Lowering {
 public:
@@ -78,6 +44,7 @@ public:
         for (const auto& [demand, place] : wanted) {
             if (demand >= 0) place_root(demands_[demand].term, place);
         }
+        place_parts(terms_, schedule_);
         return std::move(terms_);
     }
 
@@ -85,7 +52,7 @@ private:
     struct Vertex {
         const Node* node;
         std::int64_t references = 0;  ///< from within the graph
-        std::uint32_t views = 0;      ///< the reindexes among those
+        std::uint32_t views = 0;      ///< the reindexes and lookups among those
         bool is_held = false;
         bool is_kept = false;    ///< it is stored whole, for use after this schedule
         bool is_viewed = false;  ///< its windows are all views
@@ -94,8 +61,9 @@ private:
         std::uint32_t repeated_work = 0;
         std::uint64_t input_items = 0;
         bool has_inner_loop = false;
-        int whole = -1;    ///< the demand for all of it
-        int windows = -1;  ///< the latest of the others
+        int whole = -1;                ///< the demand for all of it
+        int windows = -1;              ///< the latest of the others
+        std::optional<TermId> base{};  ///< of its views
     };
 
     struct Demand {
@@ -108,8 +76,19 @@ private:
         TermId term = 0;
     };
 
+    /// A window with indices, whose term must come after theirs.
+    struct Postponed {
+        Vertex* vertex;
+        int demand;
+    };
+
     Vertex& vertex_of(const NodePtr& node) { return vertices_[node->mark.index]; }
     static bool is_leaf(const Node& node) { return node.operands.empty(); }
+
+    /// Whether its items are a window of its first operand.
+    static bool is_alias(const Node& node) {
+        return (node.kind == NodeKind::reindex || node.kind == NodeKind::lookup) && !is_leaf(node);
+    }
 
     static bool only_rearranges(const Node& node) {
         return node.kind == NodeKind::reindex && !is_leaf(node) &&
@@ -139,7 +118,7 @@ private:
             node->mark.index = static_cast<std::uint32_t>(vertices_.size());
             vertices_.push_back({node.get(), 1});
             for (const Node::Link& link : node->operands) ++vertex_of(link.node).references;
-            if (node->kind == NodeKind::reindex && !is_leaf(*node)) ++vertex_of(node->operands[0].node).views;
+            if (is_alias(*node)) ++vertex_of(node->operands[0].node).views;
         }
         for (const Root& root : roots) ++vertex_of(root.node).references;
         std::for_each(nodes.rbegin(), nodes.rend(), [this](const NodePtr& node) {
@@ -182,8 +161,10 @@ private:
         const std::uint64_t size = node.shape().size();
         if (is_leaf(node)) {
             vertex.input_items = node.storage ? size : 0;
-        } else if (is_map(node.kind) || node.kind == NodeKind::reindex) {
-            vertex.work = work_of(node.kind, &node);
+        } else if (is_itemwise(node.kind) || node.kind == NodeKind::reindex) {
+            // Indices that are data may point anywhere, so each read may miss the cache.
+            const bool misses = node.kind == NodeKind::lookup && node.about<Lookup>().is_checked;
+            vertex.work = misses ? heavy_work : work_of(node.kind, &node);
             vertex.repeated_work = node.has_run ? vertex.work : 0;
             add_operands(vertex);
             // A loop that began from a source would else make a longer kernel in each turn.
@@ -200,7 +181,8 @@ private:
             vertex.is_kept =
                 vertex.is_held && node.kind != NodeKind::call && (size <= vertex.input_items || node.has_run);
         }
-        vertex.is_viewed = vertex.is_kept || node.kind == NodeKind::result || !options_.fuses;
+        vertex.is_viewed = vertex.is_kept || node.kind == NodeKind::result || node.kind == NodeKind::concat ||
+                           !options_.fuses;
     }
 
     int want_whole(Vertex& vertex) {
@@ -211,17 +193,17 @@ private:
         return vertex.whole;
     }
 
-    int want(Vertex& vertex, const Layout& given) {
-        const Layout window = normalized(given);
-        if (same_layout(window, whole_window(vertex.node->shape()))) return want_whole(vertex);
+    int want(Vertex& vertex, const Window& given, bool keeps_checks = false) {
+        Window window = given.normalized(keeps_checks);
+        if (window.is_all_of(vertex.node->shape())) return want_whole(vertex);
         // Past so many, a twin that is missed costs nothing but a view.
         std::size_t seen = 0;
         for (int d = vertex.windows; d >= 0 && seen++ <= most_small_windows; d = demands_[d].next) {
-            if (window.offset == demands_[d].offset && same_layout(window, windows_[demands_[d].window]))
+            if (window.layout.offset == demands_[d].offset && window.is_same(windows_[demands_[d].window]))
                 return d;
         }
-        demands_.push_back({static_cast<int>(windows_.size()), window.offset, vertex.windows});
-        windows_.push_back(window);
+        demands_.push_back({static_cast<int>(windows_.size()), window.layout.offset, vertex.windows});
+        windows_.push_back(std::move(window));
         return vertex.windows = static_cast<int>(demands_.size()) - 1;
     }
 
@@ -257,16 +239,22 @@ private:
         const std::uint64_t size = vertex.node->shape().size();
         std::size_t count = vertex.whole >= 0 ? 1 : 0;
         auto items = static_cast<double>(count * size);
-        for (int d = vertex.windows; d >= 0 && count <= most_small_windows; d = demands_[d].next, ++count)
-            items += static_cast<double>(windows_[demands_[d].window].shape.size());
+        bool has_indices = false;
+        for (int d = vertex.windows; d >= 0 && count <= most_small_windows; d = demands_[d].next, ++count) {
+            items += static_cast<double>(windows_[demands_[d].window].shape().size());
+            has_indices = has_indices || !windows_[demands_[d].window].indices.empty();
+        }
+        const bool is_cheap = is_itemwise(vertex.node->kind);
         const double repeats = items / static_cast<double>(size) - 1;
         // A row of a matrix is next to nothing beside it. But many rows make much code, which must spare much
         // memory.
         if (count > most_windows)
-            return count <= options_.costs.small_windows && repeats < negligible_repeats &&
-                   is_map(vertex.node->kind) && size >= options_.costs.launch_work / memory_work(4);
-        return repeats < (is_map(vertex.node->kind) ? negligible_repeats : 1e-9) ||
-               repeats * vertex.work <= most_window_work / 2.0 || size > vertex.input_items;
+            return count <= options_.costs.small_windows && repeats < negligible_repeats && is_cheap &&
+                   size >= options_.costs.launch_work / memory_work(4);
+        // Indices may go over a small table any number of times.
+        return repeats < (is_cheap ? negligible_repeats : 1e-9) ||
+               repeats * vertex.work <= most_window_work / 2.0 ||
+               (size > vertex.input_items && (!has_indices || repeats <= most_windows));
     }
 
     void pass_down(Vertex& vertex) {
@@ -276,7 +264,8 @@ private:
             const Demand& latest = demands_[vertex.windows];
             // A reduction can be written in any such shape, and so stays in reach of an epilogue.
             if (node.kind == NodeKind::reduce && !is_leaf(node) && vertex.whole < 0 && latest.next < 0 &&
-                is_squeeze(windows_[latest.window], node.shape()))
+                windows_[latest.window].indices.empty() &&
+                is_squeeze(windows_[latest.window].layout, node.shape()))
                 std::swap(vertex.whole, vertex.windows);
         }
         const bool is_free = is_leaf(node) || node.kind == NodeKind::reindex;
@@ -287,9 +276,13 @@ private:
             want_whole(vertex);
         }
         if (vertex.whole < 0) return;
+        if (node.kind == NodeKind::lookup && !is_leaf(node)) {
+            pass_lookup(node, vertex.whole, {whole_window(node.shape())});
+            return;
+        }
         for (std::size_t i = 0; i < node.operands.size(); ++i) {
             const NodePtr& operand = node.operands[i].node;
-            const int demand = node.kind == NodeKind::reindex ? want(vertex_of(operand), node.layout)
+            const int demand = node.kind == NodeKind::reindex ? want(vertex_of(operand), {node.layout})
                                : operand->shape().size() != 0 ? want_whole(vertex_of(operand))
                                                               : -1;
             demands_[vertex.whole].operands.at(i) = demand;
@@ -320,32 +313,70 @@ private:
         return result;
     }
 
+    /// The window of an operand that broadcasts to a shape.
+    static std::optional<Window> window_of_operand(const Window& window, const Node::Link& operand,
+                                                   const Shape& shape) {
+        return window.through(broadcast_layout(dense_layout(operand.node->shape()), shape));
+    }
+
+    /// The indices get the window, and the table gets it with those added.
+    bool pass_lookup(const Node& node, int d, const Window& window) {
+        const auto& lookup = node.about<Lookup>();
+        std::vector<Window> parts;
+        for (const Node::Link& operand : node.operands) {
+            std::optional<Window> part = parts.empty() ? window.through(node.layout)
+                                                       : window_of_operand(window, operand, node.shape());
+            if (!part) return false;
+            parts.push_back(std::move(*part));
+        }
+        Window table = parts[0].normalized();
+        if (table.indices.size() + lookup.axes.size > IndexedAxes::most || window.nesting == most_nesting ||
+            !window.keeps_checks_in(parts))
+            return false;
+        table.nesting = window.nesting + 1;
+        for (std::size_t i = 1; i < parts.size(); ++i) {
+            table.indices.push_back({lookup.axes.span()[i - 1],
+                                     want(vertex_of(node.operands[i].node), parts[i]), d,
+                                     parts[i].normalized().shape(), lookup.is_checked});
+        }
+        const int items = want(vertex_of(node.operands[0].node), table, true);
+        demands_[d].operands[0] = items;
+        return true;
+    }
+
     /// False if strides cannot say what the window is of some operand.
     bool pass_window(const Node& node, int d) {
-        std::optional<Layout> window = windows_[demands_[d].window];
-        if (node.kind == NodeKind::constant) return true;
+        Window window = windows_[demands_[d].window];
+        if (node.kind == NodeKind::constant) return window.keeps_checks_in({});
         if (is_leaf(node) || node.kind == NodeKind::reindex) {
-            window = compose(*window, node.layout);
-            if (!window) return false;
-            const int operand = is_leaf(node) ? -1 : want(vertex_of(node.operands[0].node), *window);
+            const std::optional<Window> moved = window.through(node.layout);
+            if (!moved || !(is_leaf(node) || window.keeps_checks_in({&*moved, 1}))) return false;
+            const int operand = is_leaf(node) ? -1 : want(vertex_of(node.operands[0].node), *moved);
             demands_[d].operands[0] = operand;
-            windows_[demands_[d].window] = normalized(*window);
+            windows_[demands_[d].window] = moved->normalized(true);
             return true;
         }
-        Terms::Domain domain;
+        if (node.kind == NodeKind::lookup) return pass_lookup(node, d, window);
         const bool reduces = node.kind == NodeKind::reduce;
-        if (reduces) window = window_of_cells(node, *window, domain);
-        if (!window) return false;
-        std::array<Layout, most_operands> parts;
-        for (std::size_t i = 0; i < node.operands.size(); ++i) {
-            const Layout spread = broadcast_layout(dense_layout(node.operands[i].node->shape()),
-                                                   reduces ? node.about<Reducer>().shape : node.shape());
-            const std::optional<Layout> part = compose(*window, spread);
-            if (!part) return false;
-            parts.at(i) = *part;
+        if (!window.indices.empty() && (reduces || (node.map != nullptr && node.map->needs_even_lanes())))
+            return false;
+        Terms::Domain domain;
+        if (reduces) {
+            const std::optional<Layout> cells = window_of_cells(node, window.layout, domain);
+            if (!cells) return false;
+            window.layout = *cells;
         }
-        for (std::size_t i = 0; i < node.operands.size(); ++i) {
-            const int operand = want(vertex_of(node.operands[i].node), parts.at(i));
+        RecycledVector<Window> parts;
+        parts.reserve(node.operands.size());
+        for (const Node::Link& operand : node.operands) {
+            std::optional<Window> part =
+                window_of_operand(window, operand, reduces ? node.about<Reducer>().shape : node.shape());
+            if (!part) return false;
+            parts.push_back(std::move(*part));
+        }
+        if (!window.keeps_checks_in(parts)) return false;
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            const int operand = want(vertex_of(node.operands[i].node), parts[i]);
             demands_[d].operands.at(i) = operand;
         }
         if (reduces) {
@@ -363,21 +394,62 @@ private:
     /// The term itself if a kernel computes it in a shape of so many items, and else a copy of it.
     TermId writable(TermId id, const Shape& shape) {
         const Term& term = terms_.all[id];
-        const bool is_computed =
-            is_map(term.kind) || term.kind == NodeKind::reduce || term.kind == NodeKind::result;
-        if (is_computed && term.destination < 0 && term.shape().size() == shape.size()) return id;
-        return add({NodeKind::cast, term.dtype, nullptr, whole_window(shape), 1, {id}});
+        const bool is_computed = is_itemwise(term.kind) || term.kind == NodeKind::reduce ||
+                                 term.kind == NodeKind::result || term.kind == NodeKind::concat;
+        const bool is_ready = is_computed && term.destination < 0 && term.shape().size() == shape.size();
+        return is_ready ? id : copy_of(id, shape);
     }
 
-    TermId make_term(const Vertex& vertex, const Demand& demand) {
+    TermId copy_of(TermId id, const Shape& shape) {
+        return add({NodeKind::cast, terms_.all[id].dtype, nullptr, whole_window(shape), 1, {id}});
+    }
+
+    /// A term that nothing else uses, so that it can be written among the other parts of a `concat`.
+    TermId part_of(const NodePtr& node, TermId id) {
+        const Vertex& vertex = vertex_of(node);
+        const bool is_nested = node->kind == NodeKind::concat && !is_leaf(*node) && !vertex.is_held &&
+                               vertex.references == 2;  // the list of nodes has one
+        return is_nested ? id : copy_of(id, node->shape());
+    }
+
+    /// Adds a term that is read with strides, and its lookup if the window has indices.
+    TermId add_read(Term term, const Window& window) {
+        term.indexed = window.indexed_axes();
+        if (term.kind == NodeKind::input) {
+            term.buffer = buffer_of(schedule_, term.node->storage, walk_,
+                                    byte_range(span_of(term.layout, term.indexed), term.dtype.size()));
+        }
+        const TermId table = add(term);
+        if (window.indices.empty()) return table;
+        Term lookup{NodeKind::lookup, term.dtype, nullptr, {window.shape()}, 1, {table}};
+        for (const Window::Index& index : window.indices)
+            lookup.operands.at(lookup.arity++) = demands_[index.items].term;
+        return add(lookup);
+    }
+
+    TermId make_term(const Vertex& vertex, int d) {
         const Node& node = *vertex.node;
-        if (node.kind == NodeKind::reindex && !is_leaf(node)) return demands_[demand.operands[0]].term;
+        const Demand& demand = demands_[d];
+        if (demand.is_view) {
+            const Window& window = windows_[demand.window];
+            return add_read({NodeKind::reindex, node.dtype, nullptr, window.layout, 1, {vertex.base.value()}},
+                            window);
+        }
+        if (const auto waiting = postponed_.extract(d)) {
+            for (const auto& [below, own] : waiting.mapped()) demands_[own].term = make_term(*below, own);
+        }
+        if (is_alias(node)) return demands_[demand.operands[0]].term;
         if (node.kind == NodeKind::result && !is_leaf(node))
             return demands_[demand.operands[0]].term + 1 + node.result_index;
-        const bool has_strides = node.storage || node.kind == NodeKind::position;
-        Term term{node.storage ? NodeKind::input : node.kind, node.dtype, &node,
-                  demand.window >= 0 ? windows_[demand.window]
-                                     : (has_strides ? normalized(node.layout) : whole_window(node.shape()))};
+        if (node.storage || node.kind == NodeKind::position) {
+            const Window window =
+                demand.window >= 0 ? windows_[demand.window] : Window{normalized(node.layout)};
+            return add_read({node.storage ? NodeKind::input : node.kind, node.dtype, &node, window.layout},
+                            window);
+        }
+        Term term{
+            node.kind, node.dtype, &node,
+            demand.window >= 0 ? dense_layout(windows_[demand.window].shape()) : whole_window(node.shape())};
         term.is_held = vertex.is_held;
         term.is_inner = term.kind == NodeKind::reduce && vertex.has_inner_loop;
         for (const Node::Link& link : node.operands) {
@@ -385,11 +457,8 @@ private:
             const TermId id =
                 operand >= 0 ? demands_[operand].term
                              : add({NodeKind::constant, link.node->dtype, nullptr, {link.node->shape()}});
-            term.operands.at(term.arity++) = id;
+            term.operands.at(term.arity++) = node.kind == NodeKind::concat ? part_of(link.node, id) : id;
         }
-        if (node.storage)
-            term.buffer =
-                buffer_of(schedule_, node.storage, walk_, byte_range(term.layout, term.dtype.size()));
         if (term.kind == NodeKind::reduce) term.domain = demand.domain;
         if (term.kind == NodeKind::reduce && term.domain < 0) {
             term.domain = static_cast<int>(terms_.domains.size());
@@ -410,24 +479,23 @@ private:
         return id;
     }
 
-    void make_terms(const Vertex& vertex) {
+    void make_terms(Vertex& vertex) {
         const Node& node = *vertex.node;
-        std::optional<TermId> base;
         if (vertex.whole >= 0) {
-            const TermId whole = demands_[vertex.whole].term = make_term(vertex, demands_[vertex.whole]);
+            const TermId whole = demands_[vertex.whole].term = make_term(vertex, vertex.whole);
             if (!is_leaf(node) && node.kind != NodeKind::call)
                 terms_.wholes.push_back({&node, whole, vertex.is_held, vertex.work >= heavy_work});
-            if (vertex.is_kept || (!options_.fuses && is_map(terms_.all[whole].kind)))
+            if (vertex.is_kept || (!options_.fuses && is_itemwise(terms_.all[whole].kind)))
                 terms_.all[whole].must_store = true;
         }
         for (int d = vertex.windows; d >= 0; d = demands_[d].next) {
-            Demand& demand = demands_[d];
-            if (!demand.is_view) {
-                demand.term = make_term(vertex, demand);
-                continue;
+            if (demands_[d].is_view && !vertex.base)
+                vertex.base = writable(demands_[vertex.whole].term, node.shape());
+            if (const auto& indices = windows_[demands_[d].window].indices; !indices.empty()) {
+                postponed_[indices.back().lookup].push_back({&vertex, d});
+            } else {
+                demands_[d].term = make_term(vertex, d);
             }
-            if (!base) base = writable(demands_[vertex.whole].term, node.shape());
-            demand.term = add({NodeKind::reindex, node.dtype, nullptr, windows_[demand.window], 1, {*base}});
         }
     }
 
@@ -447,7 +515,8 @@ private:
     const std::uint64_t walk_ = Mark::new_walk();
     std::vector<Vertex> vertices_;
     std::vector<Demand> demands_;
-    std::vector<Layout> windows_;
+    std::vector<Window> windows_;
+    std::map<int, std::vector<Postponed>> postponed_;  ///< until the demand for their innermost lookup
     std::map<std::tuple<ScalarType, bool, NumberBits>, TermId> numbers_;
     Terms terms_;
 };

@@ -92,7 +92,7 @@ public:
         const bool repeats = repeats_inputs(body_.shape.size(), body_.input_items());
         return phases_.loops <= (repeats ? most_loops_over_repeats : most_loops) &&
                body_.results.size() <= most_outputs && twice.fits({2 * rank, own_reduction_bytes, true}) &&
-               phases_.cell_bytes <= most_parts * sizeof(float) && !has_race() &&
+               phases_.cell_bytes <= most_parts * sizeof(float) && !has_race() && !may_fault_falsely() &&
                (is_one_pass() || (can_be_whole() && (is_cached() || fits_on_chip())));
     }
 
@@ -115,11 +115,20 @@ private:
         return false;
     }
 
+    /// A team that has no row still computes what follows a reduction, from its identity.
+    bool may_fault_falsely() const {
+        for (StepId id = 0; id < body_.step_count(); ++id) {
+            if (body_.steps[id].may_fault() && phases_.values[id].ready > 0) return true;
+        }
+        return false;
+    }
+
     bool is_large(const Stream& stream) const {
         return stream.in_memory() && stream.items >= body_.shape.size();
     }
     /// Whether a large stream's neighbours in memory belong to different rows.
-    bool lies_across(const Stream& stream) const {
+    bool lies_across(const Stream& given) const {
+        const Stream stream = body_.as_walked(given);
         const auto is_nearer = [&](int axis) {
             return std::abs(stream.strides[axis]) < std::abs(stream.strides[reduced_.end()[-1]]);
         };

@@ -22,7 +22,7 @@ Phases::Phases(const Body& body, const AxisList& along)
         if (!step.reads()) continue;
         const Stream& stream = body.streams[step.operands[0]];
         value.varies = moves(stream);
-        is_shared_[i] = !stream.in_memory() || stream.items < body.shape.size();
+        is_shared_[i] = !stream.in_memory() || stream.is_table() || stream.items < body.shape.size();
         is_in_place = is_in_place || std::ranges::count(std::span(body.streams).first(body.results.size()),
                                                         stream.buffer, &Stream::buffer) != 0;
     }

@@ -12,6 +12,7 @@ KernelSize KernelSize::of(const Body& body) {
     for (const Stream& stream : body.streams) {
         const auto still = static_cast<std::uint32_t>(std::ranges::count(stream.strides, 0));
         size.add_stream(most_axes - still + (stream.inner_length != 0 ? 1 : 0), true);
+        size.constants += static_cast<std::uint32_t>(stream.indexed.size);
     }
     return size;
 }
@@ -38,9 +39,10 @@ bool races(const Body& body, const BufferView& place, bool may_coincide) {
         if (stream.role != Stream::Role::input || stream.buffer != place.buffer) return false;
         if (stream.inner_length != 0) return true;
         const Layout read = stream.layout(body.shape);
-        if (!byte_range(read, stream.dtype.size()).overlaps(byte_range(place.layout, place.dtype.size())))
+        const Layout reached = stream.is_table() ? span_of(read, stream.indexed) : read;
+        if (!byte_range(reached, stream.dtype.size()).overlaps(byte_range(place.layout, place.dtype.size())))
             return false;
-        if (!may_coincide || stream.dtype.size() != place.dtype.size()) return true;
+        if (!may_coincide || stream.is_table() || stream.dtype.size() != place.dtype.size()) return true;
         const std::optional<Layout> written = compose(dense_layout(body.shape), place.layout);
         return !written || written->offset != read.offset ||
                !std::ranges::equal(written->strides, read.strides);

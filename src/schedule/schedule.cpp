@@ -32,6 +32,7 @@ public:
         for (TermId id = 0; id < terms_.size(); ++id) {
             switch (terms_[id].kind) {
                 case NodeKind::reindex: take_view(id); break;
+                case NodeKind::concat: take_concat(id); break;
                 case NodeKind::reduce: take_reduction(id); break;
                 case NodeKind::call: take_call(id); break;
                 default:
@@ -96,7 +97,8 @@ private:
             for (const TermId operand : term.inputs()) {
                 State& state = states_[operand];
                 if (state.later_uses++ == 0) state.last_user = id;
-                const bool flows = is_map(term.kind) && term.shape().size() == terms_[operand].shape().size();
+                const bool flows =
+                    is_itemwise(term.kind) && term.shape().size() == terms_[operand].shape().size();
                 state.exit = flows && state.exit.value_or(exit) == exit ? exit : operand;
             }
         }
@@ -132,6 +134,14 @@ private:
         note_run(id);
         carry(id);
         terms_[id].buffer = terms_[base].buffer;
+    }
+
+    void take_concat(TermId id) {
+        const Term& term = terms_[id];
+        store_together({term.inputs().begin(), term.inputs().end()});
+        note_run(id);
+        note_stored(id, lowered_.destinations[term.place]);
+        deliver(id);
     }
 
     void take_reduction(TermId id) {
@@ -351,7 +361,7 @@ private:
 
     /// From here on the kernel at hand reads a term.
     void count_as_read(TermId id, const Frame& frame) {
-        const bool is_cached = repeats_inputs(frame.shape.size(), terms_[id].shape().size());
+        const bool is_cached = repeats_inputs(frame.shape.size(), terms_[id].items());
         states_[id].cost = {is_cached ? cached_read_work : memory_work(terms_[id].dtype.size()),
                             cached_read_work};
         states_[id].needs_reduction = false;
@@ -391,7 +401,7 @@ private:
                 Cost::of(term.is_loop() ? most_kernel_work : work_of(term.kind, term.node), state.runs);
             if (is_read) count_as_read(id, frame);
             state.input_items = is_read || term.kind == NodeKind::position
-                                    ? term.shape().size()
+                                    ? term.items()
                                     : (term.is_loop() ? term.cells->input_items() : 0);
             state.needs_reduction = is_waiting(id);
             std::optional<TermId> last;
@@ -479,7 +489,10 @@ private:
             state.is_wanted = false;
             if (term.is_stored() || term.kind == NodeKind::position) {
                 const auto role = term.is_stored() ? Stream::Role::input : Stream::Role::position;
-                state.step = body.read(make_stream(role, term.dtype, term.buffer, term.layout, shape));
+                Stream stream = make_stream(role, term.dtype, term.buffer, term.layout, shape);
+                stream.indexed = term.indexed;
+                if (stream.is_table()) stream.items = std::min(term.items(), shape.size());
+                state.step = body.read(stream);
                 continue;
             }
             if (term.is_loop()) {

@@ -27,19 +27,27 @@ struct Term {
     bool is_inner = false;
     std::shared_ptr<const Body> cells{};
     bool must_store = false;
-    bool is_held = false;  ///< its node outlives the schedule
+    bool is_held = false;   ///< its node outlives the schedule
+    IndexedAxes indexed{};  ///< of a lookup's table
+    int place = -1;         ///< among the destinations, where the parts of a `concat` go
 
     const Shape& shape() const { return layout.shape; }
+    /// Of a table, those that indices may pick.
+    std::uint64_t items() const {
+        std::uint64_t count = shape().size();
+        for (const IndexedAxis& axis : indexed.span()) count = std::max(count, count * axis.extent);
+        return count;
+    }
     std::span<const TermId> inputs() const { return {operands.data(), arity}; }
     bool is_stored() const { return buffer >= 0; }
     /// Whether a kernel that needs it has to compute it from its operands.
-    bool is_work() const { return is_map(kind) && !is_stored(); }
+    bool is_work() const { return is_itemwise(kind) && !is_stored(); }
     bool is_loop() const { return is_inner && !is_stored(); }
     /// Counts it for a kernel that does not compute it from its operands.
     void count_as_leaf(KernelSize& size, bool has_new_buffer) const {
         if (is_loop()) return size.add(KernelSize::of(*cells));
         if (kind == NodeKind::constant && !is_stored()) return size.add({.constants = 1});
-        ++size.work;
+        size.add({.work = 1, .constants = static_cast<std::uint32_t>(indexed.size)});
         size.add_stream(moving_axis_count(), has_new_buffer);
     }
     std::uint32_t moving_axis_count() const { return shape().size() == 1 ? 0 : rank_for(shape()); }
@@ -68,6 +76,9 @@ struct Terms {
 
 /// Also gives the schedule its inputs, its results, and the roots that it keeps.
 Terms lower(std::span<const Root> roots, const ScheduleOptions& options, Schedule& schedule);
+
+/// Gives each `concat` a place, and each of its parts a slice of that as its destination.
+void place_parts(Terms& terms, Schedule& schedule);
 
 /// Lays a reduction's cells over the shape of its results, with the reduced axis as an inner loop. False,
 /// with no change, if they do not suit one.

@@ -116,7 +116,7 @@ Cut Splitter::settle_node(const NodePtr& node, std::vector<NodePtr> operands) {
     } else if (node->kind == NodeKind::result) {
         if (run_collective(*node, operands)) return {0};
         cut = cut_of_call(*node, operands);
-    } else if (const int axis = axis_of(operands[0]); axis >= 0) {
+    } else if (const int axis = axis_of(operands[0]); axis >= 0 && node->kind == NodeKind::reindex) {
         cut.axis = axis_after_reindex(node->layout, operands[0]->shape(), axis).value_or(Cut::none);
         if (cut.axis != Cut::none) cut.operands[0] = axis;
         if (cut.axis == Cut::none && axis == 0 && read_picked_rows(*node, operands[0])) return {};

@@ -121,7 +121,7 @@ Value execute(const Instruction& instruction, std::span<Value> taken, const Name
         case Kind::word: return std::string(instruction.name);
         case Kind::name: return names.find(instruction.name)->second;
         case Kind::call: return call_operation(instruction.name, taken, instruction.keywords, options);
-        case Kind::list: return make_list(taken);
+        case Kind::list: return list_value(taken);
         case Kind::subscript: return call_operation("subscript", taken, {}, options);
         case Kind::slice: return make_slice(taken);
         case Kind::none: return {};

@@ -1,39 +1,29 @@
 // gather, scatter and scatter_add: their checks, and the cases that need a copy.
 
 #include <clave/indexing.hpp>
+#include <clave/reindex.hpp>
 
 #include "core/math.hpp"
 #include "evaluate/evaluate.hpp"
 #include "ops/checks.hpp"
 #include "ops/indexing/move.hpp"
+#include "ops/indexing/selection.hpp"
 #include "ops/indexing/words.hpp"
 #include "ops/invocation.hpp"
 #include "ops/operands.hpp"
 #include "registry/entry.hpp"
-#include "types/structs.hpp"
+#include "types/types.hpp"
 
 namespace clave {
 namespace detail {
 namespace {
 
-/// The indices as an array; a plain number gets rank 0.
-AnyExpr checked_indices(std::string_view operation, const AnyExpr& indices, const Device& device) {
-    const Node& node = *node_of(indices, operation);
-    if (!node.dtype.is_integer()) {
-        fail("{}: indices must be integers, not {}; {}", operation, node.dtype,
-             node.dtype == ScalarType::boolean ? "compress and where take a mask" : "cast them first");
-    }
-    if (node.is_plain_number) return make_expr(full_node(device, {}, node.value));
-    require_same_device(operation, device, node.device);
-    return indices;
-}
-
 /// The shape of `indexed[indices]`.
 Shape picked_shape(std::string_view operation, const Shape& indexed, const Shape& indices) {
     if (indexed.rank() == 0) fail("{}: an array of shape () has no rows to index", operation);
     if (indices.rank() + indexed.rank() - 1 > Shape::max_rank) {
-        fail("{}: indices of shape {} into shape {} give more than {} axes", operation, indices, indexed,
-             Shape::max_rank);
+        fail<SubscriptError>("{}: indices of shape {} into shape {} give more than {} axes", operation,
+                             indices, indexed, Shape::max_rank);
     }
     return joined(indices, indexed, 1);
 }
@@ -45,30 +35,25 @@ void move_rows(const Move& move, const Shape& indexed) {
     run(move);
 }
 
-/// The values in the target's type, by the rules of `assign`.
-AnyExpr checked_values(std::string_view operation, const AnyExpr& values, const AnyView& target,
-                       const Shape& shape) {
-    const NodePtr& node = node_of(values, operation);
-    const DType dtype = target.dtype();
-    if (node->is_plain_number)
-        return make_expr(full_node(target.device(), {}, cast_node(node, dtype, operation)->value));
-    require_same_device(operation, target.device(), node->device);
-    if (!widens(*node, dtype))
-        fail("{}: values of {} do not fit a target of {}; cast them first", operation, node->dtype, dtype);
-    require_same_layout(operation, node->dtype, dtype);
-    if (broadcast_shapes(node->shape(), shape) != shape) {
-        fail("{}: values of shape {} do not broadcast to shape {}, which the indices pick from shape {}",
-             operation, node->shape(), shape, target.shape());
-    }
-    return values.cast(dtype);
-}
-
 /// A GPU adds to a narrow integer through the 32-bit word around it, which an adopted buffer may end within.
 bool ends_within_a_word(const AnyView& target, std::string_view operation) {
     Storage& storage = storage_of(target, operation);
     const std::uint64_t end = round_up(byte_range(target).end, 4);
     return storage.context().tuning().gpu_shape && end > storage.capacity() &&
            end > query<std::size_t>(clGetMemObjectInfo, storage.buffer(operation, Use::write), CL_MEM_SIZE);
+}
+
+/// Sees complex items as a last axis of two real ones.
+void add_by_parts(Move& move) {
+    Layout& layout = Access::layout(move.target);
+    const int rank = layout.shape.rank();
+    layout.shape = joined(layout.shape, Shape(2), 0);
+    layout.offset *= 2;
+    for (std::int64_t& stride : layout.strides) stride *= 2;
+    layout.strides[rank] = 1;
+    Access::dtype(move.target) = part_type(move.target.dtype().scalar());
+    const AnyExpr parts[] = {AnyExpr::call("real", {move.values}), AnyExpr::call("imag", {move.values})};
+    move.values = stack(parts, Axis{-1});
 }
 
 void scatter_into(std::string_view operation, Motion motion, const AnyView& target, const AnyExpr& indices,
@@ -79,10 +64,15 @@ void scatter_into(std::string_view operation, Motion motion, const AnyView& targ
     Move move{operation, motion, target, checked_indices(operation, indices, storage.device()), {}};
     move.values =
         checked_values(operation, values, target, picked_shape(operation, target.shape(), indices.shape()));
-    const bool needs_copy = motion == Motion::add && ends_within_a_word(target, operation);
-    if (needs_copy) move.target = target.clone();
+    if (motion == Motion::add && target.dtype().is_complex()) add_by_parts(move);
+    // Halves add up in floats, and round once.
+    const bool needs_copy = motion == Motion::add && (target.dtype().is_half() || ends_within_a_word(target, operation));
+    if (needs_copy) {
+        move.target = AnyArray(AnyExpr(target).cast(computed_type(target.dtype())));
+        move.values = move.values.cast(move.target.dtype());
+    }
     move_rows(move, target.shape());
-    if (needs_copy) target.assign(move.target);
+    if (needs_copy) target.assign(AnyExpr(move.target).cast(target.dtype()));
 }
 
 /// It checks the indices as it runs, so it is never left for later.
@@ -138,7 +128,8 @@ AnyArray gather(const AnyExpr& values, const AnyExpr& indices) {
 
 void gather(AnyExpr values, AnyExpr indices, const Out<AnyView>& result) {
     using namespace detail;
-    Invocation call = gather_call(take(std::move(values)), take(std::move(indices)), &result.target);
+    Invocation call =
+        gather_call(detail::take(std::move(values)), detail::take(std::move(indices)), &result.target);
     std::move(call).run_into(result.target);
 }
 

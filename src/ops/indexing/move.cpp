@@ -50,6 +50,11 @@ void move_on_gpu(const MoveLauncher& mover) {
     const auto launch = [&](std::uint32_t phases, std::uint64_t among) {
         launch_on_gpu(mover, phases, among);
     };
+    if (!move.waits) {
+        if (!mover.needs_order()) return launch(move_phase, groups);
+        if (!move_few(mover)) scatter_in_order(mover, [&] { launch(guarded_move_phase, groups); });
+        return;
+    }
     if (move.motion == Motion::gather && move.keeps_target && !mover.context().info().unified_memory &&
         bytes_of(move.target) <= most_backup_bytes)
         return gather_with_backup(mover, groups);
@@ -89,13 +94,15 @@ void move_on_cpu(const MoveLauncher& mover) {
         mover.launch({"ops/indexing/move_cpu.cl", phases, among, phases == check_phase ? "check" : ""},
                      [&](Launch& call) { call.arg(cl_uint{streams}).arg(cl_uint{owns_rows}); });
     };
+    const std::uint64_t owners = std::min(groups, most_owners(mover));
+    if (!mover.move().waits)
+        return mover.needs_order() ? launch(move_phase, owners, owners > 1) : launch(move_phase, groups);
     if (!mover.move().keeps_target || fits_one_group(mover)) {
         mover.move().keeps_target ? launch(check_phase | move_phase, 1) : launch(move_phase, groups);
         return mover.await_check();
     }
     const Findings found = mover.check([&] { launch(check_phase, mover.groups_for(mover.count())); });
     if (!found.falls || !mover.needs_order()) return launch(move_phase, groups);
-    const std::uint64_t owners = std::min(groups, most_owners(mover));
     launch(move_phase, owners, owners > 1);
 }
 
@@ -103,7 +110,7 @@ void move_on_cpu(const MoveLauncher& mover) {
 
 void run(Move move) {
     // The indices are checked on the host, and decide which kernels run.
-    if (Recording* recording = Recording::current()) {
+    if (Recording* recording = Recording::current(); recording != nullptr && move.waits) {
         const auto again = [name = move.operation, motion = move.motion, keeps = move.keeps_target](
                                auto views, auto) {
             run({name, motion, views[0], views[1], views[2], keeps});

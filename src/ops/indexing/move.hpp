@@ -19,9 +19,12 @@ struct Move {
     AnyExpr indices;
     AnyExpr values;            ///< of the target's type; for a scatter they broadcast to a row an index
     bool keeps_target = true;  ///< whether a bad index must leave the target as it was
+    /// False, for a scatter whose indices raise their own errors, passes over those that are past the last
+    /// row. A GPU may then write nothing at all.
+    bool waits = true;
 };
 
-/// Refuses a bad index.
+/// Refuses a bad index, if it waits.
 void run(Move move);
 
 }  // namespace clave::detail

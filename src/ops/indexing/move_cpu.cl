@@ -98,6 +98,7 @@ KERNEL(1) clave_move(MOVE_PARAMETERS, const uint streams, const uint owns_rows) 
 #endif
         for (ulong position = share.x; position < share.y; ++position) {
             const ulong row = ROW_AT(position);
+            if (row >= length) continue;
             for (ulong column = 0; column < WORDS; ++column) {
                 const clave_entry entry = LOOK_UP(position * WORDS + column);
                 PUT(buffer[PLACE(row, column, entry)], entry.value);

@@ -53,8 +53,16 @@ MoveLauncher::MoveLauncher(Move move)
                 context_.tuning().gpu_shape ? 1 : 16, lay_out()),
       target_(move_.motion == Motion::gather
                   ? buffer_to_fill(move_.target, move_.operation)
-                  : storage_of(move_.target, move_.operation).buffer(move_.operation, Use::write)),
-      flags_(context_) {}
+                  : storage_of(move_.target, move_.operation).buffer(move_.operation, Use::write)) {
+    constexpr std::uint64_t flag_bytes = Ring::flag_words * sizeof(std::uint64_t);
+    if (move_.waits) {
+        flags_.emplace(context_);
+        return;
+    }
+    own_flags_ = context_.pool().allocate(flag_bytes);
+    // Only a GPU's kernels that keep an order read them.
+    if (needs_order_ && context_.tuning().gpu_shape) context_.queue().zero(own_flags_.get(), {0, flag_bytes});
+}
 
 Sequence::Table MoveLauncher::lay_out() {
     AnyView& target = move_.target;
@@ -110,11 +118,12 @@ void MoveLauncher::launch(const Step& step, const std::function<void(Launch&)>& 
         kernel_ = sequence_.kernel(std::move(key), "clave_move", [&] { return source(step); });
         kernel_file_ = step.file;
     }
-    Launch call(*kernel_);
+    Launch call(kernel_);
     sequence_.add_arguments(call);
     call.arg(step.phases).arg(length_).arg(words_);
     call.arg(target_).arg(offset_of(move_.target)).arg(Access::layout(move_.target).strides[0]);
-    flags_.add_arguments(call);
+    if (flags_) flags_->add_arguments(call);
+    if (!flags_) call.arg(own_flags_.get()).arg(std::uint64_t{1});
     if (add_arguments) add_arguments(call);
     call.describe([&] {
         const std::uint64_t total = count() * words_;
@@ -131,11 +140,13 @@ Findings MoveLauncher::findings(StatusFlags::Raised raised) const {
     return {raised[falls], raised[stays] || raised[repeats]};
 }
 
-void MoveLauncher::await_check() const { findings(flags_.raised()); }
+void MoveLauncher::await_check() const { findings(flags_.value().raised()); }
 
 Findings MoveLauncher::check(const std::function<void()>& launches) const {
     sequence_.send_inputs();
-    return findings(flags_.raised_by(launches));
+    if (flags_) return findings(flags_->raised_by(launches));
+    launches();
+    return {};
 }
 
 }  // namespace clave::detail

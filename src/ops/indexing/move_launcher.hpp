@@ -14,7 +14,8 @@ inline constexpr std::uint32_t check_phase = 1;
 inline constexpr std::uint32_t move_phase = 2;
 inline constexpr std::uint32_t clear_phase = 4;
 inline constexpr std::uint32_t mark_phase = 8;
-inline constexpr std::uint32_t guarded_move_phase = 16 | move_phase;
+inline constexpr std::uint32_t guarded = 16;
+inline constexpr std::uint32_t guarded_move_phase = guarded | move_phase;
 
 /// What the kernels have found out about the rows that the indices pick.
 struct Findings {
@@ -54,7 +55,8 @@ public:
     void launch(const Step& step, const std::function<void(Launch&)>& add_arguments = {}) const;
     /// Waits for the device, and refuses a bad index.
     void await_check() const;
-    /// The same after `launches`, which may only call `launch`, with buffers that outlive this call.
+    /// The same after `launches`, which may only call `launch`, with buffers that outlive this call. A move
+    /// that does not wait only launches, and finds nothing.
     Findings check(const std::function<void()>& launches) const;
 
 private:
@@ -71,7 +73,8 @@ private:
     bool has_gaps_ = false;  ///< within a row of the target
     Sequence sequence_;
     cl_mem target_;
-    StatusFlags flags_;
+    std::optional<StatusFlags> flags_;      ///< if it waits
+    Buffer own_flags_;                      ///< else these, which a compiled function can replay
     mutable std::string_view kernel_file_;  ///< of the last step, whose kernel the next may launch again
     mutable KernelPtr kernel_;
 };

@@ -43,6 +43,15 @@ void run_batches(const MoveLauncher& mover, auto prepare, auto write) {
     }
 }
 
+/// Whether looking for repeats may spare more than it costs.
+bool may_be_distinct(const MoveLauncher& mover) {
+    const std::uint64_t least = mover.context().tuning()[indexing_tuning::survey_from];
+    return mover.count() <= mover.length() && (mover.move().motion == Motion::add || mover.count() >= least);
+}
+
+/// Whether a bit for each row takes no more than the indices may.
+bool marks_pay(const MoveLauncher& mover, std::uint64_t words) { return words / (bytes_per_index / 4) <= mover.count(); }
+
 }  // namespace
 
 bool move_few(const MoveLauncher& mover) {
@@ -57,14 +66,11 @@ bool move_few(const MoveLauncher& mover) {
 
 Survey survey(const MoveLauncher& mover, const std::function<void()>& move_distinct) {
     const std::uint64_t count = mover.count();
-    const bool may_be_distinct = count <= mover.length();
-    const bool pays = may_be_distinct && (mover.move().motion == Motion::add ||
-                                          count >= mover.context().tuning()[indexing_tuning::survey_from]);
     // A first batch must not be written before the last is checked.
-    if (!pays && count <= batch_size(mover)) return Survey::skipped;
+    if (!may_be_distinct(mover) && count <= batch_size(mover)) return Survey::skipped;
 
     const std::uint64_t words = divide_up(mover.length(), 32) + 1;
-    const bool marks_rows = may_be_distinct && words / (bytes_per_index / 4) <= count;
+    const bool marks_rows = count <= mover.length() && marks_pay(mover, words);
     const std::uint64_t mark_words = marks_rows ? words : 1;
     const Buffer marks = mover.context().pool().allocate(4 * mark_words);
     const auto launch = [&](std::uint32_t phase, std::string_view title) {
@@ -79,13 +85,14 @@ Survey survey(const MoveLauncher& mover, const std::function<void()>& move_disti
     return found.may_repeat ? Survey::checked : Survey::distinct;
 }
 
-void scatter_last(const MoveLauncher& mover, bool is_checked) {
+/// `guard` is added to each launch's phases.
+static void scatter_last(const MoveLauncher& mover, bool is_checked, std::uint32_t guard) {
     const std::uint64_t batch = batch_size(mover);
     const std::uint64_t slots = 4 * mover.length() <= bytes_per_index * batch ? mover.length() : 2 * batch;
     const Buffer ranks = mover.context().pool().allocate(4 * slots);
     const auto launch = [&](std::uint32_t phases, std::uint64_t groups, std::string_view title,
                             std::uint64_t base, std::uint64_t size) {
-        mover.launch({"ops/indexing/last_gpu.cl", phases, groups, title}, [&](Launch& call) {
+        mover.launch({"ops/indexing/last_gpu.cl", phases | guard, groups, title}, [&](Launch& call) {
             call.arg(base).arg(size).arg(ranks.get()).arg(static_cast<cl_uint>(slots));
         });
     };
@@ -101,6 +108,22 @@ void scatter_last(const MoveLauncher& mover, bool is_checked) {
         claim(0, batch);
         write(0, batch);
     });
+}
+
+void scatter_last(const MoveLauncher& mover, bool is_checked) { scatter_last(mover, is_checked, 0); }
+
+void scatter_in_order(const MoveLauncher& mover, const std::function<void()>& move_distinct) {
+    const std::uint64_t words = divide_up(mover.length(), 32) + 1;
+    if (mover.words() > 1 || !may_be_distinct(mover) || !marks_pay(mover, words)) {
+        const bool is_surveyed = survey(mover, move_distinct) != Survey::skipped;
+        return scatter_last(mover, true, is_surveyed ? guarded : 0);
+    }
+    const Buffer marks = mover.context().pool().allocate(4 * words);
+    mover.context().queue().zero(marks.get(), {0, 4 * words});
+    const StepwiseWrite stepwise;
+    mover.launch({"ops/indexing/distinct_gpu.cl", move_phase, mover.groups_for(mover.count())},
+                 [&](Launch& call) { call.arg(marks.get()).arg(words); });
+    scatter_last(mover, true, guarded);
 }
 
 void add_in_order(const MoveLauncher& mover, bool is_checked) {

@@ -129,7 +129,7 @@ Launch& Ending::add_output(Launch& launch, const AnyView& output) const {
 void Ending::add_to(Launch& launch) const {
     scaling_.alpha.add_to(launch);
     scaling_.beta.add_to(launch);
-    if (epilogue_) add_arguments(launch, *epilogue_, device_, operation_);
+    if (epilogue_) add_arguments(launch, *epilogue_, operation_);
 }
 
 Work Ending::work(Work before, std::uint64_t output_bytes) const {

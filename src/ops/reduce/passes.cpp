@@ -67,10 +67,10 @@ void run_reduction(ScheduledKernel& kernel, const Device& device) {
         const auto source = [&] { return reduction_source(plan, reducers, after); };
         Launch launch(kernel_for(plan, device, name, reduction_key(plan, reducers, after), "clave_reduce",
                                  source, {{}, reducer.function.get(), after}));
-        add_arguments(launch, plan, device, name);
+        add_arguments(launch, plan, name);
         launch.arg(plan.outputs).arg(plan.length).arg(plan.segment_length).arg(plan.segments).arg(plan.share);
         for (const AnyView& part : cells) launch.arg(storage_of(part, name).buffer(name, Use::write));
-        if (after != nullptr) add_arguments(launch, epilogue, device, name);
+        if (after != nullptr) add_arguments(launch, epilogue, name);
         if (after != nullptr && reducers.has_mean) launch.arg(count / epilogue.count);
         launch.describe([&] {
             const std::string title = reductions_title(epilogue);
