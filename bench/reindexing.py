@@ -49,7 +49,13 @@ def joins() -> Iterator[Job]:
             OF_A_COPY if count < 1000 else None,
         )
     odd = items(((1 << 25) + 1,), ((1 << 25) + 2,))
-    yield Job("concat of 2 odd vectors", odd, lambda xp, *parts: xp.concat(parts), lambda *parts: torch.cat(parts), OF_A_COPY)
+    yield Job(
+        "concat of 2 odd vectors",
+        odd,
+        lambda xp, *parts: xp.concat(parts),
+        lambda *parts: torch.cat(parts),
+        OF_A_COPY,
+    )
     for count in (3, 16):
         yield Job(
             f"stack of {count}, last axis",
@@ -74,7 +80,12 @@ def ring_sum(ring: Any) -> Any:  # noqa: ANN401
 def edges() -> Iterator[Job]:
     square = items((SIDE, SIDE))
     pads = [(square, 1, mode) for mode in ("constant", "edge", "reflect", "symmetric", "wrap")]
-    for inputs, width, mode in [*pads, (square, 2, "constant"), (square, 4, "reflect"), (items((400, 400, 400)), 1, "constant")]:
+    for inputs, width, mode in [
+        *pads,
+        (square, 2, "constant"),
+        (square, 4, "reflect"),
+        (items((400, 400, 400)), 1, "constant"),
+    ]:
         yield Job(
             f"pad by {width}, {mode}" + ("" if inputs is square else ", 400^3"),
             inputs,
@@ -125,7 +136,13 @@ def indexing() -> Iterator[Job]:
             return [rng.random(n, np.float32), orders[order](n), rng.random(n, np.float32)]
 
         target = OF_THE_PEER if power >= 24 else None
-        yield Job(f"take 2^{power}, {order}", inputs, lambda xp, a, i, _: xp.take(a, i), lambda a, i, _: a.take(i), target)
+        yield Job(
+            f"take 2^{power}, {order}",
+            inputs,
+            lambda xp, a, i, _: xp.take(a, i),
+            lambda a, i, _: a.take(i),
+            target,
+        )
         yield Job(f"put 2^{power}, {order}", inputs, put, torch.Tensor.put_, target)
     for axis, shape in [(0, (1 << 18, 256)), (1, (SIDE, SIDE))]:
         yield Job(
@@ -151,15 +168,22 @@ def measure(job: Job) -> bool:
         ratios["peer"] = milliseconds(partial(job.in_torch, *theirs), torch.cuda.synchronize) / own
     is_met = job.target is None or ratios[job.target[0]] >= job.target[1]
     peer = f"{ratios['peer']:.2f}" if "peer" in ratios else ""
-    print(f"| {job.name} | {own:.3f} | {ratios['copy']:.2f} | {peer} | {'' if is_met else 'missed'} |", flush=True)
+    print(
+        f"| {job.name} | {own:.3f} | {ratios['copy']:.2f} | {peer} | {'' if is_met else 'missed'} |",
+        flush=True,
+    )
     return is_met
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="only the jobs whose names have this expression")
+    parser.add_argument(
+        "pattern", nargs="?", default="", help="only the jobs whose names have this expression"
+    )
     pattern = parser.parse_args().pattern
-    print(f"{clave.zeros(1).device.name}\n| job | ms | over a copy | over PyTorch | target |\n|---|---|---|---|---|")
+    print(
+        f"{clave.zeros(1).device.name}\n| job | ms | over a copy | over PyTorch | target |\n|---|---|---|---|---|"
+    )
     met = [measure(job) for job in (*joins(), *edges(), *indexing()) if re.search(pattern, job.name)]
     sys.exit(0 if all(met) else 1)
 

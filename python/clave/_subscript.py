@@ -14,7 +14,9 @@ _subscript, _assign = OPERATIONS["subscript"].call, OPERATIONS["assign"].call
 
 
 def _is_array(key: object) -> bool:
-    return isinstance(key, OnDevice | list | tuple | range | bool | np.bool_) or (isinstance(key, np.ndarray) and (key.ndim > 0 or key.dtype == bool))
+    return isinstance(key, OnDevice | list | tuple | range | bool | np.bool_) or (
+        isinstance(key, np.ndarray) and (key.ndim > 0 or key.dtype == bool)
+    )
 
 
 def _keys(key: object) -> tuple[object, ...]:

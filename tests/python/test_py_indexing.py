@@ -5,7 +5,15 @@ from typing import Any
 import clave
 import numpy as np
 import pytest
-from random_arrays import ROUNDS, assert_same, kernel_count, on_device, random_items, random_shape, strided_copy
+from random_arrays import (
+    ROUNDS,
+    assert_same,
+    kernel_count,
+    on_device,
+    random_items,
+    random_shape,
+    strided_copy,
+)
 
 
 def random_key(rng: np.random.Generator, shape: tuple[int, ...], *, masks: bool = True) -> tuple[Any, ...]:
@@ -60,7 +68,10 @@ def test_subscripts_agree_with_numpy(seed: int) -> None:
     key = random_key(rng, host.shape)
     assert_same(on_device(rng, host)[device_key(rng, key)], host[key], key)
 
-    target, values = strided_copy(rng, host) if seed % 2 else clave.array(host), random_values(rng, host[key].shape)
+    target, values = (
+        strided_copy(rng, host) if seed % 2 else clave.array(host),
+        random_values(rng, host[key].shape),
+    )
     target[device_key(rng, key)] = on_device(rng, np.asarray(values))
     host[key] = values
     assert_same(target, host, key)
@@ -91,7 +102,14 @@ def test_subscripts_under_compile(seed: int) -> None:
 def test_where_the_picked_axes_go() -> None:
     host = random_items(np.random.default_rng(0), (2, 3, 4, 5), np.float32)
     ids, s = [1, 0, 1, 1, 0, 1, 0], np.s_
-    keys = [s[:, ids, ids], s[:, ids, :, ids], s[0, :, ids], s[:, 0, ids], s[:, :, ids, ..., ids], s[:, ids, None, ids]]
+    keys = [
+        s[:, ids, ids],
+        s[:, ids, :, ids],
+        s[0, :, ids],
+        s[:, 0, ids],
+        s[:, :, ids, ..., ids],
+        s[:, ids, None, ids],
+    ]
     for key in [*keys, True, False, s[:, True, 1], s[(1, 0), range(2)], s[:, []]]:
         assert_same(clave.array(host)[key], host[key], key)
 
@@ -226,7 +244,11 @@ def test_take_keeps_the_items_that_it_was_given() -> None:
 @pytest.mark.parametrize("dtype", [np.complex64, np.float16])
 def test_scatter_add_of_complex_numbers_and_halves(dtype: Any) -> None:  # noqa: ANN401
     rng = np.random.default_rng(3)
-    host, values, ids = random_items(rng, (5, 2), dtype), random_items(rng, (900, 2), dtype), rng.integers(-5, 5, 900)
+    host, values, ids = (
+        random_items(rng, (5, 2), dtype),
+        random_items(rng, (900, 2), dtype),
+        rng.integers(-5, 5, 900),
+    )
     array, exact = strided_copy(rng, host), host.astype(np.result_type(dtype, np.float32))
     clave.scatter_add(array, ids, values)
     np.add.at(exact, ids, values)

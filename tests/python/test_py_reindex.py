@@ -46,7 +46,9 @@ def random_step(rng: np.random.Generator, name: str, shape: tuple[int, ...], dty
         mode = "constant" if 0 in shape else rng.choice(MODES)
         given = (rng.choice([0, 1, 1, 2, 9], [(), (2,), (rank, 2)][rng.integers(3)]).tolist(), str(mode))
         if mode == "constant" and dtype != PAIR and rng.random() < 0.6:
-            named["constant_values"] = random_items(rng, [(), (2,), (rank, 2)][rng.integers(3)], dtype).tolist()
+            named["constant_values"] = random_items(
+                rng, [(), (2,), (rank, 2)][rng.integers(3)], dtype
+            ).tolist()
     elif name == "tile":
         given = (rng.choice([0, 1, 2, 3], rng.integers(1, 4), p=[0.04, 0.36, 0.3, 0.3]).tolist(),)
     elif name == "repeat":
@@ -54,7 +56,9 @@ def random_step(rng: np.random.Generator, name: str, shape: tuple[int, ...], dty
         given = given if rng.random() < 0.3 else (int(rng.integers(0, 8)), [axis, None][rng.integers(2)])
     elif name == "take":
         picked = random_shape(rng, 0, 2) if shape[axis] else (0,)
-        indices = rng.integers(-shape[axis], max(shape[axis], 1), picked).astype(rng.choice(["i1", "i4", "i8"]))
+        indices = rng.integers(-shape[axis], max(shape[axis], 1), picked).astype(
+            rng.choice(["i1", "i4", "i8"])
+        )
         return lambda xp, a: xp.take(a, indices if xp is np else clave.array(indices), axis=axis)
     else:
         given = (int(rng.integers(-4, 5)),)
@@ -96,7 +100,11 @@ def test_programs_agree_with_numpy(seed: int) -> None:
         if not 0 < host.ndim <= 4 or host.size * max(host.shape) > 1 << 22:
             break
         is_reindex = rng.random() < 0.6
-        step = random_step(rng, rng.choice(NAMES), host.shape, host.dtype) if is_reindex else AFTER[rng.integers(len(AFTER))]
+        step = (
+            random_step(rng, rng.choice(NAMES), host.shape, host.dtype)
+            if is_reindex
+            else AFTER[rng.integers(len(AFTER))]
+        )
         host, array = step(np, host), step(clave, array)
         if rng.random() < 0.2:
             held.append((array, host))

@@ -30,7 +30,9 @@ def strided_copy(rng: np.random.Generator, host: Any) -> clave.Array:  # noqa: A
     """A view with gaps, an offset, reversed axes, and its axes in any order."""
     order, steps = rng.permutation(host.ndim), rng.choice([1, 1, 2, -1], host.ndim)
     key = tuple(slice(1, None, step) if step > 0 else slice(None, 0, step) for step in steps)
-    wider = np.zeros([1 + host.shape[axis] * abs(step) for axis, step in zip(order, steps, strict=True)], host.dtype)
+    wider = np.zeros(
+        [1 + host.shape[axis] * abs(step) for axis, step in zip(order, steps, strict=True)], host.dtype
+    )
     wider[(*key, ...)] = host.transpose(order)
     return clave.array(wider)[(*key, ...)].transpose(np.argsort(order).tolist())
 
