@@ -70,7 +70,7 @@ NodePtr chosen_among(std::span<const NodePtr> parts, int axis, const Shape& shap
         const std::uint64_t length = (*part)->shape()[axis];
         start -= static_cast<std::int64_t>(length);
         const Positions positions((*part)->device, shape.rank() - 1 - axis, shape[axis], -start, shape[axis]);
-        const Source source{axis, positions.within("_clamp", length)};
+        const AxisSource source{axis, positions.within("_clamp", length)};
         const NodePtr items = length == 1 ? *part : looked_up(*part, {&source, 1});
         result =
             result ? call_by_name("where", {positions.within("_is_inside", length), items, result}) : items;

@@ -63,7 +63,7 @@ NodePtr source_of_padding(const Node& array, const Padding& padding, PadMode mod
 
 NodePtr padded(const NodePtr& array, std::span<const Padding> paddings, PadMode mode) {
     Shape shape = array->shape();
-    std::vector<Source> sources;
+    std::vector<AxisSource> sources;
     for (const Padding& padding : paddings) {
         if (padding.length == 0 && mode != PadMode::constant)
             fail("pad: axis {} of shape {} has no items to repeat; use the mode 'constant'", padding.axis,
@@ -141,7 +141,7 @@ AnyExpr roll(const AnyExpr& a, const std::vector<std::int64_t>& shifts, const Ax
         const std::int64_t shift = shifts[i % shifts.size()] % length;
         totals[axis] = (totals[axis] + (shift < 0 ? shift + length : shift)) % length;
     }
-    std::vector<Source> sources;
+    std::vector<AxisSource> sources;
     for (int axis = 0; axis < shape.rank(); ++axis) {
         if (totals[axis] == 0) continue;
         const Positions positions(array->device, shape.rank() - 1 - axis, shape[axis],

@@ -47,7 +47,7 @@ Positions Positions::remainder(std::uint64_t divisor) const {
         "subtract", {node_, call_by_name("multiply", {quotient(divisor), whole_number(divisor)})}));
 }
 
-NodePtr looked_up(NodePtr array, std::span<const Source> sources) {
+NodePtr looked_up(NodePtr array, std::span<const AxisSource> sources) {
     for (; !sources.empty(); sources = sources.subspan(std::min(sources.size(), IndexedAxes::most))) {
         Layout rule = dense_layout(array->shape());
         Lookup lookup;

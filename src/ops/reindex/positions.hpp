@@ -34,13 +34,13 @@ private:
 };
 
 /// For each position along an axis of a result, the one that it comes from.
-struct Source {
+struct AxisSource {
     int axis;
     NodePtr positions;  ///< shaped as `Positions` are
 };
 
 /// The array with some axes replaced. Those have items, unless the result has none along them.
-NodePtr looked_up(NodePtr array, std::span<const Source> sources);
+NodePtr looked_up(NodePtr array, std::span<const AxisSource> sources);
 
 /// Zeros of an array's type, which may be a struct.
 NodePtr zeros_like(const Node& array, const Shape& shape = {});

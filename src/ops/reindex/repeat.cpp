@@ -23,7 +23,7 @@ NodePtr repeated_alike(const NodePtr& array, int axis, const Number& count) {
     const std::uint64_t extent = extent_product("repeat", array->shape()[axis], times);
     if (extent == 0) return zeros_like(*array, with_extent(array->shape(), axis, 0));
     const Positions positions(array->device, array->shape().rank() - 1 - axis, extent, 0, extent);
-    const Source source{axis, positions.quotient(times)};
+    const AxisSource source{axis, positions.quotient(times)};
     return looked_up(array, {&source, 1});
 }
 
@@ -46,7 +46,7 @@ NodePtr repeated_by_counts(const NodePtr& array, int axis, const AnyExpr& counts
     const Positions positions(array->device, array->shape().rank() - 1 - axis, extent, 0, extent);
     const AnyExpr from =
         call("searchsorted", {ends, make_expr(positions.node()), std::string("right")})[0].expr();
-    const Source source{axis, node_of(from, "repeat")};
+    const AxisSource source{axis, node_of(from, "repeat")};
     return looked_up(array, {&source, 1});
 }
 
@@ -75,7 +75,7 @@ AnyExpr tile(const AnyExpr& a, const Shape& repeats) {
         return axis < rank - shape.rank() ? 1 : shape[axis - (rank - shape.rank())];
     };
     std::vector<std::uint64_t> extents;
-    std::vector<Source> sources;
+    std::vector<AxisSource> sources;
     for (int axis = 0; axis < rank; ++axis) {
         const std::uint64_t length = along(own, axis);
         const std::uint64_t extent =
