@@ -57,7 +57,7 @@ JOBS = [Job(operation, *line) for operation in ("scan", "sort", "argsort") for l
 JOBS += [Job("top_k", SQUARE, axis, k) for axis, k in ((1, 10), (1, 100), (1, 2000), (0, 10))]
 JOBS += [Job("top_k", (1 << 26,), 0, k) for k in (10, 1000, 100_000)]
 JOBS += [Job("top_k", shape, 1, 2) for shape in ((22_000_000, 3), (1 << 20, 64), (1 << 18, 256))]
-JOBS += [Job("top_k", (512, 128_000), 1, 50)]
+JOBS += [Job("top_k", (512, 128_000), 1, 50), Job("top_k", (64, 1 << 20), 1, 5000)]
 # The least ratio of speeds, to a copy or to PyTorch.
 TARGETS = {
     JOBS[0].name: ("copy", 0.85),

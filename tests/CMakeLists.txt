@@ -143,6 +143,7 @@ if(CLAVE_BUILD_PYTHON)
   add_python_suite(gpu_shape_along_axis python/test_py_along_axis.py "CLAVE_TESTING=gpu_shape=1,${small_tiles},${stalls}")
   add_python_suite(gpu_shape_reindex python/test_py_reindex.py CLAVE_TESTING=gpu_shape=1,rows.least_map=0)
   add_python_suite(gpu_shape_subscripts python/test_py_indexing.py CLAVE_TESTING=gpu_shape=1,indexing.survey_from=2000)
+  add_python_suite(gpu_shape_halves_and_complex python/test_py_ordered_types.py "CLAVE_TESTING=gpu_shape=1,${small_tiles}")
   add_python_suite(docs docs)
 endif()
 

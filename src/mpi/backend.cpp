@@ -79,6 +79,9 @@ std::optional<Deferred> RankBackend::run_collective(const Call& call, std::size_
                 shard(AnyExpr::call("logical_or", {operands[1], zeros<bool>(device, shape)})).local;
         if (operands.size() > (scan->has_heads ? 2 : 1)) options.initial = operands.back();
         done = scan_shards(shard(operands[0]), options, scan->is_exclusive);
+        // Halves come as floats, and are rounded last.
+        if (const DType dtype = call.results[0].dtype; dtype != done.local.dtype())
+            done.local = AnyArray(AnyExpr(done.local).cast(dtype));
     } else if (const auto* sort = std::any_cast<SortCall>(&call.collective)) {
         std::vector<Shard> shards;
         for (const AnyExpr& operand : operands) shards.push_back(shard(operand));

@@ -14,6 +14,7 @@ MPIRUN = ROOT / "scripts/mpirun"
 ON_RANKS_ONLY = {
     "inclusive_scan(k) + sort(k) + argsort(x)": "np.cumsum(k, dtype='i4') + np.sort(k) + np.argsort(x)",
     "sum(exclusive_scan(A, segments=k[:, None] < 99, initial=x[0]) + sum(sort(k)[:0]))": "A.size * x[0]",
+    "inclusive_scan(float16(k % 3))": "np.cumsum(k % 3).astype('f2')",
     "x[::-1] + x[0]": "x[::-1] + x[0]",
 }
 

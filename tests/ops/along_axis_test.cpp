@@ -48,5 +48,17 @@ TEST(AlongAxis, TopKGivesValuesAndIndices) {
     EXPECT_EQ(top_k(AnyExpr(a), 1, Axis{0}).indices.to_vector(), (Places{0, 1, 1}));
 }
 
+TEST(AlongAxis, HalvesAndComplexNumbersKeepTheirTypes) {
+    // In halves, 2048 + 1 is 2048.
+    const Array<half> h = upload(dev(), std::vector{half(2048), half(1), half(1)}, {1, 3});
+    const Array<half> sums = inclusive_scan(h, Axis{1});
+    EXPECT_EQ(static_cast<float>(sums.at(2)), 2050);
+    using Complex = std::complex<float>;
+    const Array<Complex> z = upload(dev(), std::vector<Complex>{{1, 2}, {0, 1}, {1, 3}});
+    EXPECT_EQ(exclusive_scan(z, Prod{}, initial(Complex(0, 1))).to_vector(),
+              (std::vector<Complex>{{0, 1}, {-2, 1}, {-1, -2}}));
+    EXPECT_EQ(top_k(z, 1).values.item(), Complex(1, 3));
+}
+
 }  // namespace
 }  // namespace clave::test

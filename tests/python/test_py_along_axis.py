@@ -1,5 +1,6 @@
 """Scans, sorts and `top_k` along an axis, against NumPy. CMake runs it in both shapes."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,8 +15,10 @@ A = clave.array
 # Many short rows, few long ones, and middle axes; whole vectors and ragged ones.
 SHAPES = [(5003, 3), (3, 20011), (36, 300), (5, 44, 12), (2, 1, 3, 1), (1, 70), (9,), (0, 4), (3, 0, 2)]
 SHAPES += [(260, 1028), (2, 8193, 4), (3, 300007), (7, 2500, 3), (2, 2, 2, 2, 2, 3)] * THOROUGH
-OTHER_TYPES = ["i2", "f8", "?"] + ["i1", "u1", "u2", "i4", "u4", "i8", "u8"] * THOROUGH
 OPERATIONS = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}
+IS_GPU_SHAPE = "gpu_shape=1" in os.environ.get("CLAVE_TESTING", "")
+in_one_shape = pytest.mark.skipif(IS_GPU_SHAPE and not THOROUGH, reason="both shapes only when thorough")
+when_thorough = pytest.mark.skipif(not THOROUGH, reason="long")
 
 
 def same(got: clave.Array, expected: Any) -> None:  # noqa: ANN401
@@ -68,14 +71,16 @@ def test_scans_of_every_shape_also_in_place() -> None:
 
 
 def test_exclusive_scans_in_segments() -> None:
-    for shape, axis in lines([(3, 2500), (2500, 3), (4, 30, 8)]):
+    for shape, axis in lines([(3, 2500)] + [(2500, 3), (4, 30, 8)] * THOROUGH):
         x, heads = rng.integers(-99, 99, shape, "i4"), rng.random(shape) < 3 / shape[axis]
         got = clave.exclusive_scan(A(x), axis=axis, segments=A(heads), initial=7)
         same(got, scanned(x, axis, heads, np.add, 7))
-    same(clave.inclusive_scan(A(x), axis=2, segments=A(heads[0, 0])), scanned(x, 2, heads[0, 0], np.add))
+    if THOROUGH:
+        same(clave.inclusive_scan(A(x), axis=2, segments=A(heads[0, 0])), scanned(x, 2, heads[0, 0], np.add))
 
 
-@pytest.mark.parametrize("name", OPERATIONS if THOROUGH else ["max"])
+@when_thorough
+@pytest.mark.parametrize("name", OPERATIONS)
 def test_scans_by_other_operations(name: str) -> None:
     x = rng.choice(np.array([1, -1, 2, 0.5, np.nan], "f4"), (40, 36), p=[0.3, 0.3, 0.2, 0.19, 0.01])
     identity = {"sum": 0, "prod": 1, "min": np.inf, "max": -np.inf}[name]
@@ -84,6 +89,7 @@ def test_scans_by_other_operations(name: str) -> None:
         assert_array_equal(got, scanned(x, axis, False, OPERATIONS[name], identity))
 
 
+@in_one_shape
 def test_a_scan_of_structs_keeps_their_order() -> None:
     line = np.dtype([("a", "u4"), ("b", "u4"), ("c", "u4")])
     source = "L then(L f, L g) { L h = {g.a * f.a, g.a * f.b + g.b, f.c}; return h; }"
@@ -97,6 +103,7 @@ def test_a_scan_of_structs_keeps_their_order() -> None:
         assert_array_equal(got[..., None].view("u4"), np.moveaxis(expected, 0, axis))
 
 
+@in_one_shape
 def test_scans_of_views_and_expressions_have_the_bits_of_their_copies() -> None:
     x = rng.normal(size=(41, 72)).astype("f4")
     for axis in 0, 1:
@@ -108,11 +115,13 @@ def test_scans_of_views_and_expressions_have_the_bits_of_their_copies() -> None:
     assert_array_equal(a, x.round().cumsum(1)[::-1])
 
 
+@in_one_shape
 def test_a_long_column_keeps_its_accuracy() -> None:
     x = np.full((1 << 19, 2), 0.1, "f4")
     assert_allclose(clave.inclusive_scan(A(x), axis=0), np.cumsum(x, 0, "f8"), rtol=3e-4)  # NumPy's is 6e-3
 
 
+@in_one_shape
 def test_scans_have_the_types_of_sums() -> None:
     x = np.array([[200, 100], [255, 1]], "u1")
     same(clave.inclusive_scan(A(x), axis=1), x.cumsum(1))
@@ -122,8 +131,9 @@ def test_scans_have_the_types_of_sums() -> None:
 def check_sorts(x: Any, axis: int, descending: bool) -> None:  # noqa: ANN401
     order = order_of(x, axis, descending)
     same(clave.argsort(A(x), axis, descending=descending), order)
-    clave.sort(a := A(x), axis, descending=descending)
-    same(a, np.take_along_axis(x, order, axis))
+    if THOROUGH or not IS_GPU_SHAPE:
+        clave.sort(a := A(x), axis, descending=descending)
+        same(a, np.take_along_axis(x, order, axis))
 
 
 def test_sorts_of_every_shape() -> None:
@@ -131,6 +141,7 @@ def test_sorts_of_every_shape() -> None:
         check_sorts(keys_of(shape), axis, turn % 3 == 0)
 
 
+@in_one_shape
 def test_sorts_of_rows_of_every_kind_of_length() -> None:
     for length in [2, 31, 32, 33, 64, 65, 1000] + [
         300,
@@ -154,16 +165,18 @@ def check_top(x: Any, k: int, axis: int | None, largest: bool) -> None:  # noqa:
     same(values, np.take_along_axis(x, order, axis))
 
 
-@pytest.mark.parametrize("dtype", OTHER_TYPES if THOROUGH else OTHER_TYPES[:2])
+@when_thorough
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f8"])
 def test_sorts_of_other_types(dtype: str) -> None:
     if dtype == "f8" and not clave.Device.best().info.has_double:
         pytest.skip("no doubles")
-    for length in [50, 9001] + [1500, 4000] * THOROUGH:
+    for length in 50, 1500, 4000, 9001:
         check_top(x := keys_of((3, length), dtype), 20, 1, length == 50)
-        for descending in [False, True] * THOROUGH:
+        for descending in False, True:
             check_sorts(x, 1, descending)
 
 
+@in_one_shape
 def test_each_row_of_a_reversed_view_sorts_as_its_copy() -> None:
     x = keys_of((6, 50))
     same(clave.argsort(A(x)[::-1, ::-1], 1), order_of(x[::-1, ::-1], 1))
@@ -172,6 +185,7 @@ def test_each_row_of_a_reversed_view_sorts_as_its_copy() -> None:
     same(a, x)
 
 
+@when_thorough
 def test_values_of_any_size_move_with_their_keys() -> None:
     x = keys_of((30, 4))
     for values in keys_of(x.shape), keys_of((30, 4, 3)).view([("x", "f4"), ("y", "f4"), ("z", "f4")])[..., 0]:
@@ -179,6 +193,7 @@ def test_values_of_any_size_move_with_their_keys() -> None:
         assert np.asarray(moved).tobytes() == np.take_along_axis(values, order_of(x, 0), 0).tobytes()
 
 
+@in_one_shape
 def test_a_comparison_sorts_each_line() -> None:
     by_last_digit = clave.Function("bool f(int a, int b) { return a % 10 < b % 10; }", "f", "?", ["i4", "i4"])
     x = rng.integers(0, 1000, (40, 7), "i4")
@@ -203,6 +218,7 @@ def test_top_k_of_ties_and_of_sorted_items() -> None:
             check_top(x, 100, None, largest)
 
 
+@in_one_shape
 def test_top_k_of_a_large_share_also_where_the_sample_misleads() -> None:
     x = keys_of((300_007,))
     check_top(x, 70_000, None, True)
@@ -210,6 +226,7 @@ def test_top_k_of_a_large_share_also_where_the_sample_misleads() -> None:
     check_top(x[None], 70_000, 1, False)
 
 
+@when_thorough
 def test_top_k_of_an_expression_into_outputs() -> None:
     x = keys_of((300, 5))
     values, indices = clave.zeros((5, 4)), clave.zeros((4, 5), "i8")
@@ -218,6 +235,7 @@ def test_top_k_of_an_expression_into_outputs() -> None:
     assert_array_equal(values.T, np.take_along_axis(abs(x[::-1]), order, 0))
 
 
+@in_one_shape
 def test_they_replay_under_compile() -> None:
     @clave.compile
     def program(a: clave.Array, b: clave.Array) -> tuple[clave.Array, ...]:
@@ -234,6 +252,7 @@ def test_they_replay_under_compile() -> None:
         same(values, -np.sort(-x, 1)[:, :3])
 
 
+@in_one_shape
 def test_mistakes_are_named_and_change_nothing() -> None:
     a = A(x := rng.normal(size=(4, 3)).astype("f4"))
     mistakes: list[tuple[Any, str]] = [

@@ -94,9 +94,9 @@ std::string MoveLauncher::source(const Step& step) const {
         "#define WRAPS {:d}\n#define WORD {}\n#define WORD_BYTES {}\n#define IS_NUMBER {:d}\n"
         "#define IS_FLOAT {:d}\n#define IS_BOOL {:d}\n#define GROUP {}\n#define IN_FLIGHT {}\n{}{}{}{}",
         move_.motion == Motion::gather, adds, words_ > 1, has_gaps_, move_.indices.dtype().is_signed(),
-        type_name(dtype, 1), dtype.size(), dtype.is_number(), dtype.is_float(), dtype == ScalarType::boolean,
-        tuning[indexing_tuning::group_size], tuning[indexing_tuning::in_flight], step.defines,
-        embedded("ops/indexing/move.cl"),
+        type_name(dtype, 1), dtype.size(), dtype.is_number() && !dtype.is_complex(), dtype.is_float(),
+        dtype == ScalarType::boolean, tuning[indexing_tuning::group_size], tuning[indexing_tuning::in_flight],
+        step.defines, embedded("ops/indexing/move.cl"),
         tuning.gpu_shape && adds && !dtype.is_float() ? embedded("ops/indexing/atomic_add.cl") : "",
         embedded(step.file));
 }

@@ -5,7 +5,7 @@
 #define LINE_PARAMETERS                                                                                       \
     const ulong outer, const ulong length, const ulong columns, const ulong part_length, const ulong parts,   \
         const ulong blocks, const uint across, const uint team, const uint totals_only,                       \
-        global VALUE_TYPE *totals, global uchar *total_heads, global VALUE_TYPE *out, const ulong out_at
+        global VALUE_TYPE *totals, global uchar *total_heads, global OUT_TYPE *out, const ulong out_at
 
 #define INNER (ROWS ? 1 : (POSITION)columns)
 #define CELL_OF(item) CELL((item).value, FLAG_OF(item, item, 0))

@@ -66,7 +66,7 @@ LinePlan plan_for_gpu(const Context& context, const LineShape& lines, DType dtyp
         plan.run = width;
     } else {
         plan.lanes = lines.inner % width == 0 ? width : 1;
-        plan.run = depth;
+        plan.run = lines.length <= 4 ? std::min<std::uint64_t>(depth, 4) : depth;
     }
     const std::uint64_t cell_bytes = has_heads ? size + std::clamp<std::uint64_t>(size & -size, 8, 16) : size;
     const std::uint64_t staged_bytes = lines.are_rows() ? plan.run * size : 0;
@@ -124,12 +124,13 @@ LinePlan plan_for_cpu(const Context& context, const LineShape& lines, DType dtyp
 }
 
 KernelPtr lines_kernel(const Sequence& input, const Tuning& tuning, const LineShape& lines,
-                       const LinePlan& plan, const Marks& marks, const Combination& combination,
+                       const LinePlan& plan, const Marks& marks, const Combination& combination, DType dtype,
                        bool is_exclusive, const AnyView& target) {
-    const DType dtype = target.dtype();
+    const DType output = target.dtype();
     const std::uint64_t vector = plan.vector(lines);
-    const bool has_vectors =
-        tuning.gpu_shape && vector > 1 && (!lines.are_rows() || lines.length % vector == 0);
+    const bool has_vectors = tuning.gpu_shape
+                                 ? vector > 1 && (!lines.are_rows() || lines.length % vector == 0)
+                                 : dtype.is_number() && !dtype.is_complex();
     // A step may go past the last item.
     const bool is_narrow = 2 * input.count() < tuning[settings::wide_positions_from];
     const std::string macros = format(
@@ -137,14 +138,16 @@ KernelPtr lines_kernel(const Sequence& input, const Tuning& tuning, const LineSh
         "#define ROWS {:d}\n#define GROUP {}\n#define LANES {}\n#define RUN {}\n"
         "#define VECTORS {:d}\n#define ALIGNED {:d}\n",
         static_cast<int>(marks.kind), is_exclusive, is_narrow ? "uint" : "ulong", lines.are_rows(),
-        plan.group, plan.lanes, plan.run, has_vectors, has_vectors && offset_of(target) % vector == 0);
+        plan.group, plan.lanes, plan.run, has_vectors,
+        tuning.gpu_shape && has_vectors && offset_of(target) % vector == 0);
     const auto source = [&] {
-        return format("{}{}{}{}{}", macros, combination.definition(dtype), embedded("ops/scan/cell.cl"),
-                      embedded("ops/scan/lines.cl"),
+        return format("{}{}{}{}{}{}", macros, combination.definition(dtype),
+                      output_definition(dtype, output, tuning.gpu_shape ? 1 : static_cast<int>(plan.run)),
+                      embedded("ops/scan/cell.cl"), embedded("ops/scan/lines.cl"),
                       embedded(tuning.gpu_shape ? "ops/scan/lines_gpu.cl" : "ops/scan/lines_cpu.cl"));
     };
-    return input.kernel(macros + std::string(combination.name()), "clave_scan_lines", source,
-                        combination.extras(dtype, 1));
+    return input.kernel(format("{}{} {}", macros, combination.name(), output.is_half() ? output.name() : ""),
+                        "clave_scan_lines", source, combination.extras(dtype, 1));
 }
 
 }  // namespace
@@ -175,7 +178,7 @@ void scan_lines(std::string_view operation, const AnyExpr& values, int axis, con
     const Sequence input(operation, device, target.shape(), scanned_parts(values, marks, initial),
                          tuning.gpu_shape ? static_cast<int>(plan.vector(lines)) : 8);
     const KernelPtr kernel =
-        lines_kernel(input, tuning, lines, plan, marks, combination, initial.has_value(), target);
+        lines_kernel(input, tuning, lines, plan, marks, combination, dtype, initial.has_value(), target);
 
     // Some drivers refuse a null buffer, so the target stands in for those that are not used.
     const std::uint64_t parts = divide_up(lines.length, plan.part);

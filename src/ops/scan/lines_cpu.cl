@@ -1,5 +1,6 @@
 // The CPU shape of a scan along an axis. A work-item takes `across` outer indices. It goes along a row in runs, whose
-// own sums do not wait for each other, or down a strip of LANES columns, whose sums stay in the cache.
+// own sums do not wait for each other, or down a strip of LANES columns, whose sums stay in the cache. The host defines
+// VECTORS where a run has a vector type.
 
 // RUN items that are next to each other in memory.
 #define READ_RUN(items, place)                                \
@@ -7,6 +8,13 @@
         const clave_vector vector = READ_VECTOR((place) + k); \
         UNPACK(items + k, vector)                             \
     }
+#if VECTORS
+#define STORE_RUN(results, place) \
+    if (!totals_only) store_unaligned(OUT_TYPE, RUN, TO_OUTS(load_private(VALUE_TYPE, RUN, results)), out + (place));
+#else
+#define STORE_RUN(results, place) \
+    if (!totals_only) _Pragma("unroll") for (int k = 0; k < RUN; ++k) out[(place) + k] = TO_OUT(results[k]);
+#endif
 
 // Each item joins its part's sum before it joins the prefix, which may be far larger.
 #define WITH_PREFIX(prefix, cell) (has_prefix ? clave_combine(prefix, cell) : (cell))
@@ -25,6 +33,7 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
 
     for (ulong o = first_outer; o < min(first_outer + across, outer); ++o) {
         clave_item items[RUN];
+        VALUE_TYPE results[RUN];
 #if ROWS
         clave_cell prefix = CELL(filler.value, 0);
         if (has_prefix) prefix.value = totals[TOTAL_AT(o, part - 1, 0)];
@@ -38,26 +47,28 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
             for (int k = 0; k < RUN; ++k) {
                 if (k != 0) own = clave_combine(own, CELL_OF(items[k]));
                 const clave_cell through = i == begin && !has_prefix ? own : clave_combine(earlier, own);
-                if (!totals_only) out[o * length + i + k] = RESULT(i + k == 0 | FLAG_OF(items[k], filler, 0), before, through);
+                results[k] = RESULT(i + k == 0 | FLAG_OF(items[k], filler, 0), before, through);
                 before = through;
             }
+            STORE_RUN(results, o * length + i)
             sum = i == begin ? own : clave_combine(sum, own);
         }
         for (; i < end; ++i) {  // only in the last part, whose total is never asked for
             const clave_item item = READ_ITEM(o * length + i);
             const clave_cell through = i == 0 ? CELL_OF(item) : clave_combine(before, CELL_OF(item));
-            out[o * length + i] = RESULT(i == 0 | FLAG_OF(item, filler, 0), before, through);
+            out[o * length + i] = TO_OUT(RESULT(i == 0 | FLAG_OF(item, filler, 0), before, through));
             before = through;
         }
         if (totals_only) STORE_TOTAL(TOTAL_AT(o, part, 0), sum);
 #else
         clave_cell prefixes[LANES], sums[LANES];
         const ulong width = min(columns - first_column, (ulong)LANES);
-#define STEP(item, c, is_first)                                                                                    \
-    {                                                                                                              \
-        const clave_cell before = is_first ? prefixes[c] : WITH_PREFIX(prefixes[c], sums[c]);                      \
-        sums[c] = is_first ? CELL_OF(item) : clave_combine(sums[c], CELL_OF(item));                                \
-        result = RESULT((is_first && !has_prefix) | FLAG_OF(item, filler, 0), before, WITH_PREFIX(prefixes[c], sums[c])); \
+#define STEP(item, c, is_first)                                                                     \
+    {                                                                                               \
+        const clave_cell before = is_first ? prefixes[c] : WITH_PREFIX(prefixes[c], sums[c]);       \
+        sums[c] = is_first ? CELL_OF(item) : clave_combine(sums[c], CELL_OF(item));                 \
+        const clave_cell through = WITH_PREFIX(prefixes[c], sums[c]);                               \
+        result = RESULT((is_first && !has_prefix) | FLAG_OF(item, filler, 0), before, through);     \
     }
         ulong place = (o * length + begin) * columns + first_column;
         VALUE_TYPE result;
@@ -66,27 +77,24 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
             if (has_prefix) prefixes[c].value = totals[TOTAL_AT(o, part - 1, first_column + c)];
             const clave_item item = READ_ITEM(place + c);
             STEP(item, c, true)
-            if (!totals_only) out[place + c] = result;
+            if (!totals_only) out[place + c] = TO_OUT(result);
         }
         for (ulong i = begin + 1; i < end; ++i) {
             place += columns;
             ulong c = 0;
-            for (; WIDTH > 1 && c + RUN <= width; c += RUN) {
-                VALUE_TYPE results[RUN];
+            for (; c + RUN <= width; c += RUN) {
                 READ_RUN(items, place + c)
 #pragma unroll
                 for (int k = 0; k < RUN; ++k) {
                     STEP(items[k], c + k, false)
                     results[k] = result;
                 }
-#if WIDTH > 1
-                if (!totals_only) store_unaligned(VALUE_TYPE, RUN, load_private(VALUE_TYPE, RUN, results), out + place + c);
-#endif
+                STORE_RUN(results, place + c)
             }
             for (; c < width; ++c) {
                 const clave_item item = READ_ITEM(place + c);
                 STEP(item, c, false)
-                if (!totals_only) out[place + c] = result;
+                if (!totals_only) out[place + c] = TO_OUT(result);
             }
         }
         for (ulong c = 0; totals_only && c < width; ++c) STORE_TOTAL(TOTAL_AT(o, part, first_column + c), sums[c]);

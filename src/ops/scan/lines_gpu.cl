@@ -23,18 +23,18 @@
 #define STAGES (ROWS && RUN > 1 && !ALIGNED)
 #define START_OF(line) ((line) / INNER * (POSITION)length * INNER + (line) % INNER)
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
-#define PACK2(v) (JOIN(VALUE_TYPE, 2))(v[0], v[1])
-#define PACK4(v) (JOIN(VALUE_TYPE, 4))(v[0], v[1], v[2], v[3])
+#define PACK2(v) (JOIN(OUT_TYPE, 2))(v[0], v[1])
+#define PACK4(v) (JOIN(OUT_TYPE, 4))(v[0], v[1], v[2], v[3])
 
 // A place outside gets the filler, so that a user's function sees only real values.
 #if VECTORS
-#define LOAD_STEP(items, at)                                           \
-    EACH(d, DEPTH) EACH(v, VECTOR / WIDTH) {                           \
-        EACH(w, WIDTH) items[d][v * WIDTH + w] = filler;               \
-        if (IS_INSIDE(d, 0, at)) {                                     \
+#define LOAD_STEP(items, at)                                                   \
+    EACH(d, DEPTH) EACH(v, VECTOR / WIDTH) {                                   \
+        EACH(w, WIDTH) items[d][v * WIDTH + w] = filler;                       \
+        if (IS_INSIDE(d, 0, at)) {                                             \
             const clave_vector vector = READ_VECTOR(PLACE(d, at) + v * WIDTH); \
-            UNPACK(items[d] + v * WIDTH, vector)                       \
-        }                                                              \
+            UNPACK(items[d] + v * WIDTH, vector)                               \
+        }                                                                      \
     }
 #else
 #define LOAD_STEP(items, at)                                                   \
@@ -48,7 +48,7 @@ KERNEL(GROUP)
 clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
     local clave_cell room[2][LANES][GROUP];
 #if STAGES
-    local VALUE_TYPE staged[LANES][GROUP * RUN];
+    local OUT_TYPE staged[LANES][GROUP * RUN];
 #endif
     const uint id = get_local_id(0), apart = ROWS ? 1 : across;
     const uint member = id / apart & (team - 1), slot = id / (apart * team) * apart + (id & (apart - 1));
@@ -79,7 +79,7 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
         clave_cell cells[DEPTH][VECTOR], sums[LANES];
         uint flags = 0;
         EACH(lane, LANES) EACH(k, RUN) {
-            flags |= FLAG_OF(next HELD(lane, k), filler, 0) << (lane * RUN + k) % 32;
+            flags |= FLAG_OF(next HELD(lane, k), filler, 0) << (lane * RUN + k);
             const clave_cell own = CELL_OF(next HELD(lane, k));
             cells HELD(lane, k) = sums[lane] = k == 0 ? own : clave_combine(sums[lane], own);
         }
@@ -91,7 +91,8 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);  // in place, others have read what this one is about to overwrite
         for (uint distance = 1; distance < team; distance *= 2) {
             EACH(lane, LANES) {
-                if (member >= distance) sums[lane] = clave_combine(room[side][lane][id - distance * apart], sums[lane]);
+                if (member >= distance)
+                    sums[lane] = clave_combine(room[side][lane][id - distance * apart], sums[lane]);
                 room[side ^ 1][lane][id] = sums[lane];
             }
             side ^= 1;
@@ -99,7 +100,7 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
         }
 
         // Each item joins the smaller sums before it joins the larger.
-        VALUE_TYPE results[DEPTH][VECTOR];
+        OUT_TYPE results[DEPTH][VECTOR];
         EACH(lane, LANES) {
             clave_cell earlier = carries[lane];
             if (member != 0) {
@@ -111,7 +112,8 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
             clave_cell before = earlier;
             EACH(k, RUN) {
                 const clave_cell through = is_first ? cells HELD(lane, k) : clave_combine(earlier, cells HELD(lane, k));
-                results HELD(lane, k) = RESULT((k == 0 && is_first) || (flags >> (lane * RUN + k) % 32 & 1), before, through);
+                const bool starts_anew = (k == 0 && is_first) || (flags >> (lane * RUN + k) & 1);
+                results HELD(lane, k) = TO_OUT(RESULT(starts_anew, before, through));
                 before = through;
             }
             const clave_cell total = room[side][lane][id + (team - 1 - member) * apart];
@@ -122,13 +124,15 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
         barrier(CLK_LOCAL_MEM_FENCE);
         EACH(lane, LANES) EACH(k, RUN) {
             const uint own = k * team + member;
-            if (!totals_only && IS_INSIDE(lane, own, first)) out[PLACE(lane, first) + own] = staged[lane][slot * step + own];
+            if (!totals_only && IS_INSIDE(lane, own, first))
+                out[PLACE(lane, first) + own] = staged[lane][slot * step + own];
         }
 #else
         if (!totals_only) {
             EACH(d, DEPTH) {
 #if ALIGNED
-                if (IS_INSIDE(d, 0, at)) *(global JOIN(VALUE_TYPE, VECTOR)*)(out + PLACE(d, at)) = JOIN(PACK, VECTOR)(results[d]);
+                if (IS_INSIDE(d, 0, at))
+                    *(global JOIN(OUT_TYPE, VECTOR)*)(out + PLACE(d, at)) = JOIN(PACK, VECTOR)(results[d]);
 #else
                 EACH(v, VECTOR) {
                     if (IS_INSIDE(d, v, at)) out[PLACE(d, at) + v] = results[d][v];

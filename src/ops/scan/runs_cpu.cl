@@ -2,7 +2,7 @@
 // decides, looks back for the start of its first run, and copies them out. Tiles go by ticket, as a scan's do.
 
 KERNEL(1)
-clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global VALUE_TYPE* out,
+clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global OUT_TYPE* out,
            const ulong out_at RUN_KEYS_PARAMETERS) {
     local clave_lookout room;
     // Each run's key, and the value of the run that ends before it.
@@ -34,11 +34,12 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
 
     const ulong before = own == 0 ? 0 : prefix.heads;
     out += out_at + before;
-    if (own != 0 && total.heads != 0) out[-1] = starts_run ? prefix.value : clave_operate(prefix.value, ended[0]);
-    for (ulong k = 1; k < total.heads; ++k) out[k - 1] = ended[k];
+    if (own != 0 && total.heads != 0)
+        out[-1] = TO_OUT(starts_run ? prefix.value : clave_operate(prefix.value, ended[0]));
+    for (ulong k = 1; k < total.heads; ++k) out[k - 1] = TO_OUT(ended[k]);
     for (ulong k = 0; k < total.heads; ++k) run_keys[run_keys_at + before + k] = keys[k];
     if (own == tiles - 1) {
-        out[(long)total.heads - 1] = own == 0 ? total.value : clave_combine(prefix, total).value;
+        out[(long)total.heads - 1] = TO_OUT(own == 0 ? total.value : clave_combine(prefix, total).value);
         board[LENGTH_WORD] = before + total.heads;
     }
 }

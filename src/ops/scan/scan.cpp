@@ -14,6 +14,8 @@
 #include "types/structs.hpp"
 #include "types/types.hpp"
 
+#include <cmath>
+#include <complex>
 #include <limits>
 
 namespace clave {
@@ -21,7 +23,11 @@ namespace detail {
 namespace {
 
 Number identity_of(Reduction reduction, DType dtype) {
-    return visit_type(dtype.scalar(), [reduction]<class T>(T zero) {
+    if (dtype.is_complex()) {
+        const double part = identity_of(reduction, ScalarType::float64).to_double();
+        return std::complex<double>(part, std::isinf(part) ? part : 0);
+    }
+    return visit_type(computed_type(dtype).scalar(), [reduction]<class T>(T zero) {
         using Limits = std::numeric_limits<T>;
         if (reduction == Reduction::sum || reduction == Reduction::prod)
             return Number(reduction == Reduction::sum ? zero : T{1});
@@ -43,21 +49,21 @@ AnyExpr widened(std::string_view name, std::string_view what, const AnyExpr& val
     return node->is_plain_number ? make_expr(cast_node(node, dtype, name)) : value.cast(dtype);
 }
 
-/// The values in the type that a built-in operation adds them up in.
-AnyExpr accumulated(std::string_view name, const AnyExpr& values, const Combiner& combine,
-                    const AnyView* target) {
+/// The type of a built-in operation's results.
+DType result_type(std::string_view name, const AnyExpr& values, const Combiner& combine,
+                  const AnyView* target) {
     const DType given = values.dtype();
     if (target != nullptr) {
         if (!widens(*node_of(values, name), target->dtype()))
             fail("{}: the output is {}, which would narrow items of {}; cast them first", name,
                  target->dtype(), given);
-        return values.cast(target->dtype());
+        return target->dtype();
     }
     if (given == ScalarType::boolean && combine.is_default) {
         fail("{}: say how to combine bools: the operation sum counts them, and max gives their running 'or'",
              name);
     }
-    return values.cast(scanned_type(combine.reduction, given));
+    return scanned_type(combine.reduction, given);
 }
 
 void check_heads(std::string_view name, const AnyExpr& heads, const AnyExpr& values) {
@@ -69,14 +75,13 @@ void check_heads(std::string_view name, const AnyExpr& heads, const AnyExpr& val
     }
 }
 
-/// What an exclusive scan of these items starts from, with rank 0.
+/// What an exclusive scan of these items starts from, with rank 0 and the type of its results.
 AnyExpr checked_initial(std::string_view name, const ScanOptions& options, const Combination& combination,
-                        const AnyExpr& items) {
+                        const AnyExpr& items, DType dtype) {
     if (!options.initial && combination.function != nullptr) {
         fail("{}: give an initial value, since the identity of '{}' is not known", name,
              combination.function->name);
     }
-    const DType dtype = items.dtype();
     const AnyExpr initial =
         widened(name, "an initial value",
                 options.initial ? *options.initial : identity_of(options.combine.reduction, dtype), dtype);
@@ -104,12 +109,19 @@ Invocation scan_call(const AnyExpr& values, const ScanOptions& options, bool is_
                      const AnyView* target = nullptr) {
     const std::string_view name = is_exclusive ? "exclusive_scan" : "inclusive_scan";
     auto [combination, items] = check_combiner(name, options.combine, values);
-    if (!options.combine.function) items = accumulated(name, values, options.combine, target);
+    DType dtype = items.dtype();
+    if (!options.combine.function) {
+        dtype = result_type(name, values, options.combine, target);
+        items = values.cast(computed_type(dtype));
+        // Unlike `multiply`, it has an identity also beside infinite parts.
+        if (dtype.is_complex() && options.combine.reduction == Reduction::prod)
+            combination.operation = &internal_function("_product");
+    }
     const int axis = options.axis ? axis_in(items.shape(), *options.axis, name) : -1;
     // A target may keep the values' shape.
     const bool is_flat = axis < 0 && (target == nullptr || target->shape() != items.shape());
     Invocation scan{{.name = name,
-                     .results = {{items.dtype(), is_flat ? Shape(items.shape().size()) : items.shape()}},
+                     .results = {{dtype, is_flat ? Shape(items.shape().size()) : items.shape()}},
                      .run = {},
                      .fuses = true,
                      .writes_in_place = true},
@@ -123,7 +135,10 @@ Invocation scan_call(const AnyExpr& values, const ScanOptions& options, bool is_
         check_heads(name, *options.heads, items);
         scan.operands.push_back(*options.heads);
     }
-    if (is_exclusive) scan.operands.push_back(checked_initial(name, options, combination, items));
+    if (is_exclusive) {
+        const AnyExpr initial = checked_initial(name, options, combination, items, dtype);
+        scan.operands.push_back(dtype.is_half() ? initial.cast(items.dtype()) : initial);
+    }
     if (options.initial && !is_exclusive) fail("{}: only an exclusive scan takes an initial value", name);
     scan.call.run = [=, how = combination, has_heads = options.heads.has_value()](auto operands,
                                                                                   auto results) {

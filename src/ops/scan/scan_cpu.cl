@@ -3,9 +3,9 @@
 // of groups. With IN_LANES, a built-in operation works on 16 items at a time.
 
 #if STREAMS
-#define STORE_RESULTS(vector) store_streaming(vector, (global JOIN(VALUE_TYPE, WIDTH)*)(out + i))
+#define STORE_RESULTS(vector) store_streaming(TO_OUTS(vector), (global JOIN(OUT_TYPE, WIDTH)*)(out + i))
 #else
-#define STORE_RESULTS(vector) store_unaligned(VALUE_TYPE, WIDTH, vector, out + i)
+#define STORE_RESULTS(vector) store_unaligned(OUT_TYPE, WIDTH, TO_OUTS(vector), out + i)
 #endif
 
 #if IN_LANES
@@ -55,7 +55,7 @@ ALWAYS_INLINE clave_cell clave_total(PARAMETERS, const ulong first) {
 }
 
 KERNEL(1)
-clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global VALUE_TYPE* out,
+clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global OUT_TYPE* out,
            const ulong out_at) {
     local clave_lookout room;
     const uint own = NEXT_TICKET();
@@ -115,7 +115,9 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
 #endif
     for (; i < stop; ++i) {
         const clave_item item = READ_ITEM(i);
-        STEP(item, i, out[i])
+        VALUE_TYPE result;
+        STEP(item, i, result)
+        out[i] = TO_OUT(result);
     }
     finish_streaming();
 }

@@ -1,11 +1,11 @@
 // The GPU shape of a scan: a group loads a tile, looks back, and stores it. The host defines EXCLUSIVE, and
 // ALIGNED where a run of the output is one vector.
 
-#define PACK2(v) (JOIN(VALUE_TYPE, 2))(v[0], v[1])
-#define PACK4(v) (JOIN(VALUE_TYPE, 4))(v[0], v[1], v[2], v[3])
+#define PACK2(v) (JOIN(OUT_TYPE, 2))(v[0], v[1])
+#define PACK4(v) (JOIN(OUT_TYPE, 4))(v[0], v[1], v[2], v[3])
 
 KERNEL(GROUP)
-clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global VALUE_TYPE* out,
+clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_place, global OUT_TYPE* out,
            const ulong out_at RUN_KEYS_PARAMETERS) {
     local clave_room room;
     CLAIM_TILE(own);
@@ -34,7 +34,7 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
 
         // Each item joins the run before it joins the prefix, which may be far larger.
         clave_cell before = earlier;
-        VALUE_TYPE results[RUN];
+        OUT_TYPE results[RUN];
 #pragma unroll
         for (int k = 0; k < RUN; ++k) {
             const uint flag = FLAG(round * RUN + k);
@@ -43,20 +43,20 @@ clave_scan(PARAMETERS, global ulong* board, const uint tiles, const uint in_plac
 #if FLAGS == KEY_FLAGS
             // There is a result only for each run, which the head of the next one writes.
             if (flag) run_keys[run_keys_at + through.heads - 1] = READ_ITEM(start + k).key;
-            if (flag && start + k != 0) out[before.heads - 1] = before.value;
+            if (flag && start + k != 0) out[before.heads - 1] = TO_OUT(before.value);
             if (start + k == count - 1) {
-                out[through.heads - 1] = through.value;
+                out[through.heads - 1] = TO_OUT(through.value);
                 board[LENGTH_WORD] = through.heads;
             }
 #else
-            results[k] = RESULT((round + k == 0 && start == 0) || (FLAGS != NO_FLAGS && flag), before, through);
+            results[k] = TO_OUT(RESULT((round + k == 0 && start == 0) || (FLAGS != NO_FLAGS && flag), before, through));
 #endif
             before = through;
         }
 #if FLAGS != KEY_FLAGS
 #if ALIGNED && RUN > 1
         if (start + RUN <= count) {
-            *(global JOIN(VALUE_TYPE, RUN)*)(out + start) = JOIN(PACK, RUN)(results);
+            *(global JOIN(OUT_TYPE, RUN)*)(out + start) = JOIN(PACK, RUN)(results);
             continue;
         }
 #endif

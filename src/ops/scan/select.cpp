@@ -10,6 +10,7 @@
 #include "ops/sort/sort.hpp"
 #include "registry/entry.hpp"
 #include "tuning/mesa.hpp"
+#include "types/types.hpp"
 
 #include <functional>
 #include <vector>
@@ -143,8 +144,10 @@ Selection reduced_runs(const AnyExpr& keys, const AnyExpr& given, const Combiner
     require_pair(name, "keys have", keys, given);
     const Marks marks = changes_of(name, keys);
     auto [combination, values] = check_combiner(name, combine, given);
-    if (!combine.function) values = values.cast(reduced_type(combine.reduction, values.dtype(), {}));
-    Selection selection{name, keys.device(), keys.shape().size(), {keys.dtype(), values.dtype()}};
+    const DType dtype =
+        combine.function ? values.dtype() : reduced_type(combine.reduction, values.dtype(), {});
+    if (!combine.function) values = values.cast(computed_type(dtype));
+    Selection selection{name, keys.device(), keys.shape().size(), {keys.dtype(), dtype}};
     if (selection.most == 0) return selection;
     const SinglePass pass(name, values, marks, combination, {});
     selection.count = [=] { return count_marks(SinglePass(name, positions_of(keys), marks), keys.device()); };

@@ -1,5 +1,7 @@
 #include "ops/scan/single_pass.hpp"
 
+#include "codegen/helpers.hpp"
+#include "codegen/items.hpp"
 #include "core/embedded.hpp"
 #include "core/math.hpp"
 #include "graph/user_function.hpp"
@@ -25,7 +27,14 @@ constexpr std::uint64_t board_header = 4;
 /// Numbers are equal by value, and all NaNs too; other items by their bytes, without any known padding.
 std::string key_comparison(DType dtype) {
     const std::string head = "ALWAYS_INLINE bool clave_differ(const KEY_TYPE a, const KEY_TYPE b)";
-    if (dtype.is_number()) return head + " { return a != b & (a == a | b == b); }\n";
+    if (dtype.is_complex())
+        return head +
+               " { return (a.x != b.x | a.y != b.y) & ((a.x == a.x & a.y == a.y) | (b.x == b.x & b.y == "
+               "b.y)); }\n";
+    if (dtype.is_number()) {
+        return format("{0} {{ return {1} != {2} & ({1} == {1} | {2} == {2}); }}\n", head,
+                      widened_code(dtype, "a", 1), widened_code(dtype, "b", 1));
+    }
     const std::size_t word = dtype.size() % 4 == 0 ? 4 : 1;
     std::vector<std::uint32_t> masks(dtype.size() / word);
     for (const Field& field : flat_fields(dtype)) {
@@ -69,6 +78,15 @@ Extras Combination::extras(DType dtype, int lanes) const {
     Extras needed{{}, function.get()};
     if (operation != nullptr) needed.operations.push_back({operation, dtype, lanes});
     return needed;
+}
+
+std::string output_definition(DType sums, DType output, int lanes) {
+    if (!output.is_half() || sums.is_half())
+        return "#define OUT_TYPE VALUE_TYPE\n#define TO_OUT(x) (x)\n#define TO_OUTS(x) (x)\n";
+    Helpers helpers;
+    helpers.add_type(output, lanes);
+    return format("{}#define OUT_TYPE {}\n#define TO_OUT(x) {}\n#define TO_OUTS(x) {}\n", helpers.text(),
+                  type_name(output, 1), rounded_code(output, "x", 1), rounded_code(output, "x", lanes));
 }
 
 std::vector<Sequence::Part> scanned_parts(const AnyExpr& values, const Marks& marks,
@@ -147,7 +165,7 @@ SinglePass::Tiling SinglePass::divide() const {
 // A word carries four bytes. Nodes that share a sector of the cache hold each other up.
 std::uint64_t SinglePass::node_words() const { return round_up(divide_up(tiling_.cell_bytes, 4), 4); }
 
-std::string SinglePass::source(bool aligned, bool bypass) const {
+std::string SinglePass::source(DType output, bool aligned, bool bypass) const {
     const bool in_lanes =
         combination_.operation != nullptr && marks_.kind == Marks::Kind::none && input_.lanes() == 16;
     std::string text = format(
@@ -158,9 +176,10 @@ std::string SinglePass::source(bool aligned, bool bypass) const {
         tiling_.group, std::countr_zero(tiling_.fan), tiling_.span, tuning_[look_back_tuning::patience],
         tuning_[look_back_tuning::reversed]);
     if (marks_.kind == Marks::Kind::keys) text += key_comparison(marks_.source.dtype());
-    if (dtype_.is_number())
+    if (dtype_.is_number() && !dtype_.is_complex())
         text += format("#define MASK {}\n", opencl_name(integer_type(dtype_.size(), true)));
-    if (is_scan()) text += combination_.definition(dtype_);
+    if (is_scan())
+        text += combination_.definition(dtype_) + output_definition(dtype_, output, input_.lanes());
     text += format("#define NODE_WORDS {}\n#define FIRST_PAUSE {}\n#define PAUSE {}\n", node_words(),
                    tuning_[look_back_tuning::first_pause], tuning_[look_back_tuning::pause]);
     const Context& context = context_of(device_, operation_);
@@ -191,11 +210,12 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
     const std::uint64_t tiles = divide_up(input_.count(), tiling_.items);
     const bool in_place = input_.reads(target);
     const bool aligned = tuning_.gpu_shape && is_scan() && offset_of(target) % tiling_.run == 0;
-    const bool bypass = !tuning_.gpu_shape && dtype_.is_number() && !in_place &&
+    const bool bypass = !tuning_.gpu_shape && dtype_.is_number() && !dtype_.is_complex() && !in_place &&
                         input_.count() * dtype_.size() >= tuning_[settings::stream_from_bytes] &&
                         (!is_scan() || offset_of(target) % 16 == 0);
     std::string key = format("{} {} {} {} {} {} ", static_cast<int>(marks_.kind), exclusive_, position_bytes_,
                              aligned, bypass, combination_.name());
+    if (is_scan() && target.dtype().is_half()) key += target.dtype().name();
     if (marks_.kind == Marks::Kind::keys)
         key += format("{} {}", Access::fields_id(marks_.source.dtype()), marks_.source.dtype());
     const Extras extras = combination_.extras(dtype_, input_.lanes());
@@ -204,8 +224,8 @@ AnyView SinglePass::run(const AnyView& target, const AnyView* keys) const {
         combination_.operation != nullptr && marks_.kind == Marks::Kind::none && dtype_.size() <= 4;
     const std::uint64_t most_registers = is_plain ? tuning_[scan_tuning::registers] : 0;
     const KernelPtr kernel = input_.kernel(
-        std::move(key), is_scan() ? "clave_scan" : "clave_compress", [&] { return source(aligned, bypass); },
-        extras, most_registers);
+        std::move(key), is_scan() ? "clave_scan" : "clave_compress",
+        [&] { return source(target.dtype(), aligned, bypass); }, extras, most_registers);
 
     const std::uint64_t nodes = tiles == 1 ? 0 : tiles + tiles / (tiling_.fan - 1);
     AnyView board = AnyArray::uninitialized(device_, ScalarType::uint64, board_header + nodes * node_words());

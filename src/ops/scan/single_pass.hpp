@@ -37,6 +37,10 @@ struct Combination {
     Extras extras(DType dtype, int lanes) const;
 };
 
+/// Defines OUT_TYPE, and TO_OUT and TO_OUTS, which make such items of one sum or of `lanes`. Only halves
+/// differ from their sums, which are floats.
+std::string output_definition(DType sums, DType output, int lanes);
+
 /// What the kernels of scans and selections read: `value`, and perhaps `flag`, `key` and `initial`.
 std::vector<Sequence::Part> scanned_parts(const AnyExpr& values, const Marks& marks,
                                           const std::optional<AnyExpr>& initial);
@@ -54,7 +58,7 @@ public:
 
     /// Writes as many marked items as fit a contiguous target, and gives the number of all of them.
     std::uint64_t compress(const AnyView& target) const;
-    /// The target is contiguous, and overlaps no input other than item for item.
+    /// The target is contiguous, and overlaps no input other than item for item. Floats may go into halves.
     void scan(const AnyView& target) const;
     /// Writes each run's key and combined values to contiguous targets with room for all; gives their number.
     std::uint64_t reduce_runs(const AnyView& keys, const AnyView& values) const;
@@ -75,7 +79,7 @@ private:
     bool is_scan() const { return combination_.operation != nullptr || combination_.function != nullptr; }
     /// Gives the board, whose second word is then the result's length.
     AnyView run(const AnyView& target, const AnyView* keys) const;
-    std::string source(bool aligned, bool bypass) const;
+    std::string source(DType output, bool aligned, bool bypass) const;
 
     std::string_view operation_;
     Device device_;
@@ -90,7 +94,7 @@ private:
     Sequence input_;
 };
 
-/// Checks a combiner, and gives the values in the type that it works in.
+/// Checks a combiner, and gives the values, for a function in its type.
 std::pair<Combination, AnyExpr> check_combiner(std::string_view operation, const Combiner& combine,
                                                const AnyExpr& values);
 

@@ -2,8 +2,9 @@
 // a group writes the first `wanted` of its chunk's sorted order, with their positions. They need not be sorted, but
 // equal keys stay in order. Without `has_positions`, a key's position is its place in the row.
 
-#define CHOICE_PARAMETERS \
-    PASS_PARAMETERS, const ulong length, const ulong flip, const ulong chunks, const uint wanted, const uint has_positions
+#define CHOICE_PARAMETERS                                                                         \
+    PASS_PARAMETERS, const ulong length, const ulong flip, const ulong chunks, const uint wanted, \
+        const uint has_positions
 
 // Declares where the group's chunk starts in its row and its size, and moves the arrays there.
 #define LOCATE_CHUNK                                                                        \

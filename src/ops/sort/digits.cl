@@ -1,24 +1,30 @@
 // A key's digits, whose order is that of the sort. The host defines KEY as the unsigned type of the keys' size,
-// KEY_BITS, DIGIT_BITS, IS_FLOAT and IS_BOOL, and VALUE if values move with the keys. `flip` has the bits to
-// invert: the sign of signed keys, and all of them for descending order.
+// KEY_BITS, DIGIT_BITS, IS_COMPLEX and IS_BOOL, INFINITE as the bits of a float's infinity or else 0, and VALUE if
+// values move with the keys. `flip` has the bits to invert: the sign of signed keys, and all of them for descending
+// order.
 
 #define DIGITS (1U << DIGIT_BITS)
 #define PASSES ((KEY_BITS + DIGIT_BITS - 1) / DIGIT_BITS)
 
 #if KEY_BITS == 64
 typedef ulong bits;
-#define INFINITE 0x7FF0000000000000UL
 #else
 typedef uint bits;
-#define INFINITE 0x7F800000U
 #endif
 #define LAST_KEY ((bits)(KEY)~0UL)
 
 ALWAYS_INLINE bits ordered(const bits key, const bits flip) {
-#if IS_FLOAT
+#if IS_COMPLEX
+    // By the real part, and then the imaginary. After all those come x + NaN i, NaN + y i and NaN + NaN i.
+    const uint2 parts = (uint2)((uint)key, (uint)(key >> 32)), sizes = parts << 1 >> 1;
+    const uint real = (parts.x == sizes.x ? sizes.x : -sizes.x) ^ (uint)(flip >> 32);
+    const uint imaginary = (parts.y == sizes.y ? sizes.y : -sizes.y) ^ (uint)(flip >> 32);
+    if (sizes.x > (uint)INFINITE) return sizes.y > (uint)INFINITE ? LAST_KEY : upsample(~1U, imaginary);
+    return sizes.y > (uint)INFINITE ? upsample(~2U, real) : upsample(real, imaginary);
+#elif INFINITE
     // As a signed number, in which both zeros are one. Every NaN is the largest, in either order.
-    const bits size = key << 1 >> 1;
-    return size > INFINITE ? ~(bits)0 : (key == size ? size : -size) ^ flip;
+    const bits size = key & LAST_KEY >> 1;
+    return size > (bits)INFINITE ? LAST_KEY : ((key == size ? size : -size) ^ flip) & LAST_KEY;
 #elif IS_BOOL
     return min(key, 1U) ^ flip;
 #else

@@ -304,8 +304,8 @@ void radix_sort(std::string_view operation, const AnyView& keys, const AnyView* 
     // The tables of a large group would cost more than the items of a row of some hundreds.
     std::uint64_t group = tuning[sort_tuning::group_size];
     if (length < keys.size() && length > tuning[sort_tuning::short_row])
-        group = std::min(group,
-                         std::max<std::uint64_t>(std::bit_ceil(length) / tuning[sort_tuning::row_items], 32));
+        group = std::min(group, std::max<std::uint64_t>(
+                                    std::bit_floor(length * 3 / 2) / tuning[sort_tuning::row_items], 32));
     Passes sort(operation, keys, values, order, group);
     sort.tuning.gpu_shape ? sort_on_gpu(sort) : sort_on_cpu(sort);
     sort.finish();

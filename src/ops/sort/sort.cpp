@@ -40,8 +40,8 @@ AnyExpr row_major_positions(const AnyView& items) {
 }
 
 /// The items at these row-major positions, in the items' shape.
-AnyView picked(const AnyView& items, const AnyView& positions) {
-    return gather(AnyExpr(items).reshape(-1), AnyExpr(positions).reshape(-1)).view().reshape(items.shape());
+AnyView picked(const AnyExpr& items, const AnyView& positions) {
+    return gather(items.reshape(-1), AnyExpr(positions).reshape(-1)).view().reshape(items.shape());
 }
 
 /// A checked way of ordering keys along their last axis.
@@ -111,18 +111,28 @@ private:
 
     void run(const AnyView& keys, const AnyView* values) const {
         if (keys.size() == 0 || row_length(keys.shape()) < 2) return;
-        if (less_ == nullptr) return radix_sort(name_, keys, values, order_);
-        if (keys.shape().rank() == 1) return merge_sort(name_, keys, values, *less_);
+        if (less_ == nullptr && has_digits(keys.dtype())) return radix_sort(name_, keys, values, order_);
+        if (less_ != nullptr && keys.shape().rank() == 1) return merge_sort(name_, keys, values, *less_);
         AnyView sorted;
         AnyView moved;
         {
             const PrivateWrite private_write;
-            const AnyView positions = positions_by_comparison(keys);
+            const AnyView positions =
+                less_ != nullptr ? positions_by_comparison(keys) : positions_by_parts(keys);
             sorted = picked(keys, positions);
             if (values != nullptr) moved = picked(*values, positions);
         }
         keys.assign(sorted);
         if (values != nullptr) values->assign(moved);
+    }
+
+    /// Stable sorts by the imaginary parts, the real parts, and last by whether either is NaN.
+    AnyView positions_by_parts(const AnyView& keys) const {
+        const AnyView positions = AnyArray(row_major_positions(keys)).view().reshape(keys.shape());
+        radix_sort(name_, AnyArray(AnyExpr::call("imag", {keys})), &positions, order_);
+        radix_sort(name_, picked(AnyExpr::call("real", {keys}), positions), &positions, order_);
+        radix_sort(name_, picked(AnyExpr::call("isnan", {keys}), positions), &positions, Order::ascending);
+        return positions;
     }
 
     /// All rows are sorted together, and then parted again by a stable sort of their numbers.

@@ -40,7 +40,10 @@ AnyExpr positions_in_rows(const Device& device, const Shape& shape);
 // The two sorts under all others. Each works in place on contiguous views that do not overlap, with rows of
 // two or more items. `values` is null, or has items of 1, 2, 4 or 8 bytes.
 
-/// For numbers, along the last axis.
+/// All numbers but `complex128`, which no integer holds.
+inline bool has_digits(DType dtype) { return dtype.is_number() && dtype.size() <= 8; }
+
+/// For keys that have digits, along the last axis.
 void radix_sort(std::string_view operation, const AnyView& keys, const AnyView* values, Order order);
 
 /// For a vector of keys of up to `largest_compared_item` bytes, of the type that `less` takes.

@@ -32,27 +32,45 @@ struct Candidates {
     AnyView positions{};
 };
 
+struct Tile {
+    std::uint64_t group;
+    std::uint64_t items;  ///< for each work-item
+};
+
+/// A GPU's chunk is no larger than a row needs. For a large `k` it grows as far as local memory allows.
+Tile tile_for(Context& context, DType dtype, std::uint64_t length, std::uint64_t k) {
+    const Tuning& tuning = context.tuning();
+    const auto fits = [&](const Tile& tile, std::uint64_t local_bytes) {
+        const std::uint64_t keys = tile.group * tile.items;
+        // The kernel counts in 16 bits.
+        return keys <= 32768 && keys / 2 < length &&
+               keys * std::max<std::uint64_t>(dtype.size(), 4) * 33 / 32 + 8 * tile.group + 16 <= local_bytes;
+    };
+    Tile tile{tuning[sort_tuning::group_size], tuning[sort_tuning::choice_items]};
+    while (tile.items > 1 && !fits(tile, tuning[settings::local_bytes])) tile.items /= 2;
+    while (4 * k > tile.group * tile.items && context.ptx_level() != 0 &&
+           2 * tile.group <= largest_work_group(context.info()) &&
+           fits({2 * tile.group, tile.items}, context.most_local_bytes()))
+        tile.group *= 2;
+    return tile;
+}
+
 /// Fewer candidates, which still have the first `k` of each row; nothing where sorting all is quicker.
 std::optional<Candidates> narrowed(const Candidates& all, std::uint64_t k, Order order, DType position_type) {
     const Device device = all.keys.device();
     const Shape& shape = all.keys.shape();
     const std::uint64_t length = row_length(shape);
     const std::uint64_t rows = shape.size() / length;
-    const Context& context = context_of(device, top_k_name);
+    Context& context = context_of(device, top_k_name);
     const TuningScope scope(context.tuned(sort_tuning::family, shape.size()));
     const Tuning& tuning = context.tuning();
 
-    const std::uint64_t group = tuning.gpu_shape ? tuning[sort_tuning::group_size] : 1;
-    std::uint64_t items = tuning[sort_tuning::choice_items];
-    if (tuning.gpu_shape) {
-        const std::uint64_t bytes = std::max<std::uint64_t>(all.keys.dtype().size(), 4);
-        while (items > 1 &&
-               (group * items * bytes * 33 / 32 + 8 * group + 16 > tuning[settings::local_bytes] ||
-                group * items > 32768 || group * items / 2 >= length))
-            items /= 2;
-    }
+    const auto [group, items] = tuning.gpu_shape ? tile_for(context, all.keys.dtype(), length, k)
+                                                 : Tile{1, tuning[sort_tuning::choice_items]};
     const std::uint64_t chunks = divide_up(length, group * items);
-    if (length < group / 2 || k * tuning[sort_tuning::least_choice] > length / chunks) return std::nullopt;
+    if (!has_digits(all.keys.dtype()) || length < group / 2 ||
+        k * tuning[sort_tuning::least_choice] > length / chunks)
+        return std::nullopt;
 
     const Shape fewer = with_extent(shape, shape.rank() - 1, chunks * k);
     const Candidates chosen{AnyArray::uninitialized(device, all.keys.dtype(), fewer),
