@@ -23,7 +23,7 @@ template <class A>
 using Statistic = Reduced<Reduction::mean, ItemOf<A>>;
 /// Those of a spread, which is real.
 template <class A>
-using Spread = Reduced<Reduction::norm, ItemOf<A>>;
+using Deviation = Reduced<Reduction::norm, ItemOf<A>>;
 
 }  // namespace detail
 
@@ -31,7 +31,7 @@ using Spread = Reduced<Reduction::norm, ItemOf<A>>;
 template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto var(const A& values, Ddof ddof, const Where&... where) {
     const auto build = [&](const ReduceOptions& options) { return detail::variance(values, ddof, options); };
-    return detail::reduced<detail::Spread<A>>("var", build, where...);
+    return detail::reduced<detail::Deviation<A>>("var", build, where...);
 }
 template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto var(const A& values, const Where&... where) {
@@ -44,7 +44,7 @@ auto stddev(const A& values, Ddof ddof, const Where&... where) {
     const auto build = [&](const ReduceOptions& options) {
         return detail::standard_deviation(values, ddof, options);
     };
-    return detail::reduced<detail::Spread<A>>("stddev", build, where...);
+    return detail::reduced<detail::Deviation<A>>("stddev", build, where...);
 }
 template <detail::NumericOperand A, detail::ReduceOption... Where>
 auto stddev(const A& values, const Where&... where) {
