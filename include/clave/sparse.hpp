@@ -3,7 +3,6 @@
 #include <clave/linalg.hpp>
 #include <clave/observer.hpp>
 
-#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -13,13 +12,16 @@ namespace clave {
 
 namespace detail {
 struct SparseSide;
-}
+
+template <class T>
+concept SparseValue = FloatType<T> || ComplexType<T>;
+}  // namespace detail
 
 /// `SparseMatrix<T>` with its element type known at run time; see there for each call's contract.
 class CLAVE_API AnySparseMatrix {
 public:
     AnySparseMatrix() = default;
-    /// These two take the type of the values, which is `float32` or `float64`.
+    /// These two take the type of the values, which are floats or complex numbers.
     static AnySparseMatrix from_triplets(const Shape& shape, const AnyExpr& rows, const AnyExpr& columns,
                                          const AnyExpr& values);
     static AnySparseMatrix from_csr(const Shape& shape, const AnyExpr& offsets, const AnyExpr& columns,
@@ -42,7 +44,7 @@ private:
 
 /// A cheap handle on a matrix in compressed sparse rows, which never changes and may be used from any thread.
 /// Building one copies and checks its arrays, and so waits for the device. Indices are integers of any type.
-template <std::floating_point T>
+template <detail::SparseValue T>
 class SparseMatrix {
 public:
     using value_type = T;

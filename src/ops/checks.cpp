@@ -75,11 +75,12 @@ DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& 
     require_same_device(operation, a.device(), b.device());
     if (!a.dtype().is_number() || !b.dtype().is_number())
         fail("{}: cannot multiply {} by {}, since both must be numbers", operation, a.dtype(), b.dtype());
-    constexpr ScalarType narrow = ScalarType::float32;
-    const bool has_float = a.dtype().is_float() || b.dtype().is_float();
-    if (has_float && output != nullptr && output->dtype() == narrow && widens(*both[0], narrow) &&
-        widens(*both[1], narrow))
-        return narrow;
+    if (output != nullptr && (a.dtype().is_inexact() || b.dtype().is_inexact())) {
+        const DType narrow = output->dtype();
+        if ((narrow == ScalarType::float32 || narrow == ScalarType::complex64) && widens(*both[0], narrow) &&
+            widens(*both[1], narrow))
+            return narrow;
+    }
     const DType dtype = common_type(operation, TypeRule::common, both, {}).scalar;
     context_of(a.device(), operation).require_support(operation, dtype);
     return dtype;

@@ -34,7 +34,8 @@ const UserFunction& binary_function(std::string_view operation, const AnyFunctio
 /// `value`, rounded if it is a `PromotedDouble` that meets floats.
 AnyExpr meeting(const AnyExpr& value, const AnyExpr& other);
 
-/// The type of a matrix product: NumPy's, but `float32` for such an `output` if only integers made it wider.
+/// The type of a matrix product: NumPy's, but that of a `float32` or `complex64` output that both factors
+/// widen to, unless both are integers.
 DType product_type(std::string_view operation, const AnyExpr& a, const AnyExpr& b, const AnyView* output);
 
 /// Refuses items that this device's driver would spoil as a scan or a reduction combines them.

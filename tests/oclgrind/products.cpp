@@ -1,6 +1,7 @@
 #include "oclgrind/small_sizes.hpp"
 
 #include <array>
+#include <complex>
 
 namespace clave::test {
 namespace {
@@ -45,6 +46,30 @@ TEST(Products, MatricesWithAnEpilogue) {
         const Array<float> c = abs(matmul(upload(dev(), a, {m, k}), upload(dev(), b, {k, n})));
         EXPECT_EQ(fetch(c), host_product(a, b, k));
     }
+}
+
+// Halves are read in narrower loads, complex numbers in wider ones, and both keep their sums on a CPU's
+// stack.
+template <class T>
+void check_type() {
+    constexpr std::size_t m = 19;
+    constexpr std::size_t k = 20;
+    constexpr std::size_t n = 24;
+    const auto a = whole_numbers<float>(m * k, 10, 1);
+    const auto b = whole_numbers<float>(k * n, 10, 2);
+    const Array<T> left = cast<T>(upload(dev(), a, {m, k}));
+    const Array<T> right = cast<T>(upload(dev(), b, {k, n}));
+    const auto as_floats = [](const Array<T>& items) { return fetch(Array<float>(real(items))); };
+    EXPECT_EQ(as_floats(matmul(left, right)), host_product(a, b, k));
+    const std::vector<float> row(a.begin(), a.begin() + k);
+    const auto x = left.reshape(m * k).slice(0, k);
+    EXPECT_EQ(as_floats(matvec(left, x)), host_product(a, row, k));
+    EXPECT_EQ(as_floats(matmul(x, right)), host_product(row, b, k));
+}
+
+TEST(Products, HalvesAndComplexNumbers) {
+    check_type<half>();
+    check_type<std::complex<float>>();
 }
 
 TEST(Products, Sparse) {

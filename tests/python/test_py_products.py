@@ -3,9 +3,11 @@
 Floats are whole numbers whose sums are exact in `float32`, so every result has just one right value.
 """
 
+import itertools
 from collections.abc import Sequence
 
 import clave
+import ml_dtypes  # noqa: F401 (it gives NumPy the name bfloat16)
 import numpy as np
 import pytest
 from comparing import refused, same
@@ -14,9 +16,10 @@ from programs import THOROUGH, in_turn
 Shape = tuple[int, ...]
 
 INTEGERS = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
-TYPES = ["bool", *INTEGERS, "float32", "float64"]
+INEXACT = ["float16", "bfloat16", "float32", "float64", "complex64", "complex128"]
+TYPES = ["bool", *INTEGERS, *INEXACT]
 # One for each way that kernels widen and multiply items.
-KINDS = TYPES if THOROUGH else ["bool", "int8", "int64"]
+KINDS = TYPES if THOROUGH else ["bool", "int8", "float16", "complex64"]
 
 
 def values(shape: Shape, dtype: str, seed: int = 0) -> np.ndarray:
@@ -63,6 +66,12 @@ def test_each_kernel(dtype: str) -> None:
     check((300,), (300, 72), dtype)
 
 
+@pytest.mark.parametrize("dtype", ["int64", "bfloat16", "complex128"])
+def test_the_widest_and_the_coarsest_types(dtype: str) -> None:
+    check((37, 301), (301, 35), dtype)
+    check((40, 72), (72,), dtype)
+
+
 @pytest.mark.parametrize(("dtype", "layout"), in_turn(KINDS, ["rows", "columns", "gaps"]))
 def test_layouts(dtype: str, layout: str) -> None:
     check((36, 44), (44, 40), dtype, (layout, layout))
@@ -73,7 +82,7 @@ def test_layouts(dtype: str, layout: str) -> None:
         check((131,), (131,), dtype, (layout, layout))
 
 
-@pytest.mark.parametrize("dtype", KINDS if THOROUGH else ["int8"])
+@pytest.mark.parametrize("dtype", KINDS if THOROUGH else ["float16"])
 def test_a_long_inner_axis_is_added_up_in_segments(dtype: str) -> None:
     check((3, 70001), (70001, 5), dtype)
     check((2, 70001), (70001,), dtype)
@@ -135,22 +144,91 @@ def test_segments_reach_an_output_with_gaps() -> None:
     same(c, 2 * (a @ b) + 3 * old)
 
 
+def test_a_factor_that_is_looked_up_does_not_repeat() -> None:
+    a, b = values((2, 3, 4), "int32"), values((4, 5), "int32")
+    same(clave.take(a, [1, 0, 1], axis=0) @ b, a[[1, 0, 1]] @ b)
+
+
 def test_no_items() -> None:
     for left, right in [((0, 3), (3, 2)), ((2, 0), (0, 3)), ((0, 1, 2, 3), (4, 3, 2)), ((0,), (0,))]:
         check(left, right, "int32")
     check((2, 3, 0), (0,), "int32")
 
 
-@pytest.mark.parametrize(("left", "right"), [("int8", "uint16"), ("bool", "int32"), ("int16", "float32")])
+@pytest.mark.parametrize(("left", "right"), [("int8", "uint16"), ("bool", "int32"), ("int16", "complex64")])
 def test_mixed_types_meet_as_in_numpy(left: str, right: str) -> None:
     a, b = values((3, 5), left), values((5, 4), right)
     same(clave.array(a) @ b, a @ b)
 
 
-def test_a_factor_that_only_repeats_is_never_copied() -> None:
+def test_halves_go_into_floats_unrounded() -> None:
+    a, b = values((37, 301), "float16") * np.float16(33), values((301, 35), "float16")
+    c = clave.zeros((37, 35), "float32")
+    clave.gemm(1, a, b, 0, c)
+    same(c, a.astype("float32") @ b)
+
+
+@pytest.mark.parametrize(("dtype", "alpha", "beta"), [("float16", 2049, -2048), ("complex64", 2 - 1j, 3j)])
+def test_alpha_and_beta(dtype: str, alpha: complex, beta: complex) -> None:
+    a, b = values((19, 301), dtype), values((301, 35), dtype)
+    old = product(a, b)
+    c, y = clave.array(old), clave.array(old[:, 0])
+    clave.gemm(alpha, a, b, np.array(beta, dtype), c)
+    clave.gemv(alpha, a, b[:, 0], beta, y)
+    expected = (alpha * (wide(a) @ wide(b)) + beta * wide(old)).astype(dtype)
+    same(c, expected)
+    same(y, expected[:, 0])
+
+
+def test_an_overflow_stays_in_its_part() -> None:
+    a, b = np.full((3, 70001), 1e19, "complex64"), np.full((70001, 5), 1e19, "complex64")
+    same(clave.array(a) @ b, np.full((3, 5), np.inf, "complex64"))
+
+
+SPARSE = [("float16", "float16"), ("complex64", "complex64"), ("bfloat16", "complex128")]
+
+
+@pytest.mark.parametrize(("dtype", "other"), itertools.product(INEXACT, INEXACT) if THOROUGH else SPARSE)
+def test_sparse_products(dtype: str, other: str) -> None:
+    m, n, random = 300, 20000, np.random.default_rng(0)
+    # One row spans tiles, some are empty, and some places come twice.
+    rows = np.append(random.integers(0, m, 900), np.full(n, 77))
+    columns, entries = random.integers(0, n, len(rows)), values(rows.shape, dtype)
+    matrix = clave.SparseMatrix.from_triplets((m, n), rows, columns, entries)
+    x, old = values((n,), other), values((m,), other)
+    result = (clave.zeros(1, dtype) * clave.zeros(1, other)).dtype
+    expected = np.zeros(m, (wide(entries[:1]) * wide(x[:1])).dtype)
+    np.add.at(expected, rows, wide(entries) * wide(x)[columns])
+    assert matrix.dtype == dtype
+    same(matrix @ x, expected.astype(result))
+    y = clave.array(old.astype(result))
+    clave.gemv(2, matrix, x, -3, y)
+    same(y, (2 * expected - 3 * wide(old)).astype(result))
+    turned = np.zeros(n, expected.dtype)
+    np.add.at(turned, columns, wide(entries) * wide(old)[rows])
+    same(old @ matrix, turned.astype(result))
+
+
+def test_a_file_is_read_in_the_type_asked_for() -> None:
+    clave.save("z.mtx", clave.SparseMatrix.from_triplets((1, 1), [0], [0], [1j]))
+    assert clave.SparseMatrix.load("z.mtx").dtype == "complex64"
+    with refused("z.mtx", "complex", "float32", error=clave.FileError):
+        clave.SparseMatrix.load("z.mtx", "float32")
+    x = np.array([0.1, 1 + 2**-11 + 2**-40, 65519])
+    for name in ["x.mtx", "x.csv"]:
+        clave.save(name, x)
+        same(clave.load(name, real="float16"), x.astype("float16"))
+        clave.save(name, x + 1)
+        with refused(name, "65520", "too large for float16", error=clave.FileError):
+            clave.load(name, real="float16")
+
+
+@pytest.mark.parametrize("is_a_sum", [False, True])
+def test_a_factor_that_only_repeats_is_never_copied(is_a_sum: bool) -> None:
     a, b = values((2, 300), "int16"), values((300, 2), "int32")
     device = clave.Device.best()
-    repeated = clave.array(a) + clave.zeros((4000, 1, 1), "int16")
+    zeros = clave.zeros((4000, 1, 1), "int16")
+    repeated = clave.array(a) + zeros if is_a_sum else clave.broadcast_to(-clave.array(-a), (4000, *a.shape))
     device.trim_memory()
     before = device.memory_use()
     result = (repeated @ b).compute()
@@ -182,4 +260,6 @@ def test_mistakes_are_named() -> None:
         clave.gemm(1, a, a, 300, c)
     with refused("gemm", "int16", "int8"):
         clave.gemm(1, a, a.astype("int16"), 0, c)
+    with refused("gemm", "alpha", "1j", "float32"):
+        clave.gemm(1j, a, a.astype("float32"), 0, c.astype("float32"))
     same(c, np.ones((2, 2), "int8"))

@@ -1,6 +1,6 @@
 // The arithmetic of all products. A kernel reads INPUTs, widens them to SUMs, and narrows each finished sum once to an
 // OUTPUT. Most macros here take a count `n`, and work on a vector of so many items. A complex item is two lanes.
-// The host defines REAL, which is a lane of a sum, and the rest of arithmetic_definitions.
+// The host defines REAL, which is a lane of a sum, and the other macros in arithmetic_source.
 
 #if IS_COMPLEX
 #define PARTS 2
@@ -49,6 +49,10 @@
 #define narrow_plain(n, x) (x)
 #define widen_integer(n, x) CONVERT(REAL, n, x)
 #define narrow_integer(n, x) CONVERT(OUTPUT_LANE, n, x)
+#define widen_float16(n, x) JOIN(clave_widen_float16x, n)(x)
+#define narrow_float16(n, x) JOIN(clave_narrow_float16x, n)(x)
+#define widen_bfloat16(n, x) JOIN(clave_widen_bfloat16x, n)(x)
+#define narrow_bfloat16(n, x) JOIN(clave_narrow_bfloat16x, n)(x)
 #define widen_bool(n, x) CONVERT(REAL, n, x)
 #define narrow_bool(n, x) CONVERT(uchar, n, ((x) != 0) & 1)
 

@@ -13,7 +13,7 @@ namespace {
 /// That of `a * b`, or `float32` for such an output if only integers would make it wider.
 DType type_of_product(const Arguments& given, const AnyExpr& a, const AnyExpr& b) {
     const std::string_view name = given.name();
-    if (given.target() != nullptr && (a.dtype().is_float() || b.dtype().is_float()))
+    if (given.target() != nullptr && (a.dtype().is_inexact() || b.dtype().is_inexact()))
         return product_type(name, a, b, given.target());
     require_same_device(name, a.device(), b.device());
     const NodePtr both[] = {node_of(a, name), node_of(b, name)};
@@ -67,7 +67,7 @@ AnyExpr matmul_of(const Arguments& given) {
     if (has_sparse(given)) return sparse_product(given);
     const auto [a, b] = factors_in(given);
     // TF32 is a permission, which only matrices of floats have a use for.
-    const bool may_round = a.dtype().is_float() && a.shape().rank() > 1 && b.shape().rank() > 1;
+    const bool may_round = a.dtype().is_inexact() && a.shape().rank() > 1 && b.shape().rank() > 1;
     return lazy_matmul(a, b, may_round ? precision_in(given) : Precision::full);
 }
 

@@ -103,11 +103,8 @@ Ending::Ending(std::string_view operation, const AnyView& a, DType output, const
 
 KernelPtr Ending::kernel(std::string key, const char* name, const std::function<std::string()>& source,
                          const std::function<std::string()>& title, std::uint64_t most_registers) const {
-    const std::string types = arithmetic_definitions(input_, output_);
-    const auto product = [&] {
-        return fmt::format("{}{}{}", types, embedded("ops/linalg/arithmetic.cl"), source());
-    };
-    key += types;
+    const auto product = [&] { return arithmetic_source(input_, output_) + source(); };
+    add_bytes(key, input_.scalar(), output_.scalar());
     if (!epilogue_) {
         const auto plain = [&] { return fmt::format("{}{}", no_epilogue, product()); };
         return context_of(device_, operation_).builtin(key, name, plain, most_registers, title);
@@ -116,7 +113,6 @@ KernelPtr Ending::kernel(std::string key, const char* name, const std::function<
         return fmt::format("{}{}{}", epilogue_source(*epilogue_, output_), embedded("ops/linalg/epilogue.cl"),
                            product());
     };
-    add_bytes(key, output_.scalar());
     add_to_key(*epilogue_, key);
     return kernel_for(*epilogue_, device_, operation_, key, "clave_product", fused, {}, most_registers);
 }

@@ -9,6 +9,19 @@
 
 // Where a line of a slice starts. The gaps keep work-items that store down a column out of each other's banks.
 #define LINE(X, k) ((k) * (X##_EXTENT + 4) + (k) / 8 * 8)
+// Where an item lies in its line. A work-item takes four neighbours, in reads of 16 bytes. Wide items are dealt out so
+// that each such read lies beside those of the next work-items, and so in other banks.
+#if SUM_BYTES == 4
+#define PER_READ 4
+#define SLOT(X, i) (i)
+#else
+#if SUM_BYTES == 8
+#define PER_READ 2
+#else
+#define PER_READ 1
+#endif
+#define SLOT(X, i) (((i) % 4 / PER_READ * (X##_EXTENT / 4) + (i) / 4) * PER_READ + (i) % PER_READ)
+#endif
 #define LOADS(X) ((X##_EXTENT * SLICE / X##_LANES + GROUP - 1) / GROUP)
 #define A_EXTENT TILE_ROWS
 #define B_EXTENT TILE_COLUMNS
@@ -18,12 +31,14 @@
 #define OUTER(X, load) (X##_BY_INNER ? PLACE(X, load) / SLICE : PLACE(X, load) % X##_EXTENT)
 #define INNER(X, load) (X##_BY_INNER ? PLACE(X, load) % SLICE : PLACE(X, load) / X##_EXTENT)
 
-#define FETCH1(to, from) to[0] = *(from)
-#define FETCH2(to, from) { const INPUTS(2) v = *(global const INPUTS(2)*)(from); to[0] = ITEM0(v), to[1] = ITEM1(v); }
-#define FETCH4(to, from)                                                        \
-    {                                                                           \
-        const INPUTS(4) v = *(global const INPUTS(4)*)(from);                   \
-        to[0] = ITEM0(v), to[1] = ITEM1(v), to[2] = ITEM2(v), to[3] = ITEM3(v); \
+// Copies a vector of `n` items into an array.
+#define SPLIT1(to, v) (to)[0] = (v)
+#define SPLIT2(to, v) (to)[0] = ITEM0(v), (to)[1] = ITEM1(v)
+#define SPLIT4(to, v) SPLIT2(to, v), (to)[2] = ITEM2(v), (to)[3] = ITEM3(v)
+#define FETCH_ITEMS(n, to, from)                              \
+    {                                                         \
+        const INPUTS(n) v = *(global const INPUTS(n)*)(from); \
+        JOIN(SPLIT, n)(to, v);                                \
     }
 #define PUT1(to, from) *(to) = STAGED(from[0])
 #define PUT2(to, from) *(local SUMS(2)*)(to) = (SUMS(2))(STAGED(from[0]), STAGED(from[1]))
@@ -41,19 +56,19 @@
         x##_offsets[load] =                                                                                   \
             min((int)OUTER(X, load), last) * (OFFSET)x##_outer + (int)INNER(X, load) * (OFFSET)x##_inner; \
         UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) x##_held[load][lane] = 0;                       \
-        if (INNER(X, load) < head) JOIN(FETCH, X##_LANES)(x##_held[load], x + x##_offsets[load]);             \
+        if (INNER(X, load) < head) FETCH_ITEMS(X##_LANES, x##_held[load], x + x##_offsets[load])              \
     }                                                                                                         \
     x += head * x##_inner;
 #define FETCH(X, x)                                                                                           \
     UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
-        JOIN(FETCH, X##_LANES)(x##_held[load], x + x##_offsets[load]);                                        \
+        FETCH_ITEMS(X##_LANES, x##_held[load], x + x##_offsets[load])                                         \
         if (SLICES_AHEAD != 0 && X##_EXTENT > 64)                                                             \
             prefetch_ahead(x + x##_offsets[load], SLICES_AHEAD * SLICE * x##_inner * sizeof(INPUT));          \
     }                                                                                                         \
     x += SLICE * x##_inner;
 #define PUT(X, x, buffer)                                                                                     \
     UNROLLED for (int load = 0; load < LOADS(X); ++load) {                                                    \
-        local SUM* to = &x##_slices[buffer][LINE(X, INNER(X, load)) + OUTER(X, load)];                                 \
+        local SUM* to = &x##_slices[buffer][LINE(X, INNER(X, load)) + SLOT(X, OUTER(X, load))];              \
         if (X##_BY_INNER) {                                                                                   \
             UNROLLED for (int lane = 0; lane < X##_LANES; ++lane) to[LINE(X, lane)] = STAGED(x##_held[load][lane]); \
         } else {                                                                                              \
@@ -62,10 +77,10 @@
     }
 
 // Reads `count` items of one line of a slice, in fours that lie `gap` apart.
-#define READ_LINE(to, line, count, gap)                                          \
-    UNROLLED for (int i = 0; i < (count); i += 4) {                              \
-        const SUMS(4) v = *(local const SUMS(4)*)((line) + i / 4 * (gap));       \
-        to[i] = ITEM0(v), to[i + 1] = ITEM1(v), to[i + 2] = ITEM2(v), to[i + 3] = ITEM3(v); \
+#define READ_LINE(X, to, line, count, gap)                                                               \
+    UNROLLED for (int i = 0; i < (count); i += PER_READ) {                                               \
+        const SUMS(PER_READ) v = *(local const SUMS(PER_READ)*)((line) + SLOT(X, i / 4 * (gap) + i % 4)); \
+        JOIN(SPLIT, PER_READ)(to + i, v);                                                                \
     }
 
 #if TENSOR_CORES
@@ -76,16 +91,16 @@
 #define WARP_COLUMNS (4 * OWN_COLUMNS)
 #define OWN_ROW(i) ((i) / 4 * 32 + lane / 4 * 4 + (i) % 4)
 #define OWN_COLUMN(j) ((j) / 8 * 32 + lane % 4 * 8 + (j) % 8)
-#define STAGED(x) round_to_tf32(x)
+#define STAGED(x) round_to_tf32(WIDEN_INPUT(1, x))
 #define PAIR_AT(X, x, k, second) \
     (x##_slices[buffer] + LINE(X, (k) + (second)) + lane % 4 * LINE(X, 2) + lane / 4 * 4)
 #define MULTIPLY_EIGHT(k)                                                                     \
     {                                                                                         \
         REAL x0[8], x1[8], y0[OWN_COLUMNS / 2], y1[OWN_COLUMNS / 2];                          \
-        READ_LINE(x0, PAIR_AT(A, a, k, 0) + warp_top, 8, 32)                                  \
-        READ_LINE(x1, PAIR_AT(A, a, k, 1) + warp_top, 8, 32)                                  \
-        READ_LINE(y0, PAIR_AT(B, b, k, 0) + warp_left, OWN_COLUMNS / 2, 32)                   \
-        READ_LINE(y1, PAIR_AT(B, b, k, 1) + warp_left, OWN_COLUMNS / 2, 32)                   \
+        READ_LINE(A, x0, PAIR_AT(A, a, k, 0) + warp_top, 8, 32)                               \
+        READ_LINE(A, x1, PAIR_AT(A, a, k, 1) + warp_top, 8, 32)                               \
+        READ_LINE(B, y0, PAIR_AT(B, b, k, 0) + warp_left, OWN_COLUMNS / 2, 32)                \
+        READ_LINE(B, y1, PAIR_AT(B, b, k, 1) + warp_left, OWN_COLUMNS / 2, 32)                \
         UNROLLED for (int i = 0; i < 8; i += 2) {                                             \
             UNROLLED for (int j = 0; j < OWN_COLUMNS / 2; ++j) {                              \
                 const int at = j / 4 * 8 + j % 4;                                             \
@@ -106,9 +121,9 @@
 typedef struct {
     SUM a[OWN_ROWS], b[OWN_COLUMNS];
 } Factors;
-#define READ_FACTORS(factors, buffer, k)                                               \
-    READ_LINE(factors.a, &a_slices[buffer][LINE(A, k) + warp_top + OWN_ROW(0)], OWN_ROWS, 16)    \
-    READ_LINE(factors.b, &b_slices[buffer][LINE(B, k) + warp_left + OWN_COLUMN(0)], OWN_COLUMNS, 32)
+#define READ_FACTORS(factors, buffer, k)                                                                  \
+    READ_LINE(A, factors.a, &a_slices[buffer][LINE(A, k) + SLOT(A, warp_top + OWN_ROW(0))], OWN_ROWS, 16) \
+    READ_LINE(B, factors.b, &b_slices[buffer][LINE(B, k) + SLOT(B, warp_left + OWN_COLUMN(0))], OWN_COLUMNS, 32)
 // Every other row goes backwards, so that each product shares a factor with the one before and spares its read.
 #define MULTIPLY(f)                                                 \
     UNROLLED for (int i = 0; i < OWN_ROWS; ++i) {                   \
@@ -139,8 +154,8 @@ ALWAYS_INLINE void store_four(global OUTPUT* place, const long stride, const int
 
 KERNEL(GROUP)
 gemm(GEMM_PARAMETERS, const uint down, const uint across) {
-    local SUM a_slices[2][LINE(A, SLICE)] __attribute__((aligned(64)));
-    local SUM b_slices[2][LINE(B, SLICE)] __attribute__((aligned(64)));
+    local SUM a_slices[2][LINE(A, SLICE)] __attribute__((aligned(32)));
+    local SUM b_slices[2][LINE(B, SLICE)] __attribute__((aligned(32)));
     const uint id = get_local_id(0), lane = id % 32;
     const uint warp_top = id / 32 / (TILE_COLUMNS / WARP_COLUMNS) * WARP_ROWS;
     const uint warp_left = id / 32 % (TILE_COLUMNS / WARP_COLUMNS) * WARP_COLUMNS;

@@ -127,13 +127,14 @@ private:
         const std::uint64_t block_columns = tuning_[matmul_tuning::tile_columns] * 4 / sum_bytes_;
         const std::uint64_t across = tasks_ * divide_up(columns_, block_columns);
         const DType output = gemm_.c.dtype();
-        const bool keeps_sums = scaling_.epilogue != nullptr || output != sum_type(output);
+        const bool keeps_sums =
+            scaling_.epilogue != nullptr || output != sum_type(output) || output.is_complex();
         const std::uint64_t most_rows =
             std::min(tuning_[matmul_tuning::tile_rows], keeps_sums ? most_kept_rows : UINT64_MAX);
         const std::uint64_t down = std::max(divide_up(rows_, most_rows), divide_up(least_tiles(), across));
         const std::uint64_t block_rows = std::max<std::uint64_t>(round_up(divide_up(rows_, down), 12), 48);
         std::string defines = format("#define BLOCK_COLUMNS {}\n#define SLICE {}\n", block_columns,
-                                     tuning_[matmul_tuning::slice]);
+                                     tuning_[matmul_tuning::slice] / (output.is_complex() ? 2 : 1));
         if (keeps_sums) defines += format("#define KEPT_ROWS {}\n", round_up(most_rows, 12));
         Launch launch(kernel("ops/linalg/gemm_cpu.cl", defines));
         add_arguments(launch).arg(block_rows).run(across * divide_up(rows_, block_rows), 1);
@@ -169,9 +170,12 @@ private:
              {32, 32, 16, 4, 4},
              {16, 32, 8, 4, 4}}};
         Tile chosen = full.back();
-        for (const Tile& tile : tensor_cores ? std::span<const Tile>(tf32) : full) {
+        for (Tile tile : tensor_cores ? std::span<const Tile>(tf32) : full) {
+            // Items of 16 bytes fill local memory with a short slice, and registers with a few factors.
+            const bool is_huge = sum_bytes_ > 8;
+            if (is_huge) tile.slice = std::min<std::uint64_t>(tile.slice, 8);
             const bool fits = tile.group() <= context_.info().max_work_group_size &&
-                              tile.own_rows * tile.own_columns * sum_bytes_ <= 512 &&
+                              tile.own_rows * tile.own_columns * sum_bytes_ <= (is_huge ? 256 : 512) &&
                               2 * tile.slice * (tile.rows + tile.columns + 10) * sum_bytes_ <=
                                   tuning_[settings::local_bytes];
             if (!fits) continue;

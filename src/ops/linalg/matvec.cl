@@ -36,9 +36,9 @@ ALWAYS_INLINE piece load_piece(global const INPUT* from, const long step) {
 #endif
 }
 
-// Adds a column's items times its factor, or without an x the items alone. A complex 1 would make NaNs of
-// infinities, so there the host says by HAS_X which kernel it wants.
-#if !IS_COMPLEX
+// Adds a column's items times its factor, or without an x the items alone. Where one kernel cannot serve both, the
+// host defines HAS_X: a complex 1 would make NaNs of infinities, and a choice slows the conversion of a half.
+#ifndef HAS_X
 #define add_column(items, factor, sums) multiply_add(WIDTH, items, repeat(WIDTH, x_at >= 0 ? (factor) : 1), sums)
 #elif HAS_X
 #define add_column(items, factor, sums) multiply_add(WIDTH, items, repeat(WIDTH, factor), sums)

@@ -58,7 +58,10 @@ void launch_product(const Matvec& product, const MatvecPlan& plan, const MatvecP
     const std::string_view operation = product.operation;
     const Batch& batch = product.batch;
     const AnyView* x = product.x;
-    const std::string head = fmt::format("// {}\n{}{}", plan.file, plan.definitions, batch.definitions());
+    std::string head = fmt::format("// {}\n{}{}", plan.file, plan.definitions, batch.definitions());
+    const DType dtype = product.a.dtype();
+    if (dtype.is_complex() || dtype != sum_type(dtype))
+        head += fmt::format("#define HAS_X {:d}\n", x != nullptr);
     const auto title = [&] {
         return x != nullptr ? std::string(operation) : step_title(operation, "combine");
     };

@@ -45,9 +45,13 @@ std::uint64_t widest_piece(const MatvecProblem& problem, const Tuning& tuning) {
     const std::uint64_t bytes = tuning[matvec_tuning::vector_bytes];
     if (!tuning.gpu_shape)
         return std::clamp<std::uint64_t>(bytes / problem.sum_size, 2, 64 / problem.sum_size);
-    // A GPU's limit is on its loads, but narrow items must leave registers for their sums.
     return std::clamp<std::uint64_t>(bytes / problem.item_size, problem.item_size < 16 ? 2 : 1,
-                                     32 / problem.sum_size);
+                                     64 / problem.sum_size);
+}
+
+/// Whether a piece is a single item that takes less than a full load.
+bool is_narrow_load(const MatvecProblem& problem, std::uint64_t width) {
+    return width == 1 && problem.item_size < 16;
 }
 
 bool are_multiples(std::initializer_list<std::int64_t> values, std::uint64_t width) {
@@ -70,12 +74,14 @@ MatvecPlan rows_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
     plan.group_size = tuning[matvec_tuning::group_size];
     const std::uint64_t bytes = cut_long_rows(plan, problem, tuning) * item_size;
     const bool strided = has_strided_rows(problem);
-    std::uint64_t width = widest_piece(problem, tuning);
+    // Narrow items must leave registers for the sums of several rows.
+    std::uint64_t width = std::min(widest_piece(problem, tuning), 32 / sum_size);
     if (strided || !are_multiples({a.offset, a.batch_bits, a.row, x.offset, x.batch_bits}, width)) width = 1;
 
     // A row that gives a whole group enough loads goes alone, unless x is too long to stay in the cache.
-    const std::uint64_t loads = tuning[matvec_tuning::row_loads] * (width == 1 ? 2 : 1);
-    const bool alone = width > 1 && plan.segments == 1 && columns >= plan.group_size * loads * width;
+    const std::uint64_t loads = tuning[matvec_tuning::row_loads] * (is_narrow_load(problem, width) ? 2 : 1);
+    const bool alone =
+        !is_narrow_load(problem, width) && plan.segments == 1 && columns >= plan.group_size * loads * width;
     // In a batch each row brings its own x, which doubles the loads.
     const std::uint64_t most_rows = divide_up(tuning[matvec_tuning::rows_at_once], batches > 1 ? 2 : 1);
     const std::uint64_t at_once = alone ? 1 : std::min(most_rows, std::bit_ceil(batches * rows));
@@ -105,7 +111,8 @@ MatvecPlan columns_on_gpu(const MatvecProblem& problem, const Tuning& tuning) {
         width = 1;
 
     const std::uint64_t piece_bytes = width * item_size;
-    const std::uint64_t loads = tuning[matvec_tuning::column_loads] * (width == 1 ? 2 : 1);
+    const std::uint64_t loads =
+        tuning[matvec_tuning::column_loads] * (is_narrow_load(problem, width) ? 2 : 1);
     const std::uint64_t across =
         std::min({std::bit_ceil(rows / width), divide_up(tuning[matvec_tuning::strip_bytes], piece_bytes),
                   plan.group_size});

@@ -25,8 +25,8 @@ Coefficient::Coefficient(std::string_view operation, std::string_view name, cons
     : operation_(operation) {
     const Node& node = *node_of(value, operation);
     const DType dtype = output.dtype();
-    const bool is_exact = dtype.is_integer() || dtype == ScalarType::boolean;
-    if (node.is_plain_number && is_exact && !convert_exactly(node.value, dtype.scalar()))
+    const bool may_round = dtype.is_complex() || (dtype.is_float() && !node.dtype.is_complex());
+    if (node.is_plain_number && !may_round && !convert_exactly(node.value, dtype.scalar()))
         fail("{}: {} is {}, which {} cannot hold", operation, name, node.value, dtype);
     value_ = in_sum_type(node.is_plain_number ? node.value : Number(0), dtype);
     if (node.is_plain_number) return;
@@ -34,7 +34,7 @@ Coefficient::Coefficient(std::string_view operation, std::string_view name, cons
         fail("{}: {} is {} of shape {}, and must be one number", operation, name, value.dtype(),
              value.shape());
     }
-    if (!widens(node, dtype))
+    if (!widens(node, computed_type(dtype)))
         fail("{}: {} is {} and would be narrowed to {}; cast it first", operation, name, value.dtype(),
              dtype);
     require_same_device(operation, output.device(), value.device());
@@ -63,7 +63,10 @@ Invocation Multiplication::of(std::vector<AnyExpr> factors, const ProductTarget*
         splits.clear();
         scaling = {{name, "alpha", target->alpha, view}, {name, "beta", target->beta, view}};
     }
-    for (AnyExpr& factor : factors) factor = factor.cast(result.dtype);
+    // Kernels add halves up in float32 anyway, so a result of that type needs no wider copy of them.
+    const DType first = factors[0].dtype();
+    const bool stay_narrow = computed_type(first) == result.dtype && factors.back().dtype() == first;
+    for (AnyExpr& factor : factors) factor = factor.cast(stay_narrow ? first : result.dtype);
     Call call{
         .name = name, .results = {result}, .run = {}, .writes_strided = true, .splits = std::move(splits)};
     if (takes_epilogue && target == nullptr) {

@@ -53,14 +53,16 @@ Csr::Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_
     const TuningScope scope(*tuned);
     const Tuning& tuning = context.tuning();
     if (tuning.gpu_shape) {
-        // Room for a double an entry, whatever the vector will be, and for the group's scan.
-        const std::uint64_t room =
-            tuning[settings::local_bytes] / sizeof(double) / tuning[sparse_tuning::group_size];
+        // Room for at least a double an entry, whatever the vector will be, and for the group's scan.
+        const std::uint64_t value_bytes = computed_type(entry_values.dtype()).size();
+        const std::uint64_t sum_bytes = std::max<std::uint64_t>(value_bytes, sizeof(double));
+        const std::uint64_t own_bytes = tuning[settings::local_bytes] / tuning[sparse_tuning::group_size];
+        const std::uint64_t room = own_bytes / sum_bytes;
         // More bytes for one work-item would thrash the cache, so it takes fewer doubles.
-        const std::uint64_t wanted =
-            tuning[sparse_tuning::items] * sizeof(float) / entry_values.dtype().size();
+        const std::uint64_t wanted = tuning[sparse_tuning::items] * sizeof(float) / value_bytes;
         items = std::max(std::min(wanted + 2, room), piece + 2) - 2;
         items -= items % piece;
+        most_sum_bytes = std::max(sum_bytes, own_bytes / (items + 2));
         // A tile starts anywhere within its first piece.
         step = items * tuning[sparse_tuning::group_size] - (piece - 1);
     } else {
@@ -91,7 +93,7 @@ std::string Csr::definitions() const {
 }
 
 void require_sparse_type(std::string_view call, const Device& device, DType dtype) {
-    if (!dtype.is_float()) fail("{}: a sparse matrix holds float32 or float64, not {}", call, dtype);
+    if (!dtype.is_inexact()) fail("{}: a sparse matrix holds floats or complex numbers, not {}", call, dtype);
     context_of(device, call).require_support(call, dtype);
 }
 

@@ -29,7 +29,8 @@ struct Csr {
     std::uint64_t nonzeros;
     Tuned* tuned = nullptr;  ///< the tiles follow it, so products must too
     std::uint64_t step = 0;
-    std::uint64_t items = 0;  ///< entries a work-item, in the GPU shape
+    std::uint64_t items = 0;                    ///< entries a work-item, in the GPU shape
+    std::uint64_t most_sum_bytes = UINT64_MAX;  ///< of a sum, of which local memory must hold one an entry
     AnyView offsets;
     AnyView columns;    ///< the top bit marks a row's first entry; padded with zeros to a whole piece
     AnyView values;     ///< padded likewise

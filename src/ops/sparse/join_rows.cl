@@ -6,12 +6,12 @@
 #define LONG 32
 #define SLOTS ((GROUP + LONG - 1) / LONG)
 
-ALWAYS_INLINE REAL sum_parts(global const REAL* restrict parts, ulong i, const ulong stop,
+ALWAYS_INLINE SUM sum_parts(global const SUM* restrict parts, ulong i, const ulong stop,
                              const uint stride) {
-    JOIN(REAL, 4) sums = 0;
+    SUMS(4) sums = 0;
     for (; i + 3 * stride < stop; i += 4 * stride)
-        sums += (JOIN(REAL, 4))(parts[i], parts[i + stride], parts[i + 2 * stride], parts[i + 3 * stride]);
-    for (; i < stop; i += stride) sums.s0 += parts[i];
+        sums += (SUMS(4))(parts[i], parts[i + stride], parts[i + 2 * stride], parts[i + 3 * stride]);
+    for (; i < stop; i += stride) ITEM0(sums) += parts[i];
     return add_lanes4(sums);
 }
 
@@ -26,7 +26,7 @@ KERNEL(GROUP) join_rows(PRODUCT_PARAMETERS) {
 
 #if GROUP > 1
     local ulong asked_from[SLOTS], asked_to[SLOTS];
-    local REAL shares[SLOTS][GROUP];
+    local SUM shares[SLOTS][GROUP];
     const uint id = get_local_id(0);
     const bool is_long = index - first > LONG;
     if (id < SLOTS) asked_from[id] = asked_to[id] = 0;
@@ -35,10 +35,10 @@ KERNEL(GROUP) join_rows(PRODUCT_PARAMETERS) {
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint s = 0; s < SLOTS; ++s) shares[s][id] = sum_parts(parts, asked_from[s] + id, asked_to[s], GROUP);
     barrier(CLK_LOCAL_MEM_FENCE);
-    REAL sum = is_long ? 0 : sum_parts(parts, first, index, 1);
+    SUM sum = is_long ? (SUM)0 : sum_parts(parts, first, index, 1);
     for (uint k = 0; k < (is_long ? GROUP : 0); ++k) sum += shares[id / LONG][k];
 #else
-    const REAL sum = sum_parts(parts, first, index, 1);
+    const SUM sum = sum_parts(parts, first, index, 1);
 #endif
     if (first < index) write_row(Y(row), VALUE_OF(alpha), sum + parts[tiles + index], VALUE_OF(beta));
 }

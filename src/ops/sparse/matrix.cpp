@@ -7,6 +7,7 @@
 #include "ops/checks.hpp"
 #include "ops/sparse/csr.hpp"
 #include "runtime/cl.hpp"
+#include "types/types.hpp"
 
 #include <mutex>
 #include <optional>
@@ -95,8 +96,9 @@ AnySparseMatrix AnySparseMatrix::from_triplets(const Shape& shape, const AnyExpr
                                                const AnyExpr& columns, const AnyExpr& values) {
     using namespace detail;
     check_triplets(shape, rows, columns, values);
-    const auto sums = sorted_sums(AnyArray(keys_of(shape, rows, columns)), AnyArray(values));
-    return SparseSide::make(from_sorted(shape, sums.keys, sums.values));
+    const auto sums = sorted_sums(AnyArray(keys_of(shape, rows, columns)),
+                                  AnyArray(values.cast(computed_type(values.dtype()))));
+    return SparseSide::make(from_sorted(shape, sums.keys, AnyExpr(sums.values).cast(values.dtype())));
 }
 
 AnySparseMatrix AnySparseMatrix::from_csr(const Shape& shape, const AnyExpr& offsets, const AnyExpr& columns,

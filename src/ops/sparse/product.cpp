@@ -11,48 +11,62 @@
 #include "types/types.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clave {
 namespace detail {
 namespace {
 
-KernelPtr product_kernel(Context& context, const Csr& a, DType dtype, const char* name, std::uint64_t group,
-                         std::initializer_list<std::string_view> files) {
-    const std::string key = fmt::format("sparse {} {} {} {} {}", name, dtype.size(), a.values.dtype().size(),
-                                        a.offsets.dtype().size(), a.columns.dtype().size());
+/// The types of x and y.
+using VectorTypes = std::pair<DType, DType>;
+
+KernelPtr product_kernel(Context& context, const Csr& a, VectorTypes types, const char* name,
+                         std::uint64_t group, std::initializer_list<std::string_view> files) {
+    const DType value = a.values.dtype();
+    const std::string key =
+        fmt::format("sparse {} {} {} {} {} {} {}", name, item_type(types.first.scalar()).name,
+                    item_type(types.second.scalar()).name, item_type(value.scalar()).name,
+                    a.offsets.dtype().size(), a.columns.dtype().size(), a.step);
     const auto source = [&] {
         std::string text = fmt::format(
-            "{}#define VALUE {}\n#define GROUP {}\n#define ITEMS {}\n"
-            "{}{}{}{}",
-            arithmetic_definitions(dtype, dtype), opencl_name(a.values.dtype().scalar()), group, a.items,
-            a.definitions(), embedded("ops/linalg/arithmetic.cl"), embedded("runtime/cooperation.cl"),
-            embedded("ops/sparse/product.cl"));
-
+            "{}{}#define VALUE {}\n#define FOUR_VALUES {}\n#define WIDEN_VALUE {}\n#define "
+            "HAS_COMPLEX_VALUES {:d}\n"
+            "#define GROUP {}\n#define ITEMS {}\n{}{}{}",
+            conversions_of(value), arithmetic_source(types.first, types.second), opencl_name(value.scalar()),
+            opencl_name(value.scalar(), 4), widening_of(value), value.is_complex(), group, a.items,
+            a.definitions(), embedded("runtime/cooperation.cl"), embedded("ops/sparse/product.cl"));
         for (const std::string_view file : files) text += embedded(file);
         return text;
     };
     return context.builtin(key, name, source, 0, [] { return "sparse product"; });
 }
 
-KernelPtr tile_kernel(Context& context, const Csr& a, DType dtype) {
+KernelPtr tile_kernel(Context& context, const Csr& a, VectorTypes types) {
     const Tuning& tuning = context.tuning();
     if (!tuning.gpu_shape)
-        return product_kernel(context, a, dtype, "multiply_tiles", 1, {"ops/sparse/product_cpu.cl"});
-    return product_kernel(context, a, dtype, "multiply_tiles", tuning[sparse_tuning::group_size],
+        return product_kernel(context, a, types, "multiply_tiles", 1, {"ops/sparse/product_cpu.cl"});
+    return product_kernel(context, a, types, "multiply_tiles", tuning[sparse_tuning::group_size],
                           {"ops/sparse/row_sum.cl", "ops/group.cl", "ops/sparse/product_gpu.cl"});
 }
 
 void multiply(std::string_view operation, const Csr& a, AnyView x, const AnyView& y, const Scaling& scaling) {
-    const DType dtype = y.dtype();
+    const VectorTypes types{x.dtype(), y.dtype()};
+    const DType sum = sum_type(y.dtype());
     const Device device = y.device();
+    if (sum.size() > a.most_sum_bytes) {
+        // Its tiles would overflow local memory, so a copy is cut into smaller ones.
+        const Csr wide(a.shape, a.offsets, a.plain_columns(),
+                       AnyExpr(a.values.slice(0, a.nonzeros)).cast(sum));
+        return multiply(operation, wide, std::move(x), y, scaling);
+    }
     if (!x.is_contiguous()) x = x.clone();
     // Idle work-items read the first item, which must therefore exist.
-    if (x.size() == 0) x = AnyArray(AnyExpr::zeros(device, dtype, 1));
+    if (x.size() == 0) x = AnyArray(AnyExpr::zeros(device, x.dtype(), 1));
 
     Context& context = context_of(device, operation);
     const TuningScope scope(*a.tuned);
     const std::uint64_t tiles = a.tiles();
-    const AnyView parts = AnyArray::uninitialized(device, dtype, 2 * tiles);
+    const AnyView parts = AnyArray::uninitialized(device, sum, 2 * tiles);
     const auto buffer = [operation](const AnyView& view, Use use = Use::read) {
         return storage_of(view, operation).buffer(operation, use);
     };
@@ -66,7 +80,7 @@ void multiply(std::string_view operation, const Csr& a, AnyView x, const AnyView
     const std::uint64_t group = context.tuning()[sparse_tuning::group_size];
     const StepwiseWrite stepwise;
     {
-        Launch launch(tile_kernel(context, a, dtype));
+        Launch launch(tile_kernel(context, a, types));
         add_common(launch);
         launch.describe([&] {
             const std::uint64_t matrix =
@@ -80,7 +94,7 @@ void multiply(std::string_view operation, const Csr& a, AnyView x, const AnyView
     if (tiles > 1) {
         // Its local memory grows with the square of this.
         const std::uint64_t joiners = std::min<std::uint64_t>(group, 128);
-        Launch launch(product_kernel(context, a, dtype, "join_rows", joiners, {"ops/sparse/join_rows.cl"}));
+        Launch launch(product_kernel(context, a, types, "join_rows", joiners, {"ops/sparse/join_rows.cl"}));
         add_common(launch);
         launch.describe([&] { return Work{fmt::format("sparse {}: join rows", operation)}; });
         launch.run(divide_up(tiles, joiners), joiners);

@@ -1,12 +1,12 @@
 // The CPU shape of a sparse product. One work-item walks a long tile row by row. Tiles are of equal work, so
 // a very long row is shared among the cores like any other entries.
 
-#define TERM(i) ((REAL)values[i] * x[columns[i] & ~MARK])
+#define TERM(i) term_of(values[i], x[columns[i] & ~MARK])
 
 // Four sums, so that a long row does not wait for each addition.
-ALWAYS_INLINE REAL sum_entries(ulong i, const ulong stop, global const COLUMN* restrict columns,
-                               global const VALUE* restrict values, global const REAL* restrict x) {
-    REAL a = 0, b = 0, c = 0, d = 0;
+ALWAYS_INLINE SUM sum_entries(ulong i, const ulong stop, global const COLUMN* restrict columns,
+                               global const VALUE* restrict values, global const INPUT* restrict x) {
+    SUM a = 0, b = 0, c = 0, d = 0;
     for (; i + 4 <= stop; i += 4) {
         prefetch_ahead(columns + i, PREFETCH_BYTES / 2);
         prefetch_ahead(values + i, PREFETCH_BYTES / 2);
@@ -24,7 +24,7 @@ ALWAYS_INLINE REAL sum_entries(ulong i, const ulong stop, global const COLUMN* r
 KERNEL(1) multiply_tiles(PRODUCT_PARAMETERS, MATRIX_PARAMETERS) {
     const ulong index = get_group_id(0);
     const Tile tile = find_tile(index, places, tile_rows);
-    const REAL alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
+    const SUM alpha = VALUE_OF(alpha), beta = VALUE_OF(beta);
     x += x_at;
 
     ulong row = tile.first_row, start = tile.begin;

@@ -2,7 +2,7 @@
 // one.
 
 typedef struct {
-    REAL sum;
+    SUM sum;
     uint starts;
 } clave_cell;
 
