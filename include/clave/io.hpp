@@ -20,8 +20,8 @@ class AnySparseMatrix;
 struct LoadOptions {
     /// The names of a table's columns to read, in this order, or of one array in a .npz file.
     std::vector<std::string> columns{};
-    /// The type of a text file that has fractions. On a device without doubles `float32` stands in for
-    /// `float64`, unless it would lose a column's spread.
+    /// The float type of a text file that has fractions, or of its complex numbers' parts. On a device
+    /// without doubles `float32` stands in for `float64`, unless it would lose a column's spread.
     ScalarType real = ScalarType::float64;
     /// Gets the progress, and a count of the empty cells, which are NaN.
     Observer* observer = nullptr;
@@ -45,7 +45,8 @@ struct LoadOptions {
 CLAVE_API AnyArray load(const Device& device, const std::string& path);
 CLAVE_API AnyArray load(const Device& device, const std::string& path, const LoadOptions& options);
 
-/// Reads a Matrix Market file as a sparse matrix of `options.real`, or of what stands in for it.
+/// Reads a Matrix Market file as a sparse matrix of `options.real`, or of what stands in for it. A complex
+/// file gives the complex type that holds it.
 CLAVE_API AnySparseMatrix load_sparse(const Device& device, const std::string& path,
                                       const LoadOptions& options = {});
 

@@ -1,4 +1,4 @@
-"""Sparse matrices, of `float32` or `float64`."""
+"""Sparse matrices, of floats or complex numbers."""
 
 from __future__ import annotations
 
@@ -47,10 +47,9 @@ class SparseMatrix:
 
     @staticmethod
     def load(path: Path, dtype: DTypeLike | None = None, *, device: Device | None = None) -> SparseMatrix:
-        """Read a Matrix Market file, by default as `float32`."""
-        return SparseMatrix(
-            _core.load_sparse(core_device(device), path_bytes(path), core_type(dtype, default="float32"))
-        )
+        """Read a Matrix Market file, by default as `float32`, or `complex64` if it is complex."""
+        wanted = None if dtype is None else core_type(dtype)
+        return SparseMatrix(_core.load_sparse(core_device(device), path_bytes(path), wanted))
 
     @property
     def device(self) -> Device:

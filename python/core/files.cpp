@@ -51,8 +51,12 @@ std::pair<AnyView, std::vector<nb::str>> load_file(const Device& device, const n
     return {items, remarks.texts()};
 }
 
-AnySparseMatrix load_matrix(const Device& device, const nb::bytes& path, DType dtype) {
-    return with_paths([&](auto& name) { return AnySparseMatrix::load(device, name, dtype); }, path);
+AnySparseMatrix load_matrix(const Device& device, const nb::bytes& path, std::optional<DType> dtype) {
+    const auto read = [&](auto& name) {
+        return dtype ? AnySparseMatrix::load(device, name, *dtype)
+                     : load_sparse(device, name, {.real = ScalarType::float32});
+    };
+    return with_paths(read, path);
 }
 
 template <class Contents>
@@ -80,7 +84,7 @@ std::vector<nb::str> transform_mesh(const Device& device, const std::vector<doub
 
 void bind_files(nb::module_& module) {
     module.def("load", load_file)
-        .def("load_sparse", load_matrix)
+        .def("load_sparse", load_matrix, nb::arg(), nb::arg(), nb::arg().none())
         .def("save", save_file<AnyView>)
         .def("save_arrays", save_named)
         .def("save_sparse", save_file<AnySparseMatrix>)

@@ -26,8 +26,8 @@ void save_npy(const std::string& path, const AnyView& items);
 AnyArray load_npz(const Device& device, const std::string& path, const LoadOptions& options);
 void save_npz(const std::string& path, std::vector<std::string> names, const std::vector<AnyView>& arrays);
 
-/// A Matrix Market file in array format: `int64`, `uint64` where a value needs it, or `options.real`.
-/// One column is a vector.
+/// A Matrix Market file in array format: `int64`, `uint64` where a value needs it, or `options.real` or its
+/// complex type. One column is a vector.
 AnyArray load_dense_mtx(const Device& device, const std::string& path, const LoadOptions& options);
 /// A vector becomes one column.
 void save_dense_mtx(const std::string& path, const AnyView& items);

@@ -5,6 +5,7 @@
 #include "formats/mtx_reader.hpp"
 #include "formats/spread.hpp"
 #include "ops/sparse/csr.hpp"
+#include "types/types.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,19 +17,59 @@ namespace detail {
 namespace {
 
 template <class T>
-T value_as(const MtxReader& reader, const MtxReader::Entry& entry) {
-    if constexpr (std::is_integral_v<T>) {
-        return entry.whole;
-    } else {
-        const auto value = static_cast<T>(entry.value);
-        if (std::isinf(value) && !std::isinf(entry.value))
-            reader.refuse("{} is too large for {}", entry.value, dtype_of<T>());
-        return value;
-    }
+T rounded_value(const MtxReader& reader, double exact) {
+    const auto value = static_cast<T>(exact);
+    if (std::isinf(static_cast<double>(value)) && !std::isinf(exact))
+        reader.refuse("{} is too large for {}", exact, dtype_of<T>());
+    return value;
 }
 
 template <class T>
-AnyArray read_dense(const Device& device, MtxReader& reader, std::vector<Spread>* columns = nullptr) {
+T value_as(const MtxReader& reader, const MtxReader::Entry& entry) {
+    if constexpr (std::is_integral_v<T>) {
+        return entry.whole;
+    } else if constexpr (ComplexType<T>) {
+        using Part = typename T::value_type;
+        return {rounded_value<Part>(reader, entry.value), rounded_value<Part>(reader, entry.imaginary)};
+    } else {
+        return rounded_value<T>(reader, entry.value);
+    }
+}
+
+/// Those of a column's real and imaginary parts.
+struct Spreads {
+    void add(const MtxReader::Entry& entry) {
+        real.add(entry.value);
+        imaginary.add(entry.imaginary);
+    }
+    const Spread* lost() const {
+        return real.is_lost() ? &real : (imaginary.is_lost() ? &imaginary : nullptr);
+    }
+
+    Spread real;
+    Spread imaginary;
+};
+
+/// Calls `read` with a zero of a float or complex type.
+auto with_inexact_type(ScalarType scalar, auto read) {
+    switch (scalar) {
+        case ScalarType::float16: return read(half());
+        case ScalarType::bfloat16: return read(bfloat16());
+        case ScalarType::float32: return read(0.0F);
+        case ScalarType::complex64: return read(std::complex<float>());
+        case ScalarType::complex128: return read(std::complex<double>());
+        default: return read(0.0);
+    }
+}
+
+/// The type of a file's values, once they are fractions.
+ScalarType value_type_of(const Device& device, const MtxReader& reader, const LoadOptions& options) {
+    const ScalarType real = narrows_unasked(device, options) ? ScalarType::float32 : options.real;
+    return reader.field() == MtxReader::Field::complex ? complex_type(real) : real;
+}
+
+template <class T>
+AnyArray read_dense(const Device& device, MtxReader& reader, std::vector<Spreads>* columns = nullptr) {
     const std::uint64_t width = reader.shape()[1];
     Array<T> array =
         Array<T>::uninitialized(device, reader.is_vector() ? Shape(reader.shape()[0]) : reader.shape());
@@ -36,10 +77,10 @@ AnyArray read_dense(const Device& device, MtxReader& reader, std::vector<Spread>
     bool is_huge = false;
     {
         const auto items = array.map_write();
-        std::fill(items.begin(), items.end(), T{0});
+        std::fill(items.begin(), items.end(), T{});
         while (const auto entry = reader.next()) {
             items[entry->row * width + entry->column] = value_as<T>(reader, *entry);
-            if (columns != nullptr) (*columns)[entry->column % columns->size()].add(entry->value);
+            if (columns != nullptr) (*columns)[entry->column % columns->size()].add(*entry);
             is_huge = is_huge || (reader.field() == MtxReader::Field::natural && entry->whole < 0);
         }
     }
@@ -48,7 +89,7 @@ AnyArray read_dense(const Device& device, MtxReader& reader, std::vector<Spread>
 }
 
 template <class T>
-AnySparseMatrix read_sparse(const Device& device, MtxReader& reader, Spread* spread = nullptr) {
+AnySparseMatrix read_sparse(const Device& device, MtxReader& reader, Spreads* spreads = nullptr) {
     std::vector<std::int64_t> rows;
     std::vector<std::int64_t> columns;
     std::vector<T> values;
@@ -58,11 +99,11 @@ AnySparseMatrix read_sparse(const Device& device, MtxReader& reader, Spread* spr
         values.reserve(reader.most_entries());
     }
     while (const auto entry = reader.next()) {
-        if (!reader.is_coordinate() && entry->value == 0) continue;
+        if (!reader.is_coordinate() && entry->value == 0 && entry->imaginary == 0) continue;
         rows.push_back(static_cast<std::int64_t>(entry->row));
         columns.push_back(static_cast<std::int64_t>(entry->column));
         values.push_back(value_as<T>(reader, *entry));
-        if (spread != nullptr) spread->add(entry->value);
+        if (spreads != nullptr) spreads->add(*entry);
     }
     return AnySparseMatrix::from_triplets(reader.shape(), upload(device, rows), upload(device, columns),
                                           upload(device, values));
@@ -78,13 +119,15 @@ AnyArray load_dense_mtx(const Device& device, const std::string& path, const Loa
             "use it with @ in clave eval, or read it with SparseMatrix::load",
             path);
     }
-    if (reader.field() != MtxReader::Field::real) return read_dense<std::int64_t>(device, reader);
-    if (options.real == ScalarType::float32) return read_dense<float>(device, reader);
-    if (!narrows_unasked(device, options)) return read_dense<double>(device, reader);
-    std::vector<Spread> columns;
-    AnyArray array = read_dense<float>(device, reader, &columns);
+    if (reader.field() == MtxReader::Field::integer || reader.field() == MtxReader::Field::natural)
+        return read_dense<std::int64_t>(device, reader);
+    std::vector<Spreads> columns;
+    AnyArray array = with_inexact_type(value_type_of(device, reader, options), [&]<class T>(T) {
+        return read_dense<T>(device, reader, narrows_unasked(device, options) ? &columns : nullptr);
+    });
     for (std::size_t i = 0; i < columns.size(); ++i) {
-        if (columns[i].is_lost()) columns[i].refuse(fmt::format("{}, column {}", path, i + 1), options);
+        if (const Spread* lost = columns[i].lost())
+            lost->refuse(fmt::format("{}, column {}", path, i + 1), options);
     }
     return array;
 }
@@ -93,8 +136,13 @@ AnyArray load_dense_mtx(const Device& device, const std::string& path, const Loa
 
 AnySparseMatrix AnySparseMatrix::load(const Device& device, const std::string& path, DType dtype,
                                       Observer* observer) {
-    detail::require_sparse_type("SparseMatrix::load", device, dtype);
-    return load_sparse(device, path, {.real = dtype.scalar(), .observer = observer});
+    using namespace detail;
+    require_sparse_type("SparseMatrix::load", device, dtype);
+    MtxReader reader(path, {.observer = observer});
+    if (reader.field() == MtxReader::Field::complex && !dtype.is_complex())
+        fail<FileError>("'{}' holds complex numbers, which {} cannot; read it as {}", path, dtype,
+                        DType(complex_type(dtype.scalar())));
+    return with_inexact_type(dtype.scalar(), [&]<class T>(T) { return read_sparse<T>(device, reader); });
 }
 
 AnySparseMatrix load_sparse(const Device& device, const std::string& path, const LoadOptions& options) {
@@ -102,10 +150,11 @@ AnySparseMatrix load_sparse(const Device& device, const std::string& path, const
     const bool narrows = narrows_unasked(device, options);
     if (!narrows) require_sparse_type("load_sparse", device, options.real);
     MtxReader reader(path, options);
-    if (!narrows && options.real == ScalarType::float64) return read_sparse<double>(device, reader);
-    Spread spread;
-    AnySparseMatrix matrix = read_sparse<float>(device, reader, narrows ? &spread : nullptr);
-    if (spread.is_lost()) spread.refuse(path, options);
+    Spreads spreads;
+    AnySparseMatrix matrix = with_inexact_type(value_type_of(device, reader, options), [&]<class T>(T) {
+        return read_sparse<T>(device, reader, narrows ? &spreads : nullptr);
+    });
+    if (const Spread* lost = spreads.lost()) lost->refuse(path, options);
     return matrix;
 }
 

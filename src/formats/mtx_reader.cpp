@@ -67,14 +67,13 @@ void MtxReader::read_banner() {
             refuse("the {} is '{}', and not one of: {}", what, excerpt(words_[word]), names);
         return found - known.begin();
     };
-    if (lower_case(words_[3]) == "complex" || lower_case(words_[4]) == "hermitian")
-        refuse("complex numbers are not supported");
     choice(1, "object", "matrix");
     coordinate_ = choice(2, "format", "coordinate, array") == 0;
     // The last two are not in the specification; SciPy writes one of them.
-    constexpr Field fields[] = {Field::real, Field::integer, Field::pattern, Field::real, Field::natural};
-    field_ = fields[choice(3, "field", "real, integer, pattern, double, unsigned-integer")];
-    symmetry_ = static_cast<Symmetry>(choice(4, "symmetry", "general, symmetric, skew-symmetric"));
+    constexpr Field fields[] = {Field::real,    Field::integer, Field::complex,
+                                Field::pattern, Field::real,    Field::natural};
+    field_ = fields[choice(3, "field", "real, integer, complex, pattern, double, unsigned-integer")];
+    symmetry_ = static_cast<Symmetry>(choice(4, "symmetry", "general, symmetric, skew-symmetric, hermitian"));
     if (field_ == Field::pattern && !coordinate_) refuse("a pattern has no values, so it cannot be an array");
     if (field_ == Field::pattern && symmetry_ == Symmetry::skew)
         refuse("a pattern has no signs, so it cannot be skew-symmetric");
@@ -105,7 +104,7 @@ void MtxReader::read_sizes() {
     }
     // Each word takes a character and a separator, but for the last.
     const std::uint64_t bytes = input_.most_left();
-    const std::uint64_t words = !coordinate_ ? 1 : (field_ == Field::pattern ? 2 : 3);
+    const std::uint64_t words = (coordinate_ ? 2 : 0) + value_words();
     if (count_ > (bytes + 1) / (2 * words))
         refuse("the header announces {} entries, which the {} bytes after it cannot hold", count_, bytes);
 }
@@ -125,6 +124,16 @@ std::uint64_t MtxReader::to_index(std::string_view word, int axis) const {
     return index - 1;
 }
 
+double MtxReader::to_real(std::string_view word) const {
+    const std::optional<double> value = parse_number(word);
+    if (!value) refuse("'{}' is not a number that float64 can hold", excerpt(word));
+    return *value;
+}
+
+std::size_t MtxReader::value_words() const {
+    return field_ == Field::pattern ? 0 : (field_ == Field::complex ? 2 : 1);
+}
+
 void MtxReader::read_value(std::string_view word, Entry& entry) const {
     if (field_ == Field::integer) {
         const auto whole = parse_whole<std::int64_t>(word);
@@ -136,16 +145,17 @@ void MtxReader::read_value(std::string_view word, Entry& entry) const {
         entry.whole = static_cast<std::int64_t>(whole);
         entry.value = static_cast<double>(whole);
     } else {
-        const std::optional<double> value = parse_number(word);
-        if (!value) refuse("'{}' is not a number that float64 can hold", excerpt(word));
-        entry.value = *value;
+        entry.value = to_real(word);
     }
 }
 
 void MtxReader::mirror(const Entry& entry) {
     const bool skew = symmetry_ == Symmetry::skew;
     if (entry.row == entry.column) {
-        if (skew && entry.value != 0) refuse("a skew-symmetric matrix has zeros on its diagonal");
+        if (skew && (entry.value != 0 || entry.imaginary != 0))
+            refuse("a skew-symmetric matrix has zeros on its diagonal");
+        if (symmetry_ == Symmetry::hermitian && entry.imaginary != 0)
+            refuse("a hermitian matrix has real numbers on its diagonal");
         return;
     }
     // Either triangle will do, but a file with both would have its entries doubled.
@@ -154,8 +164,9 @@ void MtxReader::mirror(const Entry& entry) {
         refuse("a matrix with a symmetry stores one triangle, but this entry is in the other");
     stores_lower_ = lower;
     if (skew && entry.whole == INT64_MIN) refuse("the negative of {} is no int64", entry.whole);
+    const bool negates_imaginary = field_ == Field::complex && symmetry_ != Symmetry::symmetric;
     mirrored_ = {entry.column, entry.row, skew ? -entry.value : entry.value,
-                 skew ? -entry.whole : entry.whole};
+                 skew ? -entry.whole : entry.whole, negates_imaginary ? -entry.imaginary : entry.imaginary};
 }
 
 std::optional<MtxReader::Entry> MtxReader::next() {
@@ -165,10 +176,14 @@ std::optional<MtxReader::Entry> MtxReader::next() {
         return std::nullopt;
     }
     if (taken_++ == count_) refuse("the header announces {} entries, but there are more", count_);
-    const bool has_value = field_ != Field::pattern;
-    if (words_.size() != (coordinate_ ? 2U : 0U) + (has_value ? 1U : 0U)) {
-        const std::string_view indexed = has_value ? "a row, a column and a value" : "a row and a column";
-        refuse("expected {}, but the line has {} words", coordinate_ ? indexed : "one value", words_.size());
+    const std::size_t first_value = coordinate_ ? 2 : 0;
+    if (words_.size() != first_value + value_words()) {
+        constexpr std::string_view indexed[] = {"a row and a column", "a row, a column and a value",
+                                                "a row, a column, a real and an imaginary part"};
+        const std::string_view alone =
+            field_ == Field::complex ? "a real and an imaginary part" : "one value";
+        refuse("expected {}, but the line has {} words", coordinate_ ? indexed[value_words()] : alone,
+               words_.size());
     }
 
     Entry entry = place_;
@@ -181,7 +196,8 @@ std::optional<MtxReader::Entry> MtxReader::next() {
         place_.row =
             symmetry_ == Symmetry::general ? 0 : place_.column + (symmetry_ == Symmetry::skew ? 1 : 0);
     }
-    if (has_value) read_value(words_.back(), entry);
+    if (field_ != Field::pattern) read_value(words_[first_value], entry);
+    if (field_ == Field::complex) entry.imaginary = to_real(words_.back());
     if (symmetry_ != Symmetry::general) mirror(entry);
     return entry;
 }

@@ -15,7 +15,7 @@ namespace clave::detail {
 /// names the file and the line.
 class MtxReader {
 public:
-    enum class Field : std::uint8_t { real, integer, natural, pattern };
+    enum class Field : std::uint8_t { real, integer, natural, pattern, complex };
 
     /// The format has no vectors, and holds each as one column. This comment marks a column that is none.
     static constexpr std::string_view matrix_comment = "% rank 2";
@@ -26,6 +26,7 @@ public:
         std::uint64_t column = 0;
         double value = 1;
         std::int64_t whole = 0;  ///< the exact value, in a file of integers; the bits of an unsigned one
+        double imaginary = 0;
     };
 
     /// Reads the header, and refuses counts that the rest of the file is too short for.
@@ -49,7 +50,7 @@ public:
     }
 
 private:
-    enum class Symmetry : std::uint8_t { general, symmetric, skew };
+    enum class Symmetry : std::uint8_t { general, symmetric, skew, hermitian };
 
     bool read_line();
     /// Reads on to a line that is neither blank nor a comment.
@@ -58,7 +59,10 @@ private:
     void read_sizes();
     std::uint64_t to_count(std::string_view word, std::string_view what) const;
     std::uint64_t to_index(std::string_view word, int axis) const;
+    double to_real(std::string_view word) const;
     void read_value(std::string_view word, Entry& entry) const;
+    /// How many words an entry has, after its row and column.
+    std::size_t value_words() const;
     void mirror(const Entry& entry);
 
     TextInput input_;

@@ -6,6 +6,24 @@
 #include "ops/sparse/csr.hpp"
 
 namespace clave {
+namespace {
+
+const char* field_of(DType dtype) {
+    if (dtype.is_inexact()) return dtype.is_complex() ? "complex" : "real";
+    // The name for uint64 is SciPy's; the specification's integers are signed.
+    return dtype == ScalarType::uint64 ? "unsigned-integer" : "integer";
+}
+
+/// Ends an entry's line.
+void append_value(std::string& text, DType dtype, const std::byte* item) {
+    const DType part = detail::part_type(dtype.scalar());
+    for (std::size_t at = 0; at < dtype.size(); at += part.size()) {
+        detail::append_number(text, Number(part, item + at));
+        text += at + part.size() < dtype.size() ? ' ' : '\n';
+    }
+}
+
+}  // namespace
 
 void detail::save_dense_mtx(const std::string& path, const AnyView& items) {
     const Shape& shape = items.shape();
@@ -13,21 +31,15 @@ void detail::save_dense_mtx(const std::string& path, const AnyView& items) {
     if (shape.rank() > 2 || !dtype.is_number())
         fail("save: a Matrix Market file cannot hold {} of shape {}; use a .npy file", dtype, shape);
     FileSink file(path);
-    // The name for uint64 is SciPy's; the specification's integers are signed.
-    const char* const field =
-        dtype.is_float() ? "real" : (dtype == ScalarType::uint64 ? "unsigned-integer" : "integer");
     file.write(
-        fmt::format("%%MatrixMarket matrix array {} general\n{}{} {}\n", field,
+        fmt::format("%%MatrixMarket matrix array {} general\n{}{} {}\n", field_of(dtype),
                     shape.rank() == 2 && shape[1] == 1 ? std::string(MtxReader::matrix_comment) + '\n' : "",
                     shape.rank() == 0 ? 1 : shape[0], shape.rank() == 2 ? shape[1] : 1));
     in_host_chunks(
         items.transpose(),
         [&](std::span<const std::byte> bytes) {
             std::string text;
-            for (std::size_t i = 0; i < bytes.size(); i += dtype.size()) {
-                append_number(text, Number(dtype, &bytes[i]));
-                text += '\n';
-            }
+            for (std::size_t i = 0; i < bytes.size(); i += dtype.size()) append_value(text, dtype, &bytes[i]);
             file.write(text);
         },
         numbers_per_write);
@@ -41,8 +53,8 @@ void save(const std::string& path, const AnySparseMatrix& matrix) {
         fail<FileError>("cannot write '{}': the name of a sparse matrix's file ends in .mtx or .mtx.gz",
                         path);
     FileSink file(path);
-    file.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", csr.shape[0],
-                           csr.shape[1], csr.nonzeros));
+    file.write(fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
+                           field_of(matrix.dtype()), csr.shape[0], csr.shape[1], csr.nonzeros));
     const auto to_host = [](const AnyExpr& indices) {
         return Expr<std::uint64_t>(indices.cast(ScalarType::uint64)).to_vector();
     };
@@ -57,8 +69,7 @@ void save(const std::string& path, const AnySparseMatrix& matrix) {
             for (std::size_t i = 0; i < bytes.size(); i += matrix.dtype().size(), ++entry) {
                 while (offsets[row] <= entry) ++row;
                 fmt::format_to(std::back_inserter(text), "{} {} ", row, columns[entry] + 1);
-                append_number(text, Number(csr.values.dtype(), &bytes[i]));
-                text += '\n';
+                append_value(text, csr.values.dtype(), &bytes[i]);
             }
             file.write(text);
         },

@@ -38,9 +38,12 @@ void NpyHeader::to_host(std::span<char> bytes) const {
         for (char& byte : bytes) byte = static_cast<char>(byte != 0);  // NumPy takes any other byte as true
     }
     if (swapped.empty()) return;
-    if (dtype.is_number() && dtype.size() == 4)
+    const std::size_t word_size = dtype.is_number() ? swapped[0].size() : 0;
+    if (word_size == 2)
+        return swap_words<std::uint16_t>(bytes, [](std::uint16_t word) { return __builtin_bswap16(word); });
+    if (word_size == 4)
         return swap_words<std::uint32_t>(bytes, [](std::uint32_t word) { return __builtin_bswap32(word); });
-    if (dtype.is_number() && dtype.size() == 8)
+    if (word_size == 8)
         return swap_words<std::uint64_t>(bytes, [](std::uint64_t word) { return __builtin_bswap64(word); });
     for (std::size_t i = 0; i < bytes.size(); i += dtype.size()) {
         for (const auto& [begin, end] : swapped) std::reverse(&bytes[i + begin], bytes.data() + i + end);

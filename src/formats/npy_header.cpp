@@ -23,7 +23,8 @@ constexpr char host_order = std::endian::native == std::endian::little ? '<' : '
 
 /// NumPy's name for a type, without the byte order: `f4`.
 std::string type_code(DType dtype) {
-    const char kind = dtype.is_float() ? 'f' : (dtype.is_signed() ? 'i' : 'u');
+    const char inexact = dtype.is_complex() ? 'c' : 'f';
+    const char kind = dtype.is_inexact() ? inexact : (dtype.is_signed() ? 'i' : 'u');
     return fmt::format("{}{}", dtype == ScalarType::boolean ? 'b' : kind, dtype.size());
 }
 
@@ -40,6 +41,10 @@ std::string from_latin1(std::string_view text) {
 
 /// The `descr` of a number or a struct. A vector within a struct becomes an array of its lanes.
 std::string describe(DType dtype) {
+    if (dtype == ScalarType::bfloat16)
+        fail(
+            "save: NumPy's files have no type for bfloat16; cast the items to float32, which keeps their "
+            "values");
     if (dtype.is_number())
         return fmt::format("'{}{}'", dtype.size() == 1 ? '|' : host_order, type_code(dtype));
     if (!dtype.has_fields()) return fmt::format("'|V{}'", dtype.size());
@@ -106,7 +111,8 @@ private:
     }
     [[noreturn]] void unsupported(std::string_view what) const {
         fail<FileError>(
-            "'{}' holds {}, which Clave does not support; it reads bools, integers, float32, float64 and "
+            "'{}' holds {}, which Clave does not support; it reads bools, integers, floats of 16 to 64 bits, "
+            "complex64, complex128 and "
             "structs of them",
             path_, what);
     }
@@ -135,8 +141,10 @@ private:
         const bool foreign = code.starts_with(host_order == '<' ? '>' : '<');
         if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
         for (const DType dtype : number_types()) {
-            if (code != type_code(dtype)) continue;
-            if (foreign) swapped.push_back({0, dtype.size()});
+            if (dtype == ScalarType::bfloat16 || code != type_code(dtype)) continue;
+            const std::size_t part = DType(part_type(dtype.scalar())).size();
+            for (std::size_t at = 0; foreign && at < dtype.size(); at += part)
+                swapped.push_back({at, at + part});
             return dtype;
         }
         std::uint32_t bytes = 0;
@@ -144,8 +152,7 @@ private:
             std::from_chars(code.begin() + 1, code.end(), bytes).ptr == code.end()) {
             return DType::structure(bytes);
         }
-        if (code.starts_with('c')) unsupported("complex numbers");
-        if (code == "f2") unsupported("half floats");
+        if (code == "V2") unsupported("items of 2 bytes with no type, such as bfloat16");
         if (code.starts_with('O')) unsupported("Python objects");
         if (code.starts_with('U') || code.starts_with('S')) unsupported("text");
         unsupported(fmt::format("items of type '{}'", excerpt(code)));

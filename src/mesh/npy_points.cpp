@@ -46,6 +46,8 @@ void transform_npy(const MeshTransform& transform, InputFile& input, const std::
     if (points.shape().rank() != 2 || points.shape()[1] != 3) {
         fail<FileError>("'{}' has shape {}, and vertices must be (n, 3)", input.path(), points.shape());
     }
+    if (points.dtype().is_complex())
+        fail<FileError>("'{}' holds {}, and vertices are real", input.path(), points.dtype());
     const auto moved =
         points.dtype() == ScalarType::float32 ? transformed_points<float> : transformed_points<double>;
     save(output, moved(transform, points, input.path()));

@@ -71,9 +71,6 @@ def test_versions_and_odd_shapes(version: tuple[int, int], shape: tuple[int, ...
 
 @pytest.mark.parametrize(("path", "answer"), public_files(".npy"))
 def test_public_files(path: Path, answer: dict[str, Any]) -> None:
-    if "c16" in answer["traits"]:
-        assert "complex" in refusal("eval", "a", f"a={path}")
-        return
     clave("eval", "a", f"a={path}", "-o", "y.npy")
     assert list(np.load("y.npy").shape) == answer["shape"]
     np.testing.assert_array_equal(np.load("y.npy"), np.load(path))
@@ -111,7 +108,6 @@ def test_types() -> None:
 
 def test_bad_input_names_its_cause_and_keeps_the_old_output() -> None:
     np.save("y.npy", [1, 2])
-    np.save("half.npy", np.ones(2, "f2"))
     np.save("records.npy", np.zeros(2, [("x", "f4")]))
     np.save("objects.npy", np.array([None]))
     Path("cut.npy").write_bytes(Path("y.npy").read_bytes()[:-1])
@@ -120,7 +116,6 @@ def test_bad_input_names_its_cause_and_keeps_the_old_output() -> None:
     for value, cause in {
         "none.npy": "No such file",
         "folder.npy": "folder",
-        "half.npy": "half",
         "records.npy": "not numbers",
         "objects.npy": "objects",
         "cut.npy": "truncated",

@@ -18,17 +18,16 @@ def write(text: str) -> str:
 
 @pytest.mark.parametrize(("path", "answer"), public_files(".mtx"))
 def test_public_files(path: Path, answer: dict[str, Any]) -> None:
-    if "complex" in answer["traits"]:
-        assert "complex numbers are not supported" in refusal("eval", "A", f"A={path}")
-        return
     m, n = answer["shape"]
     for x, weights, key in [
         (np.ones(n), np.ones(m), "sum_A_ones"),
         (np.arange(1.0, n + 1), np.arange(1, m + 1) ** 2, "weighted"),
     ]:
+        if key not in answer:
+            continue
         np.save("x.npy", x)
-        y = np.array(clave("eval", "A @ x", f"A={path}", "x=x.npy").split(), dtype=float)
-        assert weights @ y == pytest.approx(float(answer[key]), rel=1e-9, nan_ok=True)
+        y = np.array(clave("eval", "A @ x", f"A={path}", "x=x.npy").split(), dtype=complex)
+        assert weights @ y == pytest.approx(complex(answer[key]), rel=1e-9, nan_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -103,6 +102,9 @@ def test_other_uses_are_refused(expression: str, message: str) -> None:
         ("coordinate real general\n2 2 1\n1 1 1 2\n", "3: expected a row, a column and a value"),
         ("coordinate integer general\n2 2 1\n1 1 1.5\n", "3: the header announces integers"),
         ("coordinate real skew-symmetric\n2 2 1\n1 1 1\n", "3: a skew-symmetric matrix has zeros"),
+        ("coordinate complex general\n2 2 1\n1 1 1.000\n", "3: expected a row, a column, a real and an"),
+        ("coordinate complex hermitian\n2 2 1\n1 1 1 2\n", "3: a hermitian matrix has real numbers"),
+        ("coordinate complex skew-symmetric\n2 2 1\n1 1 0 2\n", "3: a skew-symmetric matrix has zeros"),
         ("coordinate real symmetric\n2 2 2\n2 1 1\n1 2 1\n", "4: a matrix with a symmetry stores one"),
     ],
 )

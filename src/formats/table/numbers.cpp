@@ -1,5 +1,6 @@
 #include "formats/table/numbers.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace clave::detail {
@@ -38,12 +39,30 @@ std::uint64_t TableNumbers::in_common_type(CellValue cell) {
 
 void TableNumbers::store() {
     if (count_ != 0) blocks_.emplace_back(words_.data(), words_.data() + std::exchange(count_, 0));
-    if (!is_real() || real_ != ScalarType::float32) return;
+    if (!is_real() || real_ == ScalarType::float64) return;
     const auto to_float = [](std::uint64_t word) { return static_cast<float>(std::bit_cast<double>(word)); };
+    const auto to_half = [this](std::uint64_t word) {
+        const auto value = std::bit_cast<double>(word);
+        const auto bits_of = [&](auto rounded) {
+            if (!too_large_ && std::isinf(static_cast<float>(rounded)) && !std::isinf(value))
+                too_large_ = value;
+            return rounded.bits();
+        };
+        return real_ == ScalarType::float16 ? bits_of(half(value)) : bits_of(bfloat16(value));
+    };
     for (auto& block : std::exchange(blocks_, {})) {
         const std::vector<std::uint64_t> words = std::move(block);  // freed as soon as it is converted
-        std::ranges::transform(words, floats_.emplace_back(words.size()).begin(), to_float);
+        if (real_ == ScalarType::float32) {
+            std::ranges::transform(words, floats_.emplace_back(words.size()).begin(), to_float);
+        } else {
+            std::ranges::transform(words, halves_.emplace_back(words.size()).begin(), to_half);
+        }
     }
+}
+
+std::optional<double> TableNumbers::too_large() {
+    if (DType(real_).is_half()) store();
+    return too_large_;
 }
 
 std::vector<Spread> TableNumbers::narrow(std::size_t columns) {
@@ -60,7 +79,10 @@ AnyArray TableNumbers::upload(const Device& device, const Shape& shape) {
     store();
     AnyArray array = AnyArray::uninitialized(device, is_real() ? real_ : type_, shape);
     const AnyView items = array.view().reshape(array.size());
-    floats_.empty() ? move_blocks(blocks_, items) : move_blocks(floats_, items);
+    // Only one of them has any.
+    move_blocks(blocks_, items);
+    move_blocks(floats_, items);
+    move_blocks(halves_, items);
     return array;
 }
 

@@ -5,6 +5,7 @@
 #include "formats/spread.hpp"
 #include "formats/table/plain_cell.hpp"
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,8 @@ public:
 
     /// Makes `float32` of a table of `float64`, and gives what that did to each column.
     std::vector<Spread> narrow(std::size_t columns);
+    /// The first number that the real type would make infinite, once all are added.
+    std::optional<double> too_large();
     /// Frees each block as it goes to the device.
     AnyArray upload(const Device& device, const Shape& shape);
 
@@ -44,7 +47,9 @@ private:
     std::vector<std::uint64_t> words_;
     std::size_t count_ = 0;
     std::vector<std::vector<std::uint64_t>> blocks_;
-    std::vector<std::vector<float>> floats_;  ///< in their place, in a table of `float32`
+    std::vector<std::vector<float>> floats_;          ///< in their place, in a table of `float32`
+    std::vector<std::vector<std::uint16_t>> halves_;  ///< likewise, as bits
+    std::optional<double> too_large_;
 };
 
 }  // namespace clave::detail

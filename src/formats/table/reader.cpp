@@ -39,6 +39,9 @@ public:
                            "this integer would lose digits as a float; write it with a decimal point or, if "
                            "it fits 64 bits, pick its column alone");
         if (survey_.notation.is_guess()) survey_.refuse_doubtful(doubtful_, doubtful_text_);
+        if (const std::optional<double> value = numbers_.too_large())
+            fail<FileError>("'{}' holds {}, which is too large for {}", input_.name(), *value,
+                            DType(survey_.options.real));
         const std::size_t width = row_.empty() ? survey_.width : survey_.picked.size();
         const bool is_vector = rows_ == 1 || width == 1;
         if (numbers_.is_real() && narrows_unasked(device_, survey_.options)) narrow(is_vector ? 1 : width);

@@ -40,6 +40,10 @@ void save_table(const std::string& path, const AnyView& items, char separator) {
         fail("save: a table cannot hold {} of shape {}; reshape it, or use a .npy file", items.dtype(),
              shape);
     const std::vector<Field> fields = flat_fields(items.dtype());
+    for (const Field& field : fields) {
+        if (field.dtype.is_complex())
+            fail("save: a table holds real numbers, and not {}; use a .npy or .mtx file", field.dtype);
+    }
     const std::uint64_t width = shape.rank() == 2 ? shape[1] : fields.size();
     FileSink file(path);
     if (has_fields) file.write(header_of(fields, separator));
