@@ -58,7 +58,8 @@ CLI::App* add_eval(CLI::App& app, EvalRequest& request) {
         "or a table (.csv, .tsv, .txt, .dat, .xyz, or - for standard input), whose columns\n"
         "data.csv:a,b picks. A name may end in .gz too.\n"
         "  clave eval 'A @ x' A=a.npy x=x.npy -o y.npy\n"
-        "  clave eval 'sin(k * x)' k=0.5 'x=[0,3,6,9]'");
+        "  clave eval 'sin(k * x)' k=0.5 'x=[0,3,6,9]'\n"
+        "  clave eval 'float16(abs(z * 2j))' z=z.npy");
     command
         ->add_option("-o,--output", request.output,
                      "Write a file, in the format of its name, instead of printing")

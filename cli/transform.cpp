@@ -80,6 +80,9 @@ Mat4d given_matrix(const Device& device, const Step& step) {
             fmt::format("--matrix takes shape (4, 4), (3, 4), (3, 3) or (16,), but '{}' has shape {}",
                         step.value, shape.to_string()));
     }
+    if (value.dtype().is_complex())
+        throw UsageError(
+            fmt::format("--matrix takes real numbers, but '{}' is {}", step.value, value.dtype().name()));
     const AnyMapping items = value.view().map_read();
     const int columns = shape == Shape(3, 3) ? 3 : 4;
     Mat4d matrix;

@@ -55,6 +55,11 @@ std::optional<DType> uniform_type(DType item) {
     return part.scalar();
 }
 
+/// Whether complex numbers go to this type as pairs of its lanes.
+bool takes_as_pairs(const AnyView& value, DType item) {
+    return value.dtype().is_complex() && item.lanes() == 2 && DType(item.scalar()).is_float();
+}
+
 }  // namespace
 
 std::string example_value(const Parameter& parameter) {
@@ -107,8 +112,9 @@ AnyArray Argument::convert(const AnyView& value, DType dtype, bool from_file) co
     try {
         Converted converted = convert_items(value, dtype, parameter_.name);
         if (converted.rounded && from_file) {
-            fmt::print(stderr, "clave: warning: the float64 numbers of '{}' were rounded to float32\n",
-                       parameter_.name);
+            fmt::print(stderr, "clave: warning: the {} numbers of '{}' were rounded to {}\n",
+                       value.dtype().is_number() ? value.dtype().name() : "float64", parameter_.name,
+                       dtype.is_half() ? dtype.name() : "float32");
         }
         return std::move(converted.items);
     } catch (const UsageError& error) {
@@ -116,8 +122,15 @@ AnyArray Argument::convert(const AnyView& value, DType dtype, bool from_file) co
     }
 }
 
-void Argument::read_by_value(const AnyView& value, DType dtype) {
-    if (parameter_.is_half) refuse("the host has no half floats, so declare the parameter as float");
+AnyView Argument::as_declared(const AnyView& value, DType dtype, bool from_file) const {
+    if (takes_as_pairs(value, dtype))
+        return value.reshape({value.size(), 1}).as(detail::part_type(value.dtype().scalar()));
+    if (!parameter_.is_half || value.dtype() == ScalarType::uint16) return value;
+    return convert(value, ScalarType::float16, from_file).view().as(ScalarType::uint16);
+}
+
+void Argument::read_by_value(const AnyView& given, DType dtype) {
+    const AnyView value = as_declared(given, dtype, false);
     const bool one_number = value.size() == 1 && value.dtype().is_number();
     if (dtype.is_number() && !one_number)
         refuse(fmt::format("give a number, not an array of shape {}", value.shape().to_string()));
@@ -125,21 +138,19 @@ void Argument::read_by_value(const AnyView& value, DType dtype) {
     if (items.size() != 1) refuse(fmt::format("give one item, not {}", items.size()));
     const AnyMapping bytes = items.view().map_read();
     arg_ = Arg(dtype, bytes.data());
-    if (dtype.is_number()) number_ = Number(dtype, bytes.data());
+    if (dtype.is_number()) number_ = Number(parameter_.is_half ? ScalarType::float16 : dtype, bytes.data());
 }
 
-void Argument::read_pointer(const AnyView& value, const Kernel& kernel, std::size_t index,
+void Argument::read_pointer(const AnyView& given, const Kernel& kernel, std::size_t index,
                             const std::string& text) {
     const bool from_file = names_a_typed_file(text);
     const bool is_zeros = call_argument(text, "zeros").has_value();
-    if (value.shape().rank() == 0 && !from_file)
+    if (given.shape().rank() == 0 && !from_file)
         refuse(fmt::format("give an array, such as [{}] or zeros(512)", text));
     if (!parameter_.has_dtype && !from_file) refuse("that gives the items no type, so give a .npy file");
-    if (parameter_.is_half && !is_zeros && value.dtype() != ScalarType::uint16) {
-        refuse("give the bits of half floats in a .npy file of uint16");
-    }
 
-    const DType dtype = parameter_.has_dtype ? kernel.described_type(index) : value.dtype();
+    const DType dtype = parameter_.has_dtype ? kernel.described_type(index) : given.dtype();
+    const AnyView value = as_declared(given, dtype, from_file);
     const std::optional<DType> number = uniform_type(dtype);
     if (!number && is_zeros && value.shape().rank() == 1) {
         items_ = AnyArray(AnyExpr::zeros(value.device(), dtype, value.shape()));
@@ -148,10 +159,15 @@ void Argument::read_pointer(const AnyView& value, const Kernel& kernel, std::siz
     }
     arg_ = items_;
     shown_ = items_;
-    if (!number || dtype.is_number()) return;
-    shown_ = items_.reshape({items_.size(), 1}).as(*number);
-    if (dtype.lanes() == 3) shown_ = shown_.slice(0, 3, 1, Axis{1});
-    if (shown_.is_contiguous() && value.dtype().is_number()) shown_ = shown_.reshape(value.shape());
+    if (!number) return;
+    if (takes_as_pairs(given, dtype)) {
+        shown_ = items_.as(detail::complex_type(dtype.scalar())).reshape(given.shape());
+    } else if (!dtype.is_number()) {
+        shown_ = items_.reshape({items_.size(), 1}).as(*number);
+        if (dtype.lanes() == 3) shown_ = shown_.slice(0, 3, 1, Axis{1});
+        if (shown_.is_contiguous() && value.dtype().is_number()) shown_ = shown_.reshape(value.shape());
+    }
+    if (parameter_.is_half && given.dtype() != ScalarType::uint16) shown_ = shown_.as(ScalarType::float16);
 }
 
 void Argument::read_image(const AnyView& value, bool from_file) {

@@ -25,8 +25,10 @@ public:
     void restore(const AnyView& contents) const;
 
 private:
-    void read_by_value(const AnyView& value, DType dtype);
-    void read_pointer(const AnyView& value, const Kernel& kernel, std::size_t index, const std::string& text);
+    /// Halves as their bits, and complex numbers as their parts, where the parameter takes them so.
+    AnyView as_declared(const AnyView& value, DType dtype, bool from_file) const;
+    void read_by_value(const AnyView& given, DType dtype);
+    void read_pointer(const AnyView& given, const Kernel& kernel, std::size_t index, const std::string& text);
     void read_image(const AnyView& value, bool from_file);
     AnyArray convert(const AnyView& value, DType dtype, bool from_file) const;
     [[noreturn]] void refuse(const std::string& advice) const;

@@ -57,7 +57,8 @@ double number_at(const AnyView& array, std::int64_t index) {
     if (!array.dtype().is_number())
         fail("an item of {} is not a number; use clave_array_read", array.dtype());
     if (array.dtype().is_complex())
-        fail("an item of {} is not a real number; use clave_array_read", array.dtype());
+        fail("a double cannot hold an item of {}; read it from an array with clave_array_read",
+             array.dtype());
     std::uint64_t bits = 0;
     array.get(index, &bits);
     const Number number(array.dtype(), &bits);

@@ -70,8 +70,10 @@ void hold_results(std::vector<Value> results, std::span<clave_array> handles) {
 
 /// Only the result is rounded, so that the target's type changes no step before it.
 void store_in(const AnyView& target, const AnyExpr& value) {
-    const bool rounds = target.dtype() == ScalarType::float32 && value.dtype() == ScalarType::float64;
-    target.assign(rounds ? value.cast(ScalarType::float32) : value);
+    const DType to = target.dtype();
+    const bool rounds =
+        value.dtype().is_complex() ? to.is_complex() : value.dtype().is_float() && to.is_inexact();
+    target.assign(rounds ? value.cast(to) : value);
 }
 
 }  // namespace

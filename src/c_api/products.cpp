@@ -48,7 +48,7 @@ int32_t CLAVE_CALL clave_transform_vertices(clave_device device, int32_t type, c
     };
     return guarded(__func__, [&] {
         const DType dtype = to_dtype(type);
-        if (!dtype.is_float()) fail("vertices are float32 or float64, not {}", dtype);
+        if (!dtype.is_float() || dtype.is_half()) fail("vertices are float32 or float64, not {}", dtype);
         dtype == ScalarType::float32 ? transform(0.0F) : transform(0.0);
     });
 }

@@ -118,6 +118,15 @@ OwnedShard scan_shards(const Shard& values, const ScanOptions& options, bool is_
         const Shape& shape = values.local.shape();
         // A scan of no items checks the options, and shows the result's type.
         const DType dtype = scan(values.local.slice(0, 0), {options.combine, {}, options.initial}).dtype();
+        if (dtype.is_half() && !options.combine.function) {
+            // What ranks carry must not be rounded on its way.
+            constexpr ScalarType wide = ScalarType::float32;
+            ScanOptions as_floats = options;
+            if (options.initial) as_floats.initial = options.initial->cast(dtype).cast(wide);
+            const OwnedShard sums =
+                scan_shards({values.partition, values.local.cast(wide)}, as_floats, is_exclusive);
+            return {sums.partition, AnyArray(AnyExpr(sums.local).cast(dtype))};
+        }
         AnyExpr items = values.local.cast(dtype).reshape(shape.size());
         ScanOptions local = options;
         if (options.heads) {

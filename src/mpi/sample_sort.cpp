@@ -19,7 +19,7 @@ constexpr std::uint64_t samples_per_rank = 256;
 AnyExpr turned(const AnyExpr& keys, Order order) {
     if (order == Order::ascending) return keys;
     if (keys.dtype() == ScalarType::boolean) return AnyExpr::call("logical_not", {keys});
-    return AnyExpr::call(keys.dtype().is_float() ? "negative" : "invert", {keys});
+    return AnyExpr::call(keys.dtype().is_inexact() ? "negative" : "invert", {keys});
 }
 
 void sort_here(std::vector<AnyArray>& arrays) {

@@ -2,6 +2,7 @@
 
 #include "core/access.hpp"
 #include "evaluate/evaluate.hpp"
+#include "types/types.hpp"
 
 #include <cmath>
 
@@ -36,6 +37,9 @@ Partials::Partials(const Node& node) : types{{node.dtype, node.shape()}}, result
     const Node& operand = *node.operands[0].node;
     if (node.kind == NodeKind::result) {
         call_ = operand.about<Call>();
+        // A product of halves leaves its sums in floats, to be rounded once.
+        if (node.dtype.is_half()) rounded_to_ = node.dtype;
+        types[0].dtype = call_->results[result_index_].dtype = computed_type(node.dtype);
         return;
     }
     reducer_ = node.about<Reducer>();
@@ -85,11 +89,12 @@ Partials::Cells Partials::join(const Cells& earlier, const Cells& later) const {
 }
 
 AnyView Partials::finish(const Cells& cells) const {
+    if (rounded_to_) return run_now(AnyExpr(cells[0]).cast(*rounded_to_));
     if (!reducer_ || reducer_->kind != Kind::mean) return cells.back();
     const AnyExpr total = cells[0];
     const DType result = reducer_->result;
     const std::uint64_t count = reducer_->shape.size() / total.shape().size();
-    if (total.dtype().is_float() || result == ScalarType::float64)
+    if (total.dtype().is_inexact() || result == ScalarType::float64)
         return run_now(call("divide", {total, count}).cast(result));
     // A float would round the exact sum, so only what division leaves of it becomes one.
     const AnyExpr size = call("abs", {total});

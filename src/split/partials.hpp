@@ -32,6 +32,7 @@ public:
 private:
     std::optional<Reducer> reducer_;
     std::optional<Call> call_;
+    std::optional<DType> rounded_to_;
     std::size_t result_index_ = 0;
 };
 

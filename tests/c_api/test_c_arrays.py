@@ -14,7 +14,7 @@ def whole_floats(*shape: int) -> np.ndarray:
     return rng.integers(-9, 10, shape).astype(np.float32)
 
 
-@pytest.mark.parametrize("dtype", "? i1 u1 i2 u2 i4 u4 i8 u8 f4 f8".split())  # noqa: SIM905
+@pytest.mark.parametrize("dtype", "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split())  # noqa: SIM905
 def test_each_type_and_shape_survives_a_round_trip(dtype: str) -> None:
     for shape in [(), (0,), (3, 0), (4097,), (3, 5, 7)]:
         host = np.array(rng.integers(0, 100, shape), dtype)
@@ -148,6 +148,29 @@ def test_dense_products() -> None:
     assert_holds(target, 2 * a @ x - 3 * y)
     c.gemm(2, upload(a), upload(b), -3, target := upload(z))
     assert_holds(target, 2 * a @ b - 3 * z)
+
+
+def test_halves_and_complex_numbers() -> None:
+    a, z = whole_floats(3, 5), whole_floats(5) + 1j * whole_floats(5)
+    halves = c.zeros(DEVICE, "BFLOAT16", 1, [2])
+    c.array_set(halves, 1, 1 + 2**-9)
+    assert c.array_get(halves, 1) == c.reduce(halves, "REDUCE_SUM") == 1
+    assert_holds(c.matvec(upload(a, "f2"), upload(z)), a @ z)
+    c.gemv(2, upload(a, "f2"), upload(a[0], "f2"), 0, target := upload(a[:, 0], "f2"))
+    assert_holds(target, (2 * a @ a[0]).astype("f2"))
+    c.eval_into(target, "a / 3", named(a=upload(a[:, 0], "f8")))
+    assert_holds(target, (a[:, 0].astype("f8") / 3).astype("f2"))
+
+    c.args_item(args := named(z=upload(z, "c16")), "k", "COMPLEX128", np.array(2 - 1j), 16)
+    c.eval_into(target := upload(z), "k * z", args)
+    assert_holds(target, (2 - 1j) * z)
+    c.array_set(target, 0, 2.5)
+    assert read(target)[0] == 2.5
+    for function, arguments in [(c.array_get, (target, 1)), (c.reduce, (target, "REDUCE_SUM"))]:
+        with pytest.raises(Failure, match="a double cannot hold an item of complex64"):
+            function(*arguments)
+    with pytest.raises(Failure, match="float16"):
+        c.transform_vertices(DEVICE, "FLOAT16", np.eye(4), 128, np.ones(3), 24, np.ones(4), 32)
 
 
 def test_sparse_products() -> None:

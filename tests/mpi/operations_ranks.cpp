@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numeric>
 
 namespace clave::test {
@@ -213,6 +214,66 @@ TEST(Sharded, DenseAndSparseProducts) {
                       expected);
             EXPECT_EQ(whole(matvec(sparse, vector)).to_vector(), expected);
         }
+    }
+}
+
+// The first half's sum overflows a half, and the second half takes it back.
+TEST(Sharded, HalvesAddUpAsFloats) {
+    constexpr std::size_t rows = 1001;
+    const auto draws = random_values<std::uint8_t>(rows, 1);
+    std::vector<half> values;
+    std::vector<float> running;
+    float total = 0;
+    for (std::size_t i = 0; i < rows; ++i) {
+        const auto value = static_cast<float>((200 + draws[i] % 10) * (i < rows / 2 ? 1 : -1));
+        values.emplace_back(value);
+        running.push_back(half(total += value));
+    }
+    std::vector<float> falling(values.begin(), values.end());
+    std::sort(falling.rbegin(), falling.rend());
+    const auto floats = [](const Sharded<half>& items) { return whole(cast<float>(items)).to_vector(); };
+    for (const mpi::Partition& partition : partitions_of(rows)) {
+        Sharded<half> x = spread(partition, values);
+        const half product = dot(x, x * 0 + 1);
+        EXPECT_EQ(static_cast<float>(product), running.back());
+        EXPECT_EQ(static_cast<float>(sum(x)), running.back());
+        EXPECT_EQ(floats(inclusive_scan(x)), running);
+        sort(x, Order::descending);
+        EXPECT_EQ(floats(x), falling);
+    }
+    const Sharded<half> ones = mpi::full<half>(world(), {5, 2}, half(1));
+    const Array<half> down = dot(ones, ones, mpi::across_rows);
+    const Sharded<half> along = dot(ones, ones, Axis{1});
+    EXPECT_EQ(static_cast<float>(down.at(1)), 5);
+    EXPECT_EQ(floats(along), std::vector<float>(5, 2));
+}
+
+TEST(Sharded, ComplexNumbers) {
+    using Complex = std::complex<float>;
+    constexpr std::size_t rows = 301;
+    const Device device = world().device();
+    const auto draws = random_values<std::uint8_t>(2 * rows, 1);
+    std::vector<Complex> values;
+    std::vector<Complex> products;
+    for (std::size_t i = 0; i < rows; ++i) values.emplace_back(draws[i] % 9, draws[rows + i] % 9);
+    for (std::size_t i = 0; i < rows; ++i) products.push_back(values[i] * values[rows - 1 - i]);
+    std::vector<Complex> running(rows);
+    std::partial_sum(values.begin(), values.end(), running.begin());
+    std::vector<Complex> falling = values;
+    std::ranges::sort(falling, std::greater(), [](Complex z) { return std::pair(z.real(), z.imag()); });
+    const Expr<int> places = iota<int>(device, rows);
+    const auto matrix =
+        shard(world(), SparseMatrix<Complex>::from_triplets({rows, rows}, places, int{rows} - 1 - places,
+                                                            upload(device, values)));
+    for (const mpi::Partition& partition : partitions_of(rows)) {
+        Sharded<Complex> z = spread(partition, values);
+        EXPECT_EQ(sum(z), running.back());
+        EXPECT_EQ(whole(inclusive_scan(z)).to_vector(), running);
+        EXPECT_EQ(whole(matvec(matrix, z)).to_vector(), products);
+        EXPECT_EQ(whole(matvec(mpi::full<Complex>(world(), {3, rows}, Complex(0, 1)), z)).to_vector(),
+                  std::vector(3, Complex(0, 1) * running.back()));
+        sort(z, Order::descending);
+        EXPECT_EQ(whole(z).to_vector(), falling);
     }
 }
 

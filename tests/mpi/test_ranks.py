@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from programs import BUILD, CLAVE, ROOT, clave, in_turn, on_library_path, run
-from splitting import BINDINGS, CASES, check_output, save_arrays
+from splitting import (
+    BINDINGS,
+    CASES,
+    NARROW_AND_COMPLEX,
+    check_exactly,
+    check_output,
+    save_arrays,
+    save_narrow_and_complex,
+)
 
 MPIRUN = ROOT / "scripts/mpirun"
 ON_RANKS_ONLY = {
@@ -38,6 +46,13 @@ def test_eval_gives_what_numpy_does(text: str, sizes: tuple[int, int]) -> None:
     arrays = save_arrays(rows)
     on_ranks(count, CLAVE, "eval", "--mpi", text.replace("ROWS", str(rows)), *BINDINGS, "-o", "y.npy")
     check_output((CASES | ON_RANKS_ONLY)[text], arrays)
+
+
+@pytest.mark.parametrize("text", NARROW_AND_COMPLEX)
+def test_eval_rounds_once(text: str) -> None:
+    arrays = save_narrow_and_complex(1009)
+    on_ranks(3, CLAVE, "eval", "--mpi", text, *(f"{name}={name}.npy" for name in arrays), "-o", "y.npy")
+    check_exactly(NARROW_AND_COMPLEX[text], arrays)
 
 
 @pytest.mark.parametrize("component", ["romio321", "ompio"])

@@ -73,6 +73,7 @@ def upload(values: Any, dtype: Any = None) -> int:  # noqa: ANN401
 
 def read(array: int) -> np.ndarray:
     names = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64".split()  # noqa: SIM905
+    names += ["float16", "complex64", "complex128"]
     [dtype] = [name for name in names if CONSTANTS[name.upper()] == c.array_type(array)]
     host = np.empty([c.array_extent(array, axis) for axis in range(c.array_rank(array))], dtype)
     c.array_read(array, host, host.nbytes)

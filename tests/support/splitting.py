@@ -61,3 +61,32 @@ def check_output(reference: str, arrays: dict[str, Any]) -> None:
     got = np.load("y.npy")
     assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
     np.testing.assert_allclose(got, expected, rtol=1e-11, atol=1e-9)
+
+
+def save_narrow_and_complex(rows: int) -> dict[str, Any]:
+    """Whole numbers, whose sums are exact in float32. Those of half of the halves overflow float16."""
+    random = np.random.default_rng(rows)
+    signs = np.where(np.arange(rows) < rows / 2, 1, -1)[:, None]
+    real, imaginary = random.integers(-9, 10, (2, rows, 3))
+    arrays = {
+        "H": (random.integers(200, 210, (rows, 3)) * signs).astype(">f2"),
+        "Z": np.asfortranarray(real + 1j * imaginary, ">c8"),
+        "B": random.integers(-9, 10, (rows, 1, 2, 3), "i2"),
+    }
+    for name, array in arrays.items():
+        np.save(f"{name}.npy", array)
+    return {name: array.astype("f4") if name == "H" else array for name, array in arrays.items()}
+
+
+# The references have the halves as floats.
+NARROW_AND_COMPLEX = {
+    "sum(H, axis=0) + H.T @ (H * 0 + 1)": "H.sum(0).astype('f2') + (H.T @ (H * 0 + 1)).astype('f2')",
+    "Z.T @ Z + mean(Z * 0 + 2j) + sum(Z) + Z[0] * float32(argmax(Z))": (
+        "Z.T @ Z + 2j + Z.sum() + Z[0] * np.float32(Z.argmax())"
+    ),
+    "B @ int16(iota(2, 3, 4))": "B @ np.arange(24, dtype='i2').reshape(2, 3, 4)",
+}
+
+
+def check_exactly(reference: str, arrays: dict[str, Any]) -> None:
+    np.testing.assert_array_equal(np.load("y.npy"), eval(reference, {"np": np}, arrays), strict=True)

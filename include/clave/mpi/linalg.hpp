@@ -33,7 +33,7 @@ Shard sharded_factor(Shard operand) {
 namespace clave::mpi {
 
 /// A cheap handle on a sparse matrix that is split by rows. It knows which items of a vector each rank needs.
-template <std::floating_point T>
+template <detail::SparseValue T>
 class ShardedSparse {
 public:
     using value_type = T;
@@ -67,7 +67,7 @@ Sharded<T> matvec(const ShardedSparse<M>& matrix, const V& vector) {
 }
 
 /// A dense (m, n) matrix times a vector that every rank has, or that is split in any way.
-template <ShardedOperand M, Operand V, detail::Real T = detail::Product<M, V>>
+template <ShardedOperand M, Operand V, detail::Summable T = detail::Product<M, V>>
 detail::StoredShards<T> matvec(const M& matrix, const V& vector) {
     return detail::StoredShards<T>(
         detail::multiply_shards(detail::sharded_factor<T>(matrix), detail::factor<T>(vector)));

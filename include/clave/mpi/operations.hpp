@@ -114,7 +114,18 @@ auto dot(const A& a, const B& b, const Where&... where) {
     const auto terms = [](const auto& x, const auto& y) {
         return detail::typed_dot_terms(x, y, (!std::is_same_v<Where, KeepDims> || ...));
     };
-    return sum(map(terms, a, b), where...);
+    auto total = sum(map(terms, a, b), where...);
+    // Halves are multiplied and added up as floats, and rounded once.
+    using T = detail::DotItem<A, B>;
+    if constexpr (!detail::HalfType<T>) {
+        return total;
+    } else if constexpr (ShardedOperand<decltype(total)>) {
+        return Sharded<T>(cast<T>(total));
+    } else if constexpr (Operand<decltype(total)>) {
+        return Array<T>(clave::cast<T>(total));
+    } else {
+        return T(total);
+    }
 }
 
 /// Combines the items in their order with your own associative function.
