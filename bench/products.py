@@ -50,9 +50,9 @@ def jobs() -> Iterator[Job]:
 
 
 def random_items(shape: Shape, dtype: str, seed: int) -> clave.Array:
-    uniform = clave.random_uniform(shape, seed=seed)
+    uniform: clave.Array = clave.random_uniform(shape, seed=seed)
     if dtype == "bool":  # about half of the results are true
-        return (uniform < 0.8 / shape[-1] ** 0.5).compute()
+        return clave.less(uniform, 0.8 / shape[-1] ** 0.5).compute()
     if dtype.startswith("int"):
         return (255 * uniform - 128).astype(dtype).compute()
     if dtype.startswith("complex"):

@@ -137,7 +137,7 @@ if(CLAVE_BUILD_PYTHON)
   target_link_libraries(cpp_call PRIVATE clave::clave)
   add_python_suite(python python)
   add_python_suite(python_without_doubles python/test_py_types.py CLAVE_TESTING=has_double=0)
-  add_python_suite(gpu_shape_products python/test_py_products.py CLAVE_TESTING=gpu_shape=1)
+  add_python_suite(gpu_shape_products python/test_py_products.py$<$<NOT:${thorough}>:::test_each_kernel> CLAVE_TESTING=gpu_shape=1)
   # Small groups and tiles, so that short lines are cut too, and tiles that stall.
   set(small_tiles "max_work_group_size=64,local_memory=16384,scan.most_steps=8,sort.sample_from=100000")
   add_python_suite(gpu_shape_along_axis python/test_py_along_axis.py "CLAVE_TESTING=gpu_shape=1,${small_tiles},${stalls}")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import clave, refusal
+from programs import THOROUGH, clave, refusal
 from splitting import NARROW_AND_COMPLEX, check_exactly, save_narrow_and_complex
 
 KERNELS = """
@@ -87,11 +87,12 @@ def test_matrix_market(symmetry: str, entries: list[str], expected: list[list[co
     header = f"%%MatrixMarket matrix {{}} complex {symmetry}\n2 2 "
     Path("dense.mtx").write_text(header.format("array") + "\n" + "\n".join(entries))
     Path("sparse.mtx").write_text(header.format("coordinate") + f"{len(lines)}\n" + "\n".join(lines))
-    for name in ["dense.mtx", "sparse.mtx"]:
+    clave("eval", "A", "A=dense.mtx", "-o", "copy.mtx")
+    for name in ["dense.mtx", "sparse.mtx"] if THOROUGH else []:
         clave("eval", "A.T", f"A={name}", "-o", "turned.mtx")
         clave("eval", "(A @ [1, 100j]) + (B @ [1, 100j]) * 1e4", f"A={name}", "B=turned.mtx", "-o", "y.npy")
         holds("y.npy", (np.array(expected) + 1e4 * np.transpose(expected)) @ [1, 100j])
-    clave("eval", "A", "A=dense.mtx", "--type", "f32", "-o", "y.npy")
+    clave("eval", "A", "A=copy.mtx", "--type", "f32", "-o", "y.npy")
     holds("y.npy", np.array(expected, "c8"))
 
 

@@ -219,6 +219,7 @@ TEST(Sharded, DenseAndSparseProducts) {
 
 // The first half's sum overflows a half, and the second half takes it back.
 TEST(Sharded, HalvesAddUpAsFloats) {
+    if (!is_thorough()) GTEST_SKIP() << "it builds many kernels";
     constexpr std::size_t rows = 1001;
     const auto draws = random_values<std::uint8_t>(rows, 1);
     std::vector<half> values;
@@ -249,6 +250,7 @@ TEST(Sharded, HalvesAddUpAsFloats) {
 }
 
 TEST(Sharded, ComplexNumbers) {
+    if (!is_thorough()) GTEST_SKIP() << "it builds many kernels";
     using Complex = std::complex<float>;
     constexpr std::size_t rows = 301;
     const Device device = world().device();

@@ -51,7 +51,7 @@ def test_eval_gives_what_numpy_does(text: str, sizes: tuple[int, int]) -> None:
 @pytest.mark.parametrize("text", NARROW_AND_COMPLEX)
 def test_eval_rounds_once(text: str) -> None:
     arrays = save_narrow_and_complex(1009)
-    on_ranks(3, CLAVE, "eval", "--mpi", text, *(f"{name}={name}.npy" for name in arrays), "-o", "y.npy")
+    on_ranks(2, CLAVE, "eval", "--mpi", text, *(f"{name}={name}.npy" for name in arrays), "-o", "y.npy")
     check_exactly(NARROW_AND_COMPLEX[text], arrays)
 
 

@@ -68,6 +68,7 @@ void check_type() {
 }
 
 TEST(Products, HalvesAndComplexNumbers) {
+    if (!is_thorough()) GTEST_SKIP() << "it builds many kernels";
     check_type<half>();
     check_type<std::complex<float>>();
 }

@@ -11,7 +11,7 @@ import ml_dtypes  # noqa: F401 (it gives NumPy the name bfloat16)
 import numpy as np
 import pytest
 from comparing import refused, same
-from programs import THOROUGH, in_turn
+from programs import THOROUGH
 
 Shape = tuple[int, ...]
 
@@ -19,7 +19,8 @@ INTEGERS = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uin
 INEXACT = ["float16", "bfloat16", "float32", "float64", "complex64", "complex128"]
 TYPES = ["bool", *INTEGERS, *INEXACT]
 # One for each way that kernels widen and multiply items.
-KINDS = TYPES if THOROUGH else ["bool", "int8", "float16", "complex64"]
+KINDS = TYPES if THOROUGH else ["int8", "float16", "complex64"]
+thorough = pytest.mark.skipif(not THOROUGH, reason="builds many kernels")
 
 
 def values(shape: Shape, dtype: str, seed: int = 0) -> np.ndarray:
@@ -60,37 +61,34 @@ def check(left: Shape, right: Shape, dtype: str, layouts: Sequence[str] = ("rows
 
 @pytest.mark.parametrize("dtype", KINDS)
 def test_each_kernel(dtype: str) -> None:
-    check((3, 5), (5, 4), dtype)
     check((37, 301), (301, 35), dtype)
     check((40, 72), (72,), dtype)
-    check((300,), (300, 72), dtype)
+    if THOROUGH:
+        check((3, 5), (5, 4), dtype)
+        check((300,), (300, 72), dtype)
 
 
-@pytest.mark.parametrize("dtype", ["int64", "bfloat16", "complex128"])
-def test_the_widest_and_the_coarsest_types(dtype: str) -> None:
-    check((37, 301), (301, 35), dtype)
-    check((40, 72), (72,), dtype)
-
-
-@pytest.mark.parametrize(("dtype", "layout"), in_turn(KINDS, ["rows", "columns", "gaps"]))
+@thorough
+@pytest.mark.parametrize("dtype", KINDS)
+@pytest.mark.parametrize("layout", ["rows", "columns", "gaps"])
 def test_layouts(dtype: str, layout: str) -> None:
     check((36, 44), (44, 40), dtype, (layout, layout))
     check((70, 3), (3,), dtype, (layout, "rows"))
-    if THOROUGH:
-        check((130, 520), (520, 260), dtype, (layout, "rows"))
-        check((67, 131), (131,), dtype, (layout, layout))
-        check((131,), (131,), dtype, (layout, layout))
+    check((130, 520), (520, 260), dtype, (layout, "rows"))
+    check((67, 131), (131,), dtype, (layout, layout))
+    check((131,), (131,), dtype, (layout, layout))
 
 
 @pytest.mark.parametrize("dtype", KINDS if THOROUGH else ["float16"])
 def test_a_long_inner_axis_is_added_up_in_segments(dtype: str) -> None:
     check((3, 70001), (70001, 5), dtype)
-    check((2, 70001), (70001,), dtype)
-    check((70001,), (70001,), dtype)
+    if THOROUGH:
+        check((2, 70001), (70001,), dtype)
+        check((70001,), (70001,), dtype)
 
 
 BATCHES = [
-    ((2, 1, 3, 4), (3, 4, 5)),
+    ((2, 1, 2, 1, 2, 1, 3, 4), (3, 1, 2, 1, 2, 4, 2)),
     ((2, 1, 19, 21), (3, 21, 23)),
     ((2, 1, 19, 21), (3, 21, 1)),
     ((2, 3, 1, 21), (2, 1, 21, 23)),
@@ -98,19 +96,20 @@ BATCHES = [
     ((20, 1, 21), (21, 300)),
     ((2, 3, 19, 21), (21,)),
     ((21,), (2, 3, 21, 19)),
-    ((2, 1, 2, 1, 2, 1, 3, 4), (3, 1, 2, 1, 2, 4, 2)),
+    ((2, 1, 3, 4), (3, 4, 5)),
     ((2, 1, 2, 9001), (2, 9001, 3)),
     ((2, 1, 1, 70001), (2, 70001, 1)),
 ]
 
 
-@pytest.mark.parametrize(("left", "right"), BATCHES)
+@pytest.mark.parametrize(("left", "right"), BATCHES if THOROUGH else BATCHES[:6])
 def test_batches_broadcast(left: Shape, right: Shape) -> None:
     for dtype in KINDS if THOROUGH else ["int32"]:
         check(left, right, dtype)
 
 
-@pytest.mark.parametrize("seed", range(40 if THOROUGH else 1))
+@thorough
+@pytest.mark.parametrize("seed", range(40))
 def test_random_shapes_and_layouts(seed: int) -> None:
     random = np.random.default_rng(seed)
     for _ in range(3):
@@ -137,6 +136,7 @@ def test_matvec_broadcasts_matrices_and_vectors() -> None:
     same(y, -3 * product(a, x[..., None])[..., 0] + 5 * old)
 
 
+@thorough
 def test_segments_reach_an_output_with_gaps() -> None:
     a, b, old = (values(shape, "int32") for shape in [(2, 1, 2, 9001), (2, 9001, 3), (2, 2, 2, 3)])
     c = laid_out(old, "gaps")
@@ -144,6 +144,7 @@ def test_segments_reach_an_output_with_gaps() -> None:
     same(c, 2 * (a @ b) + 3 * old)
 
 
+@thorough
 def test_a_factor_that_is_looked_up_does_not_repeat() -> None:
     a, b = values((2, 3, 4), "int32"), values((4, 5), "int32")
     same(clave.take(a, [1, 0, 1], axis=0) @ b, a[[1, 0, 1]] @ b)
@@ -155,12 +156,14 @@ def test_no_items() -> None:
     check((2, 3, 0), (0,), "int32")
 
 
+@thorough
 @pytest.mark.parametrize(("left", "right"), [("int8", "uint16"), ("bool", "int32"), ("int16", "complex64")])
 def test_mixed_types_meet_as_in_numpy(left: str, right: str) -> None:
     a, b = values((3, 5), left), values((5, 4), right)
     same(clave.array(a) @ b, a @ b)
 
 
+@thorough
 def test_halves_go_into_floats_unrounded() -> None:
     a, b = values((37, 301), "float16") * np.float16(33), values((301, 35), "float16")
     c = clave.zeros((37, 35), "float32")
@@ -180,21 +183,29 @@ def test_alpha_and_beta(dtype: str, alpha: complex, beta: complex) -> None:
     same(y, expected[:, 0])
 
 
+@thorough
 def test_an_overflow_stays_in_its_part() -> None:
     a, b = np.full((3, 70001), 1e19, "complex64"), np.full((70001, 5), 1e19, "complex64")
     same(clave.array(a) @ b, np.full((3, 5), np.inf, "complex64"))
 
 
-SPARSE = [("float16", "float16"), ("complex64", "complex64"), ("bfloat16", "complex128")]
+SPARSE = [("float16", "float16"), ("complex64", "complex64")]
 
 
-@pytest.mark.parametrize(("dtype", "other"), itertools.product(INEXACT, INEXACT) if THOROUGH else SPARSE)
+@pytest.mark.parametrize(
+    ("dtype", "other"), list(itertools.product(INEXACT, INEXACT)) if THOROUGH else SPARSE
+)
 def test_sparse_products(dtype: str, other: str) -> None:
     m, n, random = 300, 20000, np.random.default_rng(0)
     # One row spans tiles, some are empty, and some places come twice.
     rows = np.append(random.integers(0, m, 900), np.full(n, 77))
     columns, entries = random.integers(0, n, len(rows)), values(rows.shape, dtype)
-    matrix = clave.SparseMatrix.from_triplets((m, n), rows, columns, entries)
+    if THOROUGH:
+        matrix = clave.SparseMatrix.from_triplets((m, n), rows, columns, entries)
+    else:
+        order = rows.argsort()
+        offsets = rows[order].searchsorted(range(m + 1))
+        matrix = clave.SparseMatrix.from_csr((m, n), offsets, columns[order], entries[order])
     x, old = values((n,), other), values((m,), other)
     result = (clave.zeros(1, dtype) * clave.zeros(1, other)).dtype
     expected = np.zeros(m, (wide(entries[:1]) * wide(x[:1])).dtype)
@@ -204,11 +215,13 @@ def test_sparse_products(dtype: str, other: str) -> None:
     y = clave.array(old.astype(result))
     clave.gemv(2, matrix, x, -3, y)
     same(y, (2 * expected - 3 * wide(old)).astype(result))
-    turned = np.zeros(n, expected.dtype)
-    np.add.at(turned, columns, wide(entries) * wide(old)[rows])
-    same(old @ matrix, turned.astype(result))
+    if THOROUGH:
+        turned = np.zeros(n, expected.dtype)
+        np.add.at(turned, columns, wide(entries) * wide(old)[rows])
+        same(old @ matrix, turned.astype(result))
 
 
+@thorough
 def test_a_file_is_read_in_the_type_asked_for() -> None:
     clave.save("z.mtx", clave.SparseMatrix.from_triplets((1, 1), [0], [0], [1j]))
     assert clave.SparseMatrix.load("z.mtx").dtype == "complex64"
@@ -237,7 +250,7 @@ def test_a_factor_that_only_repeats_is_never_copied(is_a_sum: bool) -> None:
     same(result, np.broadcast_to(a @ b, (4000, 2, 2)))
 
 
-@pytest.mark.parametrize("dtype", KINDS)
+@pytest.mark.parametrize("dtype", KINDS if THOROUGH else ["int8"])
 def test_work_after_a_product_sees_its_items(dtype: str) -> None:
     shapes = [((2, 1, 20, 300), (2, 300, 36)), ((40, 72), (72,)), ((3, 5), (5, 4))]
     for left, right in shapes if THOROUGH else shapes[:1]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from programs import THOROUGH
 
 
 def save_arrays(rows: int) -> dict[str, Any]:
@@ -81,11 +82,14 @@ def save_narrow_and_complex(rows: int) -> dict[str, Any]:
 # The references have the halves as floats.
 NARROW_AND_COMPLEX = {
     "sum(H, axis=0) + H.T @ (H * 0 + 1)": "H.sum(0).astype('f2') + (H.T @ (H * 0 + 1)).astype('f2')",
-    "Z.T @ Z + mean(Z * 0 + 2j) + sum(Z) + Z[0] * float32(argmax(Z))": (
-        "Z.T @ Z + 2j + Z.sum() + Z[0] * np.float32(Z.argmax())"
-    ),
-    "B @ int16(iota(2, 3, 4))": "B @ np.arange(24, dtype='i2').reshape(2, 3, 4)",
 }
+if THOROUGH:
+    NARROW_AND_COMPLEX |= {
+        "Z.T @ Z + mean(Z * 0 + 2j) + sum(Z) + Z[0] * float32(argmax(Z))": (
+            "Z.T @ Z + 2j + Z.sum() + Z[0] * np.float32(Z.argmax())"
+        ),
+        "B @ int16(iota(2, 3, 4))": "B @ np.arange(24, dtype='i2').reshape(2, 3, 4)",
+    }
 
 
 def check_exactly(reference: str, arrays: dict[str, Any]) -> None:
