@@ -12,11 +12,18 @@ from comparing import ARITY, close, floats, ints, refused, same
 ARITHMETIC = ["add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift"]
 COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
 ON_INTEGERS = ["bitwise_and", "bitwise_or", "bitwise_xor", "invert", "left_shift", "right_shift"]
+ON_INTEGERS += ["bitwise_invert", "bitwise_left_shift", "bitwise_right_shift"]
 NOT_IN_NUMPY = {
     "asin": np.arcsin,
     "acos": np.arccos,
     "atan": np.arctan,
     "atan2": np.arctan2,
+    "asinh": np.arcsinh,
+    "acosh": np.arccosh,
+    "atanh": np.arctanh,
+    "bitwise_invert": np.invert,
+    "bitwise_left_shift": np.left_shift,
+    "bitwise_right_shift": np.right_shift,
     "pow": np.power,
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "erf": np.vectorize(math.erf),
@@ -31,8 +38,11 @@ def test_every_function_of_the_table() -> None:
     expected: Any = 0.0
     for name, arity in ARITY.items():
         whole = name in ON_INTEGERS
-        actual = actual + getattr(clave, name)(*arrays[whole][:arity])
-        expected = expected + (NOT_IN_NUMPY.get(name) or getattr(np, name))(*hosts[whole][:arity])
+        own, host = (
+            [x + 1 if name == "acosh" else x for x in each[whole][:arity]] for each in (arrays, hosts)
+        )
+        actual = actual + getattr(clave, name)(*own)
+        expected = expected + (NOT_IN_NUMPY.get(name) or getattr(np, name))(*host)
     close(actual, expected)
 
 
@@ -75,8 +85,8 @@ def test_types() -> None:
         whole + 2**32
     with refused("(3,)", "(4,)"):
         whole + ints(4)
-    with refused("complex128"):
-        whole + 1j
+    with refused("<U1"):
+        whole + np.array(["a"])
     with refused("sin takes 1 argument"):
         clave.sin(real, real)
     with refused("clave.Array", "ndarray"):

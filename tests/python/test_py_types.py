@@ -20,8 +20,8 @@ from numpy_types import RELATIONS, expected, is_plain
 
 HAS_DOUBLE = clave.Device.best().info.has_double
 REAL = np.dtype(np.float64 if HAS_DOUBLE else np.float32)
-ALL_TYPES = [np.dtype(code) for code in "?bBhHiIlLfd"]
-TYPES = [dtype for dtype in ALL_TYPES if HAS_DOUBLE or dtype != np.float64]
+ALL_TYPES = [np.dtype(code) for code in "?bBhHiIlLfdeFD"]
+TYPES = [dtype for dtype in ALL_TYPES if HAS_DOUBLE or dtype.char not in "dD"]
 ROUNDS = int(os.environ.get("CLAVE_PROPERTY_ROUNDS", "8"))
 LENGTH = 67
 # Where integers and floats part company, and the ends of each range.
@@ -40,20 +40,19 @@ def items(dtype: np.dtype, seed: int) -> np.ndarray:
     # Arrays of all types start with the same numbers, as near as they can hold them.
     tied = [2**24 + 1, 2**31 - 1, 2**53 + 1, 2**63 - 1, 2**64 - 1, -(2**63), -1, 0]
     numbers = tied + [rng.choice([rng.choice(EDGES), rng.randint(-9, 9)]) for _ in range(LENGTH - len(tied))]
-    if dtype.kind == "f":
-        return np.array(
-            numbers[:40] + [rng.uniform(-9, 9) for _ in range(LENGTH - 43)] + [np.nan, np.inf, -np.inf], dtype
-        )
+    if dtype.kind in "fc":
+        fractions = [rng.uniform(-9, 9) for _ in range(LENGTH - 43)]
+        with np.errstate(over="ignore"):
+            return np.array([*numbers[:40], *fractions, np.nan, np.inf, -np.inf], dtype)
     return np.array([min(max(x, np.iinfo(dtype).min), np.iinfo(dtype).max) for x in numbers], dtype)
 
 
 HOSTS = {(dtype, place): items(dtype, place) for dtype in TYPES for place in range(3)}
 ARRAYS = {id(host): clave.array(host) for host in HOSTS.values()}
-PLAIN = [True, 2, 3, -1, 300, 1700000000, 2**63, 0.1, -2.0, 1.7e9]
+PLAIN = [True, 2, 3, -1, 300, 1700000000, 2**63, 0.1, -2.0, 1.7e9, 2j]
 SCALARS = [dtype.type(0.1 if dtype.kind == "f" else 3) for dtype in ALL_TYPES] + [
     np.int64(2**53 + 1),
     np.int8(-3),
-    np.float16(2.5),
 ]
 
 
@@ -145,7 +144,8 @@ def test_values_are_numpys(family: str) -> None:
     names = [name for name in ARITY if (name in RELATIONS) == (family == "comparisons")]
     by_type = defaultdict(list)
     for name in names:
-        cases = list(cases_of(name))
+        # test_py_complex.py has the values of complex numbers.
+        cases = [case for case in cases_of(name) if not any(map(np.iscomplexobj, case.operands))]
         count = (
             ROUNDS
             * (2 if family == "comparisons" else ARITY[name] - 1)
@@ -167,7 +167,7 @@ def test_operators_have_one_type_whichever_side_numpy_is_on(name: str) -> None:
         if not case.scalar_on_device and not is_refused(case):
             first, second = case.operands
             given = (first, clave.array(second)) if np.ndim(second) else (clave.array(first), second)
-            if HAS_DOUBLE or not np.ndim(first) or first.dtype != np.float64:
+            if HAS_DOUBLE or not np.ndim(first) or first.dtype.char not in "dD":
                 assert getattr(operator, name)(*given).dtype == case.expected().dtype, case
 
 
@@ -181,9 +181,11 @@ def test_text_makes_wide_floats_and_powers(name: str) -> None:
         ):
             continue
         wanted = case.expected().dtype
-        if wanted.kind == "f" and not any(np.ndim(x) and x.dtype.kind == "f" for x in case.operands):
-            wanted = REAL
-        elif name == "power" and wanted.kind != "f":
+        if wanted.kind in "fc" and not any(
+            np.ndim(x) and x.dtype.kind in "fc" for x in case.operands[name == "where" :]
+        ):
+            wanted = np.result_type(REAL, 1j if wanted.kind == "c" else 1)
+        elif name == "power" and wanted.kind not in "fc":
             wanted = np.dtype(np.uint64 if wanted.name in ("uint32", "uint64") else np.int64)
         names = {f"x{i}": x[:0] if np.ndim(x) else x for i, x in enumerate(case.operands)}
         assert clave.eval(f"{name}({', '.join(names)})", names).dtype == wanted, case

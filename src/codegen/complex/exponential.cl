@@ -92,14 +92,16 @@ ALWAYS_INLINE COMPLEX OWN(cosh)(COMPLEX z) {
     return OWN(make)((fabs(x) == INFINITY) & !(fabs(y) < INFINITY) ? fabs(x) : IMAGINARY_PART(parts), REAL_PART(parts));
 }
 
-// (sinh x cosh x + i sin y cos y) / (sinh^2 x + cos^2 y), whose divisor does not cancel near the poles.
+// (sinh x cosh x + i sin y cos y) / (sinh^2 x + cos^2 y), whose divisor does not cancel near the poles. In
+// terms of m = e^|2x| - 1 it takes one division.
 ALWAYS_INLINE COMPLEX OWN(tanh)(COMPLEX z) {
     const TYPE x = REAL_PART(z), y = IMAGINARY_PART(z);
     const COMPLEX turn = OWN(turn)(y);
     const TYPE c = REAL_PART(turn), product = IMAGINARY_PART(turn) * c;
-    const TYPE s = NAME(sinh)(x);
-    const TYPE divisor = fma(s, s, c * c);
-    COMPLEX result = OWN(make)(x == 0 ? x : s * NAME(cosh)(x) / divisor, y == 0 ? y : product / divisor);
+    const TYPE m = NAME(expm1_shifted)(NAME(at_most)(2 * fabs(x), 2 * ONE_SIDED), 0), weight = 4 * (m + 1);
+    const TYPE inverse = 1 / fma(m, m, weight * c * c);
+    COMPLEX result = OWN(make)(x == 0 ? x : NAME(flip_sign)(m * (m + 2) * inverse, NAME(sign_bit)(x)),
+                               y == 0 ? y : weight * product * inverse);
     if (ANY(fabs(x) > ONE_SIDED)) {
         const TYPE rest = (fabs(x) == INFINITY) & (c != c) ? SIGNED_LIKE((TYPE)0, y) : product;
         const TYPE one = rest != rest ? rest : SIGNED_LIKE((TYPE)1, x);

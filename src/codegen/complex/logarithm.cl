@@ -2,19 +2,22 @@
 
 ALWAYS_INLINE TYPE OWN(angle)(COMPLEX z) { return NAME(atan2)(IMAGINARY_PART(z), REAL_PART(z)); }
 
-// ln |z|. Near the unit circle the modulus has lost the digits that matter, so the caller gives |z|^2 - 1.
+// ln |z|, from its square, which is first scaled if it would overflow or vanish. Near the unit circle the square has
+// lost the digits that matter, so the caller gives |z|^2 - 1.
 ALWAYS_INLINE TYPE OWN(log_modulus)(COMPLEX z, TYPE excess) {
-    const TYPE factor = OWN(safe_factor)(z);
-    const TYPE size = NAME(hypot)(REAL_PART(z) * factor, IMAGINARY_PART(z) * factor);
-    const TYPE shift = (factor < 1 ? (TYPE)2 : (TYPE)0) - (factor > 1 ? (TYPE)60 : (TYPE)0);
-    const LANE_MASK is_near = (size > 0.7f) & (size < 1.5f);
-    // Either way it is one series: that of log1p, with what the sum lost.
-    const TYPE whole = is_near ? 1 + excess : size;
+    const TYPE size = fabs(REAL_PART(z)) + fabs(IMAGINARY_PART(z));
+    const TYPE shift =
+        (size < NUMBER(0x1p-50f, 0x1p-400) ? NUMBER(100, 700) : (TYPE)0) - (size > NUMBER(0x1p50f, 0x1p400) ? NUMBER(80, 700) : (TYPE)0);
+    const TYPE factor = AS(TYPE, AS(UNSIGNED, shift + (ROUNDER + EXPONENT_BIAS)) << FRACTION_BITS);
+    const TYPE x = REAL_PART(z) * factor, y = IMAGINARY_PART(z) * factor;
+    const LANE_MASK is_near = fabs(excess) < 0.5f;
+    const TYPE square = is_near ? 1 + excess : fma(x, x, y * y);
+    const TYPE lost = is_near ? (excess - (square - 1)) * (2 - square) : (TYPE)0;
     TYPE exponent;
-    const TYPE f = NAME(split_exponent)(whole, &exponent);
-    const TYPE lost = is_near ? (excess - (whole - 1)) * (2 - whole) : (TYPE)0;
-    const TYPE result = NAME(log_edges)(whole, NAME(log_of_parts)(exponent + shift, f, 0) + lost);
-    return is_near ? result * 0.5f : result;
+    const TYPE f = NAME(split_normal)(square, &exponent);
+    const TYPE result = (NAME(log_of_parts)(fma(shift, (TYPE)-2, exponent), f, 0) + lost) * 0.5f;
+    if (!ANY(!((square > 0) & (square < INFINITY)))) return result;
+    return OWN(isinf)(z) ? (TYPE)INFINITY : NAME(log_edges)(square, result);
 }
 
 ALWAYS_INLINE COMPLEX OWN(log)(COMPLEX z) {

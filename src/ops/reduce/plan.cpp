@@ -49,8 +49,9 @@ void divide_for_gpu(ReducePlan& plan, const Reducers& reducers, const Tuning& tu
     walk_along(plan, plan.across ? last_kept : plan.rank - 1);
 
     plan.lanes = widest_lanes(plan, tuning[reduce_tuning::vector_bytes]);
-    // Up to four lanes, a vector's loose items can be folded from the left and still make the same tree.
-    if (plan.across || reducers.keeps_order) plan.lanes = std::min(plan.lanes, 4);
+    // Lanes take registers, but four halves would make only half a load.
+    if (plan.across || reducers.keeps_order)
+        plan.lanes = std::min(plan.lanes, leader.dtype.is_half() && !plan.across ? 8 : 4);
     // Large cells would leave too few work-items their registers.
     if (plan.across && reducers.all().size() > 3) plan.lanes = std::min(plan.lanes, 2);
     const bool whole_rows = plan.extents[plan.vector_axis] % plan.lanes == 0 ||

@@ -54,6 +54,23 @@ typedef clave_item clave_cell;
 // The cell at `first`, which the segment's end may cut short.
 #if STEP == 1
 #define READ_LAST_CELL(into, first) READ_CELL(into, begin + (first))
+#elif STEP == 8 && KEEPS_ORDER
+// Up to three loose items make the same tree when they are folded from the left. More are first joined in pairs.
+#define READ_LAST_CELL(into, first)                                                  \
+    if ((first) + STEP <= size) {                                                    \
+        READ_CELL(into, begin + (first))                                             \
+    } else {                                                                         \
+        clave_cell pair, quad;                                                       \
+        _Pragma("unroll 1") for (uint loose = 0; (first) + loose < size; ++loose) {  \
+            LOCATE_ITEM(begin + (first) + loose)                                     \
+            clave_cell item;                                                         \
+            READ_ITEM(item, 0)                                                       \
+            pair = loose & 1 ? COMBINE(pair, item) : item;                           \
+            if (!(loose & 1) && (first) + loose + 1 < size) continue;                \
+            quad = loose & 2 ? COMBINE(quad, pair) : pair;                           \
+            if (loose < 4 || (first) + loose + 1 == size) into = loose < 4 ? quad : COMBINE(into, quad); \
+        }                                                                            \
+    }
 #else
 #define READ_LAST_CELL(into, first)                                       \
     if ((first) + STEP <= size) {                                         \
