@@ -1,9 +1,9 @@
-"""Times element-wise work and sums in the half and complex types beside PyTorch and a copy, on one NVIDIA GPU.
+"""Times element-wise work and sums of halves and complex numbers beside PyTorch, on one NVIDIA GPU.
 
-Each input has 1 GiB of random items. A rate counts each byte that must be read or written once, and comes from
-the median over rounds of the wall clock around a batch of calls and a finish, after a warm-up. The copy is the
-faster of Clave's and PyTorch's. Every result is checked against PyTorch's. The exit status is 1 if a job with a
-target runs at less than 0.95 of the copy's rate.
+Each input has 1 GiB of random items. A rate counts each byte that must be read or written once, and comes
+from the median over rounds of the wall clock around a batch of calls and a finish, after a warm-up. The copy
+is the faster of Clave's and PyTorch's. Every result is checked against PyTorch's. The exit status is 1 if a
+job with a target runs at less than 0.95 of the copy's rate.
 """
 
 import argparse

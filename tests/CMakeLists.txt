@@ -74,6 +74,8 @@ add_suite(gpu_shape_sparse_wide clave_tests "SparseProduct.Very*:SparseBuild.The
 # Gangs of work-items stand in for NVIDIA's warps; other GPUs have none.
 add_suite(gpu_shape_fusion clave_tests "Seeded/Fusion.*/0:Seeded/Fusion.*/1" "gpu_shape=1,portable=1,rows.least_map=0")
 add_suite(gpu_shape_gangs clave_tests "Seeded/Fusion.*/2:Seeded/Fusion.*/3" "gpu_shape=1,rows.least_map=0,rows.gang=4")
+add_suite(gpu_shape_item_types clave_tests "$<IF:${thorough},ItemTypes.*,ItemTypes.Fusing*:ItemTypes.TheWidth*>"
+          "gpu_shape=1,portable=1,rows.least_map=0,rows.gang=4")
 add_suite(builds_ahead clave_tests "BuildAhead.*" "builds_ahead=1")
 add_suite(units clave_unit_tests "*" "")
 
