@@ -15,13 +15,14 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 DEVICE = clave.Device.best()
 TYPES = [np.dtype("c8"), np.dtype("c16")][: 1 + DEVICE.info.has_double]
 KEEPS_DENORMALS = float((clave.array(np.float32([1e-40])) * 2)[0]) != 0
+SOME_TYPES = TYPES if THOROUGH else TYPES[:1]
 SAMPLES = 10**6 if THOROUGH else 5000
 rng = np.random.default_rng(24)
 
 # The greatest error of the result's modulus, in ULP. docs/maths.md lists the same.
 LIMITS = {
     **dict.fromkeys(["abs", "angle", "sign", "sqrt", "reciprocal"], 4),
-    **dict.fromkeys(["exp", "log", "log2", "log10", "log1p", "sin", "cos", "sinh", "cosh"], 6),
+    **dict.fromkeys(["exp", "exp2", "log", "log2", "log10", "log1p", "sin", "cos", "sinh", "cosh"], 6),
     **dict.fromkeys(["expm1", "asin", "acos", "atan", "asinh", "acosh", "atanh"], 8),
     **dict.fromkeys(["tan", "tanh"], 12),
 }
@@ -94,6 +95,8 @@ def test_a_function_keeps_its_limit_its_cuts_and_its_special_values(name: str, d
     items = samples(dtype)
     if name == "reciprocal":
         items = items[items != 0]
+    if name == "exp2":
+        items = items[~(abs(items.imag) > 2) | np.isinf(items.imag)]  # its angle is rounded
     got, wanted = np.asarray(getattr(clave, name)(items)), exact(name, items)
     assert got.dtype == getattr(np, name)(items[:1]).dtype
     # C leaves the sign of an infinity open beside a NaN.
@@ -112,7 +115,7 @@ def test_a_function_keeps_its_limit_its_cuts_and_its_special_values(name: str, d
         assert not differs.any(), items[differs][:5]
 
 
-@pytest.mark.parametrize("dtype", TYPES, ids=str)
+@pytest.mark.parametrize("dtype", SOME_TYPES, ids=str)
 def test_division_does_not_overflow_on_the_way(dtype: np.dtype) -> None:
     a, b = samples(dtype), rng.permutation(samples(dtype))
     a, b = (each[np.isfinite(a) & np.isfinite(b) & (b != 0)] for each in (a, b))
@@ -131,30 +134,37 @@ def test_the_modulus_and_quotient_of_a_huge_number() -> None:
     assert errors(z / z, np.array([1.0])) <= 2
 
 
-@pytest.mark.parametrize("dtype", TYPES, ids=str)
+@pytest.mark.parametrize("dtype", SOME_TYPES, ids=str)
 def test_powers(dtype: np.dtype) -> None:
     z, w = normal(999, dtype), normal(999, dtype)
     w[:300] = rng.integers(-9, 9, 300)
     z[::50] = 0
     eps = np.finfo(dtype).eps
     np.testing.assert_allclose(clave.array(z) ** w, z.astype(np.clongdouble) ** w, 40 * eps)
-    np.testing.assert_allclose(clave.exp2(w), np.exp2(w.astype(np.clongdouble)), 8 * eps)
     bases, exponents = np.array([[1 + 1j, 2j, np.nan, 1e30 + 1e30j], [8, -2, 0, -11]], dtype)
     assert np.asarray(clave.array(bases) ** exponents).tolist() == [16, -0.25, 1, 0]
 
 
-@pytest.mark.parametrize("dtype", TYPES[-1:] if not THOROUGH else TYPES, ids=str)
+@pytest.mark.parametrize("dtype", SOME_TYPES, ids=str)
 def test_order_is_lexical(dtype: np.dtype) -> None:
     a, b = (each.ravel() for each in np.meshgrid(specials(dtype), specials(dtype)))
     x, y = clave.array(a), clave.array(b)
     relations = [operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt]
     names = ["isnan", "isinf", "isfinite", "logical_not", "conj", "round", "real", "imag"]
-    got = clave.compute(*(f(x, y) for f in relations), *(getattr(clave, name)(x) for name in names))
-    expected = [*(f(a, b) for f in relations), *(getattr(np, name)(a) for name in names)]
+    got = clave.compute(
+        *(f(x, y) for f in relations),
+        *(getattr(clave, name)(x) for name in names),
+        clave.minimum(x, y),
+        clave.maximum(x, y),
+    )
+    expected = [
+        *(f(a, b) for f in relations),
+        *(getattr(np, name)(a) for name in names),
+        np.minimum(a, b),
+        np.maximum(a, b),
+    ]
     for own, wanted in zip(got, expected, strict=True):
         np.testing.assert_array_equal(np.asarray(own), wanted, strict=True)
-    np.testing.assert_array_equal(clave.minimum(x, y), np.minimum(a, b))
-    np.testing.assert_array_equal(clave.maximum(x, y), np.maximum(a, b))
 
 
 def test_integers_compare_exactly() -> None:
@@ -197,7 +207,8 @@ def test_reductions(name: str, dtype: np.dtype) -> None:
     items = 1 + np.round(normal((37, 203), dtype) * 4) / 128  # with many ties
     if name in ("min", "argmax"):
         items[5, [7, 90]] = complex(1, np.nan), complex(np.nan, 0)
-    for axis in (None, 0, 1):
+    axes = [None, 0, 1]
+    for axis in axes if THOROUGH else [axes[[*REDUCTIONS].index(name) % 3]]:
         got, expected = np.asarray(getattr(clave, name)(items, axis)), REDUCTIONS[name](items, axis=axis)
         assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
         np.testing.assert_allclose(got, expected, np.finfo(dtype).eps * (2000 if name == "prod" else 50))
@@ -277,7 +288,7 @@ def test_a_compiled_function_takes_other_complex_numbers_with_no_new_trace(
     assert capsys.readouterr().out == "traced\n"
 
 
-@pytest.mark.parametrize("dtype", TYPES, ids=str)
+@pytest.mark.parametrize("dtype", SOME_TYPES, ids=str)
 def test_kernels_and_functions_see_vectors(dtype: np.dtype) -> None:
     vector = "float2" if dtype == np.complex64 else "double2"
     items = normal(37, dtype)

@@ -8,6 +8,7 @@ import clave
 import numpy as np
 import pytest
 from comparing import ARITY, close, floats, ints, refused, same
+from programs import THOROUGH
 
 ARITHMETIC = ["add", "sub", "mul", "floordiv", "mod", "and_", "or_", "xor", "lshift", "rshift"]
 COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"]
@@ -55,6 +56,54 @@ def test_operators_with_anything_on_either_side(other: Any) -> None:
         return total.astype(np.int32)
 
     same(every(clave.array(ints(40))), every(ints(40)))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("code", "fd" if THOROUGH else "f")
+def test_functions_of_signs_and_neighbours(code: str) -> None:
+    info = np.finfo(code)
+    sizes = np.array([0, info.smallest_normal * 2, 0.75, 1, 2.5, info.max, np.inf, np.nan], code)
+    a, b = (each.ravel() for each in np.meshgrid(*[np.concatenate([sizes, -sizes])] * 2))
+    x, y = clave.array(a), clave.array(b)
+    got = clave.compute(
+        clave.copysign(x, y),
+        clave.nextafter(x, y),
+        clave.trunc(x),
+        clave.signbit(x),
+        clave.minimum(x, y),
+        clave.maximum(x, y),
+    )
+    expected = [
+        np.copysign(a, b),
+        np.nextafter(a, b),
+        np.trunc(a),
+        np.signbit(a),
+        np.minimum(a, b),
+        np.maximum(a, b),
+    ]
+    for own, wanted in zip(got, expected, strict=True):
+        same(own, wanted)
+    assert np.array_equal(np.signbit(np.asarray(got[0])), np.signbit(b))
+    # A NaN takes no sign from the number beside it.
+    beside_nan = np.isnan(a) & ~np.signbit(a) & ~np.isnan(b)
+    assert not np.signbit(np.asarray(got[4]))[beside_nan].any()
+    assert not np.signbit(np.asarray(got[5]))[beside_nan].any()
+
+
+def test_squares_and_reciprocals_of_integers() -> None:
+    signed, unsigned = np.int8([-128, -2, -1, 1, 12, 0]), np.uint8([255, 2, 1, 1, 16, 0])
+    got = clave.compute(
+        *(f(x) for x in (signed, unsigned) for f in (clave.square, clave.reciprocal, clave.signbit))
+    )
+    expected = [
+        [0, 4, 1, 1, -112, 0],
+        [0, 0, -1, 1, 0, 0],
+        [1, 1, 1, 0, 0, 0],
+        [1, 4, 1, 1, 0, 0],
+        [0, 0, 1, 1, 0, 0],
+        [0] * 6,
+    ]
+    assert [np.asarray(each).tolist() for each in got] == expected
 
 
 def test_division_and_powers() -> None:

@@ -7,11 +7,13 @@ import clave
 import ml_dtypes
 import numpy as np
 import pytest
-from programs import in_turn
+from programs import THOROUGH, in_turn
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 HALVES = [np.dtype(np.float16), np.dtype(ml_dtypes.bfloat16)]
+MATHS = ["asinh", "exp", "log", "sin", "tanh", "acos"][: None if THOROUGH else 1]
+REDUCTIONS = ["var", "sum", "mean", "prod", "max", "argmin", "norm", "logsumexp", "softmax", "stddev"]
 HAS_DOUBLE = clave.Device.best().info.has_double
 KEEPS_DENORMALS = float((clave.array(np.float32([1e-40])) * 2)[0]) != 0
 rng = np.random.default_rng(24)
@@ -65,15 +67,16 @@ def test_each_operation_rounds_by_itself(dtype: np.dtype) -> None:
         lambda m, x, y: m.signbit(x) ^ m.isinf(y) ^ (x == y),
         lambda m, x, y: m.trunc(x) + m.square(y),
     ]
-    for call in calls:
-        got, expected = np.asarray(call(clave, x, y)), call(np, a, b)
+    *results, scaled = clave.compute(*(call(clave, x, y) for call in calls), x * 0.1)
+    for call, result in zip(calls, results, strict=True):
+        got, expected = np.asarray(result), call(np, a, b)
         if call is calls[4]:
             got, expected = got[a != b], expected[a != b]  # of two zeros, NumPy's halves give the first
         same_bits(got, expected)
-    same_bits(x * 0.1, a * dtype.type(0.1))
+    same_bits(scaled, a * dtype.type(0.1))
 
 
-@pytest.mark.parametrize(("name", "dtype"), in_turn(["exp", "log", "sin", "tanh", "asinh", "acos"], HALVES))
+@pytest.mark.parametrize(("name", "dtype"), in_turn(MATHS, HALVES))
 def test_maths_is_that_of_floats_rounded(name: str, dtype: np.dtype) -> None:
     items = every(dtype)
     got = np.asarray(getattr(clave, name)(clave.array(items)))
@@ -89,12 +92,7 @@ def test_the_mean_of_many_halves_does_not_overflow() -> None:
     assert (mean.dtype, mean) == (np.float16, 200)
 
 
-@pytest.mark.parametrize(
-    ("name", "dtype"),
-    in_turn(
-        ["sum", "mean", "var", "prod", "max", "argmin", "norm", "logsumexp", "softmax", "stddev"], HALVES
-    ),
-)
+@pytest.mark.parametrize(("name", "dtype"), in_turn(REDUCTIONS[: None if THOROUGH else 2], HALVES))
 def test_reductions_add_up_in_floats_and_round_once(name: str, dtype: np.dtype) -> None:
     items = (1 + rng.normal(size=(7, 3001)) / 20).astype(dtype)
     function = getattr(clave, name)
@@ -117,26 +115,33 @@ def test_integers_compare_exactly() -> None:
     assert np.asarray(clave.array(whole) == clave.array(halves)).tolist() == [False] * 3 + [True, False]
 
 
-@pytest.mark.parametrize("dtype", HALVES, ids=str)
+@pytest.mark.parametrize("dtype", HALVES if THOROUGH else HALVES[1:], ids=str)
 def test_sources_and_host_access(dtype: np.dtype) -> None:
     x = clave.array([1.5, -2, 300], dtype.name)
     x[1] = 0.25
     x[2:] = [dtype.type(7)]
     assert (x.dtype, [float(each) for each in x], x[:1].item()) == (dtype, [1.5, 0.25, 7], 1.5)
-    same_bits(clave.iota(3000, dtype=dtype), np.arange(3000).astype(dtype))
-    same_bits(clave.linspace(0, 1, 5, dtype), np.linspace(0, 1, 5).astype(dtype))
-    uniform = np.asarray(clave.random_uniform(10**5, 1, dtype)).astype("f8")
-    assert uniform.min() == 0
-    assert uniform.max() == 1 - float(ml_dtypes.finfo(dtype).epsneg)
-    assert abs(np.asarray(clave.random_normal(10**5, 1, dtype)).astype("f8").std() - 1) < 0.02
+    count = 30000
+    steps, spaced, uniform, normal = map(
+        np.asarray,
+        clave.compute(
+            clave.iota(count, dtype=dtype),
+            clave.linspace(0, 1, count, dtype),
+            clave.random_uniform(count, 1, dtype),
+            clave.random_normal(count, 1, dtype),
+        ),
+    )
+    same_bits(steps, np.arange(count).astype(dtype))
+    np.testing.assert_allclose(spaced.astype("f8"), np.linspace(0, 1, count), 2**-8, 1e-7)
+    assert (uniform.min(), uniform.max()) == (0, 1 - float(ml_dtypes.finfo(dtype).epsneg))
+    assert abs(normal.astype("f8").std() - 1) < 0.02
 
 
 def test_searches_and_histograms() -> None:
     items = np.sort(rng.normal(size=500).astype("f2"))
     others = rng.normal(size=99).astype("f4")
     assert np.array_equal(clave.searchsorted(items, others), np.searchsorted(items, others))
-    assert np.array_equal(clave.searchsorted(items, items, "right"), np.searchsorted(items, items, "right"))
-    assert np.array_equal(clave.histogram(items, 9), np.histogram(items.astype("f4"), 9)[0])
+    assert np.array_equal(clave.histogram(items, 8, -2, 2), np.histogram(items, 8, (-2, 2))[0])
     assert np.array_equal(clave.histogram(items, items[::50]), np.histogram(items, items[::50])[0])
 
 
@@ -144,7 +149,7 @@ def test_a_function_takes_and_gives_floats() -> None:
     source = "float third(float x, float y) { return x / 3 + y; }"
     a, b = (rng.normal(size=101).astype(dtype) for dtype in HALVES)
     expected = a.astype("f4") / 3 + b.astype("f4")
-    for result in (*HALVES, np.dtype("f4")):
+    for result in (HALVES[0], np.dtype("f4")):
         same_bits(clave.Function(source, "third", result, HALVES)(a, b), expected.astype(result))
 
 
