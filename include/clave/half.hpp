@@ -75,7 +75,7 @@ using bfloat16 = detail::Float16<7>;
 
 }  // namespace clave
 
-template <int FractionBits>
+template <int FractionBits>  // NOLINTNEXTLINE(bugprone-std-namespace-modification): the type is Clave's own
 class std::numeric_limits<clave::detail::Float16<FractionBits>> : public std::numeric_limits<float> {
     using T = clave::detail::Float16<FractionBits>;
 

@@ -20,15 +20,15 @@ Array<T> some();
 template <class X, class T>
 constexpr bool gives = std::is_same_v<X, Expr<T>>;
 
-static_assert(gives<decltype(some<half>() * 2.5), half> &&
-              gives<decltype(some<half>() + some<std::int8_t>()), half>);
-static_assert(gives<decltype(some<half>() + some<bfloat16>()), float> &&
-              gives<decltype(some<half>() + some<int>()), float>);
-static_assert(gives<decltype(some<float>() * 1i), Complex> &&
-              gives<decltype(some<int>() / 2 * some<Complex>()), Complex>);
+static_assert(gives<decltype(some<half>() * 2.5), half>);
+static_assert(gives<decltype(some<half>() + some<std::int8_t>()), half>);
+static_assert(gives<decltype(some<half>() + some<bfloat16>()), float>);
+static_assert(gives<decltype(some<half>() + some<int>()), float>);
+static_assert(gives<decltype(some<float>() * 1i), Complex>);
+static_assert(gives<decltype(some<int>() / 2 * some<Complex>()), Complex>);
 static_assert(gives<decltype(some<Complex>() + some<double>()), WideComplex>);
-static_assert(gives<decltype(abs(some<WideComplex>())), double> &&
-              gives<decltype(angle(some<Complex>())), float>);
+static_assert(gives<decltype(abs(some<WideComplex>())), double>);
+static_assert(gives<decltype(angle(some<Complex>())), float>);
 static_assert(std::is_same_v<decltype(var(some<Complex>())), float> &&
               std::is_same_v<decltype(sum(some<half>())), half>);
 static_assert(OperandOf<Array<half>, Complex> && !OperandOf<Array<Complex>, double> &&
