@@ -110,7 +110,13 @@ def test_a_function_keeps_its_limit_its_cuts_and_its_special_values(name: str, d
     assert error[worst] <= LIMITS[name], (items[worst], got[worst], wanted[worst])
     if name in ("reciprocal", "expm1", "log1p"):
         return
+    info = np.finfo(dtype)
     for own, part in ((got.real, wanted.real), (got.imag, wanted.imag)):
+        # A small part beside a large or infinite one has its own digits too.
+        is_plain = (abs(part) > info.tiny * 2**30) & (abs(part) < info.max / 2) & np.isfinite(items)
+        is_plain &= np.minimum(abs(items.real), abs(items.imag)) > info.tiny * 2**30
+        if not name.startswith(("log", "exp2")):
+            np.testing.assert_allclose(own[is_plain], part[is_plain], 16 * info.eps)
         differs = (np.signbit(own) != np.signbit(part)) & np.isfinite(items) & (part == 0)
         assert not differs.any(), items[differs][:5]
 
