@@ -1,9 +1,9 @@
 """Times `concat`, `pad`, `roll`, `take` and `put` beside PyTorch and a copy, on one NVIDIA GPU.
 
 Each figure is the median over rounds of the wall clock around a batch of calls and a finish, after a warm-up.
-Both libraries write new results from the same random `float32` items. The copy moves as many bytes as the result
-has. Every result is checked against NumPy's; PyTorch's `put_` is not, since it leaves a repeated index to chance.
-The exit status is 1 if a target is missed.
+Both libraries write new results from the same random `float32` items. The copy moves as many bytes as the
+result has. Clave's results are checked against NumPy's. PyTorch's `put_` does less, since it leaves a
+repeated index to chance. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -181,9 +181,8 @@ def main() -> None:
         "pattern", nargs="?", default="", help="only the jobs whose names have this expression"
     )
     pattern = parser.parse_args().pattern
-    print(
-        f"{clave.zeros(1).device.name}\n| job | ms | over a copy | over PyTorch | target |\n|---|---|---|---|---|"
-    )
+    print(clave.Device.best())
+    print("| job | ms | over a copy | over PyTorch | target |\n|---|---|---|---|---|")
     met = [measure(job) for job in (*joins(), *edges(), *indexing()) if re.search(pattern, job.name)]
     sys.exit(0 if all(met) else 1)
 
