@@ -123,7 +123,7 @@ NodePtr lookup_node(const NodePtr& table, const Layout& rule, const Lookup& look
     return node;
 }
 
-NodePtr concat_node(std::span<const NodePtr> parts, int axis) {
+NodePtr concat_node(std::span<const NodePtr> parts, int axis, const NodePtr& choice) {
     if (parts.size() > most_operands) {
         // The scheduler has the inner ones write where the outermost does.
         std::vector<NodePtr> groups;
@@ -137,7 +137,9 @@ NodePtr concat_node(std::span<const NodePtr> parts, int axis) {
     for (const NodePtr& part : parts) extent += part->shape()[axis];
     auto node = dense_node(NodeKind::concat, parts[0]->dtype, with_extent(parts[0]->shape(), axis, extent),
                            parts[0]->device);
-    node->attach(parts);
+    std::vector<NodePtr> operands(parts.begin(), parts.end());
+    if (choice) operands.insert(operands.begin(), choice);
+    node->attach(operands);
     return node;
 }
 

@@ -31,8 +31,13 @@ NodePtr reindex_node(const NodePtr& operand, const Layout& rule, std::string_vie
 /// shape.
 NodePtr lookup_node(const NodePtr& table, const Layout& rule, const Lookup& lookup,
                     std::span<const NodePtr> indices);
-/// Two or more parts of one type, none of them empty, that follow each other along an axis.
-NodePtr concat_node(std::span<const NodePtr> parts, int axis);
+/// Two or more parts of one type, none of them empty, that follow each other along an axis. A
+/// `choice` has the same items as element-wise work, for where that fuses, and then is the first operand.
+NodePtr concat_node(std::span<const NodePtr> parts, int axis, const NodePtr& choice = nullptr);
+inline bool has_choice(const Node& node) {
+    return node.kind == NodeKind::concat && !node.operands.empty() &&
+           node.operands[0].node->shape() == node.shape();
+}
 /// Another node for the same items.
 NodePtr alias_node(const NodePtr& node, Strength strength);
 NodePtr with_strength(const NodePtr& node, Strength strength);

@@ -36,7 +36,7 @@ enum class NodeKind : std::uint8_t {
     // The rest.
     reindex,  ///< its layout picks among the operand's row-major positions
     lookup,   ///< the same, where the items of its other operands move each position further
-    concat,   ///< its operands, each written to its own part of one buffer
+    concat,   ///< parts that are each written to their place in one buffer; see `concat_node`
     reduce,
     call,    ///< an operation with kernels of its own. It has no items; its results do
     result,  ///< one of a call's

@@ -27,12 +27,13 @@ void place_parts(Terms& terms, Schedule& schedule) {
         const BufferView place = terms.destinations[whole->place];
         const Node& node = *whole->node;
         const Layout items = compose(dense_layout(node.shape()), place.layout).value();
+        const auto parts = std::span(node.operands).last(whole->arity);
         const auto axis =
-            std::ranges::mismatch(node.shape(), node.operands[0].node->shape()).in1 - node.shape().begin();
+            std::ranges::mismatch(node.shape(), parts[0].node->shape()).in1 - node.shape().begin();
         Layout slice = items;
         for (std::size_t i = 0; i < whole->arity; ++i) {
             Term& part = terms.all[whole->operands[i]];
-            slice.shape = node.operands[i].node->shape();
+            slice.shape = parts[i].node->shape();
             part.must_store = true;
             part.destination = static_cast<int>(terms.destinations.size());
             terms.destinations.push_back(

@@ -5,9 +5,10 @@
 
 #include "core/access.hpp"
 #include "core/fail.hpp"
+#include "graph/build.hpp"
 #include "schedule/terms.hpp"
-#include "types/variables.hpp"
 #include "schedule/window.hpp"
+#include "types/variables.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -51,6 +52,9 @@ public:
 private:
     struct Vertex {
         const Node* node;
+        /// The node's, but a `concat` may count as a reindex of its choice, or else has its parts alone.
+        NodeKind kind;
+        std::span<const Node::Link> operands;
         std::int64_t references = 0;  ///< from within the graph
         std::uint32_t views = 0;      ///< the reindexes and lookups among those
         bool is_held = false;
@@ -86,8 +90,9 @@ private:
     static bool is_leaf(const Node& node) { return node.operands.empty(); }
 
     /// Whether its items are a window of its first operand.
-    static bool is_alias(const Node& node) {
-        return (node.kind == NodeKind::reindex || node.kind == NodeKind::lookup) && !is_leaf(node);
+    static bool is_alias(const Vertex& vertex) {
+        return (vertex.kind == NodeKind::reindex || vertex.kind == NodeKind::lookup) &&
+               !vertex.operands.empty();
     }
 
     static bool only_rearranges(const Node& node) {
@@ -116,10 +121,11 @@ private:
         demands_.reserve(nodes.size());
         for (const NodePtr& node : nodes) {
             node->mark.index = static_cast<std::uint32_t>(vertices_.size());
-            vertices_.push_back({node.get(), 1});
+            vertices_.push_back({node.get(), node->kind, node->operands, 1});
             for (const Node::Link& link : node->operands) ++vertex_of(link.node).references;
-            if (is_alias(*node)) ++vertex_of(node->operands[0].node).views;
+            if (is_alias(vertices_.back())) ++vertex_of(node->operands[0].node).views;
         }
+        choose_forms_of_concats();
         for (const Root& root : roots) ++vertex_of(root.node).references;
         std::for_each(nodes.rbegin(), nodes.rend(), [this](const NodePtr& node) {
             Vertex& vertex = vertex_of(node);
@@ -128,10 +134,24 @@ private:
         });
     }
 
+    /// A choice costs several instructions for each part, which is worth it only to spare a pass or launches.
+    void choose_forms_of_concats() {
+        for (Vertex& vertex : vertices_) {
+            const Node& node = *vertex.node;
+            if (!has_choice(node)) continue;
+            // Only a root has no reference but from the list of nodes.
+            const bool is_alone = vertex.references == 1 && !options_.operands;
+            const bool is_written =
+                is_alone && node.shape().size() >= options_.costs.launch_work / heavy_work;
+            if (!is_written) vertex.kind = NodeKind::reindex;
+            vertex.operands = is_written ? vertex.operands.subspan(1) : vertex.operands.first(1);
+        }
+    }
+
     /// Takes in what is fused into a node from its operands.
     void add_operands(Vertex& vertex) {
         const Node* last = nullptr;
-        for (const Node::Link& link : vertex.node->operands) {
+        for (const Node::Link& link : vertex.operands) {
             if (std::exchange(last, link.node.get()) == link.node.get()) continue;
             const Vertex& operand = vertex_of(link.node);
             // One with several views weighs its own repeats, once it knows all its windows.
@@ -161,10 +181,10 @@ private:
         const std::uint64_t size = node.shape().size();
         if (is_leaf(node)) {
             vertex.input_items = node.storage ? size : 0;
-        } else if (is_itemwise(node.kind) || node.kind == NodeKind::reindex) {
+        } else if (is_itemwise(node.kind) || vertex.kind == NodeKind::reindex) {
             // Indices that are data may point anywhere, so each read may miss the cache.
             const bool misses = node.kind == NodeKind::lookup && node.about<Lookup>().is_checked;
-            vertex.work = misses ? heavy_work : work_of(node.kind, &node);
+            vertex.work = misses ? heavy_work : work_of(vertex.kind, &node);
             vertex.repeated_work = node.has_run ? vertex.work : 0;
             add_operands(vertex);
             // A loop that began from a source would else make a longer kernel in each turn.
@@ -181,8 +201,8 @@ private:
             vertex.is_kept =
                 vertex.is_held && node.kind != NodeKind::call && (size <= vertex.input_items || node.has_run);
         }
-        vertex.is_viewed = vertex.is_kept || node.kind == NodeKind::result || node.kind == NodeKind::concat ||
-                           !options_.fuses;
+        vertex.is_viewed = vertex.is_kept || node.kind == NodeKind::result ||
+                           vertex.kind == NodeKind::concat || !options_.fuses;
     }
 
     int want_whole(Vertex& vertex) {
@@ -268,10 +288,10 @@ private:
                 is_squeeze(windows_[latest.window].layout, node.shape()))
                 std::swap(vertex.whole, vertex.windows);
         }
-        const bool is_free = is_leaf(node) || node.kind == NodeKind::reindex;
+        const bool is_free = is_leaf(node) || vertex.kind == NodeKind::reindex;
         const bool passes = vertex.windows >= 0 && (is_free || (!vertex.is_viewed && repeats_little(vertex)));
         for (int d = vertex.windows; d >= 0; d = demands_[d].next) {
-            if (passes && pass_window(node, d)) continue;
+            if (passes && pass_window(vertex, d)) continue;
             demands_[d].is_view = true;
             want_whole(vertex);
         }
@@ -280,11 +300,11 @@ private:
             pass_lookup(node, vertex.whole, {whole_window(node.shape())});
             return;
         }
-        for (std::size_t i = 0; i < node.operands.size(); ++i) {
-            const NodePtr& operand = node.operands[i].node;
-            const int demand = node.kind == NodeKind::reindex ? want(vertex_of(operand), {node.layout})
-                               : operand->shape().size() != 0 ? want_whole(vertex_of(operand))
-                                                              : -1;
+        for (std::size_t i = 0; i < vertex.operands.size(); ++i) {
+            const NodePtr& operand = vertex.operands[i].node;
+            const int demand = vertex.kind == NodeKind::reindex ? want(vertex_of(operand), {node.layout})
+                               : operand->shape().size() != 0   ? want_whole(vertex_of(operand))
+                                                                : -1;
             demands_[vertex.whole].operands.at(i) = demand;
             // A call takes any strides, which are cheaper than a transposed copy.
             if (node.kind == NodeKind::call && !node.about<Call>().fuses && only_rearranges(*operand))
@@ -345,10 +365,11 @@ private:
     }
 
     /// False if strides cannot say what the window is of some operand.
-    bool pass_window(const Node& node, int d) {
+    bool pass_window(const Vertex& vertex, int d) {
+        const Node& node = *vertex.node;
         Window window = windows_[demands_[d].window];
         if (node.kind == NodeKind::constant) return window.keeps_checks_in({});
-        if (is_leaf(node) || node.kind == NodeKind::reindex) {
+        if (is_leaf(node) || vertex.kind == NodeKind::reindex) {
             const std::optional<Window> moved = window.through(node.layout);
             if (!moved || !(is_leaf(node) || window.keeps_checks_in({&*moved, 1}))) return false;
             const int operand = is_leaf(node) ? -1 : want(vertex_of(node.operands[0].node), *moved);
@@ -407,7 +428,7 @@ private:
     /// A term that nothing else uses, so that it can be written among the other parts of a `concat`.
     TermId part_of(const NodePtr& node, TermId id) {
         const Vertex& vertex = vertex_of(node);
-        const bool is_nested = node->kind == NodeKind::concat && !is_leaf(*node) && !vertex.is_held &&
+        const bool is_nested = vertex.kind == NodeKind::concat && !is_leaf(*node) && !vertex.is_held &&
                                vertex.references == 2;  // the list of nodes has one
         return is_nested ? id : copy_of(id, node->shape());
     }
@@ -438,7 +459,7 @@ private:
         if (const auto waiting = postponed_.extract(d)) {
             for (const auto& [below, own] : waiting.mapped()) demands_[own].term = make_term(*below, own);
         }
-        if (is_alias(node)) return demands_[demand.operands[0]].term;
+        if (is_alias(vertex)) return demands_[demand.operands[0]].term;
         if (node.kind == NodeKind::result && !is_leaf(node))
             return demands_[demand.operands[0]].term + 1 + node.result_index;
         if (node.storage || node.kind == NodeKind::position) {
@@ -452,7 +473,7 @@ private:
             demand.window >= 0 ? dense_layout(windows_[demand.window].shape()) : whole_window(node.shape())};
         term.is_held = vertex.is_held;
         term.is_inner = term.kind == NodeKind::reduce && vertex.has_inner_loop;
-        for (const Node::Link& link : node.operands) {
+        for (const Node::Link& link : vertex.operands) {
             const int operand = demand.operands.at(term.arity);
             const TermId id =
                 operand >= 0 ? demands_[operand].term

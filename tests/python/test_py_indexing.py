@@ -165,11 +165,12 @@ def test_a_bad_subscript_throws_at_once_and_changes_nothing(key: Any, message: s
 
 
 @pytest.mark.parametrize("count", [0, 1, 700, 70_001])
-@pytest.mark.parametrize("form", ["distinct", "repeated", "one value"])
+@pytest.mark.parametrize("form", ["distinct", "repeated", "ascending", "one value"])
 def test_put_leaves_the_last_value(count: int, form: str) -> None:
     rng = np.random.default_rng(count)
     host = np.zeros(90_000, np.float32)
     ids = rng.permutation(host.size)[:count] if form == "distinct" else rng.integers(-500, 500, count)
+    ids = np.sort(ids % host.size) if form == "ascending" else ids
     values = np.float32(3) if form == "one value" else rng.random(count, np.float32)
     array = clave.array(host)
     clave.put(array, clave.array(ids), values)

@@ -121,6 +121,8 @@ def test_arrays_that_take_the_forms_for_many_items(shape: tuple[int, int]) -> No
         return ring[2:, 1:-1] + ring[1:-1, :-2] + xp.roll(a, 5, 1) + xp.concat([a[:, 1:], a[:, :1]], axis=1)
 
     assert_same(program(clave, clave.array(host)), program(np, host))
+    large = np.tile(host, (200, 1))[:, :64]
+    assert_same(clave.concat([large, large[:7]]), np.concat([large, large[:7]]))
     turned = np.ascontiguousarray(host.T)
     assert_same(clave.roll(clave.array(host), 3, 0) + clave.array(turned).T, np.roll(host, 3, 0) + host)
 

@@ -1,7 +1,7 @@
 // A scatter in which the last index for a row wins, over the `size` positions from `base`. A position's rank is
 // its place among them, from 1. CLEAR empties a table, CHECK leaves each row's highest rank in it, and MOVE
 // copies the rows of those ranks, unless an index was bad. With a slot for each row the table is direct, and otherwise it is a hash table
-// that is at most half full. With GUARDED, it does nothing unless a survey has found that a row may be named twice.
+// that is at most half full.
 
 // Seeded, so that no set of rows collides at every call. The result does not depend on the slots taken.
 ALWAYS_INLINE uint clave_first_slot(const ulong row, const ulong seed, const uint slots) {
@@ -14,7 +14,6 @@ ALWAYS_INLINE uint clave_first_slot(const ulong row, const ulong seed, const uin
 
 KERNEL(GROUP) clave_move(MOVE_PARAMETERS, const ulong base, const ulong size, global uint* const ranks,
                          const uint slots) {
-    if (phases & GUARDED && flags[STAYS] != ticket && flags[REPEATS] != ticket) return;
     const bool is_direct = slots == length;
     FOR_EACH(slot, phases & CLEAR ? slots : 0) ranks[slot] = 0;
 

@@ -52,7 +52,7 @@ void move_on_gpu(const MoveLauncher& mover) {
     };
     if (!move.waits) {
         if (!mover.needs_order()) return launch(move_phase, groups);
-        if (!move_few(mover)) scatter_in_order(mover, [&] { launch(guarded_move_phase, groups); });
+        if (!move_few(mover) && !scatter_sorted(mover)) scatter_last(mover, true);
         return;
     }
     if (move.motion == Motion::gather && move.keeps_target && !mover.context().info().unified_memory &&

@@ -135,9 +135,8 @@ void MoveLauncher::launch(const Step& step, const std::function<void(Launch&)>& 
 }
 
 Findings MoveLauncher::findings(StatusFlags::Raised raised) const {
-    enum : std::uint8_t { bad, falls, stays, repeats };  // as in move.cl
-    if (raised[bad]) require_inside(move_.operation, move_.indices, length_);
-    return {raised[falls], raised[stays] || raised[repeats]};
+    if (raised[bad_flag]) require_inside(move_.operation, move_.indices, length_);
+    return {raised[falls_flag], raised[stays_flag] || raised[repeats_flag]};
 }
 
 void MoveLauncher::await_check() const { findings(flags_.value().raised()); }

@@ -14,8 +14,10 @@ inline constexpr std::uint32_t check_phase = 1;
 inline constexpr std::uint32_t move_phase = 2;
 inline constexpr std::uint32_t clear_phase = 4;
 inline constexpr std::uint32_t mark_phase = 8;
-inline constexpr std::uint32_t guarded = 16;
-inline constexpr std::uint32_t guarded_move_phase = guarded | move_phase;
+inline constexpr std::uint32_t guarded_move_phase = 16 | move_phase;
+
+/// The status flags, as in move.cl.
+enum MoveFlag : std::uint8_t { bad_flag, falls_flag, stays_flag, repeats_flag };
 
 /// What the kernels have found out about the rows that the indices pick.
 struct Findings {
@@ -40,6 +42,8 @@ public:
     Context& context() const { return context_; }
     const Move& move() const { return move_; }
     cl_mem target() const { return target_; }
+    /// Of a move that does not wait. A word that is not raised is 0.
+    cl_mem own_flags() const { return own_flags_.get(); }
     /// Of indices.
     std::uint64_t count() const { return sequence_.count(); }
     /// How many rows an index may pick.

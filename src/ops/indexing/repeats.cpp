@@ -43,15 +43,6 @@ void run_batches(const MoveLauncher& mover, auto prepare, auto write) {
     }
 }
 
-/// Whether looking for repeats may spare more than it costs.
-bool may_be_distinct(const MoveLauncher& mover) {
-    const std::uint64_t least = mover.context().tuning()[indexing_tuning::survey_from];
-    return mover.count() <= mover.length() && (mover.move().motion == Motion::add || mover.count() >= least);
-}
-
-/// Whether a bit for each row takes no more than the indices may.
-bool marks_pay(const MoveLauncher& mover, std::uint64_t words) { return words / (bytes_per_index / 4) <= mover.count(); }
-
 }  // namespace
 
 bool move_few(const MoveLauncher& mover) {
@@ -66,11 +57,14 @@ bool move_few(const MoveLauncher& mover) {
 
 Survey survey(const MoveLauncher& mover, const std::function<void()>& move_distinct) {
     const std::uint64_t count = mover.count();
+    const bool may_be_distinct = count <= mover.length();
+    const bool pays = may_be_distinct && (mover.move().motion == Motion::add ||
+                                          count >= mover.context().tuning()[indexing_tuning::survey_from]);
     // A first batch must not be written before the last is checked.
-    if (!may_be_distinct(mover) && count <= batch_size(mover)) return Survey::skipped;
+    if (!pays && count <= batch_size(mover)) return Survey::skipped;
 
     const std::uint64_t words = divide_up(mover.length(), 32) + 1;
-    const bool marks_rows = count <= mover.length() && marks_pay(mover, words);
+    const bool marks_rows = may_be_distinct && words / (bytes_per_index / 4) <= count;
     const std::uint64_t mark_words = marks_rows ? words : 1;
     const Buffer marks = mover.context().pool().allocate(4 * mark_words);
     const auto launch = [&](std::uint32_t phase, std::string_view title) {
@@ -85,14 +79,13 @@ Survey survey(const MoveLauncher& mover, const std::function<void()>& move_disti
     return found.may_repeat ? Survey::checked : Survey::distinct;
 }
 
-/// `guard` is added to each launch's phases.
-static void scatter_last(const MoveLauncher& mover, bool is_checked, std::uint32_t guard) {
+void scatter_last(const MoveLauncher& mover, bool is_checked) {
     const std::uint64_t batch = batch_size(mover);
     const std::uint64_t slots = 4 * mover.length() <= bytes_per_index * batch ? mover.length() : 2 * batch;
     const Buffer ranks = mover.context().pool().allocate(4 * slots);
     const auto launch = [&](std::uint32_t phases, std::uint64_t groups, std::string_view title,
                             std::uint64_t base, std::uint64_t size) {
-        mover.launch({"ops/indexing/last_gpu.cl", phases | guard, groups, title}, [&](Launch& call) {
+        mover.launch({"ops/indexing/last_gpu.cl", phases, groups, title}, [&](Launch& call) {
             call.arg(base).arg(size).arg(ranks.get()).arg(static_cast<cl_uint>(slots));
         });
     };
@@ -110,20 +103,34 @@ static void scatter_last(const MoveLauncher& mover, bool is_checked, std::uint32
     });
 }
 
-void scatter_last(const MoveLauncher& mover, bool is_checked) { scatter_last(mover, is_checked, 0); }
-
-void scatter_in_order(const MoveLauncher& mover, const std::function<void()>& move_distinct) {
-    const std::uint64_t words = divide_up(mover.length(), 32) + 1;
-    if (mover.words() > 1 || !may_be_distinct(mover) || !marks_pay(mover, words)) {
-        const bool is_surveyed = survey(mover, move_distinct) != Survey::skipped;
-        return scatter_last(mover, true, is_surveyed ? guarded : 0);
-    }
-    const Buffer marks = mover.context().pool().allocate(4 * words);
-    mover.context().queue().zero(marks.get(), {0, 4 * words});
-    const StepwiseWrite stepwise;
-    mover.launch({"ops/indexing/distinct_gpu.cl", move_phase, mover.groups_for(mover.count())},
-                 [&](Launch& call) { call.arg(marks.get()).arg(words); });
-    scatter_last(mover, true, guarded);
+bool scatter_sorted(const MoveLauncher& mover) {
+    const Tuning& tuning = mover.context().tuning();
+    const AnyView& target = mover.move().target;
+    const std::size_t word = target.dtype().size();
+    if (mover.words() > 1 || word > 8 || !std::has_single_bit(word) || mover.length() > UINT32_MAX ||
+        mover.count() < tuning[indexing_tuning::sort_from] ||
+        mover.length() < tuning[indexing_tuning::sort_from])
+        return false;
+    const std::string_view operation = mover.move().operation;
+    const AnyView keys = AnyArray::uninitialized(target.device(), ScalarType::uint32, batch_size(mover));
+    const AnyView values = AnyArray::uninitialized(target.device(), integer_type(word, false), keys.size());
+    const auto launch = [&](std::uint32_t phase, std::string_view title, std::uint64_t base,
+                            std::uint64_t size) {
+        mover.launch({"ops/indexing/sorted_gpu.cl", phase, mover.groups_for(size), title}, [&](Launch& call) {
+            call.arg(base).arg(size);
+            for (const AnyView& list : {keys, values})
+                call.arg(storage_of(list, operation).buffer(operation, Use::write));
+        });
+    };
+    const auto sort = [&](std::uint64_t base, std::uint64_t size) {
+        launch(check_phase, "list", base, size);
+        if (size > 1)
+            radix_sort_if(operation, keys.slice(0, size), values.slice(0, size), mover.own_flags(),
+                          falls_flag);
+    };
+    run_batches(mover, sort,
+                [&](std::uint64_t base, std::uint64_t size) { launch(move_phase, {}, base, size); });
+    return true;
 }
 
 void add_in_order(const MoveLauncher& mover, bool is_checked) {

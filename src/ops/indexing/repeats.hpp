@@ -21,9 +21,8 @@ Survey survey(const MoveLauncher& mover, const std::function<void()>& move_disti
 
 /// The last values for a row stay. Both refuse a bad index, unless they are told that there is none.
 void scatter_last(const MoveLauncher& mover, bool is_checked);
-/// A survey and then `scatter_last`, for a move that does not wait: the kernels see for themselves what is
-/// left to do.
-void scatter_in_order(const MoveLauncher& mover, const std::function<void()>& move_distinct);
+/// The same for a move that does not wait, by sorting its words. False if that would not pay.
+bool scatter_sorted(const MoveLauncher& mover);
 /// Adds floats in an order that only the indices decide.
 void add_in_order(const MoveLauncher& mover, bool is_checked);
 

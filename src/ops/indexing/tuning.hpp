@@ -18,5 +18,7 @@ inline const Tunable in_flight("indexing.in_flight", {4, {1, 2, 4, 8}}, {16, {4,
                                power_of_two(1, 64));
 /// From this many indices on, a scatter's table of ranks outgrows the cache, and it first looks for repeats.
 inline const Tunable survey_from("indexing.survey_from", {6 << 20}, {});
+/// From this many indices and rows on, `put` sorts its indices.
+inline const Tunable sort_from("indexing.sort_from", {10 << 20}, {});
 
 }  // namespace clave::detail::indexing_tuning

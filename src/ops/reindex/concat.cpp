@@ -1,5 +1,5 @@
-// concat and stack. A few light parts become a choice among lookups, which fuses with whatever reads it. Any
-// others are each computed straight into their place.
+// concat and stack. Each part is computed straight into its place. A few light parts are also a choice among
+// lookups, which fuses with whatever reads it.
 
 #include "core/fail.hpp"
 #include "ops/reindex/positions.hpp"
@@ -53,7 +53,8 @@ std::uint32_t pending_work(const Node& part) {
     for (std::size_t i = 0; i < seen.size(); ++i) {
         const Node& node = *seen[i];
         if (node.operands.empty()) continue;
-        if (seen.size() > most_nodes || !(is_itemwise(node.kind) || node.kind == NodeKind::reindex))
+        if (seen.size() > most_nodes ||
+            !(is_itemwise(node.kind) || node.kind == NodeKind::reindex || has_choice(node)))
             return most_kernel_work;
         work += work_of(node.kind, &node);
         for (const Node::Link& link : node.operands) {
@@ -97,10 +98,11 @@ NodePtr joined_along(std::string_view operation, std::vector<NodePtr> parts, int
     const auto is_light = [&](const NodePtr& part) {
         return (parts.size() - 1) * pending_work(*part) <= most_window_work / 2;
     };
-    if (interleaves ? parts.size() <= 2 * most_choices
-                    : parts.size() <= most_choices && std::ranges::all_of(parts, is_light))
-        return chosen_among(parts, axis, shape);
-    if (!interleaves) return concat_node(parts, axis);
+    if (!interleaves) {
+        const bool fuses = parts.size() <= most_choices && std::ranges::all_of(parts, is_light);
+        return concat_node(parts, axis, fuses ? chosen_among(parts, axis, shape) : nullptr);
+    }
+    if (parts.size() <= 2 * most_choices) return chosen_among(parts, axis, shape);
     for (NodePtr& part : parts) part = with_axes_swapped(part, axis);
     return with_axes_swapped(concat_node(parts, 0), axis);
 }

@@ -61,6 +61,11 @@ public:
         return launch;
     }
 
+    /// Passes the flag without which a kernel does nothing. Skipped passes must end where they began.
+    Launch& add_condition(Launch& launch) const {
+        return launch.arg(passes % 2 == 0 ? flags : nullptr).arg(flag);
+    }
+
     void end_pass() {
         from_.swap(to_);
         is_swapped_ = !is_swapped_;
@@ -71,6 +76,8 @@ public:
 
     const std::uint64_t count;  ///< in a row
     const std::uint64_t rows;
+    cl_mem flags = nullptr;  ///< those of `radix_sort_if`
+    std::uint32_t flag = 0;
 
 private:
     std::vector<AnyView> from_;
@@ -117,7 +124,7 @@ std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, cons
             .arg(sort.buffer(counts))
             .arg(first / portion * sort.passes * sort.digits)
             .arg(static_cast<std::uint32_t>(sharers));
-        launch.run(sort.rows * sharers, group);
+        sort.add_condition(launch).run(sort.rows * sharers, group);
     }
     Launch(kernel("starts", false))
         .describe([&] { return Work{step_title(sort.name, "starts")}; })
@@ -130,7 +137,7 @@ std::vector<std::uint8_t> survey(const Passes& sort, std::uint64_t portion, cons
 
     // Asking costs a wait, which only a long pass repays.
     std::vector<std::uint8_t> needed(sort.passes, 1);
-    if (sort.rows == 1 && sort.count >= sort.tuning[sort_tuning::skip_from])
+    if (sort.rows == 1 && sort.flags == nullptr && sort.count >= sort.tuning[sort_tuning::skip_from])
         moves.copy_to(std::as_writable_bytes(std::span(needed)));
     return needed;
 }
@@ -202,7 +209,7 @@ void sort_on_gpu(Passes& sort) {
             launch.arg(sort.buffer(status))
                 .arg(sort.buffer(starts))
                 .arg(first / portion * table + pass * sort.digits);
-            launch.run(sort.rows * divide_up(length, tile), group);
+            sort.add_condition(launch).run(sort.rows * divide_up(length, tile), group);
         }
         sort.end_pass();
     }
@@ -276,6 +283,17 @@ void sort_on_cpu(Passes& sort) {
 }
 
 }  // namespace
+
+void radix_sort_if(std::string_view operation, const AnyView& keys, const AnyView& values, cl_mem flags,
+                   std::uint32_t which) {
+    const Context& context = storage_of(keys, operation).context();
+    const TuningScope scope(context.tuned(sort_tuning::family, keys.size()));
+    Passes sort(operation, keys, &values, Order::ascending, context.tuning()[sort_tuning::group_size]);
+    sort.flags = flags;
+    sort.flag = which;
+    sort_on_gpu(sort);
+    sort.finish();
+}
 
 void radix_sort(std::string_view operation, const AnyView& keys, const AnyView* values, Order order) {
     // The keys decide which passes run.

@@ -4,6 +4,7 @@
 
 #include "ops/invocation.hpp"
 #include "registry/arguments.hpp"
+#include "runtime/cl.hpp"
 
 #include <optional>
 #include <string_view>
@@ -45,6 +46,11 @@ inline bool has_digits(DType dtype) { return dtype.is_number() && dtype.size() <
 
 /// For keys that have digits, along the last axis.
 void radix_sort(std::string_view operation, const AnyView& keys, const AnyView* values, Order order);
+
+/// The same for a vector on a GPU, with no wait. It may leave the keys as they are if a kernel finds that a
+/// `ulong` among some flags is 0.
+void radix_sort_if(std::string_view operation, const AnyView& keys, const AnyView& values, cl_mem flags,
+                   std::uint32_t which);
 
 /// For a vector of keys of up to `largest_compared_item` bytes, of the type that `less` takes.
 void merge_sort(std::string_view operation, const AnyView& keys, const AnyView* values,

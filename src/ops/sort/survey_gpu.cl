@@ -7,8 +7,9 @@
 // Adds one portion's counts to `counts[row][pass][digit]`. The groups that share a row each take many stretches.
 KERNEL(GROUP)
 survey(global const KEY* keys, const ulong keys_at, const uint count, const ulong wide_flip, global uint* counts,
-       const ulong counts_at, const uint sharers) {
+       const ulong counts_at, const uint sharers, global const ulong* flags, const uint flag) {
     local uint own[PASSES * DIGITS];
+    if (flags != 0 && flags[flag] == 0) return;
     const bits flip = wide_flip;
     const ulong row = (uint)get_group_id(0) / sharers;
     keys += keys_at + row * count;

@@ -180,10 +180,14 @@ ALWAYS_INLINE void sweep_tile(PASS_PARAMETERS, const uint count, const uint tile
 KERNEL(GROUP)
 sweep(PASS_PARAMETERS, const uint count, const ulong flip
 #if !ALONE
-      , const uint shift, global uint* status, global ulong* starts, const ulong starts_at
+      , const uint shift, global uint* status, global ulong* starts, const ulong starts_at,
+      global const ulong* flags, const uint flag
 #endif
 ) {
     local Room room;
+#if !ALONE
+    if (flags != 0 && flags[flag] == 0) return;
+#endif
 #define SWEEP(tile, is_whole, status, starts) \
     sweep_tile(PASS_ARGUMENTS, count, tile, is_whole, shift, flip, status, starts, &room)
 #define MOVE_TO_ROW(row)                      \
