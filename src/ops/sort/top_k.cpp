@@ -73,8 +73,8 @@ std::optional<Candidates> narrowed(const Candidates& all, std::uint64_t k, Order
         return std::nullopt;
 
     const Shape fewer = with_extent(shape, shape.rank() - 1, chunks * k);
-    const Candidates chosen{AnyArray::uninitialized(device, all.keys.dtype(), fewer),
-                            AnyArray::uninitialized(device, position_type, fewer)};
+    Candidates chosen{AnyArray::uninitialized(device, all.keys.dtype(), fewer),
+                      AnyArray::uninitialized(device, position_type, fewer)};
     const Digits digits(top_k_name, all.keys, &chosen.positions, order, group);
     Launch launch(
         tuning.gpu_shape
