@@ -66,6 +66,7 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
     const bool has_prefix = part != 0 && !totals_only;
     clave_cell prefixes[LANES], carries[LANES];
     EACH(lane, LANES) {
+        clave_keep_stores();
         prefixes[lane] = carries[lane] = CELL(filler.value, 0);
         if (has_prefix && LINE(lane) < lines)
             prefixes[lane].value = totals[TOTAL_AT(LINE(lane) / INNER, part - 1, LINE(lane) % INNER)];
@@ -80,6 +81,7 @@ clave_scan_lines(PARAMETERS, LINE_PARAMETERS) {
         uint flags = 0;
         EACH(lane, LANES) EACH(k, RUN) {
             flags |= FLAG_OF(next HELD(lane, k), filler, 0) << (lane * RUN + k);
+            clave_keep_stores();
             const clave_cell own = CELL_OF(next HELD(lane, k));
             cells HELD(lane, k) = sums[lane] = k == 0 ? own : clave_combine(sums[lane], own);
         }
