@@ -60,7 +60,9 @@ private:
     /// one.
     Count gang() const {
         const Count given = tuning_[row_tuning::gang];
-        const Count most = std::min(given != 0 ? std::bit_floor(given) : (device_.has_warps ? 32 : 1),
+        // With one item to a load, each of a warp's five exchanges is paid for every item.
+        const Count of_warp = item_bytes_ >= 16 ? 2 : 32;
+        const Count most = std::min(given != 0 ? std::bit_floor(given) : (device_.has_warps ? of_warp : 1),
                                     tuning_[row_tuning::group_size]);
         const Count vectors = plan_.length() / plan_.lanes;
         const Count for_sector =
