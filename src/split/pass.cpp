@@ -157,7 +157,7 @@ void Pass::measure(NodeKind user) {
     const auto items = [this](std::size_t i) { return steps_[i].node->shape().size(); };
     // A reduction always fuses work that is larger than its inputs, such as the terms of a product.
     const auto give = [&](std::size_t i, NodeKind to) {
-        if (to == NodeKind::result || items(i) <= input_items[i]) is_stored[i] = true;
+        if (to != NodeKind::reduce || items(i) <= input_items[i]) is_stored[i] = true;
     };
     for (const std::size_t i : order_) {
         const NodeKind kind = steps_[i].node->kind;
@@ -169,7 +169,15 @@ void Pass::measure(NodeKind user) {
         if (has_kernel && !steps_[i].operands.empty()) is_stored[i] = true;
         if (has_kernel || steps_[i].operands.empty()) input_items[i] = items(i);
     }
-    for (const std::size_t value : values_) give(value, user);
+    // A call that adds its pieces up reads a view of row-major rows where it lies.
+    const auto is_view = [this](std::size_t i) {
+        if (steps_[i].node->kind == NodeKind::reindex && !steps_[i].operands.empty())
+            i = steps_[i].operands[0];
+        return steps_[i].leaf && source_of(*steps_[i].node).about<Deferred>().is_flat;
+    };
+    for (const std::size_t value : values_) {
+        if (user != NodeKind::call || !is_view(value)) give(value, user);
+    }
     for (std::size_t i = 0; i < steps_.size(); ++i) {
         const auto& [node, axis] = std::pair(steps_[i].node.get(), steps_[i].axis);
         if (axis == Cut::none || !(is_stored[i] || steps_[i].leaf)) continue;

@@ -47,7 +47,7 @@ std::optional<int> axis_after_reindex(const Layout& rule, const Shape& operand, 
 class Pass {
 public:
     /// `axes` has one for each value. If only the order of their items matters, they may become vectors, so
-    /// that no row is too long. `user` is the kind of node that takes their pieces.
+    /// that no row is too long. `user` is `reduce` or `call` if such a node adds their pieces up.
     Pass(const Cuts& cuts, std::span<const NodePtr> values, std::span<const int> axes, bool may_flatten,
          std::optional<RowRange> part = {}, NodeKind user = NodeKind::result);
 

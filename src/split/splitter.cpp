@@ -137,7 +137,7 @@ Cut Splitter::settle_node(const NodePtr& node, std::vector<NodePtr> operands) {
                 : std::ranges::any_of(source_of(*node).about<Call>().splits,
                                       [](const Split& split) { return split.operands[0] == Split::items; });
         const Pass pass(cuts_, operands, std::span(cut.operands).first(operands.size()), takes_all, {},
-                        node->kind);
+                        source_of(*node).kind);
         store(*node, backend_.fold(pass, Partials(*node)));
         return {};
     }
