@@ -101,7 +101,7 @@ def test_each_bad_parameter_is_a_status(name: str, bad_handles: dict[str, list[i
         elif parameter.type.endswith("*") and parameter.name not in NULLABLE:
             wrong = [None]
         elif parameter.name in ("type", "reduction", "order", "use"):
-            wrong = [0, -1, 13, 2**31 - 1]
+            wrong = [0, -1, 17 if parameter.name == "type" else 13, 2**31 - 1]
         elif parameter.name.endswith("bytes"):
             wrong = [-1, 3]
         elif parameter.name in ("rank", "axis", "index", "first", "second"):
