@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 DEVICE = clave.Device.best()
 TYPES = [np.dtype("c8"), np.dtype("c16")][: 1 + DEVICE.info.has_double]
-KEEPS_DENORMALS = float((clave.array(np.float32([1e-40])) * 2)[0]) != 0
+KEEPS_DENORMALS = clave.Device.best().info.platform != "rusticl"
 SOME_TYPES = TYPES if THOROUGH else TYPES[:1]
 SAMPLES = 10**6 if THOROUGH else 5000
 rng = np.random.default_rng(24)

@@ -15,7 +15,7 @@ HALVES = [np.dtype(np.float16), np.dtype(ml_dtypes.bfloat16)]
 MATHS = ["asinh", "exp", "log", "sin", "tanh", "acos"][: None if THOROUGH else 1]
 REDUCTIONS = ["var", "sum", "mean", "prod", "max", "argmin", "norm", "logsumexp", "softmax", "stddev"]
 HAS_DOUBLE = clave.Device.best().info.has_double
-KEEPS_DENORMALS = float((clave.array(np.float32([1e-40])) * 2)[0]) != 0
+KEEPS_DENORMALS = clave.Device.best().info.platform != "rusticl"
 rng = np.random.default_rng(24)
 
 
