@@ -257,6 +257,25 @@ TEST(Faults, Scatter) {
         with_bus);
 }
 
+TEST(Faults, TakeAndPut) {
+    sweep(
+        [](Trial& t) {
+            const Array<int>& a = t.input(ramp<int>(64, 63, -1));
+            Array<int>& b = t.target(ramp<int>(64));
+            t.attempt([&] { put(b, a, take(a, a)); }, [&] { return b.to_vector() == ramp<int>(64, 63, -1); });
+        },
+        with_bus);
+}
+
+TEST(Faults, ConcatIntoAnArray) {
+    sweep([](Trial& t) {
+        const Array<int>& a = t.input(ramp<int>(3, 1));
+        Array<int>& b = t.target(std::vector<int>(15));
+        t.attempt([&] { b.view().assign(concat(a, a + 3, a + 6, a + 9, a + 12)); },
+                  [&] { return b.to_vector() == ramp<int>(15, 1); });
+    });
+}
+
 TEST(Faults, ScattersWithRepeats) {
     for (const bool adds : {false, true}) {
         sweep(

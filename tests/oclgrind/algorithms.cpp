@@ -151,6 +151,27 @@ TEST(Indices, GatherScatterAndSearch) {
     }
 }
 
+TEST(Indices, LookupsStayInside) {
+    for (const int n : {3, 67}) {
+        const Array<int> a = iota<int>(dev(), n);
+        EXPECT_EQ(fetch(Array<int>(pad(a, {2, 1}, 5).slice(1, n + 1) + roll(a, 1))),
+                  tabulate<int>(n, [n](int i) { return i == 0 ? 4 + n : 2 * i - 2; }));
+        EXPECT_TRUE(refuses([&] { take(a, a * 1000).to_vector(); }, {"take"}));
+    }
+}
+
+/// It is sorted, or ranked in a table.
+TEST(Indices, PutPassesOverABadOne) {
+    for (const int n : {1030, 1100}) {
+        Array<int> target = zeros<int>(dev(), n);
+        const Array<int> places = iota<int>(dev(), n) * 7 % 1000;
+        put(target, places, iota<int>(dev(), n));
+        EXPECT_EQ(target.at(7), 1001);
+        put(target, places * 3, places);
+        EXPECT_TRUE(refuses([&] { dev().finish(); }, {"put"}));
+    }
+}
+
 /// Few indices, tables that are hashed and direct, rows that are marked, and sums of one level and of three.
 TEST(Indices, RepeatsKeepTheirOrder) {
     struct Case {

@@ -12,7 +12,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("oclgrind"), reason="oclgrind i
 GPU_TILES = (
     "gpu_shape=1,scan.rounds=2,scan.compress_rounds=2,sort.items=2,sort.pair_items=2,sparse.items=4,"
     "histogram.in_flight=1,histogram.one_group_items=512,indexing.one_group_items=512,reduce.group_size=64,"
-    "matmul.least_tiles=1,indexing.survey_from=1050,rows.least_map=0,rows.least_cached=4,rows.items=4,"
+    "matmul.least_tiles=1,indexing.survey_from=1050,"
+    "indexing.sort_from=1050,rows.least_map=0,rows.least_cached=4,rows.items=4,"
     "rows.most_items=8,scan.most_steps=2,scan.row_depth=2,scan.column_depth=2,sort.choice_items=4"
 )
 CPU_TILES = (
