@@ -92,8 +92,12 @@ bool is_aligned(const Body& body, const Stream& stream, int lanes) {
 
 int widest_lanes(const Body& body, std::uint64_t vector_bytes) {
     std::uint64_t widest = 1;
+    // A lookup's read waits for its index's, so it needs full vectors in flight even where that is wider.
+    const bool has_lookups = body.has_lookups();
     for (const Stream& stream : body.streams) {
-        if (stream.in_memory()) widest = std::max<std::uint64_t>(widest, stream.dtype.size());
+        const bool may_be_index = has_lookups && stream.role == Stream::Role::input && !stream.is_table();
+        if (stream.in_memory())
+            widest = std::max<std::uint64_t>(widest, stream.dtype.size() / (may_be_index ? 2 : 1));
     }
     constexpr std::uint64_t most_complex_lanes = 8;  // each takes two of OpenCL's 16
     const bool has_halves = std::ranges::any_of(body.streams, &DType::is_half, &Stream::dtype);

@@ -1,5 +1,7 @@
 // Arithmetic on positions along an axis of `n` items, for a scalar or vector TYPE that is int or long.
 
+ALWAYS_INLINE TYPE NAME(_is_inside)(TYPE i, TYPE n) { return AS(UNSIGNED, i) < AS(UNSIGNED, n); }
+
 // These bring a position inside. But for the first, it must be less than one turn away.
 ALWAYS_INLINE TYPE NAME(_clamp)(TYPE i, TYPE n) {
     const TYPE above = i > (TYPE)0 ? i : (TYPE)0;

@@ -94,7 +94,7 @@ std::vector<MapFunction> make_table() {
         {"_reflect",       2, common, "", "{f}({0}, {1})",      "", "positions.cl"},
         {"_mirror",        2, common, "", "{f}({0}, {1})",      "", "positions.cl"},
         {"_quotient",      3, common, "", "{f}({0}, {1}, {2})", "", "positions.cl"},
-        {"_is_inside",     2, comparison, "", "({0} >= 0) & ({0} < {1})"},
+        {"_is_inside",     2, comparison, "", "{f}({0}, {1})", "", "positions.cl"},
         {"_index",         3, common, "", "{f}({0}, {1}, {2}, fault, {row})",      "", "index.cl", true, "subscript: index {} is out of range for length {}"},
         {"_take_index",    3, common, "", "{_index}({0}, {1}, {2}, fault, {row})", "", "",         true, "take: index {} is out of range for length {}"},
         {"_put_index",     3, common, "", "{_index}({0}, {1}, {2}, fault, {row})", "", "",         true, "put: index {} is out of range for length {}"},

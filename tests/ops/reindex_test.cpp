@@ -34,9 +34,9 @@ TEST(Reindex, AnArrayTakesItsOwnItemsInOtherPlaces) {
     Array<int> a = iota<int>(dev(), 5);
     a = roll(a, 2);
     put(a, upload(dev(), Ints{0, 4, 0}), flip(a));
-    EXPECT_EQ(fetch(a), (Ints{0, 4, 0, 1, 1}));
+    EXPECT_EQ(a.to_vector(), (Ints{0, 4, 0, 1, 1}));
     a = concat(a, a, a, a, a).slice(4, 7);
-    EXPECT_EQ(fetch(a), (Ints{1, 0, 4}));
+    EXPECT_EQ(a.to_vector(), (Ints{1, 0, 4}));
 }
 
 TEST(Reindex, ABadIndexReachesItsThreadOnce) {
@@ -48,12 +48,12 @@ TEST(Reindex, ABadIndexReachesItsThreadOnce) {
     std::thread([&] {
         pick(bad);
         EXPECT_TRUE(refuses([&] { dev().finish(); }, {"take: index 5", "length 5"}));
-        EXPECT_EQ(fetch(pick(good)), (Ints{1, 2}));
+        EXPECT_EQ(pick(good).to_vector(), (Ints{1, 2}));
     }).join();
-    EXPECT_EQ(fetch(pick(good)), (Ints{1, 2}));
+    EXPECT_EQ(pick(good).to_vector(), (Ints{1, 2}));
 
     const Array<int> unread = take(a, bad);
-    std::thread([&] { EXPECT_THROW(fetch(unread), SubscriptError); }).join();
+    std::thread([&] { EXPECT_THROW(unread.to_vector(), SubscriptError); }).join();
     EXPECT_THROW(dev().finish(), SubscriptError);
     dev().finish();
 }
