@@ -24,6 +24,7 @@ from ._types import ShapeLike
 # By a parameter's name. Any other has the type of its default, or else takes an array.
 TYPES = {
     **dict.fromkeys(["shape", "axis", "axes"], "ShapeLike"),
+    "arrays": "Any",
     "bins": "ArrayLike",
     "combine": "Callable[..., Any]",
     "device": "Device",

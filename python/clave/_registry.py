@@ -86,7 +86,7 @@ class _Caller:
         if self.rest == "indices" and len(given) == len(self.in_order) + 1 and isinstance(given[-1], tuple):
             given = (*given[:-1], *given[-1])  # as a[(i, j)] is a[i, j]
         if self.rest == "arrays":
-            given = self.listed(given, named)
+            given = (self.listed(list(given), named),)
         if self.kind == "source":  # in the registry its shape may take every position
             extents = tuple(itertools.takewhile(lambda each: isinstance(each, int | np.integer), given))
             given = (extents, *given[len(extents) :]) if self.takes_extents and extents else given
@@ -110,17 +110,17 @@ class _Caller:
         keywords = {name: self.argument(name, value, bound, place) for name, value in named.items()}
         return self.results(self.call(*values, **keywords, device=place), bound)
 
-    def listed(self, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[list[Any]]:
+    def listed(self, given: list[Any], named: dict[str, Any]) -> list[Any]:
         """The arrays of `concat` or `stack`. As in NumPy, the axis may follow a sequence of them."""
         if "arrays" in named and not given:
-            given = (named.pop("arrays"),)
+            given = [named.pop("arrays")]
         if len(given) == 2 and np.iterable(given[0]) and isinstance(given[1], int | np.integer | None):
             if "axis" in named:
                 raise UsageError(f"{self.name}: 'axis' is given twice")
-            given, named["axis"] = given[:1], given[1]
-        if len(given) == 1 and isinstance(only := given[0], Array) and only.ndim:
-            return ([only[i, ...] for i in range(len(only))],)
-        return (list(given[0] if len(given) == 1 and np.iterable(given[0]) else given),)
+            named["axis"] = given.pop()
+        if len(given) != 1 or not np.iterable(only := given[0]):
+            return given
+        return [only[i, ...] for i in range(len(only))] if isinstance(only, Array) else list(only)
 
     def argument(self, name: str, value: Any, bound: dict[str, Any], device: _core.Device) -> object:
         if value is None:

@@ -45,7 +45,9 @@ def get(view: _core.View, key: object) -> Any:
         return _subscript(view, key)
     result: Any = _subscript(view, *[_index(each, view) for each in _keys(key)])
     # An array of rank 0 counts as an integer there, but every array as a subscript gives a copy.
-    has_one_item = any(isinstance(each, OnDevice | np.ndarray) and not np.shape(each) for each in _keys(key))
+    has_one_item = any(
+        getattr(each, "ndim", 1) == 0 and not isinstance(each, np.generic) for each in _keys(key)
+    )
     return result.copy() if has_one_item else result
 
 

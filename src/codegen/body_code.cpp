@@ -318,8 +318,7 @@ std::string advance(const Body& body, std::size_t stream, int axis, std::string_
 
 std::string place_of_lane(const Body& body, std::size_t stream, int lane) {
     if (body.streams[stream].walk == Walk::wrapped) {
-        return format("offset{0} + row * stride{0}_0 + column * stride{0}_1{1}", stream,
-                      lane == 0 ? "" : format(" + ahead{}.s{:x}", stream, lane));
+        return format("first{}{}", stream, lane == 0 ? "" : format(" + ahead{}.s{:x}", stream, lane));
     }
     return format("at{}{}", stream,
                   advance(body, stream, body.vector_axis, lane == 0 ? "(j)" : format("((j) + {})", lane)));

@@ -3,14 +3,18 @@
 
 KERNEL(PER_GROUP) clave_elementwise(PARAMETERS) {
     ALIASES
-    const ulong first = ((ulong)get_group_id(0) * PER_GROUP + get_local_id(0)) * WIDTH;
+    // The first vector lacks the lanes that lie before the output.
+    const ulong skew = SKEWED ? offset0 & (WIDTH - 1) : 0;
+    const ulong start = ((ulong)get_group_id(0) * PER_GROUP + get_local_id(0)) * WIDTH;
+    const ulong first = max(start, skew) - skew;
     if (first >= count) return;
     LOCATE(first)
-    if (WIDTH == 1 || row_left >= WIDTH) {
+    const long length = SKEWED && start == 0 ? min(row_left, (long)(WIDTH - skew)) : row_left;
+    if (WIDTH == 1 || length >= WIDTH) {
         ONE_VECTOR(0)
     } else {
 #pragma unroll 1
-        for (int j = 0; j < row_left; ++j) {
+        for (int j = 0; j < length; ++j) {
             ONE_ITEM(j)
         }
     }

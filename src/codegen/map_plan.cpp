@@ -58,10 +58,23 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
     return true;
 }
 
+/// How far apart a stream's items lie, at most.
+std::int64_t reach_of(const Plan& plan, const Stream& stream) {
+    std::int64_t reach = 0;
+    for (int axis = 0; axis < plan.rank; ++axis)
+        reach += std::abs(stream.strides[axis]) * static_cast<std::int64_t>(plan.extents[axis] - 1);
+    return reach;
+}
+
 bool plan_flat(Plan& plan) {
-    const auto columns = static_cast<std::int64_t>(plan.extents[1]);
-    const auto is_dense = [columns](const Stream& stream) {
-        return stream.walk == Walk::unit && stream.strides[0] == columns;
+    const auto columns = static_cast<std::int64_t>(plan.extents[plan.vector_axis]);
+    const auto is_dense = [&plan](const Stream& stream) {
+        for (int axis = plan.vector_axis; axis > 0; --axis) {
+            if (stream.strides[axis - 1] !=
+                stream.strides[axis] * static_cast<std::int64_t>(plan.extents[axis]))
+                return false;
+        }
+        return stream.walk == Walk::unit;
     };
     const auto interleaves = [&](const Stream& stream) {
         return !plan.gpu_shape && stream.in_memory() && !stream.is_table() &&
@@ -69,12 +82,15 @@ bool plan_flat(Plan& plan) {
     };
     // Otherwise the distance between a vector's lanes is computed in 32 bits.
     const auto is_near = [&](const Stream& stream) {
+        if (plan.rank > 2) return reach_of(plan, stream) < 1 << 29;
         return interleaves(stream) || (std::abs(stream.strides[0]) < 1 << 26 &&
                                        std::abs(stream.strides[1]) < (1 << 30) / (columns + 16) / 16);
     };
     const bool needed = plan.gpu_shape ? columns % plan.lanes != 0 : plan.extents[1] < short_row;
-    if (plan.rank != 2 || plan.lanes == 1 || !needed || !plan.has_narrow_index() ||
-        !is_dense(plan.streams[0]) || (plan.gpu_shape && plan.streams[0].offset % plan.lanes != 0) ||
+    // With more axes, rows are not evenly apart, so a vector may run on into just one.
+    const bool fits_axes = plan.rank == 2 || (plan.gpu_shape && columns >= plan.lanes);
+    if (!fits_axes || plan.lanes == 1 || !needed || !plan.has_narrow_index() || !is_dense(plan.streams[0]) ||
+        (plan.gpu_shape && plan.streams[0].offset % plan.lanes != 0) ||
         !std::all_of(plan.streams.begin(), plan.streams.end(), is_near)) {
         return false;
     }
@@ -88,7 +104,7 @@ bool plan_flat(Plan& plan) {
     for (Stream& stream : plan.streams) {
         const bool loads_whole =
             !plan.gpu_shape || is_position(stream) || (stream.offset % plan.lanes == 0 && !stream.is_table());
-        if ((is_dense(stream) && loads_whole) || (stream.walk == Walk::fixed && stream.strides[0] == 0))
+        if ((is_dense(stream) && loads_whole) || (stream.walk == Walk::fixed && reach_of(plan, stream) == 0))
             continue;
         stream.walk = !plan.gpu_shape && stream.in_memory() && !stream.is_table() && stream.strides[0] == 0
                           ? Walk::cyclic
@@ -100,12 +116,26 @@ bool plan_flat(Plan& plan) {
 
 /// A GPU moves a vector in one instruction only when it is aligned; the CPU shape aligns as it goes.
 void align_for_gpu(Plan& plan) {
-    if ((plan.rank > 1 && plan.extents[plan.vector_axis] % plan.lanes != 0) ||
-        !is_aligned(plan, plan.streams[0], plan.lanes))
+    const std::int64_t skew =
+        plan.rank == 1 && plan.count >= least_for_a_form ? plan.streams[0].offset % plan.lanes : 0;
+    const auto fits = [&](Stream stream) {
+        stream.offset -= skew;
+        return is_aligned(plan, stream, plan.lanes);
+    };
+    plan.is_skewed = skew != 0;
+    if ((plan.rank > 1 && plan.extents[plan.vector_axis] % plan.lanes != 0) || !fits(plan.streams[0]))
         plan.lanes = 1;
     for (Stream& stream : plan.streams) {
-        if (!is_aligned(plan, stream, plan.lanes)) stream.walk = Walk::strided;
+        if (!fits(stream)) stream.walk = Walk::strided;
     }
+}
+
+/// Whether it reads single items at indices that are data.
+bool gathers_items(const Plan& plan) {
+    const auto is_of_items = [](const Stream& stream) {
+        return stream.walk == Walk::fixed || !stream.is_table();
+    };
+    return plan.has_lookups() && plan.may_fault() && std::ranges::all_of(plan.streams, is_of_items);
 }
 
 }  // namespace
@@ -137,14 +167,18 @@ Plan make_plan(Body body, const Tuning& tuning) {
     std::uint64_t written = 0;
     for (std::size_t i = 0; i < plan.results.size(); ++i)
         written += plan.count * plan.streams[i].dtype.size();
-    plan.bypasses_cache = !plan.gpu_shape && plan.lanes > 1 &&
-                          written >= tuning[settings::stream_from_bytes] &&
-                          std::none_of(plan.streams.begin() + 1, plan.streams.end(), is_output);
+    // A GPU then leaves its cache to the table.
+    const bool pays = plan.gpu_shape
+                          ? gathers_items(plan) && written >= tuning[elementwise_tuning::gather_bytes]
+                          : written >= tuning[settings::stream_from_bytes];
+    plan.bypasses_cache =
+        pays && plan.lanes > 1 && std::none_of(plan.streams.begin() + 1, plan.streams.end(), is_output);
     return plan;
 }
 
 std::uint64_t Plan::group_count() const {
-    if (form != Form::tiles) return divide_up(count, per_group * (gpu_shape ? lanes : 1));
+    if (form != Form::tiles)
+        return divide_up(count + (is_skewed ? lanes : 0), per_group * (gpu_shape ? lanes : 1));
     const std::uint64_t width = extents[rank - 1];
     const std::uint64_t height = extents[rank - 2];
     return count / (width * height) * divide_up(width, tile_width) * divide_up(height, tile_height);
@@ -153,7 +187,8 @@ std::uint64_t Plan::group_count() const {
 std::string Plan::key() const {
     std::string key;
     key.reserve(24 + 6 * steps.size() + 3 * streams.size());
-    add_bytes(key, 'e', form, bypasses_cache, std::countr_zero(tile_width), std::countr_zero(tile_height));
+    add_bytes(key, 'e', form, bypasses_cache, is_skewed, std::countr_zero(tile_width),
+              std::countr_zero(tile_height));
     add_to_key(*this, key);
     return key;
 }

@@ -24,6 +24,7 @@ struct Plan : Body {
     Form form = Form::rows;
     std::uint64_t per_group = 1;
     bool bypasses_cache = false;
+    bool is_skewed = false;  ///< a GPU's output is one row, which starts within a vector
     std::uint64_t tile_width = 0;
     std::uint64_t tile_height = 0;
 

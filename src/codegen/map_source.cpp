@@ -20,18 +20,35 @@ Lines for_streams(const Plan& plan, Walk walk, std::string_view text) {
     return lines;
 }
 
+/// How far a stream moves from the located row to the next.
+std::string to_next_row(const Plan& plan, std::size_t stream) {
+    std::string distance = stride_name(stream, 0);
+    for (int axis = 1; axis < plan.vector_axis; ++axis) {
+        distance = format("(i{0} + 1 < extent{0} ? {1} : {2} - i{0} * {1})", axis, stride_name(stream, axis),
+                          distance);
+    }
+    return distance;
+}
+
+/// Statements that find the real row and column of the flat form's item, and where each wrapped stream's
+/// lanes lie.
+Lines locate_in_rows(const Plan& plan, int lanes) {
+    const int last = plan.vector_axis;
+    Lines lines =
+        Lines{"const uint index = flat + (j);"} + locate_streams(plan, 0, plan.rank, "offset", "first");
+    lines.push_back(format("const uint row = i{}, column = i{};", last - 1, last));
+    for (std::size_t s = 0; s < plan.streams.size() && lanes > 1; ++s) {
+        if (plan.streams[s].walk != Walk::wrapped) continue;
+        lines.push_back(format("const JOIN(int, WIDTH) ahead{} = LANES_AHEAD({}, {});", s,
+                               to_next_row(plan, s), stride_name(s, last)));
+    }
+    return lines;
+}
+
 /// Statements that compute and store `lanes` items, `j` past the located one.
 Lines write_items(const Plan& plan, int lanes) {
     Lines lines;
-    if (plan.form == Form::flat) {
-        lines.emplace_back(
-            "const uint row = (uint)(flat + (j)) / (uint)extent1, column = flat + (j) - row * extent1;");
-        if (lanes > 1) {
-            lines = lines +
-                    for_streams(plan, Walk::wrapped,
-                                "const JOIN(int, WIDTH) ahead{0} = LANES_AHEAD(stride{0}_0, stride{0}_1);");
-        }
-    }
+    if (plan.form == Form::flat) lines = locate_in_rows(plan, lanes);
     return lines + compute_steps(plan, lanes) + store_results(plan, lanes, "STORE");
 }
 
@@ -44,7 +61,8 @@ std::string rows_macros(const Plan& plan) {
 }
 
 std::string flat_macros(const Plan& plan) {
-    return format("#define SHORT_ROW {}\n{}", short_row, embedded("codegen/flat.cl")) +
+    return format("#define SHORT_ROW {}\n#define COLUMNS extent{}\n{}", short_row, plan.vector_axis,
+                  embedded("codegen/flat.cl")) +
            define("PREPARE", for_streams(plan, Walk::cyclic,
                                          "REPEAT_ROW({1}, cycle{0}, p{0} + offset{0}, stride{0}_1)")) +
            define("LOCATE(index)", Lines{"const long flat = index, row_left = count - flat;"} +
@@ -79,8 +97,10 @@ std::string generate_source(const Plan& plan) {
     const std::string_view shape = plan.gpu_shape ? "gpu" : "cpu";
     const bool tiled = plan.form == Form::tiles;
     return declarations(plan) +
-           format("#define PER_GROUP {}\n#define BYPASS_CACHE {:d}\n#define PARAMETERS {}\n", plan.per_group,
-                  plan.bypasses_cache, parameters(plan)) +
+           format(
+               "#define PER_GROUP {}\n#define BYPASS_CACHE {:d}\n#define SKEWED {:d}\n#define PARAMETERS "
+               "{}\n",
+               plan.per_group, plan.bypasses_cache, plan.is_skewed, parameters(plan)) +
            define("ALIASES", aliases(plan)) +
            (tiled ? tile_macros(plan) : (plan.form == Form::flat ? flat_macros(plan) : rows_macros(plan))) +
            define("ONE_ITEM(j)", write_items(plan, 1)) +

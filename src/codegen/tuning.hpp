@@ -18,5 +18,7 @@ inline const Tunable tile_height("elementwise.tile_height", {64}, {64}, power_of
 /// Of all transposed inputs together.
 inline const Tunable tile_bytes("elementwise.tile_bytes", {32768, {8192, 16384, 32768}},
                                 {65536, {16384, 65536, 262144}, 4096}, power_of_two(1, 1 << 20));
+/// From an output of this size on, a GPU's `take` keeps its indices and results out of the cache.
+inline const Tunable gather_bytes("elementwise.gather_bytes", {8 << 20}, {});
 
 }  // namespace clave::detail::elementwise_tuning

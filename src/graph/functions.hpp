@@ -38,6 +38,10 @@ struct MapFunction {  // NOLINT(clang-analyzer-optin.performance.Padding): order
 
     /// Whether its first operand must be a position that moves evenly from lane to lane.
     bool needs_even_lanes() const { return helper == "philox.cl"; }
+    /// Whether it leaves a position as it is if that is within an axis.
+    bool keeps_positions_inside() const {
+        return helper == "positions.cl" && arity == 2 && rule == TypeRule::common;
+    }
     std::string_view code(DType dtype) const {
         if (dtype.is_complex()) return for_complex;
         if (dtype.is_half() && !for_halves.empty()) return for_halves;

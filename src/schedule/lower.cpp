@@ -28,6 +28,23 @@ constexpr int most_nesting = 8;
 constexpr std::uint32_t least_chain = 24;
 constexpr std::uint64_t most_chain_items = 1 << 28;
 
+/// Where indices only bring positions inside their axis, and a window has none that is outside, strides say
+/// the same. So the middle of a `pad` is a plain read.
+bool add_positions_inside(Layout& table, const IndexedAxis& axis, const Node& indices, const Window& window) {
+    if (indices.operands.empty() || indices.map == nullptr || !indices.map->keeps_positions_inside() ||
+        indices.operands[0].node->kind != NodeKind::position)
+        return false;
+    const std::optional<Window> positions = window.through(indices.operands[0].node->layout);
+    if (!positions || !positions->normalized().indices.empty()) return false;
+    const Layout span = span_of(positions->layout);
+    if (span.offset < 0 || span.offset + static_cast<std::int64_t>(span.shape.size()) > axis.extent)
+        return false;
+    table.offset += positions->layout.offset * axis.stride;
+    for (int i = 0; i < table.shape.rank(); ++i)
+        table.strides[i] += positions->layout.strides[i] * axis.stride;
+    return true;
+}
+
 class Lowering {
 public:
     Lowering(const ScheduleOptions& options, Schedule& schedule) : options_(options), schedule_(schedule) {}
@@ -354,7 +371,11 @@ private:
             !window.keeps_checks_in(parts))
             return false;
         table.nesting = window.nesting + 1;
+        table.layout = parts[0].layout;
         for (std::size_t i = 1; i < parts.size(); ++i) {
+            if (add_positions_inside(table.layout, lookup.axes.span()[i - 1], *node.operands[i].node,
+                                     parts[i]))
+                continue;
             table.indices.push_back({lookup.axes.span()[i - 1],
                                      want(vertex_of(node.operands[i].node), parts[i]), d,
                                      parts[i].normalized().shape(), lookup.is_checked});

@@ -203,11 +203,15 @@ private:
         return make_body(list, results, frame.shape);
     }
 
-    /// Whether its place is dense and aligned as a new buffer is, so that it can share a kernel's vectors.
+    /// Whether its place is aligned as a new buffer is, in one row or in long ones, so that it can share a
+    /// kernel's vectors.
     bool is_plain_output(TermId id) const {
         if (terms_[id].destination < 0) return true;
         const Layout& layout = lowered_.destinations[terms_[id].destination].layout;
-        return is_dense(layout) && layout.offset % 16 == 0;
+        if (is_dense(layout)) return layout.offset % 16 == 0;
+        const auto columns = static_cast<std::int64_t>(layout.shape[layout.shape.rank() - 1]);
+        return layout.shape.rank() == 2 && layout.strides[1] == 1 && layout.strides[0] > 0 && columns >= 64 &&
+               (layout.offset | layout.strides[0] | columns) % 16 == 0;
     }
 
     auto group_for(TermId id) {

@@ -268,7 +268,7 @@ def test_operations_that_ask_the_host() -> None:
         same(moved, a[picks] - a[0])
         same(rest, a - a.max())
     with pytest.raises(clave.UsageError, match="out of range"):
-        f(x, picks + SIZE)
+        np.asarray(f(x, picks + SIZE)[0])
     assert len(traces) == 1
 
 

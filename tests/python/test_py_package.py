@@ -50,7 +50,7 @@ def test_each_operation_of_the_registry_is_a_function() -> None:
         "logaddexp": "(a, b, *, out=None)",
         "zeros": "(shape, dtype=None, *, device=None)",
         "sum": "(values, axis=None, *, keepdims=False, out=None)",
-        "sort": "(keys, *, descending=False, less=None)",
+        "sort": "(keys, axis=None, *, descending=False, less=None)",
     }.items():
         assert str(inspect.signature(getattr(clave, name))) == signature
 

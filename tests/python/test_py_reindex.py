@@ -127,6 +127,29 @@ def test_arrays_that_take_the_forms_for_many_items(shape: tuple[int, int]) -> No
     assert_same(clave.roll(clave.array(host), 3, 0) + clave.array(turned).T, np.roll(host, 3, 0) + host)
 
 
+def test_vectors_that_run_on_into_another_plane_or_start_before_the_output() -> None:
+    rng = np.random.default_rng(4)
+    for shape in [(30, 21, 35), (9, 3, 101, 7)]:
+        host = random_items(rng, shape, np.float32)
+        assert_same(
+            clave.pad(clave.array(host)[:, ::-1], 1, value=3), np.pad(host[:, ::-1], 1, constant_values=3)
+        )
+    parts = [random_items(rng, (20_001 + i % 2,), np.float32) for i in range(6)]
+    assert_same(
+        clave.concat([clave.array(part)[1:] + 1 for part in parts]),
+        np.concat([part[1:] + 1 for part in parts]),
+    )
+    blocks = list(random_items(rng, (6, 300, 80), np.float32))
+    assert_same(clave.concat(blocks, 1), np.concat(blocks, 1))
+
+
+def test_the_middle_of_a_pad_is_a_plain_read() -> None:
+    a = clave.array(np.arange(12).reshape(3, 4))
+    middle = clave.pad(a, 2, "reflect")[4:1:-1, 3:5] + 1
+    assert "lookup" not in clave.explain(middle)
+    assert_same(middle, np.arange(12).reshape(3, 4)[::-1, 1:3] + 1)
+
+
 def test_pad_reflects_again_and_again() -> None:
     assert_same(clave.pad([1, 2, 3], (1, 8), mode="reflect"), [2, 1, 2, 3, 2, 1, 2, 3, 2, 1, 2, 3])
 

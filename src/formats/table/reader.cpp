@@ -137,7 +137,7 @@ private:
 
     /// False for an empty cell.
     [[gnu::noinline]] bool read_other_cell(std::size_t column, CellValue& item, bool& ends_row) {
-        const Place place{line_, column + 1};
+        const TextPlace place{line_, column + 1};
         const std::size_t before = input_.unread.size();
         const Cell cell = take_cell(input_.unread, survey_.dialect);
         if (cell.unclosed) survey_.refuse_quote(place);
@@ -155,7 +155,7 @@ private:
         return true;
     }
 
-    CellValue item_of(const Cell& cell, Place place) {
+    CellValue item_of(const Cell& cell, TextPlace place) {
         Spelling spelling = read_spelling(cell.text, survey_.dialect);
         if (spelling.kind == Spelling::Kind::text) survey_.refuse_text(place, cell.text, row_text_);
         const bool overflows = std::isinf(static_cast<float>(spelling.value)) && !std::isinf(spelling.value);
@@ -176,7 +176,7 @@ private:
         return {spelling.magnitude > INT64_MAX ? ScalarType::uint64 : ScalarType::int64, spelling.magnitude};
     }
 
-    CellValue empty_cell(Place place) {
+    CellValue empty_cell(TextPlace place) {
         if (empty_cells_++ == 0) first_empty_ = place;
         return real_cell(std::numeric_limits<double>::quiet_NaN());
     }
@@ -226,9 +226,9 @@ private:
     std::size_t filled_ = 0;      ///< this row's cells, up to the last that is not empty
     std::string_view row_text_;   ///< from this row's start on; empty once that has left the buffer
     std::uint64_t empty_cells_ = 0;
-    Place first_empty_;
-    Place inexact_;  ///< the first integer that no double equals
-    Place doubtful_;
+    TextPlace first_empty_;
+    TextPlace inexact_;  ///< the first integer that no double equals
+    TextPlace doubtful_;
     std::string doubtful_text_;
 };
 

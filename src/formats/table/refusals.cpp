@@ -26,7 +26,7 @@ std::string skipping_advice(const Survey& survey, std::uint64_t line, std::strin
 
 }  // namespace
 
-std::string Survey::where(Place place) const {
+std::string Survey::where(TextPlace place) const {
     std::string text = fmt::format("{}, line {}", file, place.line);
     if (place.column == 0) return text;
     text += fmt::format(", column {}", place.column);
@@ -40,9 +40,11 @@ std::string Survey::picking_advice(std::size_t column) const {
                        file == "standard input" ? "-" : file, legible(names[column]), listed(names));
 }
 
-void Survey::refuse_quote(Place place) const { refuse(place, "the quote that opens here is never closed"); }
+void Survey::refuse_quote(TextPlace place) const {
+    refuse(place, "the quote that opens here is never closed");
+}
 
-void Survey::refuse_text(Place place, std::string_view cell, std::string_view row) const {
+void Survey::refuse_text(TextPlace place, std::string_view cell, std::string_view row) const {
     const char separator = dialect.separator;
     const std::string sign =
         separator == '\t' ? "tab" : (separator == ' ' ? "space" : std::string{separator});
@@ -64,7 +66,7 @@ void Survey::refuse_width(std::uint64_t line, std::size_t cells, std::string_vie
            cells == 1 ? "" : "s", is_headed ? "the header has" : "the other rows have", width, fix);
 }
 
-void Survey::refuse_doubtful(Place place, std::string_view cell) const {
+void Survey::refuse_doubtful(TextPlace place, std::string_view cell) const {
     refuse(place, "'{}' is ambiguous: its mark may start decimals or group thousands; set {} or {}",
            legible(cell), option("decimal", "."), option("decimal", ","));
 }

@@ -11,7 +11,7 @@
 namespace clave::detail {
 
 /// Both count from 1. Column 0 is the whole line.
-struct Place {
+struct TextPlace {
     std::uint64_t line = 0;
     std::uint64_t column = 0;
 };
@@ -29,7 +29,7 @@ struct Survey {
     std::uint64_t start_line = 0;       ///< where reading starts
     std::uint64_t data_line = 0;        ///< of the first row that is surely data
 
-    std::string where(Place place) const;
+    std::string where(TextPlace place) const;
     std::string option(std::string_view name, const auto& value) const {
         return spell_option(options, name, fmt::format("{}", value));
     }
@@ -37,13 +37,13 @@ struct Survey {
     std::string picking_advice(std::size_t column) const;
 
     template <class... Args>
-    [[noreturn]] void refuse(Place place, fmt::format_string<Args...> message, Args&&... args) const {
+    [[noreturn]] void refuse(TextPlace place, fmt::format_string<Args...> message, Args&&... args) const {
         fail<FileError>("{}: {}", where(place), fmt::format(message, std::forward<Args>(args)...));
     }
-    [[noreturn]] void refuse_quote(Place place) const;
-    [[noreturn]] void refuse_text(Place place, std::string_view cell, std::string_view row) const;
+    [[noreturn]] void refuse_quote(TextPlace place) const;
+    [[noreturn]] void refuse_text(TextPlace place, std::string_view cell, std::string_view row) const;
     [[noreturn]] void refuse_width(std::uint64_t line, std::size_t cells, std::string_view row) const;
-    [[noreturn]] void refuse_doubtful(Place place, std::string_view cell) const;
+    [[noreturn]] void refuse_doubtful(TextPlace place, std::string_view cell) const;
     /// Refuse a comment that could be data, and data that could be a total of the other rows.
     void check_comment(std::uint64_t line, std::string_view comment) const;
     void check_label(std::uint64_t line, std::string_view row) const;
