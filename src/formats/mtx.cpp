@@ -42,12 +42,12 @@ struct Spreads {
         real.add(entry.value);
         imaginary.add(entry.imaginary);
     }
-    const Spread* lost() const {
+    const ColumnSpread* lost() const {
         return real.is_lost() ? &real : (imaginary.is_lost() ? &imaginary : nullptr);
     }
 
-    Spread real;
-    Spread imaginary;
+    ColumnSpread real;
+    ColumnSpread imaginary;
 };
 
 /// Calls `read` with a zero of a float or complex type.
@@ -126,7 +126,7 @@ AnyArray load_dense_mtx(const Device& device, const std::string& path, const Loa
         return read_dense<T>(device, reader, narrows_unasked(device, options) ? &columns : nullptr);
     });
     for (std::size_t i = 0; i < columns.size(); ++i) {
-        if (const Spread* lost = columns[i].lost())
+        if (const ColumnSpread* lost = columns[i].lost())
             lost->refuse(fmt::format("{}, column {}", path, i + 1), options);
     }
     return array;
@@ -154,7 +154,7 @@ AnySparseMatrix load_sparse(const Device& device, const std::string& path, const
     AnySparseMatrix matrix = with_inexact_type(value_type_of(device, reader, options), [&]<class T>(T) {
         return read_sparse<T>(device, reader, narrows ? &spreads : nullptr);
     });
-    if (const Spread* lost = spreads.lost()) lost->refuse(path, options);
+    if (const ColumnSpread* lost = spreads.lost()) lost->refuse(path, options);
     return matrix;
 }
 

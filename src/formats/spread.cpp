@@ -8,7 +8,7 @@
 
 namespace clave::detail {
 
-void Spread::add(double value) {
+void ColumnSpread::add(double value) {
     if (!std::isfinite(value)) return;
     least_ = std::min(least_, value);
     most_ = std::max(most_, value);
@@ -17,7 +17,7 @@ void Spread::add(double value) {
     error_ = std::max(error_, std::abs(value - static_cast<float>(value)));
 }
 
-bool Spread::is_lost() const {
+bool ColumnSpread::is_lost() const {
     const double range = most_ - least_;
     // A constant, give or take its last bits, has no spread to lose.
     if (count_ < 2 || range <= std::abs(most_) * 0x1p-48) return false;
@@ -27,7 +27,7 @@ bool Spread::is_lost() const {
     return error_ > range * 0x1p-12 || (error_ > step * 0x1p-6 && error_ > range * 0x1p-22);
 }
 
-void Spread::refuse(const std::string& place, const LoadOptions& options) const {
+void ColumnSpread::refuse(const std::string& place, const LoadOptions& options) const {
     fail<FileError>(
         "{}: the device has no doubles, and float32 would lose the spread of these values, which run from {} "
         "to {} and would move by up to {:.3g}; subtract an origin in the file, use another device, or accept "

@@ -16,7 +16,7 @@ inline bool narrows_unasked(const Device& device, const LoadOptions& options) {
 }
 
 /// How a column's finite values vary, beside their error as `float32`.
-class Spread {
+class ColumnSpread {
 public:
     void add(double value);
     bool is_lost() const;

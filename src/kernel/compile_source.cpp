@@ -60,17 +60,18 @@ bool refuses_a_question(std::string_view log) {
 constexpr int most_tries = 3;
 
 /// Tries again unless the log names an error, which is then the user's to see.
-Compiled compile_program(Context& context, const std::string& text, const std::string& options) {
-    Compiled compiled;
+Compilation compile_program(Context& context, const std::string& text, const std::string& options) {
+    Compilation compiled;
     for (int i = 0; i < most_tries && !compiled.program && !names_an_error(compiled.log); ++i)
         compiled = compile(context, text, options);
     return compiled;
 }
 
 /// A refusal leaves a type unchecked, so it is believed only when it is repeated. Other failures are errors.
-Compiled compile_probe(Context& context, const Source& source, const std::string& probe, bool reads_headers) {
+Compilation compile_probe(Context& context, const Source& source, const std::string& probe,
+                          bool reads_headers) {
     const DriverOptions options(context, source);
-    Compiled compiled;
+    Compilation compiled;
     int refusals = 0;
     for (int i = 0; i < most_tries && !compiled.program && refusals < 2; ++i) {
         compiled = compile(context, probe, options.text);
@@ -109,7 +110,7 @@ CompiledSource compile_source(Context& context, const Source& source) {
     CompiledSource compiled{compile_program(context, source.text(), options.text + with_argument_info), {}};
     // NVIDIA's assembler cannot read the argument info that its compiler writes for an empty parameter list.
     if (!compiled.program && compiled.log.find("Parsing error near '}'") != std::string::npos) {
-        if (Compiled plain = compile(context, source.text(), options.text); plain.program) {
+        if (Compilation plain = compile(context, source.text(), options.text); plain.program) {
             const std::string text =
                 no_warnings + added_parameters(context, plain.program.get()) + "#line 1\n" + source.text();
             if (ProgramHandle twin = compile(context, text, options.text + with_argument_info).program) {
@@ -146,7 +147,7 @@ ProbeResult ask_compiler(const Device& device, const Source& source, const std::
         return answers;
     }
 
-    const Compiled compiled = compile_probe(context, source, probe, reads_headers);
+    const Compilation compiled = compile_probe(context, source, probe, reads_headers);
     if (!compiled.program) {
         if (cached) store_entry(key, {compiled.log, {}});
         return {{}, compiled.log};

@@ -12,7 +12,7 @@
 
 namespace clave::detail {
 
-struct CompiledSource : Compiled {
+struct CompiledSource : Compilation {
     ProgramHandle twin;  ///< has the parameters' descriptions, if `program` cannot
 };
 

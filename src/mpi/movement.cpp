@@ -56,7 +56,7 @@ AnyArray with_rows(const AnyExpr& model, std::uint64_t rows) {
     return AnyArray::uninitialized(model.device(), model.dtype(), with_extent(model.shape(), 0, rows));
 }
 
-Window window_of(const mpi::Partition& partition, int rank) {
+WrappedRows window_of(const mpi::Partition& partition, int rank) {
     return {static_cast<std::int64_t>(partition.first(rank)),
             static_cast<std::int64_t>(partition.first(rank + 1))};
 }
@@ -74,19 +74,19 @@ void require_intact(const Shard& shard) {
         fail("the local array is on another device than its group's");
 }
 
-AnyArray fetch_rows(const Shard& shard, const std::function<Window(int rank)>& wanted) {
+AnyArray fetch_rows(const Shard& shard, const std::function<WrappedRows(int rank)>& wanted) {
     Channel& channel = channel_of(shard.partition);
     const auto rows = static_cast<std::int64_t>(shard.partition.rows());
     const auto overlaps = [&](int holder, int taker, auto action) {
-        const Window held = window_of(shard.partition, holder);
-        const Window asked = wanted(taker);
+        const WrappedRows held = window_of(shard.partition, holder);
+        const WrappedRows asked = wanted(taker);
         for (const std::int64_t shift : {-rows, std::int64_t{0}, rows}) {
             const std::int64_t first = std::max(held.first + shift, asked.first);
             const std::int64_t count = std::min(held.last + shift, asked.last) - first;
             if (count > 0) action(first - shift - held.first, first - asked.first, count);
         }
     };
-    const Window own = wanted(channel.rank());
+    const WrappedRows own = wanted(channel.rank());
     AnyArray result = with_rows(shard.local, own.last - own.first);
     Exchange exchange(channel);
     for (int peer = 0; peer < channel.size(); ++peer) {

@@ -26,13 +26,13 @@ auto on_shards(std::string_view what, const Shard& shard, const auto& work) {
 }
 
 /// Rows, which count on past either end of the array into its other end.
-struct Window {
+struct WrappedRows {
     std::int64_t first = 0;
     std::int64_t last = 0;
 };
 
 /// Gives each rank the rows that it wants, which all ranks know.
-AnyArray fetch_rows(const Shard& shard, const std::function<Window(int rank)>& wanted);
+AnyArray fetch_rows(const Shard& shard, const std::function<WrappedRows(int rank)>& wanted);
 AnyArray fetch_rows(const Shard& shard, const mpi::Partition& wanted);
 AnyArray fetch_all(const Shard& shard);
 

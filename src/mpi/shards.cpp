@@ -132,11 +132,11 @@ std::pair<AnyArray, AnyArray> halo_of(const Shard& values, Index width, mpi::Edg
         const std::int64_t reach = std::min(width.value(), rows);
         const auto before = [&](int rank) {
             const auto edge = static_cast<std::int64_t>(values.partition.first(rank));
-            return Window{wraps ? edge - reach : std::max<std::int64_t>(edge - reach, 0), edge};
+            return WrappedRows{wraps ? edge - reach : std::max<std::int64_t>(edge - reach, 0), edge};
         };
         const auto after = [&](int rank) {
             const auto edge = static_cast<std::int64_t>(values.partition.first(rank + 1));
-            return Window{edge, wraps ? edge + reach : std::min(edge + reach, rows)};
+            return WrappedRows{edge, wraps ? edge + reach : std::min(edge + reach, rows)};
         };
         return std::pair{fetch_rows(values, before), fetch_rows(values, after)};
     });

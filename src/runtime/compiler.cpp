@@ -67,7 +67,7 @@ void store_builtin(Context& context, const std::string& key, const std::shared_p
 
 }  // namespace
 
-Compiled compile(Context& context, const std::string& source, const std::string& options) {
+Compilation compile(Context& context, const std::string& source, const std::string& options) {
     const BuildGuard guard(context, /*from_source=*/true);
     const char* text = source.c_str();
     cl_int status = CL_SUCCESS;
@@ -176,7 +176,7 @@ std::shared_ptr<_cl_program> compile_builtin(Context& context, const std::string
         return std::move(cached->program);
     }
 
-    Compiled compiled = compile(context, text, options);
+    Compilation compiled = compile(context, text, options);
     if (!compiled.program) {
         throw DeviceError(fmt::format("the driver of {} cannot compile one of Clave's own kernels:\n{}",
                                       context.info().name, compiled.log),

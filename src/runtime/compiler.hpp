@@ -16,13 +16,13 @@ class Context;
 /// The flag -w will not do: after it, NVIDIA gives no warnings for the user's builds either.
 inline constexpr const char* no_warnings = "#pragma clang diagnostic ignored \"-Weverything\"\n";
 
-struct Compiled {
+struct Compilation {
     ProgramHandle program;  ///< null if the compiler refused the source
     std::string log;
 };
 
 /// Compiles for the context's device. `options` must name the standard.
-Compiled compile(Context& context, const std::string& source, const std::string& options);
+Compilation compile(Context& context, const std::string& source, const std::string& options);
 
 /// The disk cache's key for whatever these inputs give on this device, driver and version of Clave.
 std::string cache_key(const Context& context, std::vector<std::string_view> inputs);

@@ -28,7 +28,7 @@ kernel void probe(global uint* sums) {
 
 bool works_with(Context& context, std::uint64_t bytes, cl_command_queue queue, cl_mem sums) {
     const std::uint64_t words = bytes / sizeof(cl_uint);
-    const Compiled compiled = compile(
+    const Compilation compiled = compile(
         context, fmt::format("{}#define WORDS {}{}", no_warnings, words, probe_source), "-cl-std=CL1.2");
     if (!compiled.program) return false;
     const KernelHandle kernel(clCreateKernel(compiled.program.get(), "probe", nullptr));

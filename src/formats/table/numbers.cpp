@@ -65,10 +65,10 @@ std::optional<double> TableNumbers::too_large() {
     return too_large_;
 }
 
-std::vector<Spread> TableNumbers::narrow(std::size_t columns) {
+std::vector<ColumnSpread> TableNumbers::narrow(std::size_t columns) {
     store();
     real_ = ScalarType::float32;
-    std::vector<Spread> spreads(columns);
+    std::vector<ColumnSpread> spreads(columns);
     std::uint64_t count = 0;
     for (const auto& block : blocks_)
         for (const std::uint64_t word : block) spreads[count++ % columns].add(std::bit_cast<double>(word));

@@ -31,7 +31,7 @@ public:
     void add_written(std::size_t count) { count_ += count; }
 
     /// Makes `float32` of a table of `float64`, and gives what that did to each column.
-    std::vector<Spread> narrow(std::size_t columns);
+    std::vector<ColumnSpread> narrow(std::size_t columns);
     /// The first number that the real type would make infinite, once all are added.
     std::optional<double> too_large();
     /// Frees each block as it goes to the device.

@@ -205,7 +205,7 @@ private:
     }
 
     void narrow(std::size_t columns) {
-        const std::vector<Spread> spreads = numbers_.narrow(columns);
+        const std::vector<ColumnSpread> spreads = numbers_.narrow(columns);
         for (std::size_t i = 0; i < columns; ++i) {
             if (!spreads[i].is_lost()) continue;
             const std::size_t column = survey_.picked.empty() ? i : survey_.picked[i];
