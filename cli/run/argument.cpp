@@ -168,6 +168,10 @@ void Argument::read_pointer(const AnyView& given, const Kernel& kernel, std::siz
         if (shown_.is_contiguous() && value.dtype().is_number()) shown_ = shown_.reshape(value.shape());
     }
     if (parameter_.is_half && given.dtype() != ScalarType::uint16) shown_ = shown_.as(ScalarType::float16);
+    // A search compares the arguments themselves, so they must say what their numbers are.
+    if ((shown_.dtype().is_half() || shown_.dtype().is_complex()) &&
+        shown_.size() * shown_.dtype().size() == items_.size() * dtype.size() && dtype.lanes() != 3)
+        arg_ = shown_;
 }
 
 void Argument::read_image(const AnyView& value, bool from_file) {

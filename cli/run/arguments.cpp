@@ -99,6 +99,11 @@ AnyArray Arguments::expected(const std::string& name, const std::string& text) c
         if (arguments_[i].number()) bindings.push_back({parameter, *arguments_[i].number()});
     }
     AnyArray value = read_array("--expect " + name, text, bindings, {device_, real_for(device_, item)});
+    // As for an argument, these stand for a half's bits and for pairs.
+    if (item == ScalarType::float16 && value.dtype() == ScalarType::uint16)
+        value = value.view().as(item).clone();
+    if (item.is_float() && value.dtype().is_complex() && value.shape().rank() != 0)
+        value = value.view().reshape(value.size()).as(detail::part_type(value.dtype().scalar())).clone();
     const std::string label = "the expected " + name;
     // A comparison takes the numbers in order, so fields are matched by name first, and rows must be whole.
     if (!value.dtype().is_number()) return convert_items(value, item, label).items;

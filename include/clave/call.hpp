@@ -17,12 +17,6 @@
 
 namespace clave {
 
-/// A subscript that does not fit its array.
-class CLAVE_API SubscriptError : public UsageError {
-public:
-    using UsageError::UsageError;
-};
-
 /// Python's `...`, in a subscript.
 struct Ellipsis {};
 

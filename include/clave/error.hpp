@@ -20,6 +20,12 @@ public:
     using Error::Error;
 };
 
+/// A subscript or an index that does not fit its array.
+class CLAVE_API SubscriptError : public UsageError {
+public:
+    using UsageError::UsageError;
+};
+
 /// Check mode caught a kernel writing where it must not. Its arrays are as they were before the launch.
 class CLAVE_API CheckError : public UsageError {
 public:

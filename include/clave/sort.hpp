@@ -66,6 +66,7 @@ CLAVE_API TopK<AnyArray> top_k(const AnyExpr& values, Index k, Axis axis, Order 
 /// The first `k` numbers of each line in sorted order: by default the largest. Without an axis, all items are
 /// one line. The options are an `Axis` and an `Order`, in that order.
 template <Operand A, class... Options, class Values = detail::Stored<detail::ItemOf<A>>>
+requires requires(const Options&... options) { top_k(std::declval<AnyExpr>(), 0, options...); }
 TopK<Values> top_k(const A& values, Index k, const Options&... options) {
     TopK<AnyArray> top = top_k(AnyExpr(values), k, options...);
     return {Values(std::move(top.values)), std::move(top.indices)};

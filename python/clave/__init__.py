@@ -13,7 +13,16 @@ from ._arguments import Range, local, padded, read_only
 from ._array import Array, array, compute, explain
 from ._compile import compile
 from ._device import CacheInfo, Device, DeviceInfo, Event, MemoryUse, cache_info, clear_cache, devices
-from ._errors import BuildError, CheckError, DeviceError, Error, FileError, OutOfMemory, UsageError
+from ._errors import (
+    BuildError,
+    CheckError,
+    DeviceError,
+    Error,
+    FileError,
+    OutOfMemory,
+    SubscriptError,
+    UsageError,
+)
 from ._files import eval, load, save, transform_file
 from ._function import Function
 from ._geometry import ClipFlags, Viewport, project_vertices, transform_normals, transform_vertices
@@ -34,7 +43,8 @@ upload = array
 __all__ = [
     "Array", "BuildError", "CacheInfo", "CheckError", "ClipFlags", "Device", "DeviceError", "DeviceInfo",
     "Error", "Event", "FileError", "Function", "Image", "Kernel", "KernelResources", "Mat4", "MemoryUse",
-    "OutOfMemory", "Parameter", "Program", "Range", "Sampler", "SparseMatrix", "UsageError", "Viewport",
+    "OutOfMemory", "Parameter", "Program", "Range", "Sampler", "SparseMatrix", "SubscriptError",
+    "UsageError", "Viewport",
     "array", "cache_info", "clear_cache", "compile", "compute", "devices", "eval", "explain", "load",
     "local", "opencl_definition", "padded", "project_vertices", "read_only", "save", "transform_file",
     "transform_normals", "transform_vertices", "upload", "vector",

@@ -88,10 +88,11 @@ class Array(_swaps.Swappable):
 
     @property
     def imag(self) -> Array:
-        """The imaginary parts, as a view. Of real items, new zeros."""
+        """The imaginary parts, as a view. Of real items, read-only zeros."""
         if self._value.dtype.scalar.startswith("complex"):
             return self._parts(1)
-        return holding(OPERATIONS["imag"].call(self._value))
+        zeros: Any = OPERATIONS["imag"].call(self._value)
+        return holding(_core.read_only_view(zeros))
 
     @imag.setter
     def imag(self, value: ArrayLike) -> None:

@@ -201,7 +201,8 @@ def host_items_as(value: object, target: _core.DType) -> NDArray[Any]:
         return host_items(value)
     if items.size and order[kind] > order[kind_of(wanted)]:
         what = {"f": "floats", "c": "complex numbers"}.get(kind, "integers")
-        raise UsageError(f"{what} cannot be stored in an array of {wanted}; cast them first")
+        advice = "take real, imag or abs" if kind == "c" else "cast them first"
+        raise UsageError(f"{what} cannot be stored in an array of {wanted}; {advice}")
     return host_items(value, wanted)
 
 

@@ -26,6 +26,7 @@ from ._sparse import SparseMatrix
 from ._types import core_type, integers
 
 _PLAIN = {Array, int, float}  # operands that need no converting
+_PARTS = ("real", "imag")  # which are views, as in NumPy
 _FORMS = {
     "elementwise": "It is pending, unless it fills `out`.",
     "source": "It is pending, so it takes no memory where it fuses. Floats are `float32` by default.",
@@ -75,6 +76,8 @@ class _Caller:
 
     def __call__(self, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
         types = set(map(type, given))
+        if self.name in _PARTS and len(given) == 1 and isinstance(given[0], Array) and not named:
+            return getattr(given[0], self.name)
         if Array in types and types <= _PLAIN and not named and not self.updated and self.rest != "arrays":
             made = self.call(*[x._value if type(x) is Array else x for x in given])
             if self.kind == "elementwise":
@@ -111,10 +114,10 @@ class _Caller:
         return self.results(self.call(*values, **keywords, device=place), bound)
 
     def listed(self, given: list[Any], named: dict[str, Any]) -> list[Any]:
-        """The arrays of `concat` or `stack`. As in NumPy, the axis may follow a sequence of them."""
+        """The arrays of `concat` or `stack`. As in NumPy, the axis may follow them."""
         if "arrays" in named and not given:
             given = [named.pop("arrays")]
-        if len(given) == 2 and np.iterable(given[0]) and isinstance(given[1], int | np.integer | None):
+        if len(given) >= 2 and np.iterable(given[0]) and isinstance(given[-1], int | np.integer | None):
             if "axis" in named:
                 raise UsageError(f"{self.name}: 'axis' is given twice")
             named["axis"] = given.pop()
@@ -129,10 +132,12 @@ class _Caller:
             return target_of(value)
         if name == "dtype":
             return core_type(value)
-        if type(value) in (int, float):
+        if type(value) in (int, float) or (name == "axis" and isinstance(value, bool | str)):
             return value
         if name == "arrays":
             return [view_of(each, device) for each in value]
+        if self.name == "pad" and name in ("width", "value") and np.ndim(value) == 1 and len(value) > 2:
+            raise UsageError(f"pad: {name} is one number, a pair, or a pair for each axis, not {value!r:.80}")
         if name in ("width", "shift", "reps") and isinstance(value, tuple | list | np.ndarray):
             items = np.asarray(value)
             return _core.List(items.shape, items.ravel().tolist())
@@ -187,7 +192,8 @@ def _function(operation: _core.Operation) -> Callable[..., Any]:
     function.__doc__ = f"{operation.summary}\n\n{_FORMS.get(operation.kind, '')}".strip()
     # As an argument, such as a scan's `combine`, it stands for its name.
     vars(function).update(__signature__=caller.signature, _handle=operation.name)
-    return with_shortcut(operation.name, function) if operation.kind != "reindex" else function
+    gives_view = operation.kind == "reindex" or operation.name in _PARTS
+    return function if gives_view else with_shortcut(operation.name, function)
 
 
 FUNCTIONS = {name: _function(operation) for name, operation in OPERATIONS.items()}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._errors import SubscriptError
+from ._errors import SubscriptError, UsageError
 from ._operands import OPERATIONS, OnDevice, argument, host_items_as, plain_number, stored_argument
 from ._types import numpy_type
 
@@ -35,15 +35,26 @@ def _index(key: Any, view: _core.View) -> object:
     return operator.index(key)
 
 
+def _is_scalar(key: object) -> bool:
+    """Whether it stands for a NumPy scalar in a trace."""
+    return hasattr(key, "_is_scalar")
+
+
 def picks_one_item(key: object, result: _core.View) -> bool:
     """Whether NumPy would give a scalar."""
-    return not result.shape and not any(each is ... or _is_array(each) for each in _keys(key))
+    return not result.shape and not any(
+        each is ... or (_is_array(each) and not _is_scalar(each)) for each in _keys(key)
+    )
 
 
 def get(view: _core.View, key: object) -> Any:
     if type(key) in (int, slice):
         return _subscript(view, key)
     result: Any = _subscript(view, *[_index(each, view) for each in _keys(key)])
+    if result.shape and (arrays := [*filter(_is_array, _keys(key))]) and all(map(_is_scalar, arrays)):
+        raise UsageError(
+            "compile: an index that the function computes cannot give a view; for a copy, use clave.take"
+        )
     # An array of rank 0 counts as an integer there, but every array as a subscript gives a copy.
     has_one_item = any(
         getattr(each, "ndim", 1) == 0 and not isinstance(each, np.generic) for each in _keys(key)
@@ -57,7 +68,8 @@ def put(view: _core.View, key: object, value: object) -> None:
         and plain_number(value) is None
         and not any(map(_is_array, _keys(key)))
     ):
-        part, value = get(view, key), host_items_as(value, view.dtype)
+        part: Any = _subscript(view, *[_index(each, view) for each in _keys(key)])
+        value = host_items_as(value, view.dtype)
         if list(value.shape) == part.shape and value.dtype == numpy_type(part.dtype):
             part.copy_from(value)  # straight from the host
             return

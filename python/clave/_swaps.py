@@ -35,6 +35,8 @@ def _row_index(array: Swappable, key: Any) -> int | None:
     shape = array._value.shape
     if len(shape) < 2 or not hasattr(key, "__index__") or getattr(key, "ndim", 0) != 0:
         return None
+    if isinstance(key, bool) or getattr(key, "dtype", None) == "bool":
+        return None
     index: int = operator.index(key)
     return index + shape[0] if index < 0 else index
 

@@ -312,7 +312,8 @@ Storage& storage_of(const AnyView& view, std::string_view operation) {
 
 Storage& writable_storage_of(const AnyView& view, std::string_view operation) {
     if (!view.is_writable())
-        fail("{}: the view is read-only, being a broadcast or of a const array", operation);
+        fail("{}: the view is read-only and cannot be written; it is a broadcast, or of a const array",
+             operation);
     if (!Access::storage(view)) context_of(Device(), operation);
     note_view(view);
     return *Access::storage(view);

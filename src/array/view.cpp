@@ -47,8 +47,9 @@ AnyView AnyView::transpose(Axis first, Axis second) const {
 }
 
 AnyView AnyView::as(DType new_dtype) const {
-    // Pending items are known only in their own type.
-    if (storage_ && (new_dtype != dtype_ || !dtype_.is_number())) detail::storage_of(*this, "as");
+    // Pending items are known only in their own type, and complex ones by their parts.
+    const bool is_part = dtype_.is_complex() && new_dtype == detail::part_type(dtype_.scalar());
+    if (storage_ && !is_part && (new_dtype != dtype_ || !dtype_.is_number())) detail::storage_of(*this, "as");
     AnyView view = *this;
     view.dtype_ = new_dtype;
     if (new_dtype.size() == dtype_.size()) return view;

@@ -1,6 +1,7 @@
 // Writes a launch as a capture.
 
 #include <clave/io.hpp>
+#include <clave/structs.hpp>
 
 #include "array/storage.hpp"
 #include "capture/bundle.hpp"
@@ -66,11 +67,24 @@ private:
     fs::path path_;
 };
 
+/// With its bits in the place of each, since .npy has no such type.
+DType without_bfloat16(DType dtype) {
+    if (!dtype.has_fields()) return dtype == ScalarType::bfloat16 ? ScalarType::uint16 : dtype;
+    std::vector<Field> fields(dtype.fields().begin(), dtype.fields().end());
+    bool has_changed = false;
+    for (Field& field : fields) {
+        has_changed = has_changed || std::ranges::count(flat_fields(field.dtype), DType(ScalarType::bfloat16),
+                                                        &Field::dtype) != 0;
+        field.dtype = without_bfloat16(field.dtype);
+    }
+    return has_changed ? DType::structure(dtype.size(), {}, fields) : dtype;
+}
+
 /// The same bytes in a type that .npy has: a vector or an unknown struct becomes one more axis.
 AnyView in_file_type(const AnyView& items) {
     const DType dtype = items.dtype();
     if (dtype == ScalarType::boolean) return items.as(ScalarType::uint8);  // loading would make each 0 or 1
-    if (dtype.is_number() || dtype.has_fields()) return items;
+    if (dtype.is_number() || dtype.has_fields()) return items.as(without_bfloat16(dtype));
     const Shape shape = items.shape().rank() == Shape::max_rank ? Shape(items.size()) : items.shape();
     std::vector<std::uint64_t> extents(shape.rank() + 1, 1);
     std::copy(shape.begin(), shape.end(), extents.begin());

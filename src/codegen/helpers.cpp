@@ -89,7 +89,7 @@ void Helpers::add_function(const MapFunction& function, DType dtype, int lanes) 
 void Helpers::add_cast(DType from, DType to, int lanes) {
     add_type(from, lanes);
     add_type(to, lanes);
-    if (from == ScalarType::float64 && to.is_half()) add("round_to_odd.cl", from, lanes);
+    if (rounds_twice(from, to)) add("round_to_odd.cl", from, lanes);
 }
 
 }  // namespace clave::detail

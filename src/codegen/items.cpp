@@ -70,8 +70,8 @@ std::string cast_code(DType from, DType to, const std::string& operand, int lane
     if (to.is_half()) {
         // Rounding to the nearest float first could make a tie where there was none.
         return call("narrow", to,
-                    from == ScalarType::float64 ? call("round_to_odd", from, operand)
-                                                : cast_code(from, ScalarType::float32, operand, lanes));
+                    rounds_twice(from, to) ? call("round_to_odd", from, operand)
+                                           : cast_code(from, ScalarType::float32, operand, lanes));
     }
     if (to.is_complex()) {
         if (from.is_complex()) return format("convert_{}({})", opencl_name(to.scalar(), lanes), operand);

@@ -37,6 +37,12 @@ std::string store_vector(std::string_view macro, DType dtype, int lanes, const s
 /// A comparison as a bool: a true one is 1 for scalars and -1 for vectors.
 std::string as_bool(const std::string& comparison, int lanes);
 
+/// Whether a number could round on its way to `float`, and again to a half.
+inline bool rounds_twice(DType from, DType to) {
+    return from == ScalarType::float64 ? to.is_half()
+                                       : from.is_integer() && from.size() >= 4 && to == ScalarType::bfloat16;
+}
+
 /// The operand, which may be named several times, as another type of number.
 std::string cast_code(DType from, DType to, const std::string& operand, int lanes);
 

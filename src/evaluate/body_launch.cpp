@@ -1,6 +1,5 @@
 #include "evaluate/body_launch.hpp"
 
-#include <clave/call.hpp>
 #include <clave/program.hpp>
 
 #include "codegen/map_source.hpp"

@@ -38,6 +38,21 @@ AnyExpr build_call(std::string_view name, std::size_t arity, std::span<const Any
     return make_expr(build(nodes));
 }
 
+/// Null if the storage has its items by now, or if the view has both parts of complex ones.
+NodePtr pending_items(const detail::Storage& storage, const AnyView& view, std::string_view operation) {
+    const auto lock = detail::lock_graph();
+    const NodePtr& all = storage.pending;
+    detail::Layout layout = detail::Access::layout(view);
+    if (!all) return nullptr;
+    if (!all->dtype.is_complex() || view.dtype() == all->dtype) return reindex_node(all, layout, operation);
+    for (int axis = 0; axis < layout.shape.rank(); ++axis) {
+        if (layout.shape[axis] > 1 && layout.strides[axis] % 2 != 0) return nullptr;
+        layout.strides[axis] /= 2;
+    }
+    const std::string_view part = std::exchange(layout.offset, layout.offset / 2) % 2 == 0 ? "real" : "imag";
+    return detail::call_by_name(part, {reindex_node(all, layout, operation)});
+}
+
 }  // namespace
 
 AnyExpr detail::apply(const MapFunction& function, std::span<const AnyExpr> operands, Promotion promotion) {
@@ -60,10 +75,10 @@ AnyExpr::AnyExpr(const AnyView& view) {
     detail::note_view(view);
     // What the host writes through a mapping could not be told from the items that were there before.
     if (view.size() != 0) storage->require_unmapped(operation, detail::Use::read);
-    const auto lock = storage->is_pending() ? detail::lock_graph() : std::unique_lock<std::recursive_mutex>();
-    node_ = lock && storage->pending
-                ? reindex_node(storage->pending, layout, operation)
-                : input_node(storage->device(), view.dtype(), layout, storage->shared_from_this());
+    if (storage->is_pending()) node_ = pending_items(*storage, view, operation);
+    if (node_) return;
+    storage->store_pending(operation);
+    node_ = input_node(storage->device(), view.dtype(), layout, storage->shared_from_this());
 }
 
 AnyExpr::AnyExpr(Number number) : node_(detail::number_node(number)) {}

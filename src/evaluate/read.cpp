@@ -22,7 +22,8 @@ const Node& numbers_of(const AnyExpr& value, std::string_view operation) {
 }  // namespace
 
 AnyExpr as_promoted(const AnyExpr& floats) {
-    if (!floats.dtype().is_float()) require_dtype("Expr", ScalarType::float64, floats.dtype());
+    if (!floats.dtype().is_float() || floats.dtype().is_half())
+        require_dtype("Expr", ScalarType::float64, floats.dtype());
     return make_expr(with_strength(node_of(floats, "Expr"), Strength::promoted));
 }
 

@@ -31,7 +31,8 @@ void in_host_chunks(const AnyView& view, auto take, std::uint64_t step = 0) {
 
 /// Digits that read back exactly. A float keeps a point, so that it reads back as a float.
 inline void append_number(std::string& text, const Number& number) {
-    const std::string spelt = number.to_string();
+    // A file names no type, so a half's own few digits would be read as another number.
+    const std::string spelt = (number.dtype().is_half() ? Number(number.to_double()) : number).to_string();
     text += spelt;
     if (number.dtype().is_float() && spelt.find_first_not_of("-0123456789") == std::string::npos)
         text += ".0";

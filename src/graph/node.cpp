@@ -88,10 +88,12 @@ Node::~Node() {
 void Node::attach(std::span<const NodePtr> nodes) {
     operands = RecycledVector<Link>(nodes.size());
     const auto lock = lock_graph();
+    may_fault = map != nullptr && map->fault != nullptr;
     Link* link = operands.data();
     for (const NodePtr& operand : nodes) {
         has_deferred = has_deferred || operand->has_deferred;
         reads_shared = reads_shared || operand->reads_shared;
+        may_fault = may_fault || operand->may_fault;
         depth = std::max(depth, operand->depth + 1);
         link->node = operand;
         operand->users.add(link++->entry, *this);

@@ -145,6 +145,7 @@ struct Node : std::enable_shared_from_this<Node> {
     bool is_variable = false;      ///< a constant whose value changes between replays of a compiled function
     bool has_deferred = false;     ///< it or a node below it was deferred when it was built
     bool reads_shared = false;     ///< likewise, a storage that other code may write
+    bool may_fault = false;        ///< likewise, work that may raise an error at the next wait
     std::uint8_t result_index = 0;
     std::uint32_t depth = 0;
     std::uint64_t serial;  ///< in the order of building, so above those of its operands

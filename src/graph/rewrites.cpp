@@ -35,6 +35,9 @@ NodePtr power_node(const MapFunction& operation, std::span<const NodePtr> operan
     // Exact, as in NumPy, and many times faster.
     if (is_plain && exponent->value.to_double() == 2)
         return with_strength(call_by_name("multiply", {converted, converted}), common.strength);
+    // As NumPy's operator does, which is exact on the real axis.
+    if (is_plain && dtype.is_complex() && name == "power" && exponent->value.to_double() == 0.5)
+        return with_strength(call_by_name("sqrt", {converted}), common.strength);
     if (!dtype.is_inexact() && !exponent->is_plain_number && exponent->dtype.is_signed())
         exponent = call_by_name("_exponent", {exponent});
     const NodePtr both[] = {converted, cast_node(exponent, dtype, name)};

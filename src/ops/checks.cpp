@@ -1,7 +1,5 @@
 #include "ops/checks.hpp"
 
-#include <clave/call.hpp>
-
 #include <clave/reduce.hpp>
 
 #include "array/storage.hpp"

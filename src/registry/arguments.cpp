@@ -167,10 +167,21 @@ Shape Arguments::shape(std::string_view parameter) const {
     return Shape(extents);
 }
 
-Axis Arguments::axis(std::string_view parameter) const { return *Axes(integer(parameter)).begin(); }
+Axis Arguments::axis(std::string_view parameter) const {
+    require_no_bool(parameter);
+    return *Axes(integer(parameter)).begin();
+}
+
+// It was meant for a flag that follows the axis.
+void Arguments::require_no_bool(std::string_view parameter) const {
+    const auto* number = (*this)[parameter].get_if<Number>();
+    if (number != nullptr && number->dtype() == ScalarType::boolean)
+        fail("{}: {} is a whole number, not a bool", name(), parameter);
+}
 
 std::optional<Axes> Arguments::axes(std::string_view parameter) const {
     if (!has(parameter)) return std::nullopt;
+    require_no_bool(parameter);
     if (const std::optional<std::int64_t> only =
             (*this)[parameter].is<Number>() ? integer_in((*this)[parameter]) : std::nullopt)
         return Axes(*only);

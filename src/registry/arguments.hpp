@@ -88,6 +88,7 @@ public:
 private:
     std::size_t place_of(std::string_view parameter) const;
     const Value& fallback_of(std::string_view parameter) const;
+    void require_no_bool(std::string_view parameter) const;
     void bind_positions(std::span<const Value> values);
     void bind_keyword(std::string_view keyword, const Value& value);
 

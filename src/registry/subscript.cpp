@@ -121,8 +121,8 @@ Subscript::Subscript(const Arguments& given, const Layout& layout) {
                 const Array& array =
                     arrays_.emplace_back(Array{*arrays[key], axes_of(layout, axis, axes_for(key))});
                 if (array.items.dtype() == ScalarType::boolean && array.items.shape() != array.axes.shape)
-                    fail<SubscriptError>("a mask at axis {} of shape {} has shape {}, not {}", axis, shape,
-                                         array.axes.shape, array.items.shape());
+                    fail<SubscriptError>("a mask at axis {} of shape {} must have shape {}, not {}", axis,
+                                         shape, array.axes.shape, array.items.shape());
             } else {
                 cut.offset += position_along(shape, axis, keys[key]) * cut.strides[axis];
             }
@@ -146,6 +146,8 @@ Layout Subscript::with_masked_axes() const {
 }
 
 Selection Subscript::selection() const {
+    const auto is_mask = [](const Array& array) { return array.items.dtype() == ScalarType::boolean; };
+    if (std::ranges::any_of(arrays_, is_mask)) Recording::forbid(counting_a_mask);
     Selection selection{"subscript", {}, {}, rest_, place_};
     for (const auto& [items, axes] : arrays_) {
         selection.indices.push_back(

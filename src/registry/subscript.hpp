@@ -7,6 +7,10 @@
 
 namespace clave::detail {
 
+/// For the refusal in a compiled function.
+inline constexpr std::string_view counting_a_mask =
+    "counting what a mask picks, which where(mask, x, y) spares,";
+
 class Subscript {
 public:
     /// The keys are what the variadic parameter took. It refuses those that do not fit the layout's shape.

@@ -7,6 +7,8 @@
 #include "registry/subscript.hpp"
 #include "runtime/recording.hpp"
 
+#include <algorithm>
+
 namespace clave::detail {
 namespace {
 
@@ -25,17 +27,26 @@ const AnyExpr* only_rows(const Arguments& given, const Subscript& subscript) {
 Value read_subscript(const Arguments& given) {
     require_dense(given["a"]);
     const auto* view = given["a"].get_if<AnyView>();
-    const Layout positions = dense_layout(shape_of(given["a"]));
-    const Subscript subscript(given, view != nullptr ? Access::layout(*view) : positions);
-    if (subscript.is_basic())
-        return reindexed_value(given, given["a"], [&](const Layout&) { return subscript.rest(); });
+    const bool may_be_basic = std::ranges::none_of(given.rest(), [](const Value& key) {
+        const auto* number = key.get_if<Number>();
+        return number != nullptr ? number->dtype() == ScalarType::boolean : has_items(key);
+    });
+    const bool is_direct = view != nullptr && may_be_basic;
+    const Subscript subscript(given, is_direct ? Access::layout(*view) : dense_layout(shape_of(given["a"])));
+    if (subscript.is_basic()) {
+        return reindexed_value(given, given["a"], [&](const Layout& layout) {
+            return is_direct || view == nullptr ? subscript.rest()
+                                                : compose(subscript.rest(), layout).value();
+        });
+    }
 
     const AnyExpr array = given.array("a");
     if (const AnyExpr* rows = only_rows(given, subscript)) return gather(array, *rows);
     const AnyExpr* mask = only_array(subscript, true);
+    if (mask != nullptr) Recording::forbid(counting_a_mask);
     if (mask != nullptr && given.rest().size() == 1 && mask->shape() == array.shape())
         return call("compress", {*mask, array})[0];
-    return read_selection(array, (view != nullptr ? Subscript(given, positions) : subscript).selection());
+    return read_selection(array, subscript.selection());
 }
 
 /// Values that are the same for all that a mask picks need no count of that, and so no wait. But the items

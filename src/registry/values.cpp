@@ -180,8 +180,9 @@ AnyExpr to_stored(const Value& value, const Device& device, DType dtype, std::st
     const DType given = items.dtype();
     if (!items.device() || given == dtype || !given.is_number() || !dtype.is_number()) return items;
     if (kind_of(given) > kind_of(dtype)) {
-        fail("{}: {} cannot be stored in an array of {}; cast them first", what,
-             std::array{"bools", "integers", "floats", "complex numbers"}.at(kind_of(given)), dtype);
+        fail("{}: {} cannot be stored in an array of {}; {}", what,
+             std::array{"bools", "integers", "floats", "complex numbers"}.at(kind_of(given)), dtype,
+             given.is_complex() ? "take real, imag or abs" : "cast them first");
     }
     return std::move(items).cast(dtype);
 }

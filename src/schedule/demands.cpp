@@ -316,9 +316,13 @@ private:
             if (add_positions_inside(table.layout, lookup.axes.span()[i - 1], *node.operands[i].node,
                                      parts[i]))
                 continue;
+            // These indices are now all that computes the checked ones that move them.
+            const Window own = parts[i].normalized();
+            const bool is_checked =
+                lookup.is_checked || std::ranges::any_of(own.indices, &Window::Index::is_checked);
             table.indices.push_back({lookup.axes.span()[i - 1],
-                                     want(vertex_of(node.operands[i].node), parts[i]), d,
-                                     parts[i].normalized().shape(), lookup.is_checked});
+                                     want(vertex_of(node.operands[i].node), parts[i]), d, own.shape(),
+                                     is_checked});
         }
         const int items = want(vertex_of(node.operands[0].node), table, true);
         demands_[d].operands[0] = items;

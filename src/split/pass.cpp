@@ -123,6 +123,9 @@ bool Pass::plan(const Cuts& cuts, std::span<const NodePtr> values, std::span<con
         } else if (is_flat) {
             // A vector is made of vectors and single items, or else the core would store it whole.
             const bool has_strides = node.storage || node.kind == NodeKind::position;
+            if ((node.kind == NodeKind::lookup || node.kind == NodeKind::concat) && !node.storage &&
+                node.shape().rank() > 1)
+                return false;
             const bool passes_on = is_map(node.kind) || node.kind == NodeKind::reindex;
             if (has_strides || node.kind == NodeKind::reindex ? !is_dense(node.layout) : is_cut && !passes_on)
                 return false;

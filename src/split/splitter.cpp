@@ -142,7 +142,7 @@ Cut Splitter::settle_node(const NodePtr& node, std::vector<NodePtr> operands) {
         return {};
     }
     if (cut.axis != Cut::none) return cut;
-    if (is_map(node->kind) || node->kind == NodeKind::reindex) return at_hand;
+    if (is_itemwise(node->kind) || node->kind == NodeKind::reindex || has_choice(*node)) return at_hand;
     operands.clear();
     store_nodes({node}, "eval");
     return {};

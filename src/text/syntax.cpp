@@ -204,8 +204,8 @@ private:
         if (!take(".")) return false;
         const std::string_view name = next_word();
         at_ += name.size();
-        if (name == "T") {
-            code_.push_back({Kind::call, position, "transpose", 1});
+        if (name == "T" || ((name == "real" || name == "imag") && !rest().starts_with('('))) {
+            code_.push_back({Kind::call, position, name == "T" ? "transpose" : name, 1});
         } else {
             if (name.empty() || !take("("))
                 fail_at(text_, position, "after a dot comes T, or a function as in x.sum()");

@@ -69,7 +69,7 @@ def test_every_half_survives_text(name: str) -> None:
     np.save("x.npy", x)
     clave("eval", "x", "x=x.npy", "-o", name)
     clave("eval", "y", f"y={name}", "-o", "y.npy")
-    np.testing.assert_array_equal(np.load("y.npy").astype("f2"), x)
+    np.testing.assert_array_equal(np.load("y.npy"), x.astype("f8"))
 
 
 @pytest.mark.parametrize(
@@ -120,3 +120,12 @@ def test_a_kernels_arguments() -> None:
     clave(*shift, "--save", "z=y.npy", "--expect", "z=z + complex64(1+2j)")
     holds("y.npy", z + np.complex64(1 + 2j))
     assert "differ" in refusal(*shift, "--expect", "z=z + 1", status=1)
+    clave(*shift[:-2], "z=zeros(6, 2)", "by=1+2j", "--expect", "z=full([6], 1+2j)")
+    clave(*twice[:-1], "from=[1, 2]", "to=zeros(2)", "--expect", "to=uint16([0x4000, 0x4400])")
+
+
+def test_a_search_compares_halves_and_complex_numbers_as_such() -> None:
+    Path("k.cl").write_text(KERNELS.replace("2 * vload", "TWO * vload"))
+    search = ("--try", "TWO=2,2.0f", "--global", "2")
+    clave("tune", "k.cl", "twice", *search, "from=[1.5, -3]", "to=zeros(2)", "--expect", "to=[3, -6]")
+    clave("tune", "k.cl", "shift", *search, "z=[1j, 2]", "by=1j", "--expect", "z=z + 1j")

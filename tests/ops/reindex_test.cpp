@@ -2,7 +2,6 @@
 
 #include "support/support.hpp"
 
-#include <clave/call.hpp>
 #include <clave/compile.hpp>
 
 #include <thread>

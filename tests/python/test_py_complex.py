@@ -240,6 +240,26 @@ def test_parts_are_views() -> None:
     assert np.array_equal(z.real.imag, np.zeros((4, 5)))
 
 
+def test_parts_of_a_pending_array_fuse_and_alias_it() -> None:
+    items = normal((4, 5), TYPES[0])
+    z = clave.array(items) * 2
+    part = clave.imag(z.T[1:])
+    assert clave.explain(part + z.T.real[1:]).count("kernel") == 1
+    assert np.array_equal(part + z.T.real[1:], 2 * (items.T.imag + items.T.real)[1:])
+    assert np.array_equal(z.view("f4") + 0, 2 * items.view("f4"))
+    z = clave.array(items) * 2
+    clave.real(z)[0] = 0
+    assert np.array_equal(z[0], 2j * items[0].imag)
+    with pytest.raises(clave.UsageError, match="read-only"):
+        z.real.imag[0] = 1
+
+
+def test_the_power_of_a_half_is_the_root() -> None:
+    items = np.array([-4, np.inf, -np.inf], "c8")
+    assert np.array_equal(clave.array(items) ** 0.5, np.sqrt(items))
+    assert clave.eval("((-4 + 0j) ** 0.5).imag").item() == 2
+
+
 def test_an_imaginary_part_is_never_dropped() -> None:
     z, x = clave.array([1 + 2j], "c8"), clave.array([5], "f4")
     mistakes: dict[str, Callable[[], object]] = {

@@ -1,13 +1,15 @@
 """float16 and bfloat16 against NumPy and ml_dtypes."""
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import clave
 import ml_dtypes
 import numpy as np
 import pytest
-from programs import THOROUGH, in_turn
+from programs import THOROUGH, in_turn, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -87,6 +89,26 @@ def test_maths_is_that_of_floats_rounded(name: str, dtype: np.dtype) -> None:
     np.testing.assert_allclose(got.astype("f8"), exact.astype(dtype).astype("f8"), step, least)
 
 
+@pytest.mark.parametrize(("dtype", "top"), [("i4", 30), ("u8", 63)])
+def test_wide_integers_round_once_to_bfloat16(dtype: str, top: int) -> None:
+    step = 1 << (top - 7)
+    items = np.array([(1 << top) + step // 2 + offset for offset in (-1, 0, 1)] * 7 + [0, 257], dtype)
+    wanted = np.array([1 << top, 1 << top, (1 << top) + step] * 7 + [0, 256], "f4")
+    for sign in (1, -1) if dtype == "i4" else (1,):
+        assert np.array_equal((clave.array(items) * sign).astype("bfloat16").astype("f4"), wanted * sign)
+
+
+def test_a_struct_with_a_bfloat16_can_be_captured() -> None:
+    program = """
+import clave, ml_dtypes, numpy
+item = numpy.dtype([("b", ml_dtypes.bfloat16), ("n", "i2")])
+a = clave.array(numpy.zeros(1, item))
+clave.Device.best().build("kernel void k(global S* s) { s->n = 5; }", structs={"S": item}).kernel("k")(1, a)
+"""
+    run(sys.executable, "-c", program, CLAVE_CAPTURE="captured")
+    assert 5 in [np.load(path)["n"][0] for path in Path("captured").rglob("*.npy")]
+
+
 def test_the_mean_of_many_halves_does_not_overflow() -> None:
     mean = clave.mean(clave.full(1000, 200, "float16"))
     assert (mean.dtype, mean) == (np.float16, 200)
@@ -142,6 +164,8 @@ def test_searches_and_histograms() -> None:
     others = rng.normal(size=99).astype("f4")
     assert np.array_equal(clave.searchsorted(items, others), np.searchsorted(items, others))
     assert np.array_equal(clave.histogram(items, 8, -2, 2), np.histogram(items, 8, (-2, 2))[0])
+    ends = np.float16([0.1, 0.2, 0.3, 0.7])
+    assert np.array_equal(clave.histogram(ends, 2, 0.1, 0.7), np.histogram(ends, 2, (0.1, 0.7))[0])
     assert np.array_equal(clave.histogram(items, items[::50]), np.histogram(items, items[::50])[0])
 
 

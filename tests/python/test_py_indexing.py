@@ -136,12 +136,32 @@ def test_a_mask_takes_a_value_under_compile() -> None:
         assert_same(array, host)
 
 
-def test_an_index_of_rank_zero_gives_a_copy_and_needs_no_wait() -> None:
+def test_an_index_of_rank_zero_gives_a_copy_and_can_be_assigned_through() -> None:
     a = clave.array([[1, 2], [3, 4]])
     a[clave.array(1), :][0] = 0
-    largest_row = clave.compile(lambda x: x[clave.argmax(x[:, 0])])
-    assert_same(largest_row(a), [3, 4])
-    assert_same(largest_row(-a), [-1, -2])
+    a[np.array(0)] = [5, 6]
+    assert_same(a[np.array(True)], [[[5, 6], [3, 4]]])
+
+
+def test_a_computed_index_needs_no_wait_and_gives_no_view() -> None:
+    a = clave.array([[1, 2], [3, 4]])
+    beside_largest = clave.compile(lambda x: x[clave.argmax(x[:, 0]), 1])
+    assert (beside_largest(a), beside_largest(-a)) == (4, -2)
+    with pytest.raises(clave.UsageError, match="cannot give a view"):
+        clave.compile(lambda x: x[clave.argmax(x[:, 0])])(a)
+
+
+def test_a_scatter_that_throws_for_earlier_work_has_written_nothing() -> None:
+    v, w = clave.iota(10).compute(), clave.iota(10).compute()
+    with pytest.raises(clave.SubscriptError, match="take: index 99"):
+        w[[1, 3, 2]] = clave.take(v, [5, 99, 7])
+    assert_same(w, np.arange(10))
+
+
+def test_take_stores_no_view_to_pick_from_it() -> None:
+    m = np.arange(6).reshape(2, 3)
+    assert_same(clave.take(clave.broadcast_to(clave.array(m).T, (10**11, 3, 2)), [1, -2]), [3, 2])
+    assert_same(clave.take(clave.tile(clave.array(m), (10**6, 10**6)), [4, -1]), [1, 5])
 
 
 @pytest.mark.parametrize(
@@ -150,7 +170,7 @@ def test_an_index_of_rank_zero_gives_a_copy_and_needs_no_wait() -> None:
         (np.s_[[0, 2]], "index 2 at position 1 is out of range for length 2"),
         (np.s_[[0, 1], [1, -4]], "index -4 at position 1 is out of range for length 3"),
         (np.s_[[0, 1], [0, 1, 2]], r"shapes \(2,\) and \(3,\) do not broadcast"),
-        (np.s_[:, [True, False]], r"a mask at axis 1 of shape \(2, 3\) has shape \(3,\), not \(2,\)"),
+        (np.s_[:, [True, False]], r"a mask at axis 1 of shape \(2, 3\) must have shape \(3,\), not \(2,\)"),
         (np.s_[[0], [0], [0]], "takes at most 2 indices, not 3"),
         (np.s_[:, [0.5]], "indices must be integers or bools"),
     ],
@@ -209,7 +229,15 @@ def test_a_bad_index_throws_at_the_next_wait(bad: Any) -> None:  # noqa: ANN401
 
 def test_a_bad_index_is_found_where_it_moves_nothing() -> None:
     one = clave.array([1.0])
-    for table in (clave.zeros(1), one, one * 2, clave.broadcast_to(one, 3), clave.iota(3)):
+    for table in (
+        clave.zeros(1),
+        one,
+        one * 2,
+        clave.broadcast_to(one, 3),
+        clave.iota(3),
+        clave.repeat(clave.ones(3), 2),
+        clave.ones((2, 3)),
+    ):
         with pytest.raises(IndexError, match="take: index 7"):
             np.asarray(clave.take(table, [0, 7]))
     with pytest.raises(IndexError, match="take: index 7"):

@@ -197,6 +197,7 @@ def test_joined_arrays_take_numpys_type() -> None:
     assert_same(clave.concat(parts), np.concat(parts))
     assert_same(clave.stack([[1, 2], clave.array([3, 4], "int8")], 1), np.array([[1, 3], [2, 4]]))
     assert_same(clave.concat(clave.array([[1, 2], [3, 4]])), [1, 2, 3, 4])
+    assert_same(clave.stack([1, 2], [3, 4], 1), [[1, 3], [2, 4]])
     assert_same(clave.eval("concat([x, [1], x[::-1]], 0)", {"x": clave.array([5, 6])}), [5, 6, 1, 6, 5])
 
 
@@ -278,6 +279,7 @@ def test_positions_past_32_bits() -> None:
         ("flip(a, [1, -1])", "flip: axis -1 is named twice"),
         ("broadcast_to(a, [3, 3])", r"broadcast_to: shape \(2, 3\) does not broadcast to \(3, 3\)"),
         ("roll(a, [1, 2, 3], [0, 1])", "roll: 3 shifts do not go with 2 axes"),
+        ("roll(a, 1, True)", "roll: axis is a whole number, not a bool"),
         ("roll(a, 0.5)", "roll: shift is a whole number, not 0.5"),
         ("pad(a, -1)", "pad: a width is 0 or more, not -1"),
         ("pad(a, [1, 2, 3])", r"pad: width is one number.* not of shape \(3,\)"),

@@ -59,7 +59,7 @@ TEST(Call, ABadSubscriptHasItsOwnError) {
     const Array<int> x = upload<int>(dev(), {1, 2, 3});
     const auto at = [&x](const Value& index) { return [&x, index] { call("subscript", {x, index}); }; };
     EXPECT_TRUE(refuses<SubscriptError>(at(-4), {"index -4", "(3,)"}));
-    EXPECT_TRUE(refuses<SubscriptError>(at(true), {"a bool"}));
+    EXPECT_TRUE(refuses<SubscriptError>(at(DType()), {"a type"}));
     EXPECT_TRUE(refuses<SubscriptError>(at(List{Shape(1), {3}}), {"3"}));
     EXPECT_TRUE(refuses<SubscriptError>(at(List{Shape(1), {true}}), {"a mask", "(1,)"}));
 }

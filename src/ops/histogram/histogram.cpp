@@ -131,9 +131,23 @@ Invocation histogram_call(const AnyExpr& values, Index bins, const Number& low, 
         return number.dtype().is_half() ? round_to(number, ScalarType::float32) : number;
     };
     const AnyExpr items = countable(values);
-    return count_call(
-        "histogram",
-        even_bins(items.dtype(), checked_bins("histogram", bins.value()), bound(low), bound(high)), {items});
+    const Binning even =
+        even_bins(items.dtype(), checked_bins("histogram", bins.value()), bound(low), bound(high));
+    if (!values.dtype().is_half()) return count_call("histogram", even, {items});
+
+    // As in NumPy, the edges are rounded to the items' type.
+    const double margin = low.to_double() == high.to_double() ? 0.5 : 0;
+    const double first = low.to_double() - margin;
+    const double last = high.to_double() + margin;
+    std::vector<float> edges;
+    for (std::uint32_t i = 0; i <= even.bins; ++i) {
+        const double edge = i == even.bins ? last : first + i * ((last - first) / even.bins);
+        edges.push_back(static_cast<float>(round_to(edge, values.dtype().scalar()).to_double()));
+    }
+    const AnyView stored = AnyArray::uninitialized(values.device(), ScalarType::float32, edges.size());
+    stored.copy_from(std::as_bytes(std::span(edges)));
+    return count_call("histogram", given_bins(items.dtype(), std::vector<Exact>(edges.begin(), edges.end())),
+                      {items, stored});
 }
 
 /// Waits to check the edges.

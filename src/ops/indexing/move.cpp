@@ -119,7 +119,17 @@ void run(Move move) {
             {move.target, view_of(move.indices, move.operation), view_of(move.values, move.operation)}, {},
             again);
     }
-    const Context& context = writable_storage_of(move.target, move.operation).context();
+    Context& context = writable_storage_of(move.target, move.operation).context();
+    if (move.waits && move.keeps_target) {
+        // Its wait would throw for other work's bad indices too, so those must come before it writes.
+        for (AnyExpr* operand : {&move.indices, &move.values}) {
+            if (Access::node(*operand)->may_fault) *operand = view_of(*operand, move.operation);
+        }
+        if (context.queue().fault_records().are_due()) {
+            context.queue().catch_up("finish");
+            context.queue().finish();
+        }
+    }
     const TuningScope scope(context.tuned(indexing_tuning::family, move.indices.shape().size()));
     const MoveLauncher mover(std::move(move));
     context.tuning().gpu_shape ? move_on_gpu(mover) : move_on_cpu(mover);

@@ -1,6 +1,5 @@
 #include "ops/indexing/selection.hpp"
 
-#include <clave/call.hpp>
 #include <clave/reindex.hpp>
 
 #include "evaluate/evaluate.hpp"

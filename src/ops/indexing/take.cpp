@@ -24,19 +24,13 @@ AnyExpr values_in_turn(const AnyExpr& values, const Shape& shape) {
     return tile(values.reshape(given), (shape.size() - 1) / given + 1).slice(0, shape.size()).reshape(shape);
 }
 
-/// The items at row-major positions. Where no one stride leads through those, each axis gets an index.
-Selection flat_selection(const AnyView& target, const AnyExpr& indices) {
-    const Layout& layout = Access::layout(target);
-    const Layout flat = dense_layout(target.size());
-    const std::optional<Layout> vector = compose(flat, layout);
-    Selection selection = Selection::along(put_name, vector.value_or(flat), 0, indices, target.device());
-    if (vector) return selection;
-
-    // A bad position raises its error and becomes the size, whose first index is bad too, and so is not
-    // written.
-    const Selection::Index& given = selection.indices[0];
+/// The items of a layout at row-major positions, with an index for each axis. A bad position raises its error
+/// and becomes `instead`.
+Selection unravelled(std::string_view name, const Layout& layout, const AnyExpr& positions,
+                     const Device& device, std::int64_t instead) {
+    Selection selection = Selection::along(name, dense_layout(layout.shape.size()), 0, positions, device);
     const AnyExpr position =
-        make_expr(from_start(selection, given, given.axis.extent)).cast(ScalarType::int64);
+        make_expr(from_start(selection, selection.indices[0], instead)).cast(ScalarType::int64);
     const Layout digits = dense_layout(layout.shape);
     selection.indices.clear();
     selection.rest.offset = layout.offset;
@@ -44,9 +38,18 @@ Selection flat_selection(const AnyView& target, const AnyExpr& indices) {
         const auto extent = static_cast<std::int64_t>(layout.shape[axis]);
         AnyExpr index = AnyExpr::call("floor_divide", {position, digits.strides[axis]});
         if (axis != 0) index = AnyExpr::call("remainder", {index, extent});
-        selection.indices.push_back({index, {extent, layout.strides[axis]}, axis != 0});
+        selection.indices.push_back({index, {extent, layout.strides[axis]}, axis != 0 || instead == 0});
     }
     return selection;
+}
+
+/// Whether to divide each position among the axes, which is slow, rather than risk storing the array as a
+/// vector.
+bool is_worth_unravelling(const Node& array, std::uint64_t positions) {
+    const Shape& shape = array.shape();
+    if (shape.rank() < 2 || shape.size() == 0) return false;
+    const auto lock = lock_graph();
+    return array.storage ? !compose(dense_layout(shape.size()), array.layout) : positions < shape.size();
 }
 
 const Entry take_entry(
@@ -75,6 +78,8 @@ AnyExpr take(const AnyExpr& a, const AnyExpr& indices, std::optional<Axis> axis)
     using namespace detail;
     constexpr std::string_view name = "take";
     require_array(name, a);
+    if (!axis && is_worth_unravelling(*node_of(a, name), indices.shape().size()))
+        return read_selection(a, unravelled(name, dense_layout(a.shape()), indices, a.device(), 0));
     // As in NumPy, one item counts as a vector.
     const AnyExpr array = axis && a.shape().rank() != 0 ? a : a.reshape(a.shape().size());
     const int along = axis_in(array.shape(), axis.value_or(Axis{}), name);
@@ -85,9 +90,15 @@ AnyExpr take(const AnyExpr& a, const AnyExpr& indices, std::optional<Axis> axis)
 void put(const AnyView& target, const AnyExpr& indices, const AnyExpr& values, std::optional<Axis> axis) {
     using namespace detail;
     const Device& device = writable_storage_of(target, put_name).device();
-    if (!axis)
-        return write_selection(target, flat_selection(target, indices),
-                               values_in_turn(values, indices.shape()));
+    if (!axis) {
+        // A bad position becomes the size, whose first index is bad too, and so is not written.
+        const Layout& layout = Access::layout(target);
+        const std::optional<Layout> vector = compose(dense_layout(target.size()), layout);
+        const Selection selection =
+            vector ? Selection::along(put_name, *vector, 0, indices, device)
+                   : unravelled(put_name, layout, indices, device, static_cast<std::int64_t>(target.size()));
+        return write_selection(target, selection, values_in_turn(values, indices.shape()));
+    }
     const int along = axis_in(target.shape(), *axis, put_name);
     write_selection(target, Selection::along(put_name, Access::layout(target), along, indices, device),
                     values);

@@ -211,7 +211,7 @@ AnyExpr dot_terms(const AnyExpr& a, const AnyExpr& b, bool has_axis, Promotion p
     if (!has_axis && (a.shape().rank() != 1 || a.shape() != b.shape())) {
         fail(
             "dot: it takes two vectors of one length, not shapes {} and {}; for others give an axis, or use "
-            "matvec",
+            "matvec or matmul",
             a.shape(), b.shape());
     }
     if (!broadcast_shapes(a.shape(), b.shape()))

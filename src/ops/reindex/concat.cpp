@@ -118,7 +118,10 @@ AnyExpr concat(std::span<const AnyExpr> parts, Axis axis, Promotion promotion) {
     const int along = axis_in(first, axis, name);
     for (std::size_t i = 1; i < nodes.size(); ++i) {
         const Shape& shape = nodes[i]->shape();
-        if (shape.rank() != first.rank() || with_extent(shape, along, 0) != with_extent(first, along, 0))
+        if (shape.rank() != first.rank())
+            fail("concat: array {} has shape {} and array 0 has {}, but they must have as many axes", i,
+                 shape, first);
+        if (with_extent(shape, along, 0) != with_extent(first, along, 0))
             fail("concat: array {} has shape {} and array 0 has {}, but they may differ only along axis {}",
                  i, shape, first, along);
     }

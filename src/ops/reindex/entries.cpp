@@ -78,16 +78,16 @@ AnyExpr padded_value(const Arguments& given) {
     return pad_with(a, widths, values);
 }
 
-/// Those of `concat` or `stack`: one by one, or in a list, which the axis may follow.
+/// Those of `concat` or `stack`: one by one, or in a list. The axis may follow them.
 struct Joined {
     explicit Joined(const Arguments& given) : axis(given.axis("axis")) {
         std::span<const Value> items = given.rest();
         std::vector<Value> listed;
         const bool is_list = !items.empty() && (items[0].is<List>() || items[0].is<Values>());
-        if (is_list && items.size() == 2 && items[1].is<Number>()) {
+        if (items.size() >= 2 && items.back().is<Number>() && (is_list || shape_of(items[0]).rank() != 0)) {
             if (given.was_given("axis")) fail("{}: 'axis' is given twice", given.name());
-            axis = *Axes(to_integer(items[1], fmt::format("{}: the axis", given.name()))).begin();
-            items = items.first(1);
+            axis = *Axes(to_integer(items.back(), fmt::format("{}: the axis", given.name()))).begin();
+            items = items.first(items.size() - 1);
         }
         if (is_list && items.size() == 1) items = listed = items_of(items[0]);
         for (const Value& item : items) parts.push_back(given.array_of(item));

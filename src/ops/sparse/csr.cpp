@@ -45,7 +45,7 @@ void index_rows(Context& context, const Csr& csr) {
 }  // namespace
 
 Csr::Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_columns,
-         const AnyExpr& entry_values)
+         const AnyExpr& entry_values, std::uint64_t least_sum_bytes)
     : shape(extents), nonzeros(entry_values.shape().size()) {
     const Device device = entry_values.device();
     Context& context = context_of(device, building);
@@ -55,7 +55,7 @@ Csr::Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_
     if (tuning.gpu_shape) {
         // Room for at least a double an entry, whatever the vector will be, and for the group's scan.
         const std::uint64_t value_bytes = computed_type(entry_values.dtype()).size();
-        const std::uint64_t sum_bytes = std::max<std::uint64_t>(value_bytes, sizeof(double));
+        const std::uint64_t sum_bytes = std::max<std::uint64_t>(value_bytes, least_sum_bytes);
         const std::uint64_t own_bytes = tuning[settings::local_bytes] / tuning[sparse_tuning::group_size];
         const std::uint64_t room = own_bytes / sum_bytes;
         // More bytes for one work-item would thrash the cache, so it takes fewer doubles.

@@ -15,9 +15,9 @@ struct Csr {
     /// The GPU kernel loads so many entries at once, from a multiple of it.
     static constexpr std::uint64_t piece = 4;
 
-    /// Copies arrays that are known to be valid.
+    /// Copies arrays that are known to be valid. Its tiles leave room for sums of so many bytes at least.
     Csr(const Shape& extents, const AnyExpr& row_offsets, const AnyExpr& entry_columns,
-        const AnyExpr& entry_values);
+        const AnyExpr& entry_values, std::uint64_t least_sum_bytes = sizeof(double));
 
     std::uint64_t tiles() const { return tile_rows.size() - 1; }
     /// The columns without their marks.

@@ -55,8 +55,7 @@ void multiply(std::string_view operation, const Csr& a, AnyView x, const AnyView
     const Device device = y.device();
     if (sum.size() > a.most_sum_bytes) {
         // Its tiles would overflow local memory, so a copy is cut into smaller ones.
-        const Csr wide(a.shape, a.offsets, a.plain_columns(),
-                       AnyExpr(a.values.slice(0, a.nonzeros)).cast(sum));
+        const Csr wide(a.shape, a.offsets, a.plain_columns(), a.values.slice(0, a.nonzeros), sum.size());
         return multiply(operation, wide, std::move(x), y, scaling);
     }
     if (!x.is_contiguous()) x = x.clone();
