@@ -25,9 +25,9 @@ BINDINGS = [f"{name}={name}.npy" for name in "xkAFv"]
 
 CASES = {
     "sin(x) * k + iota(ROWS)": "np.sin(x) * k + np.arange(len(x))",
-    "concat([x[:3], v])[:4] * sum(x + tile(v[:1], ROWS) * roll(iota(ROWS), 1)) + sum(pad(A[:2], 1, 'edge'))": (
+    "concat([x[:3], v])[:4] * sum(x + tile(v[:1], ROWS) * roll(iota(ROWS), 1)) + sum(pad(A[:2], 1))": (
         "np.concatenate([x[:3], v])[:4] * (x + v[0] * np.roll(np.arange(len(x)), 1)).sum()"
-        " + np.pad(A[:2], 1, 'edge').sum()"
+        " + np.pad(A[:2], 1).sum()"
     ),
     "(A - mean(A, axis=0)) * v + F / x[:, None]": "(A - A.mean(0)) * v + F / x[:, None]",
     "sum(x) + norm(A) + mean(k) + count_nonzero(k)": (
