@@ -70,9 +70,7 @@ private:
                                   : format("({})({})", type_name(table_.dtype, 1), place(lane));
     }
 
-    std::string first_item_in_each_lane() const {
-        return splat(table_.dtype, lanes_, item(0));
-    }
+    std::string first_item_in_each_lane() const { return splat(table_.dtype, lanes_, item(0)); }
 
     std::string run() const {
         return load_vector(table_.dtype, lanes_, format("p{} + ({})", number_, place(0)));

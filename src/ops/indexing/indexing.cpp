@@ -66,7 +66,8 @@ void scatter_into(std::string_view operation, Motion motion, const AnyView& targ
         checked_values(operation, values, target, picked_shape(operation, target.shape(), indices.shape()));
     if (motion == Motion::add && target.dtype().is_complex()) add_by_parts(move);
     // Halves add up in floats, and round once.
-    const bool needs_copy = motion == Motion::add && (target.dtype().is_half() || ends_within_a_word(target, operation));
+    const bool needs_copy =
+        motion == Motion::add && (target.dtype().is_half() || ends_within_a_word(target, operation));
     if (needs_copy) {
         move.target = AnyArray(AnyExpr(target).cast(computed_type(target.dtype())));
         move.values = move.values.cast(move.target.dtype());
