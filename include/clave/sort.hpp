@@ -52,6 +52,11 @@ void argsort(AnyExpr keys, Axis axis, const How& how, const Out<View<std::int64_
     argsort(std::move(keys), axis, how, Out<AnyView>{result.target});
 }
 
+namespace detail {
+template <class X>
+concept TopKOption = std::is_same_v<X, Axis> || std::is_same_v<X, Order>;
+}
+
 /// What `top_k` chose, and their positions.
 template <class Values>
 struct TopK {
@@ -65,8 +70,7 @@ CLAVE_API TopK<AnyArray> top_k(const AnyExpr& values, Index k, Axis axis, Order 
 
 /// The first `k` numbers of each line in sorted order: by default the largest. Without an axis, all items are
 /// one line. The options are an `Axis` and an `Order`, in that order.
-template <Operand A, class... Options, class Values = detail::Stored<detail::ItemOf<A>>>
-requires requires(const Options&... options) { top_k(std::declval<AnyExpr>(), 0, options...); }
+template <Operand A, detail::TopKOption... Options, class Values = detail::Stored<detail::ItemOf<A>>>
 TopK<Values> top_k(const A& values, Index k, const Options&... options) {
     TopK<AnyArray> top = top_k(AnyExpr(values), k, options...);
     return {Values(std::move(top.values)), std::move(top.indices)};

@@ -67,7 +67,7 @@ constexpr bool repeats_inputs(std::uint64_t items, std::uint64_t input_items) {
 
 /// A node is computed again for each of so many windows, if all the repeats take half of this work. Windows
 /// that repeat next to nothing may be more: `DeviceCosts::small_windows`.
-inline constexpr std::size_t most_windows = 9;
+inline constexpr std::size_t most_windows = 8;
 inline constexpr std::uint32_t most_window_work = memory_work(8);
 inline constexpr std::size_t most_small_windows = 64;
 inline constexpr double negligible_repeats = 0.125;

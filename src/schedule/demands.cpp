@@ -223,9 +223,11 @@ private:
         }
         const bool is_cheap = is_itemwise(vertex.node->kind);
         const double repeats = items / static_cast<double>(size) - 1;
+        // A 3 x 3 stencil over a `pad`, or of `roll`s, takes one more.
+        const bool has_edges = has_indices || (size > vertex.input_items && vertex.input_items != 0);
         // A row of a matrix is next to nothing beside it. But many rows make much code, which must spare much
         // memory.
-        if (count > most_windows)
+        if (count > most_windows + (has_edges ? 1 : 0))
             return count <= options_.costs.small_windows && repeats < negligible_repeats && is_cheap &&
                    size >= options_.costs.launch_work / memory_work(4);
         // Indices may go over a small table any number of times.

@@ -14,6 +14,7 @@ TEST(ItemTypes, Halves) {
     const Array<half> x = cast<half>(upload(dev(), host));
     EXPECT_EQ(fetch(Array<float>(cast<bfloat16>(x + x))),
               tabulate<float>(67, [&](int i) { return 2 * host[i]; }));
+    EXPECT_EQ(cast<bfloat16>(upload<int>(dev(), {0x1010001})).item(), 0x1020000);
     EXPECT_EQ(sum(x), half(std::reduce(host.begin(), host.end())));
     if (dev().info().has_double) {
         EXPECT_EQ(cast<half>(upload<double>(dev(), {1 + 0x1p-11 + 0x1p-40})).item(), 1 + 0x1p-10F);

@@ -43,9 +43,9 @@ def test_any_layout_is_read_rightly(host: np.ndarray) -> None:
     assert np.asarray(b).tolist() == host.tolist()
 
 
-@pytest.mark.parametrize("dtype", ["f2", "g", "c8", "U3", "O", "M8[s]", [("z", "c16")]])
+@pytest.mark.parametrize("dtype", ["g", "G", "U3", "O", "M8[s]", [("z", "G")]])
 def test_other_types_are_refused(dtype: Any) -> None:
-    with refused("cannot hold items of", "float32"):
+    with refused("cannot hold items of", "floats of 16 to 64"):
         clave.array(np.zeros(2, dtype))
 
 
@@ -107,9 +107,7 @@ def test_items_and_rows() -> None:
         bool(a)
 
 
-@pytest.mark.parametrize(
-    "key", [4, (0, -7), (0, 0, 0), (..., ...), 1.0, True, (0, [1]), "x", [True]], ids=str
-)
+@pytest.mark.parametrize("key", [4, (0, -7), (0, 0, 0), (..., ...), 1.0, (0, [7]), "x", [True]], ids=str)
 def test_bad_subscripts_are_index_errors(key: Any) -> None:
     with pytest.raises(IndexError) as caught:
         clave.array(GRID)[key]

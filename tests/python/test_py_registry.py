@@ -67,7 +67,7 @@ SAMPLES = {
     "flip": [Call(CUBE), Call(CUBE, [0, 2])],
     "broadcast_to": [Call(X, [2, 37])],
     "roll": [Call(A, [1, -2], [0, 1])],
-    "pad": [Call(A, [0, 1, 2, 3], "reflect"), Call(X, 2, value=0.5)],
+    "pad": [Call(A, [1, 3], "reflect"), Call(X, 2, value=0.5)],
     "concat": [Call(A, B, axis=1)],
     "stack": [Call(X, Y, Z)],
     "tile": [Call(X, [2, 3])],

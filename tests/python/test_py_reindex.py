@@ -151,6 +151,7 @@ def test_the_middle_of_a_pad_is_a_plain_read() -> None:
 
 
 def test_pad_reflects_again_and_again() -> None:
+    assert clave.eval("pad(zeros(1, 1), [0, 1, 2, 3])").shape == (2, 6)  # as C must give them
     assert_same(clave.pad([1, 2, 3], (1, 8), mode="reflect"), [2, 1, 2, 3, 2, 1, 2, 3, 2, 1, 2, 3])
 
 

@@ -67,12 +67,13 @@ std::uint32_t pending_work(const Node& part) {
 NodePtr chosen_among(std::span<const NodePtr> parts, int axis, const Shape& shape) {
     NodePtr result;
     auto start = static_cast<std::int64_t>(shape[axis]);
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-        const std::uint64_t length = (*part)->shape()[axis];
+    for (std::size_t i = parts.size(); i-- > 0;) {
+        const NodePtr& part = parts[i];
+        const std::uint64_t length = part->shape()[axis];
         start -= static_cast<std::int64_t>(length);
-        const Positions positions((*part)->device, shape.rank() - 1 - axis, shape[axis], -start, shape[axis]);
+        const Positions positions(part->device, shape.rank() - 1 - axis, shape[axis], -start, shape[axis]);
         const AxisSource source{axis, positions.within("_clamp", length)};
-        const NodePtr items = length == 1 ? *part : looked_up(*part, {&source, 1});
+        const NodePtr items = length == 1 ? part : looked_up(part, {&source, 1});
         result =
             result ? call_by_name("where", {positions.within("_is_inside", length), items, result}) : items;
     }
