@@ -172,7 +172,8 @@ Plan make_plan(Body body, const Tuning& tuning) {
                           ? gathers_items(plan) && written >= tuning[elementwise_tuning::gather_bytes]
                           : written >= tuning[settings::stream_from_bytes];
     plan.bypasses_cache =
-        pays && plan.lanes > 1 && std::none_of(plan.streams.begin() + 1, plan.streams.end(), is_output);
+        pays && plan.lanes > 1 &&
+        std::ranges::none_of(std::span(plan.streams).subspan(plan.results.size()), is_output);
     return plan;
 }
 
