@@ -2,7 +2,6 @@
 
 #include <clave/dtype.hpp>
 
-#include <complex>
 #include <cstdint>
 #include <cstring>
 #include <optional>

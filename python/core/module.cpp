@@ -5,6 +5,7 @@
 #include <clave/call.hpp>
 
 #include <chrono>
+#include <complex>
 #include <csignal>
 #include <thread>
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <complex>
 #include <cstring>
 #include <optional>
 #include <utility>

@@ -8,6 +8,7 @@
 #include "types/types.hpp"
 
 #include <cmath>
+#include <complex>
 #include <limits>
 #include <numbers>
 

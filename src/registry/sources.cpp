@@ -5,6 +5,8 @@
 #include "registry/entry.hpp"
 #include "types/types.hpp"
 
+#include <complex>
+
 namespace clave::detail {
 namespace {
 

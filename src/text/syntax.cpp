@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <complex>
 #include <initializer_list>
 #include <utility>
 

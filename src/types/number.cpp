@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <complex>
 #include <cstring>
 #include <functional>
 #include <limits>

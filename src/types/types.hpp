@@ -3,6 +3,7 @@
 #include <clave/dtype.hpp>
 #include <clave/number.hpp>
 
+#include <complex>
 #include <cstdint>
 #include <optional>
 #include <string>

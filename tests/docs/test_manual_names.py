@@ -12,6 +12,7 @@ INCLUDE = ROOT / "include/clave"
 WITHOUT_NAMES = {
     "aggregate.hpp",
     "clave.hpp",
+    "complex_fwd.hpp",
     "mpi.hpp",
     "export.hpp",
     "math.hpp",

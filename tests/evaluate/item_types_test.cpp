@@ -5,6 +5,7 @@
 
 #include <clave/compile.hpp>
 
+#include <complex>
 #include <sstream>
 
 namespace clave::test {

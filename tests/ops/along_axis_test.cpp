@@ -2,6 +2,8 @@
 
 #include "support/support.hpp"
 
+#include <complex>
+
 namespace clave::test {
 namespace {
 

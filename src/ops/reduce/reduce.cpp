@@ -12,6 +12,7 @@
 
 #include <array>
 #include <cmath>
+#include <complex>
 
 namespace clave {
 namespace detail {
