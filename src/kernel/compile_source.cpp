@@ -46,8 +46,6 @@ private:
 
 constexpr const char* with_argument_info = " -cl-kernel-arg-info";
 
-bool names_an_error(std::string_view log) { return lower_case(log).find("error") != std::string::npos; }
-
 /// Only a message about the questions is an answer to them. Some compilers may not report the name from
 /// `#line`.
 bool refuses_a_question(std::string_view log) {
@@ -56,24 +54,13 @@ bool refuses_a_question(std::string_view log) {
                        [log](const char* sign) { return log.find(sign) != std::string_view::npos; });
 }
 
-/// A build can fail for a passing reason, as when processes race in the driver's own cache.
-constexpr int most_tries = 3;
-
-/// Tries again unless the log names an error, which is then the user's to see.
-Compilation compile_program(Context& context, const std::string& text, const std::string& options) {
-    Compilation compiled;
-    for (int i = 0; i < most_tries && !compiled.program && !names_an_error(compiled.log); ++i)
-        compiled = compile(context, text, options);
-    return compiled;
-}
-
 /// A refusal leaves a type unchecked, so it is believed only when it is repeated. Other failures are errors.
 Compilation compile_probe(Context& context, const Source& source, const std::string& probe,
                           bool reads_headers) {
     const DriverOptions options(context, source);
     Compilation compiled;
     int refusals = 0;
-    for (int i = 0; i < most_tries && !compiled.program && refusals < 2; ++i) {
+    for (int i = 0; i < most_build_tries && !compiled.program && refusals < 2; ++i) {
         compiled = compile(context, probe, options.text);
         if (!compiled.program && refuses_a_question(compiled.log)) ++refusals;
     }
@@ -107,7 +94,8 @@ std::vector<std::string> kernel_names_of(cl_program program) {
 
 CompiledSource compile_source(Context& context, const Source& source) {
     const DriverOptions options(context, source);
-    CompiledSource compiled{compile_program(context, source.text(), options.text + with_argument_info), {}};
+    CompiledSource compiled{compile_with_retries(context, source.text(), options.text + with_argument_info),
+                            {}};
     // NVIDIA's assembler cannot read the argument info that its compiler writes for an empty parameter list.
     if (!compiled.program && compiled.log.find("Parsing error near '}'") != std::string::npos) {
         if (Compilation plain = compile(context, source.text(), options.text); plain.program) {

@@ -38,6 +38,8 @@ private:
     std::optional<os::HeldInterrupt> held_;
 };
 
+bool names_an_error(std::string_view log) { return lower_case(log).find("error") != std::string::npos; }
+
 struct LatePrograms {
     struct Program {
         Context* context;
@@ -80,6 +82,13 @@ Compilation compile(Context& context, const std::string& source, const std::stri
     if (status != CL_BUILD_PROGRAM_FAILURE) check(status, "compiling a program");
     std::string log(trim(query_text(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG)));
     return {status == CL_SUCCESS ? std::move(program) : nullptr, std::move(log)};
+}
+
+Compilation compile_with_retries(Context& context, const std::string& source, const std::string& options) {
+    Compilation compiled;
+    for (int i = 0; i < most_build_tries && !compiled.program && !names_an_error(compiled.log); ++i)
+        compiled = compile(context, source, options);
+    return compiled;
 }
 
 std::string cache_key(const Context& context, std::vector<std::string_view> inputs) {
@@ -176,7 +185,7 @@ std::shared_ptr<_cl_program> compile_builtin(Context& context, const std::string
         return std::move(cached->program);
     }
 
-    Compilation compiled = compile(context, text, options);
+    Compilation compiled = compile_with_retries(context, text, options);
     if (!compiled.program) {
         throw DeviceError(fmt::format("the driver of {} cannot compile one of Clave's own kernels:\n{}",
                                       context.info().name, compiled.log),

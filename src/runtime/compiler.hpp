@@ -24,6 +24,11 @@ struct Compilation {
 /// Compiles for the context's device. `options` must name the standard.
 Compilation compile(Context& context, const std::string& source, const std::string& options);
 
+/// A build can fail for a passing reason, as when processes race in the driver's own cache.
+inline constexpr int most_build_tries = 3;
+/// Tries again unless the log names an error in the source.
+Compilation compile_with_retries(Context& context, const std::string& source, const std::string& options);
+
 /// The disk cache's key for whatever these inputs give on this device, driver and version of Clave.
 std::string cache_key(const Context& context, std::vector<std::string_view> inputs);
 

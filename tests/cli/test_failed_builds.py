@@ -79,3 +79,9 @@ def test_a_failed_probe_never_weakens_a_check(shimmed: dict[str, str], word: str
 def test_one_failure_leaves_no_mark(shimmed: dict[str, str], word: str, log: str) -> None:
     assert clave(*RUN, FAILING=word, FAILURES="1", LOG=log, **shimmed) == "42\n"
     assert "struct of 8 bytes" in clave("build", "k.cl", "--json")
+
+
+def test_a_built_in_kernel_is_tried_again(shimmed: dict[str, str]) -> None:
+    fault = {"FAILING": "clave_elementwise", "LOG": "Device failed to build the program", **shimmed}
+    assert "cannot compile" in refusal("eval", "iota(3) * 2", status=3, FAILURES="1000", **fault)
+    assert clave("eval", "iota(3) * 2", FAILURES="2", **fault) == "0 2 4\n"

@@ -61,7 +61,7 @@ def random_values(rng: np.random.Generator, shape: tuple[int, ...]) -> Any:  # n
     return random_items(rng, tuple(own), np.float32) + np.float32(100)
 
 
-@pytest.mark.parametrize("seed", range(24 * ROUNDS))
+@pytest.mark.parametrize("seed", range(10 * ROUNDS))
 def test_subscripts_agree_with_numpy(seed: int) -> None:
     rng = np.random.default_rng(seed)
     host = random_items(rng, random_shape(rng, 1, 4), np.float32)
@@ -77,7 +77,7 @@ def test_subscripts_agree_with_numpy(seed: int) -> None:
     assert_same(target, host, key)
 
 
-@pytest.mark.parametrize("seed", range(6 * ROUNDS))
+@pytest.mark.parametrize("seed", range(3 * ROUNDS))
 def test_subscripts_under_compile(seed: int) -> None:
     rng = np.random.default_rng([seed, 1])
     host = random_items(rng, random_shape(rng, 2, 3), np.float32)

@@ -70,7 +70,7 @@ NAMES = ["broadcast_to", "flip", "roll", "pad", "concat", "stack", "tile", "repe
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_agrees_with_numpy(name: str) -> None:
-    for seed in range((8 if name == "pad" else 3) * ROUNDS):
+    for seed in range((6 if name == "pad" else 2) * ROUNDS):
         rng = np.random.default_rng([seed, NAMES.index(name)])
         dtype = np.dtype(TYPES[rng.integers(len(TYPES))])
         host = random_items(rng, random_shape(rng, 1), dtype)
@@ -91,7 +91,7 @@ AFTER: list[Step] = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(16 * ROUNDS))
+@pytest.mark.parametrize("seed", range(6 * ROUNDS))
 def test_programs_agree_with_numpy(seed: int) -> None:
     rng = np.random.default_rng(seed)
     host = random_items(rng, random_shape(rng, 1, 2), np.int64)

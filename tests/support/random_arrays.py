@@ -7,7 +7,7 @@ import clave
 import numpy as np
 from programs import THOROUGH
 
-ROUNDS = int(os.environ.get("CLAVE_PROPERTY_ROUNDS", 10 if THOROUGH else 1))
+ROUNDS = int(os.environ.get("CLAVE_PROPERTY_ROUNDS", 20 if THOROUGH else 1))
 
 
 def random_shape(rng: np.random.Generator, least_rank: int = 0, most_rank: int = 3) -> tuple[int, ...]:
