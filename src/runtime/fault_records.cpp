@@ -36,15 +36,15 @@ void FaultRecords::note_use(Record& record) {
     are_due_ = true;
 }
 
-void FaultRecords::send(cl_command_queue queue, Watchlist& watchlist) {
+void FaultRecords::send(cl_command_queue queue, Watchlist& watchlist, bool waits) {
     if (!are_due()) return;
     const std::scoped_lock lock(mutex_);
     for (const auto& record : records_) {
         if (!record->is_due) continue;
         const auto words = std::make_shared<FaultWords>();
         cl_event done = nullptr;
-        check_device(clEnqueueReadBuffer(queue, record->buffer.get(), CL_FALSE, 0, sizeof *words,
-                                         words->data(), 0, nullptr, &done),
+        check_device(clEnqueueReadBuffer(queue, record->buffer.get(), waits ? CL_TRUE : CL_FALSE, 0,
+                                         sizeof *words, words->data(), 0, nullptr, waits ? nullptr : &done),
                      "reading what kernels have found");
         record->is_due = false;
         watchlist.add_report(EventHandle(done), record->thread, [record, words] {

@@ -41,7 +41,8 @@ public:
 
     bool are_due() const { return are_due_.load(std::memory_order_relaxed); }
     /// Queues a read of each record that is due, for the watchlist to judge.
-    void send(cl_command_queue queue, Watchlist& watchlist);
+    /// A caller that is about to block `waits`, since Rusticl 22.3 may end its read before an earlier one.
+    void send(cl_command_queue queue, Watchlist& watchlist, bool waits = false);
 
 private:
     std::atomic<bool> are_due_{false};

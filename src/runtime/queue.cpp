@@ -97,7 +97,7 @@ void Queue::read(cl_mem buffer, ByteRange range, void* host) {
     if (range.size() == 0) return;
     Recording::forbid("reading an array's items on the host");
     require_driver();
-    fault_records_.send(handle(), watchlist_);
+    fault_records_.send(handle(), watchlist_, /*waits=*/true);
     const auto command = [&](cl_event* event) {
         return clEnqueueReadBuffer(handle(), buffer, CL_TRUE, range.begin, range.size(), host, 0, nullptr,
                                    event);
@@ -119,7 +119,7 @@ void Queue::write(cl_mem buffer, ByteRange range, const void* host) {
 void* Queue::map(cl_mem buffer, ByteRange range, bool for_writing, std::uint64_t moved) {
     Recording::forbid("mapping an array");
     require_driver();
-    fault_records_.send(handle(), watchlist_);
+    fault_records_.send(handle(), watchlist_, /*waits=*/true);
     const cl_map_flags flags = for_writing ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
     void* host = nullptr;
     const auto command = [&](cl_event* event) {

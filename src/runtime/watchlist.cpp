@@ -53,9 +53,11 @@ cl_int Watchlist::poll() {
     failed_.reserve(failed_.size() + commands_.size());
     cl_int unanswered = CL_SUCCESS;
     std::erase_if(commands_, [&](Command& command) {
-        cl_int state = CL_QUEUED;
-        const cl_int status = clGetEventInfo(command.event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                             sizeof state, &state, nullptr);
+        cl_int state = command.event ? CL_QUEUED : CL_COMPLETE;
+        const cl_int status = !command.event
+                                  ? CL_SUCCESS
+                                  : clGetEventInfo(command.event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                   sizeof state, &state, nullptr);
         if (status != CL_SUCCESS) unanswered = status;
         if (state < 0) {
             ++failures_;

@@ -25,6 +25,7 @@ public:
     void add_copy(cl_event event);
     /// A read of what a thread's kernels say of their items. Once it has ended, `judge` gives the error, or
     /// null.
+    /// One that has ended already needs no event.
     using Judge = std::function<std::exception_ptr()>;
     void add_report(EventHandle read, std::uint64_t thread, Judge judge);
     void add_failed_unmap(cl_int status) noexcept;
