@@ -1,12 +1,12 @@
 #pragma once
 
 #include <clave/aggregate.hpp>
-#include <clave/complex_fwd.hpp>
 #include <clave/export.hpp>
 #include <clave/half.hpp>
 #include <clave/item_types.hpp>
 #include <clave/vec.hpp>
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>

@@ -2,6 +2,7 @@
 
 #include <clave/dtype.hpp>
 
+#include <complex>
 #include <cstdint>
 #include <cstring>
 #include <optional>

@@ -5,7 +5,6 @@
 #include <clave/call.hpp>
 
 #include <chrono>
-#include <complex>
 #include <csignal>
 #include <thread>
 

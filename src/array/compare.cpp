@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <complex>
 #include <cstring>
 #include <optional>
 #include <utility>

@@ -8,7 +8,6 @@
 #include "types/types.hpp"
 
 #include <cmath>
-#include <complex>
 #include <limits>
 #include <numbers>
 

@@ -5,8 +5,6 @@
 #include "registry/entry.hpp"
 #include "types/types.hpp"
 
-#include <complex>
-
 namespace clave::detail {
 namespace {
 

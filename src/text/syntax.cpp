@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <complex>
 #include <initializer_list>
 #include <utility>
 

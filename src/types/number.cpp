@@ -5,7 +5,6 @@
 
 #include <charconv>
 #include <cmath>
-#include <complex>
 #include <cstring>
 #include <functional>
 #include <limits>

@@ -3,7 +3,6 @@
 #include <clave/dtype.hpp>
 #include <clave/number.hpp>
 
-#include <complex>
 #include <cstdint>
 #include <optional>
 #include <string>

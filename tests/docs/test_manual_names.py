@@ -12,7 +12,6 @@ INCLUDE = ROOT / "include/clave"
 WITHOUT_NAMES = {
     "aggregate.hpp",
     "clave.hpp",
-    "complex_fwd.hpp",
     "mpi.hpp",
     "export.hpp",
     "math.hpp",

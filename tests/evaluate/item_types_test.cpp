@@ -5,7 +5,6 @@
 
 #include <clave/compile.hpp>
 
-#include <complex>
 #include <sstream>
 
 namespace clave::test {

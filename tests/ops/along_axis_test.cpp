@@ -2,8 +2,6 @@
 
 #include "support/support.hpp"
 
-#include <complex>
-
 namespace clave::test {
 namespace {
 

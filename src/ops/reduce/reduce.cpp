@@ -12,7 +12,6 @@
 
 #include <array>
 #include <cmath>
-#include <complex>
 
 namespace clave {
 namespace detail {
