@@ -5,8 +5,9 @@ find_package(nanobind CONFIG REQUIRED)
 
 # The build tree has the package as a wheel has it, so that PYTHONPATH can name this folder.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/clave)
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/clave clave/*.py clave/*.pyi clave/py.typed)
-file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/clave clave/*.py clave/*.pyi clave/py.typed
+     clave/numpy/*.py)
+file(MAKE_DIRECTORY ${package}/numpy)
 foreach(module IN LISTS modules)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/clave/${module} ${package}/${module} SYMBOLIC)
 endforeach()

@@ -29,6 +29,11 @@ struct Layout {
 /// Grows with each write to a view's storage.
 CLAVE_API std::uint64_t write_count(const AnyView& view);
 
+CLAVE_API const Layout& layout_of(const AnyView& view);
+CLAVE_API bool shares_storage(const AnyView& a, const AnyView& b);
+/// Other items of the view's storage. It refuses any that lie before the view's first or after its last.
+CLAVE_API AnyView restrided(const AnyView& view, const Layout& layout);
+
 }  // namespace detail
 
 /// Device memory that the host can address until this is destroyed.

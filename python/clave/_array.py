@@ -92,7 +92,7 @@ class Array(_swaps.Swappable):
         if self._value.dtype.scalar.startswith("complex"):
             return self._parts(1)
         zeros: Any = OPERATIONS["imag"].call(self._value)
-        return holding(_core.read_only_view(zeros))
+        return holding(zeros.read_only())
 
     @imag.setter
     def imag(self, value: ArrayLike) -> None:

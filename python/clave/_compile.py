@@ -31,9 +31,7 @@ _TRACES_BEFORE_WARNING = 16
 def _views(arrays: list[Any]) -> list[_core.View]:
     """A write to the upload of a NumPy array would be lost, and so is refused."""
     return [
-        each._value
-        if isinstance(each, Array)
-        else _core.read_only_view(uploaded(each, device_among(*arrays)))
+        each._value if isinstance(each, Array) else uploaded(each, device_among(*arrays)).read_only()
         for each in arrays
     ]
 

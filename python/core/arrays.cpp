@@ -32,6 +32,18 @@ OwnedView view_as(OwnedView& self, DType dtype) {
     return {self.owner, view};
 }
 
+std::vector<std::int64_t> strides_of(const OwnedView& self) {
+    const detail::Layout& layout = detail::layout_of(self.view);
+    return {layout.strides, layout.strides + layout.shape.rank()};
+}
+
+/// It starts at the same item.
+OwnedView restrided(const OwnedView& self, const Counts& shape, const std::vector<std::int64_t>& strides) {
+    detail::Layout layout{Shape(shape), {}, detail::layout_of(self.view).offset};
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) layout.strides[axis] = strides.at(axis);
+    return {self.owner, detail::restrided(self.view, layout)};
+}
+
 /// The buffer and the first item.
 std::pair<std::uintptr_t, std::uint64_t> share_buffer(const AnyView& view) {
     return {reinterpret_cast<std::uintptr_t>(opencl::buffer(view)), opencl::offset(view)};
@@ -72,6 +84,16 @@ void bind_arrays(nb::module_& module) {
         .def_prop_ro("device", [](Self self) { return self.view.device(); })
         .def_prop_ro("dtype", [](Self self) { return self.view.dtype(); })
         .def_prop_ro("shape", [](Self self) { return counts_of(self.view.shape()); })
+        .def_prop_ro("strides", strides_of)
+        .def_prop_ro("offset", [](Self self) { return detail::layout_of(self.view).offset; })
+        .def_prop_ro("is_writable", [](Self self) { return self.view.is_writable(); })
+        .def("shares_storage",
+             [](Self self, Self other) { return detail::shares_storage(self.view, other.view); })
+        .def("restrided", restrided)
+        .def("read_only",
+             [](Self self) {
+                 return OwnedView{self.owner, self.view.as_const()};
+             })
         .def_prop_ro("write_count", [](Self self) { return detail::write_count(self.view); })
         .def("view_as", view_as)
         .def("copy", [](const AnyView& view) { return pending_view(view); })

@@ -94,7 +94,12 @@ void Launcher::append(std::vector<Arg>& args, nb::handle given) const {
     if (given.is_none() || index >= names_.size()) {
         args.emplace_back();  // the launch itself refuses an argument too many
     } else if (PyObject_TypeCheck(given.ptr(), reinterpret_cast<PyTypeObject*>(array_type_.ptr()))) {
-        args.emplace_back(nb::cast<OwnedView&>(nb::getattr(given, value_name_), false).narrowed());
+        AnyView view = nb::cast<OwnedView&>(nb::getattr(given, value_name_), false).narrowed();
+        if (view.shape().rank() == 0 && kernel_.parameters()[index].kind == ParameterKind::value) {
+            append(args, given.attr("_host_item")());
+        } else {
+            args.emplace_back(std::move(view));
+        }
     } else if (std::optional<Number> number = number_of(given)) {
         args.emplace_back(*number);
     } else if (const std::optional<Number> scalar = numpy_number(given)) {

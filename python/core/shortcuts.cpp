@@ -18,6 +18,7 @@ struct Items {
     PyObject head;
     PyObject* view;
     bool is_expression;
+    bool is_scalar;  ///< see `clave._scalars`
     AnyExpr expression;
 
     void set_view(PyObject* given) {
@@ -56,6 +57,15 @@ int set_view(PyObject* self, PyObject* view, void* /*closure*/) {
     return 0;
 }
 
+PyObject* get_is_scalar(PyObject* self, void* /*closure*/) {
+    return Py_NewRef(reinterpret_cast<Items*>(self)->is_scalar ? Py_True : Py_False);
+}
+
+int set_is_scalar(PyObject* self, PyObject* flag, void* /*closure*/) {
+    reinterpret_cast<Items*>(self)->is_scalar = flag == Py_True;
+    return 0;
+}
+
 void free_object(PyObject* self) {
     PyTypeObject* type = Py_TYPE(self);
     type->tp_free(self);
@@ -68,13 +78,14 @@ void free_items(PyObject* self) {
 }
 
 /// These give an array of the model's class, or null to leave the call to Python.
-PyObject* array_like(Items& model, AnyExpr value) {
+PyObject* array_like(Items& model, AnyExpr value, bool is_scalar = false) {
     if (!detail::stand_for_array(value)) return nullptr;
     PyTypeObject* type = Py_TYPE(&model.head);
     auto* made = reinterpret_cast<Items*>(type->tp_alloc(type, 0));
     if (made == nullptr) throw nb::python_error();
     std::construct_at(&made->expression, std::move(value));
     made->is_expression = true;
+    made->is_scalar = is_scalar;
     return &made->head;
 }
 
@@ -121,7 +132,9 @@ struct Shortcut {
             }
         }
         if (model == nullptr) return nullptr;
-        return array_like(*model, AnyExpr::call(operation->name, std::span(operands).first(given.size())));
+        AnyExpr result = AnyExpr::call(operation->name, std::span(operands).first(given.size()));
+        const bool is_scalar = result.shape().rank() == 0;
+        return array_like(*model, std::move(result), is_scalar);
     }
 
     /// Takes an array, then its axis as an `int`, and perhaps `keepdims`.
@@ -157,7 +170,7 @@ struct Shortcut {
     /// A lone `int` takes a row, which Python keeps track of, and a result of rank 0 may be a scalar.
     PyObject* subscript(Given given) const {
         Items* items = given.size() == 2 ? items_of(given[0]) : nullptr;
-        if (items == nullptr || PyLong_CheckExact(given[1])) return nullptr;
+        if (items == nullptr || items->is_scalar || PyLong_CheckExact(given[1])) return nullptr;
         const Given keys = PyTuple_CheckExact(given[1])
                                ? Given(&PyTuple_GET_ITEM(given[1], 0), PyTuple_GET_SIZE(given[1]))
                                : given.last(1);
@@ -265,7 +278,9 @@ nb::object make_shortcut(const Operation& operation, nb::object general, bool is
 }  // namespace
 
 void bind_shortcuts(nb::module_& module) {
-    static PyGetSetDef properties[] = {{"_value", get_view, set_view, nullptr, nullptr}, {}};
+    static PyGetSetDef properties[] = {{"_value", get_view, set_view, nullptr, nullptr},
+                                       {"_is_scalar", get_is_scalar, set_is_scalar, nullptr, nullptr},
+                                       {}};
     items_type = make_type("clave._core.Items", sizeof(Items), Py_TPFLAGS_BASETYPE,
                            {slot(Py_tp_dealloc, free_items), slot(Py_tp_getset, properties)});
     module.attr("Items") = nb::handle(reinterpret_cast<PyObject*>(items_type));

@@ -85,9 +85,9 @@ void bind_tapes(nb::module_& module) {
         .def("leaves_arrays", [](BoundTracer& self) { return self.tracer->leaves_arrays(); })
         .def("finish", &BoundTracer::finish)
         .def("close", [](BoundTracer& self) { self.tracer.reset(); });
-    module.def("is_tracing", &detail::Tracer::is_open)
-        .def("read_only_view", [](const AnyView& view) { return view.as_const(); })
-        .def("set_variable_type", [](nb::handle type) { variable_type = type.inc_ref().ptr(); });
+    module.def("is_tracing", &detail::Tracer::is_open).def("set_variable_type", [](nb::handle type) {
+        variable_type = type.inc_ref().ptr();
+    });
     module.attr("MOST_TAPES") = detail::most_tapes;
 }
 

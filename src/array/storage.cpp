@@ -330,6 +330,19 @@ std::uint64_t write_count(const AnyView& view) {
     return Access::storage(view) ? Access::storage(view)->writes.load() : 0;
 }
 
+const Layout& layout_of(const AnyView& view) { return Access::layout(view); }
+
+bool shares_storage(const AnyView& a, const AnyView& b) { return Access::storage(a) == Access::storage(b); }
+
+AnyView restrided(const AnyView& view, const Layout& layout) {
+    const ByteRange own = byte_range(view);
+    const ByteRange wanted = byte_range(layout, view.dtype().size());
+    if (layout.shape.size() != 0 &&
+        (wanted.begin < own.begin || wanted.end > own.end || wanted.begin > wanted.end))
+        fail("a view of shape {} would reach outside its array, of shape {}", layout.shape, view.shape());
+    return with_layout(view, layout);
+}
+
 ByteRange byte_range(const AnyView& view) { return byte_range(Access::layout(view), view.dtype().size()); }
 
 cl_mem buffer_to_fill(const AnyView& view, std::string_view operation) {
