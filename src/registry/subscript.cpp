@@ -1,5 +1,6 @@
 #include "registry/subscript.hpp"
 
+#include "graph/build.hpp"
 #include "ops/checks.hpp"
 #include "runtime/recording.hpp"
 

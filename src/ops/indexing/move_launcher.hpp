@@ -3,9 +3,12 @@
 #include "ops/checks.hpp"
 #include "ops/indexing/move.hpp"
 #include "ops/sequence.hpp"
+#include "runtime/kernel_cache.hpp"
+#include "runtime/pool.hpp"
 #include "runtime/status_flags.hpp"
 
 #include <functional>
+#include <optional>
 
 namespace clave::detail {
 
