@@ -8,17 +8,15 @@ result is checked against PyTorch's. The exit status is 1 if a target is missed.
 
 import argparse
 import re
-import statistics
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import clave
 import numpy as np
 import torch
+from stopwatch import median_seconds
 
-ROUNDS = 5
 SQUARE = (8192, 8192)
 LINES = [
     (SQUARE, 1),
@@ -67,16 +65,7 @@ TARGETS = {
 
 
 def milliseconds(work: Callable[[], object], finish: Callable[[], object]) -> float:
-    def batch(calls: int) -> float:
-        start = time.perf_counter()
-        for _ in range(calls):
-            work()
-        finish()
-        return (time.perf_counter() - start) / calls
-
-    batch(1)
-    calls = min(int(0.01 / batch(1)) + 1, 40)
-    return 1e3 * statistics.median(batch(calls) for _ in range(ROUNDS))
+    return 1e3 * median_seconds(work, finish, warm_up=1, calls=lambda each: min(int(0.01 / each) + 1, 40))
 
 
 def ours(job: Job, a: clave.Array) -> tuple[clave.Array, ...]:

@@ -9,9 +9,7 @@ job with a target runs at less than 0.95 of the copy's rate.
 import argparse
 import functools
 import re
-import statistics
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -19,11 +17,11 @@ from typing import Any
 import clave
 import numpy as np
 import torch
+from stopwatch import median_seconds
 
 BYTES = 1 << 30
 ROW = 4096
 DISTINCT_ROWS = 256
-ROUNDS = 5
 TARGET = 0.95
 TOLERANCES = {"float16": 2e-3, "bfloat16": 2e-2, "float32": 1e-5, "complex64": 1e-5, "complex128": 1e-13}
 
@@ -57,15 +55,7 @@ JOBS = [
 
 
 def seconds(work: Callable[[], object], finish: Callable[[], object]) -> float:
-    def batch(calls: int) -> float:
-        start = time.perf_counter()
-        for _ in range(calls):
-            work()
-        finish()
-        return (time.perf_counter() - start) / calls
-
-    batch(2)
-    return statistics.median(batch(20) for _ in range(ROUNDS))
+    return median_seconds(work, finish, warm_up=2, calls=20)
 
 
 def operand(name: str, seed: int) -> tuple[clave.Array, Any]:

@@ -5,18 +5,16 @@ PYTHONPATH=build/release/python python3 bench/products.py [-k WORD ...] [--alone
 
 import argparse
 import importlib
-import statistics
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import clave
 import numpy as np
+from stopwatch import Call, median_seconds
 
 Shape = tuple[int, ...]
-Call = Callable[[], object]
 
 # The spacing of a type's values at 1.
 STEPS = {"float16": 2**-10, "bfloat16": 2**-7, "float64": 2**-52, "complex128": 2**-52}
@@ -81,17 +79,7 @@ def check(job: Job, a: np.ndarray, b: np.ndarray, result: np.ndarray) -> None:
 
 def seconds(call: Call, finish: Call) -> float:
     """The median of five batches of about 20 ms, after a warm-up."""
-
-    def batch(calls: int) -> float:
-        start = time.perf_counter()
-        for _ in range(calls):
-            call()
-        finish()
-        return (time.perf_counter() - start) / calls
-
-    batch(2)
-    calls = max(2, round(0.02 / batch(2)))
-    return statistics.median(batch(calls) for _ in range(5))
+    return median_seconds(call, finish, warm_up=2, calls=lambda each: max(2, round(0.02 / each)))
 
 
 def peer_seconds(job: Job, a: np.ndarray, b: np.ndarray) -> dict[str, float]:
