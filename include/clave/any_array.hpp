@@ -36,6 +36,7 @@ public:
     std::uint64_t size() const noexcept { return whole_.size(); }
     AnyView view() { return *this; }
     AnyView view() const { return *this; }
+    AnyArray to(const Device& target) const { return view().to(target); }
 
     std::uint64_t capacity() const noexcept;
     void reserve(Index count);

@@ -70,7 +70,8 @@ public:
     /// The number at a row-major position, or the only one.
     Number at(Index index) const;
     Number item() const;
-    /// These three are as in `AnyView`.
+    /// These four are as in `AnyView`.
+    AnyArray to(const Device& target) const;
     void get(Index index, void* item) const;
     void item(void* item) const;
     void copy_to(std::span<std::byte> host) const;

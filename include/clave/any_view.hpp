@@ -85,6 +85,7 @@ public:
     AnyView as_const() const;
 
     AnyArray clone() const;
+    AnyArray to(const Device& target) const;
     void assign(AnyExpr value) const;
 
     /// Copies the item at a row-major position into `dtype().size()` bytes.

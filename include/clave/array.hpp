@@ -109,6 +109,7 @@ public:
     }
 
     Array clone() const { return view().clone(); }
+    Array to(const Device& target) const { return view().to(target); }
     template <class X>
     requires requires(View<T> target, X& value) { target.assign(value); }
     void assign(X&& value) { view().assign(std::forward<X>(value)); }

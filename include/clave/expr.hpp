@@ -120,6 +120,10 @@ public:
 
     /// Runs it into a new array.
     Array<value_type> eval() const { return Array<value_type>(*this); }
+    /// Runs it on its own device, and gives the result on this one.
+    Array<value_type> to(const Device& target) const {
+        return Array<value_type>(expr_.cast(dtype_of<value_type>()).to(target));
+    }
 
     /// These run it as far as they need, and read as an array's do.
     value_type at(Index index) const {

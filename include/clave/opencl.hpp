@@ -10,6 +10,8 @@
 #include <CL/cl.h>
 
 #include <cstdint>
+#include <memory>
+#include <span>
 
 namespace clave::opencl {
 
@@ -37,3 +39,22 @@ View<T> adopt(const Device& device, cl_mem buffer, const Shape& shape, Index off
 }
 
 }  // namespace clave::opencl
+
+namespace clave::detail {
+
+/// A view's items, for other code to use until the last copy of this is gone. Meanwhile they stay in their
+/// buffer, and no expression that reads them is left pending.
+struct Loan {
+    cl_mem buffer = nullptr;  ///< null if there are no items
+    Layout layout;
+    std::shared_ptr<void> keeper;
+};
+/// Waits until the items are in the buffer.
+CLAVE_API Loan lend(const AnyView& view);
+
+CLAVE_API bool is_in_context_of(const Device& device, cl_mem buffer);
+/// `opencl::adopt` with a stride for each axis, in items. The view is read-only if items may overlap.
+CLAVE_API AnyView adopt_strided(const Device& device, cl_mem buffer, DType dtype, const Shape& shape,
+                                std::span<const std::int64_t> strides, Index offset);
+
+}  // namespace clave::detail

@@ -65,6 +65,8 @@ public:
 
     /// A contiguous copy.
     Array<value_type> clone() const { return Array<value_type>(view_.clone()); }
+    /// The same on any device, this one included. For another, it waits for this device's earlier work.
+    Array<value_type> to(const Device& target) const { return Array<value_type>(view_.to(target)); }
     /// Writes through; the value broadcasts to this shape and may overlap it.
     template <OperandOf<value_type> X>
     void assign(X&& value) const requires writable {

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._defines import macro_text
+from ._errors import DeviceError, UsageError
 from ._kernels import Program
 from ._operands import default_device, prepare_drivers
 from ._types import Path, Structs, core_type, path_bytes
@@ -174,6 +176,50 @@ class Device:
 
     def __repr__(self) -> str:
         return f"<clave.Device {self.info.id}: {self.info.name}>"
+
+    def __copy__(self) -> Device:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Device:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        info = self.info
+        if info.id not in device_ids() or self != Device.open(info.id):
+            raise UsageError(f"pickle: {self} is on an adopted queue, which no other process can have")
+        return _unpickle_device, description_of(self)
+
+
+@functools.cache
+def device_ids() -> tuple[str, ...]:
+    return tuple(info.id for info in devices())
+
+
+@functools.cache
+def _ids_of(platform: str, name: str) -> list[str]:
+    return [info.id for info in devices() if (info.platform, info.name) == (platform, name)]
+
+
+def description_of(device: Device) -> tuple[str, str, int]:
+    """Its platform, its name, and its place among those alike. Its id depends on the order of the drivers."""
+    info = device.info
+    ids = _ids_of(info.platform, info.name)
+    return info.platform, info.name, ids.index(info.id) if info.id in ids else 0
+
+
+def described_device(platform: str, name: str, place: int) -> Device | None:
+    ids = _ids_of(platform, name)
+    return Device.open(ids[place]) if place < len(ids) else None
+
+
+def _unpickle_device(platform: str, name: str, place: int) -> Device:
+    device = described_device(platform, name, place)
+    if device is None:
+        raise DeviceError(
+            f"unpickle: the device was number {place + 1} of those named '{name}' on '{platform}', and this "
+            f"process has {len(_ids_of(platform, name))} of them"
+        )
+    return device
 
 
 def core_device(device: Device | None) -> _core.Device:

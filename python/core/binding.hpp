@@ -26,21 +26,22 @@ namespace nb = nanobind;
 
 using Counts = std::vector<std::uint64_t>;
 
-/// Lets other Python threads run for as long as it lives, and lets Ctrl-C end a long call.
+/// Lets other Python threads run for as long as it lives.
+struct Released {
+    Released();
+    Released(const Released&) = delete;
+    Released& operator=(const Released&) = delete;
+    ~Released();
+
+    PyThreadState* state;
+};
+
+/// The same, and lets Ctrl-C end a long call.
 class Unlocked {
 public:
     Unlocked();
 
 private:
-    struct Released {
-        Released();
-        Released(const Released&) = delete;
-        Released& operator=(const Released&) = delete;
-        ~Released();
-
-        PyThreadState* state;
-    };
-
     Released gil_;
     InterruptScope interrupts_;
 };
@@ -102,6 +103,8 @@ inline Counts counts_of(const Shape& shape) { return {shape.begin(), shape.end()
 void bind_types(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_arrays(nb::module_& module);
+void bind_transfers(nb::module_& module);
+void bind_dlpack(nb::module_& module);
 void bind_registry(nb::module_& module);
 void bind_shortcuts(nb::module_& module);
 void bind_geometry(nb::module_& module);

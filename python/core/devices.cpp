@@ -1,9 +1,10 @@
-// Devices, events and the cache of programs.
+// Devices, events, profiles and the cache of programs.
 
 #include "binding.hpp"
 
 #include <clave/cache.hpp>
 #include <clave/opencl.hpp>
+#include <clave/profile.hpp>
 
 #include <array>
 
@@ -39,6 +40,23 @@ nb::dict facts_of(const DeviceInfo& info) {
     return facts;
 }
 
+std::vector<nb::tuple> rows_of(const Profile& profile) {
+    const std::vector<Profile::Row> found = (Unlocked(), profile.rows());
+    std::vector<nb::tuple> rows;
+    for (const Profile::Row& row : found) {
+        const char* kind =
+            std::array{"build", "transfer", "launch", "wait"}.at(static_cast<std::size_t>(row.kind));
+        rows.push_back(nb::make_tuple(kind, text_of(row.name), row.count, row.host_seconds,
+                                      row.device_seconds, row.bytes, row.bytes_per_second));
+    }
+    return rows;
+}
+
+nb::str table_of(const Profile& profile) {
+    const std::string table = (Unlocked(), profile.to_string());
+    return text_of(table);
+}
+
 }  // namespace
 
 void bind_devices(nb::module_& module) {
@@ -67,6 +85,8 @@ void bind_devices(nb::module_& module) {
                  return std::pair(use.in_use, use.cached);
              })
         .def("trim_memory", &Device::trim_memory, unlocked);
+
+    nb::class_<Profile>(module, "Profile").def(nb::init<>()).def("rows", rows_of).def("table", table_of);
 
     module.def("devices", [] {
         std::vector<nb::dict> all;

@@ -57,9 +57,9 @@ void raise_on_ctrl_c() {
 
 Unlocked::Unlocked() : interrupts_(PyThread_get_thread_ident() == main_thread ? raise_on_ctrl_c : nullptr) {}
 
-Unlocked::Released::Released() : state(PyEval_SaveThread()) {}
+Released::Released() : state(PyEval_SaveThread()) {}
 
-Unlocked::Released::~Released() {
+Released::~Released() {
     try {
         PyEval_RestoreThread(state);
     } catch (...) {
@@ -116,6 +116,8 @@ NB_MODULE(_core, module) {
     bind_types(module);
     bind_devices(module);
     bind_arrays(module);
+    bind_transfers(module);
+    bind_dlpack(module);
     bind_registry(module);
     bind_shortcuts(module);
     bind_geometry(module);

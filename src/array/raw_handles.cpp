@@ -6,8 +6,11 @@
 #include "core/access.hpp"
 #include "core/fail.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <mutex>
+#include <vector>
 
 namespace clave {
 namespace detail {
@@ -37,7 +40,7 @@ public:
         if (!storage || !storage->holds(memory))
             storage = Storage::create(device, Buffer::adopt(memory, size), size);
         known = {storage->weak_from_this(), storage};
-        storage->is_shared = true;
+        storage->is_shared_for_good = true;
         return storage;
     }
 
@@ -109,7 +112,69 @@ AnyView adopt_buffer(const Device& device, cl_mem memory, DType dtype, const Sha
     return (about<cl_mem_flags>(memory, CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0 ? view.as_const() : view;
 }
 
+/// False only if each stride steps over all that the shorter ones reach.
+bool may_repeat_items(const Layout& layout) {
+    std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+    for (int axis = 0; axis < layout.shape.rank(); ++axis) {
+        if (layout.shape[axis] > 1) axes.emplace_back(std::abs(layout.strides[axis]), layout.shape[axis] - 1);
+    }
+    std::ranges::sort(axes);
+    std::int64_t reach = 0;
+    for (const auto& [stride, steps] : axes) {
+        if (stride <= reach) return true;
+        reach += stride * steps;
+    }
+    return false;
+}
+
 }  // namespace
+
+Loan lend(const AnyView& view) {
+    constexpr std::string_view operation = "sharing an array";
+    Recording::forbid("sharing an array with other code");
+    Storage& storage = storage_of(view, operation);
+    if (view.size() == 0) return {nullptr, dense_layout(view.shape()), nullptr};
+    if (view.is_writable()) begin_write(view, operation);  // Clave cannot see whether it will be
+    cl_mem memory = storage.buffer(operation, view.is_writable() ? Use::write : Use::read);
+    ++storage.loans;
+    Loan loan{memory, Access::layout(view), {&storage, [view](Storage* lent) { --lent->loans; }}};
+    SharedStorages::instance().remember(memory, Access::storage(view));
+    view.device().finish();
+    return loan;
+}
+
+bool is_in_context_of(const Device& device, cl_mem buffer) {
+    const Context& context = context_of(device, "adopt");
+    require_driver();
+    return about<cl_context>(buffer, CL_MEM_CONTEXT) == context.handle();
+}
+
+AnyView adopt_strided(const Device& device, cl_mem buffer, DType dtype, const Shape& shape,
+                      std::span<const std::int64_t> strides, Index offset) {
+    require_usable(context_of(device, "adopt"), buffer);
+    const auto room = static_cast<std::int64_t>(about<std::size_t>(buffer, CL_MEM_SIZE) / dtype.size());
+    const auto refuse = [&] {
+        fail(
+            "adopt: shape {} with its strides, from item {}, does not lie within the buffer's {} items of {}",
+            shape, offset.value(), room, dtype);
+    };
+    if (std::ssize(strides) != shape.rank() || offset.value() < 0 || offset.value() >= room) refuse();
+    Layout layout = dense_layout(shape);
+    std::int64_t first = offset.value();
+    std::int64_t last = first;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        const auto steps = static_cast<std::int64_t>(shape[axis]) - 1;
+        if (steps <= 0) continue;
+        const std::int64_t stride = layout.strides[axis] = strides[axis];
+        if (stride > (room - 1 - last) / steps || stride < -(first / steps)) refuse();
+        (stride < 0 ? first : last) += stride * steps;
+    }
+    const AnyView span = adopt_buffer(device, buffer, dtype, last - first + 1, first);
+    layout.offset = Access::layout(span).offset + offset.value() - first;
+    const AnyView view = with_layout(span, layout);
+    return may_repeat_items(layout) ? view.as_const() : view;
+}
+
 }  // namespace detail
 
 namespace opencl {

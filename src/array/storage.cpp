@@ -89,7 +89,7 @@ std::shared_ptr<Storage> Storage::create_late(const NodePtr& node) {
 bool Storage::may_exchange_buffer() const {
     // A replay leaves every array from outside on its buffer.
     const Recording* recording = Recording::open();
-    return plain_ && !is_pinned_ && buffer_.is_pooled() &&
+    return plain_ && !is_pinned_ && loans == 0 && buffer_.is_pooled() &&
            (recording == nullptr || (recording == Recording::current() && was_made_in(*recording)));
 }
 
@@ -156,7 +156,7 @@ cl_mem Storage::share(std::string_view operation, Use use) {
     cl_mem memory = buffer(operation, use);
     const std::scoped_lock lock(mutex_);
     buffer_.share();
-    if (use == Use::write) is_shared = true;
+    if (use == Use::write) is_shared_for_good = true;
     return memory;
 }
 

@@ -50,6 +50,11 @@ void AnyExpr::item(void* item) const {
 
 void AnyExpr::copy_to(std::span<std::byte> host) const { detail::view_of(*this, "copy_to").copy_to(host); }
 
+AnyArray AnyExpr::to(const Device& target) const {
+    detail::context_of(target, "to");
+    return target == device() ? AnyArray(*this) : detail::view_of(*this, "to").to(target);
+}
+
 Number AnyExpr::at(Index index) const {
     detail::NumberBits bits{};
     const DType type = detail::numbers_of(*this, "at").dtype;

@@ -275,7 +275,7 @@ void Run::finish(bool gives_results) {
         }
         // Another thread may have been first, and its result may be in use.
         if ((node->storage && !(moves && is_free)) || node->kind == NodeKind::constant ||
-            node->kind == NodeKind::position || bind(place.buffer).is_shared)
+            node->kind == NodeKind::position || bind(place.buffer).is_shared())
             continue;
         buffer.storage = bind(place.buffer).shared_from_this();
         node->store_at(buffer.storage, place.layout);

@@ -61,7 +61,7 @@ NodePtr input_node(const Device& device, DType dtype, const Layout& layout,
     const auto& origin = storage->origin;
     node->order = origin && storage->writes == 0 ? reordered(origin->first, origin->second, layout)
                                                  : MemoryOrder::of(layout, dtype);
-    node->reads_shared = storage->is_shared;
+    node->reads_shared = storage->is_shared();
     const auto lock = lock_graph();
     node->store_at(std::move(storage), layout);
     return node;

@@ -103,9 +103,12 @@ struct GraphStorage {
     /// sum's bits.
     std::optional<std::pair<Shape, MemoryOrder>> origin;
     std::atomic<std::uint64_t> writes{0};
-    /// Other code may write it unannounced.
-    std::atomic<bool> is_shared{false};
+    std::atomic<bool> is_shared_for_good{false};
+    std::atomic<int> loans{0};
     Mark mark;
+
+    /// Whether other code may write it unannounced.
+    bool is_shared() const { return is_shared_for_good || loans != 0; }
 };
 
 struct Node : std::enable_shared_from_this<Node> {

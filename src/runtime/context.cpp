@@ -202,11 +202,15 @@ void require_same_device(std::string_view operation, const Device& a, const Devi
     const DeviceInfo& first = context_of(a, operation).info();
     const DeviceInfo& second = context_of(b, operation).info();
     if (Access::context(a)->device() == Access::context(b)->device()) {
-        fail("{}: the arrays are on different queues of {}; share one's buffer with opencl::adopt", operation,
-             first.name);
+        fail(
+            "{}: the arrays are on different queues of {}; copy one with to(device), or share its buffer "
+            "with opencl::adopt",
+            operation, first.name);
     }
-    fail("{}: the arrays are on different devices, {} ({}) and {} ({}); copy one through the host", operation,
-         first.id, first.name, second.id, second.name);
+    fail(
+        "{}: the arrays are on different devices, {} ({}) and {} ({}); copy one with to(device), or in "
+        "Python to_device",
+        operation, first.id, first.name, second.id, second.name);
 }
 
 }  // namespace clave::detail

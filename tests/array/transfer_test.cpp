@@ -174,5 +174,72 @@ TEST(Transfer, AsyncCopiesCannotOutliveTheirMemory) {
     EXPECT_EQ(std::pair(before.at(9), array.at(9)), std::pair(5, 9));
 }
 
+/// Another queue of the device's own context.
+Device sibling_device() {
+    cl_command_queue queue = clCreateCommandQueue(opencl::context(dev()), opencl::device(dev()), 0, nullptr);
+    Device sibling = opencl::adopt(queue);
+    clReleaseCommandQueue(queue);
+    return sibling;
+}
+
+std::vector<Device> targets_of_copies() {
+    std::vector<Device> targets{dev(), sibling_device()};
+    if (const Device other = other_device()) targets.push_back(other);
+    return targets;
+}
+
+TEST(Transfer, EverySizeReachesEachDeviceAndOutlivesItsSource) {
+    const Bytes items = random_values<std::uint8_t>((5 << 20) + 10, 2);
+    for (const Device& target : targets_of_copies()) {
+        for (const std::size_t size : sizes) {
+            Array<std::uint8_t> source = upload(dev(), std::span(items).first(size + 3));
+            const Array<std::uint8_t> copy = source.slice(3, size + 3).to(target);
+            source.copy_from(Bytes(size + 3));
+            EXPECT_EQ(copy.device(), target);
+            EXPECT_TRUE(std::ranges::equal(copy.to_vector(), std::span(items).subspan(3, size))) << size;
+            EXPECT_TRUE(copy.to(dev()).to_vector() == copy.to_vector()) << size;
+        }
+    }
+}
+
+TEST(Transfer, ViewsExpressionsAndStructsGoToEachDevice) {
+    struct Triple {
+        std::uint8_t bytes[3];
+    };
+    using Ints = std::vector<int>;
+    const Array<int> a = upload<int>(dev(), {0, 1, 2, 3, 4, 5}, {2, 3});
+    for (const Device& target : targets_of_copies()) {
+        const Array<int> turned = a.transpose().slice(2, -1, -1).to(target);
+        EXPECT_EQ(turned.shape(), Shape({3, 2}));
+        EXPECT_EQ(turned.to_vector(), (Ints{2, 5, 1, 4, 0, 3}));
+        EXPECT_EQ((a + a).to(target).to_vector(), (Ints{0, 2, 4, 6, 8, 10}));
+        EXPECT_EQ(a.slice(0, 0).to(target).shape(), Shape({0, 3}));
+        EXPECT_EQ(a.reshape({6}).slice(4, 5).reshape({}).to(target).item(), 4);
+        EXPECT_EQ(Array<int>().to(target).device(), target);
+        EXPECT_EQ(a.as<Triple>().slice(1, 2).to(target).as<int>().to_vector(), (Ints{3, 4, 5}));
+
+        // Only the part that is asked for is computed.
+        const AnyArray pending = AnyArray::pending(iota<int>(dev(), std::uint64_t{1} << 30));
+        EXPECT_EQ(Array<int>(pending.view().slice(7, 9).to(target)).to_vector(), (Ints{7, 8}));
+        EXPECT_EQ(pending.view().is_pending(), true);
+        EXPECT_EQ(AnyExpr(a).to(target).to(dev()).device(), dev());
+    }
+    EXPECT_TRUE(refuses([&] { a.to(Device()); }, {"to:"}));
+    EXPECT_TRUE(refuses([&] { AnyExpr(1).to(dev()); }, {"number"}));
+}
+
+TEST(Transfer, QueuesOfOneContextCopyWithoutTheHost) {
+    const Array<int> a = upload<int>(dev(), {1, 2, 3});
+    const Device sibling = sibling_device();
+    const Profile profile;
+    const Array<int> b = a.to(sibling);
+    std::vector<std::string> transfers;
+    for (const Profile::Row& row : profile.rows()) {
+        if (row.kind == Profile::Kind::transfer) transfers.push_back(row.name);
+    }
+    EXPECT_EQ(transfers, std::vector<std::string>{"copy"});
+    EXPECT_EQ(b.at(2), 3);
+}
+
 }  // namespace
 }  // namespace clave::test
