@@ -21,6 +21,7 @@ from ._errors import (
     FileError,
     OutOfMemory,
     SubscriptError,
+    UnsupportedError,
     UsageError,
 )
 from ._files import eval, load, save, transform_file
@@ -44,7 +45,7 @@ __all__ = [
     "Array", "BuildError", "CacheInfo", "CheckError", "ClipFlags", "Device", "DeviceError", "DeviceInfo",
     "Error", "Event", "FileError", "Function", "Image", "Kernel", "KernelResources", "Mat4", "MemoryUse",
     "OutOfMemory", "Parameter", "Program", "Range", "Sampler", "SparseMatrix", "SubscriptError",
-    "UsageError", "Viewport",
+    "UnsupportedError", "UsageError", "Viewport",
     "array", "cache_info", "clear_cache", "compile", "compute", "devices", "eval", "explain", "load",
     "local", "opencl_definition", "padded", "project_vertices", "read_only", "save", "transform_file",
     "transform_normals", "transform_vertices", "upload", "vector",

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core, _numpy, _scalars, _subscript, _swaps
+from . import _core, _layout, _numpy, _printing, _scalars, _subscript, _swaps
 from ._device import Device, core_device
 from ._errors import UsageError
+from ._methods import NumpyMethods, namespace
 from ._operands import OPERATIONS, device_among, uploaded, with_shortcut
-from ._operators import arithmetic, binary, equality, reflected, unary
-from ._types import NumpyType, ShapeLike, core_type, extents, integers, numpy_type
+from ._operators import arithmetic, binary, computed, equality, like, reflected, unary
+from ._types import NumpyType, ShapeLike, core_type, extents, integers, is_number, numpy_type
 
 
 class _Mapped:
@@ -26,7 +27,7 @@ class _Mapped:
         self.__array_interface__ = {"version": 3, "shape": (size,), "typestr": "|u1", "data": data}
 
 
-class Array(_swaps.Swappable):
+class Array(_swaps.Swappable, NumpyMethods):
     """Items on a device, with NumPy's operators and subscripts. Make one with `clave.array`.
 
     A result is pending until its items are needed, so that a chain runs in few kernels. It always has the
@@ -73,6 +74,26 @@ class Array(_swaps.Swappable):
         return math.prod(self._value.shape)
 
     @property
+    def itemsize(self) -> int:
+        """The bytes of one item."""
+        return self._value.dtype.size
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of all items."""
+        return self.size * self.itemsize
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """The bytes from one item to the next along each axis."""
+        return tuple(stride * self.itemsize for stride in self._value.strides)
+
+    @property
+    def flags(self) -> _layout.Flags:
+        """Whether it is `c_contiguous`, `f_contiguous` and `writeable`."""
+        return _layout.flags_of(self._value)
+
+    @property
     def T(self) -> Array:
         """A view with the axes reversed."""
         return self.transpose()
@@ -92,7 +113,7 @@ class Array(_swaps.Swappable):
         if self._value.dtype.scalar.startswith("complex"):
             return self._parts(1)
         zeros: Any = OPERATIONS["imag"].call(self._value)
-        return holding(zeros.read_only())
+        return like(self, zeros.read_only(), self._is_scalar)
 
     @imag.setter
     def imag(self, value: ArrayLike) -> None:
@@ -101,6 +122,8 @@ class Array(_swaps.Swappable):
         self.imag[...] = value
 
     def _parts(self, which: int) -> Array:
+        if self._is_scalar:
+            return computed(self, OPERATIONS[("real", "imag")[which]].call(self._value))
         part = np.finfo(self.dtype).dtype
         # An axis of its own for the two parts suits any strides, if there is room for one.
         result: Array = (
@@ -110,44 +133,64 @@ class Array(_swaps.Swappable):
 
     def conj(self) -> Array:
         """The complex conjugates."""
-        return holding(OPERATIONS["conj"].call(self._value))
+        return computed(self, OPERATIONS["conj"].call(self._value))
 
-    def transpose(self, *axes: ShapeLike) -> Array:
+    def transpose(self, *axes: ShapeLike | None) -> Array:
         """A view with the axes in this order, or reversed."""
-        return holding(
-            OPERATIONS["transpose"].call(self._value, *(n for each in axes for n in integers(each)))
-        )
+        order = (n for each in axes if each is not None for n in integers(each))
+        return like(self, OPERATIONS["transpose"].call(self._value, *order), self._is_scalar)
 
-    def reshape(self, *shape: ShapeLike) -> Array:
-        """The items in another shape, in which one extent may be -1: a view if possible, and else a copy."""
-        return holding(
-            OPERATIONS["reshape"].call(self._value, *(n for each in shape for n in integers(each)))
-        )
+    def reshape(self, *shape: ShapeLike, **options: Any) -> Array:
+        """The items in another shape, in which one extent may be -1: a view if possible, and else a copy.
+
+        It takes `order` and `copy` as `clave.numpy.reshape` does.
+        """
+        extents = [n for each in shape for n in integers(each)]
+        if options or self._is_scalar:
+            return cast(Array, namespace().reshape(self, extents, **options))
+        return holding(OPERATIONS["reshape"].call(self._value, *extents))
 
     def view(self, dtype: DTypeLike) -> Array:
         """The same bytes as another type. The last axis changes length when the sizes differ."""
         return holding(self._value.view_as(core_type(dtype)))
 
-    def astype(self, dtype: DTypeLike) -> Array:
-        """A copy with the items converted, as by `clave.cast`."""
-        return holding(OPERATIONS["cast"].call(self._value, core_type(dtype)))
+    def astype(self, dtype: DTypeLike, *given: Any, **options: Any) -> Array:
+        """A copy with the items converted, as by `clave.cast`. It takes the options of NumPy's too."""
+        if given or options or dtype is float or dtype is complex:
+            return cast(Array, namespace()._dtypes.converted(self, dtype, *given, **options))
+        return like(self, OPERATIONS["cast"].call(self._value, core_type(dtype)), self._is_scalar)
 
     def clone(self) -> Array:
         """A contiguous copy."""
-        return (+self).compute()
+        return holding(self._value.copy()).compute()
 
     def compute(self) -> Array:
         """Queue the work for a pending array now, without waiting for it, and give the array itself."""
         self._value.compute()
         return self
 
-    def item(self) -> Any:
-        """The only item, as a Python value."""
-        if self.size != 1:
-            raise UsageError(
-                f"shape {self.shape} has {self.size} items, not one; index it, or use any or all"
-            )
-        return np.asarray(self).item()
+    def item(self, *position: Any) -> Any:
+        """The only item, or the one at these indices or this row-major position, as a Python value."""
+        if len(position) == 1 and not isinstance(position[0], tuple):
+            return self.flat[position[0]].item()
+        picked = self[position[0] if len(position) == 1 else position] if position else self
+        return picked._host_item().item() if isinstance(picked, Array) else picked.item()
+
+    def tolist(self) -> Any:
+        """The items as nested lists of Python values."""
+        return np.asarray(self).tolist()
+
+    def tobytes(self, order: Literal["C", "F", "A"] = "C") -> bytes:
+        """The items' bytes, in row-major order or in `order`."""
+        return np.asarray(self.ravel(order)).tobytes()
+
+    def get(self) -> NDArray[Any]:
+        """A copy on the host, as in CuPy."""
+        return np.asarray(self)
+
+    def to_device(self, device: Device, /) -> Array:
+        """The array itself if it is on that device, and else a copy there."""
+        return self if device == self.device else array(np.asarray(self), device=device)
 
     def to_numpy(self) -> NDArray[Any]:
         """A copy on the host, as `numpy.asarray` gives. Matplotlib looks for this name."""
@@ -180,30 +223,39 @@ class Array(_swaps.Swappable):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise UsageError("the items are on a device, so NumPy needs a copy; map_read() may spare one")
+        if hasattr(self, "_fetch"):
+            return np.array(self._fetch(), dtype)
         host = np.empty(self.shape, self.dtype)
         self._value.copy_to(host)
         return np.asarray(host, dtype)
 
     def __array_ufunc__(self, function: np.ufunc, method: str, *given: object, **options: object) -> object:
-        return _numpy.call_ufunc(self, function, method, given, options)
+        return _numpy.call_ufunc(function, method, given, options)
 
     def __array_function__(self, function: Any, types: Any, given: Any, options: Any) -> object:
-        return _numpy.call_function(function, types, given, options)
+        return _numpy.call_function(self, function, types, given, options)
 
     def _subscripted(self, key: object) -> Any:
+        key = _subscript.with_integers(key)
         result = holding(_subscript.get(self._value, key))
-        _swaps.note_subscript(self, key, result)
         if not _subscript.picks_one_item(key, result._value):
-            return result
-        return traced_scalar(+result) if _core.is_tracing() else _numpy.read_only_copy(result)[()]
+            _swaps.note_subscript(self, key, result)
+            return +result if self._is_scalar and result.ndim else result
+        if not self._has_numbers() and not _core.is_tracing():
+            return _numpy.read_only_copy(result)[()]
+        return _scalars.frozen(Array, result._value.copy())
+
+    def _has_numbers(self) -> bool:
+        """Or else structs or vectors, whose fields only the host's scalars can show."""
+        return is_number(self._value.dtype)
 
     __getitem__ = with_shortcut("subscript", _subscripted)
 
     def __setitem__(self, key: object, value: ArrayLike) -> None:
-        _swaps.store(self, key, value)
+        _swaps.store(self, _subscript.with_integers(key), value)
 
     def __contains__(self, item: object) -> bool:
-        return item in np.asarray(self)
+        return bool((self == item).any()) if self._has_numbers() else item in np.asarray(self)
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -211,7 +263,9 @@ class Array(_swaps.Swappable):
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Any]:
-        # One copy serves a vector, for as long as nothing writes it.
+        if self.ndim == 1 and self._has_numbers():
+            return _scalars.items_of(self, _subscript.get)
+        # One copy serves a vector of structs, for as long as nothing writes it.
         host = _numpy.read_only_copy(self) if self.ndim == 1 else None
         writes = self._value.write_count
         return (
@@ -219,27 +273,32 @@ class Array(_swaps.Swappable):
             for row in range(len(self))
         )
 
-    def __bool__(self) -> bool:
-        return bool(self.item())
-
-    def __int__(self) -> int:
-        return int(self.item())
-
-    def __float__(self) -> float:
-        return float(self.item())
-
-    def __complex__(self) -> complex:
-        return complex(self.item())
-
     def __repr__(self) -> str:
-        items = np.array2string(np.asarray(self), separator=", ", prefix="clave.array(")
-        return f"clave.array({items}, dtype={self.dtype})"
+        return _printing.as_repr(self)
+
+    def __str__(self) -> str:
+        return _printing.as_str(self)
+
+    def __format__(self, spec: str) -> str:
+        if self.ndim == 0:
+            return format(self._host_item(), spec)
+        if spec:
+            raise TypeError(f"the format {spec!r} is for one number, not an array of shape {self.shape}")
+        return str(self)
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self._host_item()) if digits is None else self.round(digits)
+
+    def __hash__(self) -> int:
+        if not self._is_scalar:
+            raise TypeError("unhashable type: 'clave.Array'")
+        return hash(self._host_item())
 
     def __copy__(self) -> Array:
-        return self.clone()
+        return (+self if self._is_scalar else self.clone()).compute()
 
     def __deepcopy__(self, memo: object) -> Array:
-        return self.clone()
+        return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return array, (np.asarray(self),)
@@ -249,7 +308,7 @@ class Array(_swaps.Swappable):
         return self
 
     def __pos__(self) -> Array:
-        return holding(self._value.copy())
+        return computed(self, self._value.copy())
 
     __neg__ = unary("negative")
     __abs__ = unary("abs")
@@ -274,16 +333,6 @@ class Array(_swaps.Swappable):
     __xor__, __rxor__, __ixor__ = arithmetic("bitwise_xor")
     __lshift__, __rlshift__, __ilshift__ = arithmetic("left_shift")
     __rshift__, __rrshift__, __irshift__ = arithmetic("right_shift")
-
-
-class TracedScalar(_scalars.ScalarOperators, Array):
-    """An array that stands for a NumPy scalar while a function is traced."""
-
-    __slots__ = ("_is_scalar",)
-
-
-def traced_scalar(array: Array) -> Any:
-    return _scalars.marked(TracedScalar, array)
 
 
 def holding(view: Any) -> Array:

@@ -173,6 +173,8 @@ class Compiled:
         """Calls the function, and gives its arrays to the tracer. Its own references end here."""
         by_identity = dict(zip(map(id, leaves.arrays), map(holding, tracer.take_stand_ins()), strict=True))
         arrays = [each if id(each) in known else by_identity[id(each)] for each in leaves.arrays]
+        for own, stand_in in zip(leaves.arrays, arrays, strict=True):
+            stand_in._is_scalar = getattr(own, "_is_scalar", False)
         numbers = [Variable(arithmetic, place) for place in range(len(leaves.numbers))]
         given, named = replaced((given, named), iter(arrays), iter(numbers))
         before = Leaves(given, named)

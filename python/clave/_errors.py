@@ -13,6 +13,10 @@ class CheckError(UsageError):
     """Check mode caught a kernel writing where it must not. Its arrays are as they were before the launch."""
 
 
+class UnsupportedError(UsageError, TypeError):
+    """An argument or a type that NumPy takes and Clave does not."""
+
+
 class BuildError(Error):
     """The device's compiler refused the source. The message holds its log."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import os
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -11,38 +12,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._errors import UsageError
-from ._operands import OPERATIONS, OnDevice
-from ._operators import apply, like
+from ._errors import UnsupportedError, UsageError
+from ._methods import namespace
+from ._operands import OnDevice
 from ._subscript import put
 from ._types import numpy_type
 from ._variables import Variable
 
-_FUNCTIONS = {name for name, operation in OPERATIONS.items() if operation.kind == "elementwise"} | {"matmul"}
-_NAMES = {
-    "absolute": "abs",
-    "amax": "max",
-    "amin": "min",
-    "arccos": "acos",
-    "arccosh": "acosh",
-    "arcsin": "asin",
-    "arcsinh": "asinh",
-    "arctan": "atan",
-    "arctan2": "atan2",
-    "arctanh": "atanh",
-    "conjugate": "conj",
-    "cumsum": "inclusive_scan",
-    "rint": "round",
-    "std": "stddev",
-    "true_divide": "divide",
-}
 # What `x + a` and its kin become when `x` is NumPy's.
 _OPERATORS = frozenset(
-    """add subtract multiply divide floor_divide remainder power matmul bitwise_and bitwise_or bitwise_xor
-    left_shift right_shift equal not_equal less less_equal greater greater_equal""".split()  # noqa: SIM905
+    """add subtract multiply divide true_divide floor_divide remainder power matmul bitwise_and bitwise_or
+    bitwise_xor left_shift right_shift equal not_equal less less_equal greater greater_equal""".split()  # noqa: SIM905
 )
+_PLAIN = (OnDevice, int, float, complex, np.generic, list, tuple)
 _WRITE_THEIR_FIRST = (np.copyto, np.fill_diagonal, np.place, np.put, np.put_along_axis, np.putmask)
-_READ_NO_ITEMS = (np.ndim, np.shape, np.size, np.result_type, np.iscomplexobj, np.isrealobj)
+# These come here for their `like`, which NumPy has taken out by then.
+_MAKERS = frozenset(
+    """arange array asanyarray asarray ascontiguousarray asfortranarray empty eye fromfunction full identity
+    ones tri zeros""".split()  # noqa: SIM905
+)
 
 
 def read_only_copy(array: OnDevice) -> NDArray[Any]:
@@ -50,11 +38,6 @@ def read_only_copy(array: OnDevice) -> NDArray[Any]:
     host = np.asarray(array)
     host.flags.writeable = False
     return host
-
-
-def _placeholder(array: OnDevice) -> NDArray[Any]:
-    """Of its shape and type, with no items of its own."""
-    return np.broadcast_to(np.empty((), numpy_type(array._value.dtype)), array._value.shape)
 
 
 def _replaced(value: Any, replace: Callable[[Any], object], kind: type = OnDevice) -> Any:
@@ -78,6 +61,20 @@ def _written_parameters(function: Callable[..., Any]) -> frozenset[int | str]:
     return frozenset(["out", *first, *places])
 
 
+def _require_host_allowed(name: str, why: str) -> None:
+    if _core.is_tracing():
+        raise UsageError(
+            f"compile: {name} would read its arrays on the host, which cannot be replayed: {why}"
+        )
+    setting = os.environ.get("CLAVE_HOST_FALLBACK", "")
+    if setting == "error":
+        raise UsageError(
+            f"{name} would copy its arrays to the host, and CLAVE_HOST_FALLBACK is 'error': {why}"
+        )
+    if setting not in ("", "copy"):
+        raise UsageError(f"CLAVE_HOST_FALLBACK is 'copy' or 'error', not {setting!r}")
+
+
 def _on_host(function: Callable[..., Any], given: Any, options: Any, written: Collection[int | str]) -> Any:
     """Call it on copies. Those of the arrays that it is told to write go back to the device."""
     outputs: list[tuple[NDArray[Any], OnDevice]] = []
@@ -86,16 +83,35 @@ def _on_host(function: Callable[..., Any], given: Any, options: Any, written: Co
         outputs.append((np.asarray(array), array))
         return outputs[-1][0]
 
+    def read(array: OnDevice) -> object:
+        host = np.asarray(array) if options.get("overwrite_input") else read_only_copy(array)
+        return host[()] if array._is_scalar else host
+
     def own_array(host: NDArray[Any]) -> object:
         return next((array for copy, array in outputs if copy is host), host)
 
-    read: Callable[[Any], object] = np.asarray if options.get("overwrite_input") else read_only_copy
     given = [_replaced(x, writable if i in written else read) for i, x in enumerate(given)]
-    options = {key: _replaced(x, writable if key in written else read) for key, x in options.items()}
-    result = function(*given, **options)
+    result = function(
+        *given, **{key: _replaced(x, writable if key in written else read) for key, x in options.items()}
+    )
     for copy, array in outputs:
         put(array._value, ..., copy)
     return _replaced(result, own_array, np.ndarray) if outputs else result
+
+
+def _own_function(module: object, name: str) -> Any:
+    if (function := vars(module).get(name)) is None:
+        raise UnsupportedError("clave.numpy has no such function")
+    return function
+
+
+def _on_device(function: Callable[..., Any], given: Any, options: Any) -> Any:
+    try:
+        return function(*given, **options)
+    except TypeError as error:
+        if error.__traceback__ is not None and error.__traceback__.tb_next is None:  # it was never entered
+            raise UnsupportedError(str(error)) from None
+        raise
 
 
 def _numpys_type(function: np.ufunc, given: Any) -> object:
@@ -110,50 +126,67 @@ def _numpys_type(function: np.ufunc, given: Any) -> object:
     return function(*map(sample, given)).dtype
 
 
-def _on_device(function: np.ufunc, given: Any) -> _core.View | None:
-    name = _NAMES.get(function.__name__, function.__name__)
-    plain = (OnDevice, int, float, complex, np.generic, list, tuple)
-    if name not in _FUNCTIONS or not all(isinstance(x, plain) or type(x) is np.ndarray for x in given):
-        return None
+def _ufunc_on_device(function: np.ufunc, method: str, given: Any, options: Any) -> Any:
+    name = function.__name__
+    # Other packages' ufuncs, such as SciPy's, may share a name with NumPy's.
+    own = _own_function(namespace(), name if vars(np).get(name) is function else "")
+    written = [*options.get("out", ()), *given[: method == "at"]]
+    if not all(isinstance(x, OnDevice) for x in written):
+        raise UnsupportedError("its output is on the host")
+    is_plain_call = method == "__call__" and not options and function.nout == 1
+    if not all(isinstance(x, _PLAIN) or type(x) is np.ndarray for x in given[:: 1 + (method == "at")]):
+        raise UnsupportedError("an operand is of another library")
+    if not hasattr(own, method):
+        raise UnsupportedError(f"clave.numpy.{name} has no {method}")
     try:
-        result: _core.View = apply(name, *given)
-    except UsageError:
-        return None  # NumPy has the answer, or an error of its own
+        result = _on_device(getattr(own, method), given, options)
+    except UsageError as error:
+        if is_plain_call:  # which wrote nothing; NumPy has the answer, or an error of its own
+            raise UnsupportedError(str(error)) from None
+        raise
     # `x * a` must be `a * x`, under NumPy 1 and on a device without doubles too.
     may_be_operator = name in _OPERATORS and isinstance(given[0], np.generic | np.ndarray)
-    return result if may_be_operator or numpy_type(result.dtype) == _numpys_type(function, given) else None
+    if is_plain_call and not may_be_operator and result.dtype != (wanted := _numpys_type(function, given)):
+        raise UnsupportedError(f"the device gives {result.dtype} for NumPy's {wanted}")
+    return result
 
 
-def call_ufunc(array: OnDevice, function: np.ufunc, method: str, given: Any, options: Any) -> object:
-    """A plain call stays on the device if Clave has the function and gives NumPy's type."""
-    if method == "__call__" and not options and (result := _on_device(function, given)) is not None:
-        return like(array, result)
+def call_ufunc(function: np.ufunc, method: str, given: Any, options: Any) -> object:
+    try:
+        return _ufunc_on_device(function, method, given, options)
+    except UnsupportedError as error:
+        why = str(error)
+    is_for_host = any(isinstance(x, np.ndarray) for x in options.get("out", ()))  # as in `host += a`
+    if not is_for_host:
+        _require_host_allowed(f"numpy.{function.__name__}", why)
     return _on_host(getattr(function, method), given, options, [0] if method == "at" else ["out"])
 
 
-def call_function(function: Callable[..., Any], types: Collection[type], given: Any, options: Any) -> object:
-    """Any other of NumPy's functions works on the host."""
+def _function_on_device(array: Any, function: Callable[..., Any], given: Any, options: Any) -> Any:
+    name, module = function.__name__, {"numpy": namespace(), "numpy.linalg": vars(namespace()).get("linalg")}
+    if function.__module__ not in module:
+        raise UnsupportedError(f"Clave has no {function.__module__}")
+    if function in _WRITE_THEIR_FIRST and not (given and isinstance(given[0], OnDevice)):
+        raise UnsupportedError("its output is on the host")
+    if name in _MAKERS and options.get("device") is None:
+        options = {**options, "device": array.device}
+    return _on_device(_own_function(module[function.__module__], name), given, options)
+
+
+def call_function(array: Any, function: Any, types: Collection[type], given: Any, options: Any) -> object:
     if not all(issubclass(kind, OnDevice | np.ndarray) for kind in types):
         return NotImplemented
-    if function in _READ_NO_ITEMS and not options:
-        return function(*_replaced(given, _placeholder))
-    if function in (np.shares_memory, np.may_share_memory) and all(
-        isinstance(x, OnDevice) for x in given[:2]
-    ):
-        raise UsageError(f"numpy.{function.__name__} cannot see a device's memory")
+    is_ours = all(issubclass(kind, OnDevice) or kind is np.ndarray for kind in types)
+    why = "an operand is of another library"
+    if is_ours:
+        try:
+            return _function_on_device(array, function, given, options)
+        except UnsupportedError as error:
+            why = str(error)
 
     def undispatched(*arguments: object, **named: object) -> object:
         # An array in a container of another kind would otherwise come back here for ever.
         return np.empty(0).__array_function__(function, (np.ndarray,), arguments, named)
 
-    is_ours = all(issubclass(kind, OnDevice) or kind is np.ndarray for kind in types)
-    try:
-        return _on_host(undispatched if is_ours else function, given, options, _written_parameters(function))
-    except UsageError as error:
-        name = _NAMES.get(function.__name__, function.__name__)
-        if _core.is_tracing() and name in OPERATIONS and str(error).startswith("compile: reading"):
-            error.args = (
-                f"compile: numpy.{function.__name__} reads its arrays on the host, which cannot be replayed; "
-                f"use clave.{name}",
-            )
-        raise
+    _require_host_allowed(f"{function.__module__}.{function.__name__}", why)
+    return _on_host(undispatched if is_ours else function, given, options, _written_parameters(function))

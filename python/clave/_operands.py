@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._errors import UsageError
+from ._errors import UnsupportedError, UsageError
 from ._types import NumpyType, core_type, kind_of, numpy_dtype, numpy_type
 from ._variables import Variable
 
@@ -19,6 +19,7 @@ class OnDevice(_core.Items):
 
     __slots__ = ("__weakref__",)
     _value: _core.View
+    _is_scalar: bool
 
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -112,7 +113,7 @@ def host_items(host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
     items = np.asarray(host, wanted)
     require_unmasked(host, items.ndim)
     if items.dtype.kind == "O" and items.ndim == 0:
-        raise UsageError(f"expected an array or a number, not {host!r:.80}")
+        raise UnsupportedError(f"expected an array or a number, not {host!r:.80}")
     core_type(items.dtype)
     return np.asarray(items, items.dtype.newbyteorder("="), order="C")
 
@@ -134,14 +135,19 @@ def _as_float32(doubles: NDArray[Any]) -> NDArray[Any]:
     return floats
 
 
+def without_doubles(items: NDArray[Any]) -> NDArray[Any]:
+    """For a device that has none."""
+    if items.dtype == np.complex128:
+        return np.stack([_as_float32(items.real), _as_float32(items.imag)], -1).view(np.complex64)[..., 0]
+    return _as_float32(items) if items.dtype == np.float64 else items
+
+
 def _items_for(device: _core.Device, host: object, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """Host items, with floats for the doubles of numbers and lists on a device without those."""
     items = host_items(host, dtype)
     if dtype is not None or not isinstance(host, float | complex | list | tuple) or device.has_double:
         return items
-    if items.dtype == np.complex128:
-        return np.stack([_as_float32(items.real), _as_float32(items.imag)], -1).view(np.complex64)[..., 0]
-    return _as_float32(items) if items.dtype == np.float64 else items
+    return without_doubles(items)
 
 
 def uploaded(host: object, device: _core.Device, dtype: DTypeLike | None = None) -> _core.View:

@@ -16,10 +16,15 @@ A = TypeVar("A", bound=OnDevice)
 OPERAND_TYPES = (OnDevice, int, float, complex, np.generic, np.ndarray, list, tuple)
 
 
-def like(array: A, view: Any) -> A:
+def like(array: A, view: Any, is_scalar: bool = False) -> A:
     result = object.__new__(type(array))
-    result._value = view
+    result._value, result._is_scalar = view, is_scalar
     return result
+
+
+def computed(array: A, view: Any) -> A:
+    """As in NumPy, element-wise work of rank 0 gives a scalar."""
+    return like(array, view, not view.shape)
 
 
 def apply(name: str, *given: object, **named: object) -> Any:
@@ -28,9 +33,16 @@ def apply(name: str, *given: object, **named: object) -> Any:
     return OPERATIONS[name].call(*[operand(each, device) for each in given], **named)
 
 
+def _takes(name: str, array: OnDevice, other: object) -> bool:
+    """An integer scalar repeats a list."""
+    if name == "multiply" and array._is_scalar and isinstance(other, list | tuple):
+        return "int" not in array._value.dtype.scalar
+    return isinstance(other, OPERAND_TYPES)
+
+
 def unary(name: str) -> Callable[[A], A]:
     call = OPERATIONS[name].call
-    return with_shortcut(name, lambda self: like(self, call(self._value)))
+    return with_shortcut(name, lambda self: computed(self, call(self._value)))
 
 
 def binary(name: str) -> Callable[[A, ArrayLike], A]:
@@ -38,8 +50,8 @@ def binary(name: str) -> Callable[[A, ArrayLike], A]:
 
     def operator(self: A, other: ArrayLike) -> Any:
         if isinstance(other, OnDevice):
-            return like(self, call(self._value, other._value))
-        return like(self, apply(name, self, other)) if isinstance(other, OPERAND_TYPES) else NotImplemented
+            return computed(self, call(self._value, other._value))
+        return computed(self, apply(name, self, other)) if _takes(name, self, other) else NotImplemented
 
     return with_shortcut(name, operator)
 
@@ -58,22 +70,22 @@ def equality(name: str) -> Callable[[A, object], A]:
         if answer is NotImplemented and getattr(other, "__array_ufunc__", True) is not None:
             answer = np.full(self._value.shape, name != "equal")  # NumPy 1 gives up on text
         is_plain = type(answer) in (np.ndarray, np.bool_)
-        return like(self, uploaded(answer, self._value.device)) if is_plain else answer
+        return computed(self, uploaded(answer, self._value.device)) if is_plain else answer
 
     return with_shortcut(name, operator)
 
 
 def reflected(name: str) -> Callable[[A, ArrayLike], A]:
     def operator(self: A, other: ArrayLike) -> Any:
-        return like(self, apply(name, other, self)) if isinstance(other, OPERAND_TYPES) else NotImplemented
+        return computed(self, apply(name, other, self)) if _takes(name, self, other) else NotImplemented
 
     return with_shortcut(name, operator, reflected=True)
 
 
 def _in_place(name: str) -> Callable[[A, ArrayLike], A]:
     def operator(self: A, other: ArrayLike) -> Any:
-        if not isinstance(other, OPERAND_TYPES):
-            return NotImplemented
+        if self._is_scalar or not isinstance(other, OPERAND_TYPES):
+            return NotImplemented  # so Python rebinds the name to the plain operator's result
         # NumPy would refuse to store a signed result here, so the scalar must fit as a Python number does.
         if isinstance(other, np.signedinteger) and numpy_type(self._value.dtype).kind == "u":
             other = int(other)

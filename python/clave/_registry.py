@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._array import Array, holding, traced_scalar
+from ._array import Array, holding
 from ._device import core_device
 from ._errors import UsageError
 from ._operands import (
@@ -22,6 +22,7 @@ from ._operands import (
     view_of,
     with_shortcut,
 )
+from ._scalars import frozen
 from ._sparse import SparseMatrix
 from ._types import core_type, integers
 
@@ -80,8 +81,6 @@ class _Caller:
             return getattr(given[0], self.name)
         if Array in types and types <= _PLAIN and not named and not self.updated and self.rest != "arrays":
             made = self.call(*[x._value if type(x) is Array else x for x in given])
-            if self.kind == "elementwise":
-                return holding(made)
             return self.results(made, dict(zip(self.in_order, given, strict=False)))
         for alias in self.aliases.keys() & named.keys():
             if self.aliases[alias] not in named:  # or else the registry refuses the two
@@ -174,12 +173,14 @@ class _Caller:
         for i, name in enumerate(self.outputs):
             if (out := bound.get(name)) is not None:
                 arrays[i] = out if out.shape == arrays[i].shape else out[: len(arrays[i])]
+        if self.kind == "elementwise" and bound.get("out") is None:
+            arrays[0]._is_scalar = not given.shape
         if len(arrays) != 1:
             return tuple(arrays)
         is_total = self.kind == "reduction" and bound.get("axis") is None and bound.get("out") is None
         if not is_total or given.shape or bound.get("keepdims"):
             return arrays[0]
-        return traced_scalar(arrays[0]) if _core.is_tracing() else np.asarray(arrays[0])[()]
+        return frozen(Array, given) if _core.is_tracing() else np.asarray(arrays[0])[()]
 
 
 def _function(operation: _core.Operation) -> Callable[..., Any]:

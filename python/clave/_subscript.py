@@ -36,15 +36,19 @@ def _index(key: Any, view: _core.View) -> object:
 
 
 def _is_scalar(key: object) -> bool:
-    """Whether it stands for a NumPy scalar in a trace."""
-    return hasattr(key, "_is_scalar")
+    return isinstance(key, OnDevice) and key._is_scalar and "int" in key._value.dtype.scalar
+
+
+def with_integers(key: Any) -> object:
+    """A scalar picks a view, as an integer does, so the host must know it. A trace cannot ask for it."""
+    if type(key) is tuple:
+        return tuple(map(with_integers, key)) if any(map(_is_scalar, key)) else key
+    return operator.index(key) if _is_scalar(key) and not _core.is_tracing() else key
 
 
 def picks_one_item(key: object, result: _core.View) -> bool:
     """Whether NumPy would give a scalar."""
-    return not result.shape and not any(
-        each is ... or (_is_array(each) and not _is_scalar(each)) for each in _keys(key)
-    )
+    return not result.shape and not any(each is ... for each in _keys(key))
 
 
 def get(view: _core.View, key: object) -> Any:

@@ -12,6 +12,7 @@ from typing import Any
 
 from ._operands import OnDevice
 from ._operators import like
+from ._scalars import ScalarLike
 from ._subscript import put
 
 
@@ -23,7 +24,7 @@ class _Row:
     due: tuple[int, int] | None = None  # the row that `saved` is for, and the base's writes by then
 
 
-class Swappable(OnDevice):
+class Swappable(ScalarLike):
     """An array that knows which row of another it is, and which of its own was taken last."""
 
     __slots__ = ("_row", "_last_taken")
@@ -35,7 +36,7 @@ def _row_index(array: Swappable, key: Any) -> int | None:
     shape = array._value.shape
     if len(shape) < 2 or not hasattr(key, "__index__") or getattr(key, "ndim", 0) != 0:
         return None
-    if isinstance(key, bool) or getattr(key, "dtype", None) == "bool":
+    if isinstance(key, bool | OnDevice) or getattr(key, "dtype", None) == "bool":
         return None
     index: int = operator.index(key)
     return index + shape[0] if index < 0 else index

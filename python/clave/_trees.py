@@ -9,15 +9,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._array import Array, TracedScalar
+from ._array import Array
 from ._device import Device
 from ._errors import UsageError
 from ._guards import PLAIN
+from ._operators import like
 from ._variables import VARIABLE_TYPES, Arithmetic, Variable
 
 # These are told apart by their values, and any other object by its identity.
 VALUES = (*PLAIN, EllipsisType, np.dtype, range, frozenset, enum.Enum, Device, MethodType, BuiltinMethodType)
-_ARRAYS = frozenset([Array, TracedScalar, np.ndarray])
+_ARRAYS = frozenset([Array, np.ndarray])
 _DICTS = (dict, collections.OrderedDict)
 
 # Takes a call's new arrays, the arrays that it was given, and the values of its arithmetic.
@@ -93,6 +94,8 @@ class Leaves:
             key.append(kind)
             if kind in _ARRAYS:
                 self.arrays.append(value)
+                if kind is Array and value._is_scalar:
+                    key.append(None)
             elif kind in VARIABLE_TYPES:
                 self.numbers.append(value)
             elif kind is Variable:
@@ -134,6 +137,8 @@ class Results:
             return lambda made, given, values: given[place]
         if isinstance(value, Array):
             place = self.arrays.setdefault(id(value), (len(self.arrays), value))[0]
+            if value._is_scalar:
+                return lambda made, given, values: like(made[place], made[place]._value, True)
             return lambda made, given, values: made[place]
         if kind is Variable:
             place = self._arithmetic.place_of(value)

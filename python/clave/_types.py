@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._errors import UsageError
+from ._errors import UnsupportedError, UsageError
 
 NumpyType: TypeAlias = np.dtype[Any]
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
@@ -63,6 +63,11 @@ def kind_of(dtype: NumpyType) -> str:
     return "f" if dtype.kind == "V" and dtype.type.__name__ == "bfloat16" else dtype.kind
 
 
+def is_number(dtype: _core.DType) -> bool:
+    """Or else it is a vector or a struct."""
+    return dtype.scalar in _NAMED and dtype.lanes == 1
+
+
 def core_type(dtype: DTypeLike | None, structs: Structs | None = None, *, default: str = "") -> _core.DType:
     """A struct gets the name that `structs` has for it. None means `default`, not NumPy's float64."""
     if dtype is None:
@@ -82,7 +87,7 @@ def _core_type(dtype: NumpyType, names: tuple[tuple[NumpyType, str], ...]) -> _c
     if dtype.type.__name__ == "bfloat16":
         return _NAMED["bfloat16"]
     if not issubclass(dtype.type, np.void) or dtype.subdtype is not None:
-        raise UsageError(
+        raise UnsupportedError(
             f"a device cannot hold items of {dtype}; it takes bool, integers of 8 to 64 bits, floats of 16 "
             "to 64, complex64, complex128 and structs of those, so convert them first"
         )

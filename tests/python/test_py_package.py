@@ -19,7 +19,7 @@ from comparing import refused
 from programs import ROOT, VERSION, run
 
 SPIN = "kernel void spin(global uint* a, uint n) { while (n--) *a = *a * *a + n; }"
-NAMES = {name for name in vars(clave) if name[0] != "_"} - {"opencl"}
+NAMES = {name for name in vars(clave) if name[0] != "_"} - {"numpy", "opencl"}
 PUBLIC = [(clave, name) for name in NAMES] + [(clave.opencl, name) for name in clave.opencl.__all__]
 
 

@@ -1,0 +1,27 @@
+"""NumPy on any OpenCL device: its names, defaults and results, and the Array API standard.
+
+>>> import clave.numpy as np
+>>> x = np.linspace(0, 1, 1_000_000)
+>>> print(np.mean(np.sin(x) ** 2))  # one fused kernel
+"""
+
+from .._array import Array as _Array
+from .._methods import API_VERSIONS as _API_VERSIONS
+from ._creation import *
+from ._dtypes import *
+from ._elementwise import *
+from ._errstate import *
+from ._host import *
+from ._indexing import *
+from ._joining import *
+from ._matrices import *
+from ._ranges import *
+from ._reductions import *
+from ._searching import *
+from ._sets import *
+from ._shapes import *
+from ._ufunc import *
+
+ndarray = _Array
+
+__array_api_version__ = _API_VERSIONS[-1]
