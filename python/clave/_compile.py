@@ -16,6 +16,7 @@ from ._captures import Captures, Hints
 from ._diagnosis import locating, why_none_fits
 from ._errors import UsageError
 from ._guards import Guard, all_hold, fingerprint
+from ._keys import Draws
 from ._libraries import Libraries
 from ._operands import device_among, uploaded
 from ._purity import Watcher
@@ -90,10 +91,13 @@ class Compiled:
                     continue
                 if trace.known and recognized(leaves, trace.known) != trace.recognized:
                     continue
+                if trace.draws.taken:
+                    values = trace.draws.renewed(values)
                 sent = values and [python_number(values[place]) for place in trace.arithmetic.sent]
                 if (made := trace.tape.play(views, sent, may_copy)) is not None:
                     trace.last_use, self._traces_in_a_row = next(clock), 0
                     return trace.build([*map(holding, made)], leaves.arrays, values)
+                trace.draws.give_back(values)
         self._count_trace(traces, numbers)
         libraries = Libraries(self._function)
         with locating(libraries, self._where):
@@ -124,11 +128,12 @@ class Compiled:
         self._traces.drop(key, Trace.is_lost)
         before = Captures(roots, libraries, self._hints)
         watcher, known = Watcher(before, self._hints), _known_objects(before, leaves)
+        draws = Draws(arithmetic)
         tracer = arithmetic.tracer = _core.Tracer(views)
         try:
-            with watcher.watching():
+            with draws.recording(), watcher.watching():
                 build = self._run(tracer, given, named, leaves, arithmetic, known)
-            if tracer.leaves_arrays():
+            if tracer.leaves_arrays() or draws.seeded:
                 gc.collect()  # a cycle of the function's locals may hold one
             tape, made = tracer.finish()
         finally:
@@ -148,6 +153,8 @@ class Compiled:
             self._why_not_kept = f"a replay could not check {opaque}"
         elif tape is None or changed:
             self._note_side_effect(_sort_of_call(leaves, arithmetic), changed, before, after)
+        elif draws.seeded:
+            self._why_not_kept = "it seeds a generator that outlives the call"
         elif (
             after.names() != before.names()
             or _known_objects(after, leaves) != known
@@ -157,7 +164,7 @@ class Compiled:
         else:
             self._why_not_kept = ""
             self._states_left.pop(_sort_of_call(leaves, arithmetic), None)
-            trace = Trace(tape, guards, arithmetic, build, known, recognized(leaves, known))
+            trace = Trace(tape, guards, arithmetic, draws, build, known, recognized(leaves, known))
             self._traces.keep(key, trace, [*leaves.objects, *(x for x in leaves.arrays if id(x) in known)])
         return build([*map(holding, made)], leaves.arrays, arithmetic.values)
 

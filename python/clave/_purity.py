@@ -29,7 +29,7 @@ _UNNAMED_ACCESS = {"eval", "exec", "globals"}
 _HANDOVERS = {"start_new_thread", "start_joinable_thread", "SimpleQueue.put"}
 _RANDOM = (
     "random numbers from the host would be the same in each replay; "
-    "pass them as an argument, or pass a seed for clave.random_uniform"
+    "pass them as an argument, or draw them from clave.numpy.random"
 )
 
 

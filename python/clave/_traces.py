@@ -9,6 +9,7 @@ from typing import Any
 
 from . import _core
 from ._guards import PLAIN, Guard
+from ._keys import Draws
 from ._trees import Builder, Leaves, is_value
 from ._variables import Arithmetic
 
@@ -22,6 +23,7 @@ class Trace:
     tape: _core.Tape
     guards: list[Guard]
     arithmetic: Arithmetic
+    draws: Draws
     build: Builder
     # The ids of the objects that the code could tell from any other, and which argument was which of them.
     known: set[int]

@@ -7,6 +7,7 @@
 
 from .._array import Array as _Array
 from .._methods import API_VERSIONS as _API_VERSIONS
+from . import random as random
 from ._creation import *
 from ._dtypes import *
 from ._elementwise import *
