@@ -75,7 +75,8 @@ def arange(
     wide = numpy.promote_types(wanted, "float32")
     is_stand_in = dtype is None or dtype is float  # and so stands for doubles, whose step is not rounded
     delta = wide.type(second - start) if is_stand_in else numpy.diff(ends.astype(wide))[0]
-    return as_type(clave.iota(count, wide, device=device) * delta + wide.type(ends[0]), wanted)
+    i = clave.iota(count, wide, device=device)
+    return as_type(clave.where(i == 1, wide.type(ends[1]), i * delta + wide.type(ends[0])), wanted)
 
 
 def linspace(
