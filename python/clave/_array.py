@@ -9,9 +9,10 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core, _layout, _numpy, _printing, _scalars, _subscript, _swaps
-from ._device import Device, core_device
+from . import _capsules, _core, _layout, _numpy, _printing, _scalars, _subscript, _swaps
+from ._device import Device, Event, core_device, described_device, description_of
 from ._errors import UsageError
+from ._host_array import HostArray, matching_items, start_copy
 from ._methods import NumpyMethods, namespace
 from ._operands import OPERATIONS, device_among, uploaded, with_shortcut
 from ._operators import arithmetic, binary, computed, equality, like, reflected, unary
@@ -188,22 +189,49 @@ class Array(_swaps.Swappable, NumpyMethods):
         """A copy on the host, as in CuPy."""
         return np.asarray(self)
 
-    def to_device(self, device: Device, /) -> Array:
-        """The array itself if it is on that device, and else a copy there."""
-        return self if device == self.device else array(np.asarray(self), device=device)
-
     def to_numpy(self) -> NDArray[Any]:
         """A copy on the host, as `numpy.asarray` gives. Matplotlib looks for this name."""
         return np.asarray(self)
 
-    def copy_to(self, host: NDArray[Any]) -> None:
-        """Copy the items into a NumPy array of the same shape and type."""
-        if not isinstance(host, np.ndarray) or (host.shape, host.dtype) != (self.shape, self.dtype):
-            raise UsageError(f"copy_to takes a NumPy array of shape {self.shape} and type {self.dtype}")
+    def copy_to(self, host: NDArray[Any] | HostArray) -> None:
+        """Copy the items into a NumPy array or a `HostArray` of the same shape and type."""
+        host = matching_items("copy_to", host, self._value)
         if host.flags.c_contiguous:
             self._value.copy_to(host)
         else:
             host[...] = np.asarray(self)
+
+    def copy_to_async(self, host: NDArray[Any] | HostArray) -> Event:
+        """Queue a copy to a `HostArray` or a contiguous part of one. Read that once the event is done."""
+        return start_copy(self._value, host, to_host=True)
+
+    def copy_from_async(self, host: NDArray[Any] | HostArray) -> Event:
+        """Queue a copy from a `HostArray` or a contiguous part of one. Change that once the event is done."""
+        return start_copy(self._value, host, to_host=False)
+
+    def to_device(self, device: Device, /, *, stream: None = None) -> Array:
+        """The array itself if it is on that device, and else a copy there."""
+        if stream is not None:
+            raise UsageError(f"to_device: stream must be None, not {stream!r}; a device has one queue")
+        if not isinstance(device, Device):
+            raise TypeError(f"to_device takes a clave.Device, from Device.open(selector), not {device!r}")
+        if device == self.device:
+            return self
+        return like(self, _core.copy_to_device(self._value, device._handle), self._is_scalar)
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[Any, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        return _capsules.capsule_of(self._value, stream, max_version, dl_device, copy)
+
+    def __dlpack_device__(self) -> tuple[_capsules.DeviceType, int]:
+        return _capsules.device_of(self._value)
 
     def map_read(self) -> NDArray[Any]:
         """A read-only NumPy array over contiguous items. While it lives, a write to them is refused."""
@@ -301,7 +329,7 @@ class Array(_swaps.Swappable, NumpyMethods):
         return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return array, (np.asarray(self),)
+        return _unpickle_array, (np.asarray(self), description_of(self.device), self._is_scalar)
 
     def __imatmul__(self, other: ArrayLike) -> Array:
         self[...] = self @ other
@@ -341,6 +369,11 @@ def holding(view: Any) -> Array:
     return result
 
 
+def _unpickle_array(items: NDArray[Any], device: tuple[str, str, int], is_scalar: bool) -> Array:
+    result = array(items, device=described_device(*device))
+    return _scalars.frozen(Array, result._value) if is_scalar else result
+
+
 def compute(*arrays: ArrayLike) -> tuple[Array, ...]:
     """Queue the work for these arrays together, so that they share kernels and reads, and give them."""
     given = [
@@ -359,4 +392,6 @@ def array(items: ArrayLike, dtype: DTypeLike | None = None, *, device: Device | 
     """A copy on the device of whatever `numpy.asarray` takes, with the type and shape that it would give."""
     if isinstance(items, Array) and device in (None, items.device):
         return items.clone() if dtype is None else items.astype(dtype).compute()
+    if isinstance(items, Array) and dtype is None:
+        return holding(_core.copy_to_device(items._value, core_device(device)))
     return holding(uploaded(items, core_device(device), dtype))

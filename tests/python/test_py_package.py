@@ -85,7 +85,7 @@ def test_each_name_is_documented() -> None:
                 assert member in manual, (name, member)
 
 
-@pytest.mark.parametrize("heading", ["# Python", "## Compiled functions"])
+@pytest.mark.parametrize("heading", ["# Python", "## Compiled functions", "## Moving arrays", "## Profiling"])
 def test_the_manuals_examples_run(heading: str, capsys: pytest.CaptureFixture[str]) -> None:
     section = (ROOT / "docs/python.md").read_text().split(heading)[1]
     example = section.split("```python\n")[1].split("```")[0]

@@ -6,6 +6,7 @@
 """
 
 from .._array import Array as _Array
+from .._dlpack import from_dlpack as from_dlpack
 from .._methods import API_VERSIONS as _API_VERSIONS
 from . import random as random
 from ._creation import *
