@@ -8,20 +8,29 @@
 from .._array import Array as _Array
 from .._dlpack import from_dlpack as from_dlpack
 from .._methods import API_VERSIONS as _API_VERSIONS
+from . import linalg as linalg
 from . import random as random
+from ._calculus import *
 from ._creation import *
 from ._dtypes import *
+from ._einsum import *
 from ._elementwise import *
 from ._errstate import *
+from ._histograms import *
 from ._host import *
 from ._indexing import *
 from ._joining import *
 from ._matrices import *
+from ._nan_reductions import *
+from ._numerics import *
+from ._products import *
+from ._quantiles import *
 from ._ranges import *
 from ._reductions import *
 from ._searching import *
 from ._sets import *
 from ._shapes import *
+from ._statistics import *
 from ._ufunc import *
 
 ndarray = _Array

@@ -217,12 +217,12 @@ def round(a: ArrayLike, decimals: int = 0, out: Output = None) -> Array:
 
 def clip(
     a: ArrayLike,
-    a_min: ArrayLike | None = None,
-    a_max: ArrayLike | None = None,
-    out: Output = None,
-    *,
     min: ArrayLike | None = None,
     max: ArrayLike | None = None,
+    out: Output = None,
+    *,
+    a_min: ArrayLike | None = None,
+    a_max: ArrayLike | None = None,
     **options: Any,
 ) -> Array:
     """Each item brought within two bounds, either of which may be None. It takes a ufunc's options."""

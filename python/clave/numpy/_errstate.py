@@ -21,6 +21,13 @@ def errstate(**settings: Any) -> numpy.errstate:
     return numpy.errstate(**_checked("errstate", settings))
 
 
-def seterr(all: str | None = None, **settings: Any) -> Any:
+def seterr(
+    all: str | None = None,
+    divide: str | None = None,
+    over: str | None = None,
+    under: str | None = None,
+    invalid: str | None = None,
+) -> Any:
     """NumPy's, for work on the host. It takes 'ignore' and 'warn', and the device never warns."""
-    return numpy.seterr(**_checked("seterr", {"all": all, **settings}))
+    settings = {"all": all, "divide": divide, "over": over, "under": under, "invalid": invalid}
+    return numpy.seterr(**_checked("seterr", settings))
