@@ -54,7 +54,8 @@ python_options=(-DCLAVE_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$python")
 install_python() {
     install_missing "${python_packages[@]}"
     [[ -x $python ]] || /usr/bin/python3 -m venv --system-site-packages "$root/build/python"
-    quietly "$python" -m pip install 'nanobind~=3.1.0' 'numpy>=2.3' pyopencl mako ml_dtypes
+    quietly "$python" -m pip install 'nanobind~=3.1.0' 'numpy>=2.3' pyopencl mako ml_dtypes \
+        scipy scikit-learn array-api-extra matplotlib pandas xarray dask distributed
 }
 
 configure() {

@@ -147,6 +147,9 @@ if(CLAVE_BUILD_PYTHON)
   add_python_suite(gpu_shape_subscripts python/test_py_indexing.py CLAVE_TESTING=gpu_shape=1,indexing.sort_from=2000)
   add_python_suite(gpu_shape_halves_and_complex python/test_py_ordered_types.py "CLAVE_TESTING=gpu_shape=1,${small_tiles}")
   add_python_suite(docs docs)
+  add_python_suite(numpy numpy)
+  add_python_suite(numpy_without_doubles numpy$<$<NOT:${thorough}>:/test_np_creation.py> CLAVE_TESTING=has_double=0)
+  set_tests_properties(python numpy PROPERTIES COST 250)
 endif()
 
 # The developer's own tuning must not change what is tested.
@@ -157,7 +160,7 @@ set_property(TEST ${suites} APPEND PROPERTY ENVIRONMENT CLAVE_CONFIG_DIR=${CMAKE
 # what it makes of the kernels that a CPU is really given.
 if(NOT thorough)
   set(unoptimised ${suites})
-  list(FILTER unoptimised INCLUDE REGEX "^(gpu_shape|small_device)")
+  list(FILTER unoptimised INCLUDE REGEX "^(gpu_shape|small_device|numpy)")
   set_property(TEST ${unoptimised} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 endif()
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _core
 from ._errors import UsageError
-from ._operands import OnDevice, host_items, plain_number, target_of, uploaded
+from ._operands import OnDevice, host_items, is_integer, plain_number, target_of, uploaded
 from ._types import ShapeLike, core_type, extents, kind_of, numpy_type, whole
 
 
@@ -41,7 +41,7 @@ def _holding(handle: _core.Range) -> Range:
 def core_range(work: Range | ShapeLike | None) -> _core.Range:
     if isinstance(work, Range):
         return work._handle
-    if work is None or isinstance(work, OnDevice):
+    if work is None or (isinstance(work, OnDevice) and not is_integer(work)):
         raise UsageError("a launch starts with its range: kernel(n, ...) or kernel((nx, ny), ...)")
     return _range((work,))
 

@@ -163,7 +163,7 @@ def call_ufunc(function: np.ufunc, method: str, given: Any, options: Any) -> obj
 
 
 def _function_on_device(array: Any, function: Callable[..., Any], given: Any, options: Any) -> Any:
-    name, module = function.__name__, {"numpy": namespace(), "numpy.linalg": vars(namespace()).get("linalg")}
+    name, module = function.__name__, {"numpy": namespace(), "numpy.linalg": namespace().linalg}
     if function.__module__ not in module:
         raise UnsupportedError(f"Clave has no {function.__module__}")
     if function in _WRITE_THEIR_FIRST and not (given and isinstance(given[0], OnDevice)):

@@ -72,6 +72,13 @@ def plain_number(value: object) -> Number | None:
     return None
 
 
+def is_integer(value: object) -> bool:
+    """Python's, NumPy's, or a scalar on a device."""
+    if isinstance(value, OnDevice):
+        return value._is_scalar and "int" in value._value.dtype.scalar
+    return isinstance(value, int | np.integer)
+
+
 def device_among(*values: object) -> _core.Device:
     for value in values:
         if isinstance(value, OnDevice):
@@ -83,6 +90,9 @@ def device_among(*values: object) -> _core.Device:
 
 def _exact_fields(given: object, dtype: NumpyType) -> object:
     """Structs or vectors as NumPy takes them. It would round, wrap or parse a field, and spread a number."""
+    if isinstance(given, list | tuple) and any(isinstance(each, OnDevice) for each in given):
+        parts = [np.asarray(each) if isinstance(each, OnDevice) else each for each in given]
+        given = parts if isinstance(given, list) else tuple(parts)
     if isinstance(given, np.ndarray | np.void) and kind_of(given.dtype) == "V":
         return given
     if isinstance(given, np.ndarray):

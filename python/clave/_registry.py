@@ -16,6 +16,7 @@ from ._operands import (
     OPERATIONS,
     argument,
     device_among,
+    is_integer,
     plain_number,
     stored_argument,
     target_of,
@@ -90,7 +91,7 @@ class _Caller:
         if self.rest == "arrays":
             given = (self.listed(list(given), named),)
         if self.kind == "source":  # in the registry its shape may take every position
-            extents = tuple(itertools.takewhile(lambda each: isinstance(each, int | np.integer), given))
+            extents = tuple(itertools.takewhile(is_integer, given))
             given = (extents, *given[len(extents) :]) if self.takes_extents and extents else given
             by_name = dict(zip(self.in_order, given, strict=False), **named)
             if len(by_name) < len(given) + len(named) or self.in_order[0] not in by_name:
@@ -116,7 +117,7 @@ class _Caller:
         """The arrays of `concat` or `stack`. As in NumPy, the axis may follow them."""
         if "arrays" in named and not given:
             given = [named.pop("arrays")]
-        if len(given) >= 2 and np.iterable(given[0]) and isinstance(given[-1], int | np.integer | None):
+        if len(given) >= 2 and np.iterable(given[0]) and (given[-1] is None or is_integer(given[-1])):
             if "axis" in named:
                 raise UsageError(f"{self.name}: 'axis' is given twice")
             named["axis"] = given.pop()

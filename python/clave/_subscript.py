@@ -7,7 +7,15 @@ import numpy as np
 
 from . import _core
 from ._errors import SubscriptError, UsageError
-from ._operands import OPERATIONS, OnDevice, argument, host_items_as, plain_number, stored_argument
+from ._operands import (
+    OPERATIONS,
+    OnDevice,
+    argument,
+    host_items_as,
+    is_integer,
+    plain_number,
+    stored_argument,
+)
 from ._types import numpy_type
 
 _subscript, _assign = OPERATIONS["subscript"].call, OPERATIONS["assign"].call
@@ -36,7 +44,7 @@ def _index(key: Any, view: _core.View) -> object:
 
 
 def _is_scalar(key: object) -> bool:
-    return isinstance(key, OnDevice) and key._is_scalar and "int" in key._value.dtype.scalar
+    return isinstance(key, OnDevice) and is_integer(key)
 
 
 def with_integers(key: Any) -> object:

@@ -113,6 +113,7 @@ def test_commands_and_their_flags() -> None:
 
 def test_environment_variables() -> None:
     sources = [path for folder in ("src", "cli", "python") for path in (ROOT / folder).rglob("*.[ch]pp")]
+    sources += (ROOT / "python").rglob("*.py")
     read = {name for path in sources for name in re.findall(r'\("(CLAVE_[A-Z_]+)"', path.read_text())}
     section = (ROOT / "docs/command-line.md").read_text().split("## Environment variables")[1].split("##")[0]
     assert read - {"CLAVE_TESTING"} == words(section)

@@ -1,4 +1,4 @@
-"""The snippets of the README, the guide and the page on moving print what the `text` block under each says.
+"""The snippets of the README, the guide and the pages on moving print what the `text` block under each says.
 
 Every C++ and Python snippet there needs such a block. A shell snippet is run if it has one.
 """
@@ -41,9 +41,8 @@ def snippets_of(page: str) -> list[Snippet]:
     return found
 
 
-SNIPPETS = [
-    each for page in ("README.md", "docs/guide.md", "docs/migrating.md") for each in snippets_of(page)
-]
+PAGES = ("README.md", "docs/guide.md", "docs/migrating.md", "docs/numpy.md")
+SNIPPETS = [each for page in PAGES for each in snippets_of(page)]
 CPP = [each for each in SNIPPETS if each.language == "cpp"]
 PYTHON = [each for each in SNIPPETS if each.language == "python"]
 SHELL = [each for each in SNIPPETS if each.language == "sh" and each.output]

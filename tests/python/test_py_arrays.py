@@ -97,11 +97,11 @@ def test_subscripts_are_numpys_views(key: Any) -> None:
 
 def test_items_and_rows() -> None:
     a = clave.array(GRID)
-    assert type(a[1, -1]) is np.int32
+    assert (a[1, -1].shape, a[1, -1].dtype) == ((), np.int32)
     assert a[1, -1] == GRID[1, -1] == a[1, -1:].item() == int(a[1:2, 5]) == float(a[1, 5, ...])
     assert len(a) == 4
     assert [list(row) for row in a] == GRID.tolist()
-    assert repr(clave.array([1, 2])) == "clave.array([1, 2], dtype=int64)"
+    assert repr(clave.array([1, 2])) == "array([1, 2])"
     assert not clave.array([0])
     with refused("24 items, not one"):
         bool(a)

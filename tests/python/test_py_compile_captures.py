@@ -123,7 +123,7 @@ REFUSED_AT_THE_LINE: dict[str, Callable[[Any], Any]] = {
     "item": lambda x: x + int(x[0]),
     "condition": lambda x: x if clave.any(x > 0) else -x,
     "copy": lambda x: np.asarray(x + 1),
-    "NumPy's function": lambda x: np.median(x),
+    "NumPy's function": lambda x: np.unwrap(x),
     "mapping": lambda x: x.map_read(),
     "shape from items": lambda x: x[x > 0],
     "unseeded generator": lambda x: x + np.random.default_rng().integers(9),
@@ -150,10 +150,8 @@ def test_refusals_come_from_the_users_line(case: str) -> None:
 
 def test_errors_say_what_to_write_instead() -> None:
     x = clave.array(A)
-    with pytest.raises(clave.UsageError, match=r"captures\.py:\d+: numpy\.sum .* use clave\.sum"):
-        clave.compile(lambda x: np.sum(x))(x)
-    with pytest.raises(clave.UsageError, match=r"use clave\.where"):
-        clave.compile(lambda x: np.where(x > 1, x, 0))(x)
+    with pytest.raises(clave.UsageError, match=r"captures\.py:\d+: numpy\.unwrap .* has no such function"):
+        clave.compile(lambda x: np.unwrap(x))(x)
     with pytest.raises(TypeError, match=r"captures\.py:\d+: .* int\(n\)"):
         clave.compile(lambda x, seed: x + np.random.default_rng(seed).integers(9))(x, 1)
 

@@ -80,15 +80,16 @@ def test_what_a_function_is_told_to_write_is_written(write: Callable[[Any], Any]
 
 
 @pytest.mark.parametrize("view", [np.ravel, np.transpose, np.squeeze, np.flip, np.atleast_2d, np.real])
-def test_a_write_through_numpys_view_is_refused(view: Callable[[Any], Any]) -> None:
-    with pytest.raises(ValueError, match="read-only"):
-        view(clave.array(ints(4, 4)))[0] = 1
+def test_a_write_through_numpys_view_arrives(view: Callable[[Any], Any]) -> None:
+    host, a = ints(4, 4), clave.array(ints(4, 4))
+    view(a)[0] = view(host)[0] = 1
+    same(a, host)
 
 
 def test_a_write_in_place_that_numpy_hides_is_refused() -> None:
     a = clave.array(floats(4))
     with pytest.raises(ValueError, match="read-only"):
-        np.nan_to_num(a, copy=False)
+        np.apply_along_axis(lambda line: line.fill(0), 0, a)
 
 
 @pytest.mark.filterwarnings("ignore:you are shuffling")
