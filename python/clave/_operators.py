@@ -83,9 +83,15 @@ def reflected(name: str) -> Callable[[A, ArrayLike], A]:
 
 
 def _in_place(name: str) -> Callable[[A, ArrayLike], A]:
+    call = OPERATIONS[name].call
+
     def operator(self: A, other: ArrayLike) -> Any:
         if self._is_scalar or not isinstance(other, OPERAND_TYPES):
             return NotImplemented  # so Python rebinds the name to the plain operator's result
+        if type(other) in (type(self), float, int):
+            own = self._value
+            call(own, getattr(other, "_value", other), out=own)
+            return self
         # NumPy would refuse to store a signed result here, so the scalar must fit as a Python number does.
         if isinstance(other, np.signedinteger) and numpy_type(self._value.dtype).kind == "u":
             other = int(other)

@@ -177,7 +177,7 @@ void launch_map(Body body, const Device& device, std::string_view operation) {
     if (const auto by_rows = plan_map_by_rows(body, context.tuning()))
         return launch_plan(*by_rows, device, operation);
     const Plan plan = make_plan(std::move(body), context.tuning());
-    if (run_in_driver(plan, context.queue(), operation)) return;
+    if (!context.queues_copies_slowly() && run_in_driver(plan, context.queue(), operation)) return;
     Launch launch(kernel_for(plan, device, operation, plan.key(), "clave_elementwise",
                              [&plan] { return generate_source(plan); }));
     add_arguments(launch, plan, operation);

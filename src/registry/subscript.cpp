@@ -119,11 +119,18 @@ Subscript::Subscript(const Arguments& given, const Layout& layout) {
             if (!last_index) place_ = static_cast<int>(extents.size());
             if (std::exchange(last_index, key).value_or(key - 1) != key - 1) place_ = 0;
             if (arrays[key]) {
-                const Array& array =
+                Array& array =
                     arrays_.emplace_back(Array{*arrays[key], axes_of(layout, axis, axes_for(key))});
-                if (array.items.dtype() == ScalarType::boolean && array.items.shape() != array.axes.shape)
-                    fail<SubscriptError>("a mask at axis {} of shape {} must have shape {}, not {}", axis,
-                                         shape, array.axes.shape, array.items.shape());
+                if (array.items.dtype() == ScalarType::boolean) {
+                    // As in NumPy, a mask's empty axis suits any.
+                    const auto suits = [](std::uint64_t own, std::uint64_t wanted) {
+                        return own == wanted || own == 0;
+                    };
+                    if (!std::ranges::equal(array.items.shape(), array.axes.shape, suits))
+                        fail<SubscriptError>("a mask at axis {} of shape {} must have shape {}, not {}", axis,
+                                             shape, array.axes.shape, array.items.shape());
+                    array.axes.shape = array.items.shape();
+                }
             } else {
                 cut.offset += position_along(shape, axis, keys[key]) * cut.strides[axis];
             }

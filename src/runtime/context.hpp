@@ -60,6 +60,8 @@ public:
     int ptx_level() const { return ptx_level_; }
     /// Whether builds on several threads gain time. PoCL's share one lock, and other drivers are untried.
     bool builds_side_by_side() const;
+    /// NVIDIA's driver takes over twice as long to queue a small copy or fill as to queue a kernel.
+    bool queues_copies_slowly() const { return is_nvidia_; }
     /// How much local memory a built-in kernel may declare, which on NVIDIA is far more than the device
     /// reports. A `local` argument cannot have it. The first call may compile, so it must not hold the
     /// graph's lock.

@@ -69,6 +69,7 @@ private:
             const Node& node = *nodes[i];
             if (node.kind == NodeKind::deferred)
                 fail("this operation cannot take an array that is split by rows");
+            if (node.storage) largest_input_ = std::max(largest_input_, distinct_items(node.layout));
             for (const Node::Link& link : node.operands) reach(link.node);
             // A call runs once, so its other results come along.
             if (node.kind == NodeKind::call) std::ranges::for_each(node.users.nodes(), reach);
@@ -131,7 +132,7 @@ private:
     }
 
     /// Nothing is to be computed twice by surprise. A reduction or a call that is held is therefore kept. So
-    /// is element-wise work that has run before, unless it is light, or storing it would take more than its
+    /// is element-wise work that has run before, unless it is light, or storing it would take more than an
     /// input.
     void measure(Vertex& vertex) {
         const Node& node = *vertex.node;
@@ -147,8 +148,12 @@ private:
             // A loop that began from a source would else make a longer kernel in each turn.
             const bool is_a_chain =
                 vertex.input_items == 0 && node.depth >= least_chain && size <= most_chain_items;
+            // Such as one that is made from coordinates, and used in every step on slices of a grid.
+            const bool is_a_field =
+                vertex.work > std::min(memory_work(node.dtype.size()), most_window_work) &&
+                size <= 2 * largest_input_;
             vertex.is_kept = vertex.is_held && vertex.repeated_work >= heavy_work &&
-                             (size <= vertex.input_items || is_a_chain);
+                             (size <= vertex.input_items || is_a_chain || is_a_field);
         } else {
             add_operands(vertex);
             vertex.has_inner_loop = node.kind == NodeKind::reduce && suits_inner_loop(vertex);
@@ -254,7 +259,11 @@ private:
             demands_[d].is_view = true;
             want_whole(vertex);
         }
-        if (vertex.whole < 0) return;
+        if (vertex.whole < 0) {
+            // Only parts of it are computed now, so the whole will need what it reads.
+            for (const Node::Link& link : vertex.operands) vertex_of(link.node).is_held |= vertex.is_held;
+            return;
+        }
         if (node.kind == NodeKind::lookup && !is_leaf(node)) {
             pass_lookup(node, vertex.whole, {whole_window(node.shape())});
             return;
@@ -377,6 +386,7 @@ private:
     const ScheduleOptions& options_;
     Schedule& schedule_;
     Demands found_;
+    std::uint64_t largest_input_ = 0;  ///< in items
     std::vector<Vertex>& vertices_ = found_.vertices;
     std::vector<Demand>& demands_ = found_.all;
     std::vector<Window>& windows_ = found_.windows;

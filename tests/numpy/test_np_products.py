@@ -59,8 +59,8 @@ def test_cross_and_trace() -> None:
     for case in cases("cross", 2):
         shape = case.shape(0, 2)
         a, b = (
-            case.items((*shape, case.pick(3, 3, 2, 4)), "f8 f4 i4 u1 c8"),
-            case.items((case.pick(3, 3, 2), *shape[1:])),
+            case.items((*shape, case.pick(3, 3, 4)), "f8 f4 i4 u1 c8"),
+            case.items((3, *shape[1:])),
         )
         axisc = case.axis(len(shape) + 1)
         case.check(lambda xp, a, b: xp.cross(a, b, axisb=0, axisc=axisc), a, b)

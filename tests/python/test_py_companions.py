@@ -78,3 +78,32 @@ def test_no_mistake_comes_along() -> None:
     assert is_pending(unbuilt)
     with pytest.raises(clave.UsageError, match="negative"):
         np.asarray(negative)
+
+
+def launches(profile: clave.Profile, word: str) -> int:
+    return sum(row.count for row in profile.rows() if row.kind == "launch" and word in row.name)
+
+
+def test_a_scan_runs_once_though_a_slice_of_its_user_comes_first() -> None:
+    host = floats(9, 33)
+    with clave.Profile() as profile:
+        grown = clave.exp(clave.inclusive_scan(clave.array(host), axis=1))
+        last, means = np.asarray(grown[:, -1] + 1), np.asarray(clave.mean(grown, 1))
+    wanted = np.exp(np.cumsum(host, 1))
+    np.testing.assert_allclose([last, means], [wanted[:, -1] + 1, wanted.mean(1)], rtol=1e-4)
+    assert launches(profile, "inclusive_scan") == 1
+
+
+def test_a_field_from_coordinates_is_not_made_again_in_every_step() -> None:
+    def run(xp: Any, x: Any, u: Any) -> Any:
+        land = heavy(xp, x[:, None] * x) > 3
+        coast = land[1:] | land[:-1]
+        for _ in range(8):
+            u += 1
+            u[1:][coast] = 0
+        return u
+
+    hosts = floats(33), floats(33, 33)
+    with clave.Profile() as profile:
+        np.testing.assert_array_equal(run(clave, *map(clave.array, hosts)), run(np, *hosts))
+    assert launches(profile, "exp") <= 2

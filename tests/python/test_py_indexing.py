@@ -282,3 +282,13 @@ def test_scatter_add_of_complex_numbers_and_halves(dtype: Any) -> None:  # noqa:
     clave.scatter_add(array, ids, values)
     np.add.at(exact, ids, values)
     assert_same(array, exact.astype(dtype))
+
+
+def test_a_masks_empty_axis_suits_any() -> None:
+    host = np.arange(6).reshape(2, 3)
+    a = clave.array(host)
+    for shape in (0,), (0, 3), (2, 0):
+        mask = np.ones(shape, bool)
+        assert a[clave.array(mask)].shape == host[mask].shape
+        a[clave.array(mask)] = 9
+    assert a.tolist() == host.tolist()

@@ -13,9 +13,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 import clave
 
+from .. import _core
 from .._array import Array, holding
 from .._device import Device
 from .._errors import UsageError
+from .._operands import OPERATIONS
 from .._types import ShapeLike, extents
 from ._common import (
     array_of,
@@ -35,6 +37,8 @@ __all__ = [
     "empty_like", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like",
 ]
 # fmt: on
+
+_zeros = OPERATIONS["zeros"].call
 
 
 def device_for(function: str, device: Device | None, like: object) -> Device | None:
@@ -214,6 +218,11 @@ def zeros_like(
     device: Device | None = None,
 ) -> Array:
     """Zeros with another array's shape, type and device."""
+    if type(a) is Array and dtype is None and order == "K" and shape is None and device is None:
+        own = a._value
+        return holding(
+            _zeros(shape=_core.List([len(own.shape)], own.shape), dtype=own.dtype, device=own.device)
+        )
     return _like(zeros, a, dtype, order, shape, device)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 import clave
 
 from .._array import Array
-from .._errors import UsageError
+from .._errors import UnsupportedError, UsageError
 from .._types import ShapeLike, integers
 from ._common import (
     arrays,
@@ -143,7 +143,7 @@ def kron(a: ArrayLike, b: ArrayLike) -> Array:
 def cross(
     a: ArrayLike, b: ArrayLike, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
 ) -> Array:
-    """The cross products of vectors of three items. One of two has a z of 0, and two such give only z."""
+    """The cross products of vectors of three items."""
     if axis is not None:
         axisa = axisb = axisc = axis
     x, y = promoted(a, b)
@@ -151,19 +151,9 @@ def cross(
         moveaxis(x, axis_index("cross", axisa, x.ndim), -1),
         moveaxis(y, axis_index("cross", axisb, y.ndim), -1),
     )
-    if not {x.shape[-1], y.shape[-1]} <= {2, 3}:
-        raise UsageError(f"cross: the vectors have {x.shape[-1]} and {y.shape[-1]} items, not 2 or 3")
-
-    def minor(i: int, k: int) -> Any:
-        if k >= y.shape[-1] or i >= x.shape[-1]:
-            return -(x[..., k] * y[..., i])
-        if i >= y.shape[-1] or k >= x.shape[-1]:
-            return x[..., i] * y[..., k]
-        return x[..., i] * y[..., k] - x[..., k] * y[..., i]
-
-    if x.shape[-1] == y.shape[-1] == 2:
-        return finish("cross", minor(0, 1))
-    parts = [minor(1, 2), minor(2, 0), minor(0, 1)]
+    if (x.shape[-1], y.shape[-1]) != (3, 3):
+        raise UnsupportedError(f"cross: the vectors have {x.shape[-1]} and {y.shape[-1]} items, not 3")
+    parts = [x[..., i] * y[..., k] - x[..., k] * y[..., i] for i, k in ((1, 2), (2, 0), (0, 1))]
     return clave.stack(parts, axis=axis_index("cross", axisc, parts[0].ndim + 1))
 
 

@@ -96,14 +96,17 @@ NodePtr joined_along(std::string_view operation, std::vector<NodePtr> parts, int
     const auto run = static_cast<std::uint64_t>(dense_layout(shape).strides[axis]) * extent;
     const bool interleaves =
         run != shape.size() && run / parts.size() < least_run_bytes / parts[0]->dtype.size();
-    const auto is_light = [&](const NodePtr& part) {
-        return (parts.size() - 1) * pending_work(*part) <= most_window_work / 2;
+    const auto repeats_at_most = [&](std::uint32_t work) {
+        return std::ranges::all_of(
+            parts, [&](const NodePtr& part) { return (parts.size() - 1) * pending_work(*part) <= work; });
     };
     if (!interleaves) {
-        const bool fuses = parts.size() <= most_choices && std::ranges::all_of(parts, is_light);
+        const bool fuses = parts.size() <= most_choices && repeats_at_most(most_window_work / 2);
         return concat_node(parts, axis, fuses ? chosen_among(parts, axis, shape) : nullptr);
     }
-    if (parts.size() <= 2 * most_choices) return chosen_among(parts, axis, shape);
+    // The other way takes a pass to store the parts, and one to interleave them.
+    if (parts.size() <= 2 * most_choices && repeats_at_most(most_shared_work(parts[0]->dtype.size())))
+        return chosen_among(parts, axis, shape);
     for (NodePtr& part : parts) part = with_axes_swapped(part, axis);
     return with_axes_swapped(concat_node(parts, 0), axis);
 }
