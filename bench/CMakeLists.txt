@@ -46,3 +46,8 @@ add_executable(bench_programs programs/programs.cpp)
 target_include_directories(bench_programs PRIVATE ../src)  # for measure/stopwatch.hpp
 target_link_libraries(bench_programs PRIVATE clave::clave)
 set_target_properties(bench_programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
+
+add_executable(clave_vkfft vkfft/vkfft.cpp)
+target_compile_definitions(clave_vkfft PRIVATE VKFFT_BACKEND=3)  # OpenCL
+target_link_libraries(clave_vkfft PRIVATE clave::clave bench_opencl)
+set_target_properties(clave_vkfft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)

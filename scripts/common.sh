@@ -10,7 +10,7 @@ test_packages=(libgtest-dev python3-numpy python3-pytest pkgconf libclblast-dev 
     libopenmpi-dev openmpi-bin iproute2)
 python_packages=(python3-dev python3-venv python3-numpy python3-pytest)
 # shellcheck disable=SC2034
-bench_packages=(libboost-dev libclblast-dev libopenblas-dev opencl-clhpp-headers pkgconf)
+bench_packages=(libboost-dev libclblast-dev libopenblas-dev libvkfft-dev opencl-clhpp-headers pkgconf)
 
 has_opencl_driver() {
     [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null

@@ -9,11 +9,13 @@
 #include <clave/capture.hpp>
 #include <clave/compare.hpp>
 #include <clave/compute.hpp>
+#include <clave/convolve.hpp>
 #include <clave/device.hpp>
 #include <clave/elementwise.hpp>
 #include <clave/error.hpp>
 #include <clave/eval.hpp>
 #include <clave/eval_files.hpp>
+#include <clave/fft.hpp>
 #include <clave/function.hpp>
 #include <clave/geometry.hpp>
 #include <clave/half.hpp>

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from numbers import Complex, Integral, Real
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -151,9 +152,9 @@ class Array(_swaps.Swappable, NumpyMethods):
             return cast(Array, namespace().reshape(self, extents, **options))
         return holding(OPERATIONS["reshape"].call(self._value, *extents))
 
-    def view(self, dtype: DTypeLike) -> Array:
-        """The same bytes as another type. The last axis changes length when the sizes differ."""
-        return holding(self._value.view_as(core_type(dtype)))
+    def view(self, dtype: DTypeLike | None = None) -> Array:
+        """The same bytes, or those as another type. The last axis changes length when the sizes differ."""
+        return holding(self._value.view_as(self._value.dtype if dtype is None else core_type(dtype)))
 
     def astype(self, dtype: DTypeLike, *given: Any, **options: Any) -> Array:
         """A copy with the items converted, as by `clave.cast`. It takes the options of NumPy's too."""
@@ -317,6 +318,11 @@ class Array(_swaps.Swappable, NumpyMethods):
     def __round__(self, digits: int | None = None) -> Any:
         return round(self._host_item()) if digits is None else self.round(digits)
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that `isinstance` takes a scalar for one of the `numbers` that NumPy's is."""
+        return _NUMBER_CLASSES.get(self._value.dtype.scalar[:3], Array) if self._is_scalar else Array
+
     def __hash__(self) -> int:
         if not self._is_scalar:
             raise TypeError("unhashable type: 'clave.Array'")
@@ -361,6 +367,13 @@ class Array(_swaps.Swappable, NumpyMethods):
     __xor__, __rxor__, __ixor__ = arithmetic("bitwise_xor")
     __lshift__, __rlshift__, __ilshift__ = arithmetic("left_shift")
     __rshift__, __rrshift__, __irshift__ = arithmetic("right_shift")
+
+
+_NUMBER_CLASSES: dict[str, type] = {
+    start: number.register(type("Array", (Array,), {"__slots__": (), "__module__": Array.__module__}))
+    for number, starts in [(Integral, ("int", "uin")), (Real, ("flo", "bfl")), (Complex, ("com",))]
+    for start in starts
+}
 
 
 def holding(view: Any) -> Array:

@@ -38,3 +38,7 @@ class FileError(Error, OSError):
 
 class SubscriptError(UsageError, IndexError):
     """A subscript that the array does not have."""
+
+
+class ForeignOperand(UnsupportedError):
+    """An operand whose own library must answer, such as a data frame, whose labels would be lost."""

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import functools
 import importlib
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
+
+import numpy as np
 
 from ._errors import UsageError
 
@@ -27,20 +30,40 @@ def _method(name: str) -> Callable[..., Any]:
     return method
 
 
+def _comparison(name: str) -> Callable[[Any, Any], Any]:
+    return lambda flat, other: getattr(operator, name)(
+        flat[:], other[:] if isinstance(other, Flat) else other
+    )
+
+
 class Flat:
     """An array's `flat`: its items in row-major order, to read and to assign by position."""
 
     def __init__(self, array: Any) -> None:
         self.base = array
+        self.index = 0
 
     def __len__(self) -> int:
         return int(self.base.size)
 
     def __iter__(self) -> Iterator[Any]:
-        yield from self.base.ravel()
+        if self.index == 0 and self.base.flags.c_contiguous:  # whose items share their transfers
+            for item in self.base.ravel():
+                self.index += 1
+                yield item
+        while self.index < len(self):
+            yield next(self)
+
+    def __next__(self) -> Any:
+        if self.index == len(self):
+            raise StopIteration
+        self.index += 1
+        return self.base[tuple(map(int, np.unravel_index(self.index - 1, self.base.shape)))]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self.base.__array__(dtype, copy).ravel()
+
+    __eq__, __ne__, __lt__, __le__, __gt__, __ge__ = map(_comparison, ("eq", "ne", "lt", "le", "gt", "ge"))
 
     def __getitem__(self, key: object) -> Any:
         picked = self.base.ravel()[key]
@@ -86,9 +109,9 @@ class NumpyMethods:
     trace = _method("trace")
     var = _method("var")
 
-    def copy(self, order: str = "C") -> Any:
+    def copy(self: Any, order: str = "C") -> Any:
         """A copy, which takes no memory until it or this array is written."""
-        return namespace().copy(self, order)
+        return +self if self._is_scalar else namespace().copy(self, order)
 
     def flatten(self, order: str = "C") -> Any:
         """A copy of the items as a vector."""

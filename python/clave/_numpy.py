@@ -16,7 +16,7 @@ from ._errors import UnsupportedError, UsageError
 from ._methods import namespace
 from ._operands import OnDevice
 from ._subscript import put
-from ._types import numpy_type
+from ._types import is_number, numpy_type
 from ._variables import Variable
 
 # What `x + a` and its kin become when `x` is NumPy's.
@@ -31,6 +31,11 @@ _MAKERS = frozenset(
     """arange array asanyarray asarray ascontiguousarray asfortranarray empty eye fromfunction full identity
     ones tri zeros""".split()  # noqa: SIM905
 )
+
+
+_TAKE_STRUCTS = (np.shape, np.ndim, np.size, np.reshape, np.ravel, np.transpose, np.flip, np.copyto)
+# What these give for a NumPy array is a view of it.
+_VIEW_SEVERAL = (np.atleast_1d, np.atleast_2d, np.atleast_3d, np.broadcast_arrays)
 
 
 def read_only_copy(array: OnDevice) -> NDArray[Any]:
@@ -55,13 +60,13 @@ def _written_parameters(function: Callable[..., Any]) -> frozenset[int | str]:
     try:
         names = list(inspect.signature(function).parameters)
     except ValueError:  # some that are written in C have none
-        names = [""]
+        names = ["dst" if function is np.copyto else "a"]
     first = names[:1] if function in _WRITE_THEIR_FIRST else []
     places = [i for i, name in enumerate(names) if name in ("out", *first)]
     return frozenset(["out", *first, *places])
 
 
-def _require_host_allowed(name: str, why: str) -> None:
+def require_host_allowed(name: str, why: str) -> None:
     if _core.is_tracing():
         raise UsageError(
             f"compile: {name} would read its arrays on the host, which cannot be replayed: {why}"
@@ -99,10 +104,20 @@ def _on_host(function: Callable[..., Any], given: Any, options: Any, written: Co
     return _replaced(result, own_array, np.ndarray) if outputs else result
 
 
+def on_host(function: Callable[..., Any], given: Any, options: Any) -> Any:
+    """NumPy's own answer from a function, a ufunc or a ufunc's method."""
+    owner = getattr(function, "__self__", function)
+    if not isinstance(owner, np.ufunc):
+        is_method = isinstance(owner, np.random.Generator)
+        return _on_host(function, given, options, ["out"] if is_method else _written_parameters(function))
+    outputs = range(owner.nin, owner.nargs) if owner is function else [0] * (function.__name__ == "at")
+    return _on_host(function, given, options, ["out", *outputs])
+
+
 def _own_function(module: object, name: str) -> Any:
     if (function := vars(module).get(name)) is None:
         raise UnsupportedError("clave.numpy has no such function")
-    return function
+    return getattr(function, "__wrapped__", function)  # which leaves the host to the caller
 
 
 def _on_device(function: Callable[..., Any], given: Any, options: Any) -> Any:
@@ -158,19 +173,62 @@ def call_ufunc(function: np.ufunc, method: str, given: Any, options: Any) -> obj
         why = str(error)
     is_for_host = any(isinstance(x, np.ndarray) for x in options.get("out", ()))  # as in `host += a`
     if not is_for_host:
-        _require_host_allowed(f"numpy.{function.__name__}", why)
-    return _on_host(getattr(function, method), given, options, [0] if method == "at" else ["out"])
+        require_host_allowed(f"numpy.{function.__name__}", why)
+    return on_host(function if method == "__call__" else getattr(function, method), given, options)
+
+
+def _leaves(value: Any) -> list[Any]:
+    """The arguments, with the arrays of a list in its place."""
+    if type(value) in (list, tuple):
+        return [leaf for each in value for leaf in _leaves(each)]
+    return [value]
+
+
+def arrays_among(values: list[Any]) -> list[Any]:
+    return [each for each in _leaves(values) if isinstance(each, OnDevice)]
+
+
+def _require_numpys_answer(function: Callable[..., Any], leaves: list[Any], arrays: list[Any]) -> None:
+    """Refuses the arguments for which the device's answer would be another, or none."""
+    if len({each.device for each in arrays}) > 1:
+        raise UnsupportedError("its arrays are on different devices")
+    if not all(is_number(each._value.dtype) for each in arrays) and function not in _TAKE_STRUCTS:
+        raise UnsupportedError("its items are structs")
+    if function in _VIEW_SEVERAL and any(isinstance(each, np.ndarray) for each in leaves):
+        raise UnsupportedError("it gives a view of an array on the host")
+    has_doubles = any(type(each) is np.ndarray and each.dtype.char in "dD" for each in leaves)
+    if has_doubles and not arrays[0]._value.device.has_double:
+        raise UnsupportedError("the device has no doubles")
 
 
 def _function_on_device(array: Any, function: Callable[..., Any], given: Any, options: Any) -> Any:
-    name, module = function.__name__, {"numpy": namespace(), "numpy.linalg": namespace().linalg}
-    if function.__module__ not in module:
+    name, own = function.__name__, namespace()
+    module = {"numpy": own, "numpy.fft": own.fft, "numpy.linalg": own.linalg}.get(function.__module__)
+    if module is None:
         raise UnsupportedError(f"Clave has no {function.__module__}")
     if function in _WRITE_THEIR_FIRST and not (given and isinstance(given[0], OnDevice)):
         raise UnsupportedError("its output is on the host")
+    options = {key: value for key, value in options.items() if value is not np._NoValue}
+    leaves = _leaves([array, *given, *options.values()])
+    arrays = arrays_among(leaves)
+    _require_numpys_answer(function, leaves, arrays)
     if name in _MAKERS and options.get("device") is None:
-        options = {**options, "device": array.device}
-    return _on_device(_own_function(module[function.__module__], name), given, options)
+        options["device"] = array.device
+    has_doubles, writes = array._value.device.has_double, function in _WRITE_THEIR_FIRST or "out" in options
+    if not has_doubles and options.get("dtype") is not None and np.dtype(options["dtype"]).char in "dD":
+        raise UnsupportedError("the device has no doubles")
+    try:
+        result = _on_device(_own_function(module, name), given, options)
+    except (OverflowError, TypeError) as error:
+        if writes:
+            raise
+        raise UnsupportedError(str(error)) from None  # NumPy has the answer, or an error of its own
+    may_stand_in = not (has_doubles or writes or "dtype" in options) and all(
+        x.dtype.kind in "biu" for x in arrays
+    )
+    if may_stand_in and any(each.dtype.kind in "fc" for each in arrays_among([result])):
+        raise UnsupportedError("the device gives float32 for NumPy's float64")
+    return result
 
 
 def call_function(array: Any, function: Any, types: Collection[type], given: Any, options: Any) -> object:
@@ -188,5 +246,5 @@ def call_function(array: Any, function: Any, types: Collection[type], given: Any
         # An array in a container of another kind would otherwise come back here for ever.
         return np.empty(0).__array_function__(function, (np.ndarray,), arguments, named)
 
-    _require_host_allowed(f"{function.__module__}.{function.__name__}", why)
+    require_host_allowed(f"{function.__module__}.{function.__name__}", why)
     return _on_host(undispatched if is_ours else function, given, options, _written_parameters(function))

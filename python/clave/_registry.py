@@ -138,7 +138,7 @@ class _Caller:
             return [view_of(each, device) for each in value]
         if self.name == "pad" and name in ("width", "value") and np.ndim(value) == 1 and len(value) > 2:
             raise UsageError(f"pad: {name} is one number, a pair, or a pair for each axis, not {value!r:.80}")
-        if name in ("width", "shift", "reps") and isinstance(value, tuple | list | np.ndarray):
+        if name in ("width", "shift", "reps", "n") and isinstance(value, tuple | list | np.ndarray):
             items = np.asarray(value)
             return _core.List(items.shape, items.ravel().tolist())
         if name == "value" and self.name == "pad" and isinstance(padded := bound.get("a"), Array):

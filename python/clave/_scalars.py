@@ -58,6 +58,10 @@ class ScalarLike(OnDevice):
             )
         return int(self)
 
+    def is_integer(self) -> bool:
+        """Whether the only item is a whole number."""
+        return float(self).is_integer()
+
     def __trunc__(self) -> int:
         return int(self)
 

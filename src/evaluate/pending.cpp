@@ -21,6 +21,20 @@ AnyArray pending_array(const AnyExpr& value, std::string_view operation) {
     return array;
 }
 
+/// A total or a small part of a large value that ends a long chain, such as a loop records in each turn. Run
+/// together at the end, those would need every turn's value at once.
+bool is_a_probe(const Node& node) {
+    constexpr std::uint32_t least_depth = 32;
+    constexpr std::uint64_t least_items = 1 << 14;
+    if (node.depth < least_depth || node.has_deferred) return false;
+    const auto lock = lock_graph();
+    if (node.operands.empty()) return false;
+    const std::uint64_t items = node.shape().size();
+    const std::uint64_t read = node.operands[0].node->shape().size();
+    return read >= least_items && ((node.kind == NodeKind::reduce && items == 1) ||
+                                   (node.kind == NodeKind::reindex && items <= read / 64));
+}
+
 }  // namespace
 
 void narrow(AnyView& view) {
@@ -53,7 +67,7 @@ bool AnyExpr::can_wait() const {
     // Each pending operation takes about a kilobyte of the host's memory.
     constexpr std::uint32_t deepest = 1 << 18;
     const detail::Node& node = *detail::node_of(*this, "can_wait");
-    return !node.reads_shared && node.depth < deepest;
+    return !node.reads_shared && node.depth < deepest && !detail::is_a_probe(node);
 }
 
 AnyArray AnyArray::pending(AnyExpr value) {

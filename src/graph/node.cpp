@@ -94,7 +94,7 @@ void Node::attach(std::span<const NodePtr> nodes) {
         has_deferred = has_deferred || operand->has_deferred;
         reads_shared = reads_shared || operand->reads_shared;
         may_fault = may_fault || operand->may_fault;
-        depth = std::max(depth, operand->depth + 1);
+        depth = std::max(depth, operand->storage ? 1 : operand->depth + 1);
         link->node = operand;
         operand->users.add(link++->entry, *this);
     }

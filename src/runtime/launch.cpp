@@ -22,6 +22,21 @@ NativeKernel::NativeKernel(Context& context, cl_program program, std::string nam
     held_.resize(query<cl_uint>(clGetKernelInfo, handle(), CL_KERNEL_NUM_ARGS));
 }
 
+void NativeKernel::keep_table(const std::function<std::string()>& bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (table_) return;
+    std::string items = bytes();
+    MemoryHandle table = context_.pool().create("allocate", items.size(), [&](cl_int& status) {
+        return clCreateBuffer(context_.handle(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, items.size(),
+                              items.data(), &status);
+    });
+    cl_mem buffer = table.get();
+    check(clSetKernelArg(handle(), static_cast<cl_uint>(held_.size() - 1), sizeof(cl_mem),
+                         static_cast<const void*>(&buffer)),
+          fmt::format("{}: setting its table", name_));
+    table_ = std::move(table);
+}
+
 Launch::Launch(NativeKernel& kernel) : kernel_(kernel), lock_((require_compiler(), kernel.mutex_)) {
     if (tracing() || recording_ != nullptr) work_ = std::make_unique<Work>(Work{kernel.name_});
 }

@@ -7,6 +7,7 @@
 #include "runtime/recording.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -29,12 +30,15 @@ public:
 
     const std::string& name() const { return name_; }
     cl_kernel handle() const { return handle_.get(); }
+    /// Gives its last parameter, for good, a buffer of these bytes, unless that has one already.
+    void keep_table(const std::function<std::string()>& bytes);
 
 private:
     friend class Launch;
     Context& context_;
     std::string name_;
     bool has_user_code_;
+    MemoryHandle table_;
     KernelHandle handle_;
     std::mutex mutex_;
     /// Arguments of up to 8 bytes that the driver holds already, and need not be set again.

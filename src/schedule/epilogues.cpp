@@ -9,7 +9,7 @@ namespace {
 
 /// A call waits for its epilogue past so many kernels at most, since its operands stay live meanwhile.
 constexpr std::size_t farthest_move = 8;
-/// What a call's kernel takes besides its epilogue, which it lays over three axes.
+/// What a call's kernel takes besides its epilogue, which it lays over three axes or more.
 constexpr std::uint32_t own_call_bytes = 448;
 constexpr std::uint32_t epilogue_rank = 3;
 
@@ -56,7 +56,8 @@ std::optional<Body> as_epilogue(Body body, const BufferView& result) {
     body.shape = shape;
 
     const bool writes_rows = shape.rank() == 0 || body.streams[0].strides[shape.rank() - 1] <= 1;
-    if (!writes_rows || body.has_inner_loops() || !KernelSize::of(body).fits({epilogue_rank, own_call_bytes}))
+    if (!writes_rows || body.has_inner_loops() ||
+        !KernelSize::of(body).fits({std::max(epilogue_rank, rank_for(shape)), own_call_bytes}))
         return std::nullopt;
     return body;
 }

@@ -165,6 +165,8 @@ private:
         waiting.kernel.bodies.reserve(2);
         waiting.kernel.bodies.push_back(std::move(cells));
         if (!states_[id].has_epilogue) store(id);
+        // Each keeps its inputs alive.
+        if (waiting_.size() > most_groups) store(waiting_.begin()->first);
     }
 
     void take_call(TermId id) {

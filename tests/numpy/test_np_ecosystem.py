@@ -14,6 +14,8 @@ import distributed
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.fft
+import scipy.signal
 import scipy.special
 import scipy.stats
 import sklearn
@@ -68,6 +70,19 @@ def test_scipy_and_array_api_extra(code: str) -> None:
     agrees(eval(f"lambda np, a, v: {code}", names), TABLE, TABLE[:, 0], scale=100)
 
 
+@pytest.mark.parametrize(
+    "code",
+    cases("fft.fft(a); fft.irfftn(fft.rfftn(a)); fft.fftshift(a); signal.fftconvolve(a, a[:3], 'same')"),
+)
+def test_scipys_transforms_stay_on_the_device(code: str) -> None:
+    function = eval(f"lambda np, a: {code}", {"fft": scipy.fft, "signal": scipy.signal})
+    agrees(function, TABLE, scale=1000)
+    a = xp.asarray(TABLE)
+    with clave.Profile() as profile:
+        function(xp, a).compute()
+    assert "download" not in [row.name for row in profile.rows()]
+
+
 def test_matplotlib_draws_what_it_does_for_numpy() -> None:
     def picture(np: Any) -> Any:
         table, figure = np.asarray(TABLE), Figure(figsize=(6, 4), dpi=40)
@@ -100,7 +115,21 @@ def test_pandas() -> None:
     pd.testing.assert_series_equal(frame["a"] + a[:, 1], frame["a"] + TABLE[:, 1])
     frame["e"] = a[:, 2]
     assert frame["e"].tolist() == TABLE[:, 2].tolist()
-    compare(xp.mean(frame[["a", "b"]], 0), TABLE[:, :2].mean(0))
+    compare(xp.asarray(frame[["a", "b"]]), TABLE[:, :2])
+
+
+@pytest.mark.parametrize(
+    "code",
+    cases("""
+    np.mean(f.x); np.argmax(f.x); np.std(f, axis=0); np.round(f, 1); f.assign(z=np.log(f.y.sort_index()))
+    f[~np.isnan(f.x)]; np.add(f.y, np.arange(3)); np.maximum.accumulate(f.y); f.y.apply(np.sqrt)
+    np.mean(f.x.to_xarray()).item(); np.sum(numpy.ma.masked_invalid(f.x.to_numpy()))
+    """),
+)
+def test_labelled_objects_keep_their_meaning(code: str) -> None:
+    frame = pd.DataFrame({"x": [1, np.nan, 3], "y": [4.0, 9, 2]}, index=[2, 0, 1])
+    got, wanted = (eval(code, {"np": each, "numpy": np, "f": frame}) for each in (xp, np))
+    assert (type(got), repr(got)) == (type(wanted), repr(wanted))
 
 
 @pytest.mark.parametrize(

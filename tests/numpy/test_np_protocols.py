@@ -9,10 +9,10 @@ import clave.numpy as xp
 import numpy as np
 import pytest
 from comparing import floats, refused
-from numpy_twins import cases, compare
+from numpy_twins import agrees, cases, compare
 from programs import ROOT, run
 
-MODULES = {xp: np, xp.linalg: np.linalg, xp.random: np.random}
+MODULES = {xp: np, xp.fft: np.fft, xp.linalg: np.linalg, xp.random: np.random}
 NAMES = [(module, name) for module in MODULES for name in vars(module).get("__all__", vars(module))]
 NAMES = [(module, name) for module, name in NAMES if name[0] != "_"]
 
@@ -129,3 +129,55 @@ def test_importing_opens_no_device() -> None:
     no_drivers = {"OCL_ICD_VENDORS": "/nowhere/", "OCL_ICD_FILENAMES": ""}
     code = "import clave.numpy as np; print(np.float32, np.ndarray)"
     assert str(clave.Array) in run(sys.executable, "-B", "-c", code, **no_drivers).stdout
+
+
+@pytest.mark.parametrize(
+    "code",
+    cases("""
+    np.allclose(a, other); np.concatenate([a, other]); np.array_equal(s, s); np.unique(s); np.take(s, 0)["x"]
+    np.pad(a.astype("u1"), 1, constant_values=-1); np.ravel(a, "f"); np.sum(a, keepdims=np._NoValue)
+    np.polyval(a[0], np.poly1d([1, 2])).coeffs; np.testing.assert_equal(a.sum(), 15); np.isscalar(a[0, 0])
+    np.average(a + 1700000001) - 1700000000; np.searchsorted(1e9 + np.arange(9.0), a + 10**9)
+    """),
+)
+def test_numpys_functions_give_numpys_answer_where_the_device_has_none(code: str) -> None:
+    host, structs = np.arange(6).reshape(2, 3), np.array([(2, 1), (1, 1), (2, 1)], [("x", "i4"), ("y", "i4")])
+    other = xp.asarray(host, device=xp.__array_namespace_info__().devices()[-1])
+    got = eval(code, {"np": np, "a": xp.asarray(host), "other": other, "s": xp.asarray(structs)})
+    wanted = eval(code, {"np": np, "a": host, "other": host, "s": structs})
+    np.testing.assert_array_equal(np.asarray(got), wanted, strict=True)
+
+
+def test_writes_reach_numpys_arrays() -> None:
+    host = np.zeros((2, 2))
+    np.atleast_1d(host, xp.ones(1))[0][0, 1] = 1
+    xp.fill_diagonal(host, 2)
+    xp.add.at(host, (1, 0), xp.ones(1)[0])
+    xp.copyto(host[1, 1:], xp.asarray([5]))
+    assert host.tolist() == [[2, 1], [1, 5]]
+
+
+@pytest.mark.parametrize(
+    "code",
+    cases("""
+    np.insert(a, 1, 9, axis=0); np.triu_indices(3); np.nanpercentile(a, [30], axis=0)
+    np.gcd(a.astype(int), 2); np.putmask(a, a > 0, 7); np.modf(a, a, a * 0)[0]
+    np.save("a.npy", a) or np.load("a.npy"); np.testing.assert_array_equal(a, a)
+    np.asarray(np.vectorize(abs)(a))
+    """),
+)
+def test_other_names_are_numpys_own(code: str) -> None:
+    agrees(eval(f"lambda np, a: {code}"), 4 * floats(2, 3))
+
+
+def test_other_names_obey_the_setting_and_unknown_ones_are_refused(monkeypatch: pytest.MonkeyPatch) -> None:
+    assert not hasattr(xp, "no_such_name")
+    monkeypatch.setenv("CLAVE_HOST_FALLBACK", "error")
+    with refused("numpy.unwrap would copy"):
+        xp.unwrap(xp.ones(2))
+
+
+def test_a_constant_suits_any_device() -> None:
+    for device in xp.__array_namespace_info__().devices():
+        scaled = 2 * xp.sqrt(4) * xp.ones(2, device=device) / xp.log2(4)
+        assert (scaled.device, scaled.tolist()) == (device, [2, 2])

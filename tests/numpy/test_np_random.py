@@ -366,3 +366,11 @@ def test_what_a_replay_could_not_do_to_a_generator_is_refused() -> None:
 def test_a_bad_scale_gives_nan_in_a_compiled_function() -> None:
     draw = clave.compile(lambda scale: random.normal(0, scale))
     assert np.isnan(np.asarray(draw(clave.array([1.0, -1.0])))).tolist() == [False, True]
+
+
+def test_other_distributions_come_from_the_host_and_follow_the_seed() -> None:
+    first, again = (random.default_rng(3).poisson(clave.full(4000, 5.0)) for _ in range(2))
+    assert type(first) is clave.Array
+    assert first.tolist() == again.tolist()
+    assert abs(first.mean() - 5) < 0.2
+    assert random.binomial(3, 0.5, (2, 3)).shape == (2, 3)

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import numbers
 import pickle
 from typing import Any
 
@@ -14,6 +15,8 @@ from numpy_twins import agrees, cases
 
 # `f` is a float and `n` an integer, each an item or a reduction of the arrays `a` and `i`.
 USES = """
+    [isinstance(x, kind) for x in (f, n, f * 1j, f > 0, a) for kind in (numbers.Integral, numbers.Real)]
+    f.is_integer(); [np.isscalar(x) for x in (f.copy(), f.squeeze(), np.flip(f), np.copy(f))]
     str(f); repr(f); repr(n); f'{f:.2f} {n:03d} {f} {f!s} {n:x}'; '%d %.3f' % (n, f); hash(f); hash(n)
     float(f); int(f); complex(n); bool(f); round(f); math.floor(f); math.sqrt(f); f.item(); n.tolist()
     list(range(n)); 'abcdefghij'[n]; ([0] * n, n * (1,), '-' * n); {int(n): 1}[n]; len({n, n + 0, int(n)})
@@ -29,7 +32,7 @@ USES = """
 def test_uses(source: str) -> None:
     for code in cases(USES):
         call = f"lambda np, a, i: (lambda f, n: {code})({source})"
-        agrees(eval(call, {"math": math}), floats(2, 3), ints(2, 3))
+        agrees(eval(call, {"math": math, "numbers": numbers}), floats(2, 3), ints(2, 3))
 
 
 def test_a_scalar_keeps_its_value() -> None:
@@ -162,3 +165,33 @@ def test_printing(options: dict[str, Any]) -> None:
                 host = (random.normal(0, 99, shape) * random.integers(0, 2, shape)).astype(dtype)
                 a = xp.asarray(np.asarray(host))
                 assert (repr(a), str(a), f"{a}") == tuple(f(np.asarray(host)) for f in (repr, str, format))
+
+
+def test_flat_compares_and_iterates() -> None:
+    def program(np: Any, a: Any) -> Any:
+        a.ravel()[a.flat != a.flat[2]] += 1
+        items, seen = a.T.flat, []
+        next(items)
+        for item in items:
+            seen.append(item)
+            a[-1, -1] = item
+        return seen, a.flat < a.T.flat
+
+    agrees(program, ints(2, 3))
+
+
+@pytest.mark.parametrize("probe", ["u.sum()", "u[3, 3]", "u[3].copy()", "u.sum(axis=0)"])
+def test_a_history_does_not_keep_every_step(probe: str) -> None:
+    def program(np: Any, u: Any) -> Any:
+        history = []
+        for _ in range(120):
+            u = 0.5 * (u + np.roll(u, 1, 0))
+            history.append(eval(probe))
+        return np.array(history)
+
+    grid, device = floats(512, 512), clave.Device.best()
+    device.trim_memory()
+    before = device.memory_use()
+    agrees(program, grid, scale=100)
+    after = device.memory_use()
+    assert after.in_use + after.cached - before.in_use < 40 * grid.nbytes

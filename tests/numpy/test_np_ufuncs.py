@@ -105,3 +105,9 @@ def test_an_output_may_be_on_the_host() -> None:
     host: Any = np.zeros(3, "float32")
     assert xp.add(xp.ones(3, "float32"), 1, out=host, where=[True, False, True]) is host
     assert host.tolist() == [2, 0, 2]
+
+
+def test_compositions_take_integers_and_round_them_exactly() -> None:
+    agrees(lambda np, a: (np.deg2rad(a), np.fmax(a, 0.5), np.float_power(a, 2)), np.arange(3))
+    agrees(lambda np, a: [np.round(a, -k) for k in (1, 2, 30)], np.array([123456789, 25, 35, -25, -151, 250]))
+    agrees(lambda np, a: np.divmod(a, 2, out=(a, None)), np.arange(5))

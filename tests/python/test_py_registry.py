@@ -64,6 +64,8 @@ SAMPLES = {
     "reduce_by_key": [Call(N, X)],
     "sort_by_key": [Call(X, Y)],
     "top_k": [Call(A, 3, 1, largest=0), Call(A, 5)],
+    **{name: [Call(A), Call(CUBE, [4, 6], [0, 2], "ortho")] for name in ("fft", "ifft", "rfft", "irfft")},
+    **{name: [Call(A, X[:3], "same", boundary="wrap")] for name in ("convolve", "correlate")},
     "flip": [Call(CUBE), Call(CUBE, [0, 2])],
     "broadcast_to": [Call(X, [2, 37])],
     "roll": [Call(A, [1, -2], [0, 1])],

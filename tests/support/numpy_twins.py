@@ -25,6 +25,8 @@ def compare(got: Any, wanted: Any, scale: float = 1) -> None:  # noqa: ANN401
             compare(*pair, scale)
     elif not isinstance(wanted, np.ndarray | np.generic):
         assert got == wanted
+    elif isinstance(got, np.generic):  # of plain numbers alone
+        np.testing.assert_allclose(got, wanted, 1e-15, strict=True)
     else:
         assert type(got) is clave.Array
         assert (got.dtype, got.shape) == (on_device(wanted.dtype), wanted.shape)

@@ -5,9 +5,12 @@
 >>> print(np.mean(np.sin(x) ** 2))  # one fused kernel
 """
 
+import numpy as _numpy
+
 from .._array import Array as _Array
 from .._dlpack import from_dlpack as from_dlpack
 from .._methods import API_VERSIONS as _API_VERSIONS
+from . import fft as fft
 from . import linalg as linalg
 from . import random as random
 from ._calculus import *
@@ -16,6 +19,8 @@ from ._dtypes import *
 from ._einsum import *
 from ._elementwise import *
 from ._errstate import *
+from ._fallback import borrowed as _borrowed
+from ._fallback import defer_to_numpy as _defer_to_numpy
 from ._histograms import *
 from ._host import *
 from ._indexing import *
@@ -36,3 +41,6 @@ from ._ufunc import *
 ndarray = _Array
 
 __array_api_version__ = _API_VERSIONS[-1]
+
+_defer_to_numpy(globals(), _numpy)
+__getattr__ = _borrowed

@@ -14,7 +14,7 @@ import clave
 from .. import _core
 from .._array import Array, holding
 from .._device import Device, core_device
-from .._errors import SubscriptError, UnsupportedError, UsageError
+from .._errors import ForeignOperand, SubscriptError, UnsupportedError, UsageError
 from .._operands import OPERATIONS, host_items, uploaded, without_doubles
 from .._scalars import frozen
 from .._types import NumpyType, integers, kind_of, numpy_dtype
@@ -136,7 +136,20 @@ def as_type(array: Array, dtype: DTypeLike) -> Array:
 
 
 def array_of(value: ArrayLike, device: Device | None = None) -> Array:
-    return value if isinstance(value, Array) else from_host(value, device)
+    if isinstance(value, Array):
+        return value
+    kind = type(value)
+    if kind not in (numpy.ndarray, numpy.memmap) and (
+        hasattr(kind, "__array_ufunc__") or kind is numpy.poly1d
+    ):
+        raise ForeignOperand(f"an operand is a {kind.__name__}")
+    return from_host(value, device)
+
+
+def require_target(function: str, target: object) -> None:
+    if not isinstance(target, Array):
+        error = ForeignOperand if isinstance(target, numpy.ndarray) else UsageError
+        raise error(f"{function} writes a clave.Array, not {type(target).__name__}")
 
 
 def arrays(*values: ArrayLike) -> list[Array]:
@@ -161,20 +174,16 @@ def operands(*values: Any, device: Device | None = None) -> list[Any]:
     )
 
 
+def like_scalar(given: object, result: Array) -> Array:
+    """NumPy gives a scalar back from some functions that else give an array."""
+    result._is_scalar = getattr(given, "_is_scalar", False) and result.ndim == 0
+    return result
+
+
 def viewable(value: ArrayLike) -> Array:
     """An array to take a view of. That of a scalar shows a copy."""
     array = array_of(value)
     return holding(array._value.copy()) if array._is_scalar else array
-
-
-def constant(item: Any, device: Device | None) -> Array:
-    """A NumPy scalar as one of Clave's, which the host reads without asking the device."""
-    dtype = stand_in(device, numpy.dtype(item.dtype))
-    if type(item) is Variable:
-        return frozen(Array, clave.full((), item, dtype, device=device)._value)
-    with numpy.errstate(over="ignore"):
-        item = item.astype(dtype)
-    return frozen(Array, clave.full((), item, dtype, device=device)._value, lambda: item)
 
 
 def reduced(name: str, array: Array, axes: tuple[int, ...], keepdims: bool = False, **more: Any) -> Array:

@@ -69,7 +69,7 @@ def array(
     else:
         result = from_host(object, device, dtype)
     in_columns = is_fortran("array", order, result)
-    if (copy and result is object) or (order in ("C", "F") and not result.flags[order]):
+    if (copy and result is object) or (order in ("C", "F", "c", "f") and not result.flags[order.upper()]):
         result = holding(result.T._value.copy()).T if in_columns else holding(result._value.copy())
     if copy is False and result is not object:
         raise UsageError("array: copy=False cannot be kept for another type, order or device")

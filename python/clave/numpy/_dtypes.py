@@ -51,6 +51,7 @@ def _dtype_of(value: Any) -> NumpyType:
 
 def is_fortran(function: str, order: str | None, array: Array | None = None) -> bool:
     """Whether `order` asks for columns first. What Clave computes has rows first under 'K'."""
+    order = order and order.upper()
     if order not in (None, "C", "F", "A", "K"):
         raise UsageError(f"{function}: order is 'C', 'F', 'A' or 'K', not {order!r}")
     if order == "A" and array is not None:
@@ -69,7 +70,7 @@ def converted(
     """`Array.astype` with NumPy's options. There are no subclasses for `subok` to keep."""
     wanted, in_columns = dtype_on(a.device, dtype), is_fortran("astype", order, a)
     require_cast("astype", a.dtype, wanted, casting)
-    if not copy and wanted == a.dtype and (order not in "CF" or a.flags[order]):
+    if not copy and wanted == a.dtype and (order not in "CFcf" or a.flags[order.upper()]):
         return a
     return a.T.astype(wanted).T if in_columns else a.astype(wanted)
 

@@ -168,10 +168,14 @@ heaviside = Binary(
 )
 
 
-def divmod(x1: ArrayLike, x2: ArrayLike, /) -> tuple[Array, Array]:
-    """The quotient, rounded down, and the remainder."""
-    given = operands(x1, x2)
-    return floor_divide(*given), remainder(*given)
+def divmod(
+    x1: ArrayLike, x2: ArrayLike, /, *, out: tuple[Output, Output] = (None, None), **options: Any
+) -> tuple[Array, Array]:
+    """The quotient, rounded down, and the remainder. It takes a ufunc's options."""
+    given = [+x if isinstance(x, Array) else x for x in operands(x1, x2)]  # an output may be among them
+    return floor_divide(given[0], given[1], out[0], **options), remainder(
+        given[0], given[1], out[1], **options
+    )
 
 
 def real(val: ArrayLike) -> Array:
@@ -200,12 +204,23 @@ def isneginf(x: ArrayLike, out: Output = None) -> Array:
     return logical_and(isinf(items := array_of(x)), signbit(items), out)
 
 
+def _rounded_integers(items: Array, step: int) -> Array:
+    """Floats would lose their digits. A step that the type cannot hold leaves 0."""
+    if step > numpy.iinfo(items.dtype).max:
+        return items * 0
+    steps, rest = items // step, items % step
+    result: Array = (steps + ((rest > step // 2) | (rest == step // 2) & (steps % 2 == 1))) * step
+    return result
+
+
 def round(a: ArrayLike, decimals: int = 0, out: Output = None) -> Array:
     """Each item to so many decimals, and at a tie to the even digit."""
     items, decimals = array_of(a), operator.index(decimals)
     kind, scale = kind_of(items.dtype), float(f"1e{operator.abs(decimals)}")
     if decimals == 0 or (kind in "biu" and decimals > 0):
         result = clave.round(items)
+    elif kind in "iu":
+        result = _rounded_integers(items, 10 ** min(-decimals, 20))
     elif kind == "c":
         result = +items
         result.real, result.imag = round(items.real, decimals), round(items.imag, decimals)

@@ -24,6 +24,7 @@ from ._common import (
     finish,
     is_python_number,
     reduced,
+    require_target,
 )
 from ._shapes import broadcast_to, moveaxis
 
@@ -158,8 +159,7 @@ def _apply_in_turn(function: Any, flat: Array, positions: Array, values: list[An
 
 def at(function: Any, a: Array, indices: Any, given: tuple[Any, ...]) -> None:
     name = function.__name__
-    if not isinstance(a, Array):
-        raise UsageError(f"{name}.at writes a clave.Array, not {type(a).__name__}")
+    require_target(f"{name}.at", a)
     positions = clave.iota(a.shape, device=a.device)[indices]
     values = [
         each

@@ -15,6 +15,7 @@ from .._array import Array
 from .._device import Device
 from .._errors import UsageError
 from .._keys import Keys
+from .._numpy import on_host, require_host_allowed
 from .._operands import default_device
 from .._types import NumpyType, ShapeLike, extents, kind_of
 from ._checks import in_place, is_any, is_unreadable
@@ -26,6 +27,7 @@ from ._common import (
     dtype_on,
     finish,
 )
+from ._fallback import on_device
 from ._sampling import LARGEST_WORD, WORD, Sampler, Shape
 
 
@@ -99,6 +101,20 @@ class Generator:
 
     def __repr__(self) -> str:
         return "Generator(Philox)"
+
+    def __getattr__(self, name: str) -> Any:
+        """NumPy's other distributions, which are drawn on the host from a seed of this stream's."""
+        if name[0] == "_" or not callable(getattr(np.random.Generator, name, None)):
+            raise AttributeError(f"a Generator has no attribute {name!r}")
+
+        def draw(*given: Any, **options: Any) -> Any:
+            require_host_allowed(f"numpy.random.{name}", "Clave has no such distribution")
+            numpys = getattr(np.random.default_rng(self._keys.next()), name)
+            return on_device(
+                on_host(numpys, given, options), device_of(*given, *options.values()) or self._device
+            )
+
+        return draw
 
     def _sampler(self, *parameters: object) -> Sampler:
         return Sampler(self._keys, device_of(*parameters) or self._device or Device(default_device()))

@@ -21,6 +21,7 @@ from ._common import (
     finish,
     is_python_number,
     require_cast,
+    require_target,
 )
 from ._dtypes import result_type
 from ._searching import along_axis, flatnonzero
@@ -31,11 +32,6 @@ __all__ = [
     "choose", "compress", "copyto", "delete", "extract", "put", "put_along_axis", "take", "take_along_axis",
 ]
 # fmt: on
-
-
-def _require_target(function: str, target: object) -> None:
-    if not isinstance(target, Array):
-        raise UsageError(f"{function} writes a clave.Array, not {type(target).__name__}")
 
 
 def _indices(function: str, given: Any, array: Array, length: int, mode: str) -> Array:
@@ -69,7 +65,7 @@ def take(
 
 def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Write the items at these row-major positions, from values that repeat if they are too few."""
-    _require_target("put", a)
+    require_target("put", a)
     positions, values = _indices("put", ind, a, a.size, mode), asarray_as(v, a.device, a.dtype)
     if values.size:
         clave.put(a, positions, values)
@@ -93,7 +89,7 @@ def take_along_axis(arr: ArrayLike, indices: ArrayLike, axis: int | None = -1) -
 
 def put_along_axis(arr: Array, indices: ArrayLike, values: ArrayLike, axis: int | None) -> None:
     """Write the items that `take_along_axis` reads."""
-    _require_target("put_along_axis", arr)
+    require_target("put_along_axis", arr)
     picked, items = array_of(indices, arr.device), asarray_as(values, arr.device, arr.dtype)
     if axis is None:
         arr.flat[picked] = broadcast_to(items, picked.shape)
@@ -142,7 +138,7 @@ def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> Array:
 
 def copyto(dst: Array, src: ArrayLike, casting: str = "same_kind", where: ArrayLike = True) -> None:
     """Write values that broadcast to an array, everywhere or where a mask is true."""
-    _require_target("copyto", dst)
+    require_target("copyto", dst)
     source: Any = src if is_python_number(src) else array_of(src, dst.device)
     own = result_type(dst, source) if is_python_number(source) else source.dtype
     require_cast("copyto", own, dst.dtype, casting)

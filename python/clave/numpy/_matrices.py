@@ -12,7 +12,7 @@ from .._array import Array, holding
 from .._device import Device
 from .._errors import UsageError
 from .._types import whole
-from ._common import array_of, asarray_as, axis_tuple, dtype_on, viewable
+from ._common import array_of, asarray_as, axis_tuple, dtype_on, require_target, viewable
 from ._creation import device_for
 from ._dtypes import is_fortran
 from ._shapes import moveaxis, ravel
@@ -106,8 +106,9 @@ def diagflat(v: ArrayLike, k: int = 0) -> Array:
 
 def fill_diagonal(a: Array, val: ArrayLike, wrap: bool = False) -> None:
     """Write the items whose indices are all equal, from values that repeat if they are too few."""
-    if not isinstance(a, Array) or a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
-        raise UsageError("fill_diagonal takes a Clave matrix, or an array whose axes are equally long")
+    require_target("fill_diagonal", a)
+    if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
+        raise UsageError("fill_diagonal takes a matrix, or an array whose axes are equally long")
     step = sum(a.shape[1] ** power for power in range(a.ndim))
     stop = a.size if wrap or a.ndim > 2 else a.shape[1] ** 2
     a.flat[:stop:step] = asarray_as(val, a.device, a.dtype)

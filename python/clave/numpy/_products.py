@@ -24,7 +24,19 @@ from ._matrices import diagonal
 from ._reductions import sum
 from ._shapes import moveaxis
 
-__all__ = ["cross", "dot", "inner", "kron", "outer", "tensordot", "trace", "vdot", "vecdot"]
+__all__ = [
+    "convolve",
+    "correlate",
+    "cross",
+    "dot",
+    "inner",
+    "kron",
+    "outer",
+    "tensordot",
+    "trace",
+    "vdot",
+    "vecdot",
+]
 
 
 def _conjugated(items: Array) -> Array:
@@ -167,3 +179,23 @@ def trace(
 ) -> Array:
     """The sums along a diagonal of two axes."""
     return sum(diagonal(a, offset, axis1, axis2), -1, dtype, out)
+
+
+def _sliding(name: str, a: ArrayLike, v: ArrayLike, mode: str) -> Array:
+    x, y = (each.reshape(1) if each.ndim == 0 else each for each in promoted(a, v))
+    if x.ndim != 1 or y.ndim != 1:
+        raise UsageError(
+            f"{name}: it takes two vectors, not shapes {x.shape} and {y.shape}; see clave.{name}"
+        )
+    result: Array = getattr(clave, name)(x, y, mode)
+    return result
+
+
+def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> Array:
+    """The convolution of two vectors: 'full', as long as the longer with 'same', or only the 'valid' part."""
+    return _sliding("convolve", a, v, mode)
+
+
+def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> Array:
+    """The sums of `a` times the conjugate of `v`, at each shift that the mode of `convolve` has."""
+    return _sliding("correlate", a, v, mode)

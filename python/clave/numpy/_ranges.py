@@ -19,7 +19,6 @@ from .._variables import pinned
 from ._common import (
     arrays,
     as_type,
-    constant,
     default_float,
     device_of,
     dtype_on,
@@ -96,7 +95,7 @@ def linspace(
     if type(start) in (int, float) and type(stop) in (int, float):
         real, ends = default_float(device), (_number(start), _number(stop))
         items = clave.linspace(*ends, max(gaps + 1, 0), real, device=device)[:num]
-        step = constant(numpy.float64((ends[1] - ends[0]) / gaps if gaps > 0 else math.nan), device)
+        step: Any = numpy.float64((ends[1] - ends[0]) / gaps if gaps > 0 else math.nan)
     else:
         given = [x if numpy.ndim(x) == 0 else asarray(x, device=device) for x in (start, stop)]
         real = stand_in(device, result_type(*given, 1.0))

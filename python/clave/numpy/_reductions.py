@@ -42,7 +42,8 @@ __all__ = [
 def _plain(name: str, a: ArrayLike, axis: Axes, out: Output, keepdims: bool, **more: Any) -> Array:
     items = array_of(a)
     if axis is None and out is None and not keepdims:
-        return frozen(Array, OPERATIONS[name].call(items._value, **more))
+        total: Any = OPERATIONS[name].call(items._value, **more)
+        return frozen(Array, total)
     rank = items.ndim
     axes = () if rank == 0 and axis in (0, -1) else axis_tuple(name, axis, rank)
     return finish(name, reduced(name, items, axes, keepdims, **more), out, "unsafe")

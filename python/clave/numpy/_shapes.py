@@ -16,7 +16,7 @@ from .._array import Array, holding
 from .._errors import UsageError
 from .._layout import addresses_like
 from .._types import ShapeLike, extents, integers
-from ._common import Axes, array_of, arrays, axis_index, axis_tuple, viewable
+from ._common import Axes, array_of, arrays, axis_index, axis_tuple, like_scalar, viewable
 from ._dtypes import is_fortran
 
 # fmt: off
@@ -61,7 +61,7 @@ def reshape(a: ArrayLike, /, shape: ShapeLike, order: str = "C", *, copy: bool |
 def ravel(a: ArrayLike, order: str = "C") -> Array:
     """The items as a contiguous vector: a view if they lie so already, and else a copy."""
     items = viewable(a)
-    if order == "K":
+    if order in ("K", "k"):
         strides = items.strides
         items = items.transpose(sorted(range(items.ndim), key=lambda axis: -abs(strides[axis])))
     elif is_fortran("ravel", order, items):
@@ -116,13 +116,14 @@ def squeeze(a: ArrayLike, axis: Axes = None) -> Array:
     named = axis_tuple("squeeze", axis, len(own))
     if axis is not None and any(own[each] != 1 for each in named):
         raise UsageError(f"squeeze: shape {own} has more or less than one item along axis {axis}")
-    return items.reshape([extent for each, extent in enumerate(own) if extent != 1 or each not in named])
+    kept = [extent for each, extent in enumerate(own) if extent != 1 or each not in named]
+    return like_scalar(a, items.reshape(kept))
 
 
 def flip(m: ArrayLike, axis: Axes = None) -> Array:
     """A view in reverse order along these axes, or along all."""
     items = viewable(m)
-    return clave.flip(items, axis_tuple("flip", axis, items.ndim))
+    return like_scalar(m, clave.flip(items, axis_tuple("flip", axis, items.ndim)))
 
 
 def flipud(m: ArrayLike) -> Array:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy
 from numpy.typing import ArrayLike, DTypeLike
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 import clave
 
 from .._array import Array
+from .._errors import ForeignOperand
 from .._methods import namespace
 from .._operands import OPERATIONS, with_shortcut
 from .._types import NumpyType, kind_of
@@ -22,7 +24,6 @@ from ._common import (
     arrays,
     as_type,
     asarray_as,
-    constant,
     device_of,
     dtype_on,
     finish,
@@ -32,9 +33,12 @@ from ._common import (
     stand_in,
     unsupported,
 )
+from ._fallback import answer_of_numpy
 from ._shapes import broadcast_to
 
 __all__ = ["ufunc"]
+
+T = TypeVar("T")
 
 
 def _declined(*given: object) -> None:
@@ -88,7 +92,10 @@ class ufunc:
         device = device_of(*given)
         has_halves = any(each == numpy.float16 for each in (*own, dtype) if isinstance(each, numpy.dtype))
         wider = {} if has_halves else {numpy.dtype("float16"): numpy.dtype("float32")}
-        return [each if each == dtype else stand_in(device, wider.get(each, each)) for each in loop]
+        return [
+            each if dtype is not None and each == dtype else stand_in(device, wider.get(each, each))
+            for each in loop
+        ]
 
     def _computed(self, given: list[Any], dtype: DTypeLike | None, casting: str) -> Array:
         if dtype is None and casting in ("same_kind", "unsafe") and not self._is_composed:
@@ -99,7 +106,22 @@ class ufunc:
         typed = (asarray_as(each, device, own) for each, own in zip(given, inputs, strict=True))
         return as_type(self._operation(*typed), output)
 
+    def _or_numpys(self, method: str, own: Callable[[], T], *given: Any, **options: Any) -> T:
+        """The device's answer, or else NumPy's for the arguments that are not the defaults."""
+        try:
+            return own()
+        except ForeignOperand as error:
+            named = {key: x for key, x in options.items() if x is not None and x is not (key == "where")}
+            function = getattr(self._on_host, method) if method else self._on_host
+            return cast(T, answer_of_numpy(function, given, named, error))
+
     def _call(
+        self, given: Any, out: Any, where: Any, dtype: DTypeLike | None, options: dict[str, Any]
+    ) -> Array:
+        own = functools.partial(self._on_device, given, out, where, dtype, dict(options))
+        return self._or_numpys("", own, *given, out=out, where=where, dtype=dtype, **options)
+
+    def _on_device(
         self, given: Any, out: Any, where: Any, dtype: DTypeLike | None, options: dict[str, Any]
     ) -> Array:
         casting = options.pop("casting", "same_kind")
@@ -114,9 +136,9 @@ class ufunc:
             and where is True
             and all(is_python_number(x) or isinstance(x, numpy.number) for x in given)
         ):
-            with numpy.errstate(all="ignore"):  # a constant, such as sqrt(2), needs no kernel
+            with numpy.errstate(all="ignore"):  # a constant, such as sqrt(2), suits any device
                 named = {} if dtype is None else {"dtype": dtype_on(None, dtype), "casting": casting}
-                return constant(self._on_host(*given, **named), None)
+                return self._on_host(*given, **named)  # type: ignore[no-any-return]
         given = operands(*given, device=device_of(out, where))
         is_plain = where is True and dtype is None and casting == "same_kind" and not self._is_composed
         if is_plain and isinstance(out, Array) and kind_of(out.dtype) != "u":
@@ -164,7 +186,7 @@ class Unary(ufunc):
 
     def at(self, a: Array, indices: Any, /) -> None:
         """Apply it in place to `a[indices]`, as often as an item is named."""
-        _folds.at(self, a, indices, ())
+        self._or_numpys("at", lambda: _folds.at(self, a, indices, ()), a, indices)
 
 
 class Binary(ufunc):
@@ -197,19 +219,23 @@ class Binary(ufunc):
         where: ArrayLike = True,
     ) -> Array:
         """Combine the items along some axes, or with `axis=None` all of them."""
-        return _folds.reduce(self, array, axis, dtype, _only(out), keepdims, initial, where)
+        own = functools.partial(_folds.reduce, self, array, axis, dtype, _only(out), keepdims, initial, where)
+        return self._or_numpys(
+            "reduce", own, array, axis, dtype, out=out, keepdims=keepdims, initial=initial, where=where
+        )
 
     def accumulate(
         self, array: ArrayLike, axis: int = 0, dtype: DTypeLike | None = None, out: Output = None
     ) -> Array:
         """Each item combined with all those before it along an axis."""
-        return _folds.accumulate(self, array, axis, dtype, _only(out))
+        own = functools.partial(_folds.accumulate, self, array, axis, dtype, _only(out))
+        return self._or_numpys("accumulate", own, array, axis, dtype, out=out)
 
     def outer(self, A: ArrayLike, B: ArrayLike, /, **options: Any) -> Array:
         """Apply it to every pair. The result has the axes of `A`, and then those of `B`."""
-        first, second = arrays(A, B)
+        first, second = arrays(*(x if isinstance(x, Array) else numpy.asarray(x) for x in (A, B)))
         return self(first.reshape(first.shape + (1,) * second.ndim), second, **options)
 
     def at(self, a: Array, indices: Any, b: ArrayLike, /) -> None:
         """Combine `a[indices]` with `b` in place, as often as an item is named."""
-        _folds.at(self, a, indices, (b,))
+        self._or_numpys("at", lambda: _folds.at(self, a, indices, (b,)), a, indices, b)

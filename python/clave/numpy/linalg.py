@@ -6,6 +6,7 @@ import math
 import operator
 from typing import Any
 
+import numpy
 from numpy.typing import ArrayLike, DTypeLike
 
 import clave
@@ -25,6 +26,7 @@ from ._common import (
     unsupported,
 )
 from ._elementwise import matmul
+from ._fallback import defer_to_numpy
 from ._inexact import widened
 from ._matrices import eye
 from ._products import tensordot, vecdot
@@ -150,3 +152,6 @@ def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -
 def diagonal(x: ArrayLike, /, *, offset: int = 0) -> Array:
     """A diagonal of each matrix in the last two axes."""
     return _matrices.diagonal(x, offset, -2, -1)
+
+
+defer_to_numpy(globals(), numpy.linalg)

@@ -92,3 +92,10 @@ def uniform(low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: ShapeLike | None 
     ends = in_place(low), in_place(high)
     space: Any = clave if any(isinstance(each, Array) for each in ends) else np
     return _shared.uniform(space.minimum(low, high), space.maximum(low, high), size)
+
+
+def __getattr__(name: str) -> Any:
+    """NumPy's other distributions, from the shared generator."""
+    if name[0] == "_" or not hasattr(np.random.Generator, name) or not hasattr(np.random.RandomState, name):
+        raise AttributeError(f"module 'clave.numpy.random' has no attribute {name!r}; see default_rng")
+    return getattr(_shared, name)
