@@ -68,6 +68,8 @@ def transform_job(
     peers: Peers, shape: Shape, rank: int, target: float | None, function: str, dtype: str
 ) -> Job:
     host, axes = random_items(shape, dtype), tuple(range(-rank, 0))
+    if function == "irfft":  # cuFFT does not ignore these
+        host.imag[..., [0, -1]] = 0
     a, calls = clave.array(host), peers.transforms(function, host, axes)
     return Job(
         "",
@@ -177,7 +179,10 @@ def main() -> int:
         job: Job = make()
         check(job.ours(), job.wanted())
         works, calls = [job.ours, *job.calls], 20 if peers.is_gpu else 3
-        rounds = [[batch_seconds(work, finish, calls) for work in works] for _ in range(8)][1:]
+        # A lone call first keeps a GPU's switch from another library's context off the clock.
+        rounds = [
+            [[batch_seconds(work, finish, n) for n in (1, calls)][1] for work in works] for _ in range(8)
+        ][1:]
         ours, *others = (statistics.median(column) for column in zip(*rounds, strict=True))
         ratio, verdict, vkfft = min(others) / ours, "", ""
         if job.vkfft and options.vkfft:

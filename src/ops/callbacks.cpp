@@ -14,7 +14,7 @@
 namespace clave::detail {
 namespace {
 
-constexpr std::uint32_t kernels_own_bytes = 128;
+constexpr std::uint32_t kernels_own_bytes = 192;
 
 Callback laid_over(Body body, const AxisList& axes) {
     std::vector<AxisList> groups{moving_axes(body.shape).without(axes)};

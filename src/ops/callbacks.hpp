@@ -38,7 +38,7 @@ struct Callback {
 
 /// A kernel that starts with their source has these, where `lanes` is 1 or WIDTH, and a place is a row-major
 /// position in the batch and then one along each axis:
-///   PARAMETERS                  its first parameters, which leave it 128 bytes for its own
+///   PARAMETERS                  its first parameters, which leave it 192 bytes for its own
 ///   READ(lanes)(LOADS, place)
 ///   WRITE(lanes)(STORES, place, value)
 /// Users' functions come first in that source, so a kernel's own file-scope names start with `clave_`.

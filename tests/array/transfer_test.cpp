@@ -206,21 +206,20 @@ TEST(Transfer, ViewsExpressionsAndStructsGoToEachDevice) {
     struct Triple {
         std::uint8_t bytes[3];
     };
-    using Ints = std::vector<int>;
     const Array<int> a = upload<int>(dev(), {0, 1, 2, 3, 4, 5}, {2, 3});
     for (const Device& target : targets_of_copies()) {
         const Array<int> turned = a.transpose().slice(2, -1, -1).to(target);
         EXPECT_EQ(turned.shape(), Shape({3, 2}));
-        EXPECT_EQ(turned.to_vector(), (Ints{2, 5, 1, 4, 0, 3}));
-        EXPECT_EQ((a + a).to(target).to_vector(), (Ints{0, 2, 4, 6, 8, 10}));
+        EXPECT_EQ(turned.to_vector(), (std::vector<int>{2, 5, 1, 4, 0, 3}));
+        EXPECT_EQ((a + a).to(target).to_vector(), (std::vector<int>{0, 2, 4, 6, 8, 10}));
         EXPECT_EQ(a.slice(0, 0).to(target).shape(), Shape({0, 3}));
         EXPECT_EQ(a.reshape({6}).slice(4, 5).reshape({}).to(target).item(), 4);
         EXPECT_EQ(Array<int>().to(target).device(), target);
-        EXPECT_EQ(a.as<Triple>().slice(1, 2).to(target).as<int>().to_vector(), (Ints{3, 4, 5}));
+        EXPECT_EQ(a.as<Triple>().slice(1, 2).to(target).as<int>().to_vector(), (std::vector<int>{3, 4, 5}));
 
         // Only the part that is asked for is computed.
         const AnyArray pending = AnyArray::pending(iota<int>(dev(), std::uint64_t{1} << 30));
-        EXPECT_EQ(Array<int>(pending.view().slice(7, 9).to(target)).to_vector(), (Ints{7, 8}));
+        EXPECT_EQ(Array<int>(pending.view().slice(7, 9).to(target)).to_vector(), (std::vector<int>{7, 8}));
         EXPECT_EQ(pending.view().is_pending(), true);
         EXPECT_EQ(AnyExpr(a).to(target).to(dev()).device(), dev());
     }

@@ -1,5 +1,4 @@
-// What convolve and correlate mean. Either is a `pad` by the boundary, and then sums over the windows of
-// that.
+// What convolve and correlate mean. Either is sums over windows, as of a `pad` by the boundary.
 
 #include <clave/convolve.hpp>
 #include <clave/fft.hpp>
@@ -91,6 +90,7 @@ AnyExpr convolution(bool correlates, AnyExpr a, AnyExpr weights, const ConvolveO
     if (swaps) std::swap(a, weights);
 
     std::vector<Part> parts;
+    Windows windows{a.shape(), {}, options.boundary};
     PadWidths widths = 0;
     widths.pairs.resize(a.shape().rank());
     for (const std::uint64_t k : weights.shape()) {
@@ -104,16 +104,17 @@ AnyExpr convolution(bool correlates, AnyExpr a, AnyExpr weights, const ConvolveO
             part = {axis, k, correlates && swaps ? k / 2 : (k - 1) / 2, n};
         if (options.mode == ConvolveMode::valid) part = {axis, k, k - 1, n - k + 1};
         widths.pairs[axis] = {k - 1 - part.first, part.first + part.count - n};
+        windows.shape = with_extent(windows.shape, axis, part.count);
+        windows.before.at(axis + 3 - a.shape().rank()) = k - 1 - part.first;
     }
-    const AnyExpr padded = pad(a, widths, options.boundary);
     std::optional<AnyExpr> estimate;
     const bool is_large = weights.shape().size() > context.tuning()[convolve_tuning::most_weights];
     if (options.method == ConvolveMethod::automatic ? is_large && dtype.is_inexact()
                                                     : options.method == ConvolveMethod::fft) {
         for (Part& part : parts) part.first = has_zeros ? part.first : part.weights - 1;
-        estimate = through_fft(has_zeros ? a : padded, weights, parts);
+        estimate = through_fft(has_zeros ? a : pad(a, widths, options.boundary), weights, parts);
     }
-    return window_sums(name, padded, flip(weights), estimate).cast(dtype);
+    return window_sums(name, a, flip(weights), windows, estimate).cast(dtype);
 }
 
 Entry convolution_entry(bool correlates, const char* name, const char* summary) {

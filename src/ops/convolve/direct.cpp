@@ -15,9 +15,6 @@
 namespace clave::detail {
 namespace {
 
-/// Along z, y and x, which are the last three axes.
-using Box = std::array<std::uint64_t, 3>;
-
 std::uint64_t volume_of(const Box& box) { return box[0] * box[1] * box[2]; }
 
 /// The last `rank` extents, after ones.
@@ -28,16 +25,12 @@ Box box_of(const Shape& shape, int rank) {
     return box;
 }
 
-Shape shape_of_sums(const Shape& items, const Shape& weights) {
-    std::vector<std::uint64_t> extents(items.begin(), items.end());
-    for (int i = 1; i <= weights.rank(); ++i) extents[items.rank() - i] -= weights[weights.rank() - i] - 1;
-    return Shape(extents);
-}
-
-/// The results that a group takes, and the items that it reads for them.
+/// The results that a group takes, the items that it reads for them, and the vectors that a work-item adds up
+/// at once.
 struct Tile {
     Box results;
     Box items;
+    Box strip;
 };
 
 /// Nothing if the weights are too many for tiles.
@@ -45,21 +38,25 @@ std::optional<Tile> tile_for(const Tuning& tuning, const Box& results, const Box
                              int lanes) {
     if (volume_of(weights) > tuning[convolve_tuning::most_weights]) return std::nullopt;
     const std::uint64_t strip = tuning[convolve_tuning::strip];
-    for (std::uint64_t count = tuning[convolve_tuning::tile_items]; count >= 2 * strip * lanes; count /= 2) {
+    const std::uint64_t deep = weights[0] > 1 ? tuning[convolve_tuning::strip_depth] : 1;
+    const bool is_a_row = results[0] * results[1] * weights[0] * weights[1] == 1;
+    for (std::uint64_t count = tuning[convolve_tuning::tile_items]; count >= strip * deep * lanes;
+         count /= 2) {
         Box box{1, 1, count};
-        if (results[0] * results[1] > 1) {
-            box[2] = std::clamp<std::uint64_t>(
-                std::min(std::bit_ceil(results[2]), tuning[convolve_tuning::tile_width]), lanes,
-                count / strip);
+        if (!is_a_row) {
+            const std::uint64_t wide =
+                std::min(std::bit_ceil(results[2]), tuning[convolve_tuning::tile_width]);
+            box[2] = std::clamp<std::uint64_t>(wide, lanes, count / strip / deep);
             // The rest is near a square where windows overlap along z.
             const std::uint64_t rest = count / box[2];
             const std::uint64_t high = weights[0] > 1 ? std::uint64_t{1} << std::bit_width(rest) / 2 : rest;
-            box[1] = std::max(std::min(high, std::bit_ceil(results[1])), strip);
-            box[0] = std::min(rest / box[1], std::bit_ceil(results[0]));
+            box[1] = std::clamp(std::min(high, std::bit_ceil(results[1])), strip, rest / deep);
+            box[0] = std::clamp(std::bit_ceil(results[0]), deep, rest / box[1]);
         }
         const Box items{box[0] + weights[0] - 1, box[1] + weights[1] - 1,
                         round_up(box[2] + weights[2] - 1, lanes)};
-        if (volume_of(items) * dtype.size() <= tuning[settings::local_bytes]) return Tile{box, items};
+        if (volume_of(items) * dtype.size() <= tuning[settings::local_bytes])
+            return Tile{box, items, is_a_row ? Box{1, 1, strip} : Box{deep, strip, 1}};
     }
     return std::nullopt;
 }
@@ -93,7 +90,8 @@ void add_box(Launch& launch, const Box& box) {
     for (const std::uint64_t extent : box) launch.arg(extent);
 }
 
-void run_sums(std::string_view name, std::span<const AnyExpr> operands, const auto& output) {
+void run_sums(std::string_view name, const Windows& windows, std::span<const AnyExpr> operands,
+              const auto& output) {
     const AnyExpr& items = operands[0];
     const DType dtype = items.dtype();
     const Tuning& tuning = context_of(items.device(), name).tuning();
@@ -121,26 +119,31 @@ void run_sums(std::string_view name, std::span<const AnyExpr> operands, const au
 
     const std::uint64_t group = tuning[convolve_tuning::group_size];
     const std::uint64_t run = tuning.gpu_shape ? 1 : 64;
-    const bool is_narrow = items.shape().size() < tuning[settings::wide_positions_from] / 4;
+    const bool is_narrow =
+        std::max({items.shape().size(), count, weights.size()}) < tuning[settings::wide_positions_from] / 8;
     const std::string macros =
-        fmt::format("#define POSITION {}\n#define GROUP {}\n{}", is_narrow ? "int" : "long", group,
-                    tile ? fmt::format("#define STRIP {}\n{}{}{}", tuning[convolve_tuning::strip],
-                                       box_macros("WINDOW", window), box_macros("TILE", tile->results),
-                                       box_macros("READ", tile->items))
+        fmt::format("#define POSITION {}\n#define GROUP {}\n#define RANK {}\n#define BOUNDARY {}\n{}",
+                    is_narrow ? "int" : "long", group, rank, static_cast<int>(windows.boundary),
+                    tile ? box_macros("STRIP", tile->strip) + box_macros("WINDOW", window) +
+                               box_macros("TILE", tile->results) + box_macros("READ", tile->items)
                          : fmt::format("#define RUN {}\n#define HAS_ESTIMATE {:d}\n", run, has_estimate));
     Extras extras;
     if (dtype.is_complex())
         extras.operations.push_back({&find_function("multiply"), dtype, callbacks.width()});
     const auto source = [&] {
-        return fmt::format("{}{}{}", macros, arithmetic_for(dtype, callbacks.width(), rank),
+        return fmt::format("{}{}{}{}", macros, arithmetic_for(dtype, callbacks.width(), rank),
+                           embedded("ops/convolve/boundary.cl"),
                            embedded(tile ? "ops/convolve/tiles.cl" : "ops/convolve/windows.cl"));
     };
-    Launch launch(callbacks.kernel(macros, "clave_convolve", source, extras));
+    const std::uint64_t registers =
+        std::min<std::uint64_t>(tuning[convolve_tuning::registers] * dtype.size() / 4, 255);
+    Launch launch(callbacks.kernel(macros, "clave_convolve", source, extras, tile ? registers : 0));
     launch.describe([&] { return callbacks.work(); });
     callbacks.add_arguments(launch);
-    add_box(add_array(launch, weights, Use::read, name), results);
+    add_array(launch, weights, Use::read, name);
+    for (const Box& box : {results, box_of(items.shape(), rank), windows.before}) add_box(launch, box);
     if (tile) {
-        std::uint64_t tiles = count / volume_of(results);
+        std::uint64_t tiles = boxes[0];
         for (std::size_t i = 0; i < results.size(); ++i)
             tiles *= divide_up(results.at(i), tile->results.at(i));
         return launch.run(tiles, group);
@@ -154,14 +157,14 @@ void run_sums(std::string_view name, std::span<const AnyExpr> operands, const au
 }  // namespace
 
 AnyExpr window_sums(std::string_view name, const AnyExpr& items, const AnyExpr& weights,
-                    const std::optional<AnyExpr>& estimate) {
+                    const Windows& windows, const std::optional<AnyExpr>& estimate) {
     Call call{.name = name,
-              .results = {{items.dtype(), shape_of_sums(items.shape(), weights.shape())}},
-              .run = [name](auto operands, auto results) { run_sums(name, operands, results[0]); },
+              .results = {{items.dtype(), windows.shape}},
+              .run = [=](auto operands, auto results) { run_sums(name, windows, operands, results[0]); },
               .fuses = true,
               .writes_strided = true,
-              .run_with_epilogue = [name](auto operands,
-                                          const Body& epilogue) { run_sums(name, operands, epilogue); }};
+              .run_with_epilogue =
+                  [=](auto operands, const Body& epilogue) { run_sums(name, windows, operands, epilogue); }};
     for (int axis = 0; axis < items.shape().rank() - weights.shape().rank(); ++axis)
         call.splits.push_back({{axis, Split::whole, axis}, axis});
     std::vector operands{items, weights};

@@ -1,18 +1,9 @@
 // Sums over small windows. A group reads the items for a TILE of results into local memory, each once. A work-item
-// then adds up a STRIP of vectors, which lie below each other and so share their reads, or else along the only row.
+// then adds up a STRIP of vectors, whose windows overlap and so share their reads; in a lone row they lie far apart.
 // On a CPU the group is one work-item. Each sum takes its weights in the same order, whatever the tile.
 
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
-#if GPU_SHAPE
-#define UNROLLED_ON_GPU EACH
-#else
-#define UNROLLED_ON_GPU(i, count) for (int i = 0; i < (count); ++i)
-#endif
-#if WINDOW_Z * WINDOW_Y * WINDOW_X <= 32
-#define FOR_WEIGHTS EACH
-#else
-#define FOR_WEIGHTS(i, count) _Pragma("unroll 1") for (int i = 0; i < (count); ++i)
-#endif
+#define FOR(i, first, end, step) _Pragma("unroll 1") for (int i = (first); i < (end); i += (step))
 
 #if WIDTH == 1
 #define VECTOR_AT(place) (*(place))
@@ -22,73 +13,127 @@
 #define VECTOR_AT(place) JOIN(vload, PARTS_IN_VECTOR)(0, (local const PART*)(place))
 #endif
 
-#define STRIP_Y (TILE_Y > 1)
-#define STRIP_X (STRIP_Y ? 0 : TILE_X / STRIP)
-#define ACROSS ((STRIP_Y ? TILE_X : STRIP_X) / WIDTH)
-#define DOWN (STRIP_Y ? TILE_Y / STRIP : 1)
+#define APART (TILE_X / STRIP_X)
+#define STRIPS_X (APART / WIDTH)
+#define STRIPS_Y (TILE_Y / STRIP_Y)
+#define FOR_STRIP(z, y, x) EACH(z, STRIP_Z) EACH(y, STRIP_Y) EACH(x, STRIP_X)
 
-// So many columns of the tile. Where those divide the group, a work-item stays in one.
-#define FILL(first_column, columns)                                                                   \
-    UNROLLED_ON_GPU(turn, (READ_Z * READ_Y * ((columns) / WIDTH) + GROUP - 1) / GROUP) {           \
-        const uint i = id + turn * GROUP;                                                             \
-        if (i >= READ_Z * READ_Y * ((columns) / WIDTH)) continue;                                     \
-        const uint row = i / ((columns) / WIDTH), column = first_column + i % ((columns) / WIDTH) * WIDTH; \
-        const POSITION z = first_z + row / READ_Y, y = first_y + row % READ_Y, x = first_x + column;  \
-        const bool has_row = z < depth + WINDOW_Z - 1 && y < height + WINDOW_Y - 1;                   \
-        local clave_item* const place = tile + row * READ_X + column;                                 \
-        clave_vector items = 0;                                                                       \
-        if (has_row && x + WIDTH <= width + WINDOW_X - 1) {                                           \
-            items = READ(WIDTH)(LOADS, batch, PLACE(z, y, x));                                        \
-        } else if (WIDTH > 1 && has_row) {                                                            \
-            for (int t = 0; x + t < width + WINDOW_X - 1; ++t)                                        \
-                ((clave_item*)&items)[t] = READ(1)(LOADS, batch, PLACE(z, y, x + t));                 \
-        }                                                                                             \
-        *(local clave_vector*)place = items;                                                          \
+// A GPU's work-item goes down one of SIDE columns, and has all its reads in flight at once. Within the array those are
+// evenly apart.
+#define SIDE (TILE_X < GROUP ? TILE_X : GROUP)
+#define FILL_COLUMNS(source)                                                                      \
+    EACH(across, TILE_X / SIDE) {                                                                 \
+        const int column = id % SIDE + across * SIDE;                                             \
+        const POSITION x = clave_source(left + column, items_x);                                  \
+        EACH(down, (READ_Y * SIDE + GROUP - 1) / GROUP) {                                         \
+            const int row = id / SIDE + down * (GROUP / SIDE);                                    \
+            if (row >= READ_Y) continue;                                                          \
+            const long y = source((long)top + id / SIDE + down * (GROUP / SIDE), items_y);        \
+            EACH(layer, READ_Z) {                                                                 \
+                const long z = source((long)front + layer, items_z);                              \
+                const bool is_there = BOUNDARY != 0 || (x >= 0 && (has_inner_rows || (z | y) >= 0)); \
+                tile[(layer * READ_Y + row) * READ_X + column] = is_there ? READ(1)(LOADS, batch, PLACE(z, y, x)) : 0; \
+            }                                                                                     \
+        }                                                                                         \
+    }
+#define AS_IT_IS(position, length) (position)
+
+// The columns beyond those.
+#define FRINGE (READ_X - TILE_X)
+#define FRINGE_TURNS ((READ_Z * READ_Y * FRINGE + GROUP - 1) / GROUP)
+#define WITH_FRINGE_ITEM(turn, use)                                                                   \
+    if (id + (turn) * GROUP < READ_Z * READ_Y * FRINGE) {                                             \
+        const uint row = (id + (turn) * GROUP) / FRINGE, column = TILE_X + (id + (turn) * GROUP) % FRINGE; \
+        const POSITION z = clave_source(front + (int)(row / READ_Y), items_z);                        \
+        const POSITION y = clave_source(top + (int)(row % READ_Y), items_y);                          \
+        const POSITION x = clave_source(left + (int)column, items_x);                                 \
+        use;                                                                                          \
     }
 
 KERNEL(GROUP)
-clave_convolve(PARAMETERS, global const clave_item* restrict weights, const ulong weights_at, const ulong all_z,
-               const ulong all_y, const ulong all_x) {
+clave_convolve(PARAMETERS, OWN_PARAMETERS) {
     local clave_vector room[READ_Z * READ_Y * READ_X / WIDTH];
     local clave_item* const tile = (local clave_item*)room;
     const uint id = get_local_id(0) % GROUP;
-    const POSITION depth = all_z, height = all_y, width = all_x;
+    const POSITION depth = results_z, height = results_y, width = results_x;
     const POSITION tiles_x = (width + TILE_X - 1) / TILE_X, tiles_y = (height + TILE_Y - 1) / TILE_Y;
     const POSITION tiles_z = (depth + TILE_Z - 1) / TILE_Z, number = get_group_id(0);
-    const POSITION first_x = number % tiles_x * TILE_X, first_y = number / tiles_x % tiles_y * TILE_Y;
-    const POSITION first_z = number / tiles_x / tiles_y % tiles_z * TILE_Z, batch = number / tiles_x / tiles_y / tiles_z;
+    const POSITION line = number / tiles_x, layer = RANK > 1 ? line / tiles_y : line, batch = RANK > 2 ? layer / tiles_z : layer;
+    const POSITION first_x = (number - line * tiles_x) * TILE_X, first_y = (line - layer * tiles_y) * TILE_Y;
+    const POSITION first_z = (layer - batch * tiles_z) * TILE_Z;
+    const POSITION front = first_z - (POSITION)before_z, top = first_y - (POSITION)before_y, left = first_x - (POSITION)before_x;
     weights += weights_at;
 
-#if GPU_SHAPE && READ_X > TILE_X
-    FILL(0, TILE_X)
-    FILL(TILE_X, READ_X - TILE_X)
+#if GPU_SHAPE
+#if FRINGE_TURNS > 0 && FRINGE_TURNS <= 4
+    clave_item fringe[FRINGE_TURNS];
+    EACH(turn, FRINGE_TURNS) WITH_FRINGE_ITEM(turn, fringe[turn] = ITEM_AT(z, y, x))
+#endif
+    const bool has_inner_rows = front >= 0 && front + READ_Z <= (POSITION)items_z && top >= 0 && top + READ_Y <= (POSITION)items_y;
+    if (has_inner_rows) {
+        FILL_COLUMNS(AS_IT_IS)
+    } else {
+        FILL_COLUMNS(clave_source)
+    }
+#if FRINGE_TURNS > 4
+    FOR(turn, 0, FRINGE_TURNS, 1) WITH_FRINGE_ITEM(turn, tile[row * READ_X + column] = ITEM_AT(z, y, x))
+#elif FRINGE_TURNS > 0
+    EACH(turn, FRINGE_TURNS) WITH_FRINGE_ITEM(turn, tile[row * READ_X + column] = fringe[turn])
+#endif
 #else
-    FILL(0, READ_X)
+    FOR(row, 0, READ_Z * READ_Y, 1) {
+        const POSITION z = clave_source(front + row / READ_Y, items_z), y = clave_source(top + row % READ_Y, items_y);
+        FOR(column, 0, READ_X, WIDTH) {
+            local clave_item* const place = tile + row * READ_X + column;
+            if ((z | y) >= 0 && left + column >= 0 && left + column + WIDTH <= (POSITION)items_x) {
+                *(local clave_vector*)place = READ(WIDTH)(LOADS, batch, PLACE(z, y, left + column));
+                continue;
+            }
+            *(local clave_vector*)place = 0;
+            FOR(t, 0, min((POSITION)WIDTH, width + WINDOW_X - 1 - first_x - column), 1) {
+                const POSITION x = clave_source(left + column + t, items_x);
+                place[t] = ITEM_AT(z, y, x);
+            }
+        }
+    }
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    _Pragma("unroll 1") for (uint strip = id; strip < TILE_Z * DOWN * ACROSS; strip += GROUP) {
-        const uint own_x = strip % ACROSS * WIDTH, own_y = strip / ACROSS % DOWN * STRIP, own_z = strip / ACROSS / DOWN;
-        const POSITION z = first_z + own_z, top = first_y + own_y, left = first_x + own_x;
-        if (z >= depth || top >= height || left >= width) continue;
+    FOR(strip, id, TILE_Z / STRIP_Z * STRIPS_Y * STRIPS_X, GROUP) {
+        const int own_x = (uint)strip % STRIPS_X * WIDTH, own_y = (uint)strip / STRIPS_X % STRIPS_Y * STRIP_Y;
+        const int own_z = (uint)strip / STRIPS_X / STRIPS_Y * STRIP_Z;
+        // How many results there are from its first on.
+        const POSITION more_z = depth - first_z - own_z, more_y = height - first_y - own_y, more_x = width - first_x - own_x;
+        if (more_z <= 0 || more_y <= 0 || more_x <= 0) continue;
         local const clave_item* const corner = tile + (own_z * READ_Y + own_y) * READ_X + own_x;
-        clave_vector sums[STRIP];
-        EACH(s, STRIP) sums[s] = 0;
-        FOR_WEIGHTS(dz, WINDOW_Z) FOR_WEIGHTS(dx, WINDOW_X) EACH(dy, WINDOW_Y) {
-            const clave_item weight = weights[(dz * WINDOW_Y + dy) * WINDOW_X + dx];
-            EACH(s, STRIP) {
-                const int ahead = (dz * READ_Y + dy + s * STRIP_Y) * READ_X + dx + s * STRIP_X;
-                sums[s] = clave_add_vector_product(VECTOR_AT(corner + ahead), weight, sums[s]);
+        clave_vector sums[STRIP_Z][STRIP_Y][STRIP_X];
+        FOR_STRIP(z, y, x) sums[z][y][x] = 0;
+#if WINDOW_Z * WINDOW_Y * WINDOW_X <= 32
+        EACH(dx, WINDOW_X) {
+#else
+        FOR(dx, 0, WINDOW_X, 1) {
+#endif
+            EACH(z, STRIP_Z + WINDOW_Z - 1) EACH(y, STRIP_Y + WINDOW_Y - 1) EACH(x, STRIP_X) {
+                const clave_vector items = VECTOR_AT(corner + (z * READ_Y + y) * READ_X + x * APART + dx);
+                EACH(to_z, STRIP_Z) EACH(to_y, STRIP_Y) {
+                    const int dz = z - to_z, dy = y - to_y;
+                    if (dz < 0 || dz >= WINDOW_Z || dy < 0 || dy >= WINDOW_Y) continue;
+                    sums[to_z][to_y][x] =
+                        clave_add_vector_product(items, weights[(dz * WINDOW_Y + dy) * WINDOW_X + dx], sums[to_z][to_y][x]);
+                }
             }
         }
-        UNROLLED_ON_GPU(s, STRIP) {
-            const POSITION y = top + s * STRIP_Y, x = left + s * STRIP_X;
-            if (y < height && x + WIDTH <= width) {
-                WRITE(WIDTH)(STORES, batch, PLACE(z, y, x), sums[s]);
-            } else if (WIDTH > 1 && y < height) {
-                const clave_vector last = sums[s];
-                for (int t = 0; x + t < width; ++t) WRITE(1)(STORES, batch, PLACE(z, y, x + t), ((const clave_item*)&last)[t]);
-            }
+#define RESULT_PLACE(t) PLACE((long)(first_z + own_z) + z, (long)(first_y + own_y) + y, (long)(first_x + own_x) + x * APART + (t))
+        if (more_z >= STRIP_Z && more_y >= STRIP_Y && more_x >= (STRIP_X - 1) * APART + WIDTH) {
+            FOR_STRIP(z, y, x) WRITE(WIDTH)(STORES, batch, RESULT_PLACE(0), sums[z][y][x]);
+            continue;
+        }
+        // A copy, so that `sums` stays in registers.
+        clave_vector last[STRIP_Z][STRIP_Y][STRIP_X];
+        FOR_STRIP(z, y, x) last[z][y][x] = sums[z][y][x];
+        FOR(z, 0, min((POSITION)STRIP_Z, more_z), 1) FOR(y, 0, min((POSITION)STRIP_Y, more_y), 1) FOR(x, 0, STRIP_X, 1) {
+            FOR(t, 0, clamp(more_x - x * APART, (POSITION)0, (POSITION)WIDTH), 1)
+                WRITE(1)(STORES, batch, RESULT_PLACE(t), ((const clave_item*)&last[z][y][x])[t]);
         }
     }
 }

@@ -10,13 +10,13 @@
 #define BLOCK 64
 
 KERNEL(GROUP)
-clave_convolve(PARAMETERS, global const clave_item* restrict weights, const ulong weights_at, const ulong depth,
-               const ulong height, const ulong width, const ulong window_z, const ulong window_y, const ulong window_x,
+clave_convolve(PARAMETERS, OWN_PARAMETERS, const ulong window_z, const ulong window_y, const ulong window_x,
                global const clave_item* estimate, const ulong estimate_at, const ulong result_count,
                const long batch_stride, const long z_stride, const long y_stride, const long x_stride) {
+    const POSITION depth = results_z, height = results_y, width = results_x;
     const POSITION first = get_global_id(0) * RUN, end = min((ulong)first + RUN, result_count);
     for (POSITION position = first; position < end; ++position) {
-        const POSITION row = position / (POSITION)width, plane = row / (POSITION)height, batch = plane / (POSITION)depth;
+        const POSITION row = position / width, plane = row / height, batch = plane / depth;
         const POSITION x = position - row * width, y = row - plane * height, z = plane - batch * depth;
 #if HAS_ESTIMATE
         const clave_item guess = estimate[estimate_at + batch * batch_stride + z * z_stride + y * y_stride + x * x_stride];
@@ -28,11 +28,15 @@ clave_convolve(PARAMETERS, global const clave_item* restrict weights, const ulon
         global const clave_item* weight = weights + weights_at;
         clave_item sum = 0;
         for (POSITION dz = 0; dz < window_z; ++dz) {
+            const POSITION from_z = clave_source(z + dz - before_z, items_z);
             for (POSITION dy = 0; dy < window_y; ++dy) {
+                const POSITION from_y = clave_source(y + dy - before_y, items_y);
                 for (POSITION block = 0; block < window_x; block += BLOCK) {
                     clave_item part = 0;
-                    for (POSITION dx = block; dx < min(block + BLOCK, (POSITION)window_x); ++dx)
-                        part = clave_add_item_product(READ(1)(LOADS, batch, PLACE(z + dz, y + dy, x + dx)), *weight++, part);
+                    for (POSITION dx = block; dx < min(block + BLOCK, (POSITION)window_x); ++dx) {
+                        const POSITION from_x = clave_source(x + dx - before_x, items_x);
+                        part = clave_add_item_product(ITEM_AT(from_z, from_y, from_x), *weight++, part);
+                    }
                     sum += part;
                 }
             }

@@ -94,6 +94,13 @@ std::uint64_t PassKernel::twiddle_count() const {
     return stages_.back().twiddles_at + (stages_.back().radix - 1) * stages_.back().span;
 }
 
+std::uint64_t PassKernel::held_items(std::span<const Stage> stages) const {
+    std::uint64_t most = 0;
+    for (const Stage& stage : stages)
+        most = std::max(most, divide_up(tile_lines_ * size_ / stage.radix, group_) * stage.radix);
+    return most;
+}
+
 // Bluestein's second transform takes the radices in reverse, so that it starts with the items that a
 // work-item has from the first.
 void PassKernel::plan_stages() {
@@ -157,9 +164,11 @@ void PassKernel::build() {
     const std::string key =
         fmt::format("{}{} {} {} {}", macros, dtype_.size(), static_cast<int>(pass_.spectrum), pass_.index,
                     fmt::join(pass_.lengths, " "));
-    const std::uint64_t registers = context_.tuning()[fft_tuning::registers];
+    const std::uint64_t registers =
+        context_.tuning()[fft_tuning::registers] * divide_up(held_items(stages_) * dtype_.size(), 128);
     kernel_ = callbacks_.kernel(
-        key, "clave_fft", [&] { return macros + source(); }, {}, std::min(registers, 65536 / group_ / 8 * 8));
+        key, "clave_fft", [&] { return macros + source(); }, {},
+        std::min<std::uint64_t>({registers, 65536 / round_up(group_, 128) / 8 * 8, 255}));
     if (BuildAhead::rehearsing() == nullptr) kernel_->keep_table([this] { return table(); });
 }
 

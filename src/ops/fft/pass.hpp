@@ -82,6 +82,8 @@ private:
     bool is_bluestein() const { return size_ != pass_.length(); }
     std::uint64_t parts() const;
     std::uint64_t twiddle_count() const;
+    /// By a GPU's work-item, at most.
+    std::uint64_t held_items(std::span<const Stage> stages) const;
 
     Context& context_;
     DType dtype_;

@@ -62,10 +62,8 @@ std::string PassKernel::gpu_steps() const {
     };
 
     Lines steps{format("READ_LINES({})", layout(0))};
-    std::uint64_t held = 0;
     for (std::size_t i = 0; i < stages.size(); ++i) {
         const auto [radix, span, twiddles_at] = stages[i];
-        held = std::max(held, (tile_lines_ * size_ / radix + group_ - 1) / group_ * radix);
         if (radix > 1) steps.push_back(format("BUTTERFLIES({}, {}, {})", layout(i), span, twiddles_at));
         if (i + 1 == stages.size()) break;
         if (radix * span == size_ && stages[i + 1].radix > 1) {
@@ -79,7 +77,7 @@ std::string PassKernel::gpu_steps() const {
             format("EXCHANGE({}, {}, {}, {})", layout(i), span, layout(i + 1), is_padded ? radix : size_));
     }
     steps.push_back(format("WRITE_LINES({})", layout(stages.size() - 1)));
-    return format("#define HELD {}\n{}", held, define("STEPS", steps));
+    return format("#define HELD {}\n{}", held_items(stages), define("STEPS", steps));
 }
 
 // Stages take turns between two buffers. A transform's last can work in place, so it always ends in `own`.
