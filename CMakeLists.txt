@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clave VERSION 0.8.0 DESCRIPTION "Checked, fast computing on OpenCL devices" LANGUAGES CXX)
+project(clave VERSION 0.9.0 DESCRIPTION "Checked, fast computing on OpenCL devices" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 

@@ -1,5 +1,5 @@
 foreach(example consecutive_numbers matrix_times_vector vector_add sine_in_place vertex_stage particle_step
-        conjugate_gradients)
+        conjugate_gradients spectral_poisson)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE clave::clave)
   set_target_properties(${example} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)

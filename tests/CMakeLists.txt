@@ -81,7 +81,7 @@ add_suite(units clave_unit_tests "*" "")
 
 # Only for `ctest --build-config llvmpipe`, which scripts/test-drivers gives. Mesa's software device has no doubles,
 # and would take hours over the arrays of billions.
-set(on_llvmpipe "${builtin_kernels}:Logic.*:Scan*:AlongAxis.*:Select*:Sort*:MergeSort*:Histogram*:Indexing*:Matmul.*:Sparse*:*Fusion*")
+set(on_llvmpipe "${builtin_kernels}:Logic.*:Scan*:AlongAxis.*:Select*:Sort*:MergeSort*:Histogram*:Indexing*:Matmul.*:Sparse*:*Fusion*:Fft.*:Convolve.*")
 foreach(shape IN ITEMS 0 1)
   add_test(NAME llvmpipe_shape_${shape} CONFIGURATIONS llvmpipe
            COMMAND clave_tests --gtest_filter=${on_llvmpipe}-*Double*:*Past32Bits*)

@@ -57,6 +57,20 @@ TEST(Faults, Matvec) {
     });
 }
 
+TEST(Faults, ATransformInTwoPasses) {
+    using Item = std::complex<float>;
+    sweep([](Trial& t) {
+        Array<Item>& a = t.target(std::vector<Item>{1, 2, 3, 5}, {2, 2});
+        t.attempt(
+            [&] {
+                a = fft(a, Axes{0, 1});
+            },
+            [&] {
+                return a.to_vector() == std::vector<Item>{11, -3, -5, 1};
+            });
+    });
+}
+
 TEST(Faults, Matmul) {
     sweep([](Trial& t) {
         const Array<float>& a = t.input(ramp<float>(4), {2, 2});

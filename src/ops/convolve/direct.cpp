@@ -6,6 +6,7 @@
 #include "ops/callbacks.hpp"
 #include "ops/convolve/tuning.hpp"
 #include "ops/operands.hpp"
+#include "ops/reindex/positions.hpp"
 #include "runtime/settings.hpp"
 
 #include <fmt/format.h>
@@ -96,7 +97,8 @@ void run_sums(std::string_view name, const Windows& windows, std::span<const Any
     const DType dtype = items.dtype();
     const Tuning& tuning = context_of(items.device(), name).tuning();
     AnyView weights = view_of(operands[1], name);
-    if (!weights.is_contiguous()) weights = weights.clone();
+    const bool is_reversed = !weights.is_contiguous() && is_dense(flipped(Access::layout(weights), {}));
+    if (!weights.is_contiguous() && !is_reversed) weights = weights.clone();
     const bool has_estimate = operands.size() > 2;
 
     // Short rows share a tile with the next ones.
@@ -121,12 +123,13 @@ void run_sums(std::string_view name, const Windows& windows, std::span<const Any
     const std::uint64_t run = tuning.gpu_shape ? 1 : 64;
     const bool is_narrow =
         std::max({items.shape().size(), count, weights.size()}) < tuning[settings::wide_positions_from] / 8;
-    const std::string macros =
-        fmt::format("#define POSITION {}\n#define GROUP {}\n#define RANK {}\n#define BOUNDARY {}\n{}",
-                    is_narrow ? "int" : "long", group, rank, static_cast<int>(windows.boundary),
-                    tile ? box_macros("STRIP", tile->strip) + box_macros("WINDOW", window) +
-                               box_macros("TILE", tile->results) + box_macros("READ", tile->items)
-                         : fmt::format("#define RUN {}\n#define HAS_ESTIMATE {:d}\n", run, has_estimate));
+    const std::string macros = fmt::format(
+        "#define POSITION {}\n#define GROUP {}\n#define RANK {}\n#define BOUNDARY {}\n#define WEIGHT_STEP "
+        "{}\n{}",
+        is_narrow ? "int" : "long", group, rank, static_cast<int>(windows.boundary), is_reversed ? -1 : 1,
+        tile ? box_macros("STRIP", tile->strip) + box_macros("WINDOW", window) +
+                   box_macros("TILE", tile->results) + box_macros("READ", tile->items)
+             : fmt::format("#define RUN {}\n#define HAS_ESTIMATE {:d}\n", run, has_estimate));
     Extras extras;
     if (dtype.is_complex())
         extras.operations.push_back({&find_function("multiply"), dtype, callbacks.width()});

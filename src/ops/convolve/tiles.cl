@@ -19,24 +19,25 @@
 #define FOR_STRIP(z, y, x) EACH(z, STRIP_Z) EACH(y, STRIP_Y) EACH(x, STRIP_X)
 
 // A GPU's work-item goes down one of SIDE columns, and has all its reads in flight at once. Within the array those are
-// evenly apart.
+// evenly apart. It reads an item even for a zero, since under a condition each address would be worked out anew.
 #define SIDE (TILE_X < GROUP ? TILE_X : GROUP)
-#define FILL_COLUMNS(source)                                                                      \
-    EACH(across, TILE_X / SIDE) {                                                                 \
-        const int column = id % SIDE + across * SIDE;                                             \
-        const POSITION x = clave_source(left + column, items_x);                                  \
-        EACH(down, (READ_Y * SIDE + GROUP - 1) / GROUP) {                                         \
-            const int row = id / SIDE + down * (GROUP / SIDE);                                    \
-            if (row >= READ_Y) continue;                                                          \
-            const long y = source((long)top + id / SIDE + down * (GROUP / SIDE), items_y);        \
-            EACH(layer, READ_Z) {                                                                 \
-                const long z = source((long)front + layer, items_z);                              \
-                const bool is_there = BOUNDARY != 0 || (x >= 0 && (has_inner_rows || (z | y) >= 0)); \
-                tile[(layer * READ_Y + row) * READ_X + column] = is_there ? READ(1)(LOADS, batch, PLACE(z, y, x)) : 0; \
-            }                                                                                     \
-        }                                                                                         \
+#define FILL_COLUMNS(is_inner)                                                                            \
+    EACH(across, TILE_X / SIDE) {                                                                         \
+        const int column = id % SIDE + across * SIDE;                                                     \
+        const POSITION x = clave_source(left + column, items_x);                                          \
+        EACH(down, (READ_Y * SIDE + GROUP - 1) / GROUP) {                                                 \
+            const int row = id / SIDE + down * (GROUP / SIDE);                                            \
+            if (row >= READ_Y) continue;                                                                  \
+            const POSITION y = is_inner ? 0 : clave_source(top + row, items_y);                           \
+            const long read_y = is_inner ? (long)(top + (int)(id / SIDE)) + down * (GROUP / SIDE) : max(y, (POSITION)0); \
+            EACH(layer, READ_Z) {                                                                         \
+                const POSITION z = is_inner ? 0 : clave_source(front + layer, items_z);                   \
+                const long read_z = is_inner ? (long)front + layer : max(z, (POSITION)0);                 \
+                const clave_item item = READ(1)(LOADS, batch, PLACE(read_z, read_y, max(x, (POSITION)0))); \
+                tile[(layer * READ_Y + row) * READ_X + column] = BOUNDARY != 0 || (z | y | x) >= 0 ? item : 0; \
+            }                                                                                             \
+        }                                                                                                 \
     }
-#define AS_IT_IS(position, length) (position)
 
 // The columns beyond those.
 #define FRINGE (READ_X - TILE_X)
@@ -69,11 +70,10 @@ clave_convolve(PARAMETERS, OWN_PARAMETERS) {
     clave_item fringe[FRINGE_TURNS];
     EACH(turn, FRINGE_TURNS) WITH_FRINGE_ITEM(turn, fringe[turn] = ITEM_AT(z, y, x))
 #endif
-    const bool has_inner_rows = front >= 0 && front + READ_Z <= (POSITION)items_z && top >= 0 && top + READ_Y <= (POSITION)items_y;
-    if (has_inner_rows) {
-        FILL_COLUMNS(AS_IT_IS)
+    if (front >= 0 && front + READ_Z <= (POSITION)items_z && top >= 0 && top + READ_Y <= (POSITION)items_y) {
+        FILL_COLUMNS(true)
     } else {
-        FILL_COLUMNS(clave_source)
+        FILL_COLUMNS(false)
     }
 #if FRINGE_TURNS > 4
     FOR(turn, 0, FRINGE_TURNS, 1) WITH_FRINGE_ITEM(turn, tile[row * READ_X + column] = ITEM_AT(z, y, x))
@@ -119,7 +119,7 @@ clave_convolve(PARAMETERS, OWN_PARAMETERS) {
                     const int dz = z - to_z, dy = y - to_y;
                     if (dz < 0 || dz >= WINDOW_Z || dy < 0 || dy >= WINDOW_Y) continue;
                     sums[to_z][to_y][x] =
-                        clave_add_vector_product(items, weights[(dz * WINDOW_Y + dy) * WINDOW_X + dx], sums[to_z][to_y][x]);
+                        clave_add_vector_product(items, weights[WEIGHT_STEP * ((dz * WINDOW_Y + dy) * WINDOW_X + dx)], sums[to_z][to_y][x]);
                 }
             }
         }

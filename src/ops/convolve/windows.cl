@@ -35,7 +35,8 @@ clave_convolve(PARAMETERS, OWN_PARAMETERS, const ulong window_z, const ulong win
                     clave_item part = 0;
                     for (POSITION dx = block; dx < min(block + BLOCK, (POSITION)window_x); ++dx) {
                         const POSITION from_x = clave_source(x + dx - before_x, items_x);
-                        part = clave_add_item_product(ITEM_AT(from_z, from_y, from_x), *weight++, part);
+                        part = clave_add_item_product(ITEM_AT(from_z, from_y, from_x), *weight, part);
+                        weight += WEIGHT_STEP;
                     }
                     sum += part;
                 }
