@@ -133,6 +133,7 @@ def jobs(peers: Peers) -> Iterator[tuple[str, Any]]:
 
     for length, target in (1024, 0.95), (4096, 0.95), (1000, 0.95), (1009, 1.0), (16, None), (16384, None):
         yield transform((count // length, length), 1, target)
+    shape: Shape
     for shape in (count,), square, cube:
         yield transform(shape, len(shape), 0.9)
     yield transform((count // 2048, 1024), 1, None, dtype="complex128")
