@@ -203,7 +203,12 @@ def _require_numpys_answer(function: Callable[..., Any], leaves: list[Any], arra
 
 def _function_on_device(array: Any, function: Callable[..., Any], given: Any, options: Any) -> Any:
     name, own = function.__name__, namespace()
-    module = {"numpy": own, "numpy.fft": own.fft, "numpy.linalg": own.linalg}.get(function.__module__)
+    module = {
+        "numpy": own,
+        "numpy.fft": own.fft,
+        "numpy.linalg": own.linalg,
+        "numpy.lib.stride_tricks": own,
+    }.get(function.__module__)
     if module is None:
         raise UnsupportedError(f"Clave has no {function.__module__}")
     if function in _WRITE_THEIR_FIRST and not (given and isinstance(given[0], OnDevice)):

@@ -62,6 +62,21 @@ class ScalarLike(OnDevice):
         """Whether the only item is a whole number."""
         return float(self).is_integer()
 
+    def _rational(self) -> int:
+        if self._value.shape or "int" not in self._value.dtype.scalar:
+            raise AttributeError("only one integer has a numerator and a denominator")
+        return int(self)
+
+    @property
+    def numerator(self) -> int:
+        """An integer's value, for `fractions`."""
+        return self._rational().numerator
+
+    @property
+    def denominator(self) -> int:
+        """1, for an integer."""
+        return self._rational().denominator
+
     def __trunc__(self) -> int:
         return int(self)
 

@@ -75,8 +75,8 @@ private:
             fail<OutOfMemory>(
                 "an array of {} of shape {} is needed whole, but takes {}, and such arrays may take only a "
                 "quarter of the memory budget of {}. Only element-wise functions, reductions, histograms, "
-                "products, and scans and sorts along later axes run in chunks, and only a .npy file takes a "
-                "result in chunks",
+                "products, and scans, sorts, transforms and convolutions along later axes run in chunks, and "
+                "only a .npy file takes a result in chunks",
                 dtype, shape, size_text(bytes), size_text(memory_));
         }
         AnyArray result = AnyArray::uninitialized(device, dtype, shape);

@@ -29,7 +29,8 @@ def no_host(monkeypatch: pytest.MonkeyPatch) -> None:
     np.sort(a); np.mean(a, axis=0); np.concatenate([a, h]); np.linalg.norm(a); np.einsum("ij,kj", a, h); h * a
     np.add.reduce(a); np.maximum.accumulate(a, 1); np.multiply.outer(a[0], h[0]); np.where(a > 0, a, h)
     h @ a.T; np.add(a, h, out=a); np.add(a, 1, out=a, where=h > 0); np.sum(a, 0, out=a[0])
-    np.add.at(a, [0, 0], 1); np.copyto(a, h[0]); np.zeros(2, "f4", like=a); np.asarray(h, like=a)
+    np.add.at(a, [0, 0], 1); np.lib.stride_tricks.sliding_window_view(a, (2, 1), (1, 0))
+    np.copyto(a, h[0]); np.zeros(2, "f4", like=a); np.asarray(h, like=a)
     np.divmod(a, 2); np.shape(a)
     """),
 )
@@ -154,7 +155,8 @@ def test_writes_reach_numpys_arrays() -> None:
     xp.fill_diagonal(host, 2)
     xp.add.at(host, (1, 0), xp.ones(1)[0])
     xp.copyto(host[1, 1:], xp.asarray([5]))
-    assert host.tolist() == [[2, 1], [1, 5]]
+    xp.require(host)[0, 0] += 1
+    assert host.tolist() == [[3, 1], [1, 5]]
 
 
 @pytest.mark.parametrize(

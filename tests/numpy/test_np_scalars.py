@@ -16,15 +16,16 @@ from numpy_twins import agrees, cases
 # `f` is a float and `n` an integer, each an item or a reduction of the arrays `a` and `i`.
 USES = """
     [isinstance(x, kind) for x in (f, n, f * 1j, f > 0, a) for kind in (numbers.Integral, numbers.Real)]
-    f.is_integer(); [np.isscalar(x) for x in (f.copy(), f.squeeze(), np.flip(f), np.copy(f))]
-    str(f); repr(f); repr(n); f'{f:.2f} {n:03d} {f} {f!s} {n:x}'; '%d %.3f' % (n, f); hash(f); hash(n)
-    float(f); int(f); complex(n); bool(f); round(f); math.floor(f); math.sqrt(f); f.item(); n.tolist()
-    list(range(n)); 'abcdefghij'[n]; ([0] * n, n * (1,), '-' * n); {int(n): 1}[n]; len({n, n + 0, int(n)})
-    f * [1, 2][0]; np.isscalar(f); np.isscalar(f * 2); np.isscalar(np.sqrt(f)); np.isscalar(np.asarray(f))
-    np.isscalar(f[...]); repr(f + 1); repr(-n); repr(f > 0); repr(f.astype('i2')); repr(f.T); repr(f.real)
-    repr(np.ones((), 'f4') * f); repr(np.asarray(f)); repr(f[()]); repr(f.reshape(1)); repr(f[None]); f.shape
-    f.dtype; n / 2; n + i; i[n % 2]; i.ravel()[: n % 5]; a[n % 2, n % 3]; np.zeros(n); max(f, 0.0)
-    sorted([n, 9, -1])[1]; (f * 1j).imag
+    f.is_integer(); (int(n.numerator), n.denominator); np.fft.fftfreq(n)
+    [np.isscalar(x) for x in (f.copy(), f.squeeze(), np.flip(f), np.copy(f))]; str(f); repr(f); repr(n)
+    f'{f:.2f} {n:03d} {f} {f!s} {n:x}'; '%d %.3f' % (n, f); hash(f); hash(n); float(f); int(f); complex(n)
+    bool(f); round(f); math.floor(f); math.sqrt(f); f.item(); n.tolist(); list(range(n)); 'abcdefghij'[n]
+    ([0] * n, n * (1,), '-' * n); {int(n): 1}[n]; len({n, n + 0, int(n)}); f * [1, 2][0]; np.isscalar(f)
+    np.isscalar(f * 2); np.isscalar(np.sqrt(f)); np.isscalar(np.asarray(f)); np.isscalar(f[...]); repr(f + 1)
+    repr(-n); repr(f > 0); repr(f.astype('i2')); repr(f.T); repr(f.real); repr(np.ones((), 'f4') * f)
+    repr(np.asarray(f)); repr(f[()]); repr(f.reshape(1)); repr(f[None]); f.shape; f.dtype; n / 2; n + i
+    i[n % 2]; i.ravel()[: n % 5]; a[n % 2, n % 3]; np.zeros(n); max(f, 0.0); sorted([n, 9, -1])[1]
+    (f * 1j).imag
 """
 
 

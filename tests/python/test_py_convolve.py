@@ -82,6 +82,19 @@ def test_what_is_not_finite_spoils_only_its_windows() -> None:
     )
 
 
+@pytest.mark.parametrize("count", [3, 300])
+def test_an_infinite_weight_meets_no_zero_beyond_the_ends(count: int) -> None:
+    a, weights = floats(400), floats(count)
+    weights[0] = np.inf
+    np.testing.assert_allclose(np.asarray(clave.convolve(a, weights)), np.convolve(a, weights), 1e-5)
+
+
+def test_silence_stays_zero_through_the_fft() -> None:
+    a = floats(3, 700)
+    a[:, 100:] = 0
+    assert not np.asarray(clave.convolve(a, floats(301), "same"))[:, 250:].any()
+
+
 @pytest.mark.parametrize("mode", ["full", "same", "valid"])
 def test_the_longer_vector_may_come_second(mode: str) -> None:
     a, v = ints(4), ints(9)

@@ -74,6 +74,18 @@ def test_any_axes_of_any_view(seed: int) -> None:
     )
 
 
+def test_a_long_real_axis_beside_one_with_a_huge_prime() -> None:
+    host = items((2053, 8192), "f", True) if THOROUGH else items((3, 5000), "f", True)
+    wanted = scipy.fft.rfft2(host, (2053, host.shape[1]))[::100]
+    got = clave.rfft(host, (2053, host.shape[1])).compute()[::100]
+    np.testing.assert_allclose(np.asarray(got), wanted, atol=3e-6 * abs(wanted).max())
+
+
+@pytest.mark.parametrize("length", [74, 2 * 3**8, 2 * 5003])
+def test_the_ends_of_a_real_spectrum_are_real(length: int) -> None:
+    assert not np.asarray(clave.rfft(items((9, length), "f", True)))[:, [0, -1]].imag.any()
+
+
 def test_the_definition() -> None:
     host, k = items((17,), "f"), np.arange(17)
     np.testing.assert_allclose(clave.fft(host), np.exp(-2j * np.pi * np.outer(k, k) / 17) @ host, atol=1e-5)
@@ -115,7 +127,7 @@ def test_outputs_may_be_the_input(shape: tuple[int, int]) -> None:
     same(total, host + np.asarray(a))
 
 
-@pytest.mark.parametrize(("name", "shape"), [("fft", (2**18,)), ("rfft", (2**19,)), ("ifft", (64, 64, 64))])
+@pytest.mark.parametrize(("name", "shape"), [("fft", (2**18,)), ("rfft", (2**19,)), ("rfft", (8192, 62))])
 def test_it_takes_at_most_one_more_array(name: str, shape: tuple[int, ...]) -> None:
     a = clave.array(items(shape, "f", name == "rfft"))
     a.device.trim_memory()
@@ -134,12 +146,12 @@ def test_refusals() -> None:
     a = clave.zeros((3, 1))
     for call, message in [
         (lambda: clave.fft(a, 0), "fft: the length along axis 1 of shape (3, 1) is from 1 to 2^40, not 0"),
-        (lambda: clave.irfft(a), "irfft: the length along axis 1"),
+        (lambda: clave.irfft(a), "irfft: one item along axis 1"),
         (lambda: clave.fft(a, 2**62), "not 4611686018427387904"),
         (lambda: clave.fft(a, 2**31 + 11), "huge prime factor"),
         (lambda: clave.ifft(a, axis=2), "axis 2"),
         (lambda: clave.fft(a, axis=(1, -1)), "axis 1 is named twice"),
-        (lambda: clave.fft(a, (2, 2), 0), "2 lengths do not go with 1 axes"),
+        (lambda: clave.fft(a, (2, 2), 0), "one length for each axis, but got 2 for 1"),
         (lambda: clave.fft(a, norm="unit"), "norm"),
         (lambda: clave.rfft(a * 1j), "real items, not complex64"),
         (lambda: clave.fft(a[0, 0]), "axis"),

@@ -59,6 +59,11 @@ def on_device(result: Any, device: Device | None) -> Any:
     return array
 
 
+def _shows(result: Any, argument: object) -> bool:
+    is_memory = isinstance(argument, numpy.ndarray | bytearray | memoryview)
+    return is_memory and bool(numpy.may_share_memory(result, numpy.asarray(argument)))
+
+
 @functools.cache
 def borrowed(name: str) -> Any:
     """NumPy's own thing of that name. A function runs on the host, and gives arrays on the device."""
@@ -71,9 +76,8 @@ def borrowed(name: str) -> Any:
     def function(*given: Any, **options: Any) -> Any:
         arrays: list[Array] = arrays_among([*given, *options.values()])
         result = answer_of_numpy(thing, given, options, "clave.numpy has no such function")
-        is_from_host = not arrays and any(isinstance(each, numpy.ndarray) for each in given)
-        if is_from_host and isinstance(result, numpy.ndarray) and result.base is not None:
-            return result  # a write to a view of the caller's array must reach that
+        if isinstance(result, numpy.ndarray) and any(_shows(result, x) for x in (*given, *options.values())):
+            return result  # a write to it must reach the caller's memory
         return on_device(result, arrays[0].device if arrays else None)
 
     function.__name__, function.__qualname__, function.__module__ = name, name, "clave.numpy"

@@ -181,13 +181,13 @@ def trace(
     return sum(diagonal(a, offset, axis1, axis2), -1, dtype, out)
 
 
-def _sliding(name: str, a: ArrayLike, v: ArrayLike, mode: str) -> Array:
+def _sliding(name: str, a: ArrayLike, v: ArrayLike, mode: Any) -> Array:
     x, y = (each.reshape(1) if each.ndim == 0 else each for each in promoted(a, v))
     if x.ndim != 1 or y.ndim != 1:
         raise UsageError(
             f"{name}: it takes two vectors, not shapes {x.shape} and {y.shape}; see clave.{name}"
         )
-    result: Array = getattr(clave, name)(x, y, mode)
+    result: Array = getattr(clave, name)(x, y, ("valid", "same", "full")[mode] if mode in (0, 1, 2) else mode)
     return result
 
 

@@ -16,7 +16,7 @@ from .._array import Array, holding
 from .._errors import UsageError
 from .._layout import addresses_like
 from .._types import ShapeLike, extents, integers
-from ._common import Axes, array_of, arrays, axis_index, axis_tuple, like_scalar, viewable
+from ._common import Axes, array_of, arrays, axis_index, axis_tuple, like_scalar, require_defaults, viewable
 from ._dtypes import is_fortran
 
 # fmt: off
@@ -24,7 +24,7 @@ __all__ = [
     "atleast_1d", "atleast_2d", "atleast_3d", "broadcast_arrays", "broadcast_shapes", "broadcast_to",
     "expand_dims", "flip", "fliplr", "flipud", "matrix_transpose", "may_share_memory", "moveaxis", "ndim",
     "permute_dims", "ravel", "repeat", "reshape", "roll", "rot90", "shape", "shares_memory", "size",
-    "squeeze", "swapaxes", "tile", "transpose",
+    "sliding_window_view", "squeeze", "swapaxes", "tile", "transpose",
 ]
 # fmt: on
 
@@ -159,6 +159,33 @@ def broadcast_arrays(*args: ArrayLike, subok: bool = False) -> tuple[Array, ...]
     given = [*map(viewable, arrays(*args))]
     common = broadcast_shapes(*(each.shape for each in given))
     return tuple(each if each.shape == common else broadcast_to(each, common) for each in given)
+
+
+def sliding_window_view(
+    x: ArrayLike, window_shape: ShapeLike, axis: Axes = None, *, subok: bool = False, writeable: bool = False
+) -> Array:
+    """A read-only view with further axes, which go through the window that starts at each place."""
+    require_defaults("sliding_window_view", writeable=(writeable, False))
+    items, window = viewable(x), extents(window_shape)
+    axes = (
+        range(items.ndim)
+        if axis is None
+        else [axis_index("sliding_window_view", i, items.ndim) for i in integers(axis)]
+    )
+    if len(axes) != len(window):
+        raise UsageError(
+            f"sliding_window_view: a window of shape {window_shape} does not suit {len(axes)} axes"
+        )
+    own, strides = list(items.shape), list(items._value.strides)
+    for each, length in zip(axes, window, strict=True):
+        if length > own[each]:
+            raise UsageError(
+                f"sliding_window_view: a window of shape {window_shape} does not fit {items.shape}"
+            )
+        own[each] -= length - 1
+    return holding(
+        items._value.restrided([*own, *window], [*strides, *(strides[i] for i in axes)]).read_only()
+    )
 
 
 def _at_least(given: Sequence[ArrayLike], keys: Sequence[object]) -> Any:

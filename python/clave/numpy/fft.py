@@ -14,6 +14,7 @@ import clave
 from .._array import Array
 from .._device import Device
 from .._errors import UsageError
+from .._operands import is_integer
 from .._types import ShapeLike, integers
 from ._common import Output, array_of, as_type, axis_index, dtype_on, finish, floating
 from ._fallback import defer_to_numpy
@@ -34,7 +35,7 @@ def _transform(name: str, items: Array, lengths: Any, axes: Any, norm: str | Non
     """A length of None is the default."""
     items, axes = floating(items), [axis_index(name, each, items.ndim) for each in axes]
     if len(lengths) != len(axes):
-        raise UsageError(f"{name}: {len(lengths)} lengths do not go with {len(axes)} axes")
+        raise UsageError(f"{name}: it needs one length for each axis, but got {len(lengths)} for {len(axes)}")
     if name == "rfft" and items.dtype.kind == "c":
         raise TypeError(f"rfft: it takes real items, not {items.dtype}")
     own = [items.shape[axis] for axis in axes]
@@ -47,7 +48,7 @@ def _transform(name: str, items: Array, lengths: Any, axes: Any, norm: str | Non
         last = (name, lengths[-1:], axes[-1:])
         steps = [*steps, last] if name == "irfft" else [last, *steps[::-1]]
     for step, own_lengths, own_axes in steps:
-        items = getattr(clave, step)(items, own_lengths, own_axes, norm or "backward")
+        items = getattr(clave, step)(items, own_lengths, own_axes, "backward" if norm is None else norm)
     return items
 
 
@@ -167,12 +168,13 @@ def irfftn(
 
 
 def _frequencies(name: str, n: int, d: Any, device: Device | None, dtype: DTypeLike | None) -> Array:
-    if not isinstance(n, int | numpy.integer) or n < 1:
+    if not is_integer(n) or n < 1:
         raise UsageError(f"{name}: n is a whole number from 1 up, not {n!r}")
+    n = int(n)
     turns = clave.iota(n // 2 + 1 if name == "rfftfreq" else n, device=device)
     if name == "fftfreq":
-        turns = clave.where(turns > (n - 1) // 2, turns - int(n), turns)
-    return as_type(floating(turns) * (1.0 / (int(n) * d)), dtype_on(turns.device, dtype))
+        turns = clave.where(turns > (n - 1) // 2, turns - n, turns)
+    return as_type(floating(turns) * (1.0 / (n * d)), dtype_on(turns.device, dtype))
 
 
 def fftfreq(n: int, d: float = 1.0, device: Device | None = None, *, dtype: DTypeLike | None = None) -> Array:

@@ -2,6 +2,7 @@
 
 #include <clave/convolve.hpp>
 #include <clave/fft.hpp>
+#include <clave/reduce.hpp>
 
 #include "graph/build.hpp"
 #include "ops/checks.hpp"
@@ -47,9 +48,17 @@ AnyExpr through_fft(const AnyExpr& a, const AnyExpr& weights, std::span<const Pa
         AnyExpr::call("multiply", {is_real ? rfft(a, options) : fft(a, options),
                                    is_real ? rfft(weights, options) : fft(weights, options)});
     AnyExpr result = is_real ? irfft(product, options) : ifft(product, options);
+    Axes axes;
+    for (const Part& part : parts) axes.push_back(part.axis);
+    const AnyExpr largest =
+        reduction(AnyExpr::call("abs", {result}), Reduction::max, {.axis = axes, .keepdims = true});
     for (const Part& part : parts)
         result = result.slice(part.first, part.first + part.count, 1, Axis{part.axis});
-    return result;
+    // What is lost in the transforms' rounding becomes 0. Else a sum of zeros could be negative.
+    const AnyExpr noise =
+        AnyExpr::call("multiply", {largest, largest.dtype().size() == 4 ? 0x1p-21 : 0x1p-50});
+    return AnyExpr::call("where",
+                         {AnyExpr::call("less", {AnyExpr::call("abs", {result}), noise}), 0, result});
 }
 
 void check_operands(std::string_view name, const AnyExpr& a, const AnyExpr& weights) {
@@ -83,10 +92,9 @@ AnyExpr convolution(bool correlates, AnyExpr a, AnyExpr weights, const ConvolveO
     weights = weights.cast(dtype).cast(summed_type(dtype));
     if (correlates) weights = flip(dtype.is_complex() ? AnyExpr::call("conj", {weights}) : weights);
 
-    // As in NumPy, the larger array is the items.
+    // As in NumPy, the longer of two vectors is the items.
     const bool has_zeros = options.boundary == PadMode::constant;
-    const bool swaps = has_zeros && a.shape() != weights.shape() &&
-                       std::ranges::equal(a.shape(), weights.shape(), std::less_equal());
+    const bool swaps = has_zeros && a.shape().rank() == 1 && a.shape()[0] < weights.shape()[0];
     if (swaps) std::swap(a, weights);
 
     std::vector<Part> parts;

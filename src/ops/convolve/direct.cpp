@@ -81,10 +81,11 @@ std::string arithmetic_for(DType dtype, int lanes, int rank) {
             dtype.is_float() ? "fma(a, b, sum)" : product + " + sum");
     };
     const int parts = dtype.is_complex() ? 2 : 1;
-    return fmt::format("{}{}#define PART {}\n#define PARTS_IN_VECTOR {}\n#define PLACE(z, y, x) {}\n",
-                       function("item", 1), function("vector", lanes),
-                       type_name(part_type(dtype.scalar()), 1), parts * lanes,
-                       std::array{"x", "y, x", "z, y, x"}.at(rank - 1));
+    return fmt::format(
+        "{}{}#define PART {}\n#define IS_INEXACT {:d}\n#define PARTS_IN_ITEM {}\n#define PARTS_IN_VECTOR "
+        "{}\n#define PLACE(z, y, x) {}\n",
+        function("item", 1), function("vector", lanes), type_name(part_type(dtype.scalar()), 1),
+        dtype.is_inexact(), parts, parts * lanes, std::array{"x", "y, x", "z, y, x"}.at(rank - 1));
 }
 
 void add_box(Launch& launch, const Box& box) {

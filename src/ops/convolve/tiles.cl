@@ -13,6 +13,7 @@
 #define VECTOR_AT(place) JOIN(vload, PARTS_IN_VECTOR)(0, (local const PART*)(place))
 #endif
 
+#define HAS_NAN(parts, value) (JOIN(add_lanes, parts)((value) != (value)) != 0)
 #define APART (TILE_X / STRIP_X)
 #define STRIPS_X (APART / WIDTH)
 #define STRIPS_Y (TILE_Y / STRIP_Y)
@@ -99,6 +100,10 @@ clave_convolve(PARAMETERS, OWN_PARAMETERS) {
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
 
+    // A NaN may then come of a zero that stands for no item.
+    const bool has_zeros = IS_INEXACT && BOUNDARY == 0 &&
+                           ((front | top | left) < 0 || front + READ_Z > (POSITION)items_z || top + READ_Y > (POSITION)items_y ||
+                            left + READ_X > (POSITION)items_x);
     FOR(strip, id, TILE_Z / STRIP_Z * STRIPS_Y * STRIPS_X, GROUP) {
         const int own_x = (uint)strip % STRIPS_X * WIDTH, own_y = (uint)strip / STRIPS_X % STRIPS_Y * STRIP_Y;
         const int own_z = (uint)strip / STRIPS_X / STRIPS_Y * STRIP_Z;
@@ -124,7 +129,9 @@ clave_convolve(PARAMETERS, OWN_PARAMETERS) {
             }
         }
 #define RESULT_PLACE(t) PLACE((long)(first_z + own_z) + z, (long)(first_y + own_y) + y, (long)(first_x + own_x) + x * APART + (t))
-        if (more_z >= STRIP_Z && more_y >= STRIP_Y && more_x >= (STRIP_X - 1) * APART + WIDTH) {
+        clave_vector total = 0;
+        if (has_zeros) FOR_STRIP(z, y, x) total += sums[z][y][x];
+        if (!HAS_NAN(PARTS_IN_VECTOR, total) && more_z >= STRIP_Z && more_y >= STRIP_Y && more_x >= (STRIP_X - 1) * APART + WIDTH) {
             FOR_STRIP(z, y, x) WRITE(WIDTH)(STORES, batch, RESULT_PLACE(0), sums[z][y][x]);
             continue;
         }
@@ -132,8 +139,14 @@ clave_convolve(PARAMETERS, OWN_PARAMETERS) {
         clave_vector last[STRIP_Z][STRIP_Y][STRIP_X];
         FOR_STRIP(z, y, x) last[z][y][x] = sums[z][y][x];
         FOR(z, 0, min((POSITION)STRIP_Z, more_z), 1) FOR(y, 0, min((POSITION)STRIP_Y, more_y), 1) FOR(x, 0, STRIP_X, 1) {
-            FOR(t, 0, clamp(more_x - x * APART, (POSITION)0, (POSITION)WIDTH), 1)
-                WRITE(1)(STORES, batch, RESULT_PLACE(t), ((const clave_item*)&last[z][y][x])[t]);
+            FOR(t, 0, clamp(more_x - x * APART, (POSITION)0, (POSITION)WIDTH), 1) {
+                clave_item sum = ((const clave_item*)&last[z][y][x])[t];
+                if (has_zeros && HAS_NAN(PARTS_IN_ITEM, sum)) {
+                    sum = 0;
+                    ADD_WINDOW(sum, first_z + own_z + z, first_y + own_y + y, first_x + own_x + x * APART + t, WINDOW_Z, WINDOW_Y, WINDOW_X)
+                }
+                WRITE(1)(STORES, batch, RESULT_PLACE(t), sum);
+            }
         }
     }
 }

@@ -6,13 +6,12 @@
 #else
 #define IS_FINITE(item) isfinite(item)
 #endif
-// Short sums keep a float's error small.
-#define BLOCK 64
 
 KERNEL(GROUP)
 clave_convolve(PARAMETERS, OWN_PARAMETERS, const ulong window_z, const ulong window_y, const ulong window_x,
                global const clave_item* estimate, const ulong estimate_at, const ulong result_count,
                const long batch_stride, const long z_stride, const long y_stride, const long x_stride) {
+    weights += weights_at;
     const POSITION depth = results_z, height = results_y, width = results_x;
     const POSITION first = get_global_id(0) * RUN, end = min((ulong)first + RUN, result_count);
     for (POSITION position = first; position < end; ++position) {
@@ -25,23 +24,8 @@ clave_convolve(PARAMETERS, OWN_PARAMETERS, const ulong window_z, const ulong win
             continue;
         }
 #endif
-        global const clave_item* weight = weights + weights_at;
         clave_item sum = 0;
-        for (POSITION dz = 0; dz < window_z; ++dz) {
-            const POSITION from_z = clave_source(z + dz - before_z, items_z);
-            for (POSITION dy = 0; dy < window_y; ++dy) {
-                const POSITION from_y = clave_source(y + dy - before_y, items_y);
-                for (POSITION block = 0; block < window_x; block += BLOCK) {
-                    clave_item part = 0;
-                    for (POSITION dx = block; dx < min(block + BLOCK, (POSITION)window_x); ++dx) {
-                        const POSITION from_x = clave_source(x + dx - before_x, items_x);
-                        part = clave_add_item_product(ITEM_AT(from_z, from_y, from_x), *weight, part);
-                        weight += WEIGHT_STEP;
-                    }
-                    sum += part;
-                }
-            }
-        }
+        ADD_WINDOW(sum, z, y, x, (POSITION)window_z, (POSITION)window_y, (POSITION)window_x)
         WRITE(1)(STORES, batch, PLACE(z, y, x), sum);
     }
 }

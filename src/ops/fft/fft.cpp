@@ -79,26 +79,34 @@ AnyExpr by_bluestein(const AnyExpr& items, int axis, const Transform& whole) {
     return times(resized(along(product, true), axis, length), own);
 }
 
-/// Of any lengths.
+/// What a transform of real items gives of their whole spectrum.
+AnyExpr of_real_items(const AnyExpr& whole, int axis, Spectrum spectrum) {
+    const std::uint64_t length = whole.shape()[axis];
+    if (spectrum == Spectrum::hartley)
+        return AnyExpr::call("subtract", {AnyExpr::call("real", {whole}), AnyExpr::call("imag", {whole})});
+    const AnyExpr half = resized(whole, axis, length / 2 + 1);
+    const AnyExpr is_complex = AnyExpr::call(
+        "remainder", {times(positions_along(half, axis, length / 2 + 1).cast(ScalarType::int64), 2), length});
+    return AnyExpr::call("where", {is_complex, half, AnyExpr::call("real", {half})});
+}
+
+/// Of any lengths. The real axis must come first.
 AnyExpr transformed_anyhow(AnyExpr items, const Transform& whole) {
     Transform rest = whole;
     rest.axes = {};
     for (const int axis : whole.axes) {
-        const std::uint64_t length = items.shape()[axis];
-        if (length > 1 && has_passes(items, axis)) {
-            rest.axes.push_back(axis);
-            continue;
-        }
-        if (length > 1) items = by_bluestein(items, axis, whole);
-        if (axis != *whole.axes.begin()) continue;
-        if (whole.spectrum == Spectrum::half) items = resized(items, axis, length / 2 + 1);
-        if (whole.spectrum == Spectrum::hartley)
-            items =
-                AnyExpr::call("subtract", {AnyExpr::call("real", {items}), AnyExpr::call("imag", {items})});
-        rest.spectrum = Spectrum::whole;
+        if (items.shape()[axis] > 1 && has_passes(items, axis)) rest.axes.push_back(axis);
     }
-    if (rest.axes.size != 0) return transformed(items, rest);
-    return whole.scale == 1 ? items : times(items, whole.scale);
+    for (const int axis : whole.axes) {
+        const bool is_real = axis == *whole.axes.begin() && whole.spectrum != Spectrum::whole;
+        if (!rest.axes.contains(axis)) {
+            if (items.shape()[axis] > 1) items = by_bluestein(items, axis, whole);
+            if (is_real) items = of_real_items(items, axis, std::exchange(rest.spectrum, Spectrum::whole));
+        } else if (axis == *rest.axes.begin()) {
+            items = transformed(items, rest);
+        }
+    }
+    return rest.axes.size != 0 || whole.scale == 1 ? items : times(items, whole.scale);
 }
 
 /// Real items are the Hartley transform of their spectrum's real parts less its imaginary ones.
@@ -121,7 +129,8 @@ struct Request {
         for (int axis = options.axes ? 0 : -std::max(count, 1); axis < 0; ++axis) given.push_back(axis);
         const auto named = static_cast<std::size_t>(given.end() - given.begin());
         if (count != 0 && options.lengths.size() != named)
-            fail("{}: {} lengths do not go with {} axes", name, options.lengths.size(), named);
+            fail("{}: it needs one length for each axis, but got {} for {}", name, options.lengths.size(),
+                 named);
         for (std::size_t i = named; i-- > 0;) {
             const int axis = axis_in(shape, given.begin()[i], name);
             if (axes.contains(axis)) fail("{}: axis {} is named twice", name, axis);
@@ -129,6 +138,8 @@ struct Request {
                 static_cast<std::int64_t>(std::min<std::uint64_t>(shape[axis], 2 * longest_transform));
             const std::int64_t length =
                 count != 0 ? options.lengths[i] : (gives_real && axes.size == 0 ? 2 * (own - 1) : own);
+            if (length < 1 && count == 0 && own == 1)
+                fail("irfft: one item along axis {} gives 2 (1 - 1) results; give their number", axis);
             if (length < 1 || length > longest_transform)
                 fail("{}: the length along axis {} of shape {} is from 1 to 2^40, not {}", name, axis, shape,
                      length);

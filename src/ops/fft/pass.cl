@@ -64,6 +64,9 @@ ALWAYS_INLINE clave_pair clave_root(global const clave_pair* restrict table, con
 #define FOLDS (SPECTRUM != 0 && !IS_FIRST)
 #define HAS_MIRROR(to) (FOLDS && 2 * ((to) % FIRST_LENGTH) % FIRST_LENGTH != 0)
 
+// Rounding would leave these an imaginary part, whose sign shows in their angle.
+#define IS_REAL(at) (SPECTRUM == HALF && ((at) == 0 || 2 * (at) == WHOLE))
+
 // Writes result k of so many lines, whose places along the axis go on for `reach` further. `flip` puts such lanes in
 // reverse.
 #if SPECTRUM == HARTLEY
@@ -77,12 +80,12 @@ ALWAYS_INLINE clave_pair clave_root(global const clave_pair* restrict table, con
 #define PUT(lanes, batch, to, k, z, reach, flip)                                   \
     {                                                                              \
         const POSITION at = (to) + (k) * TO_STEP;                                  \
-        if (!FOLDS || 2 * at <= WHOLE) {                                           \
-            WRITE(lanes)(STORES, batch, at, z);                                    \
-        } else if (HAS_MIRROR(to)) {                                               \
-            __typeof__(z + z) mirrored = flip(z);                                  \
-            mirrored.odd = -mirrored.odd;                                          \
-            WRITE(lanes)(STORES, batch, WHOLE - at - (reach), mirrored);           \
+        const bool is_mirrored = FOLDS && 2 * at > WHOLE;                          \
+        __typeof__(z + z) result = is_mirrored ? flip(z) : z;                      \
+        if (is_mirrored) result.odd = -result.odd;                                 \
+        if (IS_REAL(at) && (lanes == 1 || WRITES == BATCH)) result.odd = 0;        \
+        if (!is_mirrored || HAS_MIRROR(to)) {                                      \
+            WRITE(lanes)(STORES, batch, is_mirrored ? WHOLE - at - (reach) : at, result); \
         }                                                                          \
     }
 #endif

@@ -129,6 +129,8 @@ clave_fft(PARAMETERS, OWN_PARAMETERS) {
         FOR(i, 0, IS_BLUESTEIN ? SIZE : 0, 1) own[i] = i < LENGTH ? clave_turn(own[i], CHIRP(i)) : 0;
         STEPS
         FOR(k, 0, IS_BLUESTEIN ? KEPT : 0, 1) own[k] = clave_turn(CONJUGATE(own[k]), CHIRP(k));
+        if (IS_FIRST && IS_REAL(0)) own[0].odd = 0;
+        if (IS_FIRST && IS_REAL(LENGTH / 2)) own[LENGTH / 2].odd = 0;
     }
 
 #if WRITES == ITEMS

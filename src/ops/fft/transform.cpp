@@ -113,6 +113,7 @@ bool has_passes(const AnyExpr& items, int axis) { return !lengths_along(items, a
 AnyExpr transformed(const AnyExpr& items, const Transform& transform) {
     const int first = *transform.axes.begin();
     const Shape& shape = items.shape();
+    const std::vector<Pass> passes = passes_for(items, transform);
     Call call{
         .name = transform.name,
         .results = {{transform.spectrum == Spectrum::hartley ? DType(part_type(items.dtype().scalar()))
@@ -122,11 +123,15 @@ AnyExpr transformed(const AnyExpr& items, const Transform& transform) {
         .run = [transform](auto operands,
                            auto results) { run_passes(transform, operands[0], results.data(), nullptr); },
         .fuses = true,
-        .writes_in_place = passes_for(items, transform)[0].may_be_in_place(),
-        .run_with_epilogue =
-            [transform](auto operands, const Body& epilogue) {
-                run_passes(transform, operands[0], nullptr, &epilogue);
-            }};
+        .writes_in_place = passes[0].may_be_in_place()};
+    // With an epilogue the output cannot hold the items between passes, and only one array may stand in for
+    // it.
+    if (passes.size() < 3 ||
+        std::all_of(passes.begin() + 1, passes.end() - 1, std::mem_fn(&Pass::may_be_in_place))) {
+        call.run_with_epilogue = [transform](auto operands, const Body& epilogue) {
+            run_passes(transform, operands[0], nullptr, &epilogue);
+        };
+    }
     for (int axis = 0; axis < shape.rank(); ++axis) {
         if (!transform.axes.contains(axis)) call.splits.push_back({{axis}, axis});
     }
