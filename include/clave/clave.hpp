@@ -40,6 +40,7 @@
 #include <clave/reindex.hpp>
 #include <clave/scan.hpp>
 #include <clave/select.hpp>
+#include <clave/solvers.hpp>
 #include <clave/sort.hpp>
 #include <clave/sources.hpp>
 #include <clave/sparse.hpp>

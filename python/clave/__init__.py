@@ -30,6 +30,7 @@ from ._errors import (
     DeviceError,
     Error,
     FileError,
+    LinAlgError,
     OutOfMemory,
     SubscriptError,
     UnsupportedError,
@@ -62,7 +63,7 @@ __all__ = [
     "array", "cache_info", "clear_cache", "compile", "compute", "devices", "eval", "explain", "load",
     "local", "opencl_definition", "padded", "project_vertices", "read_only", "save", "transform_file",
     "transform_normals", "transform_vertices", "upload", "vector",
-    "HostArray", "Profile", "ProfileRow", "from_dlpack",
+    "HostArray", "LinAlgError", "Profile", "ProfileRow", "from_dlpack",
 ]
 # fmt: on
 globals().update(_registry.FUNCTIONS)

@@ -1,5 +1,7 @@
 """The exceptions of the C++ library."""
 
+import numpy
+
 
 class Error(Exception):
     """The base of every exception that Clave raises."""
@@ -11,6 +13,10 @@ class UsageError(Error, ValueError):
 
 class CheckError(UsageError):
     """Check mode caught a kernel writing where it must not. Its arrays are as they were before the launch."""
+
+
+class LinAlgError(UsageError, numpy.linalg.LinAlgError):
+    """A matrix that the operation cannot take, such as a singular one."""
 
 
 class UnsupportedError(UsageError, TypeError):

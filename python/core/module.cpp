@@ -3,6 +3,7 @@
 #include "binding.hpp"
 
 #include <clave/call.hpp>
+#include <clave/solvers.hpp>
 
 #include <chrono>
 #include <csignal>
@@ -22,6 +23,8 @@ nb::object python_error(const std::exception_ptr& thrown) {
         return make_error("CheckError", error);
     } catch (const SubscriptError& error) {
         return make_error("SubscriptError", error);
+    } catch (const LinAlgError& error) {
+        return make_error("LinAlgError", error);
     } catch (const UsageError& error) {
         return make_error("UsageError", error);
     } catch (const BuildError& error) {
@@ -112,6 +115,11 @@ NB_MODULE(_core, module) {
         const nb::object error = python_error(thrown);
         PyErr_SetObject(error.type().ptr(), error.ptr());
     });
+    // NumPy has loaded one already, and a second would bring its own threads.
+    clave::detail::prefer_lapack(
+        nb::cast<nb::bytes>(nb::module_::import_("os").attr("fsencode")(
+                                nb::module_::import_("numpy.linalg._umath_linalg").attr("__file__")))
+            .c_str());
     module.def("version", &clave::version);
     bind_types(module);
     bind_devices(module);

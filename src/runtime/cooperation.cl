@@ -4,6 +4,7 @@
 #define post_word clave_post_word
 #define peek_word clave_peek_word
 #define warp_from_below clave_warp_from_below
+#define warp_across clave_warp_across
 #define warp_agreeing clave_warp_agreeing
 #define atomic_add_ulong clave_atomic_add_ulong
 #define atomic_add_float clave_atomic_add_float
@@ -88,11 +89,16 @@ static inline bool peek_word(global ulong* pointer, uint* word) {
 #define device_fence() __sync_synchronize()
 #endif
 
-// A whole warp calls these together. Their twins, in ops/group.cl and ops/sort/sweep_gpu.cl, use local memory.
+// A whole warp calls these together. Their twins, such as those in ops/group.cl, use local memory.
 #if HAS_PTX
 #define warp_barrier() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 static inline uint warp_from_below(uint word, uint distance) {
     asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, 0xffffffff;" : "+r"(word) : "r"(distance));
+    return word;
+}
+// The word of the lane whose number differs from this one's in these bits.
+static inline uint warp_across(uint word, uint bits) {
+    asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(word) : "r"(bits));
     return word;
 }
 // The lanes whose `word` has the same value as this one's in one bit.

@@ -109,8 +109,15 @@ Value call_operation(std::string_view name, std::span<Value> values,
     if (operation.kind == Operation::Kind::elementwise && keywords.empty() &&
         std::ranges::all_of(values, &Value::is<Number>))
         return plain_arithmetic(operation, values, options);
-    // The last is the values of `sort_by_key` and `reduce_by_key`. No array of the text can be written.
-    Value result = std::move(operation(values, keywords, options).back());
+    // Of several results, `result=` picks one. The last is the values of `sort_by_key` and `reduce_by_key`.
+    const bool picks = !keywords.empty() && keywords.back() == "result";
+    const std::int64_t place = picks ? to_integer(values.back(), "result") : -1;
+    std::vector<Value> results =
+        operation(values.first(values.size() - picks), keywords.first(keywords.size() - picks), options);
+    if (place < -std::ssize(results) || place >= std::ssize(results))
+        fail("{}: result is from 0 to {}, not {}", name, results.size() - 1, place);
+    // No array of the text can be written.
+    Value result = std::move(results[place < 0 ? place + std::ssize(results) : place]);
     return result.is<AnyView>() ? result.expr() : std::move(result);
 }
 

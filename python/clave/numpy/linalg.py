@@ -1,12 +1,14 @@
-"""Norms and products, as in `numpy.linalg`."""
+"""`numpy.linalg`."""
 
 from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy
+from numpy.linalg import LinAlgError  # the base of Clave's own, so it catches both
 from numpy.typing import ArrayLike, DTypeLike
 
 import clave
@@ -23,19 +25,40 @@ from ._common import (
     finish,
     floating,
     reduced,
-    unsupported,
 )
 from ._elementwise import matmul
+from ._factorisations import (
+    cholesky,
+    det,
+    eig,
+    eigh,
+    eigvals,
+    eigvalsh,
+    inv,
+    lstsq,
+    matrices_of,
+    matrix_rank,
+    pinv,
+    qr,
+    slogdet,
+    solve,
+    svd,
+    svdvals,
+    tensorinv,
+    tensorsolve,
+)
 from ._fallback import defer_to_numpy
-from ._inexact import widened
+from ._inexact import promoted, widened
 from ._matrices import eye
 from ._products import tensordot, vecdot
-from ._shapes import matrix_transpose
+from ._shapes import expand_dims, matrix_transpose, moveaxis
 
 # fmt: off
 __all__ = [
-    "cross", "diagonal", "matmul", "matrix_norm", "matrix_power", "matrix_transpose", "norm", "outer",
-    "tensordot", "trace", "vecdot", "vector_norm",
+    "LinAlgError", "cholesky", "cond", "cross", "det", "diagonal", "eig", "eigh", "eigvals", "eigvalsh",
+    "inv", "lstsq", "matmul", "matrix_norm", "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot",
+    "norm", "outer", "pinv", "qr", "slogdet", "solve", "svd", "svdvals", "tensordot", "tensorinv",
+    "tensorsolve", "trace", "vecdot", "vector_norm",
 ]
 # fmt: on
 
@@ -68,27 +91,19 @@ def _matrix_norm(name: str, x: Array, ord: Any, axes: tuple[int, ...], keepdims:
     if ord in (None, "fro", "f"):
         return _vector_norm(name, x, 2, axes, keepdims)
     if ord in (2, -2, "nuc"):
-        raise unsupported(name, "ord", ord)
+        values = clave.svdvals(moveaxis(x, axes, (-2, -1)))
+        size = _vector_norm(name, values, {2: math.inf, -2: -math.inf, "nuc": 1}[ord], (-1,), False)
+        return expand_dims(size, axes) if keepdims else size
     if ord not in (1, -1, math.inf, -math.inf):
         raise UsageError(f"{name}: a matrix has no norm of order {ord!r}")
     sums = clave.sum(abs(x), axes[0] if abs(ord) == 1 else axes[1], keepdims=True)
     return _largest(sums, axes, keepdims) if ord > 0 else finish(name, reduced("min", sums, axes, keepdims))
 
 
-def _batch_of(name: str, x: ArrayLike) -> Array:
-    items = array_of(x)
-    if items.ndim < 2:
-        raise UsageError(f"{name}: it takes a matrix or a batch of them, not shape {items.shape}")
-    return items
-
-
 def norm(
     x: ArrayLike, ord: float | str | None = None, axis: ShapeLike | None = None, keepdims: bool = False
 ) -> Array:
-    """The norm of vectors along an axis or of matrices along two, by default the root of the sum of squares.
-
-    A matrix's orders 2, -2 and "nuc", which need its singular values, are refused.
-    """
+    """The norm of vectors along an axis or of matrices along two, by default the Euclidean one."""
     items = floating(array_of(x))
     axes = axis_tuple("norm", axis, items.ndim)
     if len(axes) == 1 or (axis is None and ord is None):
@@ -108,16 +123,16 @@ def vector_norm(
 
 def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: float | str = "fro") -> Array:
     """`norm` of each matrix in the last two axes."""
-    return _matrix_norm("matrix_norm", floating(_batch_of("matrix_norm", x)), ord, (-2, -1), keepdims)
+    return _matrix_norm("matrix_norm", floating(matrices_of("matrix_norm", x)), ord, (-2, -1), keepdims)
 
 
 def matrix_power(a: ArrayLike, n: int) -> Array:
-    """Each square matrix times itself `n` times, by repeated squaring. A negative `n` is refused."""
-    square, n = _batch_of("matrix_power", a), operator.index(n)
+    """Each square matrix times itself `n` times, by repeated squaring. A negative `n` inverts it first."""
+    square, n = matrices_of("matrix_power", a), operator.index(n)
     if square.shape[-1] != square.shape[-2]:
-        raise UsageError(f"matrix_power: the matrices must be square, not of shape {square.shape}")
+        raise clave.LinAlgError(f"matrix_power: the matrices must be square, not of shape {square.shape}")
     if n < 0:
-        raise unsupported("matrix_power", "n", n)
+        square, n = clave.inv(square), -n
     if n == 0:
         return +clave.broadcast_to(
             eye(square.shape[-1], dtype=square.dtype, device=square.device), square.shape
@@ -126,6 +141,55 @@ def matrix_power(a: ArrayLike, n: int) -> Array:
     for digit in f"{n:b}"[1:]:
         result = result @ result @ square if digit == "1" else result @ result
     return +result if n == 1 else result
+
+
+def cond(x: ArrayLike, p: float | str | None = None) -> Array:
+    """The norm of each matrix times that of its inverse, by default of order 2; infinity if singular."""
+    items = widened(floating(matrices_of("cond", x)))
+    if 0 in items.shape[-2:]:
+        raise clave.LinAlgError(f"cond: an empty matrix has none, and the shape is {items.shape}")
+    if p in (None, 2, -2):
+        values = clave.svdvals(items)
+        ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
+    else:
+        # Singular matrices give way to the identity, since `inv` would refuse the whole batch.
+        is_singular = clave.slogdet(items)[0] == 0
+        ones = eye(items.shape[-1], dtype=items.dtype, device=items.device)
+        inverse = clave.inv(clave.where(is_singular[..., None, None], ones, items))
+        sizes = [_matrix_norm("cond", each, p, (-2, -1), False) for each in (items, inverse)]
+        ratio = clave.where(is_singular, math.nan, sizes[0] * sizes[1])
+    has_nan = reduced("any", clave.isnan(items), (-2, -1))
+    return finish("cond", clave.where(clave.isnan(ratio) & ~has_nan, math.inf, ratio))
+
+
+def multi_dot(arrays: Sequence[ArrayLike], *, out: Array | None = None) -> Array:
+    """The product of matrices, in the order that takes least work. The first and the last may be vectors."""
+    factors = promoted(*arrays)
+    if len(factors) < 2:
+        raise UsageError(f"multi_dot: it takes at least two arrays, not {len(factors)}")
+    if len(factors) == 2:
+        return _products.dot(*factors, out=out)
+    if any(
+        each.ndim not in ((1, 2) if i in (0, len(factors) - 1) else (2,)) for i, each in enumerate(factors)
+    ):
+        raise clave.LinAlgError(f"multi_dot: it takes matrices, not shapes {[x.shape for x in factors]}")
+    # Factor i has sizes[i] rows. For each run of factors: its least cost, and where to cut it.
+    sizes = [
+        math.prod(factors[0].shape[:-1]),
+        *(len(x) for x in factors[1:]),
+        math.prod(factors[-1].shape[1:]),
+    ]
+    best = {(i, i + 1): (0, 0) for i in range(len(factors))}
+    for count in range(2, len(factors) + 1):
+        for i, j in enumerate(range(count, len(factors) + 1)):
+            best[i, j] = min(
+                (best[i, k][0] + best[k, j][0] + sizes[i] * sizes[k] * sizes[j], k) for k in range(i + 1, j)
+            )
+
+    def product(i: int, j: int) -> Array:
+        return factors[i] if j == i + 1 else product(i, best[i, j][1]) @ product(best[i, j][1], j)
+
+    return finish("multi_dot", product(0, len(factors)), out)
 
 
 def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> Array:

@@ -95,36 +95,6 @@ void launch_in_segments(Gemm gemm, const Scaling& scaling) {
         scaling);
 }
 
-void launch_matmul(std::string_view name, AnyView a, AnyView b, const AnyView& c, const Scaling& scaling,
-                   Precision precision) {
-    const auto [left, right] = own_axes(a.shape(), b.shape());
-    if (right == 1 || b.shape()[b.shape().rank() - 1] == 1) {
-        b = packed_if_cheap(b, a.size());
-    } else if (left == 1 || a.shape()[a.shape().rank() - 2] == 1) {
-        a = packed_if_cheap(a, b.size());
-    }
-    Gemm gemm{name,
-              first_matrix(a, left == 2, true),
-              first_matrix(b, true, right == 2).transpose(),
-              first_matrix(c, left == 2, right == 2),
-              Batch({leading_axes(a, left), leading_axes(b, right), leading_axes(c, left + right - 2)}),
-              precision};
-    join_rows(gemm);
-    const std::uint64_t rows = gemm.c.shape()[0];
-    const std::uint64_t columns = gemm.c.shape()[1];
-    if (std::min(rows, columns) == 1) {
-        if (columns != 1) turn(gemm);
-        return launch_matvec(name, gemm.a, without_axis(gemm.b, 0), without_axis(gemm.c, 1), gemm.batch,
-                             scaling);
-    }
-    // Kernels write along rows, so an output that lies the other way round is made as its transpose.
-    if (const auto& strides = Access::layout(gemm.c).strides; std::abs(strides[0]) < std::abs(strides[1]))
-        turn(gemm);
-    gemm.segments = segments_for(gemm);
-    if (gemm.segments == 1) return launch_gemm(gemm, scaling);
-    launch_in_segments(std::move(gemm), scaling);
-}
-
 bool are_vectors(const AnyExpr& a, const AnyExpr& b) {
     return node_of(a, "matmul")->shape().rank() == 1 && node_of(b, "matmul")->shape().rank() == 1;
 }
@@ -195,6 +165,36 @@ void matmul_into(std::string_view name, AnyExpr a, AnyExpr b, Precision precisio
 }
 
 }  // namespace
+
+void launch_matmul(std::string_view name, AnyView a, AnyView b, const AnyView& c, const Scaling& scaling,
+                   Precision precision) {
+    const auto [left, right] = own_axes(a.shape(), b.shape());
+    if (right == 1 || b.shape()[b.shape().rank() - 1] == 1) {
+        b = packed_if_cheap(b, a.size());
+    } else if (left == 1 || a.shape()[a.shape().rank() - 2] == 1) {
+        a = packed_if_cheap(a, b.size());
+    }
+    Gemm gemm{name,
+              first_matrix(a, left == 2, true),
+              first_matrix(b, true, right == 2).transpose(),
+              first_matrix(c, left == 2, right == 2),
+              Batch({leading_axes(a, left), leading_axes(b, right), leading_axes(c, left + right - 2)}),
+              precision};
+    join_rows(gemm);
+    const std::uint64_t rows = gemm.c.shape()[0];
+    const std::uint64_t columns = gemm.c.shape()[1];
+    if (std::min(rows, columns) == 1) {
+        if (columns != 1) turn(gemm);
+        return launch_matvec(name, gemm.a, without_axis(gemm.b, 0), without_axis(gemm.c, 1), gemm.batch,
+                             scaling);
+    }
+    // Kernels write along rows, so an output that lies the other way round is made as its transpose.
+    if (const auto& strides = Access::layout(gemm.c).strides; std::abs(strides[0]) < std::abs(strides[1]))
+        turn(gemm);
+    gemm.segments = segments_for(gemm);
+    if (gemm.segments == 1) return launch_gemm(gemm, scaling);
+    launch_in_segments(std::move(gemm), scaling);
+}
 
 AnyExpr lazy_matmul(const AnyExpr& a, const AnyExpr& b, Precision precision) {
     if (are_vectors(a, b)) return inner_product(a, b, precision, nullptr);

@@ -1,0 +1,62 @@
+// A group factors a PANEL of columns of one matrix, with partial pivoting. Each column takes all earlier ones in one
+// pass, which also looks for its pivot. So the panel is mostly read, and stays in the cache.
+
+// A pivot's size and its row. The bits of a size order as it does, and put NaN last.
+#if SUM_BYTES / PARTS == 4
+#define BITS uint
+#else
+#define BITS ulong
+#endif
+#define Candidate JOIN(BITS, 2)
+#define LANE_BITS JOIN(BITS, LANES(WIDTH))
+#define better(a, b) ((b).x > (a).x || ((b).x == (a).x && (b).y < (a).y) ? (b) : (a))
+DEFINE_REDUCTION(group_best, Candidate, better, GROUP)
+
+KERNEL(GROUP)
+eliminate(MATRICES(a), STRIDED(int, pivots), const int rows, const int first, const int width) {
+    local Candidate room[ROOM_CELLS];
+    local SUM upper[PANEL][PANEL + 1];  // by columns
+    local SUM pivot_row[PANEL];
+    const int id = get_local_id(0), vectors = (rows + WIDTH - 1) / WIDTH;
+    LOCATE(a, get_group_id(0)), LOCATE(pivots, get_group_id(0));
+    a += first * a_column;
+
+    for (int j = 0; j < width; ++j) {
+        const int row = first + j;
+        global Vector* const column = COLUMN(a, j);
+        Candidate best = (Candidate)(0, row);
+        for (int i = row / WIDTH + id; i < vectors; i += GROUP) {
+            const Vector old = column[i];
+            Vector items = old;
+#pragma unroll 8
+            for (int k = 0; k < j; ++k) items = less_multiple(items, upper[j][k], COLUMN(a, k)[i]);
+            column[i] = DEPTHS(i, row) >= 0 ? items : old;
+            // A zero past the last row may have met an infinity.
+            const LANE_BITS bits =
+                AS(LANE_BITS, (DEPTHS(i, row) >= 0) & (DEPTHS(i, rows) < 0) ? sizes(WIDTH, items) : (Vector)0);
+            if (!any_lane(bits > best.x)) continue;
+            UNROLLED for (int lane = 0; lane < WIDTH; ++lane) {
+                const BITS size = ((const BITS*)&bits)[lane * PARTS];
+                if (size > best.x) best = (Candidate)(size, i * WIDTH + lane);
+            }
+        }
+        const int other = group_best(best, room).y;
+
+        if (id == 0) AT(pivots, row, 0) = other;
+        for (int c = id; c < width; c += GROUP) {
+            const SUM item = AT(a, other, c);
+            AT(a, other, c) = AT(a, row, c);
+            AT(a, row, c) = pivot_row[c] = item;
+        }
+        synchronize();
+        for (int c = j + 1 + id; c < width; c += GROUP) {
+            SUM item = pivot_row[c];
+            for (int k = 0; k < j; ++k) item = less_product(item, upper[c][k], pivot_row[k]);
+            AT(a, row, c) = upper[c][j] = item;
+        }
+        const SUM pivot = pivot_row[j];
+        for (int i = row / WIDTH + id; i < (is_zero(pivot) ? 0 : vectors); i += GROUP)
+            column[i] = DEPTHS(i, row) > 0 ? quotients(column[i], pivot) : column[i];
+        synchronize();
+    }
+}
