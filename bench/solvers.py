@@ -131,7 +131,9 @@ def estimators() -> Iterator[Job]:
 
 
 def for_peer(array: clave.Array) -> Any:
-    return torch.as_tensor(np.asarray(array), device="cuda") if IS_GPU else np.asarray(array)
+    """A square matrix lies by columns, which spares LAPACK's callers a transposition."""
+    items = np.asarray(array, order="F" if array.shape == (len(array),) * 2 else "C")
+    return torch.as_tensor(items, device="cuda") if IS_GPU else items
 
 
 def finish() -> None:
@@ -153,7 +155,7 @@ def times(job: Job) -> list[float]:
         results = job.ours(*operands)
         clave.compute(*(results if isinstance(results, tuple) else [results]))
 
-    works = [ours, *(partial(peer, *map(for_peer, operands)) for peer in job.peers)]
+    works: list[Function] = [ours, *(partial(peer, *map(for_peer, operands)) for peer in job.peers)]
     calls = [max(1, min(20, int(0.03 / batch_seconds(work, finish, 1)))) for work in works * 2][len(works) :]
 
     def turn(work: Function, count: int) -> float:

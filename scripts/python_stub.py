@@ -32,12 +32,15 @@ TYPES = {
     "indices": "Any",
     "k": "int",
     "less": "Function",
+    "rcond": "float",
 }
+# Of those that take no outputs.
+RESULTS = {"eig": 2, "eigh": 2, "slogdet": 2, "lstsq": 3, "lu": 3, "svd": 3}
 TAKE_SPARSE = ("dot", "gemv", "matmul", "matvec", "transpose")
 
 
 def declaration(operation: clave._core.Operation) -> str:
-    outputs = sum(each.is_output for each in operation.parameters)
+    outputs = RESULTS.get(operation.name, sum(each.is_output for each in operation.parameters))
     arrays = f"tuple[{', '.join(['Array'] * outputs)}]" if outputs > 1 else "Array"
     updated = [each.name for each in operation.parameters if each.is_updated]
     types = TYPES | dict.fromkeys(updated, "Array") | {"out": arrays}
@@ -51,7 +54,8 @@ def declaration(operation: clave._core.Operation) -> str:
         return parameter.replace(annotation=Text(kind + " | None" * (default is None)))
 
     parameters = map(annotated, inspect.signature(getattr(clave, operation.name)).parameters.values())
-    result = "None" if updated else "Any" if operation.kind == "reduction" else arrays
+    varies = operation.kind == "reduction" or operation.name == "qr"
+    result = "None" if updated else "Any" if varies else arrays
     return f"def {operation.name}{inspect.Signature(list(parameters))} -> {result}: ..."
 
 

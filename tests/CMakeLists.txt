@@ -81,7 +81,7 @@ add_suite(units clave_unit_tests "*" "")
 
 # Only for `ctest --build-config llvmpipe`, which scripts/test-drivers gives. Mesa's software device has no doubles,
 # and would take hours over the arrays of billions.
-set(on_llvmpipe "${builtin_kernels}:Logic.*:Scan*:AlongAxis.*:Select*:Sort*:MergeSort*:Histogram*:Indexing*:Matmul.*:Sparse*:*Fusion*:Fft.*:Convolve.*")
+set(on_llvmpipe "${builtin_kernels}:Logic.*:Scan*:AlongAxis.*:Select*:Sort*:MergeSort*:Histogram*:Indexing*:Matmul.*:Sparse*:*Fusion*:Fft.*:Convolve.*:Solvers.*")
 foreach(shape IN ITEMS 0 1)
   add_test(NAME llvmpipe_shape_${shape} CONFIGURATIONS llvmpipe
            COMMAND clave_tests --gtest_filter=${on_llvmpipe}-*Double*:*Past32Bits*)
@@ -149,6 +149,10 @@ if(CLAVE_BUILD_PYTHON)
   # Tiles so small that short lengths take several passes.
   add_python_suite(gpu_shape_fft python/test_py_fft.py "CLAVE_TESTING=gpu_shape=1,max_work_group_size=64,local_memory=16384,wide_positions_from=0")
   add_python_suite(gpu_shape_convolve python/test_py_convolve.py CLAVE_TESTING=gpu_shape=1)
+  # Blocks so small that short sides cross their edges.
+  string(JOIN , small_blocks solvers.leaf=8 solvers.lu_panel=8 solvers.qr_panel=8 solvers.lu_block=32 solvers.qr_block=16
+         solvers.cholesky_block=32 solvers.chunk_rows=32 solvers.band_leaf=16)
+  add_python_suite(gpu_shape_solvers python/test_py_solvers.py "CLAVE_TESTING=gpu_shape=1,max_work_group_size=64,${small_blocks}")
   add_python_suite(docs docs)
   add_python_suite(numpy numpy)
   add_python_suite(numpy_without_doubles numpy$<$<NOT:${thorough}>:/test_np_creation.py> CLAVE_TESTING=has_double=0)

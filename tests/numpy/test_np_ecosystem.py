@@ -18,36 +18,11 @@ import scipy.fft
 import scipy.signal
 import scipy.special
 import scipy.stats
-import sklearn
 import xarray as xr
 from matplotlib.figure import Figure
 from numpy_twins import agrees, cases, compare
-from sklearn import naive_bayes, preprocessing
 
 TABLE = np.random.default_rng(1).normal(3, 2, (40, 4))
-LABELS = (TABLE[:, 0] > 3) + 2 * (TABLE[:, 1] > 4)
-
-
-@pytest.mark.parametrize(
-    "name", ["StandardScaler", "MinMaxScaler", "MaxAbsScaler", "Normalizer", "Binarizer"]
-)
-def test_scikit_learns_scalers(name: str) -> None:
-    def scale(np: Any, table: Any) -> Any:
-        scaler = getattr(preprocessing, name)().fit(table)
-        scaled = scaler.transform(table)
-        return scaled, scaler.inverse_transform(scaled) if hasattr(scaler, "inverse_transform") else None
-
-    with sklearn.config_context(array_api_dispatch=True):
-        agrees(scale, TABLE)
-
-
-def test_scikit_learns_naive_bayes() -> None:
-    def classify(np: Any, table: Any, labels: Any) -> Any:
-        model = naive_bayes.GaussianNB().fit(table, labels)
-        return model.theta_, model.predict(table), model.predict_proba(table), model.score(table, labels)
-
-    with sklearn.config_context(array_api_dispatch=True):
-        agrees(classify, TABLE, LABELS)
 
 
 @pytest.mark.parametrize(

@@ -197,11 +197,6 @@ def test_the_standards_linalg() -> None:
 
 def test_refusals_name_the_argument() -> None:
     a = cnp.ones((2, 2))
-    for order in (2, -2, "nuc"):
-        with refused("norm", f"ord={order!r}", error=clave.UnsupportedError):
-            cnp.linalg.norm(a, order)
-    with refused("matrix_power", "n=-1", error=clave.UnsupportedError):
-        cnp.linalg.matrix_power(a, -1)
     with refused("einsum", "order='F'", error=clave.UnsupportedError):
         cnp.einsum("ij,jk", a, a, order="F")
     with refused("einsum", "int16", "casting='safe'", error=clave.UnsupportedError):

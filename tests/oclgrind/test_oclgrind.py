@@ -15,13 +15,13 @@ GPU_TILES = (
     "matmul.least_tiles=1,indexing.survey_from=1050,"
     "indexing.sort_from=1050,rows.least_map=0,rows.least_cached=4,rows.items=4,"
     "rows.most_items=8,scan.most_steps=2,scan.row_depth=2,scan.column_depth=2,sort.choice_items=4,"
-    "fft.tile_bytes=8192,convolve.tile_items=512"
+    "fft.tile_bytes=8192,convolve.tile_items=512,solvers.leaf=8,solvers.lu_panel=8,solvers.qr_panel=4"
 )
 CPU_TILES = (
     "gpu_shape=0,elementwise.per_group=512,elementwise.tile_bytes=4096,reduce.per_group=512,scan.tile_bytes=1024,"
     "sort.least_block=256,sparse.items=256,histogram.one_group_items=512,indexing.one_group_items=512,"
     "vertices.per_group=128,matmul.slice=16,rows.per_group=256,rows.least_cached=4,scan.most_steps=8,"
-    "sort.choice_items=256,fft.tile_bytes=8192,convolve.tile_items=512"
+    "sort.choice_items=256,fft.tile_bytes=8192,convolve.tile_items=512,solvers.leaf=8,solvers.lu_panel=8"
 )
 STALLS = "look_back.reversed=1,look_back.patience=1,scan.fan=2,wide_positions_from=0"
 # The simulator itself has these limits.

@@ -21,6 +21,7 @@ rng = np.random.default_rng(1)
 X, Y, Z = rng.random((3, 37), np.float32)
 A, B = rng.normal(size=(2, 5, 37)).astype(np.float32)
 CUBE = rng.normal(size=(3, 5, 7)).astype(np.float32)
+SQUARE = np.eye(5, dtype=np.float32) * 9 + CUBE[0, :, :5]
 N, M = rng.integers(0, 5, (2, 37))
 WHOLE = rng.integers(-(2**30), 2**30, (5, 37))  # whose products no double holds
 
@@ -83,6 +84,11 @@ SAMPLES = {
     "bincount": [Call(N, minlength=9)],
     "matvec": [Call(A, X)],
     "matmul": [Call(A, B.T), Call(WHOLE, WHOLE.T), Call(X, Y)],
+    **{name: [Call(SQUARE)] for name in ("inv", "det", "slogdet", "lu", "eigh", "eig", "eigvals", "svdvals")},
+    **{name: [Call(SQUARE, upper=1)] for name in ("cholesky", "eigvalsh")},
+    **{name: [Call(SQUARE, A)] for name in ("solve", "solve_triangular", "lstsq")},
+    "qr": [Call(SQUARE, "r"), Call(SQUARE)],
+    "svd": [Call(SQUARE, 0)],
     "gemv": [Call(2.0, A, X, 0.5, Y[:5])],
     "gemm": [Call(2.0, A, B.T, 0.5, CUBE[0, :, :5])],
 }

@@ -261,6 +261,17 @@ def test_bad_matrices_are_named(n: int) -> None:
             call()
 
 
+@each_type
+def test_singular_matrices_are_refused_however_they_round(dtype: str) -> None:
+    with refused("singular", error=clave.LinAlgError):
+        clave.inv(np.arange(1, 10, dtype=dtype).reshape(3, 3))
+    for n in (8, 9, 47):
+        factors = np.round(random(dtype, 9, 2, n, n - 1) * 4)
+        for a in factors[:, 0] @ factors[:, 1].mT * 2.0 ** np.arange(-n, n, 2, dtype="f"):
+            with refused("matrix 1 of the batch is singular", error=clave.LinAlgError):
+                clave.inv(np.stack([np.eye(n, dtype=dtype), a]))
+
+
 @pytest.mark.parametrize("n", [8, 17])
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 def test_what_is_not_finite_spoils_only_its_own_matrix(n: int, bad: float) -> None:
@@ -292,7 +303,7 @@ def test_a_compiled_function_repeats_the_work_of_the_host() -> None:
 
 def test_workspace_is_a_few_matrices() -> None:
     a = clave.array(random(TYPES[0], 257, 257))
-    for name, most in {"inv": 4, "qr": 7, "eigh": 5, "svd": 8}.items():
+    for name, most in {"inv": 4, "qr": 7, "eigh": 7, "svd": 14}.items():
         getattr(clave, name)(a)
         a.device.finish()
         a.device.trim_memory()

@@ -64,7 +64,8 @@ def matrices_of(name: str, x: ArrayLike) -> Array:
 
 
 def _adjoint(a: Array) -> Array:
-    return a.mT.conj() if a.dtype.kind == "c" else a.mT
+    adjoint: Array = a.mT.conj() if a.dtype.kind == "c" else a.mT
+    return adjoint
 
 
 def _is_upper(name: str, UPLO: str) -> bool:

@@ -152,12 +152,14 @@ def cond(x: ArrayLike, p: float | str | None = None) -> Array:
         values = clave.svdvals(items)
         ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
     else:
-        # Singular matrices give way to the identity, since `inv` would refuse the whole batch.
-        is_singular = clave.slogdet(items)[0] == 0
-        ones = eye(items.shape[-1], dtype=items.dtype, device=items.device)
-        inverse = clave.inv(clave.where(is_singular[..., None, None], ones, items))
-        sizes = [_matrix_norm("cond", each, p, (-2, -1), False) for each in (items, inverse)]
-        ratio = clave.where(is_singular, math.nan, sizes[0] * sizes[1])
+        try:
+            inverse = clave.inv(items)
+        except LinAlgError:  # one singular matrix must not stop the batch
+            u, values, vh = clave.svd(items)
+            inverse = (u / values[..., None, :] @ vh).mT.conj()
+        ratio = _matrix_norm("cond", items, p, (-2, -1), False) * _matrix_norm(
+            "cond", inverse, p, (-2, -1), False
+        )
     has_nan = reduced("any", clave.isnan(items), (-2, -1))
     return finish("cond", clave.where(clave.isnan(ratio) & ~has_nan, math.inf, ratio))
 
@@ -168,7 +170,7 @@ def multi_dot(arrays: Sequence[ArrayLike], *, out: Array | None = None) -> Array
     if len(factors) < 2:
         raise UsageError(f"multi_dot: it takes at least two arrays, not {len(factors)}")
     if len(factors) == 2:
-        return _products.dot(*factors, out=out)
+        return _products.dot(factors[0], factors[1], out)
     if any(
         each.ndim not in ((1, 2) if i in (0, len(factors) - 1) else (2,)) for i, each in enumerate(factors)
     ):

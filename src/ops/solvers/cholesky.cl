@@ -1,27 +1,40 @@
-// A group factors one lower triangle of up to LEAF rows in local memory. Columns are scaled only at the end, so a step
+// A group factors one lower triangle of up to LEAF rows. Columns are scaled only at the end, so a step
 // needs one barrier. A pivot that is not positive leaves 0 on the diagonal.
 
-#define TEAM (GROUP < 32 ? GROUP : 32)
-#define FOR_TRIANGLE(c, i) \
-    for (int c = id / TEAM; c < size; c += GROUP / TEAM) \
-        for (int i = c + id % TEAM; i < size; i += TEAM)
+// A work-item keeps OWN_ROWS x OWN_COLUMNS items in registers, and shows each column when that is complete.
+#define ACROSS (GROUP < LEAF ? GROUP : LEAF)
+#define OWN_ROWS (LEAF / ACROSS)
+#define OWN_COLUMNS (LEAF * ACROSS / GROUP)
+#if GPU_SHAPE
+#define FOR_COLUMNS(k, c, first) UNROLLED for (int k = 0, c = id / ACROSS; k < OWN_COLUMNS; ++k, c += GROUP / ACROSS)
+#else
+#define FOR_COLUMNS(k, c, first) for (int k = (first), c = k; k < size; ++k, ++c)
+#endif
+#define FOR_ROWS(r, i) for (int r = 0, i = id % ACROSS; r < OWN_ROWS; ++r, i += ACROSS)
 
 KERNEL(GROUP)
 cholesky(MATRICES(a), const int size) {
-    local SUM columns[LEAF][LEAF + 1];
-    const int id = get_local_id(0);
+    local SUM columns[LEAF][LEAF];
+    const int id = GROUP == 1 ? 0 : get_local_id(0);
     LOCATE(a, get_group_id(0));
-    FOR_TRIANGLE(c, i) columns[c][i] = AT(a, i, c);
+    SUM own[OWN_COLUMNS][OWN_ROWS];
+    FOR_COLUMNS(k, c, 0) FOR_ROWS(r, i) {
+        own[k][r] = c <= i && i < size ? AT(a, i, c) : (SUM)0;
+        if (c == 0) columns[0][i] = own[k][r];
+    }
     synchronize();
+#pragma unroll 1
     for (int j = 0; j < size - 1; ++j) {
-        const REAL pivot = real_part(columns[j][j]);
-        for (int c = j + 1 + id / TEAM; c < size; c += GROUP / TEAM) {
-            const SUM factor = conjugate(1, columns[j][c]) / pivot;
-            for (int i = c + id % TEAM; i < size; i += TEAM) columns[c][i] = less_product(columns[c][i], factor, columns[j][i]);
+        SUM factors[OWN_ROWS];
+        FOR_ROWS(r, i) factors[r] = columns[j][i] / real_part(columns[j][j]);
+        FOR_COLUMNS(k, c, j + 1) FOR_ROWS(r, i) own[k][r] = less_product(own[k][r], conjugate(1, columns[j][c]), factors[r]);
+        FOR_COLUMNS(k, c, j + 1) FOR_ROWS(r, i) {
+            if (c == j + 1) columns[c][i] = own[k][r];
         }
         synchronize();
     }
-    FOR_TRIANGLE(c, i) {
+    FOR_COLUMNS(k, c, 0) FOR_ROWS(r, i) {
+        if (c > i || i >= size) continue;
         const REAL pivot = real_part(columns[c][c]), root = pivot <= 0 ? 0 : sqrt(pivot);
         AT(a, i, c) = i == c ? of_real(root) : columns[c][i] / root;
     }

@@ -12,13 +12,12 @@ determinant(MATRICES(a), STRIDED(int, pivots), MATRICES(values), MATRICES(signs)
     for (int j = 0; j < size; ++j) {
         const SUM pivot = AT(pivots, j, 0) == j ? AT(a, j, j) : -AT(a, j, j);
         is_singular |= is_zero(pivot);
-        int own, rest;
-        frexp(real_part(sizes(1, pivot)), &own);
+        const int own = exponent_of(real_part(sizes(1, pivot)));
         const SUM fraction = ldexp(pivot, -own);
         product = scaled(1, fraction, product);
-        frexp(real_part(sizes(1, product)), &rest);
-        product = ldexp(product, 1 - rest);
-        exponent += own + rest - 1;
+        const int rest = exponent_of(real_part(sizes(1, product)));
+        product = ldexp(product, -rest);
+        exponent += own + rest;
     }
     const REAL length = sqrt(squared(product));
     *values = is_singular ? (SUM)0 : ldexp(product, exponent);

@@ -12,6 +12,10 @@
 #define better(a, b) ((b).x > (a).x || ((b).x == (a).x && (b).y < (a).y) ? (b) : (a))
 DEFINE_REDUCTION(group_best, Candidate, better, GROUP)
 
+// Loads that are on their way together.
+#define AT_ONCE (GPU_SHAPE ? 7 : 1)
+#define DIVIDED(items, i, row) (is_zero(pivot) ? items : (DEPTHS(i, row) > 0 ? quotients(items, pivot) : items))
+
 KERNEL(GROUP)
 eliminate(MATRICES(a), STRIDED(int, pivots), const int rows, const int first, const int width) {
     local Candidate room[ROOM_CELLS];
@@ -21,15 +25,27 @@ eliminate(MATRICES(a), STRIDED(int, pivots), const int rows, const int first, co
     LOCATE(a, get_group_id(0)), LOCATE(pivots, get_group_id(0));
     a += first * a_column;
 
+    // Each pass also divides the column before by its pivot, and a last one does only that.
+    SUM pivot = 0;
     for (int j = 0; j < width; ++j) {
         const int row = first + j;
         global Vector* const column = COLUMN(a, j);
         Candidate best = (Candidate)(0, row);
         for (int i = row / WIDTH + id; i < vectors; i += GROUP) {
             const Vector old = column[i];
-            Vector items = old;
-#pragma unroll 8
-            for (int k = 0; k < j; ++k) items = less_multiple(items, upper[j][k], COLUMN(a, k)[i]);
+            Vector items = old, last = COLUMN(a, max(j - 1, 0))[i];
+#pragma unroll 1
+            for (int from = 0; from < j - 1; from += AT_ONCE) {
+                Vector held[AT_ONCE];
+                UNROLLED for (int k = 0; k < AT_ONCE; ++k) held[k] = from + k < j - 1 ? COLUMN(a, from + k)[i] : old;
+                UNROLLED for (int k = 0; k < AT_ONCE; ++k) {
+                    if (from + k < j - 1) items = less_multiple(items, upper[j][from + k], held[k]);
+                }
+            }
+            if (j != 0) {
+                COLUMN(a, j - 1)[i] = last = DIVIDED(last, i, row - 1);
+                items = less_multiple(items, upper[j][j - 1], last);
+            }
             column[i] = DEPTHS(i, row) >= 0 ? items : old;
             // A zero past the last row may have met an infinity.
             const LANE_BITS bits =
@@ -54,9 +70,9 @@ eliminate(MATRICES(a), STRIDED(int, pivots), const int rows, const int first, co
             for (int k = 0; k < j; ++k) item = less_product(item, upper[c][k], pivot_row[k]);
             AT(a, row, c) = upper[c][j] = item;
         }
-        const SUM pivot = pivot_row[j];
-        for (int i = row / WIDTH + id; i < (is_zero(pivot) ? 0 : vectors); i += GROUP)
-            column[i] = DEPTHS(i, row) > 0 ? quotients(column[i], pivot) : column[i];
+        pivot = pivot_row[j];
         synchronize();
     }
+    global Vector* const last = COLUMN(a, width - 1);
+    for (int i = (first + width - 1) / WIDTH + id; i < vectors; i += GROUP) last[i] = DIVIDED(last[i], i, first + width - 1);
 }

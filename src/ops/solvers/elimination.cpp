@@ -66,7 +66,7 @@ struct Elimination {
     }
 
     void factor_panel(Interval columns) const {
-        const std::uint64_t group = solver.group_for(rows_of(a));
+        const std::uint64_t group = solver.group_for(rows_of(a), solver_tuning::panel_group);
         Launch launch(
             solver.kernel("eliminate", group,
                           {"runtime/cooperation.cl", "ops/solvers/columns.cl", "ops/solvers/eliminate.cl"},
@@ -108,7 +108,9 @@ struct Cholesky {
     }
 
     void factor_corner(const AnyView& corner) const {
-        const std::uint64_t group = solver.group_for(rows_of(a));
+        const std::uint64_t group =
+            solver.gpu_shape() ? std::min(solver[solver_tuning::column_group], solver.leaf() * solver.leaf())
+                               : 1;
         Launch launch(solver.kernel("cholesky", group, {"ops/solvers/cholesky.cl"},
                                     fmt::format("#define LEAF {}\n", solver.leaf())));
         solver.add(launch, corner, Use::write);

@@ -126,7 +126,7 @@ void QrFactors::factor(const AnyExpr& a) {
 }
 
 void QrFactors::factor_panel(Interval columns) const {
-    const std::uint64_t group = solver_.group_for(rows_of(q_.v));
+    const std::uint64_t group = solver_.group_for(rows_of(q_.v), solver_tuning::panel_group);
     Launch launch(solver_.kernel("reflect_panel", group,
                                  {"runtime/cooperation.cl", "ops/solvers/columns.cl",
                                   "ops/solvers/reflector.cl", "ops/solvers/reflect.cl"},

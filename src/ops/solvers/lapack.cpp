@@ -7,6 +7,7 @@
 #include "core/thread_pool.hpp"
 #include "os/os.hpp"
 
+#include <array>
 #include <atomic>
 #include <bit>
 #include <mutex>
@@ -23,16 +24,25 @@ struct Spelling {
     }
 
     std::string_view prefix;
-    std::string_view suffix;  ///< marks integers of 64 bits
+    std::string_view suffix;
 };
 
 struct OpenedLapack {
     void* library = nullptr;
     Spelling spelling;
+    std::size_t integer_bytes = 0;
 };
 
 std::mutex lapack_mutex;
 std::string preferred_lapack;
+
+/// Names need not tell, so this looks at how much of a number ILAVER writes.
+std::size_t integer_bytes_of(void* ilaver) {
+    std::array<std::int64_t, 3> version{-1, -1, -1};
+    if (ilaver != nullptr)
+        reinterpret_cast<void (*)(void*, void*, void*)>(ilaver)(&version[0], &version[1], &version[2]);
+    return version[0] < 0 ? 4 : 8;
+}
 
 OpenedLapack open_lapack(std::string_view operation) {
     const std::string preferred = (std::scoped_lock(lapack_mutex), preferred_lapack);
@@ -41,8 +51,9 @@ OpenedLapack open_lapack(std::string_view operation) {
         void* library = *name != '\0' ? os::open_library(name, reason) : nullptr;
         for (const Spelling spelling : {Spelling{"scipy_", "64_"}, {"", "64_"}, {"scipy_", ""}, {"", ""}}) {
             // It is the newest routine that Clave calls.
-            if (os::find_function(library, spelling.of('d', "trevc3").c_str()) != nullptr)
-                return {library, spelling};
+            if (os::find_function(library, spelling.of('d', "trevc3").c_str()) == nullptr) continue;
+            return {library, spelling,
+                    integer_bytes_of(os::find_function(library, spelling.of('i', "laver").c_str()))};
         }
     }
     fail<DeviceError>("{}: it needs LAPACK 3.7 or later on the host, such as Debian's libopenblas0 ({})",
@@ -56,35 +67,43 @@ void prefer_lapack(const char* library) {
     preferred_lapack = library;
 }
 
-void* find_lapack(std::string_view operation, char type, std::string_view routine, std::uint64_t items) {
+LapackRoutine find_lapack(std::string_view operation, char type, std::string_view routine) {
     static const OpenedLapack lapack = open_lapack(operation);
-    if (items > INT32_MAX && lapack.spelling.suffix.empty())
-        fail("{}: a matrix this large needs {} items of workspace, and LAPACK counts in 32 bits", operation,
-             items);
     const std::string name = lapack.spelling.of(type, routine);
     void* address = os::find_function(lapack.library, name.c_str());
     if (address == nullptr) fail<DeviceError>("{}: the host's LAPACK lacks {}", operation, name);
-    return address;
+    return {address, lapack.integer_bytes};
 }
 
-std::optional<std::uint64_t> first_failure(std::uint64_t count, std::uint64_t side,
-                                           const std::function<bool(std::uint64_t member)>& work) {
-    // Enough to pay for taking it.
-    const std::uint64_t run = 1 + 4096 / (side * side);
+std::shared_ptr<void> host_memory(std::uint64_t bytes) {
+    if (bytes < 4 << 20) return std::make_unique_for_overwrite<double[]>(bytes / sizeof(double) + 1);
+    std::shared_ptr<void> memory = os::allocate_huge_pages(bytes);
+    if (!memory) throw std::bad_alloc();
+    return memory;
+}
+
+std::optional<std::uint64_t> first_failure(std::uint64_t tasks, std::uint64_t cost,
+                                           const std::function<bool(std::uint64_t task)>& work) {
+    // Enough to pay for waking a thread.
+    const std::uint64_t run = 1 + 200'000 / cost;
     std::atomic<std::uint64_t> next{0};
-    std::atomic<std::uint64_t> first{count};
-    run_in_parallel(side <= 128 ? count / run + 1 : 1, [&](bool is_caller) {
-        for (std::uint64_t start = next.fetch_add(run); start < first; start = next.fetch_add(run)) {
-            for (std::uint64_t member = start; member < std::min(start + run, first.load()); ++member) {
-                if (work(member)) continue;
-                std::uint64_t known = first;
-                while (member < known && !first.compare_exchange_weak(known, member)) {
+    std::atomic<std::uint64_t> first{tasks};
+    run_in_parallel(tasks / run, [&](bool is_caller) {
+        try {
+            for (std::uint64_t start = next.fetch_add(run); start < first; start = next.fetch_add(run)) {
+                for (std::uint64_t task = start; task < std::min(start + run, first.load()); ++task) {
+                    std::uint64_t known = work(task) ? 0 : first.load();
+                    while (task < known && !first.compare_exchange_weak(known, task)) {
+                    }
                 }
+                if (is_caller) poll_interrupt();
             }
-            if (is_caller) poll_interrupt();
+        } catch (...) {
+            first = 0;
+            throw;
         }
     });
-    return first < count ? std::optional(first.load()) : std::nullopt;
+    return first < tasks ? std::optional(first.load()) : std::nullopt;
 }
 
 }  // namespace clave::detail

@@ -10,22 +10,44 @@
 #include <optional>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 namespace clave::detail {
 
-/// Throws if there is no LAPACK, or if its integers cannot count so many items of workspace.
-void* find_lapack(std::string_view operation, char type, std::string_view routine, std::uint64_t items);
+struct LapackRoutine {
+    void* address;
+    std::size_t integer_bytes;
+};
+
+/// Throws if there is no LAPACK.
+LapackRoutine find_lapack(std::string_view operation, char type, std::string_view routine);
+
+/// An array of LAPACK's integers, none of them negative.
+class LapackIntegers {
+public:
+    LapackIntegers(std::uint64_t count, std::size_t width) : step_(width / 4), words_(count * step_) {}
+
+    void* data() { return words_.data(); }
+    std::uint64_t operator[](std::uint64_t i) const { return words_[i * step_]; }
+    void set(std::uint64_t i, std::uint64_t value) { words_[i * step_] = static_cast<std::uint32_t>(value); }
+
+private:
+    std::size_t step_;
+    std::vector<std::uint32_t> words_;
+};
 
 /// A routine for items of type T, by its name without the type's letter.
 template <class T>
 class Lapack {
 public:
-    Lapack(std::string_view operation, std::string_view routine, std::uint64_t items = 0)
-        : address_(find_lapack(operation, "sdcz"[(is_real ? 0 : 2) + (sizeof(std::abs(T())) == 8)], routine,
-                               items)) {}
+    Lapack(std::string_view operation, std::string_view routine)
+        : routine_(
+              find_lapack(operation, "sdcz"[(is_real ? 0 : 2) + (sizeof(std::abs(T())) == 8)], routine)) {}
+
+    LapackIntegers integers(std::uint64_t count) const { return {count, routine_.integer_bytes}; }
 
     /// Takes letters and integers by value, and tells whether INFO was 0. Integers go in 64 bits, of which a
-    /// narrower library reads the first half. So one that it writes must start as an `std::int64_t` of 0.
+    /// narrower library reads the first half. So one that it writes must start as 64 bits of zeros.
     template <class... Arguments>
     bool operator()(Arguments... arguments) const {
         std::tuple<Held<Arguments>...> held(arguments...);
@@ -33,7 +55,9 @@ public:
         // Fortran takes the length of each letter after all else.
         using Function = void(Pointer<Arguments>..., void*, std::size_t, std::size_t);
         std::apply(
-            [&](auto&... each) { reinterpret_cast<Function*>(address_)(pointer_to(each)..., &info, 1, 1); },
+            [&](auto&... each) {
+                reinterpret_cast<Function*>(routine_.address)(pointer_to(each)..., &info, 1, 1);
+            },
             held);
         return info == 0;
     }
@@ -47,18 +71,15 @@ private:
     static void* pointer_to(std::int64_t& integer) { return &integer; }
     static void* pointer_to(void* items) { return items; }
 
-    void* address_;
+    LapackRoutine routine_;
 };
 
-/// Host memory that is not cleared.
-template <class T>
-auto host_items(std::uint64_t count) {
-    return std::make_unique_for_overwrite<T[]>(count);
-}
+/// Memory that is not cleared, on huge pages if it is large.
+std::shared_ptr<void> host_memory(std::uint64_t bytes);
 
-/// Calls `work` for each matrix of a batch, and gives the first for which that returns false. Small ones go
-/// side by side, while LAPACK has its own threads for large ones.
-std::optional<std::uint64_t> first_failure(std::uint64_t count, std::uint64_t side,
-                                           const std::function<bool(std::uint64_t member)>& work);
+/// Runs tasks of about `cost` operations each on the host's threads, and gives the first for which `work`
+/// returns false.
+std::optional<std::uint64_t> first_failure(std::uint64_t tasks, std::uint64_t cost,
+                                           const std::function<bool(std::uint64_t task)>& work);
 
 }  // namespace clave::detail

@@ -18,6 +18,9 @@
 
 typedef SUMS(WIDTH) Vector;
 
+// For 0, an infinity or a NaN it gives one that changes nothing, and is safe to add up.
+#define exponent_of(x) clamp(ilogb(x), -2000, 2000)
+
 #if IS_COMPLEX
 
 #define conjugate(n, z) ((z) * repeat(n, (SUM)(1, -1)))
@@ -30,9 +33,7 @@ typedef SUMS(WIDTH) Vector;
 // A power of two keeps the squares in range. Nothing is fused, so that z / z is exactly 1 and equal rows cancel.
 #define DEFINE_QUOTIENT(name, n)                                                      \
     ALWAYS_INLINE SUMS(n) name(const SUMS(n) z, const SUM by) {                       \
-        int exponent;                                                                 \
-        frexp(fmax(fabs(by.x), fabs(by.y)), &exponent);                               \
-        const SUM unit = (SUM)(ldexp(by.x, -exponent), ldexp(by.y, -exponent));       \
+        const SUM unit = ldexp(by, -1 - exponent_of(fmax(fabs(by.x), fabs(by.y))));   \
         return (z * unit.x - times_i(n, z) * unit.y) / (by.x * unit.x + by.y * unit.y); \
     }
 DEFINE_QUOTIENT(quotient, 1)

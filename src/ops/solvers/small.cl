@@ -66,7 +66,7 @@ small_lu(MATRICES(a), MATRICES(factors), STRIDED(int, pivots), SIZES) {
 
 // A task is a matrix and up to 8 right-hand sides. `diagonal` is -1 unless the matrix is an upper triangle already.
 KERNEL(GROUP)
-small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(uchar, is_singular), SIZES, const int sides,
+small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(uchar, verdicts), SIZES, const int sides,
             const int diagonal) {
     const int runs = (sides + 7) / 8;
     FOR_TASKS(task) {
@@ -76,14 +76,16 @@ small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(ucha
         int order[MOST_ROWS];
         FOR_ITEMS(i, j) m[i][j] = ITEM_IN_BATCH(a, left, matrix, i, j);
         FOR(i, 0, ROWS) order[i] = i;
-        bool has_zero = false;
+        int verdict = 0;  // as in singular.hpp
         FOR(j, 0, ROWS) {
             const int other = diagonal < 0 ? eliminate(m, j, rows, columns) : j, own = order[j];
             FOR(i, j + 1, ROWS) order[j] = i == other ? order[i] : order[j], order[i] = i == other ? own : order[i];
             if (diagonal == UNIT) m[j][j] = of_real(1);
-            has_zero |= is_zero(m[j][j]);
+            REAL above = 0;
+            FOR(k, 0, j) above += diagonal < 0 ? real_part(sizes(1, m[k][j])) : 0;
+            verdict = max(verdict, is_zero(m[j][j]) ? 2 : real_part(sizes(1, m[j][j])) <= above * DOUBTFUL_PART);
         }
-        if (left == 0) ITEM(is_singular, matrix, 0, 0) = has_zero;
+        if (left == 0) ITEM(verdicts, matrix, 0, 0) = verdict;
 
 #pragma unroll 1
         for (int side = left; side < min(left + 8, sides); ++side) {

@@ -1,6 +1,7 @@
 #include "ops/solvers/small.hpp"
 
 #include "core/math.hpp"
+#include "ops/solvers/singular.hpp"
 
 #include <fmt/format.h>
 
@@ -75,13 +76,16 @@ void small_qr(const Solver& solver, const AnyView& a, const AnyView& q, const An
 AnyView small_solve(const Solver& solver, const AnyView& a, const AnyView& b, const AnyView& x,
                     std::optional<Diagonal> diagonal) {
     const Batch batch = batch_over({a, b, x});
-    const AnyView is_singular = solver.array({batch.count(), 1, 1}, ScalarType::boolean);
-    SmallLaunch small(solver, "small_solve", "#define SMALL_SOLVE\n" + batch.definitions(), a);
+    const AnyView verdicts = solver.array({batch.count(), 1, 1}, ScalarType::uint8);
+    SmallLaunch small(solver, "small_solve",
+                      fmt::format("#define SMALL_SOLVE\n#define DOUBTFUL_PART {:a}f\n{}",
+                                  doubtful_part(solver), batch.definitions()),
+                      a);
     solver.add(small.launch, batch, {a, b, x});
-    solver.add(small.launch, is_singular, Use::write);
+    solver.add(small.launch, verdicts, Use::write);
     small.run(batch.count() * divide_up(columns_of(x), 8),
               {columns_of(x), diagonal ? static_cast<std::uint64_t>(*diagonal) : UINT64_MAX});
-    return with_batch(is_singular, batch_of(x.shape()));
+    return verdicts.reshape(batch_of(x.shape()));
 }
 
 }  // namespace clave::detail

@@ -18,8 +18,7 @@ void small_cholesky(const Solver& solver, const AnyView& a, const AnyView& lower
 /// `q` may have any number of columns.
 void small_qr(const Solver& solver, const AnyView& a, const AnyView& q, const AnyView& r);
 
-/// With a `diagonal`, `a` is an upper triangle. It gives bools, each in a matrix of its own along x's leading
-/// axes, that mark a zero pivot.
+/// With a `diagonal`, `a` is an upper triangle. It gives the `Pivots` of each matrix, along x's leading axes.
 AnyView small_solve(const Solver& solver, const AnyView& a, const AnyView& b, const AnyView& x,
                     std::optional<Diagonal> diagonal);
 

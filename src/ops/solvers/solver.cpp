@@ -23,7 +23,7 @@ Solver::Solver(std::string_view name, const Device& device, DType dtype)
 
 std::uint64_t Solver::leaf() const {
     std::uint64_t side = (*this)[solver_tuning::leaf] / (gpu_shape() && dtype_.size() > 4 ? 2 : 1);
-    while (side * (side + 1) * dtype_.size() > (*this)[settings::local_bytes]) side /= 2;
+    while (side * side * dtype_.size() > (*this)[settings::local_bytes]) side /= 2;
     return side;
 }
 

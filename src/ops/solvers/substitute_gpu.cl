@@ -12,19 +12,23 @@ substitute(MATRICES(t), MATRICES(d), MATRICES(x) BATCH_PARAMETERS, const int siz
 
     SUM own[LEAF];
     UNROLLED for (int i = 0; i < LEAF; ++i) own[i] = i < size && side < sides ? AT(x, i, side) : (SUM)0;
-#pragma unroll 8
-    for (int at = id; at < size * LEAF; at += GROUP) {
-        const int k = at / LEAF, i = at % LEAF;
-        global const SUM* const from = i == LEAF - 1 ? &AT(d, k, 0) : &AT(t, min(k + 1 + i, size - 1), k);
-        below[k][i] = *from;
+    UNROLLED for (int at = 0; at < LEAF * LEAF; at += GROUP) {
+        const int k = (at + id) / LEAF, i = (at + id) % LEAF;
+        if (k < size) below[k][i] = *(i == LEAF - 1 ? &AT(d, k, 0) : &AT(t, min(k + 1 + i, size - 1), k));
     }
     synchronize();
     if (side >= sides) return;
-#pragma unroll 1
-    for (int k = 0; k < size; ++k) {
-        const SUM item = below[k][LEAF - 1];
-        const SUM found = diagonal == STORED ? quotient(own[0], item) : (diagonal == UNIT ? own[0] : scaled(1, item, own[0]));
-        AT(x, k, side) = found;
-        UNROLLED for (int i = 0; i < LEAF - 1; ++i) own[i] = less_product(own[i + 1], found, below[k][i]);
+    x += side * x_column;
+    // The second half has only half as many items left to move.
+    int k = 0;
+    UNROLLED for (int left = LEAF; left >= LEAF / 2; left -= LEAF / 2) {
+#pragma unroll 2
+        for (; k < min(size, LEAF + LEAF / 2 - left); ++k, x += x_row) {
+            const SUM item = below[k][LEAF - 1];
+            SUM found = own[0];
+            if (diagonal != UNIT) found = diagonal == STORED ? quotient(found, item) : scaled(1, item, found);
+            *x = found;
+            UNROLLED for (int i = 0; i < left - 1; ++i) own[i] = less_product(own[i + 1], found, below[k][i]);
+        }
     }
 }

@@ -7,6 +7,7 @@
 #include "ops/checks.hpp"
 #include "ops/solvers/elimination.hpp"
 #include "ops/solvers/operands.hpp"
+#include "ops/solvers/singular.hpp"
 #include "ops/solvers/small.hpp"
 #include "ops/solvers/triangular.hpp"
 
@@ -14,16 +15,15 @@ namespace clave {
 namespace detail {
 namespace {
 
-/// Waits, and refuses the first matrix whose column of `marks` has an item that equals `bad`. `fault` may
-/// name that item's row, counted from 1.
-void refuse_marked(std::string_view name, const Shape& batch, const AnyView& marks, const Number& bad,
-                   std::string_view fault) {
-    with_host({marks.as_const()}, [=](std::span<const AnyView> views) {
-        const std::optional<std::uint64_t> item = first_true(AnyExpr::call("equal", {views[0], bad}));
+/// Waits for the device.
+void refuse_indefinite(const Shape& batch, const AnyView& factors) {
+    with_host({diagonal_of(factors).as_const()}, [batch](std::span<const AnyView> views) {
+        const std::optional<std::uint64_t> item = first_true(AnyExpr::call("equal", {views[0], 0}));
         if (!item) return;
-        const std::uint64_t rows = rows_of(views[0]);
-        fail<LinAlgError>("{}: {} {}", name, matrix_name(batch, *item / rows),
-                          fmt::format(fmt::runtime(fault), *item % rows + 1));
+        const std::uint64_t n = rows_of(views[0]);
+        fail<LinAlgError>(
+            "cholesky: {} is not positive definite: its leading minor of order {} is not positive",
+            matrix_name(batch, *item / n), *item % n + 1);
     });
 }
 
@@ -37,14 +37,15 @@ void solve_small(const Solver& solver, const LinearSystem& system, const AnyView
     std::array operands{view_of(system.a, solver.name()), view_of(system.b, solver.name()), x};
     if (given && given->triangle == Triangle::lower)
         operands = {reversed(operands[0], true), reversed(operands[1], false), reversed(x, false)};
-    AnyView marks = small_solve(solver, operands[0], operands[1], operands[2],
-                                given ? std::optional(given->diagonal) : std::nullopt);
+    AnyView verdicts = small_solve(solver, operands[0], operands[1], operands[2],
+                                   given ? std::optional(given->diagonal) : std::nullopt);
     if (given && given->diagonal == Diagonal::unit) return;
     // A matrix is named by its place in its own batch, however often it is broadcast.
     const Shape own = batch_of(system.a.shape());
     for (int axis = 0, added = system.batch.rank() - own.rank(); axis < system.batch.rank(); ++axis)
-        marks = marks.slice(0, axis < added ? 1 : own[axis - added], 1, Axis{axis});
-    refuse_marked(solver.name(), own, marks, true, "is singular");
+        verdicts = verdicts.slice(0, axis < added ? 1 : own[axis - added], 1, Axis{axis});
+    refuse_singular(solver.name(), system.a,
+                    (verdicts.is_contiguous() ? verdicts : verdicts.clone().view()).reshape(own));
 }
 
 AnyArray solve_system(std::string_view name, const LinearSystem& system,
@@ -72,7 +73,7 @@ AnyArray solve_system(std::string_view name, const LinearSystem& system,
     const GivenTriangle last = given.value_or(GivenTriangle{Triangle::upper, Diagonal::stored});
     substitute(solver, {triangles, last.triangle, last.diagonal}, x);
     if (last.diagonal == Diagonal::stored)
-        refuse_marked(name, batch, diagonal_of(triangles), 0, "is singular");
+        refuse_singular(name, system.a, judge_pivots(solver, triangles, given.has_value()));
     return solution;
 }
 
@@ -133,8 +134,7 @@ AnyArray cholesky(const AnyExpr& a, Triangle triangle) {
     const bool is_lower = triangle == Triangle::lower;
     const AnyView flat = with_one_leading_axis(factor.view());
     factor_cholesky(solver, is_lower ? items : transposes_of(items), is_lower ? flat : transposes_of(flat));
-    refuse_marked("cholesky", batch_of(items.shape()), diagonal_of(flat), 0,
-                  "is not positive definite: its leading minor of order {} is not positive");
+    refuse_indefinite(batch_of(items.shape()), flat);
     return factor;
 }
 

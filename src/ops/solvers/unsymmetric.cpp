@@ -36,7 +36,7 @@ private:
         : name_(name),
           batch_(batch_of(a.shape())),
           n_(rows_of(a)),
-          gebal_(name, "gebal", n_ * n_),
+          gebal_(name, "gebal"),
           hseqr_(name, "hseqr"),
           trevc_(name, "trevc3"),
           gebak_(name, "gebak"),
@@ -49,10 +49,12 @@ private:
 
     void solve(const AnyView& a, const AnyView& values, const AnyView& vectors) {
         download(a, items_);
-        if (const auto bad = first_failure(batch_.size(), n_, [this](std::uint64_t i) { return balance(i); }))
+        if (const auto bad =
+                first_failure(batch_.size(), 20 * n_ * n_, [this](std::uint64_t i) { return balance(i); }))
             fail<LinAlgError>("{}: {} has an infinity or a NaN", name_, matrix_name(batch_, *bad));
         reduce(Solver(name_, a.device(), a.dtype()));
-        if (const auto bad = first_failure(batch_.size(), n_, [this](std::uint64_t i) { return iterate(i); }))
+        if (const auto bad =
+                first_failure(batch_.size(), 400 * n_ * n_, [this](std::uint64_t i) { return iterate(i); }))
             fail<LinAlgError>("{}: the iteration did not converge for {}", name_, matrix_name(batch_, *bad));
         values.copy_from(std::as_bytes(std::span(values_)));
         if (!vectors_.empty()) transposes_of(vectors).copy_from(std::as_bytes(std::span(vectors_)));
@@ -94,23 +96,23 @@ private:
         const auto [exponent, low, high] = balances_[member];
         // With this much, both routines work in blocks.
         const std::uint64_t room = n_ * std::min<std::uint64_t>(2 * n_ + 3, 129);
-        const auto work = host_items<T>(room);
+        std::vector<T> work(room);
         std::vector<Real> parts(2 * n_);
         Complex* const values = &values_[member * n_];
         const char job = has_vectors ? 'S' : 'E';
         const char update = has_vectors ? 'V' : 'N';
         std::int64_t made = 0;
         if constexpr (is_real) {
-            if (!hseqr_(job, update, n_, 1, n_, form, n_, parts.data(), &parts[n_], basis, n_, work.get(),
+            if (!hseqr_(job, update, n_, 1, n_, form, n_, parts.data(), &parts[n_], basis, n_, work.data(),
                         room))
                 return false;
             for (std::uint64_t j = 0; j < n_; ++j) values[j] = {parts[j], parts[n_ + j]};
             if (has_vectors)
-                trevc_('R', 'B', nullptr, n_, form, n_, nullptr, 1, basis, n_, n_, &made, work.get(), room);
+                trevc_('R', 'B', nullptr, n_, form, n_, nullptr, 1, basis, n_, n_, &made, work.data(), room);
         } else {
-            if (!hseqr_(job, update, n_, 1, n_, form, n_, values, basis, n_, work.get(), room)) return false;
+            if (!hseqr_(job, update, n_, 1, n_, form, n_, values, basis, n_, work.data(), room)) return false;
             if (has_vectors) {
-                trevc_('R', 'B', nullptr, n_, form, n_, nullptr, 1, basis, n_, n_, &made, work.get(), room,
+                trevc_('R', 'B', nullptr, n_, form, n_, nullptr, 1, basis, n_, n_, &made, work.data(), room,
                        parts.data(), n_);
             }
         }

@@ -1,0 +1,186 @@
+#include "ops/solvers/merge.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace clave::detail {
+namespace {
+
+/// Each half's order for LAPACK, which counts from 1.
+LapackIntegers sorted_halves(const Lapack<double>& routine, std::uint64_t count, std::uint64_t middle) {
+    LapackIntegers order = routine.integers(count);
+    for (std::uint64_t i = 0; i < count; ++i) order.set(i, (i < middle ? i : i - middle) + 1);
+    return order;
+}
+
+double sum_of_squares(std::span<const double> items) {
+    return std::transform_reduce(items.begin(), items.end(), items.begin(), 0.0);
+}
+
+}  // namespace
+
+Merge::Routines::Routines(std::string_view operation, bool bidiagonal)
+    : is_bidiagonal(bidiagonal),
+      deflate(operation, bidiagonal ? "lasd7" : "laed8"),
+      find_root(operation, bidiagonal ? "lasd4" : "laed4") {}
+
+void Merge::Rotation::turn(std::span<double> column) const {
+    const double own = column[first];
+    column[first] = cosine * own - sine * column[second];
+    column[second] = sine * own + cosine * column[second];
+}
+
+Merge::Merge(const Routines& routines, const Stretch& both, std::uint64_t middle, double* room)
+    : routines_(routines),
+      both_(both),
+      distances_(room),
+      values_(both.values.begin(), both.values.end() - (routines.is_bidiagonal && !both.ends_band ? 1 : 0)),
+      poles_(size()),
+      weights_(size()),
+      end_rows_(both.last_row.begin(), both.last_row.end()),
+      places_(values_.size()),
+      middle_(middle) {
+    std::copy_n(both.first_row.begin(), middle, end_rows_.begin());
+    double largest = std::abs(both.beside[middle - 1]);
+    for (const double value : values_) largest = std::max(largest, std::abs(value));
+    std::frexp(largest, &exponent_);
+    for (double& value : values_) value = std::ldexp(value, -exponent_);
+    rho_ = std::ldexp(both.beside[middle - 1], -exponent_);
+    routines.is_bidiagonal ? deflate_bidiagonal(middle) : deflate_tridiagonal(middle);
+}
+
+void Merge::deflate_tridiagonal(std::uint64_t middle) {
+    const Lapack<double>& deflate = routines_.deflate;
+    const std::uint64_t n = size();
+    std::vector<double> z(both_.first_row.begin(), both_.first_row.end());
+    std::copy_n(both_.last_row.begin(), middle, z.begin());
+    std::vector<double> angles(2 * n);
+    LapackIntegers places = deflate.integers(n);
+    LapackIntegers pairs = deflate.integers(2 * n);
+    std::uint64_t turns = 0;
+    deflate(0, &roots_, n, n, values_.data(), nullptr, n, sorted_halves(deflate, n, middle).data(), &rho_,
+            middle, z.data(), poles_.data(), nullptr, n, weights_.data(), places.data(), &turns, pairs.data(),
+            angles.data(), deflate.integers(n).data(), deflate.integers(n).data());
+    for (std::uint64_t i = 0; i < n; ++i) places_[i] = places[i] - 1;
+    for (std::uint64_t i = 0; i < 2 * turns; i += 2)
+        rotations_.push_back({pairs[i] - 1, pairs[i + 1] - 1, angles[i], angles[i + 1]});
+}
+
+void Merge::deflate_bidiagonal(std::uint64_t middle) {
+    const Lapack<double>& deflate = routines_.deflate;
+    const std::uint64_t m = size();
+    const std::uint64_t n = values_.size();
+    std::vector<double> first_row(both_.first_row.begin(), both_.first_row.end());
+    std::vector<double> last_row(both_.last_row.begin(), both_.last_row.end());
+    std::vector<double> spare(3 * m);
+    std::vector<double> angles(2 * n);
+    LapackIntegers places = deflate.integers(n);
+    LapackIntegers pairs = deflate.integers(2 * n);
+    std::uint64_t turns = 0;
+    double alpha = values_[middle - 1];
+    Rotation last{m - 1, middle - 1, 1, 0};
+    deflate(1, middle - 1, n - middle, m - n, &roots_, values_.data(), weights_.data(), spare.data(),
+            first_row.data(), &spare[m], last_row.data(), &spare[2 * m], &alpha, &rho_, poles_.data(),
+            deflate.integers(n).data(), deflate.integers(n).data(), sorted_halves(deflate, n, middle).data(),
+            places.data(), &turns, pairs.data(), n, angles.data(), n, &last.cosine, &last.sine);
+    for (std::uint64_t i = 0; i < n; ++i) places_[i] = i == 0 ? middle - 1 : places[i] - 1;
+    for (std::uint64_t i = 0; i < turns; ++i)
+        rotations_.push_back({pairs[n + i] - 1, pairs[i] - 1, angles[n + i], angles[i]});
+    if (m > n) null_rotation_ = last;
+    if (roots_ == 1) return;
+    rho_ = sum_of_squares({weights_.data(), roots_});
+    for (double& weight : weights_) weight /= std::sqrt(rho_);
+}
+
+bool Merge::find_roots(Interval some) {
+    const Lapack<double>& find = routines_.find_root;
+    std::vector<double> sums(routines_.is_bidiagonal ? roots_ : 0);
+    for (std::uint64_t j = some.first; j < std::min(some.end, roots_); ++j) {
+        double* const distances = distances_ + j * roots_;
+        if (!routines_.is_bidiagonal) {
+            if (!find(roots_, j + 1, poles_.data(), weights_.data(), distances, &rho_, &values_[j]))
+                return false;
+        } else if (roots_ == 1) {
+            values_[0] = std::abs(weights_[0]);
+        } else {
+            if (!find(roots_, j + 1, poles_.data(), weights_.data(), distances, &rho_, &values_[j],
+                      sums.data()))
+                return false;
+            for (std::uint64_t i = 0; i < roots_; ++i) distances[i] *= sums[i];
+        }
+    }
+    return true;
+}
+
+// Gu and Eisenstat's weights, for which the roots as they were found are exact. Only with those are the
+// vectors orthogonal.
+void Merge::refine_weights(Interval some) {
+    const std::uint64_t end = std::min(some.end, roots_);
+    if (has_vectors() || roots_ == 1 || some.first >= end) return;
+    std::vector<double> products(end - some.first, 1);
+    const double* const poles = &poles_[some.first];
+    for (std::uint64_t j = 0; j < roots_; ++j) {
+        const double* const distances = distances_ + j * roots_ + some.first;
+        const double pole = poles_[j];
+        const bool squares = routines_.is_bidiagonal;
+        for (std::uint64_t i = 0; i < products.size(); ++i) {
+            // Deflation has left no two poles alike.
+            const double gap = (poles[i] - pole) * (squares ? poles[i] + pole : 1);
+            products[i] *= distances[i] / (gap + (gap == 0 ? 1 : 0));
+        }
+    }
+    for (std::uint64_t i = some.first; i < end; ++i)
+        weights_[i] = std::copysign(std::sqrt(std::abs(products[i - some.first])), weights_[i]);
+}
+
+void Merge::sort_values() {
+    order_ = ascending_order(values_);
+    for (std::uint64_t j = 0; j < order_.size(); ++j)
+        both_.values[j] = std::ldexp(values_[order_[j]], exponent_);
+}
+
+void Merge::fill(std::uint64_t root, std::span<double> right, std::span<double> left) const {
+    const double* const distances = distances_ + root * roots_;
+    std::vector<double> items(roots_, 1);
+    for (std::uint64_t i = 0; i < roots_ && roots_ > 1; ++i)
+        items[i] = has_vectors() ? distances[i] : weights_[i] / distances[i];
+    const auto scatter = [&](std::span<double> column) {
+        const double factor = 1 / std::sqrt(sum_of_squares(items));
+        for (std::uint64_t i = 0; i < roots_; ++i) column[places_[i]] = items[i] * factor;
+    };
+    scatter(right);
+    if (left.empty()) return;
+    for (std::uint64_t i = 0; i < roots_; ++i) items[i] *= poles_[i];
+    items[0] = roots_ == 1 ? std::copysign(1, weights_[0]) : -1;
+    scatter(left);
+}
+
+void Merge::make_column(std::uint64_t j, std::span<double> right, std::span<double> left) const {
+    const bool is_null = j == order_.size();
+    const bool is_root = !is_null && order_[j] < roots_;
+    for (const std::span<double> column : {right, left}) {
+        std::ranges::fill(column, 0);
+        if (!is_root && !column.empty()) column[is_null ? j : places_[order_[j]]] = 1;
+    }
+    if (is_root) fill(order_[j], right, left);
+    for (auto rotation = rotations_.rbegin(); rotation != rotations_.rend(); ++rotation) {
+        rotation->turn(right);
+        if (!left.empty()) rotation->turn(left);
+    }
+    if (null_rotation_) null_rotation_->turn(right);
+    const auto dot = [&](std::uint64_t first, std::uint64_t end) {
+        return std::transform_reduce(right.data() + first, right.data() + end, &end_rows_[first], 0.0);
+    };
+    both_.first_row[j] = dot(0, middle_);
+    both_.last_row[j] = dot(middle_, size());
+}
+
+std::vector<std::uint64_t> ascending_order(std::span<const double> values) {
+    std::vector<std::uint64_t> order(values.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::uint64_t i) { return std::pair(values[i], i); });
+    return order;
+}
+
+}  // namespace clave::detail
