@@ -74,10 +74,9 @@ public:
         Level level(n_, depth);
         solve_leaves(level);
         AnyView vectors = uploaded(level);
-        const auto room = host_memory(depth == 0 ? 0 : count_ * n_ * n_ * sizeof(double));
         while (depth-- > 0) {
             const Level halves = std::exchange(level, Level(n_, depth));
-            merge(level, halves, static_cast<double*>(room.get()));
+            merge(level, halves);
             vectors = joined(level, halves, vectors);
         }
         upload_values(values);
@@ -183,15 +182,14 @@ private:
         return true;
     }
 
-    void merge(const Level& level, const Level& halves, double* room) {
+    void merge(const Level& level, const Level& halves) {
         constexpr std::uint64_t run = 32;
         const Merge::Routines routines(solver_.name(), is_bidiagonal_);
         const std::uint64_t parts = level.parts.size();
         std::deque<Merge> merges;
         for (std::uint64_t i = 0; i < count_ * parts; ++i) {
             merges.emplace_back(routines, whole(i / parts).part(level.parts[i % parts]),
-                                halves.parts[i % parts * 2].size(),
-                                room + i / parts * level.items + level.starts[i % parts]);
+                                halves.parts[i % parts * 2].size());
         }
         const std::uint64_t runs = divide_up(n_ / parts + 4, run);
         const auto for_runs = [&](std::uint64_t cost, auto work) {

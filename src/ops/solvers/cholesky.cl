@@ -19,8 +19,10 @@ cholesky(MATRICES(a), const int size) {
     LOCATE(a, get_group_id(0));
     SUM own[OWN_COLUMNS][OWN_ROWS];
     FOR_COLUMNS(k, c, 0) FOR_ROWS(r, i) {
-        own[k][r] = c <= i && i < size ? AT(a, i, c) : (SUM)0;
-        if (c == 0) columns[0][i] = own[k][r];
+        own[k][r] = AT(a, min(max(i, c), size - 1), min(c, size - 1));
+    }
+    FOR_ROWS(r, i) {
+        if (id < ACROSS) columns[0][i] = own[0][r];
     }
     synchronize();
 #pragma unroll 1
@@ -33,9 +35,11 @@ cholesky(MATRICES(a), const int size) {
         }
         synchronize();
     }
-    FOR_COLUMNS(k, c, 0) FOR_ROWS(r, i) {
-        if (c > i || i >= size) continue;
+#pragma unroll 1
+    for (int c = id / ACROSS; c < size; c += GROUP / ACROSS) {
         const REAL pivot = real_part(columns[c][c]), root = pivot <= 0 ? 0 : sqrt(pivot);
-        AT(a, i, c) = i == c ? of_real(root) : columns[c][i] / root;
+        FOR_ROWS(r, i) {
+            if (c <= i && i < size) AT(a, i, c) = i == c ? of_real(root) : columns[c][i] / root;
+        }
     }
 }

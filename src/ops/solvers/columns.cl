@@ -2,7 +2,6 @@
 // shapes, since on a CPU the group is one work-item with wide vectors. The host defines LANE_ROWS, each lane's row
 // within a vector.
 
-#define TEAM (GROUP < 32 ? GROUP : 32)
 #define COLUMN(name, j) ((global Vector*)(name + (j) * name##_column))
 // For each lane of a column's vector i, how far it lies below a row. Only the sign is exact.
 #define DEPTHS(i, row) ((Vector)(LANE_ROWS) + (REAL)((i) * WIDTH - (row)))

@@ -1,17 +1,7 @@
 // A group factors a PANEL of columns of one matrix, with partial pivoting. Each column takes all earlier ones in one
 // pass, which also looks for its pivot. So the panel is mostly read, and stays in the cache.
 
-// A pivot's size and its row. The bits of a size order as it does, and put NaN last.
-#if SUM_BYTES / PARTS == 4
-#define BITS uint
-#else
-#define BITS ulong
-#endif
-#define Candidate JOIN(BITS, 2)
 #define LANE_BITS JOIN(BITS, LANES(WIDTH))
-#define better(a, b) ((b).x > (a).x || ((b).x == (a).x && (b).y < (a).y) ? (b) : (a))
-DEFINE_REDUCTION(group_best, Candidate, better, GROUP)
-
 // Loads that are on their way together.
 #define AT_ONCE (GPU_SHAPE ? 7 : 1)
 #define DIVIDED(items, i, row) (is_zero(pivot) ? items : (DEPTHS(i, row) > 0 ? quotients(items, pivot) : items))

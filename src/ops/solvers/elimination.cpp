@@ -8,6 +8,7 @@
 #include "evaluate/evaluate.hpp"
 #include "ops/solvers/small.hpp"
 #include "ops/solvers/triangular.hpp"
+#include "runtime/settings.hpp"
 
 #include <fmt/format.h>
 
@@ -41,6 +42,33 @@ void exchange_block(const Solver& solver, const AnyView& pivots, Interval rows, 
                batch.count() * divide_up(columns, run), group, "exchange", block_of(x, rows, {}));
 }
 
+/// How a panel is factored: on a GPU's chip, by groups that keep a row in each work-item, or else in memory
+/// by one.
+struct PanelPlan {
+    PanelPlan(const Solver& solver, std::uint64_t count, std::uint64_t rows)
+        : group(solver.group_for(rows <= 64 ? 0 : UINT64_MAX, solver_tuning::column_group)) {
+        const Context& context = context_of(solver.device(), solver.name());
+        const bool may_wait = context.ptx_level() >= 70 && count == 1;
+        is_on_chip = solver.gpu_shape() && rows <= group * (may_wait ? context.info().compute_units : 1);
+        width = solver[solver_tuning::lu_panel];
+        if (!is_on_chip) {
+            group = solver.group_for(rows, solver_tuning::panel_group);
+            return;
+        }
+        width = std::min<std::uint64_t>(2 * width, 32);
+        while ((width + 4) * (group + 2) * solver.dtype().size() > solver[settings::local_bytes]) width /= 2;
+        if (rows > group) {
+            const Shape words(rows, 2, width * solver.dtype().size() / 4 + 4);
+            posts = AnyArray(AnyExpr::zeros(solver.device(), ScalarType::uint64, words));
+        }
+    }
+
+    std::uint64_t group;
+    std::uint64_t width = 0;
+    bool is_on_chip = false;
+    AnyView posts;  ///< if several groups share the matrix
+};
+
 struct Elimination {
     /// Takes the `done` columns out of the later ones, up to `end`.
     void update(Interval done, std::uint64_t end) const {
@@ -53,9 +81,8 @@ struct Elimination {
     /// Exchanges rows only within the `block`.
     // NOLINTNEXTLINE(misc-no-recursion): each call halves the columns
     void factor(Interval columns, Interval block) const {
-        const std::uint64_t panel = solver[solver_tuning::lu_panel];
-        if (columns.size() > panel) {
-            const std::uint64_t middle = middle_of(columns, panel);
+        if (columns.size() > panel.width) {
+            const std::uint64_t middle = middle_of(columns, panel.width);
             factor({columns.first, middle}, block);
             update({columns.first, middle}, columns.end);
             return factor({middle, columns.end}, block);
@@ -66,20 +93,27 @@ struct Elimination {
     }
 
     void factor_panel(Interval columns) const {
-        const std::uint64_t group = solver.group_for(rows_of(a), solver_tuning::panel_group);
-        Launch launch(
-            solver.kernel("eliminate", group,
-                          {"runtime/cooperation.cl", "ops/solvers/columns.cl", "ops/solvers/eliminate.cl"},
-                          fmt::format("#define PANEL {}\n", solver[solver_tuning::lu_panel])));
+        const std::uint64_t groups =
+            panel.is_on_chip ? divide_up(rows_of(a) - columns.first, panel.group) : 1;
+        const bool has_posts = panel.posts.size() != 0;
+        Launch launch(solver.kernel(
+            "eliminate", panel.group,
+            {"runtime/cooperation.cl", "ops/solvers/columns.cl", "ops/solvers/pivot.cl",
+             panel.is_on_chip ? "ops/solvers/eliminate_gpu.cl" : "ops/solvers/eliminate.cl"},
+            fmt::format("#define PANEL {}\n{}", panel.width, has_posts ? "#define SEVERAL\n" : "")));
         solver.add(launch, a, Use::write);
         solver.add(launch, pivots, Use::write);
-        solver.run(launch, {rows_of(a), columns.first, columns.size()}, a.shape()[0], group, "panel",
-                   block_of(a, {columns.first}, columns));
+        if (panel.is_on_chip)  // never a null buffer
+            add_array(launch, has_posts ? panel.posts : pivots, Use::write, solver.name())
+                .arg(static_cast<std::int32_t>(groups));
+        solver.run(launch, {rows_of(a), columns.first, columns.size()}, a.shape()[0] * groups, panel.group,
+                   "panel", block_of(a, {columns.first}, columns));
     }
 
     const Solver& solver;
     AnyView a;
     AnyView pivots;
+    PanelPlan panel{solver, a.shape()[0], rows_of(a)};
 };
 
 struct Cholesky {

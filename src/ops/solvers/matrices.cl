@@ -9,6 +9,14 @@
 #define LOCATE_IN_BATCH(name, operand, matrix) LOCATE(name, matrix) + BATCH_JUMPS(operand, matrix)
 #define AT(name, i, j) name[(i) * name##_row + (j) * name##_column]
 
+// Neighbours in a group that take one column or row.
+#define TEAM (GROUP < 32 ? GROUP : 32)
+#if SUM_BYTES / PARTS == 4
+#define BITS uint
+#else
+#define BITS ulong
+#endif
+
 #define UNROLLED _Pragma("unroll")
 #if GROUP == 1
 #define synchronize() ((void)0)

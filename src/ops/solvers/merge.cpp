@@ -31,11 +31,11 @@ void Merge::Rotation::turn(std::span<double> column) const {
     column[second] = sine * own + cosine * column[second];
 }
 
-Merge::Merge(const Routines& routines, const Stretch& both, std::uint64_t middle, double* room)
+Merge::Merge(const Routines& routines, const Stretch& both, std::uint64_t middle)
     : routines_(routines),
       both_(both),
-      distances_(room),
       values_(both.values.begin(), both.values.end() - (routines.is_bidiagonal && !both.ends_band ? 1 : 0)),
+      found_(size()),
       poles_(size()),
       weights_(size()),
       end_rows_(both.last_row.begin(), both.last_row.end()),
@@ -95,22 +95,30 @@ void Merge::deflate_bidiagonal(std::uint64_t middle) {
 
 bool Merge::find_roots(Interval some) {
     const Lapack<double>& find = routines_.find_root;
-    std::vector<double> sums(routines_.is_bidiagonal ? roots_ : 0);
+    std::vector<double> distances(2 * roots_);
     for (std::uint64_t j = some.first; j < std::min(some.end, roots_); ++j) {
-        double* const distances = distances_ + j * roots_;
+        double* const to = has_vectors() ? &few_vectors_.at(2 * j) : distances.data();
         if (!routines_.is_bidiagonal) {
-            if (!find(roots_, j + 1, poles_.data(), weights_.data(), distances, &rho_, &values_[j]))
-                return false;
+            if (!find(roots_, j + 1, poles_.data(), weights_.data(), to, &rho_, &values_[j])) return false;
         } else if (roots_ == 1) {
             values_[0] = std::abs(weights_[0]);
-        } else {
-            if (!find(roots_, j + 1, poles_.data(), weights_.data(), distances, &rho_, &values_[j],
-                      sums.data()))
-                return false;
-            for (std::uint64_t i = 0; i < roots_; ++i) distances[i] *= sums[i];
+        } else if (!find(roots_, j + 1, poles_.data(), weights_.data(), to, &rho_, &values_[j],
+                         to + roots_)) {
+            return false;
         }
+        const std::uint64_t nearest = j + 1 < roots_ && std::abs(to[j + 1]) < std::abs(to[j]) ? j + 1 : j;
+        found_[j] = {poles_[nearest], to[nearest]};
     }
     return true;
+}
+
+void Merge::find_distances(std::uint64_t root, Interval poles, double* distances) const {
+    const double nearest = found_[root].pole;
+    const double offset = found_[root].offset;
+    const double value = values_[root];
+    const bool squares = routines_.is_bidiagonal;
+    std::transform(poles_.data() + poles.first, poles_.data() + poles.end, distances,
+                   [=](double pole) { return (pole - nearest + offset) * (squares ? pole + value : 1); });
 }
 
 // Gu and Eisenstat's weights, for which the roots as they were found are exact. Only with those are the
@@ -119,9 +127,10 @@ void Merge::refine_weights(Interval some) {
     const std::uint64_t end = std::min(some.end, roots_);
     if (has_vectors() || roots_ == 1 || some.first >= end) return;
     std::vector<double> products(end - some.first, 1);
+    std::vector<double> distances(products.size());
     const double* const poles = &poles_[some.first];
     for (std::uint64_t j = 0; j < roots_; ++j) {
-        const double* const distances = distances_ + j * roots_ + some.first;
+        find_distances(j, {some.first, end}, distances.data());
         const double pole = poles_[j];
         const bool squares = routines_.is_bidiagonal;
         for (std::uint64_t i = 0; i < products.size(); ++i) {
@@ -141,10 +150,13 @@ void Merge::sort_values() {
 }
 
 void Merge::fill(std::uint64_t root, std::span<double> right, std::span<double> left) const {
-    const double* const distances = distances_ + root * roots_;
     std::vector<double> items(roots_, 1);
-    for (std::uint64_t i = 0; i < roots_ && roots_ > 1; ++i)
-        items[i] = has_vectors() ? distances[i] : weights_[i] / distances[i];
+    if (has_vectors()) {
+        std::copy_n(&few_vectors_.at(2 * root), roots_, items.begin());
+    } else if (roots_ > 1) {
+        find_distances(root, {0, roots_}, items.data());
+        for (std::uint64_t i = 0; i < roots_; ++i) items[i] = weights_[i] / items[i];
+    }
     const auto scatter = [&](std::span<double> column) {
         const double factor = 1 / std::sqrt(sum_of_squares(items));
         for (std::uint64_t i = 0; i < roots_; ++i) column[places_[i]] = items[i] * factor;

@@ -7,6 +7,7 @@
 #include "ops/solvers/lapack.hpp"
 #include "ops/solvers/matrices.hpp"
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -41,8 +42,8 @@ public:
         Lapack<double> find_root;
     };
 
-    /// The first `middle` of `both` are one half. `room` has a square of its size.
-    Merge(const Routines& routines, const Stretch& both, std::uint64_t middle, double* room);
+    /// The first `middle` of `both` are one half.
+    Merge(const Routines& routines, const Stretch& both, std::uint64_t middle);
 
     std::uint64_t size() const { return both_.values.size(); }
     /// False if an iteration did not converge. These two ignore places that deflation has settled.
@@ -64,17 +65,25 @@ private:
 
     void deflate_tridiagonal(std::uint64_t middle);
     void deflate_bidiagonal(std::uint64_t middle);
+    /// From some poles to a root, to full relative accuracy; for singular values, between their squares.
+    void find_distances(std::uint64_t root, Interval poles, double* distances) const;
     void fill(std::uint64_t root, std::span<double> right, std::span<double> left) const;
     /// For up to two roots, LAPACK gives a tridiagonal problem's vectors in place of their distances.
     bool has_vectors() const { return !routines_.is_bidiagonal && roots_ <= 2; }
 
+    /// A root is its nearest pole less an offset, which may be far below that pole's last bit.
+    struct Root {
+        double pole, offset;
+    };
+
     const Routines& routines_;
     Stretch both_;
-    double* distances_;  ///< a column for each root, from each pole; for singular values, of their squares
-    int exponent_ = 0;   ///< of a factor that keeps squares in range
+    int exponent_ = 0;  ///< of a factor that keeps squares in range
     std::uint64_t roots_ = 0;
     double rho_ = 0;
     std::vector<double> values_;  ///< the roots, and then those that were deflated
+    std::vector<Root> found_;
+    std::array<double, 4> few_vectors_{};
     std::vector<double> poles_;
     std::vector<double> weights_;
     std::vector<double> end_rows_;       ///< the first row of the first half, and the last of the second

@@ -7,7 +7,7 @@
 
 namespace clave::detail {
 
-/// What elimination saw in a matrix. small.cl has the same numbers.
+/// What elimination saw in a matrix. Kernels have the same numbers.
 enum class Pivots : std::uint8_t { sound, doubtful, zero };
 
 /// A pivot is doubtful if it is no more than this part of the sum of the sizes above it, which bound the
@@ -19,7 +19,7 @@ inline double doubtful_part(const Solver& solver) {
 /// The `Pivots` of each of these factors, or with `is_triangle` of triangles that are given as they are.
 AnyView judge_pivots(const Solver& solver, const AnyView& factors, bool is_triangle);
 
-/// Waits, and throws for the first singular matrix. `verdicts` has the leading axes of `a`.
-void refuse_singular(std::string_view name, const AnyExpr& a, const AnyView& verdicts);
+/// Waits, and throws for the first singular matrix. `verdicts` is contiguous, and has one for each.
+void refuse_singular(const Solver& solver, const AnyExpr& a, const AnyView& verdicts);
 
 }  // namespace clave::detail

@@ -23,7 +23,7 @@ Solver::Solver(std::string_view name, const Device& device, DType dtype)
 
 std::uint64_t Solver::leaf() const {
     std::uint64_t side = (*this)[solver_tuning::leaf] / (gpu_shape() && dtype_.size() > 4 ? 2 : 1);
-    while (side * side * dtype_.size() > (*this)[settings::local_bytes]) side /= 2;
+    while (side * (side + 1) * dtype_.size() > (*this)[settings::local_bytes]) side /= 2;
     return side;
 }
 
@@ -66,7 +66,8 @@ void Solver::subtract_product(const AnyView& a, const AnyView& b, const AnyView&
 
 KernelPtr Solver::kernel(const char* name, std::uint64_t group, std::initializer_list<std::string_view> files,
                          const std::string& defines) const {
-    const std::string head = fmt::format("// {} of {}\n#define GROUP {}\n{}", name, dtype_, group, defines);
+    const std::string head =
+        fmt::format("// {} of {} in {}\n#define GROUP {}\n{}", name, dtype_, files.end()[-1], group, defines);
     const TuningScope scope(tuned_);
     return context_.builtin(head, name, [&] {
         std::vector<std::uint64_t> lane_rows(width() * (dtype_.is_complex() ? 2 : 1));

@@ -44,8 +44,7 @@ void solve_small(const Solver& solver, const LinearSystem& system, const AnyView
     const Shape own = batch_of(system.a.shape());
     for (int axis = 0, added = system.batch.rank() - own.rank(); axis < system.batch.rank(); ++axis)
         verdicts = verdicts.slice(0, axis < added ? 1 : own[axis - added], 1, Axis{axis});
-    refuse_singular(solver.name(), system.a,
-                    (verdicts.is_contiguous() ? verdicts : verdicts.clone().view()).reshape(own));
+    refuse_singular(solver, system.a, verdicts.is_contiguous() ? verdicts : verdicts.clone().view());
 }
 
 AnyArray solve_system(std::string_view name, const LinearSystem& system,
@@ -73,7 +72,7 @@ AnyArray solve_system(std::string_view name, const LinearSystem& system,
     const GivenTriangle last = given.value_or(GivenTriangle{Triangle::upper, Diagonal::stored});
     substitute(solver, {triangles, last.triangle, last.diagonal}, x);
     if (last.diagonal == Diagonal::stored)
-        refuse_singular(name, system.a, judge_pivots(solver, triangles, given.has_value()));
+        refuse_singular(solver, system.a, judge_pivots(solver, triangles, given.has_value()));
     return solution;
 }
 

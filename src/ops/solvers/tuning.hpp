@@ -14,7 +14,7 @@ inline const Tunable group_size("solvers.group_size", {512}, {}, work_group(64))
 inline const Tunable column_group("solvers.column_group", {256}, {}, work_group(64));
 /// Matrices with at most so many rows and columns get one work-item each.
 inline const Tunable small_side("solvers.small_side", {8}, {8}, {0, 8});
-/// Columns that one group factors by itself.
+/// Columns that one launch factors. On chip, LU takes up to twice as many.
 inline const Tunable lu_panel("solvers.lu_panel", {16}, {16}, power_of_two(4, 32));
 inline const Tunable qr_panel("solvers.qr_panel", {32}, {16}, power_of_two(4, 64));
 /// The side of a triangle that one launch factors or solves, for items of 4 bytes. Wider ones get half.
