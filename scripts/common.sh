@@ -5,9 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build/release
 
 build_packages=(g++ cmake ninja-build ocl-icd-opencl-dev libfmt-dev nlohmann-json3-dev libcli11-dev libxxhash-dev
-    zlib1g-dev libminizip-dev)
+    zlib1g-dev libminizip-dev liblapack3)
 test_packages=(libgtest-dev python3-numpy python3-pytest pkgconf libclblast-dev libpng-dev locales
-    libopenmpi-dev openmpi-bin iproute2 liblapack3)
+    libopenmpi-dev openmpi-bin iproute2)
 python_packages=(python3-dev python3-venv python3-numpy python3-pytest)
 # shellcheck disable=SC2034
 bench_packages=(libboost-dev libclblast-dev libopenblas-dev libvkfft-dev opencl-clhpp-headers pkgconf)

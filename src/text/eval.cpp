@@ -109,11 +109,15 @@ Value call_operation(std::string_view name, std::span<Value> values,
     if (operation.kind == Operation::Kind::elementwise && keywords.empty() &&
         std::ranges::all_of(values, &Value::is<Number>))
         return plain_arithmetic(operation, values, options);
-    // Of several results, `result=` picks one. The last is the values of `sort_by_key` and `reduce_by_key`.
+    // Of several results, `result=` picks one. Operations with outputs give their last without it, which is
+    // the values of `sort_by_key` and `reduce_by_key`.
     const bool picks = !keywords.empty() && keywords.back() == "result";
     const std::int64_t place = picks ? to_integer(values.back(), "result") : -1;
     std::vector<Value> results =
         operation(values.first(values.size() - picks), keywords.first(keywords.size() - picks), options);
+    const auto is_written = [](const auto& parameter) { return parameter.is_output || parameter.is_updated; };
+    if (!picks && results.size() > 1 && std::ranges::none_of(operation.parameters, is_written))
+        fail("{0} gives {1} results; pick one, as in {0}(..., result=0)", name, results.size());
     if (place < -std::ssize(results) || place >= std::ssize(results))
         fail("{}: result is from 0 to {}, not {}", name, results.size() - 1, place);
     // No array of the text can be written.

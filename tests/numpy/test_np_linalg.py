@@ -71,7 +71,9 @@ def test_lu_gives_scipys_matrices() -> None:
 
 def test_text_picks_a_result() -> None:
     a = xp.asarray(RANDOM[0])
-    product = clave.eval("qr(a, result=0) @ qr(a)", {"a": a})
+    product = clave.eval("qr(a, result=0) @ qr(a, result=1)", {"a": a})
     np.testing.assert_allclose(np.asarray(product), RANDOM[0], atol=1e-6)
+    with pytest.raises(clave.UsageError, match="lstsq gives 3 results"):
+        clave.eval("lstsq(a, a)", {"a": a})
     with pytest.raises(clave.UsageError, match="result is from 0 to 1, not 2"):
         clave.eval("qr(a, result=2)", {"a": a})

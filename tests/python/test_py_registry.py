@@ -37,6 +37,7 @@ class Call:
         return function(*values, **{key: x for key, x in given if key is not None}), values
 
 
+PICKED = ["slogdet", "lu", "qr", "eigh", "eig", "svd", "lstsq"]  # text must say which result it wants
 REDUCTIONS = ["prod", "min", "max", "argmin", "argmax", "mean", "norm", "any", "all", "count_nonzero"]
 # All but the element-wise functions need a sample. Sources name their type, since Python's default differs.
 SAMPLES = {
@@ -134,7 +135,7 @@ def in_text(name: str, call: Call) -> Any:  # noqa: ANN401
         f"{key + '=' if key else ''}{f'x{i}' if f'x{i}' in arrays else repr(x)}"
         for i, (key, x) in enumerate(call.arguments)
     ]
-    text = f"{name}({', '.join(words)})"
+    text = f"{name}({', '.join(words)}{', result=-1' * (name in PICKED)})"
     # Only brackets can hold a slice.
     indices = re.sub(r"slice\((\S+), (\S+), (\S+)\)", r"\1:\2:\3", ", ".join(words[1:]))
     text = f"x0[{indices}]" if name == "subscript" else text

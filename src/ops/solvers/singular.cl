@@ -16,10 +16,14 @@ ALWAYS_INLINE ulong residue_of(const REAL x) {
 }
 
 KERNEL(GROUP)
-first_singular(MATRICES(a), global const uchar* verdicts, const long verdicts_at, global uint* room, const long room_at,
+first_singular(MATRICES(a), global const uchar* verdicts, const long verdicts_at, global uint* rooms, const long rooms_at,
                global long* firsts, const long firsts_at, const long count, const long run, const int n) {
     const int id = get_local_id(0);
-    room += room_at + get_group_id(0) * n * n;
+#if LOCAL_ROWS != 0
+    local uint room[LOCAL_ROWS * LOCAL_ROWS];
+#else
+    global uint* const room = rooms + rooms_at + get_group_id(0) * n * n;
+#endif
     long first = -1;
     for (long matrix = get_group_id(0) * run; matrix < min((long)(get_group_id(0) + 1) * run, count) && first < 0; ++matrix) {
         // As in singular.hpp.

@@ -14,7 +14,7 @@ namespace {
 
 /// One group takes some milliseconds at this size, which would dwarf the solve of a larger matrix.
 constexpr std::uint64_t most_exact_rows = 256;
-constexpr std::uint64_t most_exact_groups = 1024;
+constexpr std::uint64_t most_exact_groups = 2048;
 
 }  // namespace
 
@@ -42,11 +42,13 @@ void refuse_singular(const Solver& solver, const AnyExpr& a, const AnyView& verd
         n == rows_of(a) ? view_of(with_one_leading_axis(a), solver.name()) : solver.array({1, 1, 1}).view();
     const std::uint64_t run = divide_up(verdicts.size(), solver.gpu_shape() ? most_exact_groups : 64);
     const std::uint64_t groups = divide_up(verdicts.size(), run);
-    const AnyView room = solver.array({groups, n, n}, ScalarType::uint32);
+    const std::uint64_t local_rows = solver.gpu_shape() && n <= 32 ? 32 : 0;
+    const AnyView room = solver.array(local_rows != 0 ? 1 : groups * n * n, ScalarType::uint32);
     const AnyView firsts = solver.array(groups, ScalarType::int64);
     {
         const std::uint64_t group = solver.group_for(n, solver_tuning::column_group);
-        Launch launch(solver.kernel("first_singular", group, {"ops/solvers/singular.cl"}));
+        Launch launch(solver.kernel("first_singular", group, {"ops/solvers/singular.cl"},
+                                    fmt::format("#define LOCAL_ROWS {}\n", local_rows)));
         solver.add(launch, items, Use::read);
         add_array(launch, verdicts, Use::read, solver.name());
         for (const AnyView* each : {&room, &firsts}) add_output(launch, *each, solver.name());

@@ -23,6 +23,18 @@
 
 typedef SUM Row[MOST_COLUMNS];
 
+ALWAYS_INLINE void load(Row* m, global const SUM* a, const long a_row, const long a_column, const int rows,
+                        const int columns) {
+#if GPU_SHAPE && READS_VECTORS
+    FOR(at, 0, ROWS * COLUMNS / WIDTH) {
+        const Vector items = ((global const Vector*)a)[at];
+        FOR(k, 0, WIDTH) m[(at * WIDTH + k) / COLUMNS][(at * WIDTH + k) % COLUMNS] = ((const SUM*)&items)[k];
+    }
+#else
+    FOR_ITEMS(i, j) m[i][j] = AT(a, i, j);
+#endif
+}
+
 #if defined(SMALL_LU) || defined(SMALL_SOLVE)
 
 // One step of elimination, which gives the pivot's row. Selections stand in for an index, which registers lack.
@@ -56,7 +68,7 @@ KERNEL(GROUP)
 small_lu(MATRICES(a), MATRICES(factors), STRIDED(int, pivots), SIZES) {
     FOR_TASKS(task) {
         Row m[MOST_ROWS];
-        FOR_ITEMS(i, j) m[i][j] = ITEM(a, task, i, j);
+        load(m, &ITEM(a, task, 0, 0), a_row, a_column, rows, columns);
         FOR(j, 0, STEPS) ITEM(pivots, task, j, 0) = eliminate(m, j, rows, columns);
         FOR_ITEMS(i, j) ITEM(factors, task, i, j) = m[i][j];
     }
@@ -74,7 +86,7 @@ small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(ucha
         const int left = (task - matrix * runs) * 8;
         Row m[MOST_ROWS];
         int order[MOST_ROWS];
-        FOR_ITEMS(i, j) m[i][j] = ITEM_IN_BATCH(a, left, matrix, i, j);
+        load(m, &ITEM_IN_BATCH(a, left, matrix, 0, 0), a_row, a_column, rows, columns);
         FOR(i, 0, ROWS) order[i] = i;
         int verdict = 0;  // as in singular.hpp
         FOR(j, 0, ROWS) {
@@ -110,7 +122,7 @@ KERNEL(GROUP)
 small_cholesky(MATRICES(a), MATRICES(lower), SIZES) {
     FOR_TASKS(task) {
         Row m[MOST_ROWS];
-        FOR(j, 0, ROWS) FOR(i, j, ROWS) m[i][j] = ITEM(a, task, i, j);
+        load(m, &ITEM(a, task, 0, 0), a_row, a_column, rows, columns);
         FOR(j, 0, ROWS) {
             const REAL pivot = real_part(m[j][j]), root = pivot <= 0 ? 0 : sqrt(pivot);
             ITEM(lower, task, j, j) = of_real(root);
@@ -143,7 +155,7 @@ small_qr(MATRICES(a), MATRICES(q), MATRICES(r), SIZES, const int q_columns, cons
     FOR_TASKS(task) {
         Row m[MOST_ROWS];
         SUM taus[MOST_ROWS];
-        FOR_ITEMS(i, j) m[i][j] = ITEM(a, task, i, j);
+        load(m, &ITEM(a, task, 0, 0), a_row, a_column, rows, columns);
         FOR(j, 0, STEPS) {
             REAL squares = 0, tail = 0, beta;
             FOR(i, j, ROWS) squares += squared(m[i][j]);

@@ -24,6 +24,8 @@ public:
     DType real() const { return part_type(dtype_.scalar()); }
     bool gpu_shape() const { return tuned_.tuning.gpu_shape; }
     std::uint64_t operator[](const Tunable& parameter) const { return tuned_.tuning[parameter]; }
+    /// Of a vector, in items.
+    std::uint64_t width() const { return (gpu_shape() ? 16 : 64) / dtype_.size(); }
     /// The side of the largest triangle that one launch takes.
     std::uint64_t leaf() const;
     /// The size of a group that works down columns of so many rows.
@@ -61,7 +63,6 @@ public:
              std::uint64_t group, std::string_view step, const AnyView& updated) const;
 
 private:
-    std::uint64_t width() const { return (gpu_shape() ? 16 : 64) / dtype_.size(); }
     void add(Launch& launch, const AnyView& matrices, std::int64_t distance, Use use) const;
 
     std::string_view name_;
