@@ -32,6 +32,12 @@ public:
     using UsageError::UsageError;
 };
 
+/// A matrix that an operation cannot take, such as a singular one. The message gives its place in the batch.
+class CLAVE_API LinAlgError : public UsageError {
+public:
+    using UsageError::UsageError;
+};
+
 /// The device's compiler refused the source. The message holds its log.
 class CLAVE_API BuildError : public Error {
 public:

@@ -13,12 +13,6 @@
 
 namespace clave {
 
-/// A matrix that an operation cannot take, such as a singular one. The message gives its place in the batch.
-class CLAVE_API LinAlgError : public UsageError {
-public:
-    using UsageError::UsageError;
-};
-
 /// Which triangle of a matrix is read, or made.
 enum class Triangle : std::uint8_t { lower, upper };
 /// With `unit`, a triangle's diagonal is taken as ones, and not read.

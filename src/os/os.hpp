@@ -102,9 +102,10 @@ private:
     std::vector<std::filesystem::path> made_;
 };
 
-// The OpenCL loader.
+// Libraries that are opened at run time.
 
 extern const char* const opencl_library;
+extern const char* const lapack_library;
 /// Null on failure, with the reason.
 void* open_library(const char* name, std::string& reason);
 /// Null if there is none. The library may be null too.

@@ -108,6 +108,7 @@ std::string FolderAliases::add(const fs::path& folder, std::error_code& error) {
 }
 
 const char* const opencl_library = "libOpenCL.so.1";
+const char* const lapack_library = "liblapack.so.3";
 
 void* open_library(const char* name, std::string& reason) {
     void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL);

@@ -98,6 +98,7 @@ std::string FolderAliases::add(const fs::path& folder, std::error_code& /*error*
 }
 
 const char* const opencl_library = "OpenCL.dll";
+const char* const lapack_library = "libopenblas.dll";
 
 void* open_library(const char* name, std::string& reason) {
     // Not from the current folder, which for VBA is often a folder of downloaded documents.

@@ -4,7 +4,6 @@
 #include "ops/solvers/bands.hpp"
 
 #include <clave/reindex.hpp>
-#include <clave/solvers.hpp>
 
 #include "core/math.hpp"
 #include "ops/solvers/merge.hpp"

@@ -46,8 +46,8 @@ std::size_t integer_bytes_of(void* ilaver) {
 
 OpenedLapack open_lapack(std::string_view operation) {
     const std::string preferred = (std::scoped_lock(lapack_mutex), preferred_lapack);
-    std::string reason = fmt::format("{} lacks dtrevc3", "liblapack.so.3");
-    for (const char* name : {preferred.c_str(), "liblapack.so.3"}) {
+    std::string reason = fmt::format("{} lacks dtrevc3", os::lapack_library);
+    for (const char* name : {preferred.c_str(), os::lapack_library}) {
         void* library = *name != '\0' ? os::open_library(name, reason) : nullptr;
         for (const Spelling spelling : {Spelling{"scipy_", "64_"}, {"", "64_"}, {"scipy_", ""}, {"", ""}}) {
             // It is the newest routine that Clave calls.

@@ -1,7 +1,5 @@
 #include "ops/solvers/operands.hpp"
 
-#include <clave/solvers.hpp>
-
 #include "core/fail.hpp"
 #include "graph/build.hpp"
 #include "ops/checks.hpp"

@@ -2,7 +2,6 @@
 
 #include <clave/reduce.hpp>
 #include <clave/reindex.hpp>
-#include <clave/solvers.hpp>
 
 #include "core/math.hpp"
 #include "evaluate/evaluate.hpp"

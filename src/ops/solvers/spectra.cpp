@@ -1,7 +1,5 @@
 #include "ops/solvers/spectra.hpp"
 
-#include <clave/solvers.hpp>
-
 #include "ops/checks.hpp"
 #include "ops/solvers/bands.hpp"
 #include "ops/solvers/reductions.hpp"
