@@ -90,7 +90,11 @@ void Arguments::bind_keyword(std::string_view keyword, const Value& value) {
     const auto found = std::ranges::find_if(entry_.parameters, [keyword](const Operation::Parameter& each) {
         return each.name == keyword || (each.alias == keyword && !keyword.empty());
     });
-    if (found == entry_.parameters.end()) fail("{}: it takes no '{}' here", name(), excerpt(keyword));
+    if (found == entry_.parameters.end()) {
+        std::string known;
+        for (const Operation::Parameter& each : entry_.parameters) known += fmt::format(" {}", each.name);
+        fail("{}: it takes no '{}' here, only:{}", name(), excerpt(keyword), known);
+    }
     if (std::exchange(bound_.at(found - entry_.parameters.begin()), &value) != nullptr)
         fail("{}: '{}' is given twice", name(), keyword);
     if (found->is_variadic) rest_ = {&value, 1};

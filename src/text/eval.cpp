@@ -111,10 +111,17 @@ Value call_operation(std::string_view name, std::span<Value> values,
         return plain_arithmetic(operation, values, options);
     // Of several results, `result=` picks one. Operations with outputs give their last without it, which is
     // the values of `sort_by_key` and `reduce_by_key`.
-    const bool picks = !keywords.empty() && keywords.back() == "result";
-    const std::int64_t place = picks ? to_integer(values.back(), "result") : -1;
-    std::vector<Value> results =
-        operation(values.first(values.size() - picks), keywords.first(keywords.size() - picks), options);
+    std::vector<std::string_view> others(keywords.begin(), keywords.end());
+    const auto named = std::ranges::find(others, "result");
+    const bool picks = named != others.end();
+    std::int64_t place = -1;
+    if (picks) {
+        const auto value = values.end() - (others.end() - named);
+        place = to_integer(*value, "result");
+        std::shift_left(value, values.end(), 1);
+        others.erase(named);
+    }
+    std::vector<Value> results = operation(values.first(values.size() - (picks ? 1 : 0)), others, options);
     const auto is_written = [](const auto& parameter) { return parameter.is_output || parameter.is_updated; };
     if (!picks && results.size() > 1 && std::ranges::none_of(operation.parameters, is_written))
         fail("{0} gives {1} results; pick one, as in {0}(..., result=0)", name, results.size());

@@ -30,7 +30,8 @@ def function(code: str) -> Any:
     la.matrix_rank(t[0]) + np.zeros(1, int); la.lstsq(t, a[1, 0]); la.lstsq(t, a[1], -1); la.lstsq(t.T, t[0])
     la.lstsq(r, a[1], 1e-5); la.matrix_power(a, -3); la.norm(t, 2); la.norm(a, -2, (2, 1), True)
     la.matrix_norm(a, ord="nuc"); la.cond(t); la.cond(a, -2); la.cond(a, 1)
-    la.cond(a * np.asarray([0, 1])[:, None, None], "fro"); la.cond(t * 0); la.multi_dot([t[0], t.T, r, t])
+    la.cond(a * np.asarray([0, 1])[:, None, None], "fro"); la.cond(t * 0)
+    la.cond(np.asarray([[[1, 2], [2, 4]], [[1, np.nan], [0, 1]]]), 1); la.multi_dot([t[0], t.T, r, t])
     la.multi_dot([t.T, r, r, a[0, 0]]); la.multi_dot([t[0], t.T, r[0]])
     la.tensorsolve(a[0].reshape(2, 2, 4), t[:2, :2]); la.tensorsolve(a[0].reshape(2, 2, 4), r[0], (1, 0))
     la.tensorinv(a[0].reshape(4, 2, 2), 1); la.solve(e, e); la.inv(a[:0]); la.det(e); la.slogdet(a[:, :0, :0])
@@ -47,8 +48,8 @@ def test_as_in_numpy(code: str) -> None:
     "code",
     cases("""
     la.inv(r * 0); la.cholesky(-s); la.solve(t, t); la.det(t[0]); la.svd(t * np.nan); la.eig(a / 0)
-    la.cond(e); la.matrix_power(t, 2); la.lstsq(t, t[0]); la.tensorsolve(a, t); la.multi_dot([r, r[0], r])
-    la.pinv(t * np.nan)
+    la.cond(e); la.cond(t, 1); la.matrix_power(t, 2); la.lstsq(t, t[0]); la.tensorsolve(a, t)
+    la.multi_dot([r, r[0], r]); la.pinv(t * np.nan)
     """),
 )
 def test_numpys_error(code: str) -> None:
@@ -64,6 +65,14 @@ def test_numpys_own_functions_stay_on_the_device(monkeypatch: pytest.MonkeyPatch
     assert xp.linalg.LinAlgError is np.linalg.LinAlgError
 
 
+def test_a_compiled_fit_has_residuals() -> None:
+    def fit(np: Any, a: Any) -> Any:
+        work = function("la.lstsq(t, a[1, 0])[:2]")
+        return (clave.compile(lambda a: work(np, a)) if np is xp else lambda a: work(np, a))(a)
+
+    agrees(fit, RANDOM, scale=300)
+
+
 def test_lu_gives_scipys_matrices() -> None:
     p, lower, upper = clave.lu(xp.asarray(RANDOM))
     np.testing.assert_allclose(np.asarray(p @ lower @ upper), RANDOM, atol=1e-6)
@@ -71,7 +80,7 @@ def test_lu_gives_scipys_matrices() -> None:
 
 def test_text_picks_a_result() -> None:
     a = xp.asarray(RANDOM[0])
-    product = clave.eval("qr(a, result=0) @ qr(a, result=1)", {"a": a})
+    product = clave.eval("qr(a, result=0, mode='complete') @ qr(a, result=1)", {"a": a})
     np.testing.assert_allclose(np.asarray(product), RANDOM[0], atol=1e-6)
     with pytest.raises(clave.UsageError, match="lstsq gives 3 results"):
         clave.eval("lstsq(a, a)", {"a": a})

@@ -212,8 +212,9 @@ def test_eig(dtype: str) -> None:
 def test_lstsq(dtype: str) -> None:
     for m, n in [(20, 20), (40, 19), (19, 40), (2 * CHUNK + 9, 3)]:
         a, b = random(dtype, 2, m, n), random(dtype, m, 3)
-        a[1, :, 1], a[1, 1], b[0, 0] = a[1, :, 0], a[1, 0], np.nan
+        a[1, :, 1] = a[1, :, 0]
         a[1, 1] = a[1, 0]
+        b[0, 0] = np.nan
         x, rank, values = map(np.asarray, clave.lstsq(a, b, 1e-4))
         assert np.isnan(x[:, :, 0]).all()
         for i in range(2):
@@ -235,6 +236,41 @@ def test_views_and_broadcasting(n: int) -> None:
     assert np.array_equal(np.asarray(view), a)
 
 
+@pytest.mark.parametrize(
+    "name", ["solve", "solve_triangular", "lstsq", "det", "cholesky", "lu", "qr", "svd", "eigh"]
+)
+def test_pending_operands_keep_their_items(name: str) -> None:
+    host = np.eye(19, 17 if name == "lstsq" else 19, dtype=TYPES[0]) * 2
+    operands = [clave.exp(clave.array(host)) for _ in range(2 if "solve" in name or name == "lstsq" else 1)]
+    getattr(clave, name)(*operands)
+    for each in operands:
+        np.testing.assert_allclose(np.asarray(each), np.exp(host), 1e-6)
+
+
+@each_type
+def test_the_ends_of_the_range(dtype: str) -> None:
+    info = np.finfo(dtype)
+    a = random(dtype, 19, 19)
+    np.testing.assert_allclose(
+        np.asarray(clave.svd(a * (info.tiny * 256))[1]) / (info.tiny * 256),
+        np.linalg.svdvals(a),
+        atol=1e3 * info.eps,
+    )
+    huge = np.stack([np.full((3, 3), info.max / 3.5, dtype), np.ones((3, 3), dtype)])
+    for largest in (clave.eigvalsh(huge)[:, -1], clave.svdvals(huge)[:, 0]):
+        np.testing.assert_allclose(np.asarray(largest), [info.max / 3.5 * 3, 3], 1e-5)
+    far = info.max**0.6
+    values = np.asarray(clave.eigvals(np.array([[1, far], [1 / far, 1]], dtype)))
+    np.testing.assert_allclose(np.sort(values.real), [0, 2], atol=1e-5)
+    one = np.array([[info.max * (0.6 + 0.6j if dtype.isupper() else 1)]], dtype)
+    assert np.asarray(clave.det(one)) == one
+
+
+def test_a_tall_matrix_of_the_highest_rank() -> None:
+    a = random(TYPES[0], *[1] * 6, 2 * CHUNK + 9, 2)
+    np.testing.assert_allclose(np.asarray(clave.svdvals(a)), np.linalg.svdvals(a), 1e-5)
+
+
 @pytest.mark.parametrize("n", [8, 40])
 def test_bad_matrices_are_named(n: int) -> None:
     good = np.tile(np.eye(n, dtype=TYPES[0]) * 2 + 1, (2, 3, 1, 1))
@@ -251,7 +287,7 @@ def test_bad_matrices_are_named(n: int) -> None:
             "(1, 1) of the batch is not positive definite: its leading minor of order 6",
         ),
         (lambda: clave.eig(np.where(a == 0, np.inf, a)), "eig: matrix (1, 1) of the batch has an infinity"),
-        (lambda: clave.svd(np.where(a == 0, np.nan, a)), "svd: matrix (1, 1) of the batch has a NaN"),
+        (lambda: clave.svd(np.where(a == 0, np.nan, a)), "svd: matrix (1, 1) of the batch is not finite"),
         (lambda: clave.inv(a[..., 1:]), "must be square"),
         (lambda: clave.qr(b[0]), "it takes a matrix"),
         (lambda: clave.solve(a, b[1:]), "as many rows as a"),

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 import clave
 
+from .. import _core
 from .._array import Array
 from .._errors import LinAlgError, UsageError
 from ._common import array_of, arrays, axis_tuple, finish, floating, reduced, unsupported
@@ -153,7 +154,7 @@ def svd(a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermi
 def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Array, Array, Array, Array]:
     """The shortest x that brings `a @ x` nearest to `b`, its squared residuals, a's rank and singular values.
 
-    There are residuals only for a tall matrix of full rank.
+    There are residuals only for a tall matrix of full rank; in a compiled function, of any rank.
     """
     matrix, sides = promoted(*(widened(floating(each)) for each in arrays(a, b)))
     if matrix.ndim != 2 or sides.ndim > 2:
@@ -162,7 +163,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Array
         rcond = float(numpy.finfo(matrix.dtype).eps) / 2
     x, rank, values = clave.lstsq(matrix, sides, rcond)
     rows, columns = matrix.shape
-    if rows > columns and int(rank) == columns:
+    if rows > columns and (_core.is_tracing() or int(rank) == columns):
         errors = abs(sides - matrix @ x)
         residuals = reduced("sum", errors * errors, (0,), sides.ndim == 1)
     else:

@@ -143,6 +143,16 @@ def matrix_power(a: ArrayLike, n: int) -> Array:
     return +result if n == 1 else result
 
 
+def _inverse_or_nan(a: Array) -> Array:
+    """Unlike `inv`, this does not let one singular matrix stop the batch."""
+    if a.shape[-1] != a.shape[-2]:
+        raise clave.LinAlgError(f"cond: for this order the matrices must be square, not of shape {a.shape}")
+    rows, lower, upper = clave.lu(a)
+    is_singular = reduced("any", diagonal(upper) == 0, (-1,))[..., None, None]
+    half = clave.solve_triangular(lower, rows.mT, lower=True, unit_diagonal=True)
+    return clave.solve_triangular(clave.where(is_singular, math.nan, upper), half)
+
+
 def cond(x: ArrayLike, p: float | str | None = None) -> Array:
     """The norm of each matrix times that of its inverse, by default of order 2; infinity if singular."""
     items = widened(floating(matrices_of("cond", x)))
@@ -152,11 +162,7 @@ def cond(x: ArrayLike, p: float | str | None = None) -> Array:
         values = clave.svdvals(items)
         ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
     else:
-        try:
-            inverse = clave.inv(items)
-        except LinAlgError:  # one singular matrix must not stop the batch
-            u, values, vh = clave.svd(items)
-            inverse = (u / values[..., None, :] @ vh).mT.conj()
+        inverse = _inverse_or_nan(items)
         ratio = _matrix_norm("cond", items, p, (-2, -1), False) * _matrix_norm(
             "cond", inverse, p, (-2, -1), False
         )

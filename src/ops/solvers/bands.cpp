@@ -153,6 +153,11 @@ private:
         for (std::uint64_t i = 0; i < order_of_vectors; ++i) right[i * m + i] = left[i * m + i] = 1;
         double* const d = leaf.values.data();
         double* const e = leaf.beside.data();
+        // The bidiagonal iteration takes tiny items for zeros.
+        const std::span beside(e, m - 1);
+        const int exponent = n == 1 && !is_bidiagonal_ ? 0 : largest_exponent({d, n}, beside);
+        scale_by({d, n}, -exponent);
+        scale_by(beside, -exponent);
         if (is_bidiagonal_) {
             if (!iteration_('U', m - n, n, order_of_vectors, std::min(n, order_of_vectors), 0, d, e, right, m,
                             left, m, nullptr, 1, room.data()))
@@ -161,6 +166,7 @@ private:
             return false;
         }
 
+        scale_by({d, n}, exponent);
         const std::vector<double> found(d, d + n);
         const std::vector<std::uint64_t> order = ascending_order(found);
         for (std::uint64_t j = 0; j < n; ++j) d[j] = found[order[j]];

@@ -37,6 +37,20 @@ AnyExpr mirrored(const AnyExpr& a, Triangle triangle) {
     return AnyExpr::call("where", {is_lower, lower, rest});
 }
 
+/// A reduction's sums overflow before the values do. That is rare, so huge matrices are scaled only when
+/// `find` says that it gave NaN.
+void find_within_range(const AnyExpr& a, const AnyView& values,
+                       const std::function<bool(const AnyExpr&)>& find) {
+    if (!find(a)) return;
+    const double huge = values.dtype() == ScalarType::float32 ? 0x1p96 : 0x1p992;
+    const AnyExpr is_huge = AnyExpr::call(
+        "greater", {reduction(AnyExpr::call("abs", {a}), Reduction::max, {Axes{-2, -1}}), huge});
+    const AnyExpr factors = AnyExpr::call("where", {is_huge, 0x1p-32, 1.0}).cast(values.dtype());
+    const Shape batch = batch_of(a.shape());
+    find(AnyExpr::call("multiply", {a, factors.reshape(followed_by(batch, {1, 1}))}));
+    values.assign(AnyExpr::call("divide", {values, factors.reshape(followed_by(batch, {1}))}));
+}
+
 using Eigenpairs = Eigensystem<AnyArray, AnyArray>;
 
 /// Without a `triangle`, of any square matrix.
@@ -53,8 +67,10 @@ Eigenpairs eigenpairs(std::string_view name, const AnyExpr& given, std::optional
     if (a.shape().size() == 0) return result;
     with_host({view_of(a, name).as_const(), result.values, result.vectors},
               [=](std::span<const AnyView> views) {
-                  triangle ? hermitian_spectrum(name, mirrored(views[0], *triangle), views[1], views[2])
-                           : general_spectrum(name, views[0], views[1], views[2]);
+                  if (!triangle) return general_spectrum(name, views[0], views[1], views[2]);
+                  find_within_range(mirrored(views[0], *triangle), views[1], [&](const AnyExpr& items) {
+                      return hermitian_spectrum(name, items, views[1], views[2]);
+                  });
               });
     return result;
 }
@@ -75,7 +91,9 @@ Svd<AnyArray, AnyArray> decomposed(std::string_view name, const AnyExpr& given, 
     }
     with_host({view_of(a, name).as_const(), result.u, result.s, result.vh},
               [name](std::span<const AnyView> views) {
-                  singular_spectrum(name, views[0], views[1], views[2], views[3]);
+                  find_within_range(views[0], views[2], [&](const AnyExpr& items) {
+                      return singular_spectrum(name, view_of(items, name), views[1], views[2], views[3]);
+                  });
               });
     return result;
 }

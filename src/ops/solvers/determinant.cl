@@ -12,10 +12,10 @@ determinant(MATRICES(a), STRIDED(int, pivots), MATRICES(values), MATRICES(signs)
     for (int j = 0; j < size; ++j) {
         const SUM pivot = AT(pivots, j, 0) == j ? AT(a, j, j) : -AT(a, j, j);
         is_singular |= is_zero(pivot);
-        const int own = exponent_of(real_part(sizes(1, pivot)));
+        const int own = exponent_of(larger_part(pivot));
         const SUM fraction = ldexp(pivot, -own);
         product = scaled(1, fraction, product);
-        const int rest = exponent_of(real_part(sizes(1, product)));
+        const int rest = exponent_of(larger_part(product));
         product = ldexp(product, -rest);
         exponent += own + rest;
     }

@@ -1,6 +1,7 @@
 // Exchanges each row from `first` to `end` with its pivot's, in that order or, if it `undoes` them, the reverse.
 // A group takes a RUN of the columns, of which it leaves out `skipped` from `gap` on.
 
+// A `Batch` has three operands.
 KERNEL(GROUP)
 exchange(STRIDED(int, pivots), STRIDED(int, unused), STRIDED(Word, x) BATCH_PARAMETERS, const int first, const int end,
          const int columns, const int gap, const int skipped, const int undoes) {

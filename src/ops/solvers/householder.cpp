@@ -53,7 +53,7 @@ void Reflectors::apply_adjoint(const Solver& solver, const AnyView& c, Interval 
 QrFactors::QrFactors(const Solver& solver, const AnyExpr& a, bool needs_all_of_q) : solver_(solver) {
     const std::uint64_t n = columns_of(a);
     const std::uint64_t rows = std::max(solver[solver_tuning::chunk_rows], round_up(4 * n, 16));
-    if (needs_all_of_q || rows_of(a) < n + 2 * rows) {
+    if (needs_all_of_q || rows_of(a) < n + 2 * rows || a.shape().rank() == Shape::max_rank) {
         factor(a);
         return;
     }
@@ -98,7 +98,8 @@ void QrFactors::expand(const AnyView& c, bool is_triangular) const {
 AnyView QrFactors::project(const AnyExpr& b) const {
     if (upper_)
         return upper_->project(stacked(b, lower_->project(chunks_of(b, (rows_of(b) - head_) / chunks_))));
-    const AnyView c = AnyArray(b);
+    const AnyView c = solver_.array(b.shape());
+    solver_.fill(c, b);
     q_.apply_adjoint(solver_, c, {0, columns_of(q_.v)});
     return block_of(c, {0, columns_of(q_.v)}, {});
 }

@@ -35,13 +35,14 @@ typedef SUMS(WIDTH) Vector;
 #define real_part(z) (z).x
 #define of_real(x) ((SUM)(x, 0))
 #define squared(z) ((z).x * (z).x + (z).y * (z).y)
+#define larger_part(z) fmax(fabs((z).x), fabs((z).y))
 // LAPACK's measure of a pivot, in both lanes of each item.
 #define sizes(n, z) (fabs(z) + fabs(times_i(n, z)))
 
 // A power of two keeps the squares in range. Nothing is fused, so that z / z is exactly 1 and equal rows cancel.
 #define DEFINE_QUOTIENT(name, n)                                                      \
     ALWAYS_INLINE SUMS(n) name(const SUMS(n) z, const SUM by) {                       \
-        const SUM unit = ldexp(by, -1 - exponent_of(fmax(fabs(by.x), fabs(by.y))));   \
+        const SUM unit = ldexp(by, -2 - exponent_of(larger_part(by)));                 \
         return (z * unit.x - times_i(n, z) * unit.y) / (by.x * unit.x + by.y * unit.y); \
     }
 DEFINE_QUOTIENT(quotient, 1)
@@ -53,6 +54,7 @@ DEFINE_QUOTIENT(quotients, WIDTH)
 #define real_part(z) (z)
 #define of_real(x) ((SUM)(x))
 #define squared(z) ((z) * (z))
+#define larger_part(z) fabs(z)
 #define sizes(n, z) fabs(z)
 #define quotient(z, by) ((z) / (by))
 #define quotients quotient
@@ -66,3 +68,7 @@ DEFINE_QUOTIENT(quotients, WIDTH)
 // What a triangle's diagonal is, as in triangular.hpp.
 #define STORED 0
 #define UNIT 1
+// What elimination saw in a matrix, as in singular.hpp.
+#define SOUND 0
+#define DOUBTFUL 1
+#define ZERO_PIVOT 2

@@ -42,10 +42,8 @@ Merge::Merge(const Routines& routines, const Stretch& both, std::uint64_t middle
       places_(values_.size()),
       middle_(middle) {
     std::copy_n(both.first_row.begin(), middle, end_rows_.begin());
-    double largest = std::abs(both.beside[middle - 1]);
-    for (const double value : values_) largest = std::max(largest, std::abs(value));
-    std::frexp(largest, &exponent_);
-    for (double& value : values_) value = std::ldexp(value, -exponent_);
+    exponent_ = largest_exponent(values_, both.beside.subspan(middle - 1, 1));
+    scale_by(values_, -exponent_);
     rho_ = std::ldexp(both.beside[middle - 1], -exponent_);
     routines.is_bidiagonal ? deflate_bidiagonal(middle) : deflate_tridiagonal(middle);
 }
@@ -59,6 +57,7 @@ void Merge::deflate_tridiagonal(std::uint64_t middle) {
     LapackIntegers places = deflate.integers(n);
     LapackIntegers pairs = deflate.integers(2 * n);
     std::uint64_t turns = 0;
+    // ICOMPQ K N QSIZ D Q LDQ INDXQ RHO CUTPNT Z DLAMBDA Q2 LDQ2 W PERM GIVPTR GIVCOL GIVNUM INDXP INDX
     deflate(0, &roots_, n, n, values_.data(), nullptr, n, sorted_halves(deflate, n, middle).data(), &rho_,
             middle, z.data(), poles_.data(), nullptr, n, weights_.data(), places.data(), &turns, pairs.data(),
             angles.data(), deflate.integers(n).data(), deflate.integers(n).data());
@@ -80,6 +79,8 @@ void Merge::deflate_bidiagonal(std::uint64_t middle) {
     std::uint64_t turns = 0;
     double alpha = values_[middle - 1];
     Rotation last{m - 1, middle - 1, 1, 0};
+    // ICOMPQ NL NR SQRE K D Z ZW VF VFW VL VLW ALPHA BETA DSIGMA IDX IDXP IDXQ PERM GIVPTR GIVCOL LDGCOL
+    // GIVNUM LDGNUM C S
     deflate(1, middle - 1, n - middle, m - n, &roots_, values_.data(), weights_.data(), spare.data(),
             first_row.data(), &spare[m], last_row.data(), &spare[2 * m], &alpha, &rho_, poles_.data(),
             deflate.integers(n).data(), deflate.integers(n).data(), sorted_halves(deflate, n, middle).data(),
@@ -186,6 +187,20 @@ void Merge::make_column(std::uint64_t j, std::span<double> right, std::span<doub
     };
     both_.first_row[j] = dot(0, middle_);
     both_.last_row[j] = dot(middle_, size());
+}
+
+int largest_exponent(std::span<const double> items, std::span<const double> more) {
+    double largest = 0;
+    for (const std::span<const double> some : {items, more}) {
+        for (const double item : some) largest = std::max(largest, std::abs(item));
+    }
+    int exponent = 0;
+    std::frexp(largest, &exponent);
+    return exponent;
+}
+
+void scale_by(std::span<double> items, int exponent) {
+    for (double& item : items) item = std::ldexp(item, exponent);
 }
 
 std::vector<std::uint64_t> ascending_order(std::span<const double> values) {

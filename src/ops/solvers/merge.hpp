@@ -94,6 +94,10 @@ private:
     std::uint64_t middle_;
 };
 
+/// That of the power of two just above all these items.
+int largest_exponent(std::span<const double> items, std::span<const double> more);
+/// Multiplies by a power of two.
+void scale_by(std::span<double> items, int exponent);
 /// The places of values in ascending order.
 std::vector<std::uint64_t> ascending_order(std::span<const double> values);
 

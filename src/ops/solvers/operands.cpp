@@ -49,8 +49,9 @@ LinearSystem::LinearSystem(std::string_view name, const AnyExpr& matrices, const
     };
     if (has_vector) b = b.reshape({b.shape()[0], 1});
     if (b.shape().rank() == 0 || rows_of(b) != rows_of(a))
-        refuse(
-            "b is one vector, or matrices, with as many rows as a. Give a batch of vectors a last axis of 1");
+        refuse(batch_of(a.shape()).rank() == 0
+                   ? "b needs as many rows as a"
+                   : "b needs as many rows as a. Give a batch of vectors a last axis of 1");
     require_countable(name, b);
     const std::optional<Shape> common = broadcast_shapes(batch_of(a.shape()), batch_of(b.shape()));
     if (!common) refuse("their batches do not broadcast");

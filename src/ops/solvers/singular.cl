@@ -26,9 +26,8 @@ first_singular(MATRICES(a), global const uchar* verdicts, const long verdicts_at
 #endif
     long first = -1;
     for (long matrix = get_group_id(0) * run; matrix < min((long)(get_group_id(0) + 1) * run, count) && first < 0; ++matrix) {
-        // As in singular.hpp.
-        const int verdict = verdicts[verdicts_at + matrix], size = verdict == 1 ? n : 0;
-        if (verdict == 0) continue;
+        const int verdict = verdicts[verdicts_at + matrix], size = verdict == DOUBTFUL ? n : 0;
+        if (verdict == SOUND) continue;
         for (int at = id; at < size * size; at += GROUP) {
             const SUM item = a[a_at + matrix * a_matrix + at / n * a_row + at % n * a_column];
 #if IS_COMPLEX
@@ -37,7 +36,7 @@ first_singular(MATRICES(a), global const uchar* verdicts, const long verdicts_at
             room[at] = residue_of(item) % PRIME;
 #endif
         }
-        bool is_singular = verdict == 2;
+        bool is_singular = verdict == ZERO_PIVOT;
         for (int j = 0; j < size && !is_singular; ++j) {
             synchronize();
             int other = j;

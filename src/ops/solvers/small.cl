@@ -88,14 +88,15 @@ small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(ucha
         int order[MOST_ROWS];
         load(m, &ITEM_IN_BATCH(a, left, matrix, 0, 0), a_row, a_column, rows, columns);
         FOR(i, 0, ROWS) order[i] = i;
-        int verdict = 0;  // as in singular.hpp
+        int verdict = SOUND;
         FOR(j, 0, ROWS) {
             const int other = diagonal < 0 ? eliminate(m, j, rows, columns) : j, own = order[j];
             FOR(i, j + 1, ROWS) order[j] = i == other ? order[i] : order[j], order[i] = i == other ? own : order[i];
             if (diagonal == UNIT) m[j][j] = of_real(1);
             REAL above = 0;
             FOR(k, 0, j) above += diagonal < 0 ? real_part(sizes(1, m[k][j])) : 0;
-            verdict = max(verdict, is_zero(m[j][j]) ? 2 : real_part(sizes(1, m[j][j])) <= above * DOUBTFUL_PART);
+            if (real_part(sizes(1, m[j][j])) <= above * DOUBTFUL_PART) verdict = max(verdict, DOUBTFUL);
+            if (is_zero(m[j][j])) verdict = ZERO_PIVOT;
         }
         if (left == 0) ITEM(verdicts, matrix, 0, 0) = verdict;
 

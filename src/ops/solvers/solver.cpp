@@ -47,8 +47,13 @@ AnyView Solver::workspace(std::uint64_t count, std::uint64_t rows, std::uint64_t
 AnyView Solver::workspace(const AnyExpr& matrices) const {
     const Shape batch = batch_of(matrices.shape());
     AnyView columns = workspace(batch.size(), rows_of(matrices), columns_of(matrices));
-    with_batch(columns, batch).assign(matrices);
+    fill(with_batch(columns, batch), matrices);
     return columns;
+}
+
+void Solver::fill(const AnyView& target, const AnyExpr& items) const {
+    target.assign(items);
+    begin_write(target, name_);
 }
 
 AnyView Solver::conjugated(const AnyView& matrices) const {

@@ -41,6 +41,9 @@ public:
     AnyView workspace(std::uint64_t count, std::uint64_t rows, std::uint64_t columns) const;
     /// The same, with these items.
     AnyView workspace(const AnyExpr& matrices) const;
+    /// Assigns items that kernels will overwrite. A pending array may take the target as its own place, and
+    /// so is moved out.
+    void fill(const AnyView& target, const AnyExpr& items) const;
     /// How many vectors of a workspace's column hold so many rows.
     std::uint64_t vectors_in(std::uint64_t rows) const;
     /// The view itself if it is real, and else a copy.

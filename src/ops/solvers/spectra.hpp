@@ -8,12 +8,13 @@
 
 namespace clave::detail {
 
-/// Of Hermitian matrices, with both triangles. One that is not finite gives NaN.
-void hermitian_spectrum(std::string_view name, const AnyExpr& a, const AnyView& values,
+/// Of Hermitian matrices, with both triangles. One that is not finite, or whose reduction overflows, gives
+/// NaN. This and the next tell whether any did.
+bool hermitian_spectrum(std::string_view name, const AnyExpr& a, const AnyView& values,
                         const AnyView& vectors);
 
 /// `u` and `vh` may be thin or full. A matrix with an infinity gives NaN, and one with a NaN is refused.
-void singular_spectrum(std::string_view name, const AnyView& a, const AnyView& u, const AnyView& s,
+bool singular_spectrum(std::string_view name, const AnyView& a, const AnyView& u, const AnyView& s,
                        const AnyView& vh);
 
 /// The results are complex. A matrix that is not finite is refused.

@@ -59,7 +59,7 @@ AnyArray solve_system(std::string_view name, const LinearSystem& system,
         return solution;
     }
     const Shape batch = batch_of(system.a.shape());
-    x.assign(system.b);
+    solver.fill(x, system.b);
     AnyView triangles;
     if (given) {
         triangles = view_of(system.a, name);

@@ -64,18 +64,21 @@ private:
         transposes_of(matrices).copy_to(std::as_writable_bytes(std::span(columns)));
     }
 
-    /// Also brings the largest item near 1, since the iteration takes tiny ones for zeros.
+    /// Also brings the largest item within LAPACK's safe range, since the iteration takes tiny ones for
+    /// zeros.
     bool balance(std::uint64_t member) {
         T* const matrix = &items_[member * n_ * n_];
         const std::span parts(reinterpret_cast<Real*>(matrix), n_ * n_ * (is_real ? 1 : 2));
         if (!std::ranges::all_of(parts, [](Real x) { return std::isfinite(x); })) return false;
         Balance& done = balances_[member];
+        gebal_('B', n_, matrix, n_, &done.low, &done.high, &scales_[member * n_]);
+        constexpr int safe = std::numeric_limits<Real>::max_exponent / 2 - std::numeric_limits<Real>::digits;
         std::frexp(std::ranges::max(parts, {}, [](Real x) { return std::abs(x); }), &done.exponent);
-        if (std::abs(done.exponent) < std::numeric_limits<Real>::max_exponent / 4) done.exponent = 0;
+        done.exponent -= std::clamp(done.exponent, -safe, safe);
         if (done.exponent != 0) {
             for (Real& part : parts) part = std::ldexp(part, -done.exponent);
         }
-        return gebal_('B', n_, matrix, n_, &done.low, &done.high, &scales_[member * n_]);
+        return true;
     }
 
     void reduce(const Solver& solver) {
