@@ -135,7 +135,7 @@ def test_cholesky(dtype: str) -> None:
 def test_determinants(dtype: str) -> None:
     for n in SIDES:
         a = random(dtype, 3, n, n)
-        a[1] /= (n / 2.7) ** 0.5
+        a[1] /= (n / 2.7 * (2 if dtype.isupper() else 1)) ** 0.5  # so that its determinant is in range
         a[2, n // 2] = 0
         sign, log = np.linalg.slogdet(*wide(a))
         tolerance = 200 * n * np.finfo(dtype).eps
@@ -162,6 +162,12 @@ def test_qr(dtype: str, mode: str) -> None:
         a, q, r = wide(a, q, r)
         require_orthonormal(q, dtype)
         require_small(q @ r - a, size(a), dtype, max(m, n))
+
+
+def test_long_runs_of_equal_items_keep_q_orthogonal() -> None:
+    n = 47 if "solvers.leaf" in TESTING else 513
+    (q,) = wide(clave.qr(np.stack([np.ones((n, n), TYPES[0]), np.tri(n, dtype=TYPES[0])]))[0])
+    require_small(adjoint(q) @ q - np.eye(n), 0.7, TYPES[0], n)
 
 
 @each_type

@@ -23,8 +23,6 @@ namespace {
 
 using fmt::format;
 
-/// Segments start at multiples of this, so that they are aligned as the whole is.
-constexpr std::uint64_t segment_step = 256;
 /// Leaves some of 65,535 turns for the stores.
 constexpr std::uint64_t most_slices_in_limited_loop = 60000;
 /// Of a block whose sums a CPU's work-item keeps on the stack.
@@ -82,7 +80,7 @@ private:
     /// Passes GEMM_PARAMETERS.
     Launch& add_arguments(Launch& launch) const {
         launch.arg(rows_).arg(columns_).arg(depth_).arg(
-            round_up(divide_up(depth_, gemm_.segments), segment_step));
+            round_up(divide_up(depth_, gemm_.segments), gemm_.segment_step));
         launch.arg(static_cast<std::uint32_t>(gemm_.segments));
         const auto add_strides = [&](const AnyView& matrix, std::int64_t between_tasks) {
             launch.arg(between_tasks)
@@ -247,7 +245,7 @@ private:
 
 }  // namespace
 
-std::uint64_t segments_for(const Gemm& gemm) {
+std::uint64_t segments_for(const Gemm& gemm, std::uint64_t least) {
     const Context& context = storage_of(gemm.a, gemm.operation).context();
     const Shape& shape = gemm.c.shape();
     const std::uint64_t depth = gemm.a.shape()[1];
@@ -261,8 +259,8 @@ std::uint64_t segments_for(const Gemm& gemm) {
     const std::uint64_t room = (gemm.a.size() + gemm.b.size()) / (sum_type(dtype).size() / dtype.size());
     const std::uint64_t most = std::min(room / context.tuning()[matmul_tuning::segment_share] / gemm.c.size(),
                                         depth / context.tuning()[matmul_tuning::least_segment]);
-    const std::uint64_t segments = std::min(wanted, most);
-    return segments < 2 ? 1 : divide_up(depth, round_up(divide_up(depth, segments), segment_step));
+    const std::uint64_t segments = std::max(std::min(wanted, most), least);
+    return segments < 2 ? 1 : divide_up(depth, round_up(divide_up(depth, segments), gemm.segment_step));
 }
 
 void launch_gemm(const Gemm& gemm, const Scaling& scaling) {

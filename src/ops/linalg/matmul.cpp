@@ -167,7 +167,7 @@ void matmul_into(std::string_view name, AnyExpr a, AnyExpr b, Precision precisio
 }  // namespace
 
 void launch_matmul(std::string_view name, AnyView a, AnyView b, const AnyView& c, const Scaling& scaling,
-                   Precision precision) {
+                   Precision precision, std::uint64_t least_segments) {
     const auto [left, right] = own_axes(a.shape(), b.shape());
     if (right == 1 || b.shape()[b.shape().rank() - 1] == 1) {
         b = packed_if_cheap(b, a.size());
@@ -191,7 +191,8 @@ void launch_matmul(std::string_view name, AnyView a, AnyView b, const AnyView& c
     // Kernels write along rows, so an output that lies the other way round is made as its transpose.
     if (const auto& strides = Access::layout(gemm.c).strides; std::abs(strides[0]) < std::abs(strides[1]))
         turn(gemm);
-    gemm.segments = segments_for(gemm);
+    if (least_segments > 1) gemm.segment_step = 32;
+    gemm.segments = segments_for(gemm, least_segments);
     if (gemm.segments == 1) return launch_gemm(gemm, scaling);
     launch_in_segments(std::move(gemm), scaling);
 }

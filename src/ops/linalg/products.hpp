@@ -19,9 +19,10 @@ void launch_matvec(std::string_view name, const AnyView& a, const AnyView& x, co
 void add_segments(std::string_view name, const AnyView& parts, const AnyView& y, const Batch& batch,
                   const Scaling& scaling);
 
-/// For checked views of one type. `c` has items, and shares none with a factor.
+/// For checked views of one type. `c` has items, and shares none with a factor. More segments of the inner
+/// axis, each of at least 64 items, round less.
 void launch_matmul(std::string_view name, AnyView a, AnyView b, const AnyView& c, const Scaling& scaling,
-                   Precision precision = Precision::full);
+                   Precision precision = Precision::full, std::uint64_t least_segments = 1);
 
 /// The sparse `matvec`, whose only operand is the vector.
 Invocation sparse_call(std::string_view name, const AnySparseMatrix& matrix, const AnyExpr& vector,

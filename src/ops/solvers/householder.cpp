@@ -20,7 +20,8 @@ void apply_block(const Solver& solver, const Reflectors& all, Interval some, con
     const AnyView adjoint = transposes_of(solver.conjugated(v));
     const AnyView gram = solver.array(followed_by(batch, {some.size(), some.size()}));
     const AnyView weights = solver.array(followed_by(batch, {some.size(), columns_of(c)}));
-    solver.multiply(adjoint, v, gram);
+    // Equal items all round one way in a long sum, and an error here costs Q its orthogonality.
+    solver.multiply(adjoint, v, gram, some.size() > 32 ? std::min<std::uint64_t>(rows_of(v) / 64, 8) : 1);
     solver.multiply(adjoint, rest, weights);
     substitute(solver,
                is_adjoint ? Triangles(gram, Triangle::lower, solver.conjugated(taus))

@@ -61,8 +61,9 @@ AnyView Solver::conjugated(const AnyView& matrices) const {
     return transposes_of(AnyView(AnyArray(adjoints_of(matrices))));
 }
 
-void Solver::multiply(const AnyView& a, const AnyView& b, const AnyView& c) const {
-    if (c.size() != 0) launch_matmul(name_, a, b, c, Scaling::none(dtype_));
+void Solver::multiply(const AnyView& a, const AnyView& b, const AnyView& c,
+                      std::uint64_t least_segments) const {
+    if (c.size() != 0) launch_matmul(name_, a, b, c, Scaling::none(dtype_), Precision::full, least_segments);
 }
 
 void Solver::subtract_product(const AnyView& a, const AnyView& b, const AnyView& c) const {

@@ -50,7 +50,8 @@ public:
     AnyView conjugated(const AnyView& matrices) const;
 
     /// `c = a b`, and `c -= a b`. They may be blocks of one workspace.
-    void multiply(const AnyView& a, const AnyView& b, const AnyView& c) const;
+    void multiply(const AnyView& a, const AnyView& b, const AnyView& c,
+                  std::uint64_t least_segments = 1) const;
     void subtract_product(const AnyView& a, const AnyView& b, const AnyView& c) const;
 
     /// A kernel in the last of `files`, which come after matrices.cl.
