@@ -34,6 +34,11 @@ struct Tile {
     Box strip;
 };
 
+/// Windows that are deep too share more reads, which pays a GPU for twice the tile and the registers.
+std::uint64_t growth_for(const Tuning& tuning, const Box& weights) {
+    return tuning.gpu_shape && weights[0] > 1 ? 2 : 1;
+}
+
 /// Nothing if the weights are too many for tiles.
 std::optional<Tile> tile_for(const Tuning& tuning, const Box& results, const Box& weights, DType dtype,
                              int lanes) {
@@ -41,8 +46,8 @@ std::optional<Tile> tile_for(const Tuning& tuning, const Box& results, const Box
     const std::uint64_t strip = tuning[convolve_tuning::strip];
     const std::uint64_t deep = weights[0] > 1 ? tuning[convolve_tuning::strip_depth] : 1;
     const bool is_a_row = results[0] * results[1] * weights[0] * weights[1] == 1;
-    for (std::uint64_t count = tuning[convolve_tuning::tile_items]; count >= strip * deep * lanes;
-         count /= 2) {
+    for (std::uint64_t count = tuning[convolve_tuning::tile_items] * growth_for(tuning, weights);
+         count >= strip * deep * lanes; count /= 2) {
         Box box{1, 1, count};
         if (!is_a_row) {
             const std::uint64_t wide =
@@ -139,8 +144,8 @@ void run_sums(std::string_view name, const Windows& windows, std::span<const Any
                            embedded("ops/convolve/boundary.cl"),
                            embedded(tile ? "ops/convolve/tiles.cl" : "ops/convolve/windows.cl"));
     };
-    const std::uint64_t registers =
-        std::min<std::uint64_t>(tuning[convolve_tuning::registers] * dtype.size() / 4, 255);
+    const std::uint64_t registers = std::min<std::uint64_t>(
+        tuning[convolve_tuning::registers] * growth_for(tuning, window) * dtype.size() / 4, 255);
     Launch launch(callbacks.kernel(macros, "clave_convolve", source, extras, tile ? registers : 0));
     launch.describe([&] { return callbacks.work(); });
     callbacks.add_arguments(launch);

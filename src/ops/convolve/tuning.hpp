@@ -8,7 +8,7 @@ inline const Tunable group_size("convolve.group_size", {128}, {1}, work_group())
 /// Results that a work-item adds up at once, and that share their reads.
 inline const Tunable strip("convolve.strip", {8}, {8}, power_of_two(1, 16));
 /// So many such strips lie behind each other, where windows overlap that way too.
-inline const Tunable strip_depth("convolve.strip_depth", {2}, {2}, power_of_two(1, 4));
+inline const Tunable strip_depth("convolve.strip_depth", {4}, {2}, power_of_two(1, 4));
 /// Of a work-item on NVIDIA, at most, for items of four bytes.
 inline const Tunable registers("convolve.registers", {64}, {});
 /// A tile's results, and how many of them lie along the last axis at most.

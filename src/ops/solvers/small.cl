@@ -1,10 +1,11 @@
 // Matrices of up to 8 x 8, each in the private memory of one work-item. For a GPU the host defines ROWS and COLUMNS, and
 // every loop unrolls, so that the matrix lies in registers. A CPU's work-item takes a RUN of tasks of any such size.
 
+#define FOR_ALL(i, count) UNROLLED for (int i = 0; i < (count); ++i)
 #if GPU_SHAPE
 #define MOST_ROWS ROWS
 #define MOST_COLUMNS COLUMNS
-#define FOR(i, first, end) UNROLLED for (int i = 0; i < (end); ++i) if (i >= (first))
+#define FOR(i, first, end) FOR_ALL(i, 8) if (i >= (first) && i < (end))
 #else
 #define ROWS rows
 #define COLUMNS columns
@@ -26,9 +27,9 @@ typedef SUM Row[MOST_COLUMNS];
 ALWAYS_INLINE void load(Row* m, global const SUM* a, const long a_row, const long a_column, const int rows,
                         const int columns) {
 #if GPU_SHAPE && READS_VECTORS
-    FOR(at, 0, ROWS * COLUMNS / WIDTH) {
+    FOR_ALL(at, ROWS * COLUMNS / WIDTH) {
         const Vector items = ((global const Vector*)a)[at];
-        FOR(k, 0, WIDTH) m[(at * WIDTH + k) / COLUMNS][(at * WIDTH + k) % COLUMNS] = ((const SUM*)&items)[k];
+        FOR_ALL(k, WIDTH) m[(at * WIDTH + k) / COLUMNS][(at * WIDTH + k) % COLUMNS] = ((const SUM*)&items)[k];
     }
 #else
     FOR_ITEMS(i, j) m[i][j] = AT(a, i, j);
@@ -37,24 +38,30 @@ ALWAYS_INLINE void load(Row* m, global const SUM* a, const long a_row, const lon
 
 #if defined(SMALL_LU) || defined(SMALL_SOLVE)
 
-// One step of elimination, which gives the pivot's row. Selections stand in for an index, which registers lack.
+// This stands in for an index, which registers lack. Both are read first, or the compiler would select an address.
+#define SWAP_IF(holds, Type, a, b)                                \
+    {                                                             \
+        const Type first = a, second = b;                         \
+        a = (holds) ? second : first, b = (holds) ? first : second; \
+    }
+
+// One step of elimination, which gives the pivot's row.
 ALWAYS_INLINE int eliminate(Row* m, const int j, const int rows, const int columns) {
     int other = j;
     REAL best = real_part(sizes(1, m[j][j]));
     FOR(i, j + 1, ROWS) {
         const REAL size = real_part(sizes(1, m[i][j]));
-        if (!(size <= best) && !isnan(best)) best = size, other = i;
+        // By their bits, which put NaN last.
+        const bool is_better = AS(BITS, size) > AS(BITS, best);
+        best = is_better ? size : best, other = is_better ? i : other;
     }
     FOR(i, j + 1, ROWS) {
         if (!GPU_SHAPE && i != other) continue;
-        FOR(c, 0, COLUMNS) {
-            const SUM own = m[j][c];
-            m[j][c] = i == other ? m[i][c] : own;
-            m[i][c] = i == other ? own : m[i][c];
-        }
+        FOR(c, 0, COLUMNS) SWAP_IF(i == other, SUM, m[j][c], m[i][c])
     }
+    const SUM pivot = m[j][j] + of_real(best == 0);
     FOR(i, j + 1, ROWS) {
-        if (best != 0) m[i][j] = quotient(m[i][j], m[j][j]);
+        m[i][j] = quotient(m[i][j], pivot);
         FOR(c, j + 1, COLUMNS) m[i][c] = less_product(m[i][c], m[j][c], m[i][j]);
     }
     return other;
@@ -76,10 +83,9 @@ small_lu(MATRICES(a), MATRICES(factors), STRIDED(int, pivots), SIZES) {
 
 #elif defined(SMALL_SOLVE)
 
-// A task is a matrix and up to 8 right-hand sides. `diagonal` is -1 unless the matrix is an upper triangle already.
+// A task is a matrix and up to 8 right-hand sides. DIAGONAL is -1 unless the matrix is an upper triangle already.
 KERNEL(GROUP)
-small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(uchar, verdicts), SIZES, const int sides,
-            const int diagonal) {
+small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(uchar, verdicts), SIZES, const int sides) {
     const int runs = (sides + 7) / 8;
     FOR_TASKS(task) {
         const long matrix = runs == 1 ? task : task / runs;
@@ -90,11 +96,11 @@ small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(ucha
         FOR(i, 0, ROWS) order[i] = i;
         int verdict = SOUND;
         FOR(j, 0, ROWS) {
-            const int other = diagonal < 0 ? eliminate(m, j, rows, columns) : j, own = order[j];
-            FOR(i, j + 1, ROWS) order[j] = i == other ? order[i] : order[j], order[i] = i == other ? own : order[i];
-            if (diagonal == UNIT) m[j][j] = of_real(1);
+            const int other = DIAGONAL < 0 ? eliminate(m, j, rows, columns) : j;
+            FOR(i, j + 1, ROWS) SWAP_IF(i == other, int, order[j], order[i])
+            if (DIAGONAL == UNIT) m[j][j] = of_real(1);
             REAL above = 0;
-            FOR(k, 0, j) above += diagonal < 0 ? real_part(sizes(1, m[k][j])) : 0;
+            FOR(k, 0, j) above += DIAGONAL < 0 ? real_part(sizes(1, m[k][j])) : 0;
             if (real_part(sizes(1, m[j][j])) <= above * DOUBTFUL_PART) verdict = max(verdict, DOUBTFUL);
             if (is_zero(m[j][j])) verdict = ZERO_PIVOT;
         }
@@ -105,7 +111,7 @@ small_solve(MATRICES(a), MATRICES(b), MATRICES(x) BATCH_PARAMETERS, STRIDED(ucha
             SUM y[MOST_ROWS];
             FOR(i, 0, ROWS) {
                 y[i] = ITEM_IN_BATCH(b, right, matrix, order[i], side);
-                FOR(k, 0, i) y[i] = diagonal < 0 ? less_product(y[i], y[k], m[i][k]) : y[i];
+                FOR(k, 0, i) y[i] = DIAGONAL < 0 ? less_product(y[i], y[k], m[i][k]) : y[i];
             }
             FOR(step, 0, ROWS) {
                 const int i = ROWS - 1 - step;

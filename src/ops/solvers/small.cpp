@@ -77,13 +77,14 @@ AnyView small_solve(const Solver& solver, const AnyView& a, const AnyView& b, co
                     std::optional<Diagonal> diagonal) {
     const Batch batch = batch_over({a, b, x});
     const AnyView verdicts = solver.array({batch.count(), 1, 1}, ScalarType::uint8);
-    Launch launch(small_kernel(solver, "small_solve", a,
-                               fmt::format("#define SMALL_SOLVE\n#define DOUBTFUL_PART {:a}f\n{}",
-                                           doubtful_part(solver), batch.definitions())));
+    Launch launch(
+        small_kernel(solver, "small_solve", a,
+                     fmt::format("#define SMALL_SOLVE\n#define DIAGONAL {}\n#define DOUBTFUL_PART {:a}f\n{}",
+                                 diagonal ? static_cast<int>(*diagonal) : -1, doubtful_part(solver),
+                                 batch.definitions())));
     solver.add(launch, batch, {a, b, x});
     solver.add(launch, verdicts, Use::write);
-    run_small(solver, launch, a, batch.count() * divide_up(columns_of(x), 8),
-              {columns_of(x), diagonal ? static_cast<std::uint64_t>(*diagonal) : UINT64_MAX});
+    run_small(solver, launch, a, batch.count() * divide_up(columns_of(x), 8), {columns_of(x)});
     return verdicts.reshape(batch_of(x.shape()));
 }
 

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace clave::detail {
 namespace {
 
@@ -19,7 +21,8 @@ void substitute_leaf(const Solver& solver, const Triangles& triangles, Interval 
     const std::uint64_t group = solver.group_for(0);
     const std::uint64_t run = on_gpu ? group : 128;
     // A GPU's kernel works on its whole leaf, whatever the triangle's size.
-    const std::uint64_t leaf = std::min(solver.leaf(), on_gpu && rows.size() <= 16 ? 16 : UINT64_MAX);
+    const std::uint64_t leaf = std::min(
+        solver.leaf(), on_gpu ? std::bit_ceil(std::max<std::uint64_t>(rows.size(), 16)) : UINT64_MAX);
     Launch launch(solver.kernel(
         "substitute", group, {on_gpu ? "ops/solvers/substitute_gpu.cl" : "ops/solvers/substitute_cpu.cl"},
         fmt::format("#define LEAF {}\n#define RUN {}\n{}", leaf, run, batch.definitions())));
