@@ -46,6 +46,7 @@ public:
         }
         for (Lines& column : columns) column = transform(column);
         Lines y;
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): p is a factor of n
         for (std::size_t k = 0; k < n; ++k) y.push_back(columns[k % m][is_coprime ? k % p : k / m]);
         return y;
     }

@@ -1,5 +1,6 @@
 #include "ops/fft/roots.hpp"
 
+#include <algorithm>
 #include <array>
 #include <numbers>
 

@@ -37,10 +37,11 @@ struct Level {
         }
     }
 
-    /// Those of one part, among `all`, which has `items` for each matrix of each side.
+    /// Those of one part, among `all`, which starts with `items` for each matrix of each side.
     AnyView matrices(const AnyView& all, std::uint64_t part) const {
         const std::uint64_t side = parts[part].size();
-        return with_layout(all, {Shape(all.size() / items, side, side),
+        const std::uint64_t n = parts.back().end;
+        return with_layout(all, {Shape(all.size() / (n * n), side, side),
                                  {static_cast<std::int64_t>(items), 1, static_cast<std::int64_t>(side)},
                                  static_cast<std::int64_t>(starts[part])});
     }
@@ -72,11 +73,20 @@ public:
         while (sides_ != 0 && n_ > solver_[solver_tuning::band_leaf] << depth) ++depth;
         Level level(n_, depth);
         solve_leaves(level);
-        AnyView vectors = uploaded(level);
+        // Each level uses the start of these.
+        const auto room = [&](bool is_needed) {
+            return solver_.array(is_needed ? sides_ * count_ * n_ * n_ : 0).view();
+        };
+        AnyView vectors = room(true);
+        AnyView spare = room(depth != 0);
+        const AnyView merges = room(depth != 0);
+        upload(level, vectors);
         while (depth-- > 0) {
             const Level halves = std::exchange(level, Level(n_, depth));
             merge(level, halves);
-            vectors = joined(level, halves, vectors);
+            upload(level, merges);
+            join(level, halves, vectors, merges, spare);
+            std::swap(vectors, spare);
         }
         upload_values(values);
 
@@ -219,16 +229,14 @@ private:
         });
     }
 
-    AnyView uploaded(const Level& level) const {
-        AnyView all = solver_.array(sides_ * count_ * level.items);
-        all.copy_from({static_cast<const std::byte*>(columns_.get()), bytes_of(all)});
-        return all;
+    void upload(const Level& level, const AnyView& all) const {
+        const AnyView used = all.slice(0, sides_ * count_ * level.items);
+        used.copy_from({static_cast<const std::byte*>(columns_.get()), bytes_of(used)});
     }
 
     /// Each half's vectors times its rows of the merge's matrix.
-    AnyView joined(const Level& level, const Level& halves, const AnyView& vectors) const {
-        const AnyView merges = uploaded(level);
-        AnyView products = solver_.array(merges.shape());
+    void join(const Level& level, const Level& halves, const AnyView& vectors, const AnyView& merges,
+              const AnyView& products) const {
         for (std::uint64_t half = 0; half < halves.parts.size(); ++half) {
             const std::uint64_t first = halves.parts[half].first - level.parts[half / 2].first;
             const Interval rows{first, first + halves.parts[half].size()};
@@ -236,7 +244,6 @@ private:
                              block_of(level.matrices(merges, half / 2), rows, {}),
                              block_of(level.matrices(products, half / 2), rows, {}));
         }
-        return products;
     }
 
     void upload_values(const AnyView& values) {

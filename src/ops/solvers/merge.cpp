@@ -46,6 +46,7 @@ Merge::Merge(const Routines& routines, const Stretch& both, std::uint64_t middle
     scale_by(values_, -exponent_);
     rho_ = std::ldexp(both.beside[middle - 1], -exponent_);
     routines.is_bidiagonal ? deflate_bidiagonal(middle) : deflate_tridiagonal(middle);
+    std::ranges::reverse(rotations_);
 }
 
 void Merge::deflate_tridiagonal(std::uint64_t middle) {
@@ -177,9 +178,9 @@ void Merge::make_column(std::uint64_t j, std::span<double> right, std::span<doub
         if (!is_root && !column.empty()) column[is_null ? j : places_[order_[j]]] = 1;
     }
     if (is_root) fill(order_[j], right, left);
-    for (auto rotation = rotations_.rbegin(); rotation != rotations_.rend(); ++rotation) {
-        rotation->turn(right);
-        if (!left.empty()) rotation->turn(left);
+    for (const Rotation& rotation : rotations_) {
+        rotation.turn(right);
+        if (!left.empty()) rotation.turn(left);
     }
     if (null_rotation_) null_rotation_->turn(right);
     const auto dot = [&](std::uint64_t first, std::uint64_t end) {

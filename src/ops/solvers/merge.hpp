@@ -88,7 +88,7 @@ private:
     std::vector<double> weights_;
     std::vector<double> end_rows_;       ///< the first row of the first half, and the last of the second
     std::vector<std::uint64_t> places_;  ///< of each pole among the halves' vectors
-    std::vector<Rotation> rotations_;
+    std::vector<Rotation> rotations_;    ///< the last first
     std::optional<Rotation> null_rotation_;
     std::vector<std::uint64_t> order_;
     std::uint64_t middle_;

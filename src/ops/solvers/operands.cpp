@@ -40,8 +40,8 @@ AnyExpr checked_squares(std::string_view name, const AnyExpr& a) {
     return items;
 }
 
-LinearSystem::LinearSystem(std::string_view name, const AnyExpr& matrices, const AnyExpr& sides)
-    : a(matrices), b(inexact_items(name, sides)), has_vector(b.shape().rank() == 1) {
+LinearSystem::LinearSystem(std::string_view name, AnyExpr matrices, const AnyExpr& sides)
+    : a(std::move(matrices)), b(inexact_items(name, sides)), has_vector(b.shape().rank() == 1) {
     require_same_device(name, a.device(), b.device());
     const auto refuse = [&](std::string_view why) {
         fail<LinAlgError>("{}: a of shape {} does not go with b of shape {}; {}", name, a.shape(),

@@ -18,7 +18,7 @@ AnyExpr checked_squares(std::string_view name, const AnyExpr& a);
 /// The two sides of `a x = b`, in one type. A vector has become a column.
 struct LinearSystem {
     /// `matrices` are checked.
-    LinearSystem(std::string_view name, const AnyExpr& matrices, const AnyExpr& sides);
+    LinearSystem(std::string_view name, AnyExpr matrices, const AnyExpr& sides);
 
     /// That of x, with an axis of columns unless `b` was a vector.
     Shape solution_shape() const;
