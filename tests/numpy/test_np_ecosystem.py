@@ -21,13 +21,15 @@ import scipy.stats
 import xarray as xr
 from matplotlib.figure import Figure
 from numpy_twins import agrees, cases, compare
+from programs import sampled
 
 TABLE = np.random.default_rng(1).normal(3, 2, (40, 4))
 
 
 @pytest.mark.parametrize(
     "code",
-    cases("""
+    sampled(
+        cases("""
     special.logsumexp(a, 0); special.logsumexp(a); special.softmax(a, 1); special.log_softmax(a)
     special.erf(a); special.expit(a); special.xlogy(a, abs(a)); special.gammaln(v); stats.zscore(a)
     stats.skew(v); stats.sem(a); stats.kurtosis(a); stats.gmean(abs(v)); stats.entropy(abs(v))
@@ -39,6 +41,8 @@ TABLE = np.random.default_rng(1).normal(3, 2, (40, 4))
     xpx.at(v, slice(2)).add(1, copy=True); xpx.one_hot(np.argmax(a, axis=1), 4)
     xpx.apply_where(v > 3, v, np.log, fill_value=0); xpx.nan_to_num(v / (v > 3))
     """),
+        3,
+    ),
 )
 def test_scipy_and_array_api_extra(code: str) -> None:
     names = {"special": scipy.special, "stats": scipy.stats, "xpx": xpx}

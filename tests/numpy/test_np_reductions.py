@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pytest
 from numpy_twins import agrees, cases
-from programs import THOROUGH
+from programs import THOROUGH, sampled
 
 TYPES = ["f4", "i4", *(["f8", "f2", "u1", "i8", "?", "c8"] if THOROUGH else [])]
 
@@ -33,7 +33,7 @@ def applies(code: str, dtype: str) -> bool:
     return dtype != "c8" or not any(part in code for part in ("%", "f4"))
 
 
-@pytest.mark.parametrize("code", cases(CALLS))
+@pytest.mark.parametrize("code", sampled(cases(CALLS), 2))
 def test_agreement(code: str) -> None:
     call, random = eval(f"lambda np, a, n, axes: {code}"), np.random.default_rng([*code.encode()])
     for dtype in (each for each in TYPES if applies(code, each)):

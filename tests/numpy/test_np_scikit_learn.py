@@ -12,14 +12,14 @@ import numpy as np
 import pytest
 import sklearn
 from numpy_twins import HAS_DOUBLES, agrees
-from programs import THOROUGH
+from programs import THOROUGH, sampled
 from sklearn.utils import all_estimators, get_tags
 
 ESTIMATORS = dict(all_estimators())
 TABLE = np.random.default_rng(1).normal(0, 1, (60, 10)) * np.linspace(1, 3, 10)
 LABELS = (TABLE[:, 0] + TABLE[:, 9] / 9 > 0) + 1 * (TABLE[:, 1] > 0.5)
 METHODS = "transform predict predict_proba predict_log_proba decision_function score_samples".split()  # noqa: SIM905
-QUICK = """
+DECLARED = """
     StandardScaler() MinMaxScaler() Normalizer() Binarizer() KernelCenterer() LabelEncoder()
     PolynomialFeatures() PCA(3,svd_solver='full') PCA(3,svd_solver='covariance_eigh') Ridge(solver='svd')
     RidgeCV() RidgeClassifierCV() LinearDiscriminantAnalysis() GaussianNB() LogisticRegression(tol=1e-10)
@@ -38,7 +38,7 @@ MORE = """
 """
 
 
-@pytest.mark.parametrize("code", (QUICK + MORE * THOROUGH).split())
+@pytest.mark.parametrize("code", [*sampled(DECLARED.split(), 2), *(MORE * THOROUGH).split()])
 def test_it_gives_numpys_answers_on_the_device(code: str, monkeypatch: pytest.MonkeyPatch) -> None:
     def work(np: Any, table: Any, labels: Any) -> Any:
         model = eval(code, dict(ESTIMATORS))
@@ -68,5 +68,5 @@ def test_none_is_missing() -> None:
         ):  # some need another estimator
             warnings.simplefilter("ignore")
             declared |= {name} if get_tags(estimator()).array_api_support else set()
-    assert declared - {code.split("(")[0] for code in QUICK.split()} == set()
+    assert declared - {code.split("(")[0] for code in DECLARED.split()} == set()
     assert len(declared) >= 15

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from comparing import ints, refused
 from numpy_twins import agrees, cases
+from programs import sampled
 
 # Each is of an array `a` of rank 3, with no axis of under two items.
 REARRANGED = """
@@ -60,7 +61,7 @@ def shapes() -> list[tuple[int, ...]]:
     return [tuple(each) for each in np.random.default_rng(2).integers(2, 7, (3, 3)).tolist()]
 
 
-@pytest.mark.parametrize("code", cases(REARRANGED))
+@pytest.mark.parametrize("code", sampled(cases(REARRANGED), 2))
 def test_a_write_reaches_the_base_exactly_where_it_does_in_numpy(code: str) -> None:
     make = eval(f"lambda np, a: {code}")
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from comparing import floats, ints, refused
 from numpy_twins import HAS_DOUBLES, agrees, cases
-from programs import THOROUGH
+from programs import THOROUGH, sampled
 
 UFUNCS = sorted({each.__name__ for each in vars(xp).values() if isinstance(each, xp.ufunc)})
 COMPOSED = [name for name in UFUNCS if getattr(xp, name)._is_composed]
@@ -74,7 +74,7 @@ CALLS = """
 """
 
 
-@pytest.mark.parametrize("code", cases(CALLS))
+@pytest.mark.parametrize("code", sampled(cases(CALLS), 2))
 def test_options_and_methods(code: str) -> None:
     agrees(eval(f"lambda np, a, i: {code}"), floats(2, 3), ints(2, 3))
 

@@ -13,8 +13,8 @@ from random_arrays import strided_copy
 
 TESTING = dict(each.split("=") for each in os.environ.get("CLAVE_TESTING", "").split(",") if each)
 HAS_DOUBLES = clave.Device.best().info.has_double
-# Each shape of kernel gets one real and one complex type, since building them takes most of the time.
-TYPES = "fdFD" if THOROUGH else ("dF" if TESTING.get("gpu_shape") == "1" else "fD")
+# Each shape of kernel gets one type, since building them takes most of the time.
+TYPES = "fdFD" if THOROUGH else ("d" if TESTING.get("gpu_shape") == "1" else "F")
 TYPES = TYPES if HAS_DOUBLES else "fF"
 # On both sides of the edges of small matrices, panels, leaves and blocks.
 SIDES = [1, 8, 9, 16, 17, 33, 47] if "solvers.leaf" in TESTING else [1, 2, 8, 9, 16, 17, 32, 65, 129, 257]

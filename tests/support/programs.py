@@ -33,6 +33,11 @@ def in_turn(cases: Iterable[Any], variants: Sequence[Any]) -> list[tuple[Any, An
     return list(itertools.product(cases, variants) if THOROUGH else zip(cases, itertools.cycle(variants)))
 
 
+def sampled(cases: Sequence[Any], step: int) -> Sequence[Any]:
+    """One in so many, or with CLAVE_THOROUGH=1 all."""
+    return cases if THOROUGH else cases[::step]
+
+
 def on_library_path(folder: Path) -> str:
     """LD_LIBRARY_PATH with this folder first. The driver may need the rest."""
     return os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
