@@ -35,6 +35,10 @@ inline const Tunable prefetch_bytes("prefetch_bytes", {}, {4096, {1024, 4096}});
 /// How much local memory a group may use.
 inline const Tunable local_bytes("local_bytes", {45056}, {1 << 20}, {.device_limit = usable_local_memory},
                                  Bounds{});
+/// The same for a kernel that declares it in the CPU shape too, where others count private memory.
+inline std::uint64_t declared_local_bytes(const Tuning& tuning, const DeviceInfo& info) {
+    return std::min(tuning[local_bytes], usable_local_memory(info));
+}
 /// Builds a schedule's kernels side by side on any driver, for tests.
 inline const Tunable builds_ahead("builds_ahead", {}, {});
 /// How many built-in kernels a context keeps.

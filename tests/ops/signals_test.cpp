@@ -71,8 +71,8 @@ TEST(Convolve, Boxes) {
     };
     for (const auto& [shape, window] :
          {std::pair{Shape(1, 70, 150), Shape(1, 5, 5)}, {Shape(13, 30, 70), Shape(3, 2, 3)}}) {
-        const auto result =
-            convolve(upload(dev(), whole(shape), shape), upload(dev(), whole(window), window));
+        const auto result = convolve(upload(dev(), whole(shape), shape), upload(dev(), whole(window), window),
+                                     {.method = ConvolveMethod::direct});
         EXPECT_EQ(result.to_vector(), host_convolution(whole(shape), shape, whole(window), window));
     }
 }

@@ -40,8 +40,9 @@ std::uint64_t growth_for(const Tuning& tuning, const Box& weights) {
 }
 
 /// Nothing if the weights are too many for tiles.
-std::optional<Tile> tile_for(const Tuning& tuning, const Box& results, const Box& weights, DType dtype,
+std::optional<Tile> tile_for(const Context& context, const Box& results, const Box& weights, DType dtype,
                              int lanes) {
+    const Tuning& tuning = context.tuning();
     if (volume_of(weights) > tuning[convolve_tuning::most_weights]) return std::nullopt;
     const std::uint64_t strip = tuning[convolve_tuning::strip];
     const std::uint64_t deep = weights[0] > 1 ? tuning[convolve_tuning::strip_depth] : 1;
@@ -61,7 +62,7 @@ std::optional<Tile> tile_for(const Tuning& tuning, const Box& results, const Box
         }
         const Box items{box[0] + weights[0] - 1, box[1] + weights[1] - 1,
                         round_up(box[2] + weights[2] - 1, lanes)};
-        if (volume_of(items) * dtype.size() <= tuning[settings::local_bytes])
+        if (volume_of(items) * dtype.size() <= settings::declared_local_bytes(tuning, context.info()))
             return Tile{box, items, is_a_row ? Box{1, 1, strip} : Box{deep, strip, 1}};
     }
     return std::nullopt;
@@ -101,7 +102,8 @@ void run_sums(std::string_view name, const Windows& windows, std::span<const Any
               const auto& output) {
     const AnyExpr& items = operands[0];
     const DType dtype = items.dtype();
-    const Tuning& tuning = context_of(items.device(), name).tuning();
+    const Context& context = context_of(items.device(), name);
+    const Tuning& tuning = context.tuning();
     AnyView weights = view_of(operands[1], name);
     const bool is_reversed = !weights.is_contiguous() && is_dense(flipped(Access::layout(weights), {}));
     if (!weights.is_contiguous() && !is_reversed) weights = weights.clone();
@@ -120,7 +122,7 @@ void run_sums(std::string_view name, const Windows& windows, std::span<const Any
     Callback load = Callback::computing(name, items, axes, store);
     const int lanes = tuning.gpu_shape ? 1 : static_cast<int>(64 / dtype.size());
     const std::optional<Tile> tile =
-        has_estimate ? std::nullopt : tile_for(tuning, results, window, dtype, lanes);
+        has_estimate ? std::nullopt : tile_for(context, results, window, dtype, lanes);
     load.walk(false);
     store.walk(false);
     const Callbacks callbacks(name, items.device(), std::move(load), std::move(store), tile ? lanes : 1);

@@ -41,7 +41,9 @@ ChipLimits chip_limits(Context& context, DType dtype) {
         return {bytes / dtype.size(), bytes / line_bytes};
     }
     const std::uint64_t vectors =
-        std::min(tuning[fft_tuning::tile_bytes], tuning[settings::local_bytes] / 2 - line_bytes) / line_bytes;
+        std::min(tuning[fft_tuning::tile_bytes],
+                 settings::declared_local_bytes(tuning, context.info()) / 2 - line_bytes) /
+        line_bytes;
     return {vectors, vectors};
 }
 
@@ -149,8 +151,9 @@ void PassKernel::plan_cpu_tile() {
     const std::uint64_t wanted =
         std::max(has_columns ? tuning[fft_tuning::column_bytes] / line_bytes : 1, least_vectors / size_);
     pitch_ = size_ + 1;
-    const std::uint64_t room =
-        std::min(tuning[settings::local_bytes], 3 * tuning[fft_tuning::tile_bytes]) / (pitch_ * line_bytes);
+    const std::uint64_t room = std::min(settings::declared_local_bytes(tuning, context_.info()),
+                                        3 * tuning[fft_tuning::tile_bytes]) /
+                               (pitch_ * line_bytes);
     tile_lines_ = std::max<std::uint64_t>(std::min(wanted, room - 1), 1) * (line_bytes / dtype_.size());
 }
 

@@ -30,7 +30,7 @@ Division divide(const Context& context, const Binning& binning, const Sequence& 
     const Tuning& tuning = context.tuning();
     const std::uint64_t count = sequence.count();
     const std::uint64_t slots = std::uint64_t{binning.bins} + 1;  // one for the items that do not count
-    std::uint64_t room = std::min(tuning[settings::local_bytes], context.info().local_memory * 15 / 16);
+    std::uint64_t room = settings::declared_local_bytes(tuning, context.info());
 
     Division division;
     if (4 * slots <= room) division.counter_bytes = 4 * slots;
