@@ -346,7 +346,7 @@ def test_a_compiled_function_repeats_the_work_of_the_host() -> None:
 @pytest.mark.skipif("solvers.leaf" in TESTING, reason="it takes the usual blocks")
 def test_workspace_is_a_few_matrices() -> None:
     a = clave.array(random(TYPES[0], 513, 513))
-    for name, most in {"inv": 3, "qr": 2 + 4, "eigh": 1 + 6, "svd": 2 + 10}.items():  # results, and the rest
+    for name, most in {"inv": 3, "qr": 2 + 6, "eigh": 1 + 7, "svd": 2 + 11}.items():  # results, and the rest
         getattr(clave, name)(a)
         a.device.finish()
         a.device.trim_memory()

@@ -47,7 +47,9 @@ void find_within_range(const AnyExpr& a, const AnyView& values,
         "greater", {reduction(AnyExpr::call("abs", {a}), Reduction::max, {Axes{-2, -1}}), huge});
     const AnyExpr factors = AnyExpr::call("where", {is_huge, 0x1p-32, 1.0}).cast(values.dtype());
     const Shape batch = batch_of(a.shape());
-    find(AnyExpr::call("multiply", {a, factors.reshape(followed_by(batch, {1, 1}))}));
+    const AnyExpr scaled = AnyExpr::call("multiply", {a, factors.reshape(followed_by(batch, {1, 1}))});
+    // A complex product would make a NaN of an infinity.
+    find(AnyExpr::call("where", {AnyExpr::call("isfinite", {a}), scaled, a}));
     values.assign(AnyExpr::call("divide", {values, factors.reshape(followed_by(batch, {1}))}));
 }
 
