@@ -165,8 +165,7 @@ AnyExpr fourier(Kind kind, const AnyExpr& a, const FftOptions& options,
     if (kind == Kind::rfft && a.dtype().is_complex())
         fail("rfft: it takes real items, not {}; use fft", a.dtype());
     const DType given = a.dtype().is_inexact() ? computed_type(a.dtype()) : real_on(a.device(), real);
-    const DType dtype =
-        part_type(given.scalar()) == ScalarType::float32 ? ScalarType::complex64 : ScalarType::complex128;
+    const DType dtype = complex_type(given.scalar());
     context_of(a.device(), name).require_support(name, dtype);
     const Request request(name, a.shape(), options, kind == Kind::irfft);
     if (request.axes.size == 0 && (kind == Kind::rfft || kind == Kind::irfft))

@@ -21,11 +21,6 @@ std::uint64_t size_of(Basis basis, std::uint64_t rows, std::uint64_t columns) {
     return basis == Basis::none ? 0 : (basis == Basis::full ? rows : std::min(rows, columns));
 }
 
-void fill_with_identity(const AnyView& matrices) {
-    matrices.assign(
-        identity_matrix(matrices.device(), matrices.dtype(), rows_of(matrices), columns_of(matrices)));
-}
-
 /// The Hermitian matrices that have this triangle.
 AnyExpr mirrored(const AnyExpr& a, Triangle triangle) {
     const AnyExpr lower = triangle == Triangle::lower ? a : adjoints_of(a);
@@ -61,8 +56,7 @@ Eigenpairs eigenpairs(std::string_view name, const AnyExpr& given, std::optional
     const AnyExpr a = checked_squares(name, given);
     const Solver solver(name, a.device(), a.dtype());
     const Shape batch = batch_of(a.shape());
-    const DType complex =
-        solver.real() == ScalarType::float32 ? ScalarType::complex64 : ScalarType::complex128;
+    const DType complex = complex_type(a.dtype().scalar());
     Eigenpairs result{solver.array(followed_by(batch, {rows_of(a)}), triangle ? solver.real() : complex),
                       solver.array(followed_by(batch, {rows_of(a), has_vectors ? rows_of(a) : 0}),
                                    triangle ? a.dtype() : complex)};

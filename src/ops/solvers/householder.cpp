@@ -70,7 +70,7 @@ Matrices QrFactors::chunks_of(const Matrices& matrices, std::uint64_t rows) cons
     Matrices tail = matrices.slice(head_, rows_of(matrices), 1, Axis{-2});
     if constexpr (std::is_same_v<Matrices, AnyView>) {
         const std::optional<Layout> layout = compose(dense_layout(shape), Access::layout(tail));
-        return with_layout(std::move(tail), layout.value());  // NOLINT(bugprone-unchecked-optional-access)
+        return with_layout(std::move(tail), layout.value());
     } else {
         return tail.reshape(shape);
     }

@@ -64,4 +64,9 @@ AnyExpr identity_matrix(const Device& device, DType dtype, std::uint64_t rows, s
     return AnyExpr::call("equal", {distance, 0}).cast(dtype);
 }
 
+void fill_with_identity(const AnyView& matrices) {
+    matrices.assign(
+        identity_matrix(matrices.device(), matrices.dtype(), rows_of(matrices), columns_of(matrices)));
+}
+
 }  // namespace clave::detail

@@ -44,5 +44,6 @@ AnyExpr conjugates_of(const AnyExpr& items);
 inline AnyExpr adjoints_of(const AnyExpr& matrices) { return conjugates_of(transposes_of(matrices)); }
 /// One matrix, with ones on its diagonal.
 AnyExpr identity_matrix(const Device& device, DType dtype, std::uint64_t rows, std::uint64_t columns);
+void fill_with_identity(const AnyView& matrices);
 
 }  // namespace clave::detail

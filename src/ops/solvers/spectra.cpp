@@ -32,7 +32,7 @@ bool singular_spectrum(std::string_view name, const AnyView& a, const AnyView& u
     std::optional<QrFactors> qr;
     if (rows_of(tall) > n) {
         qr.emplace(solver, tall, columns_of(left) > n);
-        if (has_vectors) left.assign(identity_matrix(a.device(), a.dtype(), rows_of(left), columns_of(left)));
+        if (has_vectors) fill_with_identity(left);
     }
     const ReducedForm reduced = reduce_to_bidiagonal(solver, qr ? qr->r() : tall);
     BandVectors found = solve_bands(name, Band::bidiagonal, reduced.form, s, has_vectors);

@@ -87,7 +87,7 @@ private:
         const ReducedForm reduced = reduce_to_hessenberg(solver, transposes_of(matrices));
         download(reduced.form, items_);
         if (basis_.empty()) return;
-        matrices.assign(identity_matrix(solver.device(), solver.dtype(), n_, n_));
+        fill_with_identity(matrices);
         reduced.left.apply(solver, matrices, true);
         download(matrices, basis_);
     }
